@@ -13,6 +13,7 @@ struct Operand {
     std::vector<std::string> tensors;  ///< names of values
     std::vector<double> numbers;
     std::string word;
+    std::vector<std::string> formulas;  ///< one for each number if any varies, written as a tensor's are
 };
 
 /// One call of a core ATen operator.

@@ -6,7 +6,7 @@
 namespace evokernel {
 
 /// The language that a target's kernels are written in.
-enum class Dialect { Cpu, AscendC };
+enum class Dialect { Cpu, AscendC, Cuda };
 
 /// What a schedule needs to know of the device that will run it.
 struct Hardware {
@@ -15,7 +15,7 @@ struct Hardware {
     int cores = 1;
     int vector_lanes = 4;  ///< of float32
     int vector_registers = 16;
-    std::int64_t local_bytes = 0;  ///< each core's own fast memory: the L2 cache, or the unified buffer
+    std::int64_t local_bytes = 0;  ///< each core's own fast memory: L2 cache, unified buffer or shared memory
     std::int64_t shared_cache_bytes = 0;
 };
 

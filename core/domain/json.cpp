@@ -29,11 +29,13 @@ namespace evokernel {
 void to_json(Json& out, const Operand& operand) {
     out = {{"tensors", operand.tensors}, {"word", operand.word}, {"numbers", Json::array()}};
     for (const double number : operand.numbers) out["numbers"].push_back(fmt::format("{}", number));
+    if (!operand.formulas.empty()) out["formulas"] = operand.formulas;
 }
 
 void from_json(const Json& in, Operand& operand) {
     in.at("tensors").get_to(operand.tensors);
     in.at("word").get_to(operand.word);
+    if (in.contains("formulas")) in.at("formulas").get_to(operand.formulas);
     for (const auto& number : in.at("numbers")) {
         const auto text = number.get<std::string>();
         std::from_chars(text.data(), text.data() + text.size(), operand.numbers.emplace_back());
@@ -41,13 +43,14 @@ void from_json(const Json& in, Operand& operand) {
 }
 
 #define RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
-RECORD(TensorSpec, name, dtype, shape, role)
+RECORD(TensorSpec, name, dtype, shape, role, formulas)
+RECORD(VaryingSize, name, values)
 RECORD(Node, op, operands, results)
 RECORD(Graph, inputs, nodes, outputs)
 RECORD(TaskSource, name, text, modules)
 RECORD(ScalarArgument, name, type, literal)
-RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, inputs, outputs, scalars,
-       result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate)
+RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
+       scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate)
 RECORD(Candidate, source, summary, schedule)
 RECORD(CheckSettings, check, tolerance)
 RECORD(Gate, status, message)

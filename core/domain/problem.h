@@ -23,6 +23,12 @@ constexpr auto enum_names(Fit) { return std::array{"tiny", "laptop", "none"}; }
 /// A task's module-level sizes, by name.
 using Sizes = std::map<std::string, std::int64_t>;
 
+/// A size that each call chooses, from the least of `values` to the greatest.
+struct VaryingSize {
+    std::string name;
+    std::vector<std::int64_t> values;  ///< ascending; these are the ones that are timed
+};
+
 /// How the user wants a task made into a problem.
 struct TaskOptions {
     std::string target;
@@ -31,6 +37,7 @@ struct TaskOptions {
     std::optional<DType> dtype;
     bool eval = false;
     std::string chip;  ///< which chip an emulator models; empty for its default
+    std::vector<VaryingSize> varying;
 };
 
 /// A number among `forward`'s arguments, which candidates get as a constant.
@@ -51,6 +58,7 @@ struct Problem {
     std::optional<DType> dtype;
     bool eval = false;
     std::string chip;
+    std::vector<VaryingSize> varying;  ///< in the order of `run`'s sizes; `sizes` holds the greatest of each
 
     std::vector<TensorSpec> inputs;
     std::vector<TensorSpec> outputs;

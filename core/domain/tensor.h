@@ -38,6 +38,10 @@ struct TensorSpec {
     Shape shape;
     TensorRole role = TensorRole::Argument;
 
+    /// Empty unless an extent varies. Then each extent as a sum of products of whole numbers and varying
+    /// sizes, such as "2*tokens+1" or "4096", and `shape` is what those come to at the largest sizes.
+    std::vector<std::string> formulas;
+
     std::int64_t bytes() const { return element_count(shape) * element_bytes(dtype); }
 };
 
