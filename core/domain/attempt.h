@@ -65,8 +65,10 @@ struct Attempt {
     std::optional<Reward> reward;
     std::vector<ValueUpdate> updates;
     std::optional<Dialogue> dialogue;
-    Usage usage;      ///< of all its calls: the candidate, the audit and the summary
-    int repeats = 0;  ///< the number of an earlier attempt with the same source, whose verdict it shares
+    Usage usage;           ///< of all its calls: the candidate, the audit and the summary
+    int repeats = 0;       ///< the number of an earlier attempt with the same source, whose verdict it shares
+    bool revoked = false;  ///< its pass was found to be false, and its verdict now says so
+    bool is_outline = false;  ///< its bulk was left in the workspace; see `outline_of`
 
     bool by_hand() const { return author == kHandEdit; }
     std::string short_commit() const { return commit.substr(0, 8); }

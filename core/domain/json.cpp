@@ -74,7 +74,7 @@ RECORD(Reward, raw, normalised, mean, deviation)
 RECORD(Usage, input_tokens, output_tokens, cost)
 RECORD(Dialogue, label, prompt, reply)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
-       reward, updates, dialogue, usage, repeats)
+       reward, updates, dialogue, usage, repeats, revoked, is_outline)
 #undef RECORD
 
 std::string dump(const Json& json, int indent) {

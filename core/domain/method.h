@@ -11,7 +11,19 @@ constexpr auto enum_names(Strategy) { return std::array{"evokernel", "similarity
 enum class RewardReference { Best, StartPoint };
 constexpr auto enum_names(RewardReference) { return std::array{"best", "start-point"}; }
 
-/// The parameters of the draft-and-refine loop; docs/method.md explains each.
+/// What picks the kernel to refine.
+enum class StartRule { Value, Fastest };
+constexpr auto enum_names(StartRule) { return std::array{"value", "fastest"}; }
+
+enum class Normalising { PopArt, None };
+constexpr auto enum_names(Normalising) { return std::array{"popart", "none"}; }
+
+/// Whether each item that shaped a refinement gets its whole reward, or what the others do not explain.
+enum class Credit { Shared, Split };
+constexpr auto enum_names(Credit) { return std::array{"shared", "split"}; }
+
+/// The parameters of the draft-and-refine loop; docs/method.md explains each. These values are the paper's
+/// rule, and a workspace starts from `default_method`.
 struct Method {
     int budget = 30;
     int context_items = 6;
@@ -25,6 +37,11 @@ struct Method {
     double reward_clip = 3;
     RewardReference reward_reference = RewardReference::Best;
     Strategy strategy = Strategy::EvoKernel;
+    StartRule start_from = StartRule::Value;
+    Normalising normalising = Normalising::PopArt;
+    Credit credit = Credit::Shared;
+    bool traces = true;   ///< whether any are retrieved
+    bool frozen = false;  ///< memory gains no item, and no item's value moves
 };
 
 }  // namespace evokernel

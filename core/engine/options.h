@@ -19,6 +19,7 @@ constexpr auto enum_names(AnswerForm) { return std::array{"native", "project"}; 
 /// What a client may set for one run. Anything absent comes from the workspace's settings.
 struct EngineOptions {
     fs::path workspace = paths::user_data() / "workspace";
+    fs::path verdict_cache;  ///< a file in which runs share their modelled verdicts, if any
     std::string generator = "builtin";
     std::string refiner;     ///< empty if the generator refines too
     std::string auditor;     ///< a model for the audit, if any

@@ -12,6 +12,10 @@ namespace {
 constexpr std::size_t kQueryFeedbackBytes = 400;
 constexpr std::string_view kProjectCategory = "project";
 
+bool starts_by_value(const Method& method) {
+    return method.strategy == Strategy::EvoKernel && method.start_from == StartRule::Value;
+}
+
 /// Every feasible kernel, best first by the strategy's measure.
 std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& values,
                                     const SearchOptions& options) {
@@ -29,7 +33,7 @@ std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& v
                            .q_after = value.q,
                            .visits = value.visits});
     }
-    if (options.method.strategy == Strategy::EvoKernel)
+    if (starts_by_value(options.method))
         std::ranges::stable_sort(entries, std::greater{}, &PoolEntry::q_before);
     return entries;
 }
@@ -117,6 +121,9 @@ Retrieval Planner::retrieve_for(const ProblemRecord& record, const Context& cont
     if (reads_prose) query.text = need_of(context, tags(record.problem));
     // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
     if (!shares_memory) query.admits = [](const MemoryItem& item) { return item.origin == "seed"; };
+    if (!method.traces)
+        std::erase_if(query.quotas,
+                      [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });
     auto retrieval = retrieve(records_.memory(), moment, query, policy_for(record), random);
     if (!reads_prose) return retrieval;
 
@@ -173,7 +180,7 @@ tl::expected<Plan, std::string> Planner::plan_refinement(const ProblemRecord& re
                                                          const Memory::Moment& moment, Random& random) {
     // A start point's value belongs to this problem alone, so no other task in the round can have moved it.
     auto pool = start_points(record, records_.memory().values(), options_);
-    const bool by_value = options_.method.strategy == Strategy::EvoKernel;
+    const bool by_value = starts_by_value(options_.method);
     std::vector<PoolEntry> exhausted;
     for (; !pool.empty(); pool.erase(pool.begin())) {
         choose_epsilon_greedily(pool, 1, by_value ? policy_for(record).epsilon : 0,

@@ -70,6 +70,8 @@ void read_key(const std::vector<Key>& keys, std::string_view table, std::string_
 
 }  // namespace
 
+Method default_method() { return {}; }
+
 Settings Settings::read(const fs::path& file) {
     toml::table document;
     try {

@@ -7,10 +7,14 @@
 
 namespace evokernel {
 
+/// The method of a workspace that sets nothing.
+Method default_method();
+
 /// A workspace's evokernel.toml. Nothing in it is a secret or can name a program.
 struct Settings {
     std::string target = "ascend-emu";
-    Method method;
+    Method method = default_method();
+    int pack_every = 500;  ///< attempts between packings of the history
 
     /// Throws InputError with the file, the line and what would be valid.
     static Settings read(const fs::path& file);
