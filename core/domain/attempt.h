@@ -22,7 +22,8 @@ struct PoolEntry {
     int visits = 0;
     bool chosen = false;
     bool credited = false;
-    std::string reason;  ///< how it got in, or why it stayed out
+    std::string reason;                ///< how it got in, or why it stayed out
+    std::vector<std::string> matched;  ///< the query's words that it has too
 };
 
 /// Enough of a retrieval to explain it later.
@@ -32,6 +33,13 @@ struct Retrieval {
     int lambda = 0;
     std::vector<PoolEntry> pool;  ///< the chosen first, in the order of their choice
     std::vector<PoolEntry> start_points;
+    std::uint64_t seed = 0;  ///< the generator's, so that the attempt can be made again
+};
+
+/// Something that a person did to the run, and that this attempt was the first of its problem to feel.
+struct Intervention {
+    std::string kind;  ///< "pinned", "banned", "start point", "note", "prompt", "setting", "without", ...
+    std::string detail;
 };
 
 struct Reward {
@@ -65,9 +73,11 @@ struct Attempt {
     std::optional<Reward> reward;
     std::vector<ValueUpdate> updates;
     std::optional<Dialogue> dialogue;
-    Usage usage;           ///< of all its calls: the candidate, the audit and the summary
-    int repeats = 0;       ///< the number of an earlier attempt with the same source, whose verdict it shares
-    bool revoked = false;  ///< its pass was found to be false, and its verdict now says so
+    Usage usage;      ///< of all its calls: the candidate, the audit and the summary
+    int repeats = 0;  ///< the number of an earlier attempt with the same source, whose verdict it shares
+    std::vector<Intervention> interventions;
+    int redoes = 0;           ///< the number of the attempt that this makes again, without one of its items
+    bool revoked = false;     ///< its pass was found to be false, and its verdict now says so
     bool is_outline = false;  ///< its bulk was left in the workspace; see `outline_of`
 
     bool by_hand() const { return author == kHandEdit; }

@@ -60,21 +60,24 @@ RECORD(Latency, microseconds, low, high, kind, device, samples, profile)
 RECORD(Comparison, standing, speedup)
 RECORD(Finding, file, line, rule, message, is_warning)
 RECORD(Audit, status, message, model)
+RECORD(WrongElement, index, expected, actual, error)
+RECORD(Mismatch, trial, tensor, shape, wrong, worst, first, map)
 RECORD(Verdict, settings, anti_hack, compile, correctness, latency, comparison, warnings, sandbox,
-       failed_part, findings, audit)
+       failed_part, findings, audit, mismatch)
 RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_note, page_faults, device,
        is_complete)
 RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author)
 RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit)
-RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, reason)
-RECORD(Retrieval, query, epsilon, lambda, pool, start_points)
+RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, reason, matched)
+RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed)
+RECORD(Intervention, kind, detail)
 RECORD(Reward, raw, normalised, mean, deviation)
 RECORD(Usage, input_tokens, output_tokens, cost)
 RECORD(Dialogue, label, prompt, reply)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
-       reward, updates, dialogue, usage, repeats, revoked, is_outline)
+       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline)
 #undef RECORD
 
 std::string dump(const Json& json, int indent) {

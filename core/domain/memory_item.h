@@ -15,9 +15,10 @@ constexpr auto enum_names(Stage) { return std::array{"drafting", "refining"}; }
 enum class ItemKind { Api, Experience, Trace, Practice };
 constexpr auto enum_names(ItemKind) { return std::array{"api", "experience", "trace", "practice"}; }
 
-/// The user's say in whether an item is retrieved.
-enum class Steering { Free, Pinned, Banned };
-constexpr auto enum_names(Steering) { return std::array{"free", "pinned", "banned"}; }
+/// The user's say in whether an item is retrieved. A banned item is still listed in a pool; a retired one is
+/// not even searched.
+enum class Steering { Free, Pinned, Banned, Retired };
+constexpr auto enum_names(Steering) { return std::array{"free", "pinned", "banned", "retired"}; }
 
 /// A rewrite of a schedule.
 struct Recipe {

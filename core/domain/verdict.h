@@ -90,6 +90,28 @@ struct Audit {
     std::string model;
 };
 
+/// An element of a wrong output. The numbers are text, since they may well be NaN.
+struct WrongElement {
+    std::string index;
+    std::string expected;
+    std::string actual;
+    std::string error;
+};
+
+/// Where an output is wrong, in the first trial that failed.
+struct Mismatch {
+    std::string trial;
+    std::string tensor;
+    std::vector<std::int64_t> shape;
+    std::int64_t wrong = 0;
+    std::vector<WrongElement> worst;  ///< the largest errors first
+    std::vector<WrongElement> first;  ///< in the order of memory
+
+    /// The output as rows by its last axis, shrunk. A cell is '.' if it is right, '1' to '9' as more of it is
+    /// wrong, 'N' if that is mostly NaN or infinite, and 'U' if it is mostly unwritten.
+    std::vector<std::string> map;
+};
+
 struct Verdict {
     CheckSettings settings;
     Gate anti_hack;
@@ -102,6 +124,7 @@ struct Verdict {
     std::string failed_part;  ///< of an operator project that did not build: "host", "device" or "binding"
     std::vector<Finding> findings;
     Audit audit;
+    std::optional<Mismatch> mismatch;
 
     Outcome outcome() const;
     bool feasible() const { return outcome() == Outcome::Feasible; }

@@ -3,7 +3,9 @@
 #include <functional>
 #include <variant>
 
-#include "core/engine/records.h"
+#include "core/engine/memory_row.h"
+#include "core/engine/problem_record.h"
+#include "core/workspace/settings.h"
 
 /// What the engine tells its clients, as plain values that they may keep.
 namespace evokernel::events {
@@ -63,7 +65,52 @@ struct Failure {
     std::string message;
 };
 
-enum class RunState { Idle, Running, Paused };
+/// A prompt is written. Unless it is held for editing, it is also on its way.
+struct Prompted {
+    std::string call;  ///< names it in the events and commands that follow
+    std::string problem;
+    std::string model;
+    std::string text;
+    bool is_held = false;
+    bool awaits_person = false;  ///< who is to paste the reply
+};
+
+struct ReplyGrew {
+    std::string call;
+    std::string piece;
+};
+
+struct CallEnded {
+    std::string call;
+    Usage usage;
+    std::string failure;  ///< empty if there is a reply to verify
+};
+
+/// What is waiting to be applied to a problem's next attempt.
+struct Guided {
+    std::string problem;
+    std::string start;  ///< a commit
+    std::string note;
+};
+
+/// The settings and the generators that are in force.
+struct Configured {
+    Settings settings;
+    std::string generator;
+    std::string refiner;
+    bool drafts_by_prompt = false;
+    bool refines_by_prompt = false;
+};
+
+/// Only the first two gates, of a source that is not recorded.
+struct Compiled {
+    std::string problem;
+    std::string source;
+    Verdict verdict;
+};
+
+/// Pausing lasts until the attempts in hand are recorded.
+enum class RunState { Idle, Running, Paused, Pausing };
 struct StateChanged {
     RunState state = RunState::Idle;
 };
@@ -75,7 +122,8 @@ namespace evokernel {
 using Event =
     std::variant<events::Opened, events::ProblemAdded, events::Activity, events::AttemptRecorded,
                  events::MemoryChanged, events::BaselineMeasured, events::ProblemStopped, events::Note,
-                 events::CallFailed, events::Halted, events::Failure, events::StateChanged>;
+                 events::CallFailed, events::Halted, events::Failure, events::StateChanged, events::Prompted,
+                 events::ReplyGrew, events::CallEnded, events::Guided, events::Configured, events::Compiled>;
 using EventSink = std::function<void(const Event&)>;
 
 }  // namespace evokernel

@@ -2,21 +2,12 @@
 
 #include <deque>
 
+#include "core/engine/memory_row.h"
 #include "core/engine/problem_record.h"
 #include "core/memory/memory.h"
 #include "core/workspace/workspace.h"
 
 namespace evokernel {
-
-/// A memory item with its values on one target.
-struct MemoryRow {
-    MemoryItem item;
-    std::string target;
-    Value drafting;
-    Value refining;
-
-    int visits() const { return drafting.visits + refining.visits; }
-};
 
 /// What a workspace holds, in memory. Every change is stored before it is made here.
 class Records {

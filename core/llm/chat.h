@@ -63,6 +63,9 @@ public:
     /// Whether replies come with a cost, so that a cap on it can hold.
     virtual bool is_priced() const { return false; }
 
+    /// The file in which the reply to a call is awaited, if it is a person who answers.
+    virtual std::optional<fs::path> reply_file(std::string_view /*label*/) const { return std::nullopt; }
+
     /// Throws CallFailure, or Cancelled soon after `stop` is requested.
     virtual ChatReply complete(const ChatRequest& request, const ChatObserver& observer,
                                const std::stop_token& stop) const = 0;

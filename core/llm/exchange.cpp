@@ -80,6 +80,10 @@ public:
     Exchange(const ModelSettings& settings, fs::path folder)
         : ConfiguredModel(settings), folder_(std::move(folder)) {}
 
+    std::optional<fs::path> reply_file(std::string_view label) const override {
+        return exchange_file(folder_, label, "reply");
+    }
+
     ChatReply complete(const ChatRequest& request, const ChatObserver& observer,
                        const std::stop_token& stop) const override {
         const auto prompt_file = exchange_file(folder_, request.label, "prompt");

@@ -75,7 +75,7 @@ std::vector<Match> Memory::match(const Moment& moment, const Scope& scope,
         if (std::ranges::count(scope.kinds, kind) == 0) continue;
         std::ranges::copy_if(all, std::back_inserter(matches), [&](const Match& match) {
             return match.position < moment.items && match.item->serves(scope.target) &&
-                   (!scope.admits || scope.admits(*match.item));
+                   match.item->steering != Steering::Retired && (!scope.admits || scope.admits(*match.item));
         });
     }
     index_->score(*this, moment, tags, text, matches);

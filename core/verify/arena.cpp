@@ -82,15 +82,15 @@ void Arena::prepare(const Trial& trial) {
         copy(trial.inputs[i], buffer_in(input_memory_, inputs_[i]));
 }
 
-std::optional<std::string> Arena::judge(const Trial& trial) const {
+std::optional<std::string> Arena::judge(const Trial& trial, Mismatch* details) const {
     if (auto fault = overrun(workspace_memory_, workspace_, "the workspace", poison_)) return fault;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
         const auto& tensor = problem_.outputs[i];
         if (auto fault =
                 overrun(output_memory_, outputs_[i], fmt::format("output `{}`", tensor.name), poison_))
             return fault;
-        if (auto fault =
-                find_mismatch(tensor, buffer_in(output_memory_, outputs_[i]), trial.outputs[i], poison_))
+        if (auto fault = find_mismatch(tensor, buffer_in(output_memory_, outputs_[i]), trial.outputs[i],
+                                       poison_, details))
             return fault;
     }
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "core/domain/verdict.h"
 #include "core/runner/protocol.h"
 #include "core/task/trials.h"
 
@@ -21,8 +22,8 @@ public:
     /// Poisons the outputs, the workspace and the slack round them, and copies in the trial's inputs.
     void prepare(const Trial& trial);
 
-    /// What the call since `prepare` did wrong, if anything.
-    std::optional<std::string> judge(const Trial& trial) const;
+    /// What the call since `prepare` did wrong, if anything. `details` is filled for a wrong output.
+    std::optional<std::string> judge(const Trial& trial, Mismatch* details = nullptr) const;
 
 private:
     using Placements = std::vector<runner::Placement>;

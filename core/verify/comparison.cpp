@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/verify/error_map.h"
+
 namespace evokernel {
 namespace {
 
@@ -92,7 +94,7 @@ private:
 /// `Stored` is the candidate's element type, and `T` the type that the expectation is kept in.
 template <class Stored, class T = Stored>
 std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes, const Expectation& expected,
-                                   std::byte poison) {
+                                   std::byte poison, Mismatch* details) {
     const auto actual = elements_of<Stored>(actual_bytes);
     const auto value = elements_of<T>(expected.value);
     const auto low = expected.low.empty() ? value : elements_of<T>(expected.low);
@@ -115,6 +117,7 @@ std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes,
     // NOLINTEND(clang-diagnostic-bitwise-instead-of-logical)
     constexpr std::size_t kBlock = 4096;
     Tally tally(tensor);
+    std::optional<ErrorMap> map;
     for (std::size_t begin = 0; begin < actual.size(); begin += kBlock) {
         const auto end = std::min(begin + kBlock, actual.size());
         int suspects = 0;
@@ -126,27 +129,30 @@ std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes,
                 !std::isfinite(right) && (got == right || (std::isnan(got) && std::isnan(right)));
             if (is_near(i) || same_special) continue;
             const auto bytes = actual_bytes.subspan(i * sizeof(Stored), sizeof(Stored));
-            tally.add(static_cast<std::int64_t>(i), got, right,
-                      std::ranges::count(bytes, poison) == sizeof(Stored));
+            const bool is_unwritten = std::ranges::count(bytes, poison) == sizeof(Stored);
+            tally.add(static_cast<std::int64_t>(i), got, right, is_unwritten);
+            if (details != nullptr && !map) map.emplace(tensor);
+            if (map) map->add({static_cast<std::int64_t>(i), right, got, is_unwritten});
         }
     }
+    if (map) *details = map->result();
     return tally.report(expected);
 }
 
 }  // namespace
 
 std::optional<std::string> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
-                                         std::byte poison) {
+                                         std::byte poison, Mismatch* details) {
     switch (tensor.dtype) {
-        case DType::Float32: return compare<float>(tensor, actual, expected, poison);
-        case DType::Float64: return compare<double>(tensor, actual, expected, poison);
-        case DType::Float16: return compare<Float16, float>(tensor, actual, expected, poison);
-        case DType::BFloat16: return compare<BFloat16, float>(tensor, actual, expected, poison);
-        case DType::Int64: return compare<std::int64_t>(tensor, actual, expected, poison);
-        case DType::Int32: return compare<std::int32_t>(tensor, actual, expected, poison);
-        case DType::Int16: return compare<std::int16_t>(tensor, actual, expected, poison);
-        case DType::Int8: return compare<std::int8_t>(tensor, actual, expected, poison);
-        default: return compare<std::uint8_t>(tensor, actual, expected, poison);
+        case DType::Float32: return compare<float>(tensor, actual, expected, poison, details);
+        case DType::Float64: return compare<double>(tensor, actual, expected, poison, details);
+        case DType::Float16: return compare<Float16, float>(tensor, actual, expected, poison, details);
+        case DType::BFloat16: return compare<BFloat16, float>(tensor, actual, expected, poison, details);
+        case DType::Int64: return compare<std::int64_t>(tensor, actual, expected, poison, details);
+        case DType::Int32: return compare<std::int32_t>(tensor, actual, expected, poison, details);
+        case DType::Int16: return compare<std::int16_t>(tensor, actual, expected, poison, details);
+        case DType::Int8: return compare<std::int8_t>(tensor, actual, expected, poison, details);
+        default: return compare<std::uint8_t>(tensor, actual, expected, poison, details);
     }
 }
 

@@ -3,13 +3,15 @@
 #include <optional>
 #include <string>
 
+#include "core/domain/verdict.h"
 #include "core/task/trials.h"
 
 namespace evokernel {
 
 /// Nothing if every element of `actual` is acceptable. Otherwise a report: how many are wrong, by how much
-/// and where. Elements whose bytes are all `poison` are reported as never written.
+/// and where. Elements whose bytes are all `poison` are reported as never written. `details`, if given, gets
+/// the values and a map.
 std::optional<std::string> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
-                                         std::byte poison);
+                                         std::byte poison, Mismatch* details = nullptr);
 
 }  // namespace evokernel

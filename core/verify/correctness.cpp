@@ -10,8 +10,12 @@ KernelProcess::Call check_trials(Bench& bench, const fs::path& library, const Tr
     std::string first_fault;
     for (const auto& trial : trials.all()) {
         calls.push_back(process.call(trial));
-        const auto fault = bench.arena.judge(trial);
-        if (fault && wrong++ == 0) first_fault = fmt::format("On {}, {}", trial.name, *fault);
+        Mismatch details;
+        const auto fault = bench.arena.judge(trial, wrong == 0 ? &details : nullptr);
+        if (!fault || wrong++ > 0) continue;
+        first_fault = fmt::format("On {}, {}", trial.name, *fault);
+        details.trial = trial.name;
+        if (details.wrong > 0) bench.mismatch = std::move(details);
     }
     if (wrong > 0)
         throw Rejection("numeric failure: {} of {} {} passed. {}", calls.size() - wrong, calls.size(), kind,

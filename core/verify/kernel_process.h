@@ -32,6 +32,7 @@ struct Bench {
     const Problem& problem;
     Arena arena{problem};
     std::vector<Finding> findings;  ///< from an emulated device
+    std::optional<Mismatch> mismatch;
 };
 
 /// A fresh, sandboxed process with one compiled candidate loaded. Its calls throw Rejection.

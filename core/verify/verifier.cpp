@@ -83,6 +83,7 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
             verdict.correctness.status = GateStatus::Skipped;
         verdict.latency.reset();
         verdict.comparison.reset();
+        verdict.mismatch = bench.mismatch;
     }
     record_findings(bench.findings, verdict);
     return verdict;

@@ -13,18 +13,25 @@ struct Key {
     std::string_view name;
     std::string shown;
     std::function<void(const toml::node&)> read;
+    SettingField form;  ///< its choices or its range
 };
 
 template <class Number>
 Key number(std::string_view name, Number& field, Number least, Number most) {
-    return {"method", name, fmt::format("{}", field), [=, &field](const toml::node& node) {
+    return {"method",
+            name,
+            fmt::format("{}", field),
+            [=, &field](const toml::node& node) {
                 const auto value = node.is_number() ? node.value<Number>() : std::nullopt;
                 if (!value || !(*value >= least && *value <= most)) {
                     throw InputError("it must be a {}number from {} to {}",
                                      std::is_integral_v<Number> ? "whole " : "", least, most);
                 }
                 field = *value;
-            }};
+            },
+            {.least = static_cast<double>(least),
+             .most = static_cast<double>(most),
+             .is_whole = std::is_integral_v<Number>}};
 }
 
 std::string text_of(const toml::node& node) {
@@ -34,8 +41,11 @@ std::string text_of(const toml::node& node) {
 
 template <NamedEnum Enum>
 Key choice(std::string_view name, Enum& field) {
-    return {"method", name, fmt::format("\"{}\"  # {}", name_of(field), join(names_of<Enum>(), " or ")),
-            [&field](const toml::node& node) { field = parse_name<Enum>(text_of(node)); }};
+    return {"method",
+            name,
+            fmt::format("\"{}\"  # {}", name_of(field), join(names_of<Enum>(), " or ")),
+            [&field](const toml::node& node) { field = parse_name<Enum>(text_of(node)); },
+            {.choices = names_of<Enum>()}};
 }
 
 std::vector<Key> keys_of(Settings& settings) {
@@ -96,6 +106,25 @@ Settings Settings::read(const fs::path& file) {
         }
     }
     return settings;
+}
+
+std::vector<SettingField> Settings::fields() const {
+    auto copy = *this;
+    std::vector<SettingField> fields;
+    for (const auto& key : keys_of(copy)) {
+        auto& field = fields.emplace_back(key.form);
+        field.table = key.table;
+        field.name = key.name;
+        field.value = key.shown.substr(0, key.shown.find("  #"));
+    }
+    return fields;
+}
+
+void Settings::set(const SettingField& field, const std::string& value) try {
+    const auto document = toml::parse("value = " + value);
+    read_key(keys_of(*this), field.table, field.name, *document.get("value"));
+} catch (const std::runtime_error& error) {
+    throw InputError("`{}`: {}", field.name, error.what());
 }
 
 std::string Settings::template_text() {
