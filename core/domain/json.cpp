@@ -50,7 +50,7 @@ RECORD(Graph, inputs, nodes, outputs)
 RECORD(TaskSource, name, text, modules)
 RECORD(ScalarArgument, name, type, literal)
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
-       scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate)
+       scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides)
 RECORD(Candidate, source, summary, schedule)
 RECORD(CheckSettings, check, tolerance)
 RECORD(Gate, status, message)

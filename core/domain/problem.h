@@ -72,6 +72,8 @@ struct Problem {
     std::vector<std::string> paper_shortcuts;  ///< wrong kernels that only the paper's check lets through
     bool degenerate = false;                   ///< a wrong kernel passes even the strict check
 
+    Sizes overrides;  ///< the sizes that the user set, where `--fit` chose the others
+
     /// What any kernel must read and write.
     std::int64_t bytes() const;
 

@@ -51,6 +51,7 @@ Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
     auto problem = describe(task, options);
     problem.target = options.target;
     problem.chip = options.chip;
+    problem.overrides = options.overrides;
     problem.id = content_hash({content_key(problem), problem.target + problem.chip});
     if (!effort_.studies_tasks) return problem;
     add_screening(problem, manifest_in(trials_folder(problem, Check::Strict)));
