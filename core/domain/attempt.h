@@ -76,9 +76,10 @@ struct Attempt {
     Usage usage;      ///< of all its calls: the candidate, the audit and the summary
     int repeats = 0;  ///< the number of an earlier attempt with the same source, whose verdict it shares
     std::vector<Intervention> interventions;
-    int redoes = 0;           ///< the number of the attempt that this makes again, without one of its items
-    bool revoked = false;     ///< its pass was found to be false, and its verdict now says so
-    bool is_outline = false;  ///< its bulk was left in the workspace; see `outline_of`
+    int redoes = 0;             ///< the number of the attempt that this makes again, without one of its items
+    bool revoked = false;       ///< its pass was found to be false, and its verdict now says so
+    bool is_outline = false;    ///< its bulk was left in the workspace; see `outline_of`
+    std::string imported_from;  ///< the file or folder of the user's own kernel, if this attempt is that
 
     bool by_hand() const { return author == kHandEdit; }
     std::string short_commit() const { return commit.substr(0, 8); }

@@ -50,13 +50,15 @@ RECORD(Graph, inputs, nodes, outputs)
 RECORD(TaskSource, name, text, modules)
 RECORD(ScalarArgument, name, type, literal)
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
-       scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides)
+       scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
+       listed_flops)
 RECORD(Candidate, source, summary, schedule)
 RECORD(CheckSettings, check, tolerance)
 RECORD(Gate, status, message)
 RECORD(PipeSpan, pipe, start_us, end_us, place)
 RECORD(Profile, bottleneck, shares, bytes, flops, diagnosis, line_cycles, timeline)
-RECORD(Latency, microseconds, low, high, kind, device, samples, profile)
+RECORD(SizeLatency, sizes, microseconds, bottleneck)
+RECORD(Latency, microseconds, low, high, kind, device, samples, profile, by_size)
 RECORD(Comparison, standing, speedup)
 RECORD(Finding, file, line, rule, message, is_warning)
 RECORD(Audit, status, message, model)
@@ -64,8 +66,9 @@ RECORD(WrongElement, index, expected, actual, error)
 RECORD(Mismatch, trial, tensor, shape, wrong, worst, first, map)
 RECORD(Verdict, settings, anti_hack, compile, correctness, latency, comparison, warnings, sandbox,
        failed_part, findings, audit, mismatch)
+RECORD(OtherBaseline, name, hash, microseconds, failure)
 RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_note, page_faults, device,
-       is_complete)
+       is_complete, others, by_size, sizes)
 RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author)
@@ -77,7 +80,7 @@ RECORD(Reward, raw, normalised, mean, deviation)
 RECORD(Usage, input_tokens, output_tokens, cost)
 RECORD(Dialogue, label, prompt, reply)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
-       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline)
+       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from)
 #undef RECORD
 
 std::string dump(const Json& json, int indent) {

@@ -20,9 +20,6 @@ struct TaskSource {
 enum class Fit { Tiny, Laptop, None };
 constexpr auto enum_names(Fit) { return std::array{"tiny", "laptop", "none"}; }
 
-/// A task's module-level sizes, by name.
-using Sizes = std::map<std::string, std::int64_t>;
-
 /// A size that each call chooses, from the least of `values` to the greatest.
 struct VaryingSize {
     std::string name;
@@ -38,6 +35,8 @@ struct TaskOptions {
     bool eval = false;
     std::string chip;  ///< which chip an emulator models; empty for its default
     std::vector<VaryingSize> varying;
+    std::string start;  ///< the path of the user's own kernel, to import as the first start point
+    std::vector<std::string> baselines;  ///< the paths of files that each define a rival `ModelNew`
 };
 
 /// A number among `forward`'s arguments, which candidates get as a constant.
@@ -73,6 +72,8 @@ struct Problem {
     bool degenerate = false;                   ///< a wrong kernel passes even the strict check
 
     Sizes overrides;  ///< the sizes that the user set, where `--fit` chose the others
+
+    std::vector<double> listed_flops;  ///< at each of `listed_sizes`, if a size varies
 
     /// What any kernel must read and write.
     std::int64_t bytes() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ std::int64_t element_bytes(DType type);
 bool is_floating(DType type);
 
 using Shape = std::vector<std::int64_t>;
+
+/// A task's module-level sizes, by name.
+using Sizes = std::map<std::string, std::int64_t>;
 
 std::int64_t element_count(const Shape& shape);
 
@@ -40,6 +44,8 @@ struct TensorSpec {
 
     /// Empty unless an extent varies. Then each extent as a sum of products of whole numbers and varying
     /// sizes, such as "2*tokens+1" or "4096", and `shape` is what those come to at the largest sizes.
+    /// Only in a problem with no graph may an extent also be such a sum divided and rounded down:
+    /// "(tokens+1)/2".
     std::vector<std::string> formulas;
 
     std::int64_t bytes() const { return element_count(shape) * element_bytes(dtype); }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/domain/names.h"
+#include "core/domain/tensor.h"
 
 namespace evokernel {
 
@@ -52,6 +53,13 @@ struct Profile {
     std::vector<PipeSpan> timeline;             ///< the start of one core's work
 };
 
+/// The latency at one of the listed values of the sizes that vary.
+struct SizeLatency {
+    Sizes sizes;
+    double microseconds = 0;
+    std::string bottleneck;
+};
+
 struct Latency {
     double microseconds = 0;  ///< the median
     double low = 0;           ///< its 95% interval
@@ -60,6 +68,9 @@ struct Latency {
     std::string device;
     int samples = 0;
     Profile profile;
+
+    /// If a size varies, the time above is the geometric mean of these, and the profile is of the last.
+    std::vector<SizeLatency> by_size;
 };
 
 enum class Standing { Tie, Faster, Slower };
@@ -138,6 +149,14 @@ struct Verdict {
     std::string feedback() const;
 };
 
+/// A user's own baseline, such as a vendor's fused operator.
+struct OtherBaseline {
+    std::string name;
+    std::string hash;                    ///< of its file
+    std::optional<double> microseconds;  ///< absent if it failed its check
+    std::string failure;
+};
+
 /// One kernel against PyTorch, timed side by side.
 struct Baseline {
     std::string problem;
@@ -150,7 +169,13 @@ struct Baseline {
     std::string device;
     bool is_complete = false;  ///< torch.compile was tried too
 
-    double fastest_us() const { return std::min(eager_us, compiled_us.value_or(eager_us)); }
+    std::vector<OtherBaseline> others;
+    std::vector<Baseline> by_size;  ///< if a size varies; the times above are then their geometric means
+    Sizes sizes;                    ///< of an entry of `by_size`
+
+    /// The fastest baseline's name and time.
+    std::pair<std::string, double> fastest() const;
+    double fastest_us() const { return fastest().second; }
     double speedup() const { return fastest_us() / kernel_us; }
 };
 

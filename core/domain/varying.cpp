@@ -1,0 +1,117 @@
+#include "core/domain/varying.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <set>
+
+namespace evokernel {
+namespace {
+
+constexpr std::size_t kMostListed = 32;
+constexpr std::int64_t kGreatestSize = std::int64_t{1} << 31;
+
+std::optional<std::int64_t> whole_number(std::string_view text) {
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+std::int64_t factor_value(std::string_view factor, const Sizes& sizes) {
+    if (const auto number = whole_number(factor)) return *number;
+    for (const auto& [name, value] : sizes) {
+        if (identifier_from(name) == factor) return value;
+    }
+    throw InputError("a shape names `{}`, which is no size that varies", factor);
+}
+
+}  // namespace
+
+void add_varying(std::string_view setting, std::vector<VaryingSize>& varying) {
+    const auto equals = std::min(setting.find('='), setting.size());
+    const std::string name(trim(setting.substr(0, equals)));
+    std::set<std::int64_t> values;
+    for (const auto word : split(setting.substr(std::min(equals + 1, setting.size())), ',')) {
+        const auto value = whole_number(trim(word));
+        if (!value || *value < 1 || *value > kGreatestSize)
+            throw InputError("--vary {}: '{}' is not a whole number from 1 to {}", setting, word,
+                             kGreatestSize);
+        values.insert(*value);
+    }
+    if (name.empty() || values.size() < 2) {
+        throw InputError(
+            "--vary {}: write it as NAME=1,128,8192, with two or more values; --set fixes a size", setting);
+    }
+    std::erase_if(varying, [&](const VaryingSize& size) { return size.name == name; });
+    varying.push_back({name, {values.begin(), values.end()}});
+    // So that the order of the flags makes no other problem.
+    std::ranges::sort(varying, {}, &VaryingSize::name);
+    if (const auto count = listed_sizes(varying).size(); count > kMostListed)
+        throw InputError("--vary lists {} combinations of sizes, and at most {} are timed", count,
+                         kMostListed);
+}
+
+std::vector<Sizes> listed_sizes(const std::vector<VaryingSize>& varying) {
+    std::vector<Sizes> combinations(1);
+    for (const auto& [name, values] : varying) {
+        for (auto& sizes : std::exchange(combinations, {})) {
+            for (const auto value : values) {
+                sizes[name] = value;
+                combinations.push_back(sizes);
+            }
+        }
+    }
+    return combinations;
+}
+
+Problem at_sizes(const Problem& problem, const Sizes& sizes) {
+    auto call = problem;
+    if (problem.varying.empty()) return call;
+    call.graph.reset();
+    for (const auto& [name, value] : sizes) call.sizes[name] = value;
+    for (auto* tensors : {&call.inputs, &call.outputs}) {
+        for (auto& tensor : *tensors) {
+            for (std::size_t axis = 0; axis < tensor.formulas.size(); ++axis)
+                tensor.shape.at(axis) = evaluate_formula(tensor.formulas[axis], call.sizes);
+        }
+    }
+    const auto listed = listed_sizes(problem.varying);
+    const auto position = static_cast<std::size_t>(std::ranges::find(listed, sizes) - listed.begin());
+    if (position < problem.listed_flops.size()) call.flops = problem.listed_flops[position];
+    return call;
+}
+
+Sizes call_sizes(const Problem& problem) {
+    Sizes sizes;
+    for (const auto& size : problem.varying) sizes[size.name] = problem.sizes.at(size.name);
+    return sizes;
+}
+
+std::int64_t evaluate_formula(std::string_view formula, const Sizes& sizes) {
+    if (const auto end = formula.find(")/"); formula.starts_with('(') && end != std::string_view::npos) {
+        return evaluate_formula(formula.substr(1, end - 1), sizes) /
+               std::max<std::int64_t>(factor_value(formula.substr(end + 2), sizes), 1);
+    }
+    std::int64_t sum = 0;
+    while (!formula.empty()) {
+        std::int64_t product = formula.starts_with('-') ? -1 : 1;
+        if (formula.find_first_of("+-") == 0) formula.remove_prefix(1);
+        const auto term = formula.substr(0, formula.find_first_of("+-"));
+        for (const auto factor : split(term, '*')) product *= factor_value(factor, sizes);
+        sum += product;
+        formula.remove_prefix(term.size());
+    }
+    return sum;
+}
+
+std::string format_sizes(const Sizes& sizes) {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : sizes) parts.push_back(fmt::format("{}={}", name, value));
+    return join(parts, ", ");
+}
+
+std::string format_extents(const TensorSpec& tensor) {
+    return tensor.formulas.empty() ? format_shape(tensor.shape) : "[" + join(tensor.formulas, ", ") + "]";
+}
+
+}  // namespace evokernel
