@@ -49,26 +49,28 @@ RECORD(Node, op, operands, results)
 RECORD(Graph, inputs, nodes, outputs)
 RECORD(TaskSource, name, text, modules)
 RECORD(ScalarArgument, name, type, literal)
+RECORD(Hardware, name, dialect, cores, vector_lanes, vector_registers, local_bytes, shared_cache_bytes,
+       architecture, memory_bytes_per_second)
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
-       listed_flops)
+       listed_flops, hardware)
 RECORD(Candidate, source, summary, schedule)
 RECORD(CheckSettings, check, tolerance)
 RECORD(Gate, status, message)
 RECORD(PipeSpan, pipe, start_us, end_us, place)
-RECORD(Profile, bottleneck, shares, bytes, flops, diagnosis, line_cycles, timeline)
+RECORD(Profile, bottleneck, shares, bytes, flops, diagnosis, line_cycles, timeline, figures)
 RECORD(SizeLatency, sizes, microseconds, bottleneck)
-RECORD(Latency, microseconds, low, high, kind, device, samples, profile, by_size)
+RECORD(Latency, microseconds, low, high, kind, device, samples, profile, by_size, whole_call_us)
 RECORD(Comparison, standing, speedup)
 RECORD(Finding, file, line, rule, message, is_warning)
 RECORD(Audit, status, message, model)
 RECORD(WrongElement, index, expected, actual, error)
 RECORD(Mismatch, trial, tensor, shape, wrong, worst, first, map)
 RECORD(Verdict, settings, anti_hack, compile, correctness, latency, comparison, warnings, sandbox,
-       failed_part, findings, audit, mismatch)
+       failed_part, findings, audit, mismatch, host, modelled)
 RECORD(OtherBaseline, name, hash, microseconds, failure)
 RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_note, page_faults, device,
-       is_complete, others, by_size, sizes)
+       is_complete, others, by_size, sizes, precision)
 RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author)
@@ -114,6 +116,9 @@ T from_json_text(std::string_view text) {
     template T from_json_text<T>(std::string_view);
 STORED(Attempt)
 STORED(Baseline)
+STORED(CheckSettings)
+STORED(Hardware)
+STORED(Latency)
 STORED(MemoryItem)
 STORED(PoolEntry)
 STORED(Problem)

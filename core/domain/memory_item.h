@@ -43,7 +43,11 @@ struct MemoryItem {
     std::string task;                ///< the name of the task that it was learned on
     std::string author;              ///< who or what wrote it
 
-    bool serves(std::string_view target) const { return std::ranges::find(targets, target) != targets.end(); }
+    /// What is known of the emulator serves the device too.
+    bool serves(std::string_view target) const {
+        return std::ranges::find(targets, target) != targets.end() ||
+               (target == "ascend" && serves("ascend-emu"));
+    }
 };
 
 /// Slots in a generator's context that items of some kinds compete for.

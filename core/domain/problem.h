@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/domain/graph.h"
+#include "core/domain/hardware.h"
 #include "core/domain/tensor.h"
 
 namespace evokernel {
@@ -74,6 +75,9 @@ struct Problem {
     Sizes overrides;  ///< the sizes that the user set, where `--fit` chose the others
 
     std::vector<double> listed_flops;  ///< at each of `listed_sizes`, if a size varies
+
+    /// What a host or a real device turned out to be when the problem was loaded there. Not part of `id`.
+    std::optional<Hardware> hardware;
 
     /// What any kernel must read and write.
     std::int64_t bytes() const;

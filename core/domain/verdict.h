@@ -51,6 +51,7 @@ struct Profile {
     std::string diagnosis;                      ///< the bottleneck and its usual cure, in a sentence
     std::map<std::string, double> line_cycles;  ///< by place
     std::vector<PipeSpan> timeline;             ///< the start of one core's work
+    std::map<std::string, double> figures;  ///< a real profiler's other readings, each named with its unit
 };
 
 /// The latency at one of the listed values of the sizes that vary.
@@ -71,6 +72,8 @@ struct Latency {
 
     /// If a size varies, the time above is the geometric mean of these, and the profile is of the last.
     std::vector<SizeLatency> by_size;
+
+    std::optional<double> whole_call_us;  ///< on a real device, with the host's share
 };
 
 enum class Standing { Tie, Faster, Slower };
@@ -136,6 +139,8 @@ struct Verdict {
     std::vector<Finding> findings;
     Audit audit;
     std::optional<Mismatch> mismatch;
+    std::string host;                 ///< where it was verified; empty for this machine
+    std::optional<Latency> modelled;  ///< beside a real device's latency, its emulator's at the same sizes
 
     Outcome outcome() const;
     bool feasible() const { return outcome() == Outcome::Feasible; }
@@ -168,6 +173,7 @@ struct Baseline {
     double page_faults = 0;     ///< PyTorch's, per call
     std::string device;
     bool is_complete = false;  ///< torch.compile was tried too
+    std::string precision;     ///< what PyTorch computed in, on a device that has a choice
 
     std::vector<OtherBaseline> others;
     std::vector<Baseline> by_size;  ///< if a size varies; the times above are then their geometric means

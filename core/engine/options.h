@@ -33,6 +33,9 @@ struct EngineOptions {
     CheckSettings check;
     bool allow_no_sandbox = false;
     std::shared_ptr<const ChatModel> agent;  ///< stands for a client that answers the prompts itself
+    std::vector<std::string>
+        hosts;             ///< of the user's, or "local"; if none, those that list a problem's target
+    bool screens = false;  ///< an `ascend` candidate goes to the emulator before the device
 };
 
 }  // namespace evokernel

@@ -81,7 +81,8 @@ Rounds::Turn* Rounds::next_to_advance() {
         return answered;
     auto* waiting = first([](const Turn& turn) { return turn.phase == Phase::Waiting; });
     if (waiting != nullptr && may_begin()) return waiting;
-    return first([](const Turn& turn) { return turn.phase == Phase::Written; });
+    return first(
+        [](const Turn& turn) { return turn.phase == Phase::Written && (!turn.is_back || turn.is_back()); });
 }
 
 bool Rounds::may_begin() const {
@@ -89,7 +90,7 @@ bool Rounds::may_begin() const {
     for (const auto& turn : round_) {
         // A kernel that needed no call is verified at once, so that steering takes effect on the very next
         // one.
-        if (turn.phase == Phase::Written && !turn.plan->question) return false;
+        if (turn.phase == Phase::Written && !turn.plan->question && !turn.is_back) return false;
         calls +=
             turn.phase == Phase::Asking || (turn.phase == Phase::Reviewing && !is_ready(turn.judged)) ? 1 : 0;
     }
@@ -124,7 +125,10 @@ void Rounds::begin(Turn& turn) {
     if (!plan) return finish(turn, plan.error());
     turn.plan = std::move(*plan);
     turn.phase = turn.plan->question ? Phase::Asking : Phase::Written;
-    if (turn.phase == Phase::Written) return;
+    if (turn.phase == Phase::Written) {
+        turn.is_back = hooks_.send_away(*turn.record, *turn.plan);
+        return;
+    }
     turn.reply = std::async(std::launch::async, &ChatModel::complete, turn.plan->generator->model(),
                             turn.plan->question->request, observer_for(turn), calls_stop_.get_token());
 }
@@ -135,6 +139,7 @@ void Rounds::take_reply(Turn& turn) {
         const auto reply = turn.reply.get();
         spending_.add(reply.usage, estimated_tokens(plan.question->request.text() + reply.text));
         Search::take_reply(plan, reply);
+        turn.is_back = hooks_.send_away(*turn.record, plan);
         turn.phase = Phase::Written;
     } catch (const CallFailure& failure) {
         if (failure.usage.tokens() > 0) spending_.add(failure.usage);
@@ -179,9 +184,11 @@ void Rounds::finish(Turn& turn, std::string reason) {
 void Rounds::wait() {
     const auto& turn =
         *std::ranges::find_if(round_, [](const Turn& each) { return each.phase != Phase::Waiting; });
-    const auto bytes = static_cast<std::int64_t>(turn.received->load());
+    const auto bytes = static_cast<std::int64_t>(turn.received ? turn.received->load() : 0);
     auto activity = fmt::format("{}: waiting for {}{}", turn.record->problem.label(),
-                                turn.phase == Phase::Asking ? turn.plan->attempt.author : "its review",
+                                turn.phase == Phase::Asking    ? turn.plan->attempt.author
+                                : turn.phase == Phase::Written ? "its host"
+                                                               : "its review",
                                 bytes == 0 ? "" : fmt::format(" ({} so far)", format_bytes(bytes)));
     if (activity != activity_) hooks_.tell(events::Activity{activity_ = std::move(activity)});
     std::this_thread::sleep_for(kPause);

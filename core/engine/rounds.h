@@ -20,6 +20,9 @@ public:
         EventSink tell;
         std::function<void(const Attempt&)> recorded;
         std::function<void(const ProblemRecord&, std::string reason)> finished;
+        /// Starts a verification on a host, and gives a test of whether it has ended; or gives nothing.
+        std::function<std::function<bool()>(const ProblemRecord&, const Plan&)> send_away =
+            [](const auto&, const auto&) { return nullptr; };
     };
 
     Rounds(const Records& records, Search& search, Spending& spending, Hooks hooks,
@@ -45,6 +48,7 @@ private:
         std::shared_ptr<std::atomic<std::size_t>> received;  ///< bytes of the reply so far
         std::future<ChatReply> reply;
         std::future<Judged> judged;
+        std::function<bool()> is_back;  ///< if a host is verifying it
     };
 
     Turn* next_to_advance();
