@@ -18,6 +18,8 @@ constexpr std::size_t kOutputLimit = 256 << 10;
 constexpr std::size_t kLineLimit = 64 << 20;
 constexpr int kStopCheckMilliseconds = 20;
 
+thread_local ProcessWitness::Tell witness;
+
 std::vector<char*> c_strings(const std::vector<std::string>& strings) {
     std::vector<char*> pointers;
     pointers.reserve(strings.size() + 1);
@@ -82,6 +84,7 @@ Process::Process(const Command& command, std::stop_token stop) : stop_(std::move
     std::vector<int> descriptors{child_output.get(), child_output.get(), child_channel.get()};
     descriptors.insert(descriptors.end(), command.descriptors.begin(), command.descriptors.end());
     id_ = spawn(command, descriptors);
+    if (witness) arguments_ = command.arguments;
 }
 
 Process::Process(Process&& other) noexcept
@@ -92,9 +95,17 @@ Process::Process(Process&& other) noexcept
       output_pipe_(std::move(other.output_pipe_)),
       received_(std::move(other.received_)),
       output_(std::move(other.output_)),
-      timed_out_(other.timed_out_) {}
+      timed_out_(other.timed_out_),
+      arguments_(std::move(other.arguments_)) {}
 
-Process::~Process() { end_group(); }
+Process::~Process() {
+    end_group();
+    if (witness && !arguments_.empty()) witness(arguments_, output_);
+}
+
+ProcessWitness::ProcessWitness(Tell tell) { witness = std::move(tell); }
+
+ProcessWitness::~ProcessWitness() { witness = nullptr; }
 
 void Process::send_line(std::string_view line) {
     const auto message = fmt::format("{}\n", line);

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -59,6 +60,17 @@ private:
     std::string received_;
     std::string output_;
     bool timed_out_ = false;
+    std::vector<std::string> arguments_;  ///< kept only for a witness
+};
+
+/// While it exists, it is told of each process of this thread that ends: its command line and its output.
+class ProcessWitness {
+public:
+    using Tell = std::function<void(const std::vector<std::string>& arguments, const std::string& output)>;
+
+    explicit ProcessWitness(Tell tell);
+    ProcessWitness(const ProcessWitness&) = delete;
+    ~ProcessWitness();
 };
 
 }  // namespace evokernel

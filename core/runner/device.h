@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
-// What the runner and an emulated device's library agree on.
+// What the runner and a device's library agree on.
 namespace evokernel::runner {
 
 struct Region {
@@ -23,6 +24,8 @@ using Say = void (*)(const char* line);
 /// Stands for a second source line in the text of a finding.
 constexpr const char* kOtherLine = "{other}";
 
+using Run = void (*)(void* const*, void* const*, const std::int64_t*, void*, void*);
+
 struct Device {
     /// Called before the candidate is loaded. `settings` describes the chip.
     void (*open)(Say say, const char* settings);
@@ -30,6 +33,10 @@ struct Device {
     /// Runs the kernels that the candidate has launched, on the given memory. A fault ends the process.
     /// An estimate runs a sample of their blocks, and leaves no results.
     DeviceReport (*synchronise)(const Region* regions, std::size_t count, bool estimates);
+
+    /// A real device has this instead. It makes the whole call on its own copies of the regions, which are
+    /// the inputs, the outputs and the workspace, and gives its microseconds. A fault ends the process.
+    double (*call)(Run run, const Region* regions, std::size_t count, const std::int64_t* sizes) = nullptr;
 };
 constexpr const char* kDeviceSymbol = "evokernel_device";
 

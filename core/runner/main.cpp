@@ -98,8 +98,6 @@ public:
     }
 
 private:
-    using Run = void (*)(void* const*, void* const*, const std::int64_t*, void*, void*);
-
     void map_buffers() {
         const auto map = [&](const char* name, int memory, const Placement& place) {
             return buffers_.map(name, estimates_ ? -1 : memory, memory != kInputMemory, place);
@@ -127,6 +125,8 @@ private:
 
     /// Launches only queue up, so the tensors can be out of reach for all of the host code.
     std::string call_on_device() {
+        if (const auto& all = buffers_.regions(); device_->call != nullptr)
+            return std::to_string(device_->call(run_, all.data(), all.size(), sizes_.data()) * 1e3);
         buffers_.set_reachable(false);
         run_(inputs_.data(), outputs_.data(), sizes_.data(), workspace_, &stream_);
         buffers_.set_reachable(true);

@@ -11,12 +11,14 @@
 // Lines on the channel:
 //   runner:    ready WORKSPACE_BYTES
 //   verifier:  call | warm | estimate
-//   runner:    done NANOSECONDS | fault MESSAGE | cheat MESSAGE
+//   runner:    done NANOSECONDS | fault MESSAGE | cheat MESSAGE | broken MESSAGE (a real device has let us
+//   down)
 //
 // Before that answer, an emulated device sends its own lines, with a tab after each field. A SITE is an
 // offset in the candidate's library, or 0. The last two end the process.
 //   share NAME SHARE | cycles SITE CYCLES | span PIPE START_US END_US SITE | diagnosis BOTTLENECK TEXT
-//   warning RULE SITE OTHER_SITE TEXT | violation RULE SITE OTHER_SITE TEXT | lacking WHAT
+//   figure NAME VALUE | warning RULE SITE OTHER_SITE TEXT | violation RULE SITE OTHER_SITE TEXT | lacking
+//   WHAT
 namespace evokernel::runner {
 
 constexpr int kChannel = 3;
