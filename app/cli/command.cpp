@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "core/domain/varying.h"
+
 namespace evokernel::cli {
 namespace {
 
@@ -116,6 +118,13 @@ Command& Command::problem_flags() {
     app_.add_option_function<std::vector<std::string>>("--set", set_sizes, "Override a size")
         ->type_name("NAME=N")
         ->delimiter(',')
+        ->allow_extra_args(false);
+    const auto vary = [&options](const std::vector<std::string>& settings) {
+        for (const auto& setting : settings) add_varying(setting, options.varying);
+    };
+    app_.add_option_function<std::vector<std::string>>(
+            "--vary", vary, "Let each call choose a size, from the least of these to the greatest")
+        ->type_name("NAME=N,N...")
         ->allow_extra_args(false);
     const auto set_type = [&options](const std::string& name) { options.dtype = parse_name<DType>(name); };
     return fit_flags()

@@ -79,6 +79,8 @@ Bridge::Conversation Bridge::open(const Problem& problem, Json request, const st
     if (!process_) start();
     request["task"] = encode(problem.task);
     request["sizes"] = problem.sizes;
+    request["varying"] = Json::object();
+    for (const auto& [name, values] : problem.varying) request["varying"][name] = values;
     request["dtype"] = problem.dtype ? name_of(*problem.dtype) : "";
     request["eval"] = problem.eval;
     request["threads"] = this_machine().cores;

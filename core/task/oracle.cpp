@@ -15,7 +15,9 @@ constexpr std::uintmax_t kReferenceBytes = std::uintmax_t{8} << 30;
 
 /// Names a task's content with its sizes, type and mode: all that its answers depend on.
 std::string content_key(const Problem& problem) {
-    return content_hash({problem.task.text, dump(problem.task.modules), dump(problem.sizes),
+    auto sizes = dump(problem.sizes);
+    for (const auto& [name, values] : problem.varying) sizes += name + dump(values);
+    return content_hash({problem.task.text, dump(problem.task.modules), sizes,
                          problem.dtype ? name_of(*problem.dtype) : "", problem.eval ? "eval" : "train"});
 }
 
@@ -64,8 +66,11 @@ Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
 }
 
 Problem Oracle::describe(const TaskSource& task, const TaskOptions& options) {
-    const Problem asked{
-        .task = task, .sizes = options.overrides, .dtype = options.dtype, .eval = options.eval};
+    const Problem asked{.task = task,
+                        .sizes = options.overrides,
+                        .dtype = options.dtype,
+                        .eval = options.eval,
+                        .varying = options.varying};
     const auto fit = name_of(options.fit.value());
     // Where no trial will be run, the task need not fit this machine's memory.
     const bool checks = effort_.paper_trials > 0;
@@ -90,6 +95,7 @@ Problem Oracle::describe(const TaskSource& task, const TaskOptions& options) {
     problem.task = task;
     problem.dtype = options.dtype;
     problem.eval = options.eval;
+    problem.varying = options.varying;
     return problem;
 }
 

@@ -11,10 +11,12 @@ from .channel import Message
 from .cost import Cost, measure
 from .errors import TaskError, cause_of
 from .fit import LIMITS, fit
+from .formulas import text_of
 from .graph import dtype_name, export_graph, tensor_spec
 from .instance import Instance, Position
 from .sizes import Sizes, written_sizes
 from .task import Task
+from .varying import Variation, listed, study
 
 DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "int16", "int8", "uint8", "bool"}
 EXPORT_SECONDS = 60
@@ -95,7 +97,9 @@ def _limit_new_memory(amount: int) -> None:
 
 
 def _choose_sizes(task: Task, written: Sizes, request: Message) -> tuple[Task, Cost | None, list[str]]:
-    overrides = task.sizes
+    if both := sorted(set(task.sizes) & set(task.varying)):
+        raise TaskError(f"`{both[0]}` is given to both --set and --vary")
+    overrides = task.at_greatest().sizes
     if unknown := sorted(set(overrides) - set(written)):
         raise TaskError(f"it has no size `{unknown[0]}`; its sizes are: {', '.join(written) or 'none'}")
     task = task.at(written | overrides)
@@ -119,6 +123,17 @@ def _choose_sizes(task: Task, written: Sizes, request: Message) -> tuple[Task, C
     return task, cost, warnings
 
 
+def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> Variation:
+    task, specs = instance.task, problem["inputs"] + problem["outputs"]
+    variation = study(instance, [spec["name"] for spec in specs], "meta" if cost and cost.complete else "cpu")
+    for spec, shape in zip(specs, variation.shapes, strict=True):
+        if any(extent.free_symbols for extent in shape):
+            spec["formulas"] = list(map(text_of, shape))
+    costs = [measure(task.at(task.sizes | sizes)) for sizes in listed(task)]
+    problem["listed_flops"] = [each.flops if each else 0 for each in costs]
+    return variation
+
+
 def describe(task: Task, request: Message) -> Message:
     written = written_sizes(ast.parse(task.text, task.file))
     task, cost, warnings = _choose_sizes(task, written, request)
@@ -130,11 +145,12 @@ def describe(task: Task, request: Message) -> Message:
         "flops": cost.flops if cost else 0,
         "warnings": warnings,
     }
+    variation = _add_variation(problem, instance, cost) if task.varying else None
     if not request["exports"]:
         return problem
     try:
         with _time_limit(EXPORT_SECONDS):
-            problem["graph"] = export_graph(instance)
+            problem["graph"] = export_graph(instance, variation)
         if any(r["dtype"] not in DTYPES for node in problem["graph"]["nodes"] for r in node["results"]):
             raise NotImplementedError("an intermediate is of a type that kernels do not have")
     except Exception as error:

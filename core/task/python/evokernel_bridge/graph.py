@@ -8,6 +8,8 @@ from torch import Tensor, fx, nn
 
 from .channel import Message
 from .instance import Instance
+from .symbols import SYMBOLIC, Symbols
+from .varying import Variation
 
 
 def dtype_name(dtype: torch.dtype) -> str:
@@ -21,6 +23,20 @@ def tensor_spec(name: str, tensor: Tensor, role: str = "result") -> Message:
         "shape": list(map(int, tensor.shape)),
         "role": role,
     }
+
+
+def _result(name: str, tensor: Tensor, symbols: Symbols) -> Message:
+    return {
+        "name": name,
+        "dtype": dtype_name(tensor.dtype),
+        "shape": [symbols.value(extent) for extent in tensor.shape],
+        "formulas": symbols.formulas(tensor.shape),
+        "role": "result",
+    }
+
+
+def _computes_size(node: Any) -> bool:
+    return isinstance(node, fx.Node) and isinstance(node.meta.get("val"), SYMBOLIC)
 
 
 def _is_alias(node: fx.Node) -> bool:
@@ -37,17 +53,20 @@ def _value_name(node: fx.Node) -> str:
     return node.name
 
 
-def _operand(value: Any) -> Message:
-    elements = value if isinstance(value, list | tuple) else [value]
+def _operand(value: Any, symbols: Symbols) -> Message:
+    given = value if isinstance(value, list | tuple) else [value]
+    elements = [element.meta["val"] if _computes_size(element) else element for element in given]
+    numbers = [element for element in elements if isinstance(element, int | float | SYMBOLIC)]
     word = dtype_name(value) if isinstance(value, torch.dtype) else value if isinstance(value, str) else ""
     return {
         "tensors": [_value_name(element) for element in elements if isinstance(element, fx.Node)],
-        "numbers": [repr(float(element)) for element in elements if isinstance(element, int | float)],
+        "numbers": [repr(float(symbols.value(number))) for number in numbers],
+        "formulas": symbols.formulas(numbers),
         "word": word,
     }
 
 
-def _call(node: fx.Node) -> Message:
+def _call(node: fx.Node, symbols: Symbols) -> Message:
     schema = getattr(node.target, "_schema", None)
     if schema is None:
         raise NotImplementedError(f"the graph calls {node.target}, which is no ATen operator")
@@ -55,45 +74,56 @@ def _call(node: fx.Node) -> Message:
     for position, formal in enumerate(schema.arguments):
         given = node.args[position] if position < len(node.args) else None
         value = node.kwargs.get(formal.name, given)
-        operands[formal.name] = _operand(formal.default_value if value is None else value)
+        operands[formal.name] = _operand(formal.default_value if value is None else value, symbols)
     value = node.meta["val"]
     if isinstance(value, Tensor):
-        results = [tensor_spec(node.name, value)]
+        results = [_result(node.name, value, symbols)]
     else:
         results = [
-            tensor_spec(f"{node.name}_{i}th", part) for i, part in enumerate(value) if part is not None
+            _result(f"{node.name}_{i}th", part, symbols) for i, part in enumerate(value) if part is not None
         ]
     return {"op": schema.name.removeprefix("aten::"), "operands": operands, "results": results}
 
 
-def _literal(name: str, tensor: Tensor) -> Message:
+def _literal(name: str, tensor: Tensor, symbols: Symbols) -> Message:
     """A tensor that `forward` writes out in its text."""
     uniform = tensor.numel() > 0 and bool((tensor == tensor.flatten()[0]).all())
-    operands = {"fill_value": _operand(tensor.flatten()[0].item())} if uniform else {}
+    operands = {"fill_value": _operand(tensor.flatten()[0].item(), symbols)} if uniform else {}
     op = "full" if uniform else "tensor_literal"
     return {"op": op, "operands": operands, "results": [tensor_spec(name, tensor)]}
 
 
-def export_graph(instance: Instance) -> Message:
+def export_graph(instance: Instance, variation: Variation | None = None) -> Message:
     class Flat(nn.Module):
         def forward(self, *tensors: Tensor) -> list[Tensor]:
             return instance.run(tensors)
 
     distinct = tuple(tensor.clone() for tensor in instance.tensors)
-    program = torch.export.export(Flat(), distinct, strict=False).run_decompositions()
+    dynamic = torch.export.ShapesCollection()
+    for tensor, shape in zip(distinct, variation.shapes if variation else [], strict=False):
+        dynamic[tensor] = {axis: torch.export.Dim.AUTO for axis, e in enumerate(shape) if e.free_symbols}
+    program = torch.export.export(
+        Flat(), distinct, dynamic_shapes=dynamic if variation else None, strict=False
+    )
+    program = program.run_decompositions()
     signature = program.graph_signature
+    symbols = Symbols(instance.task.sizes)
+    if variation:
+        values = {node.name: node.meta.get("val") for node in program.graph.nodes}
+        symbols.learn(values, list(map(str, signature.user_inputs)), variation)
     nodes = [
-        _literal(name, constant)
+        _literal(name, constant, symbols)
         for name, target in signature.inputs_to_lifted_tensor_constants.items()
         if isinstance(constant := program.constants[target], Tensor)
     ]
     nodes += [
-        _call(node)
+        _call(node, symbols)
         for node in program.graph.nodes
         if node.op == "call_function"
         and node.target is not operator.getitem
         and node.users
         and not _is_alias(node)
+        and not _computes_size(node)
     ]
     returned = {node.name: _value_name(node) for node in program.graph.output_node().all_input_nodes}
     outputs = [returned[str(name)] for name in signature.user_outputs]

@@ -81,12 +81,15 @@ class Instance:
     """A model and its arguments. On the `meta` device nothing is allocated.
 
     It is always drawn from the same seed, since any random scalars end up as constants in the kernel.
+    Where sizes vary, one model serves every call: it is made at the greatest, and only the arguments follow.
     """
 
     def __init__(self, task: Task, device: str = "cpu") -> None:
         self.task = task
         with torch.device(device):
-            self.module = task.load(device)
+            self.module = self._caller = task.load(device)
+            if task.at_greatest() != task:
+                self.module = task.at_greatest().load(device)
             seed_everything(0)
             with blaming_task("making `Model` from `get_init_inputs()`", task.files):
                 self.model = self.module.Model(*getattr(self.module, "get_init_inputs", list)() or ())
@@ -109,7 +112,7 @@ class Instance:
 
     def _draw(self) -> list[Any]:
         with blaming_task("calling `get_inputs`", self.task.files):
-            arguments = self.module.get_inputs()
+            arguments = self._caller.get_inputs()
         return list(arguments) if isinstance(arguments, list | tuple) else [arguments]
 
     def _converted(self, tensors: Sequence[Tensor]) -> list[Tensor]:

@@ -62,13 +62,17 @@ class Task:
     sizes: Sizes = field(default_factory=dict)
     dtype: torch.dtype | None = None
     evaluation_mode: bool = False
+    varying: dict[str, list[int]] = field(
+        default_factory=dict
+    )  # the listed values of each; `sizes` has a call's
 
     @staticmethod
     def from_request(request: Message) -> "Task":
         source = request["task"]
         dtype = getattr(torch, request["dtype"]) if request["dtype"] else None
         file = f"{source['name']}.py"
-        return Task(source["text"], file, source["modules"], request["sizes"], dtype, request["eval"])
+        sizes, varying = request["sizes"], request["varying"]
+        return Task(source["text"], file, source["modules"], sizes, dtype, request["eval"], varying)
 
     @property
     def files(self) -> set[str]:
@@ -76,6 +80,9 @@ class Task:
 
     def at(self, sizes: Sizes) -> "Task":
         return replace(self, sizes=sizes)
+
+    def at_greatest(self) -> "Task":
+        return self.at(self.sizes | {name: values[-1] for name, values in self.varying.items()})
 
     def tree(self, device: str = "cpu") -> ast.Module:
         tree = _portable_tree(self.text, self.file, device)
