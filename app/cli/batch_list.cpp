@@ -3,34 +3,11 @@
 #include <charconv>
 #include <set>
 
+#include "core/base/csv.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {
 namespace {
-
-using Cells = std::vector<std::string>;
-
-std::vector<Cells> parse_csv(std::string_view text) {
-    std::vector<Cells> lines{{""}};
-    bool is_quoted = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        if (is_quoted && text.substr(at, 2) == "\"\"")
-            lines.back().back() += text[++at];
-        else if (c == '"')
-            is_quoted = !is_quoted;
-        else if (!is_quoted && c == ',')
-            lines.back().emplace_back();
-        else if (!is_quoted && c == '\n')
-            lines.push_back({""});
-        else
-            lines.back().back() += c;
-    }
-    for (auto& cells : lines) {
-        for (auto& cell : cells) cell = std::string(trim(cell));
-    }
-    return lines;
-}
 
 double tolerance_from(const std::string& text) {
     double value = -1;

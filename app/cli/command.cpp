@@ -46,7 +46,7 @@ Command Command::add(const std::string& name, const std::string& description, co
     app.add_option("-w,--workspace", arguments_.engine.workspace,
                    "The workspace's folder, created if missing")
         ->type_name("DIR");
-    app.add_option("-t,--target", arguments_.targets, "ascend-emu (the default) or cpu")
+    app.add_option("-t,--target", arguments_.targets, "ascend-emu (the default), cpu, ascend or cuda")
         ->delimiter(',')
         ->allow_extra_args(false);
     app.add_flag("--json")->description("Print one JSON object");

@@ -1,4 +1,5 @@
-add_library(evokernel_execute STATIC sandbox.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(evokernel_execute STATIC ${sources})
 add_library(evokernel::execute ALIAS evokernel_execute)
 target_link_libraries(evokernel_execute PUBLIC evokernel::domain)
 

@@ -23,6 +23,17 @@ void append(Arguments& arguments, const Arguments& more) {
     arguments.insert(arguments.end(), more.begin(), more.end());
 }
 
+/// Drops each variable that an earlier one of its name overrules, since programs differ on which they take.
+Arguments first_of_each(const Arguments& environment) {
+    Arguments kept;
+    for (const auto& variable : environment) {
+        const auto name = variable.substr(0, variable.find('=') + 1);
+        if (std::ranges::none_of(kept, [&](const auto& other) { return other.starts_with(name); }))
+            kept.push_back(variable);
+    }
+    return kept;
+}
+
 Arguments bubblewrap_arguments(const Job& job) {
     Arguments arguments{paths::find_on_path("bwrap").value_or("/usr/bin/bwrap"),
                         "--unshare-all",
@@ -39,6 +50,8 @@ Arguments bubblewrap_arguments(const Job& job) {
         else
             append(arguments, {"--ro-bind-try", path, path});
     }
+    if (!job.devices.empty()) append(arguments, {"--ro-bind", "/sys", "/sys", "--tmpfs", "/dev/shm"});
+    for (const auto& path : job.devices) append(arguments, {"--dev-bind-try", path, path});
     append(arguments, {"--ro-bind", paths::helper(""), paths::helper("")});
     for (const auto& path : job.readable) append(arguments, {"--ro-bind", path, path});
     for (const auto& path : job.writable) append(arguments, {"--bind", path, path});
@@ -52,6 +65,9 @@ Arguments landlock_arguments(const Job& job) {
     for (const char* path : {"/dev/urandom", "/dev/zero", "/proc/self", "/proc/cpuinfo", "/proc/meminfo"}) {
         append(arguments, {"--read", path});
     }
+    if (!job.devices.empty())
+        append(arguments, {"--read", "/sys", "--read", "/proc/driver", "--read", "/proc/devices"});
+    for (const auto& path : job.devices) append(arguments, {"--write", path});
     for (const auto& path : job.readable) append(arguments, {"--read", path});
     for (const auto& path : job.writable) append(arguments, {"--write", path});
     return arguments;
@@ -65,6 +81,13 @@ int task_limit() {
 }
 
 }  // namespace
+
+Job Grant::given_to(Job job) const {
+    append(job.command.environment, environment);
+    job.readable.insert(job.readable.end(), readable.begin(), readable.end());
+    job.devices.insert(job.devices.end(), devices.begin(), devices.end());
+    return job;
+}
 
 Sandbox Sandbox::detect(bool allow_none) {
     for (const auto isolation : {Isolation::Bubblewrap, Isolation::Landlock}) {
@@ -91,11 +114,13 @@ Process Sandbox::start(const Job& job, const std::stop_token& stop) const {
            {paths::helper("evokernel-confine"), "--memory", std::to_string(job.memory_bytes), "--file-size",
             std::to_string(job.file_bytes), "--tasks", std::to_string(task_limit())});
     if (isolation_ == Isolation::Landlock) append(command.arguments, landlock_arguments(job));
+    if (!job.devices.empty()) append(command.arguments, {"--sockets", "local"});
     if (isolation_ != Isolation::None)
         append(command.arguments, {"--filter", job.may_fork ? "may-fork" : "no-fork"});
     command.arguments.emplace_back("--");
     append(command.arguments, job.command.arguments);
     append(command.environment, {"PATH=/usr/bin:/bin", "LC_ALL=C.UTF-8"});
+    command.environment = first_of_each(command.environment);
     return Process(command, stop);
 }
 

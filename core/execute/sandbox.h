@@ -17,6 +17,18 @@ struct Job {
     std::int64_t memory_bytes = std::int64_t{4} << 30;
     std::int64_t file_bytes = 256 << 20;
     bool may_fork = false;
+    std::vector<fs::path>
+        devices;  ///< with any, it also gets what their driver needs: /sys and local sockets
+};
+
+/// What a job needs in order to use a vendor's tools or a device.
+struct Grant {
+    std::vector<std::string> environment;
+    std::vector<fs::path> readable;
+    std::vector<fs::path> devices;
+
+    /// The job's own variables come first, and so prevail.
+    Job given_to(Job job) const;
 };
 
 enum class Isolation { Bubblewrap, Landlock, None };

@@ -30,11 +30,13 @@ bool depends_on_mode(const Problem& problem) {
 
 std::string contract(const Problem& problem, bool as_project) {
     const auto& target = find_target(problem.target);
-    const auto& hardware = target.hardware;
-    const auto* name = hardware.dialect == Dialect::Cpu ? "contract-cpu"
-                       : as_project                     ? "contract-ascend-project"
-                                                        : "contract-ascend";
+    const auto hardware = hardware_for(problem);
+    const auto* name = hardware.dialect == Dialect::Cpu    ? "contract-cpu"
+                       : hardware.dialect == Dialect::Cuda ? "contract-cuda"
+                       : as_project                        ? "contract-ascend-project"
+                                                           : "contract-ascend";
     return fill_template(name, {{"device", hardware.name},
+                                {"architecture", hardware.architecture},
                                 {"cores", std::to_string(hardware.cores)},
                                 {"vector_bits", std::to_string(hardware.vector_lanes * 32)},
                                 {"local_bytes", std::to_string(hardware.local_bytes)},

@@ -19,12 +19,15 @@ std::vector<std::string> allow_list(const std::string& name) {
 
 const std::vector<Target>& all_targets() {
     static const auto targets = [] {
-        std::vector<Target> all{ascend_emu_target(), cpu_target()};
+        std::vector<Target> all{ascend_emu_target(), cpu_target(), ascend_target(), cuda_target()};
         for (auto& target : all) {
-            target.headers = allow_list(target.name + "-headers.txt");
+            // One source serves the emulator and the device.
+            const auto language = target.name == "ascend" ? "ascend-emu" : target.name;
+            target.headers = allow_list(language + "-headers.txt");
             target.symbols = allow_list(target.name + "-symbols.txt");
+            if (target.hardware.dialect != Dialect::AscendC) continue;
+            target.project_headers = allow_list(language + "-project-headers.txt");
             if (target.device_library.empty()) continue;
-            target.project_headers = allow_list(target.name + "-project-headers.txt");
             target.not_emulated = allow_list(target.name + "-not-emulated.txt");
             for (auto& name : allow_list(target.name + "-project-not-emulated.txt"))
                 target.not_emulated.push_back(std::move(name));
@@ -44,7 +47,7 @@ std::vector<std::string> target_names() {
 
 Hardware hardware_for(const Problem& problem) {
     const auto& target = find_target(problem.target);
-    if (problem.chip.empty()) return target.hardware;
+    if (problem.chip.empty()) return problem.hardware.value_or(target.hardware);
     if (target.device_library.empty())
         throw InputError("--chip chooses what an emulator models, and {} is not emulated", target.name);
     return hardware_of(find_chip(problem.chip));

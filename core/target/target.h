@@ -11,6 +11,8 @@
 
 namespace evokernel {
 
+class Accelerator;
+
 /// How candidates for one kind of device are built and run, and what they may use.
 struct Target {
     std::string name;
@@ -35,6 +37,8 @@ struct Target {
     /// What an operator project's kernel may include as well; empty if the target takes no projects.
     std::vector<std::string> project_headers;
 
+    const Accelerator* accelerator = nullptr;  ///< if kernels run on a real GPU or NPU
+
     std::string candidate_file() const { return "kernel" + extension; }
 };
 
@@ -42,10 +46,13 @@ struct Target {
 const Target& find_target(std::string_view name);
 std::vector<std::string> target_names();
 
-/// The target's hardware, or the chip that the problem names. Throws InputError if there is no such chip.
+/// The hardware that the problem was loaded on, the chip that it names, or else its target's usual. Throws
+/// InputError if there is no such chip.
 Hardware hardware_for(const Problem& problem);
 
 Target cpu_target();
 Target ascend_emu_target();
+Target ascend_target();
+Target cuda_target();
 
 }  // namespace evokernel

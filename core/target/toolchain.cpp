@@ -3,6 +3,7 @@
 #include "core/base/hash.h"
 #include "core/base/paths.h"
 #include "core/target/device_rules.h"
+#include "core/target/devices/device_build.h"
 #include "core/target/task_header.h"
 
 namespace evokernel {
@@ -37,6 +38,7 @@ tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& pro
 tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
                                                      const std::string& source) const {
     const auto& target = find_target(problem.target);
+    if (target.accelerator != nullptr) return build_for_device(tools_, problem, source);
     const auto cpp = target.to_cpp(source);
     const auto key = content_hash({cpp, task_header(problem), target.device_library.string(),
                                    build_identity(target.compile_flags, target.include_folders)});
@@ -52,7 +54,7 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
 tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
     const Problem& problem, const std::string& source) const {
     const auto& target = find_target(problem.target);
-    if (target.hardware.dialect != Dialect::AscendC) return {};
+    if (target.device_library.empty()) return {};
     const auto folder = folder_with(problem, target.to_cpp(source));
     return check_device_rules(tools_.sandbox(),
                               {folder.path(), target.candidate_file(), {}, target.include_folders},
@@ -61,6 +63,12 @@ tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
 
 tl::expected<std::string, std::string> Toolchain::preprocess(const Problem& problem,
                                                              const std::string& source) const {
+    if (problem.target == "cuda") return cuda_host_code(tools_, problem, source);
+    if (problem.target == "ascend") {
+        auto emulated = problem;
+        emulated.target = "ascend-emu";
+        return preprocess(emulated, source);
+    }
     return compile(problem, source, {"-E", "-ftrack-macro-expansion=0", "-o", "expanded"})
         .map([](const TemporaryFolder& folder) { return read_file(folder.path() / "expanded"); });
 }

@@ -11,6 +11,8 @@ namespace {
 
 constexpr auto kCompiler = "/usr/bin/g++";
 constexpr Seconds kTimeLimit{120};
+constexpr Seconds kVendorTimeLimit{900};
+constexpr int kCannotStart = 126;
 constexpr std::size_t kMessageBytes = 6000;
 constexpr std::uintmax_t kHeaderCacheBytes = 768 << 20;
 
@@ -48,19 +50,23 @@ tl::expected<void, std::string> Tools::compile(const fs::path& folder, const Wor
 }
 
 tl::expected<void, std::string> Tools::run(const fs::path& folder, const Words& arguments,
-                                           const std::vector<fs::path>& readable) const {
-    auto tool = sandbox_.start({.command = {arguments, {"TMPDIR=" + folder.string()}, folder},
-                                .readable = readable,
-                                .writable = {folder},
-                                .may_fork = true},
+                                           const std::vector<fs::path>& readable, const Grant& grant) const {
+    auto tool = sandbox_.start(grant.given_to({.command = {arguments, {"TMPDIR=" + folder.string()}, folder},
+                                               .readable = readable,
+                                               .writable = {folder},
+                                               .may_fork = true}),
                                stop_);
-    const auto status = tool.wait(kTimeLimit);
+    const auto limit = grant.environment.empty() ? kTimeLimit : kVendorTimeLimit;
+    const auto status = tool.wait(limit);
     if (status == 0) return {};
     const auto name = fs::path(arguments.front()).filename().string();
     if (!status)
-        return tl::unexpected<std::string>(fmt::format("{} took over {:.0f} s", name, kTimeLimit.count()));
+        return tl::unexpected<std::string>(fmt::format("{} took over {:.0f} s", name, limit.count()));
     auto message = tool.output();
-    const bool compiler_broke = status != 1 && arguments.front() == kCompiler;
+    const bool compiler_broke =
+        status != 1 &&
+        (arguments.front() == kCompiler ||
+         (!grant.environment.empty() && (status == kCannotStart || status == kCannotStart + 1)));
     if (compiler_broke || contains(message, "No space left on device") || message.starts_with("bwrap:")) {
         throw EnvironmentError("{} could not run (status {}): {}", name, *status,
                                abridge(trim(message), kMessageBytes));

@@ -22,7 +22,7 @@ public:
 
     /// The output of a program that has failed, or nothing.
     tl::expected<void, std::string> run(const fs::path& folder, const Words& arguments,
-                                        const std::vector<fs::path>& readable) const;
+                                        const std::vector<fs::path>& readable, const Grant& grant = {}) const;
 
     /// A folder for `includes` in which the header `name` says `text`, compiled once with `options`.
     fs::path precompiled(const std::string& name, const std::string& text, const Words& options,

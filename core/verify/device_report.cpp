@@ -59,6 +59,8 @@ DeviceReport DeviceReport::read(const std::vector<std::string>& said, SourceLine
             report.lacking = fields.text(1);
         } else if (kind == "share") {
             profile.shares[fields.text(1)] = fields.number(2);
+        } else if (kind == "figure") {
+            profile.figures[fields.text(1)] = fields.number(2);
         } else if (kind == "span") {
             profile.timeline.push_back(
                 {fields.text(1), fields.number(2), fields.number(3), lines.at(fields.site(4)).place()});

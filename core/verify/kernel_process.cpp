@@ -7,19 +7,27 @@
 #include "core/target/chips.h"
 #include "core/target/target.h"
 #include "core/verify/device_report.h"
+#include "core/verify/on_device.h"
 
 namespace evokernel {
 namespace {
 
 constexpr double kLeastSeconds = 10;
+constexpr double kLeastSecondsOnDevice = 60;  // a driver is slow to start
 constexpr double kSlowestBytesPerSecond = 2e7;
 constexpr int kCannotStart = 126;
 constexpr std::size_t kMostDeviceLines = 1 << 16;
 
-Job runner_job(const Problem& problem, const fs::path& library, std::vector<int> descriptors) {
-    const auto& device = find_target(problem.target).device_library;
+Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& library,
+               std::vector<int> descriptors) {
+    const auto& target = find_target(problem.target);
+    auto device = target.device_library;
     std::ostringstream chip;
     if (!device.empty()) chip << find_chip(problem.chip);
+    if (const auto card = card_for(sandbox, problem)) {
+        device = paths::helper("libevokernel_device.so");
+        chip << card->flush_bytes << ':' << target.accelerator->toolkit()->runtime;
+    }
     std::vector<std::string> arguments{paths::helper("evokernel-runner"), library,
                                        device.empty() ? "-" : device, chip.str(),
                                        std::to_string(problem.inputs.size())};
@@ -31,17 +39,20 @@ Job runner_job(const Problem& problem, const fs::path& library, std::vector<int>
     };
     add("input", problem.inputs);
     add("output", problem.outputs);
-    return {.command = {.arguments = arguments,
-                        .environment = {fmt::format("OMP_NUM_THREADS={}", this_machine().cores),
-                                        fmt::format("OMP_THREAD_LIMIT={}", this_machine().cores),
-                                        "OMP_PROC_BIND=true", "OMP_PLACES=cores"},
-                        .descriptors = std::move(descriptors)},
-            .readable = {library},
-            .memory_bytes = this_machine().memory_bytes / 4};
+    return on_device(sandbox, problem, library,
+                     {.command = {.arguments = arguments,
+                                  .environment = {fmt::format("OMP_NUM_THREADS={}", this_machine().cores),
+                                                  fmt::format("OMP_THREAD_LIMIT={}", this_machine().cores),
+                                                  "OMP_PROC_BIND=true", "OMP_PLACES=cores"},
+                                  .descriptors = std::move(descriptors)},
+                      .readable = {library},
+                      .memory_bytes = this_machine().memory_bytes / 4});
 }
 
 Seconds time_limit(const Problem& problem) {
-    return Seconds(kLeastSeconds + problem.flops / find_target(problem.target).slowest_flops +
+    const bool opens_device = find_target(problem.target).accelerator != nullptr;
+    return Seconds((opens_device ? kLeastSecondsOnDevice : kLeastSeconds) +
+                   problem.flops / find_target(problem.target).slowest_flops +
                    static_cast<double>(problem.bytes()) / kSlowestBytesPerSecond);
 }
 
@@ -72,6 +83,7 @@ struct Listener {
         if (process.timed_out())
             throw Rejection("time-out: one call took over {:.0f} s. Look for an endless loop.",
                             limit.count());
+        if (line.starts_with("broken")) throw EnvironmentError("the device failed: {}", rest);
         if (line.starts_with("cheat")) throw Cheating("{}.", rest);
         if (report.lacking)
             throw NotEmulated("not emulated: the device has {}, but the emulator does not", *report.lacking);
@@ -94,8 +106,8 @@ struct Listener {
 KernelProcess::KernelProcess(Bench& bench, const fs::path& library)
     : bench_(bench),
       lines_(bench.sandbox, bench.stop, library),
-      process_(
-          bench.sandbox.start(runner_job(bench.problem, library, bench.arena.descriptors()), bench.stop)) {
+      process_(bench.sandbox.start(
+          runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors()), bench.stop)) {
     const double bytes =
         Listener{process_, lines_, bench_.findings, time_limit(bench_.problem)}.expect("ready");
     const auto most = this_machine().memory_bytes / 4;
@@ -121,7 +133,7 @@ Latency estimate_latency(const Sandbox& sandbox, const std::stop_token& stop, co
                          const fs::path& library, Seconds limit) {
     if (find_target(problem.target).device_library.empty())
         throw InputError("only an emulated target can estimate a latency, and {} is not one", problem.target);
-    auto job = runner_job(problem, library, {});
+    auto job = runner_job(sandbox, problem, library, {});
     // The limit counts the tensors' addresses, though next to none of their pages are ever written.
     job.memory_bytes +=
         problem.bytes() + static_cast<std::int64_t>(find_chip(problem.chip).memory_gib) * (1 << 30);

@@ -4,6 +4,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/paths.h"
+#include "core/verify/on_device.h"
 #include "core/verify/timing.h"
 
 namespace evokernel {
@@ -23,7 +24,11 @@ std::string probe_source(std::string_view file, std::string_view definitions) {
 
 Profile Roofline::profile_at(double microseconds) const {
     Profile profile{.shares = {{"memory", memory_us / microseconds}, {"compute", compute_us / microseconds}}};
-    if (floor_us() / microseconds < kLeastLimitingShare) {
+    if (!knows_compute) profile.shares.erase("compute");
+    if (!knows_compute && memory_us / microseconds < kLeastLimitingShare) {
+        profile.bottleneck = "unknown";
+        profile.diagnosis = "Memory traffic is not the limit.";
+    } else if (floor_us() / microseconds < kLeastLimitingShare) {
         profile.bottleneck = "scalar";
         profile.diagnosis =
             "It is far from both limits. Look for scalar code, idle cores, or extra passes and arithmetic.";
@@ -41,6 +46,11 @@ Profile Roofline::profile_at(double microseconds) const {
 
 Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials& trials) {
     const auto& problem = bench.problem;
+    if (const auto card = card_for(bench.sandbox, problem)) {
+        const double peak = card->hardware.memory_bytes_per_second;
+        return {.memory_us = peak > 0 ? static_cast<double>(problem.bytes()) / peak * 1e6 : 0,
+                .knows_compute = false};
+    }
     const auto fastest = [&](std::string_view file, const std::string& definitions) {
         const auto library = toolchain.build(problem, probe_source(file, definitions));
         if (!library) throw EnvironmentError("the roofline probe does not compile:\n{}", library.error());

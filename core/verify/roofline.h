@@ -9,6 +9,7 @@ namespace evokernel {
 struct Roofline {
     double memory_us = 0;
     double compute_us = 0;
+    bool knows_compute = true;  ///< of a GPU or an NPU, only the memory's published peak is known
 
     double floor_us() const { return std::max(memory_us, compute_us); }
     Profile profile_at(double microseconds) const;

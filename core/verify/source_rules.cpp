@@ -49,6 +49,11 @@ std::optional<std::string> check_word(const Target& target, const Token& token,
     return std::nullopt;
 }
 
+/// PTX is allowed. The host's part of a file is checked for assembly once nvcc has taken the two apart.
+bool may_be_ptx(const Target& target, const Token& token) {
+    return target.hardware.dialect == Dialect::Cuda && matches_any(word_rules().front().words, token.text);
+}
+
 std::optional<std::string> check_directive(const std::vector<std::string>& headers, Line line) {
     if (line.size() < 2 || line[0].text != "#") return std::nullopt;
     const auto& name = line[1].text;
@@ -86,6 +91,7 @@ std::optional<std::string> broken_rule_in(const Target& target, const std::strin
         if (const auto complaint = check_directive(headers, line))
             return located(file, line[0].line, *complaint);
         for (const auto& token : line) {
+            if (may_be_ptx(target, token)) continue;
             if (const auto complaint = check_word(target, token, tokens))
                 return located(file, token.line, *complaint);
         }
@@ -127,6 +133,12 @@ bool pastes_tokens(const std::string& source) {
         return (a.text == "#" && b.text == "#") || contains(a.text, "CONCAT");
     };
     return std::ranges::adjacent_find(tokens, is_paste) != tokens.end();
+}
+
+bool needs_expansion(const Target& target, const std::string& source) {
+    return pastes_tokens(source) || std::ranges::any_of(tokenise(source), [&](const Token& token) {
+               return may_be_ptx(target, token);
+           });
 }
 
 std::optional<std::string> broken_rule_after_expansion(const Target& target, const std::string& expanded,

@@ -18,6 +18,9 @@ std::optional<std::string> broken_project_rule(const Target& target, const Proje
 /// Whether macros could paste together a word that `source` does not spell.
 bool pastes_tokens(const std::string& source);
 
+/// Whether the rules must also be applied to what Toolchain::preprocess gives.
+bool needs_expansion(const Target& target, const std::string& source);
+
 /// The same rules on the preprocessor's output, for the lines that came from `sources`.
 std::optional<std::string> broken_rule_after_expansion(const Target& target, const std::string& expanded,
                                                        const ProjectFiles& sources);

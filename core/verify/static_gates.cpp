@@ -1,5 +1,6 @@
 #include "core/verify/static_gates.h"
 
+#include "core/target/devices/accelerator.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/project_gates.h"
 #include "core/verify/source_rules.h"
@@ -41,17 +42,17 @@ fs::path native_library(const Toolchain& toolchain, const Problem& problem, cons
     const auto& target = find_target(problem.target);
     const ProjectFiles sources{{target.candidate_file(), source}};
     obey(broken_source_rule(target, source));
-    if (pastes_tokens(source))
-        obey(
-            broken_rule_after_expansion(target, toolchain.preprocess(problem, source).value_or(""), sources));
+    const auto expanded = needs_expansion(target, source) ? toolchain.preprocess(problem, source) : "";
+    obey(broken_rule_after_expansion(target, expanded.value_or(""), sources));
     verdict.anti_hack = kPassed;
 
     const auto library = toolchain.build(problem, source);
     if (!library) throw BuildFailure("", library.error());
+    if (!expanded) throw BuildFailure("", expanded.error());
     const auto refused = toolchain.refused_on_device(problem, source);
     if (!refused) verdict.warnings.push_back(refused.error());
     if (refused && !refused->empty()) throw BuildFailure("", *refused);
-    const auto symbols = Symbols::of(*library);
+    auto symbols = Symbols::of(*library);
     if (std::ranges::count(symbols.exported, "run") == 0) {
         throw BuildFailure(
             "",
@@ -59,6 +60,7 @@ fs::path native_library(const Toolchain& toolchain, const Problem& problem, cons
             "const int64_t* sizes, void* workspace, void* stream)");
     }
     verdict.compile = kPassed;
+    if (target.name == "ascend") symbols.keep_imports_named_in(source + *expanded);
     obey(forbidden_import(target, symbols, sources));
     return *library;
 }
@@ -92,6 +94,8 @@ std::optional<fs::path> pass_static_gates(const Toolchain& toolchain, Oracle* or
             verdict.failed_part = failure.part;
             verdict.findings = failure.findings;
         }
+    } catch (const Unavailable& lack) {
+        verdict.compile = {GateStatus::Skipped, lack.what()};
     } catch (const NotEmulated& missing) {
         verdict.correctness.message = missing.what();
     } catch (const Cheating& cheating) {

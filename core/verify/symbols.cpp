@@ -28,7 +28,21 @@ std::string demangled(const std::string& name) {
     return text ? text.get() : name;
 }
 
+/// A symbol's name as source code spells it, without its scope.
+std::string word_for(const std::string& symbol) {
+    const auto name = demangled(symbol);
+    const auto scoped = name.substr(0, name.find_first_of("(<"));
+    return scoped.substr(scoped.find_last_of(": ") + 1);
+}
+
 }  // namespace
+
+void Symbols::keep_imports_named_in(const std::string& source) {
+    const auto tokens = tokenise(source);
+    std::erase_if(imported, [&](const auto& symbol) {
+        return std::ranges::count(tokens, word_for(symbol), &Token::text) == 0;
+    });
+}
 
 Symbols Symbols::of(const fs::path& library) {
     const auto file = read_file(library);
@@ -54,8 +68,7 @@ std::optional<std::string> forbidden_import(const Target& target, const Symbols&
     if (found == symbols.imported.end()) return std::nullopt;
 
     const auto name = demangled(*found);
-    auto word = name.substr(0, name.find_first_of("(<"));
-    word = word.substr(word.find_last_of(": ") + 1);
+    const auto word = word_for(*found);
     auto place = target.candidate_file();
     for (const auto& [path, text] : sources) {
         for (const auto& token : tokenise(text)) {

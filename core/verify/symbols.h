@@ -15,6 +15,9 @@ struct Symbols {
     std::vector<std::string> exported;
 
     static Symbols of(const fs::path& library);
+
+    /// Forgets what a compiler has imported by itself, for one whose habits we cannot list.
+    void keep_imports_named_in(const std::string& source);
 };
 
 /// The first import that the target does not allow, with the line of `sources` that names it and the remedy.

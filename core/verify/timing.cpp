@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/base/random.h"
+#include "core/target/target.h"
 
 namespace evokernel {
 namespace {
@@ -98,6 +99,8 @@ Contender kernel_contender(Bench& bench, fs::path library, const Trials& trials,
             unreported = std::min(unreported, call.round_trip_us - call.microseconds);
             if (microseconds.size() == kCallsPerTurn || call.microseconds > kSlowCallMicroseconds) break;
         }
+        // A real device's round trip is mostly the copying of tensors.
+        if (find_target(bench.problem.target).accelerator != nullptr) return microseconds;
         for (auto& time : microseconds) time += std::max(0.0, unreported - kRoundTripMicroseconds);
         return microseconds;
     };

@@ -2,6 +2,7 @@
 
 #include "core/verify/correctness.h"
 #include "core/verify/device_report.h"
+#include "core/verify/on_device.h"
 #include "core/verify/roofline.h"
 #include "core/verify/static_gates.h"
 #include "core/verify/timing.h"
@@ -51,9 +52,12 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
     progress("compiling");
     const auto library = pass_static_gates(toolchain_, &oracle_, problem, source, verdict);
     if (!library) return verdict;
+    verdict.correctness.message = why_not_run(sandbox_, problem);
+    if (!verdict.correctness.message.empty()) return verdict;
 
     progress("checking");
     const auto trials = oracle_.trials(problem, settings);
+    const DeviceLock lock(sandbox_, problem, stop_);
     Bench bench{sandbox_, stop_, problem};
     try {
         const auto slowest_call = check_trials(bench, *library, trials);
@@ -62,9 +66,10 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
             record_modelled(slowest_call, rival, verdict);
         } else {
             progress("timing");
-            measure(bench, *library, trials, rival, verdict);
+            time_undisturbed(bench, [&] { measure(bench, *library, trials, rival, verdict); });
+            profile_on_device(bench, toolchain_.tools(), *library, trials, *verdict.latency);
         }
-        verdict.latency->device = hardware_for(problem).name;
+        verdict.latency->device = device_name(sandbox_, problem);
         verdict.latency->profile.bytes = static_cast<double>(problem.bytes());
         verdict.latency->profile.flops = problem.flops;
         verdict.correctness = passed(fmt::format("{0} of {0} trials passed", trials.all().size()));

@@ -9,6 +9,7 @@ namespace evokernel::confine {
 bool restrict_files(const std::vector<std::string>& readable, const std::vector<std::string>& writable);
 
 /// Refuses the system calls that reach the network or other processes, or leave the process group.
-bool restrict_system_calls(bool may_fork);
+/// A device's driver does not start without local sockets.
+bool restrict_system_calls(bool may_fork, bool has_local_sockets);
 
 }  // namespace evokernel::confine

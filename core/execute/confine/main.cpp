@@ -1,6 +1,6 @@
 // Applies limits to itself, then becomes the given program:
 //   evokernel-confine [--memory N] [--file-size N] [--tasks N] [--read PATH] [--write PATH]
-//                     [--filter may-fork|no-fork] -- PROGRAM ARGUMENTS...
+//                     [--filter may-fork|no-fork] [--sockets local] -- PROGRAM ARGUMENTS...
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -35,6 +35,7 @@ int main(int count, char** arguments) {
     std::vector<std::string> readable;
     std::vector<std::string> writable;
     std::string_view filter;
+    bool has_local_sockets = false;
     int next = 1;
     for (; next + 1 < count && arguments[next] != std::string_view("--"); next += 2) {
         const std::string_view option = arguments[next];
@@ -45,6 +46,7 @@ int main(int count, char** arguments) {
         if (option == "--read") readable.emplace_back(value);
         if (option == "--write") writable.emplace_back(value);
         if (option == "--filter") filter = value;
+        if (option == "--sockets") has_local_sockets = true;
     }
     if (next + 1 >= count) return kCannotStart;
 
@@ -52,7 +54,8 @@ int main(int count, char** arguments) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     if (!readable.empty() && !restrict_files(readable, writable)) return fail("landlock");
-    if (!filter.empty() && !restrict_system_calls(filter == "may-fork")) return fail("seccomp");
+    if (!filter.empty() && !restrict_system_calls(filter == "may-fork", has_local_sockets))
+        return fail("seccomp");
     execv(arguments[next + 1], arguments + next + 1);
     return fail(arguments[next + 1]);
 }

@@ -1,5 +1,6 @@
 #include <sched.h>
 #include <seccomp.h>
+#include <sys/socket.h>
 
 #include <cerrno>
 
@@ -7,16 +8,19 @@
 
 namespace evokernel::confine {
 
-bool restrict_system_calls(bool may_fork) {
+bool restrict_system_calls(bool may_fork, bool has_local_sockets) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     if (filter == nullptr) return false;
     const auto refuse = [&](const char* name, int cause = EPERM) {
         // A call that this architecture lacks needs no rule.
         seccomp_rule_add(filter, SCMP_ACT_ERRNO(cause), seccomp_syscall_resolve_name(name), 0);
     };
-    for (const char* name : {"socket", "io_uring_setup", "ptrace", "process_vm_readv", "process_vm_writev",
-                             "setsid", "setpgid", "unshare", "setns", "mount", "keyctl", "add_key",
-                             "request_key", "bpf", "perf_event_open", "userfaultfd"}) {
+    const scmp_arg_cmp not_local{0, SCMP_CMP_NE, AF_UNIX, 0};
+    seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(socket), has_local_sockets ? 1 : 0,
+                           &not_local);
+    for (const char* name :
+         {"io_uring_setup", "ptrace", "process_vm_readv", "process_vm_writev", "setsid", "setpgid", "unshare",
+          "setns", "mount", "keyctl", "add_key", "request_key", "bpf", "perf_event_open", "userfaultfd"}) {
         refuse(name);
     }
     if (!may_fork) {

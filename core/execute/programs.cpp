@@ -1,0 +1,59 @@
+#include "core/execute/programs.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+
+#include "core/base/error.h"
+#include "core/base/paths.h"
+#include "core/base/text.h"
+
+namespace evokernel {
+
+std::string environment_variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+Command trusted_command(std::vector<std::string> arguments) {
+    if (auto& program = arguments.front(); !contains(program, "/")) {
+        const auto found = paths::find_on_path(program);
+        if (!found) throw EnvironmentError("{} is not installed, or is not on PATH", program);
+        program = *found;
+    }
+    Command command{.arguments = std::move(arguments)};
+    for (char** variable = environ; *variable != nullptr; ++variable)
+        command.environment.emplace_back(*variable);
+    return command;
+}
+
+Printed run_to_end(const Command& command, Seconds limit, const std::stop_token& stop) {
+    Process process(command, stop);
+    const auto status = process.wait(limit);
+    return {status, process.output()};
+}
+
+std::string shell_quoted(std::string_view text) {
+    const auto is_plain = [](char c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+               contains("_-./:,", {&c, 1});
+    };
+    if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+    return "'" + replace_all(std::string(text), "'", R"('\'')") + "'";
+}
+
+std::string shell_line(const std::vector<std::string>& arguments) {
+    auto words = arguments;
+    for (auto& word : words) word = shell_quoted(word);
+    return join(words, " ");
+}
+
+void pause_for(Seconds time, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    if (stop.stop_requested()) throw Cancelled();
+}
+
+}  // namespace evokernel

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/target/devices/accelerator.h"
+#include "core/verify/kernel_process.h"
+
+// What a verification does differently on a real GPU or NPU. For other targets, all of it does nothing.
+namespace evokernel {
+
+/// The device that would run `problem`; nothing for a target without one. Throws Unavailable if it is
+/// missing.
+std::optional<Card> card_for(const Sandbox& sandbox, const Problem& problem);
+
+/// Why `problem` cannot be run on this machine, or nothing.
+std::string why_not_run(const Sandbox& sandbox, const Problem& problem);
+
+/// What latencies measured here are measured on.
+std::string device_name(const Sandbox& sandbox, const Problem& problem);
+
+/// Lets the runner's job use the device, and the operators that were installed beside `library`.
+Job on_device(const Sandbox& sandbox, const Problem& problem, const fs::path& library, Job job);
+
+/// Keeps every other verification on this machine, whoever's it is, off one device.
+class DeviceLock {
+public:
+    DeviceLock(const std::string& device, const std::stop_token& stop);
+    DeviceLock(const Sandbox& sandbox, const Problem& problem, const std::stop_token& stop);
+
+private:
+    Descriptor file_;
+};
+
+/// Waits until nobody else is using the device, and calls `time`; again, if somebody was by the end. Throws
+/// EnvironmentError if the device stays busy.
+void time_undisturbed(const Bench& bench, const std::function<void()>& time);
+
+/// Adds the whole call's time and the vendor profiler's findings to a measured latency.
+void profile_on_device(Bench& bench, const Tools& tools, const fs::path& library, const Trials& trials,
+                       Latency& latency);
+
+}  // namespace evokernel
