@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(evokernel_test_support STATIC support/lab.cpp support/environment.cpp)
+add_library(evokernel_test_support STATIC support/agreement.cpp support/lab.cpp support/environment.cpp)
 target_link_libraries(evokernel_test_support PUBLIC evokernel::engine GTest::gmock)
 
 # One program for each folder, so that its tests share one PyTorch process.

@@ -5,44 +5,65 @@
 #include "core/compiler/passes/passes.h"
 
 namespace evokernel::compiler {
+namespace {
 
-Compiler::Compiler(const Problem& problem, Hardware hardware)
-    : program_(lower(problem)), hardware_(std::move(hardware)) {}
+std::vector<std::string> traits_of(const Program& program, const Hardware& hardware) {
+    std::vector<std::string> traits;
+    const auto note = [&](const char* trait, const std::function<bool(const Step&)>& has) {
+        if (std::ranges::any_of(program.steps, has)) traits.emplace_back(trait);
+    };
+    note("pointwise", &Step::is_map);
+    note("reduction", [](const Step& step) { return step.reduces() && !as_contraction(step); });
+    note("matmul", [](const Step& step) { return as_contraction(step).has_value(); });
+    note("scan", [](const Step& step) { return step.kind == StepKind::Scan; });
+    note("lookup", [](const Step& step) {
+        return std::ranges::any_of(step.accesses(),
+                                   [](const Access& access) { return !access.lookups.empty(); });
+    });
+    note("transcendental", [](const Step& step) {
+        return std::ranges::any_of(linearise(step.value),
+                                   [](const Instruction& i) { return i.op >= Op::Exponential; });
+    });
+
+    std::int64_t bytes = 0;
+    for (const auto& buffer : program.buffers)
+        bytes += buffer.storage == Storage::Temporary ? 0 : buffer.most_bytes();
+    if (bytes > hardware.shared_cache_bytes / 2) traits.emplace_back("large");
+    return traits;
+}
+
+}  // namespace
+
+Compiler::Compiler(Problem problem, Hardware hardware)
+    : problem_(std::move(problem)),
+      hardware_(std::move(hardware)),
+      traits_(traits_of(lower(problem_, {hardware_.dialect}), hardware_)) {}
+
+const Plan& Compiler::plan_for(const Structure& structure) const {
+    if (const auto known = plans_.find(structure); known != plans_.end()) return known->second;
+    const int cores = structure.parallel != 0 ? hardware_.cores : 1;
+    const bool fuse = structure.fuse != 0;
+    auto program = lower(problem_, {hardware_.dialect, structure});
+    if (fuse) inline_maps(program, structure.recompute != 0);
+    if (fuse && structure.sum_first != 0) {
+        sum_before_products(program);
+        inline_maps(program, structure.recompute != 0);
+    }
+    if (structure.split_reductions != 0) split_reductions(program, cores);
+    if (fuse && structure.slice_percent != 0 && hardware_.dialect == Dialect::Cpu)
+        slice_program(program, hardware_.local_bytes * structure.slice_percent / 100, cores);
+    auto nests = form_nests(program, program.steps, fuse, cores);
+    return plans_[structure] = {std::move(program.buffers), std::move(nests), std::move(program.sizes)};
+}
 
 std::string Compiler::source_for(const Schedule& schedule) const {
     const auto knobs = Knobs::from(schedule);
-    const int cores = knobs.parallel != 0 ? hardware_.cores : 1;
-    auto program = program_;
-    if (knobs.fuse != 0) inline_maps(program, knobs.recompute != 0);
-    if (knobs.split_reductions != 0) split_reductions(program, cores);
-    const auto plan = form_nests(std::move(program), knobs.fuse != 0, cores);
-    return hardware_.dialect == Dialect::Cpu ? emit_cpu(plan, knobs, hardware_)
-                                             : emit_ascend(plan, knobs, hardware_);
-}
-
-std::vector<std::string> Compiler::traits() const {
-    std::int64_t bytes = 0;
-    for (const auto& buffer : program_.buffers) {
-        if (buffer.storage != Storage::Temporary) bytes += buffer.elements * element_bytes(buffer.dtype);
+    const auto& plan = plan_for(knobs);
+    switch (hardware_.dialect) {
+        case Dialect::Cpu: return emit_cpu(plan, knobs, hardware_);
+        case Dialect::AscendC: return emit_ascend(plan, knobs, hardware_);
+        default: throw Unsupported("the built-in generator writes no kernels for {}", hardware_.name);
     }
-    const auto any_step = [&](auto&& has) { return std::ranges::any_of(program_.steps, has); };
-    const auto is_product = [](const Step& step) { return as_contraction(step).has_value(); };
-    const auto is_transcendental = [](const Instruction& instruction) {
-        return instruction.op >= Op::Exponential;
-    };
-
-    std::vector<std::string> traits;
-    if (any_step([](const Step& step) { return !step.reduces(); })) traits.emplace_back("pointwise");
-    if (any_step([&](const Step& step) { return step.reduces() && !is_product(step); }))
-        traits.emplace_back("reduction");
-    if (any_step(is_product)) traits.emplace_back("matmul");
-    if (any_step([&](const Step& step) {
-            return std::ranges::any_of(linearise(step.value), is_transcendental);
-        })) {
-        traits.emplace_back("transcendental");
-    }
-    if (bytes > hardware_.shared_cache_bytes / 2) traits.emplace_back("large");
-    return traits;
 }
 
 }  // namespace evokernel::compiler

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/compiler/ir/program.h"
-#include "core/domain/candidate.h"
+#include "core/compiler/ir/nest.h"
+#include "core/compiler/knobs.h"
 #include "core/domain/hardware.h"
 #include "core/domain/problem.h"
 
@@ -14,17 +14,21 @@ namespace evokernel::compiler {
 class Compiler {
 public:
     /// Throws Unsupported, naming what it cannot lower.
-    Compiler(const Problem& problem, Hardware hardware);
+    Compiler(Problem problem, Hardware hardware);
 
     /// Throws Unsupported for a knob that does not exist.
     std::string source_for(const Schedule& schedule) const;
 
     /// Words for what the program is made of, which recipes name as their preconditions.
-    std::vector<std::string> traits() const;
+    const std::vector<std::string>& traits() const { return traits_; }
 
 private:
-    Program program_;
+    const Plan& plan_for(const Structure& structure) const;
+
+    Problem problem_;
     Hardware hardware_;
+    std::vector<std::string> traits_;
+    mutable std::map<Structure, Plan> plans_;  ///< many schedules share one
 };
 
 }  // namespace evokernel::compiler

@@ -1,6 +1,9 @@
 #include "core/compiler/knobs.h"
 
-#include "core/compiler/ir/program.h"
+#include <algorithm>
+#include <array>
+
+#include "core/compiler/ir/unsupported.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -15,6 +18,10 @@ constexpr std::array kKnobs{
     Knob{"fuse", &Knobs::fuse},
     Knob{"recompute", &Knobs::recompute},
     Knob{"split_reductions", &Knobs::split_reductions},
+    Knob{"sum_first", &Knobs::sum_first},
+    Knob{"channels_last", &Knobs::channels_last},
+    Knob{"winograd", &Knobs::winograd, 8},
+    Knob{"slice_percent", &Knobs::slice_percent, 1000},
     Knob{"vectorize", &Knobs::vectorize},
     Knob{"parallel", &Knobs::parallel},
     Knob{"tile_percent", &Knobs::tile_percent, 100},
@@ -30,6 +37,12 @@ constexpr std::array kKnobs{
 };
 
 }  // namespace
+
+Schedule Knobs::ranges() {
+    Schedule all;
+    for (const auto& knob : kKnobs) all.emplace(knob.name, knob.most);
+    return all;
+}
 
 Knobs Knobs::from(const Schedule& schedule) {
     Knobs knobs;

@@ -1,16 +1,30 @@
 #pragma once
 
+#include <compare>
+
 #include "core/domain/candidate.h"
 
 namespace evokernel::compiler {
 
-/// A schedule, read. With every knob at zero the lowering is plain. docs/generator.md describes each.
-struct Knobs {
+/// The knobs that decide which steps and nests there are. docs/generator.md describes each.
+struct Structure {
     std::int64_t fuse = 0;
     std::int64_t recompute = 0;
     std::int64_t split_reductions = 0;
-    std::int64_t vectorize = 0;
+    std::int64_t sum_first = 0;
     std::int64_t parallel = 0;
+
+    // CPU
+    std::int64_t channels_last = 0;
+    std::int64_t winograd = 0;
+    std::int64_t slice_percent = 0;
+
+    auto operator<=>(const Structure&) const = default;
+};
+
+/// A schedule, read: those, and the knobs that decide how a nest is written. At zero the lowering is plain.
+struct Knobs : Structure {
+    std::int64_t vectorize = 0;
     std::int64_t tile_percent = 0;
 
     // CPU
@@ -28,6 +42,9 @@ struct Knobs {
 
     /// Throws Unsupported for a knob that does not exist or is out of range.
     static Knobs from(const Schedule& schedule);
+
+    /// Every knob, at the most that it may be.
+    static Schedule ranges();
 };
 
 }  // namespace evokernel::compiler

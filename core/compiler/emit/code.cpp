@@ -74,8 +74,9 @@ void Code::close_blocks(std::size_t count) {
     while (count-- > 0) close();
 }
 
-void Code::open_loop(std::string_view index, std::int64_t extent) {
-    open("for (int64_t {0} = 0; {0} < {1}; ++{0})", index, extent);
+void Code::open_loop(std::string_view index, const Size& extent, std::int64_t step) {
+    open("for (int64_t {0} = 0; {0} < {1}; {2})", index, extent.text(),
+         step == 1 ? fmt::format("++{}", index) : fmt::format("{} += {}", index, step));
 }
 
 void Code::append(const Code& block) {
@@ -104,16 +105,32 @@ std::string index_name(const Nest& nest, std::size_t axis) {
     return axis < nest.rows.size() ? fmt::format("i{}", axis) : fmt::format("j{}", axis - nest.rows.size());
 }
 
-std::string address(const Nest& nest, const Access& access, std::size_t first_axis) {
-    std::vector<std::string> terms;
-    if (access.offset != 0) terms.push_back(std::to_string(access.offset));
-    for (auto axis = first_axis; axis < access.strides.size(); ++axis) {
-        const auto stride = access.strides[axis];
-        if (stride == 0) continue;
-        terms.push_back(stride == 1 ? index_name(nest, axis)
-                                    : fmt::format("{} * {}", index_name(nest, axis), stride));
+std::string address(const Nest& nest, const Access& access) {
+    auto sum = access.offset;
+    for (std::size_t axis = 0; axis < access.strides.size(); ++axis)
+        sum += Size(Symbol{index_name(nest, axis)}) * access.strides[axis];
+    return sum.text();
+}
+
+std::string address(const Nest& nest, const Access& access, const Subscript& subscript) {
+    auto text = address(nest, access);
+    for (const auto& [index, pitch, extent] : access.lookups) {
+        const auto place = address(nest, index);
+        text += fmt::format(" + int64_t({})", index.counts() ? place : subscript(index.buffer, place));
+        if (pitch != 1) text += fmt::format(" * {}", pitch);
     }
-    return terms.empty() ? "0" : join(terms, " + ");
+    return text.starts_with("0 + ") ? text.substr(4) : text;
+}
+
+std::string element(const Nest& nest, const Access& access, const Subscript& subscript) {
+    const auto place = address(nest, access, subscript);
+    return access.counts() ? fmt::format("float({})", place) : subscript(access.buffer, place);
+}
+
+std::string_view element_type(DType type, std::string_view float16, std::string_view bfloat16) {
+    const std::array<std::string_view, 10> types{"float",   "double",  float16,  bfloat16,  "int64_t",
+                                                 "int32_t", "int16_t", "int8_t", "uint8_t", "bool"};
+    return types.at(static_cast<std::size_t>(type));
 }
 
 std::string float_literal(float value) {
@@ -182,21 +199,6 @@ std::string Arithmetic::helpers() const {
     std::string text;
     for (const auto& name : helpers_) append_helper(name, done, text);
     return text;
-}
-
-void WorkspaceLayout::add(BufferId id, const Buffer& buffer) {
-    if (buffer.storage == Storage::Temporary && offsets.emplace(id, bytes).second) {
-        bytes += round_up(buffer.elements * element_bytes(buffer.dtype), 512);
-    }
-}
-
-void WorkspaceLayout::open_run(Code& code, bool uses_stream) const {
-    if (bytes > 0) {
-        code.line("extern \"C\" size_t workspace_bytes(const int64_t*) {{ return {}; }}", bytes);
-        code.line("");
-    }
-    code.open("extern \"C\" void run(void* const* in, void* const* out, const int64_t*, void*{}, void*{})",
-              offsets.empty() ? "" : " workspace", uses_stream ? " stream" : "");
 }
 
 }  // namespace evokernel::compiler

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <functional>
-#include <map>
 #include <set>
 #include <string>
 
@@ -26,7 +25,7 @@ public:
     }
     void close(std::string_view after = "");
     void close_blocks(std::size_t count);
-    void open_loop(std::string_view index, std::int64_t extent);
+    void open_loop(std::string_view index, const Size& extent, std::int64_t step = 1);
     void append(const Code& block);
 
     /// Writes `before(parts...)after`, on several lines if one would be long.
@@ -45,8 +44,17 @@ private:
 /// The loop index of a step's axis: i0, i1... for rows, then j0, j1... for its own.
 std::string index_name(const Nest& nest, std::size_t axis);
 
-/// The element that `access` reaches, in terms of the loop indices. Axes before `first_axis` are left out.
-std::string address(const Nest& nest, const Access& access, std::size_t first_axis = 0);
+/// The element that `access` reaches, in terms of the loop indices, before any lookups.
+std::string address(const Nest& nest, const Access& access);
+
+/// How a dialect spells one element of a buffer, given its address.
+using Subscript = std::function<std::string(BufferId, const std::string& address)>;
+
+/// The same, with the lookups.
+std::string address(const Nest& nest, const Access& access, const Subscript& subscript);
+
+/// The one number that `access` loads, which may be a position.
+std::string element(const Nest& nest, const Access& access, const Subscript& subscript);
 
 std::string float_literal(float value);
 
@@ -55,6 +63,9 @@ std::string row_variable(const Buffer& buffer);
 
 /// The name of the helper type that combines values: Summing, Maximising and so on.
 std::string_view reduction_name(Reduction reduction);
+
+/// The C++ type of an element, given the dialect's own names for the 16-bit types.
+std::string_view element_type(DType type, std::string_view float16, std::string_view bfloat16);
 
 /// Writes arithmetic in terms of the helpers under resources/kernels, and notes which of them it needs.
 class Arithmetic {
@@ -82,17 +93,6 @@ private:
     bool splat_;
     int variables_ = 0;
     std::vector<std::string> helpers_;
-};
-
-/// Where the temporaries that live in memory lie in the workspace.
-struct WorkspaceLayout {
-    std::map<BufferId, std::int64_t> offsets;
-    std::int64_t bytes = 0;
-
-    void add(BufferId id, const Buffer& buffer);
-
-    /// Writes `workspace_bytes`, if any are needed, and opens `run`.
-    void open_run(Code& code, bool uses_stream) const;
 };
 
 }  // namespace evokernel::compiler

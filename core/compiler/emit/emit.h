@@ -11,7 +11,7 @@ namespace evokernel::compiler {
 /// C++ with GCC's vector extensions and OpenMP, which calls no library.
 std::string emit_cpu(const Plan& plan, const Knobs& knobs, const Hardware& hardware);
 
-/// Ascend C, with a kernel launch for each nest. Throws Unsupported for tensors that are not float32.
+/// Ascend C, with a kernel launch for each nest.
 std::string emit_ascend(const Plan& plan, const Knobs& knobs, const Hardware& hardware);
 
 }  // namespace evokernel::compiler

@@ -1,44 +1,31 @@
 #include "core/compiler/ir/axes.h"
 
-#include <cstdlib>
-#include <numeric>
+#include <algorithm>
 
 namespace evokernel::compiler {
 namespace {
 
-template <class Change>
-void change_accesses(Step& step, const Change& change) {
-    step.value = replace_loads(step.value, [&](Access load) {
-        change(load);
-        return Expr(std::move(load));
-    });
-    change(step.store);
-}
+// Along a shorter axis, there is too little to transpose in registers.
+constexpr std::int64_t kShortestTransposedAxis = 4;
 
-void insert_before(Shape& values, std::size_t position, std::int64_t value) {
+void insert_before(Extents& values, std::size_t position, const Size& value) {
     values.insert(values.begin() + static_cast<std::ptrdiff_t>(position), value);
 }
 
-void split_access(Access& access, std::size_t axis, std::int64_t inner) {
+void split_access(Access& access, std::size_t axis, const Size& inner) {
     insert_before(access.strides, axis, access.strides[axis] * inner);
-}
-
-Shape pick(const Shape& values, const Axes& order) {
-    Shape picked;
-    for (const auto axis : order) picked.push_back(values[axis]);
-    return picked;
 }
 
 void sort_axes(Step& step) {
     const auto accesses = step.accesses();
     const auto rank = [&](std::size_t axis) {
         const bool is_kept = axis < step.kept;
-        return std::pair(is_kept, std::abs((is_kept ? step.store : accesses.front()).strides[axis]));
+        const bool is_in_order = !is_kept && step.kind != StepKind::Plain;
+        const auto stride = (is_kept ? step.store : accesses.front()).strides[axis].magnitude().largest();
+        return std::pair(is_kept, is_in_order ? 0 : stride);
     };
-    Axes order;
-    for (std::size_t axis = 0; axis < step.extents.size(); ++axis) {
-        if (step.extents[axis] != 1) order.push_back(axis);
-    }
+    auto order = axis_range(0, step.extents.size());
+    std::erase_if(order, [&](std::size_t axis) { return step.extents[axis] == 1; });
     std::ranges::stable_sort(order, std::greater{}, rank);
     const auto kept = std::ranges::count_if(order, [&](std::size_t axis) { return axis < step.kept; });
     arrange_axes(step, order);
@@ -51,10 +38,7 @@ void merge_axes(Step& step) {
     std::size_t merged_kept = 0;
     for (std::size_t axis = 0; axis < step.extents.size(); ++axis) {
         const auto next = axis + 1;
-        const auto runs_on = [&](const Access& a) {
-            return a.strides[axis] == a.strides[next] * step.extents[next];
-        };
-        if (next < step.extents.size() && next != step.kept && std::ranges::all_of(accesses, runs_on)) {
+        if (next < step.extents.size() && next != step.kept && runs_on(accesses, step.extents, axis, next)) {
             merged_kept += axis < step.kept ? 1 : 0;
         } else {
             survivors.push_back(axis);
@@ -68,12 +52,13 @@ void merge_axes(Step& step) {
 }
 
 /// Splits the consumer's axes that cross the address `cut`. False if one does not divide there.
-bool split_at(Step& consumer, Access& load, std::int64_t cut) {
+bool split_at(Step& consumer, Access& load, const Size& cut) {
     for (std::size_t axis = 0; axis < consumer.extents.size(); ++axis) {
-        const auto stride = std::abs(load.strides[axis]);
+        const auto stride = load.strides[axis].magnitude();
         if (stride == 0 || stride >= cut || stride * (consumer.extents[axis] - 1) < cut) continue;
         const auto inner = cut / stride;
         if (cut % stride != 0 || consumer.extents[axis] % inner != 0) return false;
+        if (consumer.kind == StepKind::Scan && axis >= consumer.kept) return false;
         split_axis(consumer, axis, inner);
         split_access(load, axis, inner);
     }
@@ -82,15 +67,15 @@ bool split_at(Step& consumer, Access& load, std::int64_t cut) {
 
 }  // namespace
 
-void split_axis(Step& step, std::size_t axis, std::int64_t inner) {
-    change_accesses(step, [&](Access& access) { split_access(access, axis, inner); });
+void split_axis(Step& step, std::size_t axis, const Size& inner) {
+    step.change_accesses([&](Access& access) { split_access(access, axis, inner); });
     insert_before(step.extents, axis, step.extents[axis] / inner);
     step.extents[axis + 1] = inner;
     if (axis < step.kept) ++step.kept;
 }
 
 void arrange_axes(Step& step, const Axes& order) {
-    change_accesses(step, [&](Access& access) { access.strides = pick(access.strides, order); });
+    step.change_accesses([&](Access& access) { access.strides = pick(access.strides, order); });
     step.extents = pick(step.extents, order);
 }
 
@@ -99,29 +84,77 @@ void simplify_axes(Step& step) {
     merge_axes(step);
 }
 
+bool runs_on(const std::vector<Access>& accesses, const Extents& extents, std::size_t outer,
+             std::size_t inner) {
+    return std::ranges::all_of(accesses, [&](const Access& access) {
+        return access.strides[outer] == access.strides[inner] * extents[inner];
+    });
+}
+
 std::optional<std::vector<Coordinate>> locate(Step& consumer, Access& load, const Step& producer) {
-    for (std::size_t digit = 0; digit < producer.kept; ++digit) {
-        if (!split_at(consumer, load, producer.store.strides[digit])) return std::nullopt;
+    if (!load.lookups.empty()) return std::nullopt;
+    const auto& units = producer.store.strides;
+    auto digits = axis_range(0, producer.kept);
+    std::ranges::sort(digits, std::greater{}, [&](std::size_t digit) { return units[digit].largest(); });
+    for (const auto digit : digits) {
+        if (!split_at(consumer, load, units[digit])) return std::nullopt;
     }
     // The buffer is dense, so an address is a number whose digits are the producer's indices.
-    std::vector<Coordinate> coordinates;
-    for (std::size_t digit = 0; digit < producer.kept; ++digit) {
-        const auto unit = producer.store.strides[digit];
-        const auto base = producer.extents[digit];
-        Coordinate coordinate{load.offset / unit % base, Shape(consumer.extents.size())};
+    std::vector<Coordinate> coordinates(producer.kept);
+    auto offset = load.offset;
+    for (const auto digit : digits) {
+        const auto& unit = units[digit];
+        const auto& base = producer.extents[digit];
+        auto& coordinate = coordinates[digit] = {offset / unit, Extents(consumer.extents.size())};
+        offset = offset % unit;
         auto lowest = coordinate.start;
         auto highest = coordinate.start;
         for (std::size_t axis = 0; axis < consumer.extents.size(); ++axis) {
-            const auto stride = load.strides[axis];
-            if (std::abs(stride) < unit || std::abs(stride) >= unit * base) continue;
+            const auto& stride = load.strides[axis];
+            if (stride.magnitude() < unit || stride.magnitude() >= unit * base) continue;
             if (stride % unit != 0) return std::nullopt;
             coordinate.factors[axis] = stride / unit;
             (stride < 0 ? lowest : highest) += stride / unit * (consumer.extents[axis] - 1);
         }
-        if (lowest < 0 || highest >= base) return std::nullopt;  // it would carry into the next digit
-        coordinates.push_back(std::move(coordinate));
+        const bool carries = lowest.lower_bound() < 0 || (base - highest).lower_bound() < 1;
+        if (carries) return std::nullopt;
     }
-    return coordinates;
+    return offset == 0 ? std::optional(coordinates) : std::nullopt;
+}
+
+Expr value_at(const Step& producer, const std::vector<Coordinate>& coordinates, std::size_t consumer_axes) {
+    return change_loads(producer.value, [&](Access& load) {
+        Extents strides(consumer_axes);
+        for (std::size_t digit = 0; digit < coordinates.size(); ++digit) {
+            load.offset += load.strides[digit] * coordinates[digit].start;
+            for (std::size_t axis = 0; axis < consumer_axes; ++axis)
+                strides[axis] += load.strides[digit] * coordinates[digit].factors[axis];
+        }
+        for (auto axis = producer.kept; axis < producer.extents.size(); ++axis)
+            strides.push_back(load.strides[axis]);
+        load.strides = std::move(strides);
+    });
+}
+
+std::optional<Access> main_load(const Expr& value, const Extents& extents) {
+    for (auto& load : loads_of(value)) {
+        const auto varies = [&](std::size_t axis) { return extents[axis] == 1 || load.strides[axis] != 0; };
+        if (!load.counts() && load.lookups.empty() &&
+            std::ranges::all_of(axis_range(0, extents.size()), varies))
+            return std::move(load);
+    }
+    return std::nullopt;
+}
+
+std::optional<std::size_t> transposed_axis(const Step& step) {
+    if (!step.is_map() || step.extents.size() < 2) return std::nullopt;
+    if (step.store.strides.back() != 1 || step.extents.back() < kShortestTransposedAxis) return std::nullopt;
+    const auto load = main_load(step.value, step.extents);
+    if (!load || load->strides.back().magnitude() <= 2) return std::nullopt;
+    for (std::size_t axis = 0; axis + 1 < step.extents.size(); ++axis) {
+        if (load->strides[axis] == 1 && step.extents[axis] >= kShortestTransposedAxis) return axis;
+    }
+    return std::nullopt;
 }
 
 }  // namespace evokernel::compiler

@@ -8,10 +8,8 @@
 // Changes to a step's axes that leave what it computes alone.
 namespace evokernel::compiler {
 
-using Axes = std::vector<std::size_t>;
-
 /// Makes two axes of `axis`, the second of length `inner`, which must divide it.
-void split_axis(Step& step, std::size_t axis, std::int64_t inner);
+void split_axis(Step& step, std::size_t axis, const Size& inner);
 
 /// Keeps the listed axes, in that order. The caller sets `kept`.
 void arrange_axes(Step& step, const Axes& order);
@@ -19,15 +17,28 @@ void arrange_axes(Step& step, const Axes& order);
 /// Drops axes of length one, sorts the rest into memory order, and merges those that run on from each other.
 void simplify_axes(Step& step);
 
+/// Whether one more along `outer` is, for every access, the same as a whole pass along `inner`.
+bool runs_on(const std::vector<Access>& accesses, const Extents& extents, std::size_t outer,
+             std::size_t inner);
+
 /// An index along one axis of a producer: `start + sum(factors[axis] * index[axis])` over a consumer's axes.
 struct Coordinate {
-    std::int64_t start = 0;
-    Shape factors;
+    Size start;
+    Extents factors;
 };
 
 /// Which iteration of `producer` wrote the element that `load` reads: a coordinate for each of its kept axes.
 /// Splits `consumer`'s axes where they span several of those, and `load` with them. Nothing if there is no
 /// such linear relation. The producer must fill its buffer.
 std::optional<std::vector<Coordinate>> locate(Step& consumer, Access& load, const Step& producer);
+
+/// A producer's value at those coordinates, over the `consumer_axes`. Any axes that it reduces follow them.
+Expr value_at(const Step& producer, const std::vector<Coordinate>& coordinates, std::size_t consumer_axes);
+
+/// The first load from memory that varies along every axis longer than one. It sets the order of a walk.
+std::optional<Access> main_load(const Expr& value, const Extents& extents);
+
+/// For a map that changes the layout, the axis along which it reads; it writes along its last.
+std::optional<std::size_t> transposed_axis(const Step& step);
 
 }  // namespace evokernel::compiler

@@ -1,6 +1,7 @@
 #include "core/compiler/ir/expression.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <unordered_map>
 
@@ -16,6 +17,8 @@ std::optional<Expr> folded(Op op, const std::vector<Expr>& x) {
         case Op::Subtract: return a - b;
         case Op::Multiply: return a * b;
         case Op::Divide: return a / b;
+        case Op::Maximum: return std::isnan(b) ? b : std::max(a, b);
+        case Op::Minimum: return std::isnan(b) ? b : std::min(a, b);
         case Op::IfLess: return x[a < b ? 2 : 3];
         case Op::IfLessEqual: return x[a <= b ? 2 : 3];
         case Op::IfEqual: return x[a == b ? 2 : 3];
@@ -55,6 +58,19 @@ Result fold(const Expr& term, std::unordered_map<const void*, Result>& seen, con
 Expr::Expr(double constant) : Expr(Term{.constant = static_cast<float>(constant)}) {}
 Expr::Expr(Access load) : Expr(Term{.op = Op::Load, .access = std::move(load)}) {}
 
+Expr::Expr(Term term) {
+    auto& buffers = term.buffers;
+    if (term.op == Op::Load) buffers.push_back(term.access.buffer);
+    for (const auto& lookup : term.access.lookups) buffers.push_back(lookup.index.buffer);
+    for (const auto& operand : term.operands)
+        std::ranges::copy(operand.buffers(), std::back_inserter(buffers));
+    std::ranges::sort(buffers);
+    buffers.erase(std::ranges::unique(buffers).begin(), buffers.end());
+    term_ = std::make_shared<const Term>(std::move(term));
+}
+
+bool Expr::reads(BufferId buffer) const { return std::ranges::binary_search(buffers(), buffer); }
+
 Expr Expr::apply(Op op, std::vector<Expr> operands) {
     if (auto simpler = simplified(op, operands)) return *simpler;
     return Expr(Term{.op = op, .operands = std::move(operands)});
@@ -65,6 +81,13 @@ Expr replace_loads(const Expr& expression, const std::function<Expr(const Access
     return fold(expression, seen, [&](const Expr& term, std::vector<Expr> operands) {
         if (term.op() == Op::Load) return replacement(term.access());
         return term.op() == Op::Constant ? term : Expr::apply(term.op(), std::move(operands));
+    });
+}
+
+Expr change_loads(const Expr& expression, const std::function<void(Access&)>& change) {
+    return replace_loads(expression, [&](Access load) {
+        load.change_all(change);
+        return Expr(std::move(load));
     });
 }
 

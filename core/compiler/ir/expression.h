@@ -4,20 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "core/domain/tensor.h"
+#include "core/compiler/ir/access.h"
 
 namespace evokernel::compiler {
-
-using BufferId = std::size_t;
-
-/// The element `offset + sum(strides[axis] * index[axis])` of a buffer, over the axes of a step.
-struct Access {
-    BufferId buffer = 0;
-    std::int64_t offset = 0;
-    Shape strides;
-
-    bool operator==(const Access&) const = default;
-};
 
 /// All arithmetic is in float32, with truth as 0 or 1. An `If` takes (left, right, then, otherwise).
 enum class Op {
@@ -60,6 +49,10 @@ public:
     const Access& access() const { return term_->access; }
     bool is(float value) const { return op() == Op::Constant && constant() == value; }
 
+    /// Whether it loads from `buffer`, or looks up an index there.
+    bool reads(BufferId buffer) const;
+    const std::vector<BufferId>& buffers() const { return term_->buffers; }
+
     /// Equal for copies of one expression.
     const void* identity() const { return term_.get(); }
 
@@ -69,8 +62,9 @@ private:
         std::vector<Expr> operands;
         float constant = 0;
         Access access;
+        std::vector<BufferId> buffers;  ///< all that it reads, sorted
     };
-    explicit Expr(Term term) : term_(std::make_shared<const Term>(std::move(term))) {}
+    explicit Expr(Term term);
 
     std::shared_ptr<const Term> term_;
 };
@@ -87,6 +81,9 @@ inline Expr round_down(const Expr& a) { return Expr::apply(Op::Floor, {a}); }
 inline Expr square_root(const Expr& a) { return Expr::apply(Op::SquareRoot, {a}); }
 inline Expr exponential(const Expr& a) { return Expr::apply(Op::Exponential, {a}); }
 inline Expr logarithm(const Expr& a) { return Expr::apply(Op::Logarithm, {a}); }
+inline Expr clamped(const Expr& a, const Expr& low, const Expr& high) {
+    return minimum(maximum(a, low), high);
+}
 inline Expr less(const Expr& a, const Expr& b) { return Expr::apply(Op::IfLess, {a, b, 1.0, 0.0}); }
 inline Expr less_equal(const Expr& a, const Expr& b) {
     return Expr::apply(Op::IfLessEqual, {a, b, 1.0, 0.0});
@@ -97,6 +94,9 @@ inline Expr where(const Expr& condition, const Expr& then, const Expr& otherwise
 }
 
 Expr replace_loads(const Expr& expression, const std::function<Expr(const Access&)>& replacement);
+
+/// Applies `change` to every load, and to the indices that they look up.
+Expr change_loads(const Expr& expression, const std::function<void(Access&)>& change);
 
 /// One operation of an expression. Its operands are the positions of earlier instructions.
 struct Instruction {

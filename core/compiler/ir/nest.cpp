@@ -4,7 +4,17 @@ namespace evokernel::compiler {
 namespace {
 
 // Across rows each lane sums alone, and beyond this a float32 sum drifts.
-constexpr std::int64_t kLongestSerialSum = 65536;
+constexpr std::int64_t kLongestSerialSum = 1 << 18;
+
+double cost_of_vector(const Access& access, std::size_t lane_axis, int lanes) {
+    const auto& stride = access.strides[lane_axis];
+    if (access.looks_up_along(lane_axis)) return 2 * lanes;
+    return stride == 0 || stride == 1 ? 1 : stride == 2 || stride == -1 ? 3 : 2 * lanes;
+}
+
+double vectors_per_element(const Size& length, int lanes) {
+    return static_cast<double>(divide_up(length.largest(), lanes)) / static_cast<double>(length.largest());
+}
 
 }  // namespace
 
@@ -25,50 +35,37 @@ bool Nest::reads(BufferId buffer) const {
 bool Nest::reduces() const { return std::ranges::any_of(steps, &Step::reduces); }
 
 bool Nest::spans_rows(int lanes) const {
-    int against_rows = 0;
-    int against_own = 0;
-    bool any_own = false;
+    if (steps.front().kind == StepKind::Scatter) return true;
+    // Rough counts of instructions for one row, either way.
+    double across = 0;
+    double along = 0;
     for (const auto& step : steps) {
         if (!has_own_axes(step)) continue;
-        if (step.reduces() && step.iterations() / step.results() > kLongestSerialSum) return false;
-        any_own = true;
-        against_rows += rows.back() < lanes ? 1 : 0;
-        against_own += step.extents.back() < lanes ? 1 : 0;
+        if (step.reduces() && step.terms() > kLongestSerialSum) return false;
+        double each_across = 1;
+        double each_along = 1;
         for (const auto& access : step.accesses()) {
-            if (is_row_value(access.buffer)) continue;
-            const auto is_scattered = [](std::int64_t stride) { return stride != 0 && stride != 1; };
-            against_rows += is_scattered(access.strides[rows.size() - 1]) ? 2 : 0;
-            against_own += is_scattered(access.strides.back()) ? 2 : 0;
+            if (is_row_value(access.buffer) || access.counts()) continue;
+            each_across += cost_of_vector(access, rows.size() - 1, lanes);
+            each_along += cost_of_vector(access, step.extents.size() - 1, lanes);
         }
+        const auto iterations = static_cast<double>(own_iterations(step).largest());
+        const auto& length = step.extents.back();
+        across += iterations * each_across * vectors_per_element(rows.back(), lanes);
+        along += iterations * each_along * vectors_per_element(length, lanes);
+        if (step.reduces()) along += iterations / static_cast<double>(length.largest()) * lanes;
     }
-    return !any_own || against_rows < against_own;
-}
-
-std::optional<Contraction> as_contraction(const Step& step) {
-    const auto& factors = step.value.operands();
-    if (step.kept + 1 != step.extents.size() || step.reduction != Reduction::Sum ||
-        step.value.op() != Op::Multiply || factors[0].op() != Op::Load || factors[1].op() != Op::Load) {
-        return std::nullopt;
-    }
-    const auto last_axis_of = [&](const Access& one, const Access& other) -> std::optional<std::size_t> {
-        for (auto axis = step.kept; axis-- > 0;) {
-            if (one.strides[axis] != 0 && other.strides[axis] == 0) return axis;
-        }
-        return std::nullopt;
-    };
-    const auto& left = factors[0].access();
-    const auto& right = factors[1].access();
-    const auto left_axis = last_axis_of(left, right);
-    const auto right_axis = last_axis_of(right, left);
-    if (!left_axis || !right_axis) return std::nullopt;
-    if (*left_axis > *right_axis) return Contraction{right, left, *right_axis, *left_axis, step.kept};
-    return Contraction{left, right, *left_axis, *right_axis, step.kept};
+    return across <= along;
 }
 
 bool Plan::escapes(const Nest& nest, BufferId buffer) const {
     return buffers[buffer].storage == Storage::Output || std::ranges::any_of(nests, [&](const Nest& other) {
                return &other != &nest && other.reads(buffer);
            });
+}
+
+bool Plan::is_read(BufferId buffer) const {
+    return std::ranges::any_of(nests, [&](const Nest& nest) { return nest.reads(buffer); });
 }
 
 std::string Plan::name_of(const Nest& nest) const {

@@ -1,19 +1,25 @@
 #pragma once
 
-#include <optional>
-
-#include "core/compiler/ir/program.h"
+#include "core/compiler/ir/contraction.h"
 
 namespace evokernel::compiler {
 
 /// Steps that share one loop over independent rows. Each step's first axes are the rows; the rest are its
-/// own. A step with no axes of its own, or one that reduces them, gives one value per row.
+/// own. A step with no axes of its own, or one that reduces them, gives one value per row. A scan or a
+/// scatter is alone in its nest, and nothing that a nest writes is reached through a lookup in it, a
+/// scatter's aside.
 struct Nest {
-    Shape rows;
+    Extents rows;
     std::vector<Step> steps;
 
     bool has_own_axes(const Step& step) const { return step.extents.size() > rows.size(); }
-    bool gives_row_value(const Step& step) const { return step.kept == rows.size(); }
+    bool gives_row_value(const Step& step) const {
+        return step.kind == StepKind::Plain && step.kept == rows.size();
+    }
+    Size own_iterations(const Step& step) const {
+        return element_count(std::span(step.extents).subspan(rows.size()));
+    }
+    const std::vector<Symbol>& slices() const { return steps.front().slices; }
     const Step* writer_of(BufferId buffer) const;
     bool is_row_value(BufferId buffer) const;
     bool reads(BufferId buffer) const;
@@ -23,24 +29,15 @@ struct Nest {
     bool spans_rows(int lanes) const;
 };
 
-/// A sum of products in which the left factor varies along one row axis only, and the right along another.
-struct Contraction {
-    Access left;
-    Access right;
-    std::size_t left_axis = 0;
-    std::size_t right_axis = 0;
-    std::size_t depth_axis = 0;
-};
-
-std::optional<Contraction> as_contraction(const Step& step);
-
 /// A program after scheduling, ready to be written out.
 struct Plan {
     std::vector<Buffer> buffers;
     std::vector<Nest> nests;
+    std::vector<Symbol> sizes;
 
     /// Whether `buffer`, which `nest` writes, is wanted outside it.
     bool escapes(const Nest& nest, BufferId buffer) const;
+    bool is_read(BufferId buffer) const;
 
     /// A name for `nest`'s function, after what it computes.
     std::string name_of(const Nest& nest) const;

@@ -4,21 +4,35 @@
 
 namespace evokernel::compiler {
 
-std::int64_t Step::results() const {
-    return element_count({extents.begin(), extents.begin() + static_cast<std::ptrdiff_t>(kept)});
-}
-
 bool Step::reads(BufferId buffer) const {
-    return std::ranges::any_of(loads_of(value), [&](const Access& load) { return load.buffer == buffer; });
+    return value.reads(buffer) || std::ranges::any_of(store.lookups, [&](const Lookup& lookup) {
+               return lookup.index.buffer == buffer;
+           });
 }
 
 std::vector<Access> Step::accesses() const {
-    auto all = loads_of(value);
+    const auto loads = loads_of(value);
+    auto all = loads;
+    for (const auto& load : loads) {
+        for (const auto& lookup : load.lookups) all.push_back(lookup.index);
+    }
+    for (const auto& lookup : store.lookups) all.push_back(lookup.index);
     all.push_back(store);
     return all;
 }
 
-BufferId Program::add_temporary(std::string_view purpose, std::int64_t elements) {
+void Step::change_accesses(const std::function<void(Access&)>& change) {
+    value = change_loads(value, change);
+    store.change_all(change);
+}
+
+bool Program::fills_buffer(const Step& step) const {
+    const auto buffer = step.store.buffer;
+    return step.kind == StepKind::Plain && step.results() == buffers[buffer].elements &&
+           std::ranges::count(steps, buffer, [](const Step& other) { return other.store.buffer; }) == 1;
+}
+
+BufferId Program::add_temporary(std::string_view purpose, const Size& elements) {
     const auto stem = "tmp_" + identifier_from(purpose.substr(purpose.find_first_not_of('_')));
     auto name = stem;
     for (int copy = 2; std::ranges::find(buffers, name, &Buffer::name) != buffers.end(); ++copy) {

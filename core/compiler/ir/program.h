@@ -1,70 +1,81 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "core/compiler/ir/expression.h"
+#include "core/compiler/ir/unsupported.h"
+#include "core/domain/tensor.h"
 
 namespace evokernel::compiler {
 
-/// What the compiler cannot do for a task, in words for its user.
-class Unsupported : public Error {
-public:
-    using Error::Error;
-};
-
-enum class Storage { Input, Output, Temporary };
+enum class Storage { Counting, Input, Output, Temporary };
 
 struct Buffer {
     std::string name;  ///< an identifier, different for each buffer
     DType dtype = DType::Float32;
-    std::int64_t elements = 0;
+    Size elements;
     Storage storage = Storage::Temporary;
     std::size_t position = 0;  ///< in `in` or `out`
+
+    /// How many loops over slices it lives within. Unless none, each thread has a copy of its own.
+    std::size_t slice_depth = 0;
+
+    std::int64_t most_bytes() const { return elements.upper_bound() * element_bytes(dtype); }
 };
 
 enum class Reduction { Sum, Product, Max, Min };
 
-/// Stores `value` at every index of the first `kept` axes, reduced over the other axes if there are any.
+/// What a step does along the axes after its first `kept`, whose iterations are independent.
+enum class StepKind {
+    Plain,    ///< reduces over them, if there are any
+    Scan,     ///< stores each running reduction along the one such axis
+    Scatter,  ///< stores at each index in turn, through lookups; its value may load what it replaces
+};
+
+/// Stores `value` over `extents`.
 struct Step {
-    Shape extents;
+    Extents extents;
     std::size_t kept = 0;
     Reduction reduction = Reduction::Sum;
     Expr value = 0.0;
     Access store;
+    StepKind kind = StepKind::Plain;
+    std::vector<Symbol> slices;  ///< the loops that it runs within, outermost first
 
-    bool reduces() const { return kept < extents.size(); }
-    std::int64_t iterations() const { return element_count(extents); }
-    std::int64_t results() const;
+    bool is_map() const { return kind == StepKind::Plain && kept == extents.size(); }
+    bool reduces() const { return kind == StepKind::Plain && kept < extents.size(); }
+    Extents kept_extents() const { return pick(extents, axis_range(0, kept)); }
+    Size iterations() const { return element_count(extents); }
+    Size results() const { return element_count(kept_extents()); }
+
+    /// How many iterations there are for each index of the kept axes.
+    Size terms() const { return element_count(std::span(extents).subspan(kept)); }
+
     bool reads(BufferId buffer) const;
+    bool touches(BufferId buffer) const { return store.buffer == buffer || reads(buffer); }
 
-    /// The loads, then the store.
+    /// The loads, the indices that are looked up, then the store.
     std::vector<Access> accesses() const;
+
+    /// Applies `change` to all of those.
+    void change_accesses(const std::function<void(Access&)>& change);
 };
 
-/// A task as steps in order of execution, each over whole tensors.
+/// A task as steps in order of execution.
 struct Program {
-    std::vector<Buffer> buffers;
+    std::vector<Buffer> buffers{{.name = "index", .storage = Storage::Counting}};
     std::vector<Step> steps;
+    std::vector<Symbol> sizes;  ///< those that vary, in the order of `run`'s argument
 
     /// Adds a float32 temporary, named after `purpose`.
-    BufferId add_temporary(std::string_view purpose, std::int64_t elements);
+    BufferId add_temporary(std::string_view purpose, const Size& elements);
 
     /// Whether `step` alone fills its buffer, so that an element's address tells which iteration wrote it.
-    bool fills_buffer(const Step& step) const {
-        return step.results() == buffers[step.store.buffer].elements;
-    }
+    bool fills_buffer(const Step& step) const;
 };
 
 float identity_of(Reduction reduction);
-
-constexpr std::int64_t divide_up(std::int64_t amount, std::int64_t unit) {
-    return (amount + unit - 1) / unit;
-}
-constexpr std::int64_t round_up(std::int64_t amount, std::int64_t unit) {
-    return divide_up(amount, unit) * unit;
-}
 
 }  // namespace evokernel::compiler

@@ -1,122 +1,100 @@
 #include "core/compiler/lower/builder.h"
 
-#include <numeric>
-
 namespace evokernel::compiler {
 namespace {
 
-/// Strides that show the same elements in `shape`, if there are any.
-std::optional<Shape> reshaped_strides(const View& view, const Shape& shape) {
-    // With axes merged wherever they can be, each new axis has to fall inside one old one.
-    Step runs{view.shape, view.shape.size(), {}, view.at(view.shape), {0, 0, dense_strides(view.shape)}};
-    simplify_axes(runs);
-    auto run_strides = runs.value.access().strides;
-    Shape strides(shape.size());
-    for (auto axis = shape.size(); axis-- > 0;) {
-        if (shape[axis] == 1) continue;
-        if (runs.extents.back() % shape[axis] != 0) return std::nullopt;
-        strides[axis] = run_strides.back();
-        run_strides.back() *= shape[axis];
-        runs.extents.back() /= shape[axis];
-        if (runs.extents.back() == 1) {
-            runs.extents.pop_back();
-            run_strides.pop_back();
-        }
-    }
-    return strides;
+Axes order_of(const Expr& value, const Extents& shape) {
+    auto order = axis_range(0, shape.size());
+    if (const auto load = main_load(value, shape))
+        std::ranges::stable_sort(order, std::greater{},
+                                 [&](std::size_t axis) { return load->strides[axis].magnitude().largest(); });
+    return order;
 }
 
 }  // namespace
 
-View View::expanded(const Shape& wider) const {
-    View result{buffer, offset, wider, Shape(wider.size())};
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        if (shape[axis] != 1) result.strides[wider.size() - shape.size() + axis] = strides[axis];
-    }
-    return result;
+View Builder::allocate(std::string_view purpose, const Extents& shape, const Axes& order) {
+    return View::dense(program_.add_temporary(purpose, element_count(shape)), shape, order);
 }
 
-View Builder::allocate(std::string_view purpose, const Shape& shape) {
-    return View::dense(program_.add_temporary(purpose, element_count(shape)), shape);
-}
-
-void Builder::store(const View& destination, const Expr& value) {
-    if (element_count(destination.shape) == 0) return;
-    Step step{
-        destination.shape, destination.shape.size(), {}, value, destination.at(destination.shape).access()};
+void Builder::append(Step step, const Axes& own) {
+    if (step.iterations() == 0) return;
+    auto order = axis_range(0, step.extents.size());
+    std::ranges::stable_partition(order,
+                                  [&](std::size_t axis) { return std::ranges::count(own, axis) == 0; });
+    arrange_axes(step, order);
+    step.kept = order.size() - own.size();
     simplify_axes(step);
     program_.steps.push_back(std::move(step));
 }
 
-View Builder::map(std::string_view purpose, const Shape& shape, const Expr& value) {
-    auto result = allocate(purpose, shape);
+void Builder::store(const View& destination, const Expr& value) {
+    append({.extents = destination.shape, .value = value, .store = destination.access(destination.shape)},
+           {});
+}
+
+View Builder::map(std::string_view purpose, const Extents& shape, const Expr& value, const Axes& order) {
+    auto result = allocate(purpose, shape, order.empty() ? order_of(value, shape) : order);
     store(result, value);
     return result;
 }
 
-View Builder::reduce(std::string_view purpose, const Shape& shape, const Axes& axes, Reduction reduction,
+View Builder::reduce(std::string_view purpose, const Extents& shape, const Axes& axes, Reduction reduction,
                      const Expr& value) {
     auto result_shape = shape;
     for (const auto axis : axes) result_shape[axis] = 1;
-    if (element_count(shape) == 0) return map(purpose, result_shape, identity_of(reduction));
-
-    auto result = allocate(purpose, result_shape);
-    Step step{shape, shape.size() - axes.size(), reduction, value, result.at(shape).access()};
-    Axes order(shape.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_partition(order,
-                                  [&](std::size_t axis) { return std::ranges::count(axes, axis) == 0; });
-    arrange_axes(step, order);
-    simplify_axes(step);
-    program_.steps.push_back(std::move(step));
+    auto result = allocate(purpose, result_shape, order_of(value, shape));
+    reduce_into(result, shape, axes, reduction, value);
     return result;
 }
 
-View Builder::reshape(const View& view, const Shape& shape) {
-    if (element_count(shape) == 0) return View::dense(view.buffer, shape);
-    if (auto strides = reshaped_strides(view, shape))
-        return {view.buffer, view.offset, shape, std::move(*strides)};
-    return View::dense(map("copy", view.shape, view.at(view.shape)).buffer, shape);
-}
-
-bool Call::has(const std::string& name) const {
-    const auto found = node_.operands.find(name);
-    if (found == node_.operands.end()) return false;
-    return !found->second.tensors.empty() || !found->second.numbers.empty() || !found->second.word.empty();
-}
-
-std::vector<View> Call::tensors(const std::string& name) const {
-    std::vector<View> views;
-    for (const auto& value : node_.operands.at(name).tensors) views.push_back(values_.at(value));
-    return views;
-}
-
-View Call::tensor(const std::string& name) const { return tensors(name).at(0); }
-
-double Call::number(const std::string& name) const { return node_.operands.at(name).numbers.at(0); }
-
-Shape Call::integers(const std::string& name) const {
-    Shape values;
-    if (!has(name)) return values;
-    for (const double value : node_.operands.at(name).numbers)
-        values.push_back(static_cast<std::int64_t>(value));
-    return values;
-}
-
-Expr Call::element(const std::string& name) const {
-    return node_.operands.at(name).tensors.empty() ? Expr(number(name)) : tensor(name).at(shape());
-}
-
-Axes Call::axes(const std::string& name, std::size_t rank) const {
-    Axes listed;
-    if (rank == 0) return listed;
-    for (const auto axis : integers(name))
-        listed.push_back(static_cast<std::size_t>(axis) + (axis < 0 ? rank : 0));
-    if (listed.empty()) {
-        listed.resize(rank);
-        std::iota(listed.begin(), listed.end(), 0);
+void Builder::reduce_into(const View& destination, const Extents& shape, const Axes& axes,
+                          Reduction reduction, const Expr& value) {
+    if (element_count(shape) == 0) {
+        store(destination, identity_of(reduction));
+    } else {
+        append({shape, 0, reduction, value, destination.access(shape)}, axes);
     }
-    return listed;
+}
+
+View Builder::scan(std::string_view purpose, const Extents& shape, std::size_t axis, Reduction reduction,
+                   const Expr& value) {
+    if (shape.empty() || shape[axis] == 1) return map(purpose, shape, value);
+    auto result = allocate(purpose, shape, order_of(value, shape));
+    append({shape, 0, reduction, value, result.access(shape), StepKind::Scan}, {axis});
+    return result;
+}
+
+void Builder::scatter(const Access& destination, const Extents& shape, const Expr& value) {
+    auto in_order = axis_range(0, shape.size());
+    std::erase_if(in_order, [&](std::size_t axis) { return destination.strides[axis] != 0; });
+    append({shape, 0, {}, value, destination, StepKind::Scatter}, in_order);
+}
+
+View Builder::reshape(const View& view, const Extents& shape) {
+    if (auto same_elements = view.reshaped(shape)) return *same_elements;
+    return View::dense(map("copy", view.shape, view.each(), axis_range(0, view.rank())).buffer, shape);
+}
+
+View Builder::padded(const View& view, const Extents& before, const Extents& shape, const Expr& fill,
+                     const Axes& order) {
+    auto inside = view;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const auto cropped = std::max<std::int64_t>(-before[axis].fixed(), 0);
+        const auto overhang = (before[axis] + view.shape[axis] - shape[axis]).fixed();
+        const auto length = view.shape[axis] - cropped - std::max<Size>(overhang, 0);
+        inside = inside.narrowed(axis, cropped, std::max<Size>(length, 0));
+    }
+    const bool has_border = inside.shape != shape;
+    if (!has_border && order.empty()) return inside;
+
+    auto result = allocate("padded", shape, order.empty() ? order_of(inside.each(), inside.shape) : order);
+    if (has_border) store(result, fill);
+    auto destination = result;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        destination = destination.narrowed(axis, std::max<Size>(before[axis], 0), inside.shape[axis]);
+    store(destination, inside.each());
+    return result;
 }
 
 }  // namespace evokernel::compiler

@@ -1,86 +1,48 @@
 #pragma once
 
-#include <functional>
-#include <map>
-
 #include "core/compiler/ir/axes.h"
-#include "core/domain/graph.h"
+#include "core/compiler/lower/view.h"
 
 namespace evokernel::compiler {
 
-/// A tensor as a strided window on a buffer.
-struct View {
-    BufferId buffer = 0;
-    std::int64_t offset = 0;
-    Shape shape;
-    Shape strides;
-
-    static View dense(BufferId buffer, const Shape& shape) {
-        return {buffer, 0, shape, dense_strides(shape)};
-    }
-
-    /// Broadcast to `wider`.
-    View expanded(const Shape& wider) const;
-
-    /// The element at each index of `over`, to which this broadcasts.
-    Expr at(const Shape& over) const { return Expr(Access{buffer, offset, expanded(over).strides}); }
-};
-
-/// Appends steps to a program. Each new tensor is a dense temporary named after its purpose.
+/// Appends steps to a program. Each new tensor is a dense temporary named after its purpose. Unless an
+/// `order` of axes is given, it has the layout of the tensor that it is computed from.
 class Builder {
 public:
     explicit Builder(Program& program) : program_(program) {}
 
-    View allocate(std::string_view purpose, const Shape& shape);
+    DType dtype_of(const View& view) const { return program_.buffers[view.buffer].dtype; }
+
+    /// Row-major, unless an order is given.
+    View allocate(std::string_view purpose, const Extents& shape, const Axes& order = {});
     void store(const View& destination, const Expr& value);
-    View map(std::string_view purpose, const Shape& shape, const Expr& value);
+    View map(std::string_view purpose, const Extents& shape, const Expr& value, const Axes& order = {});
 
     /// The result keeps the reduced axes, with length one.
-    View reduce(std::string_view purpose, const Shape& shape, const Axes& axes, Reduction reduction,
+    View reduce(std::string_view purpose, const Extents& shape, const Axes& axes, Reduction reduction,
                 const Expr& value);
+    void reduce_into(const View& destination, const Extents& shape, const Axes& axes, Reduction reduction,
+                     const Expr& value);
+
+    View scan(std::string_view purpose, const Extents& shape, std::size_t axis, Reduction reduction,
+              const Expr& value);
+
+    /// Stores through `destination`'s lookups. Along the axes on which it has no stride, this goes in order.
+    void scatter(const Access& destination, const Extents& shape, const Expr& value);
 
     /// Copies only if strides cannot express the new shape.
-    View reshape(const View& view, const Shape& shape);
+    View reshape(const View& view, const Extents& shape);
+
+    /// `view` placed at `before` within a tensor of `shape`, which is `fill` elsewhere and crops what
+    /// overhangs. Copies only if there is something to fill, or an order is given.
+    View padded(const View& view, const Extents& before, const Extents& shape, const Expr& fill,
+                const Axes& order = {});
 
 private:
+    /// Adds `step`, with the `own` axes last.
+    void append(Step step, const Axes& own);
+
     Program& program_;
 };
-
-/// A graph node as a lowering rule sees it. Operands go by their names in the ATen schema.
-class Call : public Builder {
-public:
-    Call(Program& program, const Node& node, const std::map<std::string, View>& values)
-        : Builder(program), node_(node), values_(values) {}
-
-    const std::string& op() const { return node_.op; }
-    const Shape& shape(std::size_t result = 0) const { return node_.results.at(result).shape; }
-    DType dtype() const { return node_.results.front().dtype; }
-
-    bool has(const std::string& name) const;
-    View tensor(const std::string& name) const;
-    std::vector<View> tensors(const std::string& name) const;
-    double number(const std::string& name) const;
-    Shape integers(const std::string& name) const;
-    const std::string& word(const std::string& name) const { return node_.operands.at(name).word; }
-
-    /// A tensor or a number, at each index of the result.
-    Expr element(const std::string& name) const;
-
-    /// The axes that `name` lists, counted from the front of `rank`; every axis if it lists none.
-    Axes axes(const std::string& name, std::size_t rank) const;
-
-private:
-    const Node& node_;
-    const std::map<std::string, View>& values_;
-};
-
-/// Gives the first results of an operator. Those that it leaves out, such as indices, cannot be used.
-using Rule = std::function<std::vector<View>(Call&)>;
-using Rules = std::map<std::string, Rule, std::less<>>;
-
-Rules pointwise_rules();
-Rules view_rules();
-Rules reduction_rules();
-Rules matmul_rules();
 
 }  // namespace evokernel::compiler

@@ -2,7 +2,7 @@
 #include <limits>
 #include <numbers>
 
-#include "core/compiler/lower/builder.h"
+#include "core/compiler/lower/call.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -76,6 +76,33 @@ Expr elu(const Call& call) {
     const auto x = call.element("self");
     const auto negative = exponential_minus_one(x * call.element("input_scale")) * call.element("alpha");
     return where(less(0.0, x), x, negative) * call.element("scale");
+}
+
+/// x tanh(log(1 + e^x)), with the tanh written out so that one exponential serves.
+Expr mish(const Expr& x) {
+    const auto e = exponential(minimum(x, 20.0));
+    const auto n = e * (e + 2.0);
+    return x * (n / (n + 2.0));
+}
+
+Expr cast(const Call& call, const std::string& operand) {
+    const auto x = call.element(operand);
+    return call.dtype() == DType::Bool ? truth(x) : is_floating(call.dtype()) ? x : truncate(x);
+}
+
+/// A small tensor that the task writes out.
+Expr literal(const Call& call) {
+    if (!call.has("values")) throw Unsupported("the built-in generator cannot lower a long tensor literal");
+    const auto position = View::counting(call.shape()).each();
+    Expr value = 0.0;
+    double place = 0;
+    for (const double number : call.numbers("values")) value = where(equal(position, place++), number, value);
+    return value;
+}
+
+Expr range(const Call& call) {
+    const auto steps = position_along(0, call.shape()) * (call.has("step") ? call.element("step") : 1.0);
+    return call.has("start") ? steps + call.element("start") : steps;
 }
 
 Rule element_rule(std::function<Expr(const Call&)> element) {
@@ -156,6 +183,7 @@ Rules function_rules() {
         {"hardtanh", element_rule([](C c) { return clamp(c, "min_val", "max_val"); })},
         {"elu", element_rule(elu)},
         {"gelu", element_rule(gelu)},
+        {"mish", unary(mish)},
     };
 }
 
@@ -174,20 +202,27 @@ Rules logic_rules() {
         {"where", element_rule([](C c) {
              return where(c.element("condition"), c.element("self"), c.element("other"));
          })},
-        {"_to_copy", element_rule([](C c) {
-             return c.dtype() == DType::Bool ? truth(c.element("self")) : c.element("self");
-         })},
-        {"copy", fill("src")},
+        {"_to_copy", element_rule([](C c) { return cast(c, "self"); })},
+        {"copy", element_rule([](C c) { return cast(c, "src"); })},
+        {"arange", element_rule(range)},
+        {"tensor_literal", element_rule(literal)},
+        {"fill", fill("value")},
         {"scalar_tensor", fill("s")},
         {"full", fill("fill_value")},
         {"full_like", fill("fill_value")},
     };
-    // Integer results are refused before any rule runs, so the bitwise operators only ever see truth values.
-    for (const std::string prefix : {"logical_", "bitwise_"}) {
-        rules[prefix + "not"] = unary(logical_not);
-        rules[prefix + "and"] = binary([](X a, X b) { return where(a, truth(b), 0.0); });
-        rules[prefix + "or"] = binary([](X a, X b) { return where(a, 1.0, truth(b)); });
-        rules[prefix + "xor"] = binary([](X a, X b) { return where(a, logical_not(b), truth(b)); });
+    for (const auto* unwritten : {"empty", "empty_strided", "empty_permuted"})
+        rules[unwritten] = element_rule([](C) { return 0.0; });
+    rules["logical_not"] = unary(logical_not);
+    rules["logical_and"] = binary([](X a, X b) { return where(a, truth(b), 0.0); });
+    rules["logical_or"] = binary([](X a, X b) { return where(a, 1.0, truth(b)); });
+    rules["logical_xor"] = binary([](X a, X b) { return where(a, logical_not(b), truth(b)); });
+    for (const std::string operation : {"not", "and", "or", "xor"}) {
+        rules["bitwise_" + operation] = [logical = rules.at("logical_" + operation)](Call& call) {
+            if (call.dtype() != DType::Bool)
+                throw Unsupported("the built-in generator cannot lower aten.{} on integers", call.op());
+            return logical(call);
+        };
     }
     return rules;
 }

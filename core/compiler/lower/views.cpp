@@ -1,55 +1,46 @@
-#include "core/compiler/lower/builder.h"
+#include "core/compiler/lower/call.h"
 
 namespace evokernel::compiler {
 namespace {
 
-using Views = std::vector<View>;
-
-View narrowed(View view, std::size_t axis, std::int64_t start, std::int64_t length) {
-    view.offset += start * view.strides[axis];
-    view.shape[axis] = length;
-    return view;
-}
-
 /// An index as Python counts it, held within the axis.
-std::int64_t position(double index, std::int64_t extent) {
-    const auto length = static_cast<double>(extent);
-    return static_cast<std::int64_t>(std::clamp(index < 0 ? index + length : index, 0.0, length));
+Size position(const Size& index, const Size& extent) {
+    auto place = index < 0 ? index + extent : index;
+    return place.is_fixed() && extent.is_fixed() ? std::clamp<Size>(place, 0, extent) : place;
 }
 
 Views reshape(Call& call) { return {call.reshape(call.tensor("self"), call.shape())}; }
 
-Views permute(Call& call) {
-    const auto source = call.tensor("self");
-    View result{source.buffer, source.offset, call.shape(), {}};
-    for (const auto axis : call.axes("dims", source.shape.size()))
-        result.strides.push_back(source.strides[axis]);
-    return {result};
+/// The part of `whole` that a slice or a select names, which is `length` long.
+View part_of(const Call& call, const View& whole, const Size& length) {
+    const auto axis = call.axis("dim", whole.rank());
+    const auto* first = call.has("index") ? "index" : "start";
+    const auto start = call.has(first) ? position(call.sizes(first).front(), whole.shape[axis]) : 0;
+    return whole.narrowed(axis, start, length, call.for_each_axis("step", 1, {1}).front());
 }
 
 Views slice(Call& call) {
     const auto source = call.tensor("self");
-    const auto axis = call.axes("dim", source.shape.size()).front();
-    const auto start = call.has("start") ? position(call.number("start"), source.shape[axis]) : 0;
-    auto result = narrowed(source, axis, start, call.shape()[axis]);
-    result.strides[axis] *= call.integers("step").front();
-    return {result};
+    return {part_of(call, source, call.shape()[call.axis("dim", source.rank())])};
 }
 
-Views select(Call& call) {
-    const auto source = call.tensor("self");
-    const auto axis = call.axes("dim", source.shape.size()).front();
-    return {call.reshape(narrowed(source, axis, position(call.number("index"), source.shape[axis]), 1),
-                         call.shape())};
+Views select(Call& call) { return {call.reshape(part_of(call, call.tensor("self"), 1), call.shape())}; }
+
+Views with_part_replaced(Call& call) {
+    const auto result = call.map(call.op(), call.shape(), call.element("self"));
+    const auto axis = call.axis("dim", result.rank());
+    const auto part = call.has("index") ? call.tensor("src").with_axis(axis) : call.tensor("src");
+    call.store(part_of(call, result, part.shape[axis]), part.each());
+    return {result};
 }
 
 Views split(Call& call) {
     const auto source = call.tensor("self");
-    const auto axis = call.axes("dim", source.shape.size()).front();
     Views parts;
-    std::int64_t start = 0;
-    for (const auto length : call.integers("split_sizes")) {
-        parts.push_back(narrowed(source, axis, std::exchange(start, start + length), length));
+    Size start = 0;
+    for (const auto& length : call.sizes("split_sizes")) {
+        parts.push_back(source.narrowed(call.axis("dim", source.rank()), start, length));
+        start += length;
     }
     return parts;
 }
@@ -57,36 +48,58 @@ Views split(Call& call) {
 Views flip(Call& call) {
     auto view = call.tensor("self");
     if (!call.has("dims")) return {view};
-    for (const auto axis : call.axes("dims", view.shape.size())) {
-        view.offset += (view.shape[axis] - 1) * view.strides[axis];
-        view.strides[axis] = -view.strides[axis];
-    }
+    for (const auto axis : call.axes("dims", view.rank())) view = view.flipped(axis);
     return {view};
 }
 
+Views diagonal(Call& call) {
+    const auto source = call.tensor("self");
+    const auto down = call.axis("dim1", source.rank());
+    const auto across = call.axis("dim2", source.rank());
+    const auto shift = call.integers("offset").front();
+    auto others = axis_range(0, source.rank());
+    std::erase_if(others, [&](std::size_t axis) { return axis == down || axis == across; });
+    auto result = source.permuted(others);
+    result.offset += source.strides[shift < 0 ? down : across] * std::abs(shift);
+    result.shape.push_back(call.shape().back());
+    result.strides.push_back(source.strides[down] + source.strides[across]);
+    return {result};
+}
+
+Views unfold(Call& call) {
+    const auto source = call.tensor("self");
+    const auto axis = call.axis("dimension", source.rank());
+    const auto windows =
+        source.windows(axis, call.shape()[axis], call.sizes("step").front(), call.shape().back());
+    return {windows.moved(axis + 1, source.rank())};
+}
+
 Views repeat(Call& call) {
-    const auto counts = call.integers("repeats");
+    const auto counts = call.sizes("repeats");
     auto source = call.tensor("self");
-    source.shape.insert(source.shape.begin(), counts.size() - source.shape.size(), 1);
-    source.strides.insert(source.strides.begin(), counts.size() - source.strides.size(), 0);
-    View tiled{source.buffer, source.offset, {}, {}};
-    for (std::size_t axis = 0; axis < counts.size(); ++axis) {
-        tiled.shape.insert(tiled.shape.end(), {counts[axis], source.shape[axis]});
-        tiled.strides.insert(tiled.strides.end(), {0, source.strides[axis]});
-    }
-    return {call.reshape(tiled, call.shape())};
+    while (source.rank() < counts.size()) source = source.with_axis(0);
+    for (auto axis = counts.size(); axis-- > 0;)
+        source = source.windows(axis, counts[axis], 0, source.shape[axis]);
+    return {call.reshape(source, call.shape())};
 }
 
 Views concatenate(Call& call) {
     const auto result = call.allocate(call.op(), call.shape());
-    const auto axis = call.axes("dim", result.shape.size()).front();
-    std::int64_t start = 0;
+    const auto axis = call.axis("dim", result.rank());
+    Size start = 0;
     for (const auto& part : call.tensors("tensors")) {
         if (element_count(part.shape) == 0) continue;
-        call.store(narrowed(result, axis, start, part.shape[axis]), part.at(part.shape));
+        call.store(result.narrowed(axis, start, part.shape[axis]), part.each());
         start += part.shape[axis];
     }
     return {result};
+}
+
+Views pad(Call& call) {
+    const auto amounts = call.sizes("pad");  // before and after, from the last axis back
+    Extents before(call.shape().size());
+    for (std::size_t i = 0; i < amounts.size(); i += 2) before[before.size() - 1 - i / 2] = amounts[i];
+    return {call.padded(call.tensor("self"), before, call.shape(), call.element("value"))};
 }
 
 }  // namespace
@@ -98,13 +111,21 @@ Rules view_rules() {
         {"squeeze", reshape},
         {"unsqueeze", reshape},
         {"expand", [](Call& call) { return Views{call.tensor("self").expanded(call.shape())}; }},
-        {"permute", permute},
+        {"permute",
+         [](Call& call) {
+             return Views{call.tensor("self").permuted(call.axes("dims", call.shape().size()))};
+         }},
         {"slice", slice},
         {"select", select},
+        {"slice_scatter", with_part_replaced},
+        {"select_scatter", with_part_replaced},
         {"split_with_sizes", split},
         {"flip", flip},
+        {"diagonal", diagonal},
+        {"unfold", unfold},
         {"repeat", repeat},
         {"cat", concatenate},
+        {"constant_pad_nd", pad},
     };
 }
 

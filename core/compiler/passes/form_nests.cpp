@@ -4,16 +4,17 @@
 namespace evokernel::compiler {
 namespace {
 
-/// The consumer's axes that together count through a whole coordinate, outermost first.
-std::optional<Axes> axes_covering(const Coordinate& coordinate, std::int64_t extent, const Step& consumer) {
-    Axes axes;
-    for (std::size_t axis = 0; axis < consumer.extents.size(); ++axis) {
-        if (coordinate.factors[axis] != 0) axes.push_back(axis);
-    }
-    std::ranges::sort(axes, std::greater{}, [&](std::size_t axis) { return coordinate.factors[axis]; });
+constexpr std::int64_t kShortestRow = 32;
+
+/// The axes, all before `end_axis`, that together count through a whole coordinate, outermost first.
+std::optional<Axes> axes_covering(const Coordinate& coordinate, Size extent, const Extents& extents,
+                                  std::size_t end_axis) {
+    auto axes = axis_range(0, extents.size());
+    std::erase_if(axes, [&](std::size_t axis) { return coordinate.factors[axis] == 0; });
+    std::ranges::sort(axes, std::greater{},
+                      [&](std::size_t axis) { return coordinate.factors[axis].largest(); });
     for (const auto axis : axes) {
-        if (axis >= consumer.kept || coordinate.factors[axis] * consumer.extents[axis] != extent)
-            return std::nullopt;
+        if (axis >= end_axis || coordinate.factors[axis] * extents[axis] != extent) return std::nullopt;
         extent = coordinate.factors[axis];
     }
     return extent == 1 && coordinate.start == 0 ? std::optional(axes) : std::nullopt;
@@ -24,14 +25,14 @@ bool align(Nest& nest, Step& step, Access load) {
     const auto coordinates = locate(step, load, *nest.writer_of(load.buffer));
     if (!coordinates) return false;
     Axes order;
-    Shape rows;
+    Extents rows;
     for (std::size_t row = 0; row < nest.rows.size(); ++row) {
-        const auto axes = axes_covering((*coordinates)[row], nest.rows[row], step);
+        const auto axes = axes_covering((*coordinates)[row], nest.rows[row], step.extents, step.kept);
         if (!axes) return false;
         for (const auto axis : *axes) {
-            const auto inner = (*coordinates)[row].factors[axis];
+            const auto& inner = (*coordinates)[row].factors[axis];
             for (auto& earlier : nest.steps) {
-                if (inner > 1) split_axis(earlier, rows.size(), inner);
+                if (inner != 1) split_axis(earlier, rows.size(), inner);
             }
             order.push_back(axis);
             rows.push_back(step.extents[axis]);
@@ -48,33 +49,80 @@ bool align(Nest& nest, Step& step, Access load) {
 bool reads_own_row(const Nest& nest, Step step, Access load) {
     const auto coordinates = locate(step, load, *nest.writer_of(load.buffer));
     for (std::size_t row = 0; coordinates && row < nest.rows.size(); ++row) {
-        if (axes_covering((*coordinates)[row], nest.rows[row], step) != Axes{row}) return false;
+        if (axes_covering((*coordinates)[row], nest.rows[row], step.extents, step.kept) != Axes{row})
+            return false;
     }
     return coordinates.has_value();
 }
 
+std::vector<Access> loads_from(const Nest& nest, const Step& step) {
+    auto loads = loads_of(step.value);
+    std::erase_if(loads, [&](const Access& load) { return nest.writer_of(load.buffer) == nullptr; });
+    return loads;
+}
+
+bool looks_up_in(const Nest& nest, const Step& step) {
+    return std::ranges::any_of(loads_of(step.value), [&](const Access& load) {
+        return std::ranges::any_of(load.lookups, [&](const Lookup& lookup) {
+            return nest.writer_of(lookup.index.buffer) != nullptr || nest.writer_of(load.buffer) != nullptr;
+        });
+    });
+}
+
+/// Maps of the same extents that load from the same buffer are best done side by side.
+bool is_sibling(const Nest& nest, const Step& step) {
+    const auto is_shared = [&](BufferId buffer) { return buffer != kCounting && nest.reads(buffer); };
+    return !nest.reduces() && step.is_map() && step.extents == nest.rows && !transposed_axis(step) &&
+           std::ranges::any_of(step.value.buffers(), is_shared);
+}
+
+/// A nest over the rows of a reduction, which first computes that row of the map that it reduces.
+std::optional<Nest> within_reduction(const Step& map, Step step, Access load, int cores) {
+    const auto coordinates = locate(step, load, map);
+    if (!coordinates || step.iterations() != map.iterations() || step.results() < cores) return std::nullopt;
+    for (std::size_t digit = 0; digit < map.kept; ++digit) {
+        if (!axes_covering((*coordinates)[digit], map.extents[digit], step.extents, step.extents.size()))
+            return std::nullopt;
+    }
+    if (load.strides.back() != 1 || step.extents.back() < kShortestRow) return std::nullopt;
+    auto moved = step;
+    moved.kept = step.extents.size();
+    moved.value = value_at(map, *coordinates, step.extents.size());
+    moved.store = std::move(load);
+    return Nest{step.kept_extents(), {moved, step}};
+}
+
 /// The nest with `step` in it, if that is both sound and worth while.
 std::optional<Nest> joined(Nest nest, Step step, const Program& program, int cores) {
-    const auto row_axes = nest.rows.size();
-    const bool is_product = as_contraction(nest.steps.front()).has_value();
-    const auto loads_from_nest = [&] {
-        auto loads = loads_of(step.value);
-        std::erase_if(loads, [&](const Access& load) { return nest.writer_of(load.buffer) == nullptr; });
-        return loads;
-    };
+    const auto first = nest.steps.front();
+    if (step.slices != first.slices || step.kind != StepKind::Plain || first.kind != StepKind::Plain ||
+        as_contraction(step) || transposed_axis(first) || looks_up_in(nest, step)) {
+        return std::nullopt;
+    }
+    const auto loads = loads_from(nest, step);
+    if (loads.empty()) {
+        if (!is_sibling(nest, step)) return std::nullopt;
+        nest.steps.push_back(std::move(step));
+        return nest;
+    }
     const auto has_one_writer = [&](const Access& load) {
         return program.fills_buffer(*nest.writer_of(load.buffer));
     };
-    const auto loads = loads_from_nest();
-    if (loads.empty() || !std::ranges::all_of(loads, has_one_writer) || as_contraction(step))
-        return std::nullopt;
+    if (!std::ranges::all_of(loads, has_one_writer)) return std::nullopt;
     if (nest.writer_of(step.store.buffer) != nullptr) return std::nullopt;  // two parts of a concatenation
+    if (nest.steps.size() == 1 && first.is_map() && step.reduces() && loads.size() == 1)
+        return within_reduction(first, step, loads.front(), cores);
+
+    const auto product = as_contraction(first);
+    if (!product && transposed_axis(step)) return std::nullopt;
     if (!align(nest, step, loads.front())) return std::nullopt;
-    for (const auto& load : loads_from_nest()) {
+    for (const auto& load : loads_from(nest, step)) {
         if (!reads_own_row(nest, step, load)) return std::nullopt;
     }
-    // A product takes only an epilogue, and keeps its axes whole.
-    if (is_product && (nest.has_own_axes(step) || nest.rows.size() != row_axes)) return std::nullopt;
+    // A product takes only an epilogue, and keeps its columns whole.
+    if (product && (nest.has_own_axes(step) ||
+                    as_contraction(nest.steps.front())->columns.size() != product->columns.size()))
+        return std::nullopt;
     // Only a reduction's results are worth staying in the row for, and only if there are rows for every core.
     const bool spreads = nest.has_own_axes(step) && !step.reduces();
     if (spreads && (!nest.reduces() || element_count(nest.rows) < cores)) return std::nullopt;
@@ -86,12 +134,7 @@ std::optional<Nest> joined(Nest nest, Step step, const Program& program, int cor
 void add_row_axis(Nest& nest) {
     nest.rows = {1};
     for (auto& step : nest.steps) {
-        const auto with_row = [](Access access) {
-            access.strides.insert(access.strides.begin(), 0);
-            return access;
-        };
-        step.value = replace_loads(step.value, [&](const Access& load) { return Expr(with_row(load)); });
-        step.store = with_row(step.store);
+        step.change_accesses([](Access& access) { access.strides.insert(access.strides.begin(), 0); });
         step.extents.insert(step.extents.begin(), 1);
         ++step.kept;
     }
@@ -99,22 +142,21 @@ void add_row_axis(Nest& nest) {
 
 }  // namespace
 
-Plan form_nests(Program program, bool fuse, int cores) {
+std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores) {
     std::vector<Nest> nests;
-    for (const auto& step : program.steps) {
+    for (const auto& step : steps) {
+        const int sharing = step.slices.empty() ? cores : 1;
         if (auto larger =
-                fuse && !nests.empty() ? joined(nests.back(), step, program, cores) : std::nullopt) {
+                fuse && !nests.empty() ? joined(nests.back(), step, program, sharing) : std::nullopt) {
             nests.back() = std::move(*larger);
         } else {
-            nests.push_back(
-                {{step.extents.begin(), step.extents.begin() + static_cast<std::ptrdiff_t>(step.kept)},
-                 {step}});
+            nests.push_back({step.kept_extents(), {step}});
         }
     }
     for (auto& nest : nests) {
         if (nest.rows.empty()) add_row_axis(nest);
     }
-    return {std::move(program.buffers), std::move(nests)};
+    return nests;
 }
 
 }  // namespace evokernel::compiler

@@ -17,24 +17,12 @@ bool is_cheap(const Expr& value) {
     return operations <= kMostCheapOperations;
 }
 
-/// The producer's value, in terms of the consumer's axes.
-Expr value_at(const Step& producer, const std::vector<Coordinate>& coordinates, std::size_t consumer_axes) {
-    return replace_loads(producer.value, [&](const Access& load) {
-        Access moved{load.buffer, load.offset, Shape(consumer_axes)};
-        for (std::size_t digit = 0; digit < coordinates.size(); ++digit) {
-            moved.offset += load.strides[digit] * coordinates[digit].start;
-            for (std::size_t axis = 0; axis < consumer_axes; ++axis) {
-                moved.strides[axis] += load.strides[digit] * coordinates[digit].factors[axis];
-            }
-        }
-        return Expr(std::move(moved));
-    });
-}
-
 std::optional<Step> with_inlined(Step consumer, const Step& producer) {
-    while (consumer.reads(producer.store.buffer)) {
+    for (;;) {
         const auto loads = loads_of(consumer.value);
-        auto load = *std::ranges::find(loads, producer.store.buffer, &Access::buffer);
+        const auto found = std::ranges::find(loads, producer.store.buffer, &Access::buffer);
+        if (found == loads.end()) break;
+        auto load = *found;
         const auto coordinates = locate(consumer, load, producer);
         if (!coordinates) return std::nullopt;
         const auto value = value_at(producer, *coordinates, consumer.extents.size());
@@ -53,15 +41,21 @@ bool inline_into_readers(Program& program, const Step& producer, bool recompute)
     for (auto& step : program.steps) {
         if (step.reads(buffer)) readers.push_back(&step);
     }
-    const bool is_computed_once =
-        readers.size() == 1 && program.buffers[buffer].storage == Storage::Temporary;
-    const bool is_free = producer.value.op() == Op::Constant;
+    const bool is_cheap_again = recompute || is_cheap(producer.value);
+    const bool is_free =
+        is_cheap(producer.value) && std::ranges::all_of(loads_of(producer.value), &Access::counts);
+    const auto pays = [&](const Step& reader) {
+        if (as_contraction(reader)) return false;
+        if (is_free) return true;
+        if (program.buffers[buffer].storage == Storage::Output || reader.iterations() > producer.iterations())
+            return false;
+        // A change of layout is made for its readers' sake, so only another map may take it over.
+        if (transposed_axis(producer)) return readers.size() == 1 && reader.is_map();
+        return readers.size() == 1 || is_cheap_again;
+    };
     for (auto* reader : readers) {
-        const bool repeats = reader->iterations() > producer.iterations();
-        const bool pays =
-            is_free || (!repeats && (is_computed_once || recompute || is_cheap(producer.value)));
-        if (!pays || as_contraction(*reader)) continue;
-        if (auto inlined = with_inlined(*reader, producer)) *reader = std::move(*inlined);
+        if (auto inlined = pays(*reader) ? with_inlined(*reader, producer) : std::nullopt)
+            *reader = std::move(*inlined);
     }
     return std::ranges::any_of(readers, [&](const Step* reader) { return reader->reads(buffer); });
 }
@@ -72,7 +66,7 @@ void inline_maps(Program& program, bool recompute) {
     for (std::size_t position = 0; position < program.steps.size();) {
         const auto step = program.steps[position];
         const bool is_unread =
-            !step.reduces() && program.fills_buffer(step) && !inline_into_readers(program, step, recompute);
+            step.is_map() && program.fills_buffer(step) && !inline_into_readers(program, step, recompute);
         if (is_unread && program.buffers[step.store.buffer].storage == Storage::Temporary) {
             program.steps.erase(program.steps.begin() + static_cast<std::ptrdiff_t>(position));
         } else {

@@ -8,10 +8,18 @@ namespace evokernel::compiler {
 /// With `recompute`, also where several steps would each repeat costly work.
 void inline_maps(Program& program, bool recompute);
 
+/// Where a product's results are only summed, sums its operands instead, and multiplies what is left.
+void sum_before_products(Program& program);
+
 /// Gives a reduction with fewer results than `cores` a first stage with more, so that all cores can share it.
 void split_reductions(Program& program, int cores);
 
-/// Puts each step in a nest. With `fuse`, a step joins the nest before it if it reads only its own row of it.
-Plan form_nests(Program program, bool fuse, int cores);
+/// Runs chains of steps a slice at a time, so that about `cache_bytes` of what they pass on is live at once.
+/// An intermediate that no other step wants shrinks to one slice.
+void slice_program(Program& program, std::int64_t cache_bytes, int cores);
+
+/// Puts each of `steps` in a nest. With `fuse`, a step joins the nest before it if it reads only its own row
+/// of it.
+std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores);
 
 }  // namespace evokernel::compiler

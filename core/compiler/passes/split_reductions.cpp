@@ -10,9 +10,10 @@ constexpr std::int64_t kPartsPerCore = 4;
 /// The count of equal parts that loads the cores most evenly; 1 if splitting would not help.
 std::int64_t choose_parts(const Step& step, int cores) {
     const auto share_of_busiest = [&](std::int64_t parts) {
-        return static_cast<double>(divide_up(step.results() * parts, cores)) / static_cast<double>(parts);
+        return static_cast<double>(divide_up(step.results().largest() * parts, cores)) /
+               static_cast<double>(parts);
     };
-    const auto most = std::min(cores * kPartsPerCore, step.iterations() / step.results() / kSmallestPart);
+    const auto most = std::min(cores * kPartsPerCore, step.terms().largest() / kSmallestPart);
     std::int64_t best = 1;
     for (std::int64_t parts = 2; parts <= most; ++parts) {
         if (step.extents[step.kept] % parts == 0 && share_of_busiest(parts) < share_of_busiest(best))

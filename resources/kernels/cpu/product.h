@@ -1,139 +1,159 @@
 #pragma once
 
-// A matrix product, cut into blocks for the second-level cache and tiles for the registers.
-struct Product {
-    int64_t rows, columns, depth;
-    int64_t left_row_stride, left_depth_stride;
-    int64_t right_column_stride, right_depth_stride;
-    int64_t block_rows, block_columns, block_depth;
+#include "cpu/transpose.h"
+
+// A matrix product, cut into blocks for the second-level cache and tiles for the registers. Each step in
+// depth has several taps where it is a convolution, whose rows are pixels and whose columns are channels.
+struct Blocking {
+    int64_t rows, columns, depth, taps;
     int tile_rows, tile_vectors;
-    bool transposed;  // the operands were swapped, so the epilogue wants the result's transpose
+    bool keeps_sums;  // the depth takes more than one block
+    bool turns;       // the result is contiguous from row to row
+    bool prefetches;
 
     constexpr int64_t panel_width() const { return tile_vectors * kLanes; }
+    constexpr int64_t panel_size() const { return panel_width() * depth * taps; }
     constexpr int64_t padded_columns() const {
-        return (block_columns + panel_width() - 1) / panel_width() * panel_width();
+        return (columns + panel_width() - 1) / panel_width() * panel_width();
     }
+    constexpr int64_t strip_rows() const { return turns ? 16 * tile_rows : tile_rows; }
 };
 
-INLINE void transpose_4x4(const float* from, int64_t from_stride, float* to, int64_t to_stride) {
-    using Four [[gnu::vector_size(16), gnu::aligned(4)]] = float;
-    Four r[4];
-    for (int i = 0; i < 4; ++i) r[i] = *reinterpret_cast<const Four*>(from + i * from_stride);
-    const Four low[2] = {__builtin_shufflevector(r[0], r[1], 0, 4, 1, 5),
-                         __builtin_shufflevector(r[0], r[1], 2, 6, 3, 7)};
-    const Four high[2] = {__builtin_shufflevector(r[2], r[3], 0, 4, 1, 5),
-                          __builtin_shufflevector(r[2], r[3], 2, 6, 3, 7)};
-    for (int i = 0; i < 2; ++i) {
-        *reinterpret_cast<Four*>(to + 2 * i * to_stride) =
-            __builtin_shufflevector(low[i], high[i], 0, 1, 4, 5);
-        *reinterpret_cast<Four*>(to + (2 * i + 1) * to_stride) =
-            __builtin_shufflevector(low[i], high[i], 2, 3, 6, 7);
-    }
-}
+struct Product {
+    int64_t rows, columns, depth;
+    int64_t column_stride, depth_stride;  // of the right operand
+    int64_t run;                          // this many rows at a time are evenly spaced in the result
+};
 
 // Copies the right operand into panels, each in the order that a tile reads it, padded with zeros.
-template <Product P, class T>
-INLINE void pack_panels(const T* right, int64_t columns, int64_t depth, float* panels) {
-    constexpr int64_t kWidth = P.panel_width();
-    const auto packed = [&](int64_t k, int64_t column) {
-        return panels + (column / kWidth * P.block_depth + k) * kWidth + column % kWidth;
+template <Blocking B, class T, class OverDepth>
+INLINE void pack_panels(const Product& p, const T* right, int64_t columns, int64_t first, int64_t end,
+                              OverDepth over_depth, float* panels) {
+    constexpr int64_t kWidth = B.panel_width();
+    const auto packed = [&](int64_t column) {
+        return panels + column / kWidth * B.panel_size() + column % kWidth;
     };
-    int64_t done_columns = 0, done_depth = 0;
-    if constexpr (P.right_column_stride == 1) {
-        done_columns = columns / kLanes * kLanes, done_depth = depth;
-        for (int64_t k = 0; k < depth; ++k) {
-            const T* row = right + k * P.right_depth_stride;
-            for (int64_t j = 0; j < done_columns; j += kLanes) {
-                __builtin_prefetch(row + 16 * P.right_depth_stride + j);
-                store(packed(k, j), load(row + j, kWhole), kWhole);
-            }
-        }
-    } else if constexpr (P.right_depth_stride == 1 && __is_same(T, float)) {
-        done_columns = columns / 4 * 4, done_depth = depth / 4 * 4;
-        for (int64_t j = 0; j < done_columns; j += 4) {
-            for (int64_t k = 0; k < done_depth; k += 4) {
-                transpose_4x4(right + j * P.right_column_stride + k, P.right_column_stride, packed(k, j),
-                              kWidth);
-            }
-        }
+    if (B.taps == 1 && p.depth_stride == 1 && p.column_stride != 1) {
+        sweep<1>(columns, [&](int64_t j, auto lanes) {
+            transpose_block(
+                {0, end - first}, {0, lanes},
+                [&](int64_t k, int64_t c, auto along) {
+                    return load(right + (j + c) * p.column_stride + first + k, along);
+                },
+                [&](int64_t k, int64_t, Vec row, auto) { store(packed(j) + k * kWidth, row, kWhole); });
+        });
+        return;
     }
-    for (int64_t j = 0; j < (columns + kWidth - 1) / kWidth * kWidth; ++j) {
-        for (int64_t k = j < done_columns ? done_depth : 0; k < depth; ++k) {
-            *packed(k, j) =
-                j < columns ? static_cast<float>(right[j * P.right_column_stride + k * P.right_depth_stride])
-                            : 0;
+    int64_t k = 0;
+    over_depth(first, end, [&](int64_t, int64_t place) {
+        sweep<1>(columns, [&](int64_t j, auto lanes) {
+            if (B.taps == 1 && p.column_stride == 1)
+                __builtin_prefetch(right + place + 16 * p.depth_stride + j);
+            store(packed(j) + k * kWidth, gather(right + place + j * p.column_stride, p.column_stride, lanes),
+                  kWhole);
+        });
+        ++k;
+    });
+}
+
+// One tile, with its sums in registers.
+template <Blocking B, int Vectors, class T, class OverDepth>
+[[gnu::noinline, gnu::flatten]] static void multiply_tile(const T* const* left_rows, const float* panel,
+                                                          int64_t first, int64_t end, OverDepth over_depth,
+                                                          float* sums) {
+    Vec tile[B.tile_rows][Vectors] = {};
+    over_depth(first, end, [&](int64_t place, int64_t) {
+        Vec right[Vectors];
+#pragma GCC unroll 4
+        for (int v = 0; v < Vectors; ++v) right[v] = load(panel + v * kLanes, kWhole);
+        panel += B.panel_width();
+#pragma GCC unroll 16
+        for (int r = 0; r < B.tile_rows; ++r) {
+            const Vec left = splat(left_rows[r][place]);
+#pragma GCC unroll 4
+            for (int v = 0; v < Vectors; ++v) tile[r][v] += left * right[v];
+        }
+    });
+#pragma GCC unroll 16
+    for (int r = 0; r < B.tile_rows; ++r) {
+#pragma GCC unroll 4
+        for (int v = 0; v < Vectors; ++v) {
+            float* sum = sums + r * B.padded_columns() + v * kLanes;
+            store(sum, B.keeps_sums && first > 0 ? tile[r][v] + load(sum, kWhole) : tile[r][v], kWhole);
         }
     }
 }
 
-// One tile, with its sums in registers. The left operand is read where it lies.
-template <Product P, class T>
-[[gnu::noinline]] static void multiply_tile(const T* const* left_rows, const float* panel, int64_t depth,
-                                            float* sums, bool add) {
-    Vec tile[P.tile_rows][P.tile_vectors] = {};
-#pragma GCC unroll 4
-    for (int64_t k = 0; k < depth; ++k) {
-        Vec right[P.tile_vectors];
-#pragma GCC unroll 4
-        for (int v = 0; v < P.tile_vectors; ++v)
-            right[v] = load(panel + k * P.panel_width() + v * kLanes, kWhole);
-#pragma GCC unroll 16
-        for (int r = 0; r < P.tile_rows; ++r) {
-            const Vec left = splat(left_rows[r][k * P.left_depth_stride]);
-#pragma GCC unroll 4
-            for (int v = 0; v < P.tile_vectors; ++v) tile[r][v] += left * right[v];
-        }
-    }
-#pragma GCC unroll 16
-    for (int r = 0; r < P.tile_rows; ++r) {
-#pragma GCC unroll 4
-        for (int v = 0; v < P.tile_vectors; ++v) {
-            float* sum = sums + r * P.padded_columns() + v * kLanes;
-            store(sum, add ? tile[r][v] + load(sum, kWhole) : tile[r][v], kWhole);
+// Hands a strip's sums to epilogue(row, column, sums, count), along a row or else down a column.
+template <Blocking B, class Epilogue>
+INLINE void finish_strip(const Product& p, Range rows, Range columns, const float* strip,
+                               Epilogue epilogue) {
+    constexpr int64_t kStride = B.padded_columns();
+    if constexpr (!B.turns) {
+        for (int64_t i = 0; i < rows.count; ++i)
+            epilogue(rows.first + i, columns.first, strip + i * kStride, columns.count);
+    } else {
+        for (int64_t j = 0; j < columns.count; j += kLanes) {
+            alignas(64) float turned[kLanes][B.strip_rows()];
+            for (int64_t i = 0; i < rows.count; i += kLanes) {
+                transpose_block(
+                    {0, kLanes}, {i, kLanes},
+                    [&](int64_t, int64_t row, auto) { return load(strip + row * kStride + j, kWhole); },
+                    [&](int64_t c, int64_t row, Vec column, auto) {
+                        store(&turned[c][row], column, kWhole);
+                    });
+            }
+            for (int64_t i = 0, count = 0; i < rows.count; i += count) {
+                count = least(rows.count - i, p.run - (rows.first + i) % p.run);
+                for (int64_t c = 0; c < least(kLanes, columns.count - j); ++c)
+                    epilogue(rows.first + i, columns.first + j + c, &turned[c][i], count);
+            }
         }
     }
 }
 
-// One block of the result, handed to epilogue(row, column, sums, lanes) while it is still in the cache.
-template <Product P, class L, class R, class Epilogue>
-INLINE void multiply_block(const L* left, const R* right, int64_t first_row, int64_t first_column,
+// One block of the result. over_depth(first, end, term) calls term(place in a left row, place in a right
+// column).
+template <Blocking B, class LeftRow, class R, class OverDepth, class ResultAt, class Epilogue>
+INLINE void multiply_block(const Product& p, int64_t first_row, int64_t first_column, LeftRow left_row,
+                                 const R* right, OverDepth over_depth, ResultAt result_at,
                                  Epilogue epilogue) {
-    constexpr int64_t kStride = P.padded_columns();
-    constexpr bool kKeepsSums = P.transposed || P.depth > P.block_depth;
-    alignas(64) float panels[kStride * P.block_depth];
-    alignas(64) float sums[(kKeepsSums ? P.block_rows : P.tile_rows) * kStride];
-    const int64_t rows = least(P.block_rows, P.rows - first_row);
-    const int64_t columns = least(P.block_columns, P.columns - first_column);
+    constexpr int64_t kStride = B.padded_columns(), kStrip = B.strip_rows(), kLine = 16;
+    alignas(64) float panels[kStride * B.depth * B.taps];
+    alignas(64) float sums[((B.keeps_sums ? B.rows : 0) + kStrip) * kStride];
+    const int64_t end_row = least(first_row + B.rows, p.rows);
+    const int64_t columns = least(B.columns, p.columns - first_column);
 
-    for (int64_t k = 0; k < P.depth; k += P.block_depth) {
-        const int64_t depth = least(P.block_depth, P.depth - k);
-        pack_panels<P>(right + first_column * P.right_column_stride + k * P.right_depth_stride, columns,
-                       depth, panels);
-        for (int64_t i = 0; i < rows; i += P.tile_rows) {
-            const L* left_rows[P.tile_rows];  // a short tile repeats its last row
-            for (int r = 0; r < P.tile_rows; ++r) {
-                left_rows[r] =
-                    left + (first_row + least(i + r, rows - 1)) * P.left_row_stride + k * P.left_depth_stride;
+    for (int64_t k = 0; k < p.depth; k += B.depth) {
+        const int64_t end = least(k + B.depth, p.depth);
+        pack_panels<B>(p, right + first_column * p.column_stride, columns, k, end, over_depth, panels);
+        for (int64_t top = first_row; top < end_row; top += kStrip) {
+            const int64_t rows = least(kStrip, end_row - top);
+            float* strip = sums + (B.keeps_sums ? top - first_row : 0) * kStride;
+            for (int64_t i = 0; i < rows; i += B.tile_rows) {
+                // Every channel is a stream of its own, and there are more than the hardware would follow.
+                if (B.prefetches && (top + i) % kLine < B.tile_rows) {
+                    const auto* ahead = left_row(least(top + i + 2 * kLine, p.rows - 1));
+                    over_depth(k, end,
+                               [&](int64_t place, int64_t) { __builtin_prefetch(ahead + place, 0, 2); });
+                    for (int64_t j = 0; B.turns && j < columns; ++j)
+                        __builtin_prefetch(result_at(top + i, first_column + j), 1, 2);
+                }
+                decltype(left_row(0)) left_rows[B.tile_rows];  // a short tile repeats its last row
+                for (int r = 0; r < B.tile_rows; ++r)
+                    left_rows[r] = left_row(least(top + i + r, end_row - 1));
+                for (int64_t j = 0; j < columns; j += B.panel_width()) {
+                    const float* panel = panels + j * B.depth * B.taps;
+                    if (columns - j > B.panel_width() - kLanes) {
+                        multiply_tile<B, B.tile_vectors>(left_rows, panel, k, end, over_depth,
+                                                         strip + i * kStride + j);
+                    } else if constexpr (B.tile_vectors > 1) {
+                        multiply_tile<B, B.tile_vectors - 1>(left_rows, panel, k, end, over_depth,
+                                                             strip + i * kStride + j);
+                    }
+                }
             }
-            float* strip = sums + (kKeepsSums ? i * kStride : 0);
-            for (int64_t j = 0; j < columns; j += P.panel_width()) {
-                multiply_tile<P>(left_rows, panels + j * P.block_depth, depth, strip + j, k > 0);
-            }
-            if (P.transposed || k + depth < P.depth) continue;
-            for (int64_t r = 0; r < least(P.tile_rows, rows - i); ++r) {
-                sweep<1>(columns, [&](int64_t j, auto lanes) {
-                    epilogue(first_row + i + r, first_column + j, load(strip + r * kStride + j, lanes),
-                             lanes);
-                });
-            }
-        }
-    }
-    if constexpr (P.transposed) {
-        for (int64_t j = 0; j < columns; ++j) {
-            sweep<1>(rows, [&](int64_t i, auto lanes) {
-                epilogue(first_column + j, first_row + i, gather(sums + i * kStride + j, kStride, lanes),
-                         lanes);
-            });
+            if (end == p.depth) finish_strip<B>(p, {top, rows}, {first_column, columns}, strip, epilogue);
         }
     }
 }

@@ -21,7 +21,5 @@ template <class How, int Unroll, class Term> INLINE Vec reduce(int64_t count, Te
     sweep<1>(count - whole, [&](int64_t i, auto lanes) {
         total = How::combine(total, first_lanes(term(whole + i, lanes), lanes, How::kIdentity));
     });
-    Vec result = splat(lane_of(total, 0));
-    for (int lane = 1; lane < kLanes; ++lane) result = How::combine(result, splat(lane_of(total, lane)));
-    return result;
+    return across_lanes<How>(total);
 }

@@ -11,6 +11,10 @@ from .instance import Instance
 from .symbols import SYMBOLIC, Symbols
 from .varying import Variation
 
+# Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
+_KEPT_WHOLE = ("scaled_dot_product_attention", "mish", "instance_norm", "unfold", "diagonal")
+_LONGEST_LITERAL = 64
+
 
 def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
@@ -57,9 +61,13 @@ def _operand(value: Any, symbols: Symbols) -> Message:
     given = value if isinstance(value, list | tuple) else [value]
     elements = [element.meta["val"] if _computes_size(element) else element for element in given]
     numbers = [element for element in elements if isinstance(element, int | float | SYMBOLIC)]
+    tensors = [element for element in elements if isinstance(element, fx.Node)]
     word = dtype_name(value) if isinstance(value, torch.dtype) else value if isinstance(value, str) else ""
+    # A mask is told from other tensors by its word, and a list of indices keeps its gaps.
+    if any(tensor.meta["val"].dtype == torch.bool for tensor in tensors):
+        word = "bool"
     return {
-        "tensors": [_value_name(element) for element in elements if isinstance(element, fx.Node)],
+        "tensors": ["" if element is None else _value_name(element) for element in elements if tensors],
         "numbers": [repr(float(symbols.value(number))) for number in numbers],
         "formulas": symbols.formulas(numbers),
         "word": word,
@@ -89,6 +97,8 @@ def _literal(name: str, tensor: Tensor, symbols: Symbols) -> Message:
     """A tensor that `forward` writes out in its text."""
     uniform = tensor.numel() > 0 and bool((tensor == tensor.flatten()[0]).all())
     operands = {"fill_value": _operand(tensor.flatten()[0].item(), symbols)} if uniform else {}
+    if not uniform and tensor.numel() <= _LONGEST_LITERAL:
+        operands["values"] = _operand(tensor.flatten().tolist(), symbols)
     op = "full" if uniform else "tensor_literal"
     return {"op": op, "operands": operands, "results": [tensor_spec(name, tensor)]}
 
@@ -105,7 +115,11 @@ def export_graph(instance: Instance, variation: Variation | None = None) -> Mess
     program = torch.export.export(
         Flat(), distinct, dynamic_shapes=dynamic if variation else None, strict=False
     )
-    program = program.run_decompositions()
+    decompositions = torch.export.default_decompositions()
+    for name in _KEPT_WHOLE:
+        if (whole := getattr(torch.ops.aten, name).default) in decompositions:
+            del decompositions[whole]
+    program = program.run_decompositions(decompositions)
     signature = program.graph_signature
     symbols = Symbols(instance.task.sizes)
     if variation:

@@ -1,5 +1,5 @@
-#include "core/compiler/emit/ascend_calls.h"
-#include "core/compiler/emit/ascend_kernel.h"
+#include "core/compiler/emit/ascend/calls.h"
+#include "core/compiler/emit/ascend/kernel.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -60,17 +60,20 @@ public:
         if (!across_rows_ && nest_.reduces()) local("float", "reduce_work", std::to_string(kReduceWorkBytes));
 
         auto counts = nest_.rows;
-        if (across_rows_) counts.back() = divide_up(counts.back(), tile);
+        if (across_rows_) counts.back() = divide_up(counts.back().largest(), tile);
         const auto parts = element_count(counts);
         const auto strides = dense_strides(counts);
-        kernel_.blocks = std::min(cores, parts);
+        kernel_.blocks = std::min(cores, parts.largest());
         code.open("for (int64_t part = GetBlockIdx(); part < {}; part += GetBlockNum())", parts);
         for (std::size_t axis = 0; axis < counts.size(); ++axis) {
             code.line("const int64_t {} = part{}{}{};", index_name(nest_, axis),
-                      strides[axis] > 1 ? fmt::format(" / {}", strides[axis]) : "",
+                      strides[axis] != 1 ? fmt::format(" / {}", strides[axis]) : "",
                       axis > 0 ? fmt::format(" % {}", counts[axis]) : "",
                       across_rows_ && axis + 1 == counts.size() ? " * kTile" : "");
         }
+        if (across_rows_ && !nest_.rows.back().is_fixed())
+            code.line("if ({} >= {}) continue;", index_name(nest_, counts.size() - 1),
+                      nest_.rows.back().text());
         code.append(work_);
         code.close();
         return std::move(kernel_);
@@ -227,8 +230,13 @@ private:
 };
 
 /// Whether every tile is one run of memory or one number, and every reduction has a vector form.
-bool can_tile(const Nest& nest, bool across_rows) {
+bool can_tile(const Plan& plan, const Nest& nest, bool across_rows) {
+    const auto is_plain = [&](const Access& access) {
+        return !access.counts() && access.lookups.empty() &&
+               plan.buffers[access.buffer].dtype == DType::Float32;
+    };
     for (const auto& step : nest.steps) {
+        if (step.kind != StepKind::Plain || !std::ranges::all_of(step.accesses(), is_plain)) return false;
         if (!across_rows && !nest.has_own_axes(step)) continue;
         if (!across_rows && step.reduces() && step.reduction == Reduction::Product) return false;
         const auto axis = (across_rows ? nest.rows.size() : step.extents.size()) - 1;
@@ -251,12 +259,12 @@ bool can_tile(const Nest& nest, bool across_rows) {
 
 /// The length that tiles run along, and whether all of the steps' passes are over just that.
 std::pair<std::int64_t, bool> tiled_length(const Nest& nest, bool across_rows) {
-    if (across_rows) return {nest.rows.back(), false};
+    if (across_rows) return {nest.rows.back().largest(), false};
     std::set<std::int64_t> lengths;
     bool is_flat = true;
     for (const auto& step : nest.steps) {
         if (!nest.has_own_axes(step)) continue;
-        lengths.insert(step.extents.back());
+        lengths.insert(step.extents.back().largest());
         is_flat = is_flat && step.extents.size() == nest.rows.size() + 1;
     }
     return {*lengths.rbegin(), is_flat && lengths.size() == 1};
@@ -267,7 +275,7 @@ std::pair<std::int64_t, bool> tiled_length(const Nest& nest, bool across_rows) {
 std::optional<AscendKernel> vector_kernel(const Plan& plan, const Nest& nest, const Knobs& knobs,
                                           const Hardware& hardware, Arithmetic& arithmetic) {
     const bool across_rows = nest.spans_rows(kRepeatElements / 8);
-    if (!can_tile(nest, across_rows)) return std::nullopt;
+    if (!can_tile(plan, nest, across_rows)) return std::nullopt;
     const auto [length, is_flat] = tiled_length(nest, across_rows);
     const std::int64_t cores = knobs.parallel != 0 ? hardware.cores : 1;
     const auto room = hardware.local_bytes - kSpareBytes;
@@ -292,7 +300,7 @@ std::optional<AscendKernel> vector_kernel(const Plan& plan, const Nest& nest, co
 
     // Equal tiles and, where the cores share them, as many for each core.
     auto tiles = divide_up(length, largest);
-    if (across_rows) tiles = round_up(tiles, divide_up(cores, element_count(nest.rows) / length));
+    if (across_rows) tiles = round_up(tiles, divide_up(cores, element_count(nest.rows).largest() / length));
     return writer.finish(round_up(divide_up(length, tiles), kRepeatElements), buffers, cores);
 }
 

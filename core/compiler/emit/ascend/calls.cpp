@@ -1,4 +1,4 @@
-#include "core/compiler/emit/ascend_calls.h"
+#include "core/compiler/emit/ascend/calls.h"
 
 namespace evokernel::compiler {
 namespace {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "core/compiler/ir/size.h"
+
+namespace evokernel::compiler {
+
+using BufferId = std::size_t;
+
+/// A buffer that takes no memory, and whose element i is i. It gives `arange`, positions and sizes as
+/// numbers.
+constexpr BufferId kCounting = 0;
+
+struct Lookup;
+
+/// The element `offset + sum(strides[axis] * index[axis])` of a buffer, over the axes of a step. Each lookup
+/// moves it further, by an amount that is known only from the data.
+struct Access {
+    BufferId buffer = kCounting;
+    Size offset;
+    Extents strides;
+    std::vector<Lookup> lookups;
+
+    bool counts() const { return buffer == kCounting; }
+    bool looks_up_along(std::size_t axis) const;
+    bool varies_along(std::size_t axis) const { return strides[axis] != 0 || looks_up_along(axis); }
+
+    /// Applies `change` to this and to the index of each lookup, which are over the same axes.
+    void change_all(const std::function<void(Access&)>& change);
+
+    bool operator==(const Access& other) const;
+};
+
+/// Adds `pitch` times the whole number that `index` loads, which lies in [0, extent).
+struct Lookup {
+    Access index;
+    Size pitch;
+    Size extent;
+
+    bool operator==(const Lookup&) const = default;
+};
+
+}  // namespace evokernel::compiler

@@ -1,0 +1,158 @@
+#include "core/compiler/ir/size.h"
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/compiler/ir/unsupported.h"
+
+namespace evokernel::compiler {
+namespace {
+
+std::int64_t product_of(const std::vector<Symbol>& symbols, std::int64_t Symbol::* end) {
+    std::int64_t product = 1;
+    for (const auto& symbol : symbols) product *= symbol.*end;
+    return product;
+}
+
+}  // namespace
+
+Size Size::parse(std::string_view formula, const std::map<std::string, Symbol, std::less<>>& symbols) {
+    Size sum;
+    const auto terms = replace_all(std::string(formula), "-", "+-1*");
+    for (const auto term : split(terms, '+')) {
+        if (term.empty()) continue;
+        Size product = 1;
+        for (const auto factor : split(term, '*')) {
+            std::int64_t number = 0;
+            const auto* end = factor.data() + factor.size();
+            if (const auto symbol = symbols.find(factor); symbol != symbols.end()) {
+                product *= Size(symbol->second);
+            } else if (std::from_chars(factor.data(), end, number).ptr == end) {
+                product *= number;
+            } else {
+                throw Unsupported("the built-in generator cannot read the size `{}`", formula);
+            }
+        }
+        sum += product;
+    }
+    return sum;
+}
+
+std::int64_t Size::fixed() const {
+    if (!is_fixed())
+        throw Unsupported("the built-in generator needs a fixed size where the task has {}", text());
+    return constant_;
+}
+
+std::int64_t Size::largest() const {
+    auto value = constant_;
+    for (const auto& [symbols, coefficient] : terms_)
+        value += coefficient * product_of(symbols, &Symbol::most);
+    return value;
+}
+
+std::int64_t Size::lower_bound() const {
+    auto value = constant_;
+    for (const auto& [symbols, coefficient] : terms_)
+        value += coefficient * product_of(symbols, coefficient > 0 ? &Symbol::least : &Symbol::most);
+    return value;
+}
+
+std::string Size::text() const {
+    std::vector<std::string> parts;
+    for (const auto& [symbols, coefficient] : terms_) {
+        std::vector<std::string> factors;
+        for (const auto& symbol : symbols) factors.push_back(symbol.name);
+        if (coefficient != 1) factors.push_back(std::to_string(coefficient));
+        parts.push_back(join(factors, " * "));
+    }
+    if (constant_ != 0 || parts.empty()) parts.push_back(std::to_string(constant_));
+    return replace_all(join(parts, " + "), "+ -", "- ");
+}
+
+Size& Size::operator+=(const Size& other) {
+    constant_ += other.constant_;
+    if (other.is_fixed()) return *this;
+    for (const auto& [symbols, coefficient] : other.terms_) terms_[symbols] += coefficient;
+    std::erase_if(terms_, [](const auto& entry) { return entry.second == 0; });
+    return *this;
+}
+
+Size& Size::operator*=(const Size& other) {
+    if (is_fixed() && other.is_fixed()) {
+        constant_ *= other.constant_;
+        return *this;
+    }
+    const auto all_terms = [](const Size& size) {
+        auto all = size.terms_;
+        all[{}] = size.constant_;
+        return all;
+    };
+    Size product;
+    for (const auto& [ours, our_coefficient] : all_terms(*this)) {
+        for (const auto& [theirs, their_coefficient] : all_terms(other)) {
+            Monomial both;
+            std::ranges::merge(ours, theirs, std::back_inserter(both));
+            product += term(both, our_coefficient * their_coefficient);
+        }
+    }
+    return *this = product;
+}
+
+Size Size::term(const Monomial& monomial, std::int64_t coefficient) {
+    if (monomial.empty() || coefficient == 0) return coefficient;
+    Size size;
+    size.terms_[monomial] = coefficient;
+    return size;
+}
+
+std::pair<Size::Monomial, std::int64_t> Size::leading_term() const {
+    if (is_fixed()) return {{}, constant_};
+    return *std::ranges::max_element(terms_, {}, [](const auto& entry) { return entry.first.size(); });
+}
+
+Size Size::quotient(const Size& divisor) const {
+    if (is_fixed() && divisor.is_fixed()) return constant_ / divisor.constant_;
+    const auto [lead, lead_coefficient] = divisor.leading_term();
+    Size result;
+    for (auto rest = *this; rest != 0;) {
+        const auto [symbols, coefficient] = rest.leading_term();
+        if (std::ranges::includes(symbols, lead) && coefficient / lead_coefficient != 0) {
+            Monomial others;
+            std::ranges::set_difference(symbols, lead, std::back_inserter(others));
+            const auto part = term(others, coefficient / lead_coefficient);
+            result += part;
+            rest = rest - part * divisor;
+        } else {
+            rest = rest - term(symbols, coefficient);
+        }
+    }
+    return result;
+}
+
+Size element_count(std::span<const Size> extents) {
+    return std::accumulate(extents.begin(), extents.end(), Size(1), std::multiplies{});
+}
+
+Extents dense_strides(const Extents& extents) {
+    Extents strides(extents.size(), 1);
+    for (auto axis = extents.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * extents[axis];
+    return strides;
+}
+
+Axes axis_range(std::size_t first, std::size_t end) {
+    Axes axes(end - first);
+    std::iota(axes.begin(), axes.end(), first);
+    return axes;
+}
+
+Extents pick(const Extents& values, const Axes& order) {
+    Extents picked;
+    picked.reserve(order.size());
+    for (const auto axis : order) picked.push_back(values[axis]);
+    return picked;
+}
+
+}  // namespace evokernel::compiler

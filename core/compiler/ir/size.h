@@ -1,0 +1,110 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <concepts>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace evokernel::compiler {
+
+/// A whole number that a kernel learns only as it runs: a size that varies, or the index of a slice.
+struct Symbol {
+    std::string name;  ///< of its variable in the kernel
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+
+    auto operator<=>(const Symbol&) const = default;
+};
+
+/// An extent, stride or offset: a polynomial in symbols, and most often just a constant.
+class Size {
+public:
+    Size() = default;
+    Size(std::integral auto value) : constant_(static_cast<std::int64_t>(value)) {}
+    explicit Size(const Symbol& symbol) : terms_{{{symbol}, 1}} {}
+
+    /// Reads a tensor's formula, such as "2*tokens+1".
+    static Size parse(std::string_view formula, const std::map<std::string, Symbol, std::less<>>& symbols);
+
+    bool is_fixed() const { return terms_.empty(); }
+
+    /// Throws Unsupported if it varies.
+    std::int64_t fixed() const;
+
+    /// Its value with every symbol at its greatest, which is what schedules are chosen for.
+    std::int64_t largest() const;
+
+    /// Bounds that hold for all values of the symbols.
+    std::int64_t lower_bound() const;
+    std::int64_t upper_bound() const { return -(-*this).lower_bound(); }
+
+    std::int64_t constant_term() const { return constant_; }
+    Size magnitude() const { return largest() < 0 ? -*this : *this; }
+
+    /// As C++, with no parentheses round it. Formatting adds them where they could matter.
+    std::string text() const;
+
+    Size& operator+=(const Size& other);
+    Size& operator*=(const Size& other);
+    friend Size operator+(Size a, const Size& b) { return a += b; }
+    friend Size operator*(Size a, const Size& b) { return a *= b; }
+    friend Size operator-(const Size& a) { return a * -1; }
+    friend Size operator-(Size a, const Size& b) { return a += -b; }
+
+    /// Long division. A remainder of 0 means that `b` divides `a` whatever the symbols are.
+    friend Size operator/(const Size& a, const Size& b) { return a.quotient(b); }
+    friend Size operator%(const Size& a, const Size& b) { return a - a / b * b; }
+
+    /// Equality holds for all values of the symbols. Order is that at the largest, so it proves nothing.
+    friend bool operator==(const Size&, const Size&) = default;
+    friend std::weak_ordering operator<=>(const Size& a, const Size& b) {
+        return a.largest() <=> b.largest();
+    }
+
+private:
+    using Monomial = std::vector<Symbol>;  ///< sorted
+
+    static Size term(const Monomial& monomial, std::int64_t coefficient);
+    std::pair<Monomial, std::int64_t> leading_term() const;
+    Size quotient(const Size& divisor) const;
+
+    std::int64_t constant_ = 0;
+    std::map<Monomial, std::int64_t> terms_;
+};
+
+/// A size for each axis.
+using Extents = std::vector<Size>;
+using Axes = std::vector<std::size_t>;
+
+Size element_count(std::span<const Size> extents);
+
+/// Row-major strides, in elements.
+Extents dense_strides(const Extents& extents);
+
+/// 0, 1, ... up to `end`.
+Axes axis_range(std::size_t first, std::size_t end);
+
+/// The listed values, in that order.
+Extents pick(const Extents& values, const Axes& order);
+
+constexpr std::int64_t divide_up(std::int64_t amount, std::int64_t unit) {
+    return (amount + unit - 1) / unit;
+}
+constexpr std::int64_t round_up(std::int64_t amount, std::int64_t unit) {
+    return divide_up(amount, unit) * unit;
+}
+
+}  // namespace evokernel::compiler
+
+template <>
+struct fmt::formatter<evokernel::compiler::Size> : formatter<std::string> {
+    auto format(const evokernel::compiler::Size& size, format_context& context) const {
+        const auto text = size.text();
+        return formatter<std::string>::format(text.find(' ') == std::string::npos ? text : "(" + text + ")",
+                                              context);
+    }
+};

@@ -1,0 +1,97 @@
+#include <cmath>
+#include <limits>
+
+#include "core/compiler/lower/call.h"
+
+namespace evokernel::compiler {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// `left[..., rows, depth]` times `right[..., depth, columns]`, whose leading axes broadcast to `left`'s.
+View product(Call& call, std::string_view purpose, View left, const View& right) {
+    const auto rank = left.rank();
+    // A processor broadcasts the left operand straight from memory, so that is widened once.
+    if (call.style().dialect == Dialect::Cpu && call.dtype_of(left) != DType::Float32 &&
+        right.shape.back() != 1)
+        left = call.map("widened", left.shape, left.each());
+    auto shape = left.shape;
+    shape.back() = right.shape.back();
+    auto space = shape;
+    space.push_back(left.shape.back());
+    auto result = call.allocate(purpose, shape);
+    const auto columns = right.moved(right.rank() - 1, right.rank() - 2).with_axis(right.rank() - 2);
+    call.reduce_into(result.with_axis(rank), space, {rank}, Reduction::Sum,
+                     left.with_axis(rank - 1).at(space) * columns.at(space));
+    return result;
+}
+
+Views matmul(Call& call) { return {product(call, "product", call.tensor("self"), call.tensor("mat2"))}; }
+
+Views matmul_and_add(Call& call) {
+    auto sum =
+        product(call, "product", call.tensor("mat1"), call.tensor("mat2")).each() * call.element("alpha");
+    if (call.number("beta") != 0) sum = sum + call.element("self") * call.element("beta");
+    return {call.map("linear", call.shape(), sum)};
+}
+
+/// The scores, scaled and masked. `by_group` splits the axis of heads where several share a key.
+View attention_scores(Call& call, const std::function<View(const View&)>& by_group, const View& key) {
+    auto shape = call.shape();
+    shape.back() = key.shape.back();
+    auto query_shape = shape;
+    query_shape.back() = call.tensor("query").shape.back();
+    const auto products = product(call, "scores", by_group(call.tensor("query").expanded(query_shape)), key);
+    const auto& space = products.shape;
+    auto score = products.each() *
+                 (call.has("scale") ? call.number("scale") : 1 / std::sqrt(query_shape.back().fixed()));
+    if (call.flag("is_causal"))
+        score = where(less(position_along(space.size() - 2, space), position_along(space.size() - 1, space)),
+                      -kInfinity, score);
+    if (call.has("attn_mask")) {
+        const auto mask = by_group(call.tensor("attn_mask").expanded(shape)).each();
+        score = call.word("attn_mask") == "bool" ? where(mask, score, -kInfinity) : score + mask;
+    }
+    return call.map("masked", space, score);
+}
+
+/// The weights are normalised after the second product, where there are fewer numbers to scale.
+Views attention(Call& call) {
+    if (call.flag("dropout_p"))
+        throw Unsupported("the built-in generator cannot lower attention with dropout");
+    const auto rank = call.shape().size();
+    auto key = call.tensor("key");
+    auto value = call.tensor("value");
+    const bool is_grouped = call.flag("enable_gqa") && rank >= 3;
+    const auto group = is_grouped ? call.shape()[rank - 3] / key.shape[key.rank() - 3] : 1;
+    const auto by_group = [&](const View& view) { return is_grouped ? view.split(rank - 3, group) : view; };
+    if (is_grouped) {
+        key = key.with_axis(key.rank() - 2);
+        value = value.with_axis(value.rank() - 2);
+    }
+
+    const auto scores = attention_scores(call, by_group, key.moved(key.rank() - 1, key.rank() - 2));
+    const auto& space = scores.shape;
+    const Axes keys{space.size() - 1};
+    const auto largest = call.reduce("largest", space, keys, Reduction::Max, scores.each());
+    // A query that may attend to nothing gives zeros.
+    const auto shift =
+        call.map("shift", largest.shape, maximum(largest.each(), std::numeric_limits<float>::lowest()));
+    const auto weights = call.map("weights", space, exponential(scores.each() - shift.at(space)));
+    const auto total = call.reduce("total", space, keys, Reduction::Sum, weights.each());
+    const auto scale = call.map("scale", total.shape, where(total.each(), 1.0 / total.each(), 0.0));
+    const auto mixed = product(call, "mixed", weights, value);
+    return {
+        call.reshape(call.map("attention", mixed.shape, mixed.each() * scale.at(mixed.shape)), call.shape())};
+}
+
+}  // namespace
+
+Rules product_rules() {
+    return {{"mm", matmul},
+            {"bmm", matmul},
+            {"addmm", matmul_and_add},
+            {"scaled_dot_product_attention", attention}};
+}
+
+}  // namespace evokernel::compiler

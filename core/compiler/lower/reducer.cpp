@@ -1,0 +1,29 @@
+#include "core/compiler/lower/reducer.h"
+
+namespace evokernel::compiler {
+
+Reducer Reducer::over_dim(Call& call) {
+    const auto source = call.tensor("self");
+    return {call, source, call.axes("dim", source.rank())};
+}
+
+View Reducer::average(std::string_view purpose, const Expr& value) const {
+    const auto sum = reduce("sum", Reduction::Sum, value);
+    return call.map(purpose, sum.shape, sum.each() * (1.0 / number_of(count(), sum.shape)));
+}
+
+Moments Reducer::moments() const {
+    const auto mean = average("mean", x());
+    const auto centred = x() - at(mean);
+    return {mean, average("variance", centred * centred)};
+}
+
+Moments Reducer::moments_by_parts(const Axes& inner) const {
+    const auto parts = Reducer{call, source, inner}.moments();
+    const Reducer whole{call, parts.mean, axes};
+    const auto mean = whole.average("mean", whole.x());
+    const auto centred = whole.x() - whole.at(mean);
+    return {mean, whole.average("variance", parts.variance.each() + centred * centred)};
+}
+
+}  // namespace evokernel::compiler

@@ -1,0 +1,150 @@
+#include <gtest/gtest.h>
+
+#include "core/task/task_files.h"
+#include "tests/support/agreement.h"
+
+namespace evokernel::testing {
+namespace {
+
+TEST(Lowering, Samples) {
+    for (const auto& name : sample_names())
+        expect_agreement(read_task(find_task_files(name).front()).text, {"cpu", "ascend-emu"},
+                         {.fit = Fit::Tiny});
+}
+
+TEST(Lowering, Activations) {
+    expect_agreement(task_text(
+        R"(x: x.relu(), F.leaky_relu(x, 0.1), F.elu(x), F.selu(x), F.gelu(x), F.gelu(x, approximate="tanh"),
+        F.silu(x), F.mish(x), F.softplus(x), F.softsign(x), F.hardtanh(x), F.hardswish(x), F.hardsigmoid(x), F.logsigmoid(x),
+        x.sigmoid(), x.tanh(), x.erf(), x.sin(), x.cos(), x.clamp(-0.5, 2))",
+        "torch.randn(7, 331)"));
+}
+
+TEST(Lowering, ArithmeticAndLogic) {
+    expect_agreement(task_text(
+        R"(x, y: torch.add(x, y, alpha=3), 2 - x, x / (y.abs() + 1), x % 0.7, x.floor(), x.ceil(), x.round(), x.trunc(), x.sign(),
+        x ** 3, (y.abs() + 0.1) ** -1.5, 2 ** x.clamp(-9, 9), x.abs().log(), x.abs().log1p(), x.clamp(max=9).expm1(), y.abs().rsqrt(), torch.maximum(x, y),
+        torch.where((x > y) & ~(x >= 2) | (y == 0), x, 0.5), (x <= y).float() * x, x.masked_fill(y < 0, float("-inf")), x * torch.tensor(2.5))",
+        "torch.randn(5, 67), torch.randn(67)"));
+}
+
+TEST(Lowering, Reductions) {
+    expect_agreement(task_text(
+        R"(x: x.sum(), x.sum(0), x.mean((0, 2)), x.amax(1), x.min(-1)[0], x.var(-1), x.std(1, correction=0), x.norm(dim=1),
+        x.norm(p=1, dim=2), x.softmax(0), x.softmax(-1), x.log_softmax(1), x.logsumexp(2), x.tanh().prod(0), x / x.norm(), F.normalize(x, dim=2))",
+        "torch.randn(6, 50, 70)"));
+}
+
+TEST(Lowering, Norms) {
+    const auto text =
+        task_text("x: [norm(x) for norm in self.norms]", "torch.randn(50, 6, 5, 9) + 3",
+                  "self.norms = nn.ModuleList([nn.LayerNorm([5, 9]), nn.GroupNorm(2, 6), nn.BatchNorm2d(6), "
+                  "nn.InstanceNorm2d(6, affine=True), nn.RMSNorm(9), nn.Dropout()])");
+    expect_agreement(text);
+    expect_agreement(text, {"cpu"}, {.eval = true});
+}
+
+TEST(Lowering, Products) {
+    expect_agreement(
+        task_text(R"(a, b: self.linear(a).relu(), a @ b, a.mT @ a, b.T @ a[0].T, a[0] @ b[:, 0], a[0, :1] @ b,
+        (a @ a.mT / 9).softmax(-1) @ a, self.linear(a) + (a @ b)[..., :1])",
+                  "torch.randn(3, 13, 37), torch.randn(37, 21)", "self.linear = nn.Linear(37, 50)"));
+    expect_agreement(task_text("a: self.linear(a).tanh(), a @ self.linear.weight.T.contiguous()",
+                               "torch.randn(70, 2100)", "self.linear = nn.Linear(2100, 301)"),
+                     {"cpu"});
+}
+
+TEST(Lowering, OtherTypesOnTheCpu) {
+    const auto text = task_text("x, keep, n: self.linear(x).softmax(-1), x * keep + n, x > 0",
+                                "torch.randn(9, 40), torch.rand(9, 1) > 0.5, torch.randint(9, (40,))",
+                                "self.linear = nn.Linear(40, 24)");
+    for (const auto dtype : {DType::Float16, DType::BFloat16})
+        expect_agreement(text, {"cpu"}, {.dtype = dtype});
+}
+
+TEST(Lowering, EmptyAndSingleElementTensors) {
+    expect_agreement(
+        task_text("e, s, k: e * 2, e.sum(0) + s, s * k, s", "torch.randn(0, 3), torch.randn(()), 1.5"));
+}
+
+TEST(Lowering, Convolutions) {
+    expect_agreement(
+        task_text(
+            R"(x: self.plain(x).relu(), self.strided(x), self.depthwise(x), self.pointwise(x), self.line(x[:, :, 0]))",
+            "torch.randn(2, 8, 11, 13)",
+            "self.plain, self.strided, self.depthwise, self.pointwise, self.line = nn.Conv2d(8, 20, 3, "
+            "padding=1), "
+            "nn.Conv2d(8, 12, (2, 3), (2, 3), (1, 0), (2, 1), 2, False), nn.Conv2d(8, 16, 3, 2, groups=8), "
+            "nn.Conv2d(8, 9, 1), nn.Conv1d(8, 8, 5, padding=7)"),
+        {"cpu", "ascend-emu"}, {},
+        {tuned_schedule({{"winograd", 6}, {"channels_last", 1}, {"slice_percent", 1}})});
+}
+
+TEST(Lowering, TransposedConvolutions) {
+    expect_agreement(
+        task_text("x: self.up(x), self.sparse(x[:, :, 0]), self.same(x)", "torch.randn(2, 8, 3, 5, 6)",
+                  "self.up, self.sparse, self.same = nn.ConvTranspose3d(8, 10, 3, (1, 2, 2), 1, (0, 1, 0)), "
+                  "nn.ConvTranspose2d(8, 4, 2, (2, 3), (3, 0), 1, 2, dilation=2), nn.ConvTranspose3d(8, 8, "
+                  "(2, 3, 4), padding=(0, 1, 4))"),
+        {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"winograd", 8}})});
+}
+
+TEST(Lowering, NormsAndPoolsAfterAConvolution) {
+    expect_agreement(
+        task_text(
+            R"(x: F.max_pool2d(self.batch(self.conv(x)), 2), self.group(F.mish(self.conv(x * 2))), F.instance_norm(self.conv(x + 1)),
+        self.conv(-x).softmax(1), self.conv(x * x).mean((2, 3)))",
+            "torch.randn(4, 3, 18, 18)",
+            "self.conv, self.batch, self.group = nn.Conv2d(3, 16, 3), nn.BatchNorm2d(16), nn.GroupNorm(4, "
+            "16)"),
+        {"cpu", "ascend-emu"}, {},
+        {tuned_schedule({{"channels_last", 1}, {"slice_percent", 2}, {"sum_first", 1}})});
+}
+
+TEST(Lowering, SumsOfProducts) {
+    expect_agreement(task_text("x: (self.linear(x) / 2 - 1).sum(1), (x.T @ x).mean(), "
+                               "F.avg_pool1d(self.linear(x * x), 8), self.linear(-x).relu().sum(0)",
+                               "torch.randn(30, 40)", "self.linear = nn.Linear(40, 64)"),
+                     {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"sum_first", 1}})});
+}
+
+TEST(Lowering, Pools) {
+    expect_agreement(task_text(
+        R"(x: F.max_pool2d(x, 3, 2, 1, 2, True, True), F.max_pool3d(x, 2), F.max_pool1d(x[0], 8, 1, 4), F.avg_pool2d(x, 7, 1),
+        F.avg_pool2d(x, 3, 2, 1, True, False), F.avg_pool3d(x, 2, 2, 1, True), F.avg_pool1d(x[0], 5), F.adaptive_avg_pool2d(x, (3, 7)), F.adaptive_max_pool2d(x, 4))",
+        "torch.randn(2, 4, 10, 21)"));
+}
+
+TEST(Lowering, ScansAndPositions) {
+    expect_agreement(task_text(
+        R"(x: x.cumsum(2), x.cumsum(0), x.tanh().cumprod(1), x.flip(2).cumsum(2).flip(2), (x > 0).cumsum(1), x.argmax(), x.argmin(1),
+        x.max(2), x.tril(1), x * torch.arange(2, 72, 2), x[0, 0, :3] * torch.tensor([1.0, 0.5, 3.0]), x.diagonal(1, 1, 2), x.unfold(2, 4, 3))",
+        "torch.randn(5, 9, 35)"));
+}
+
+TEST(Lowering, Indexing) {
+    expect_agreement(task_text(
+        R"(x, i: x.gather(1, i), x[i], x[:, i[0] - 7], x[i[0], i[1]], x.index_select(1, i[0]), F.embedding(i, x), F.cross_entropy(x, i[:, 0]),
+        x.scatter_add(1, i, x), x.scatter(0, i, 2.0), x.scatter_reduce(1, i, x, "amax", include_self=False), x.index_add(0, i[0], x[:5]),
+        x.index_put((x > 0,), torch.tensor(0.0)), x.slice_scatter(x[:2] * 2, 0, 3, 5), F.pad(x, (2, -1, 0, 3), value=4.0), F.one_hot(i, 7), i * 3 - 1)",
+        "torch.randn(7, 19), torch.randint(7, (7, 5))"));
+}
+
+TEST(Lowering, Resampling) {
+    expect_agreement(task_text(
+        R"(x, g: F.interpolate(x, scale_factor=2), F.interpolate(x, (5, 17), mode="bilinear"), F.pad(x, (2, 3, 1, 0), "reflect"),
+        F.interpolate(x, scale_factor=1.5, mode="bilinear", align_corners=True), F.interpolate(x, (3, 4), mode="bilinear", antialias=True),
+        F.pad(x, (1, 1, 2, 2), "replicate"), F.grid_sample(x, g, align_corners=False), F.grid_sample(x, g, padding_mode="reflection", align_corners=True))",
+        "torch.randn(2, 3, 8, 11), torch.randn(2, 4, 9, 2)"));
+}
+
+TEST(Lowering, Attention) {
+    expect_agreement(task_text(
+        R"(q, k, mask: F.scaled_dot_product_attention(q, q, q * 2, is_causal=True), F.scaled_dot_product_attention(q, k, k, mask, enable_gqa=True),
+        F.scaled_dot_product_attention(q[:, :2], k, k, mask.float(), scale=0.1))",
+        "torch.randn(2, 4, 19, 16), torch.randn(2, 2, 23, 16), (torch.rand(19, 23) > 0.5) & "
+        "(torch.arange(19) > 0)[:, None]"));
+}
+
+}  // namespace
+}  // namespace evokernel::testing
