@@ -50,7 +50,15 @@ void print_verdict(const Verdict& verdict) {
     for (const auto& warning : verdict.warnings) print_line("  warning      " + warning);
 }
 
+void print_steering(const Attempt& attempt, const ProblemRecord& record) {
+    if (!attempt.interventions.empty()) print_line("Steered by " + describe_interventions(attempt));
+    if (attempt.redoes > 0) print_line(describe_redo(attempt, record.attempts.at(attempt.redoes - 1)));
+}
+
 Json attempt_json(const Attempt& attempt) {
+    auto steering = Json::array();
+    for (const auto& [kind, detail] : attempt.interventions)
+        steering.push_back({{"kind", kind}, {"detail", detail}});
     const auto& verdict = attempt.verdict;
     const auto stored = encode(verdict);
     const auto& latency = verdict.latency;
@@ -69,6 +77,9 @@ Json attempt_json(const Attempt& attempt) {
         {"audit", name_of(verdict.audit.status)},
         {"audit_message", verdict.audit.message},
         {"findings", stored["findings"]},
+        {"mismatch", stored["mismatch"]},
+        {"steering", steering},
+        {"redoes", or_null(attempt.redoes != 0, [&] { return attempt.redoes; })},
         {"failed_part", or_null(!verdict.failed_part.empty(), [&] { return verdict.failed_part; })},
         {"usage", encode(attempt.usage)},
         {"repeats", or_null(attempt.repeats != 0, [&] { return attempt.repeats; })},

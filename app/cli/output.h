@@ -4,6 +4,7 @@
 
 #include "core/domain/json.h"
 #include "core/engine/events.h"
+#include "core/engine/records.h"
 
 // Results go to standard output, and progress to standard error.
 namespace evokernel::cli {
@@ -15,6 +16,9 @@ void print_json(const Json& object);
 void print_table(const std::vector<std::vector<std::string>>& rows);
 
 void print_verdict(const Verdict& verdict);
+
+/// What a person did to the run before `attempt`, and what came of it if that was a redo.
+void print_steering(const Attempt& attempt, const ProblemRecord& record);
 
 template <class T>
 Json or_null(bool is_known, const T& get) {

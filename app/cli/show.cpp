@@ -5,6 +5,17 @@
 namespace evokernel::cli {
 namespace {
 
+void print_mismatch(const Mismatch& mismatch) {
+    std::vector<std::vector<std::string>> rows{{"Worst at", "Expected", "Actual", "Error"}};
+    for (const auto& [index, expected, actual, error] : mismatch.worst)
+        rows.push_back({index, expected, actual, error});
+    print_line("");
+    print_table(rows);
+    print_line(
+        fmt::format("\n{} (. right, 1 to 9 more and more wrong, N NaN or infinite, U never written):\n{}",
+                    describe_map(mismatch), join(mismatch.map, "\n")));
+}
+
 ExitStatus show(const Arguments& arguments, bool with_dialogue) {
     const Records records(arguments.engine.workspace, Workspace::Access::Read);
     const auto& attempt = records.attempt(arguments.attempt);
@@ -27,8 +38,10 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
     if (attempt.repeats != 0)
         print_line(fmt::format("It repeats #{}, and shares its verdict.", attempt.repeats));
     if (const auto usage = describe_usage(attempt.usage); !usage.empty()) print_line("Calls: " + usage);
+    print_steering(attempt, records.problem(attempt.problem));
     print_line(describe_reward(attempt) + "\n");
     print_verdict(attempt.verdict);
+    if (attempt.verdict.mismatch) print_mismatch(*attempt.verdict.mismatch);
     print_line("\n" + candidate.source);
     if (with_dialogue && attempt.dialogue)
         print_line(fmt::format("\nThe prompt:\n\n{}\n\nThe reply:\n\n{}", attempt.dialogue->prompt,

@@ -5,23 +5,27 @@
 namespace evokernel::cli {
 namespace {
 
-Json entries_json(const std::vector<PoolEntry>& entries) {
+Json entries_json(const Attempt& attempt, const std::vector<PoolEntry>& entries) {
     auto list = Json::array();
-    for (const auto& entry : entries) list.push_back(encode(entry));
+    for (const auto& entry : entries) {
+        list.push_back(encode(entry));
+        list.back()["explanation"] = describe_entry(attempt, entry);
+    }
     return list;
 }
 
-void print_entries(const std::string& heading, const std::vector<PoolEntry>& entries,
+void print_entries(const Attempt& attempt, const std::string& heading, const std::vector<PoolEntry>& entries,
                    std::string PoolEntry::* name) {
     if (entries.empty()) return;
     std::vector<std::vector<std::string>> rows{
-        {"", heading, "Similarity", "Q before", "Q after", "Visits", "Reason"}};
+        {"", heading, "Similarity", "Q before", "Q after", "Visits", "Reason", "Matched"}};
     for (const auto& entry : entries) {
         rows.push_back({entry.chosen ? "*" : "", entry.*name,
                         entry.similarity ? fmt::format("{:.2f}", *entry.similarity) : "",
                         fmt::format("{:+.3f}", entry.q_before),
                         entry.credited ? fmt::format("{:+.3f}", entry.q_after) : "",
-                        std::to_string(entry.visits), entry.reason});
+                        std::to_string(entry.visits), describe_reason(attempt, entry),
+                        join(entry.matched, ", ")});
     }
     print_line("");
     print_table(rows);
@@ -41,17 +45,23 @@ ExitStatus why(const Arguments& arguments) {
                     {"reward", or_null(attempt.reward.has_value(), [&] { return attempt.reward->raw; })},
                     {"normalised_reward",
                      or_null(attempt.reward.has_value(), [&] { return attempt.reward->normalised; })},
-                    {"pool", entries_json(retrieval.pool)},
-                    {"start_points", entries_json(retrieval.start_points)}});
+                    {"pool", entries_json(attempt, retrieval.pool)},
+                    {"start_points", entries_json(attempt, retrieval.start_points)},
+                    {"steering", attempt_json(attempt)["steering"]}});
         return ExitStatus::Done;
     }
     print_line(fmt::format("{} on {} #{}\n{}\n{}", attempt.task, attempt.target, attempt.number,
                            describe_retrieval(attempt), describe_reward(attempt)));
+    print_steering(attempt, records.problem(attempt.problem));
+    for (const auto& entry : retrieval.pool) {
+        if (entry.chosen && entry.kind != name_of(ItemKind::Api))
+            print_line("- " + describe_entry(attempt, entry));
+    }
     if (!retrieval.pool.empty())
         print_line(fmt::format("Query: {}\nEpsilon {:.2f}, lambda {}", retrieval.query, retrieval.epsilon,
                                retrieval.lambda));
-    print_entries("Item", retrieval.pool, &PoolEntry::item);
-    print_entries("Start point", retrieval.start_points, &PoolEntry::title);
+    print_entries(attempt, "Item", retrieval.pool, &PoolEntry::item);
+    print_entries(attempt, "Start point", retrieval.start_points, &PoolEntry::title);
     return ExitStatus::Done;
 }
 

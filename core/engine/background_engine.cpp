@@ -1,12 +1,15 @@
 #include "core/engine/background_engine.h"
 
 #include "core/base/overloaded.h"
+#include "core/engine/engine.h"
 #include "core/task/task_files.h"
 
 namespace evokernel {
 namespace {
 
 using events::RunState;
+
+constexpr std::size_t kRowsInABatch = 2000;
 
 /// Reports a failure of `work` and carries on, unless it was told to stop.
 template <class Work>
@@ -20,82 +23,197 @@ void reporting_failure(const EventSink& sink, Work work) {
     }
 }
 
+template <class... Kinds>
+bool is_one_of(const EngineCommand& command) {
+    return (std::holds_alternative<Kinds>(command) || ...);
+}
+
 }  // namespace
 
 BackgroundEngine::BackgroundEngine(EngineOptions options, EventSink sink)
-    : sink_(std::move(sink)), thread_([this, options = std::move(options)](const std::stop_token& stop) {
-          try {
-              reporting_failure(sink_, [&] { serve(options, stop); });
-          } catch (const Cancelled&) {
-              return;
-          }
-      }) {}
+    : sink_(std::move(sink)),
+      options_(std::move(options)),
+      thread_([this](const std::stop_token& closing) { reporting_failure(sink_, [&] { serve(closing); }); }) {
+}
 
 void BackgroundEngine::post(EngineCommand command) {
-    const std::scoped_lock lock(mutex_);
-    commands_.push_back(std::move(command));
+    using namespace commands;
+    std::unique_lock lock(mutex_);
+    if (is_one_of<Stop>(command)) {
+        queued_.clear();
+        auto stop = work_stop_;
+        lock.unlock();
+        stop.request_stop();
+        return;
+    }
+    (is_one_of<AddTask, Start, Pause, Step>(command) ? queued_ : urgent_).push_back(std::move(command));
     posted_.notify_one();
 }
 
-void BackgroundEngine::serve(const EngineOptions& options, const std::stop_token& stop) {
+/// A stop ends the engine and every process of it, and another takes over its steering and its spending.
+void BackgroundEngine::serve(const std::stop_token& closing) {
     const auto relay = [this](const Event& event) {
+        if (std::holds_alternative<events::Halted>(event)) resting_state_ = RunState::Paused;
         sink_(event);
-        const auto* recorded = std::get_if<events::AttemptRecorded>(&event);
-        const bool ends_step = is_stepping_ && recorded != nullptr && !recorded->attempt.by_hand();
-        must_pause_ = must_pause_ || ends_step || std::holds_alternative<events::Halted>(event);
     };
-    Engine engine(options, relay, stop);
+    std::optional<std::pair<Helm, Spending>> legacy;
+    while (!closing.stop_requested()) {
+        std::stop_source stop;
+        {
+            const std::scoped_lock lock(mutex_);
+            work_stop_ = stop;
+        }
+        const std::stop_callback stop_on_closing(closing, [&] { stop.request_stop(); });
+        std::optional<Engine> engine;
+        try {
+            engine.emplace(options_, relay, stop.get_token());
+            if (legacy)
+                std::tie(engine->rounds().helm(), engine->spending()) = *legacy;
+            else
+                introduce(*engine, closing);
+            work(*engine, stop.get_token());
+        } catch (const Cancelled&) {
+            has_work_ = false;
+        }
+        if (engine) legacy.emplace(engine->rounds().helm(), engine->spending());
+        engine.reset();
+        if (!closing.stop_requested()) set_state(RunState::Idle);
+    }
+}
+
+void BackgroundEngine::introduce(const Engine& engine, const std::stop_token& stop) const {
+    const auto& records = engine.records();
+    sink_(engine.configuration());
+    sink_(
+        events::Opened{records.workspace().folder(), {records.problems().begin(), records.problems().end()}});
+    events::MemoryChanged batch{.is_news = false};
+    for (const auto& item : records.memory().items()) {
+        if (stop.stop_requested()) return;
+        for (const auto& target : item.targets) batch.rows.push_back(records.memory_row(item, target));
+        if (batch.rows.size() >= kRowsInABatch) sink_(std::exchange(batch, {.is_news = false}));
+    }
+    sink_(std::move(batch));
+}
+
+/// Ends only by throwing Cancelled.
+void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
+    engine.rounds().pause();
     while (!stop.stop_requested()) {
         if (const auto command = next_command(stop)) {
             reporting_failure(sink_, [&] { carry_out(engine, *command); });
-            sink_(events::Activity{});
-        } else if (state_ == RunState::Running) {
-            bool has_more = false;
-            reporting_failure(sink_, [&] { has_more = engine.step(); });
-            if (std::exchange(must_pause_, false))
-                set_state(RunState::Paused);
-            else if (!has_more)
-                set_state(RunState::Idle);
+            if (!has_work_) sink_(events::Activity{});
+        } else if (std::exchange(has_work_, false)) {
+            reporting_failure(sink_, [&] { has_work_ = engine.step(); });
+            if (has_work_) continue;
+            engine.rounds().pause();
+            set_state(resting_state_);
         }
     }
+    throw Cancelled();
 }
 
 std::optional<EngineCommand> BackgroundEngine::next_command(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    posted_.wait(lock, stop, [&] { return !commands_.empty() || state_ == RunState::Running; });
-    if (commands_.empty()) return std::nullopt;
-    auto command = std::move(commands_.front());
-    commands_.pop_front();
+    posted_.wait(lock, stop, [&] { return !urgent_.empty() || !queued_.empty() || has_work_; });
+    auto& commands = urgent_.empty() ? queued_ : urgent_;
+    if (commands.empty() || stop.stop_requested()) return std::nullopt;
+    auto command = std::move(commands.front());
+    commands.pop_front();
     return command;
 }
 
 void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command) {
+    using namespace commands;
+    auto& rounds = engine.rounds();
+    const auto go = [&](RunState state, RunState resting_state) {
+        has_work_ = true;
+        resting_state_ = resting_state;
+        set_state(state);
+    };
     const Overloaded handle{
-        [&](const commands::AddTask& add) {
-            for (const auto& file : find_task_files(add.name)) {
-                reporting_failure(sink_, [&] { engine.enlist(engine.load(file, add.options).problem.id); });
-            }
+        [&](const AddTask& add) { add_task(engine, add); },
+        [&](Start) {
+            for (const auto& record : engine.records().problems()) engine.enlist(record.problem.id);
+            rounds.resume();
+            go(RunState::Running, RunState::Idle);
         },
-        [&](commands::Start) { start(engine, false); },
-        [&](commands::Pause) {
-            if (state_ == RunState::Running) set_state(RunState::Paused);
+        [&](Pause) {
+            rounds.pause();
+            if (state_ == RunState::Running) go(RunState::Pausing, RunState::Paused);
         },
-        [&](commands::Step) { start(engine, true); },
-        [&](const commands::Steer& steer) { engine.steer(steer.item, steer.steering); },
-        [&](const commands::VerifyEdit& edit) {
-            const auto& attempt =
-                engine.verify_edit(edit.problem, edit.source, edit.parent, "Edited by hand");
-            if (attempt.verdict.is_new_best())
-                engine.enlist(edit.problem);  // PyTorch has a new kernel to face
+        [&](const Step& step) {
+            if (has_work_) throw InputError("an attempt is in hand already");
+            rounds.allow_one(step.problem);
+            go(RunState::Pausing, RunState::Paused);
+        },
+        [](Stop) {},
+        [&](const Steer& steer) { engine.steer(steer.item, steer.steering); },
+        [&](const PutItem& put) { engine.put_item(put.item); },
+        [&](const ChooseStart& choice) { engine.choose_start(choice.problem, choice.commit); },
+        [&](const LeaveNote& leave) { engine.leave_note(leave.problem, leave.note); },
+        [&](const Configure& change) {
+            reporting_failure(sink_, [&] {
+                engine.configure(change.settings);
+                options_.budget.reset();
+                options_.strategy.reset();
+            });
+            sink_(engine.configuration());
+        },
+        [&](const ChooseCrew& choice) { choose_crew(engine, choice.options); },
+        [&](HoldPrompts hold) { rounds.helm().holds_prompts = hold.holds; },
+        [&](const SendPrompt& send) { rounds.send_prompt(send.call, send.text); },
+        [&](const RewritePrompt& rewrite) { rounds.rewrite_prompt(rewrite.call); },
+        [&](const PasteReply& paste) { rounds.paste_reply(paste.call, paste.text); },
+        [&](const RedoWithout& redo) {
+            engine.redo_without(redo.commit, redo.item);
+            if (!has_work_) go(RunState::Pausing, state_);
+        },
+        [&](const VerifyEdit& edit) {
+            if (!engine.verify_edit(edit.problem, edit.source, edit.parent, "Edited by hand")
+                     .verdict.is_new_best())
+                return;
+            // PyTorch has a new kernel to face, and the generator a new start point.
+            engine.enlist(edit.problem);
+            if (!has_work_) engine.compare_with_pytorch(engine.records().problem(edit.problem), false);
+        },
+        [&](const Compile& compile) {
+            sink_(events::Compiled{compile.problem, compile.source,
+                                   engine.compile(compile.problem, compile.source)});
         },
     };
     std::visit(handle, command);
 }
 
-void BackgroundEngine::start(Engine& engine, bool for_one_attempt) {
-    for (const auto& record : engine.records().problems()) engine.enlist(record.problem.id);
-    is_stepping_ = for_one_attempt;
-    set_state(RunState::Running);
+/// A folder becomes one command for each file, so that urgent ones get in between.
+void BackgroundEngine::add_task(Engine& engine, const commands::AddTask& add) {
+    const auto files = find_task_files(add.name);
+    if (files.size() != 1) {
+        if (!add.options.start.empty())
+            throw InputError("a kernel belongs to one task, and {} has {}", add.name, files.size());
+        const std::scoped_lock lock(mutex_);
+        for (auto file = files.rbegin(); file != files.rend() && !work_stop_.stop_requested(); ++file) {
+            auto one = add;
+            one.name = file->string();
+            queued_.emplace_front(std::move(one));
+        }
+        return;
+    }
+    engine.enlist(engine.load(files.front(), add.options).problem.id);
+}
+
+void BackgroundEngine::choose_crew(Engine& engine, const EngineOptions& options) {
+    try {
+        engine.choose_crew(options);
+        const auto former = std::exchange(options_, options);
+        options_.budget = former.budget;
+        options_.strategy = former.strategy;
+    } catch (const InputError& error) {
+        sink_(events::Failure{error.what()});
+        // A run that was to follow must not go ahead with a generator that nobody asked for.
+        const std::scoped_lock lock(mutex_);
+        std::erase_if(queued_, is_one_of<commands::Start, commands::Step>);
+    }
+    sink_(engine.configuration());
 }
 
 void BackgroundEngine::set_state(RunState state) {

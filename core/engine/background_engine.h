@@ -1,44 +1,16 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <thread>
 
-#include "core/engine/engine.h"
-
-/// What a client may ask of the engine. Each is carried out before the next attempt starts.
-namespace evokernel::commands {
-
-/// A file, a folder or a sample's name.
-struct AddTask {
-    std::string name;
-    TaskOptions options;
-};
-
-/// Runs every problem in the workspace that has budget left.
-struct Start {};
-struct Pause {};
-
-/// Makes one attempt, then pauses.
-struct Step {};
-
-struct Steer {
-    std::string item;
-    Steering steering = Steering::Free;
-};
-
-struct VerifyEdit {
-    std::string problem;
-    std::string parent;
-    std::string source;
-};
-
-}  // namespace evokernel::commands
+#include "core/engine/commands.h"
+#include "core/engine/events.h"
 
 namespace evokernel {
 
-using EngineCommand = std::variant<commands::AddTask, commands::Start, commands::Pause, commands::Step,
-                                   commands::Steer, commands::VerifyEdit>;
+class Engine;
 
 /// An engine on a thread of its own, from which `sink` is called. Destroying it ends the attempt in hand at
 /// once.
@@ -46,22 +18,30 @@ class BackgroundEngine {
 public:
     BackgroundEngine(EngineOptions options, EventSink sink);
 
+    /// Adding tasks and running them keep their order. Everything else goes ahead of those.
     void post(EngineCommand command);
 
 private:
-    void serve(const EngineOptions& options, const std::stop_token& stop);
+    void serve(const std::stop_token& closing);
+    void work(Engine& engine, const std::stop_token& stop);
+    void introduce(const Engine& engine, const std::stop_token& stop) const;
     std::optional<EngineCommand> next_command(const std::stop_token& stop);
     void carry_out(Engine& engine, const EngineCommand& command);
-    void start(Engine& engine, bool for_one_attempt);
+    void add_task(Engine& engine, const commands::AddTask& add);
+    void choose_crew(Engine& engine, const EngineOptions& options);
     void set_state(events::RunState state);
 
     EventSink sink_;
-    events::RunState state_ = events::RunState::Idle;  ///< the engine thread's own, as are the next two
-    bool is_stepping_ = false;
-    bool must_pause_ = false;
-    std::mutex mutex_;
+    EngineOptions options_;  ///< the engine thread's own, as are the next three
+    events::RunState state_ = events::RunState::Idle;
+    events::RunState resting_state_ = events::RunState::Idle;  ///< once there is nothing more to do
+    bool has_work_ = false;
+
+    std::mutex mutex_;  ///< guards the next four
     std::condition_variable_any posted_;
-    std::deque<EngineCommand> commands_;
+    std::deque<EngineCommand> urgent_;
+    std::deque<EngineCommand> queued_;
+    std::stop_source work_stop_;
     std::jthread thread_;  ///< last, so that it is joined before the rest goes
 };
 

@@ -19,7 +19,8 @@ Problem load_problem(Oracle& oracle, const fs::path& file, TaskOptions options) 
 }
 
 Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop)
-    : sink_(std::move(sink)),
+    : options_(options),
+      sink_(std::move(sink)),
       stop_(stop),
       crew_(Crew::from(options)),
       records_(options.workspace, Workspace::Access::Write,
@@ -39,17 +40,11 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
       spending_(options.max_cost, options.max_tokens),
       rounds_(records_, search_, spending_, hooks(), stop) {
     sweep_scratch();
-    events::Opened opened{records_.workspace().folder(),
-                          records_.workspace().settings(),
-                          {records_.problems().begin(), records_.problems().end()}};
-    for (const auto& item : records_.memory().items()) {
-        for (const auto& target : item.targets) opened.memory.push_back(records_.memory_row(item, target));
-    }
-    sink_(opened);
+    settings_.method = search_options().method;
 }
 
 const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
-    if (options.target.empty()) options.target = records_.workspace().settings().target;
+    if (options.target.empty()) options.target = settings_.target;
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
     sink_(events::Activity{fmt::format("{}: loading it with PyTorch", file.stem().string())});
     const auto& record = records_.add(load_problem(oracle_, file, std::move(options)));
@@ -112,12 +107,10 @@ const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
     return attempt;
 }
 
-void Engine::steer(const std::string& item, Steering steering) {
-    records_.steer(item, steering);
-    const auto& steered = *records_.memory().find(item);
-    events::MemoryChanged changed;
-    for (const auto& target : steered.targets) changed.rows.push_back(records_.memory_row(steered, target));
-    sink_(changed);
+Verdict Engine::compile(const std::string& problem, const std::string& source) const {
+    const auto& compiled = records_.problem(problem).problem;
+    report(compiled, "compiling");
+    return verifier_.build(compiled, source);
 }
 
 void Engine::announce(const Attempt& attempt) {

@@ -41,18 +41,44 @@ public:
     /// Times the best kernel against PyTorch, unless that has been done or its latency is modelled.
     void compare_with_pytorch(const ProblemRecord& record, bool compile);
 
+    /// The anti-hacking and compile gates alone. Nothing is recorded.
+    Verdict compile(const std::string& problem, const std::string& source) const;
+
+    // Steering. Each takes effect on the next attempt, and is recorded with it.
     void steer(const std::string& item, Steering steering);
+    void choose_start(const std::string& problem, const std::string& commit);
+    void leave_note(const std::string& problem, const std::string& note);
+
+    /// Adds an item, or replaces the one that has its id.
+    void put_item(MemoryItem item);
+
+    /// Also saves `settings` in the workspace.
+    void configure(const Settings& settings);
+
+    /// Takes the generators, the reviewers and the caps from `options`.
+    void choose_crew(const EngineOptions& options);
+    events::Configured configuration() const;
+
+    /// Has `step` make an attempt again without one of its items, ahead of the batch.
+    void redo_without(const std::string& commit, const std::string& item);
+
+    Rounds& rounds() { return rounds_; }
+    Spending& spending() { return spending_; }
 
 private:
     Rounds::Hooks hooks();
     void announce(const Attempt& attempt);
+    void announce(const MemoryItem& item) const;
+    void announce_guidance(const std::string& problem);
     void report(const Problem& problem, std::string_view activity) const;
 
+    EngineOptions options_;
     EventSink sink_;
     std::stop_token stop_;
     Crew crew_;  ///< before the records, so that a mistyped name creates no workspace
     Records records_;
     std::size_t announced_items_;
+    Settings settings_ = records_.workspace().settings();
     Sandbox sandbox_;
     Oracle oracle_;
     Verifier verifier_;

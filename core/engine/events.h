@@ -4,17 +4,17 @@
 #include <variant>
 
 #include "core/engine/memory_row.h"
+#include "core/engine/options.h"
 #include "core/engine/problem_record.h"
 #include "core/workspace/settings.h"
 
 /// What the engine tells its clients, as plain values that they may keep.
 namespace evokernel::events {
 
+/// The memory follows in batches, so that a window need not wait for it.
 struct Opened {
     fs::path workspace;
-    Settings settings;
     std::vector<ProblemRecord> problems;
-    std::vector<MemoryRow> memory;
 };
 
 struct ProblemAdded {
@@ -33,6 +33,7 @@ struct AttemptRecorded {
 /// Rows that are new, or whose values or steering changed.
 struct MemoryChanged {
     std::vector<MemoryRow> rows;
+    bool is_news = true;  ///< false for what the workspace held already
 };
 
 struct BaselineMeasured {
@@ -96,8 +97,9 @@ struct Guided {
 /// The settings and the generators that are in force.
 struct Configured {
     Settings settings;
-    std::string generator;
+    std::string drafter;  ///< as attempts name their author
     std::string refiner;
+    EngineOptions options;
     bool drafts_by_prompt = false;
     bool refines_by_prompt = false;
 };

@@ -1,5 +1,9 @@
 #include "core/engine/explanation.h"
 
+#include <cmath>
+
+#include "core/domain/tensor.h"
+
 namespace evokernel {
 
 std::string describe_retrieval(const Attempt& attempt) {
@@ -15,7 +19,8 @@ std::string describe_retrieval(const Attempt& attempt) {
     }
     std::vector<std::string> used;
     for (const auto& entry : retrieval.pool) {
-        if (entry.credited) used.push_back(fmt::format("\"{}\" ({})", entry.title, entry.reason));
+        if (was_used(entry) && entry.kind != name_of(ItemKind::Api))
+            used.push_back(fmt::format("\"{}\" ({})", entry.title, entry.reason));
     }
     text += fmt::format("It used {}.", used.empty() ? "no item" : join(used, " and "));
     const auto templates = std::ranges::count_if(retrieval.pool, [](const PoolEntry& entry) {
@@ -31,10 +36,39 @@ std::string describe_reward(const Attempt& attempt) {
         return fmt::format("Reward {:+.0f}: the draft is {}.", raw, name_of(attempt.verdict.outcome()));
     const auto cause = !attempt.verdict.feasible() ? "infeasible"
                        : raw == 0                  ? "a tie"
-                                                   : "tanh of the log speed-up";
+                       : std::abs(raw) < 1
+                           ? fmt::format("tanh of the log speed-up, {:.3g}x", std::exp(std::atanh(raw)))
+                           : "tanh of the log speed-up";
     return fmt::format(
         "Reward {:+.3f} ({}); less the mean {:+.3f}, over the deviation {:.3f}, it is {:+.3f}.", raw, cause,
         mean, deviation, normalised);
+}
+
+std::string describe_redo(const Attempt& redo, const Attempt& original) {
+    const auto without = std::ranges::find(redo.interventions, "without", &Intervention::kind);
+    const auto text = fmt::format("This is #{} again without \"{}\": {}, against {}", original.number,
+                                  without == redo.interventions.end() ? "" : without->detail,
+                                  describe_result(redo.verdict), describe_result(original.verdict));
+    const auto& with = original.verdict.latency;
+    const auto& apart = redo.verdict.latency;
+    const auto ratio =
+        with && apart ? fmt::format(" ({:.2f}x the time)", apart->microseconds / with->microseconds) : "";
+    return fmt::format("{}{}. It is an experiment, so no item earned credit.", text, ratio);
+}
+
+std::string describe_interventions(const Attempt& attempt) {
+    std::vector<std::string> parts;
+    parts.reserve(attempt.interventions.size());
+    for (const auto& [kind, detail] : attempt.interventions)
+        parts.push_back(fmt::format("{}: {}", kind, detail));
+    return join(parts, "; ");
+}
+
+std::string describe_map(const Mismatch& mismatch) {
+    const std::int64_t columns = mismatch.shape.empty() ? 1 : mismatch.shape.back();
+    return fmt::format("`{}` {} on {}, as {} rows of {}", mismatch.tensor, format_shape(mismatch.shape),
+                       mismatch.trial, element_count(mismatch.shape) / std::max<std::int64_t>(columns, 1),
+                       columns);
 }
 
 std::string describe_usage(const Usage& usage) {

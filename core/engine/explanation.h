@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/domain/attempt.h"
@@ -10,6 +11,34 @@ namespace evokernel {
 
 /// Which start point and items an attempt used, and how they got in.
 std::string describe_retrieval(const Attempt& attempt);
+
+/// Follows a word of PoolEntry::matched that is the start point's bottleneck.
+constexpr std::string_view kBottleneckRemark = " (the bottleneck)";
+
+/// Whether the item reached the kernel or the prompt.
+bool was_used(const PoolEntry& entry);
+
+/// How an item got in, or why it stayed out and by how much, in a few words.
+std::string describe_reason(const Attempt& attempt, const PoolEntry& entry);
+
+/// All that is known of one item's part in an attempt, in plain sentences.
+std::string describe_entry(const Attempt& attempt, const PoolEntry& entry);
+
+/// The line of the prompt, from 1, at which an item stands.
+std::optional<int> line_in_prompt(const Attempt& attempt, const PoolEntry& entry);
+
+/// Why `generator` cannot make `attempt` again without this item, if it cannot.
+std::optional<std::string> obstacle_to_redo(const Attempt& attempt, const PoolEntry& entry,
+                                            std::string_view generator);
+
+/// What leaving an item out did to the result.
+std::string describe_redo(const Attempt& redo, const Attempt& original);
+
+/// What a person did to the run before this attempt; empty if nothing.
+std::string describe_interventions(const Attempt& attempt);
+
+/// How to read Mismatch::map.
+std::string describe_map(const Mismatch& mismatch);
 
 /// The reward's arithmetic.
 std::string describe_reward(const Attempt& attempt);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/hash.h"
+#include "core/engine/pool_notes.h"
 #include "core/generate/review.h"
 #include "core/memory/api_lookup.h"
 
@@ -63,29 +64,16 @@ std::string code_in(const Context& context) {
     return code;
 }
 
-/// Says of each chosen item what became of it. API templates are not chosen by value, so they earn none.
-void note_use(std::vector<PoolEntry>& pool, const Proposal& proposal) {
-    for (auto& entry : pool) {
-        if (!entry.chosen) continue;
-        const auto use = proposal.used.find(entry.item);
-        const bool is_used = use != proposal.used.end();
-        const bool is_api = entry.kind == name_of(ItemKind::Api);
-        entry.reason += "; " + (is_used             ? use->second
-                                : proposal.question ? "cut for length, so no credit"
-                                                    : "not used, so no credit");
-        entry.credited = is_used && !is_api;
-        entry.chosen = is_used || !is_api;
-    }
-}
-
 }  // namespace
 
-tl::expected<Plan, std::string> Planner::plan(const ProblemRecord& record, const Memory::Moment& moment) {
+tl::expected<Plan, std::string> Planner::plan(const ProblemRecord& record, const Memory::Moment& moment,
+                                              const std::string& start) {
     Random random(stable_hash(
         fmt::format("{} {} {}", options_.seed, record.problem.id, record.generated(options_.check))));
     const bool is_drafting =
         record.best(options_.check) == nullptr || options_.method.strategy == Strategy::PassAtK;
-    return is_drafting ? plan_from(record, nullptr, moment, random) : plan_refinement(record, moment, random);
+    return is_drafting ? plan_from(record, nullptr, moment, random)
+                       : plan_refinement(record, moment, record.find(start), random);
 }
 
 const std::vector<std::string>& Planner::tags(const Problem& problem) {
@@ -125,6 +113,7 @@ Retrieval Planner::retrieve_for(const ProblemRecord& record, const Context& cont
         std::erase_if(query.quotas,
                       [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });
     auto retrieval = retrieve(records_.memory(), moment, query, policy_for(record), random);
+    note_matches(retrieval.pool, records_.memory(), query, context);
     if (!reads_prose) return retrieval;
 
     auto with_items = context;
@@ -161,6 +150,7 @@ tl::expected<Plan, std::string> Planner::plan_from(const ProblemRecord& record, 
     if (options_.method.strategy != Strategy::PassAtK) context.history = record.under(options_.check);
     auto retrieval = retrieve_for(record, context, generator, moment, random);
     context.items = chosen_items(retrieval);
+    retrieval.seed = context.seed;
 
     auto proposal = generator.generate(context);
     if (!proposal) return tl::unexpected<std::string>(proposal.error());
@@ -177,20 +167,35 @@ tl::expected<Plan, std::string> Planner::plan_from(const ProblemRecord& record, 
 
 /// Chooses a start point epsilon-greedily, and again if the generator has nothing left for that one.
 tl::expected<Plan, std::string> Planner::plan_refinement(const ProblemRecord& record,
-                                                         const Memory::Moment& moment, Random& random) {
+                                                         const Memory::Moment& moment, const Attempt* wanted,
+                                                         Random& random) {
     // A start point's value belongs to this problem alone, so no other task in the round can have moved it.
     auto pool = start_points(record, records_.memory().values(), options_);
     const bool by_value = starts_by_value(options_.method);
     std::vector<PoolEntry> exhausted;
     for (; !pool.empty(); pool.erase(pool.begin())) {
-        choose_epsilon_greedily(pool, 1, by_value ? policy_for(record).epsilon : 0,
-                                by_value ? "value" : "latency", random);
+        const auto by_hand = wanted == nullptr
+                                 ? pool.end()
+                                 : std::ranges::find(pool, wanted->start_point_id(), &PoolEntry::item);
+        if (by_hand != pool.end()) {
+            std::rotate(pool.begin(), by_hand, by_hand + 1);
+            choose_epsilon_greedily(pool, 1, 0, "hand", random);
+        } else {
+            choose_epsilon_greedily(pool, 1, by_value ? policy_for(record).epsilon : 0,
+                                    by_value ? "value" : "latency", random);
+        }
         const auto& start = *std::ranges::find(record.attempts, pool.front().item, &Attempt::start_point_id);
         auto plan = plan_from(record, &start, moment, random);
         if (plan) {
             pool.front().credited = true;
             pool.insert(pool.end(), exhausted.begin(), exhausted.end());
             plan->attempt.retrieval.start_points = std::move(pool);
+            if (wanted != nullptr) {
+                const auto refusal =
+                    exhausted.empty() ? "" : fmt::format(", but {}", exhausted.front().reason);
+                plan->attempt.interventions.push_back(
+                    {"start point", fmt::format("#{}{}", wanted->number, refusal)});
+            }
             return plan;
         }
         exhausted.push_back(pool.front());

@@ -27,8 +27,14 @@ public:
     Planner(const Records& records, const Crew& crew, const SearchOptions& options)
         : records_(records), crew_(crew), options_(options) {}
 
-    /// Fails, with the reason, if the generator has nothing left.
-    tl::expected<Plan, std::string> plan(const ProblemRecord& record, const Memory::Moment& moment);
+    /// Fails, with the reason, if the generator has nothing left. A refinement starts from the commit
+    /// `start`, if one is given and the generator can use it.
+    tl::expected<Plan, std::string> plan(const ProblemRecord& record, const Memory::Moment& moment,
+                                         const std::string& start = "");
+
+    /// `original` again, from the same start point, history, items and seed, but without `item`. It is an
+    /// experiment, so nothing in it earns credit. Throws InputError if it cannot be made.
+    Plan plan_without(const ProblemRecord& record, const Attempt& original, const std::string& item) const;
 
     const std::vector<std::string>& tags(const Problem& problem);
 
@@ -40,7 +46,7 @@ private:
     tl::expected<Plan, std::string> plan_from(const ProblemRecord& record, const Attempt* start,
                                               const Memory::Moment& moment, Random& random);
     tl::expected<Plan, std::string> plan_refinement(const ProblemRecord& record, const Memory::Moment& moment,
-                                                    Random& random);
+                                                    const Attempt* wanted, Random& random);
 
     const Records& records_;
     const Crew& crew_;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "core/engine/steered_plan.h"
 #include "core/generate/templates.h"
 
 namespace evokernel {
@@ -45,6 +46,7 @@ void Rounds::enlist(const std::string& problem) {
 bool Rounds::step() {
     if (calls_stop_.stop_requested()) throw Cancelled();
     if (round_.empty()) {
+        if (is_paused()) return false;
         for (const auto& problem : batch_) {
             if (std::ranges::count(stopped_, problem) == 0) round_.push_back({&records_.problem(problem)});
         }
@@ -62,6 +64,7 @@ bool Rounds::step() {
         wait();
         return true;
     }
+    if (halt_.empty()) return false;
     for (auto& turn : round_) turn.failures = 0;
     hooks_.tell(events::Halted{std::exchange(halt_, "")});
     return false;
@@ -73,13 +76,17 @@ Rounds::Turn* Rounds::next_to_advance() {
         const auto found = std::ranges::find_if(round_, fits);
         return found == round_.end() ? nullptr : &*found;
     };
-    // After a halt, what was paid for is recorded even though an earlier task had no turn.
-    auto* oldest = first([&](const Turn& turn) { return halt_.empty() || turn.phase != Phase::Waiting; });
+    // After a halt or a pause, what was paid for is recorded even though an earlier task had no turn.
+    const bool all_get_turns = halt_.empty() && pace_ == Pace::Free;
+    auto* oldest = first([&](const Turn& turn) { return all_get_turns || turn.phase != Phase::Waiting; });
     if (oldest != nullptr && oldest->phase == Phase::Reviewing && is_ready(oldest->judged)) return oldest;
     if (auto* answered =
             first([](const Turn& turn) { return turn.phase == Phase::Asking && is_ready(turn.reply); }))
         return answered;
-    auto* waiting = first([](const Turn& turn) { return turn.phase == Phase::Waiting; });
+    auto* waiting = first([&](const Turn& turn) {
+        return turn.phase == Phase::Waiting &&
+               (pace_ == Pace::Free || (pace_ == Pace::OneMore && turn.record->problem.id == one_more_));
+    });
     if (waiting != nullptr && may_begin()) return waiting;
     return first(
         [](const Turn& turn) { return turn.phase == Phase::Written && (!turn.is_back || turn.is_back()); });
@@ -91,8 +98,10 @@ bool Rounds::may_begin() const {
         // A kernel that needed no call is verified at once, so that steering takes effect on the very next
         // one.
         if (turn.phase == Phase::Written && !turn.plan->question && !turn.is_back) return false;
-        calls +=
-            turn.phase == Phase::Asking || (turn.phase == Phase::Reviewing && !is_ready(turn.judged)) ? 1 : 0;
+        calls += turn.phase == Phase::Held || turn.phase == Phase::Asking ||
+                         (turn.phase == Phase::Reviewing && !is_ready(turn.judged))
+                     ? 1
+                     : 0;
     }
     return halt_.empty() &&
            (calls == 0 || (calls < search_.crew().concurrency() && spending_.has_room_for(calls + 1)));
@@ -117,33 +126,68 @@ void Rounds::advance(Turn& turn) {
 }
 
 void Rounds::begin(Turn& turn) {
+    if (pace_ == Pace::OneMore && turn.record->problem.id == one_more_) pause();
     const auto& options = search_.options();
     if (turn.record->generated(options.check) >= options.method.budget)
         return finish(turn, "the budget is spent");
     if (auto cap = spending_.cap_reached()) return finish(turn, *cap);
-    auto plan = search_.plan(*turn.record, round_start_);
+    const auto& problem = turn.record->problem.id;
+    auto plan = search_.plan(*turn.record, round_start_, helm_.guidance(problem).start);
     if (!plan) return finish(turn, plan.error());
-    turn.plan = std::move(*plan);
-    turn.phase = turn.plan->question ? Phase::Asking : Phase::Written;
+    turn.followed = helm_.brief(problem, plan->attempt);
+    if (!add_note(*plan, turn.followed.note)) turn.followed.note.clear();
+    take_up(turn, std::move(*plan));
+}
+
+void Rounds::take_up(Turn& turn, Plan plan) {
+    turn.plan = std::move(plan);
+    turn.phase = turn.plan->question ? Phase::Held : Phase::Written;
     if (turn.phase == Phase::Written) {
         turn.is_back = hooks_.send_away(*turn.record, *turn.plan);
         return;
     }
+    turn.call = turn.plan->question->request.label;
+    turn.received = 0;
+    if (helm_.holds_prompts)
+        announce_prompt(turn);
+    else
+        ask(turn);
+}
+
+void Rounds::announce_prompt(const Turn& turn) const {
+    const auto& plan = *turn.plan;
+    hooks_.tell(events::Prompted{turn.call, turn.record->problem.id, plan.attempt.author,
+                                 plan.question->request.text(), turn.phase == Phase::Held,
+                                 plan.generator->model()->reply_file(turn.call).has_value()});
+}
+
+void Rounds::ask(Turn& turn) {
+    auto observer = observer_for(turn);
+    observer.text = [this, call = turn.call](std::string_view piece) {
+        const std::scoped_lock lock(notes_mutex_);
+        pieces_[call] += piece;
+    };
+    turn.phase = Phase::Asking;
     turn.reply = std::async(std::launch::async, &ChatModel::complete, turn.plan->generator->model(),
-                            turn.plan->question->request, observer_for(turn), calls_stop_.get_token());
+                            turn.plan->question->request, std::move(observer), calls_stop_.get_token());
+    announce_prompt(turn);
 }
 
 void Rounds::take_reply(Turn& turn) {
     auto& plan = *turn.plan;
+    Usage usage;
     try {
         const auto reply = turn.reply.get();
+        usage = reply.usage;
         spending_.add(reply.usage, estimated_tokens(plan.question->request.text() + reply.text));
         Search::take_reply(plan, reply);
         turn.is_back = hooks_.send_away(*turn.record, plan);
         turn.phase = Phase::Written;
+        hooks_.tell(events::CallEnded{turn.call, usage});
     } catch (const CallFailure& failure) {
+        hooks_.tell(events::CallEnded{turn.call, usage += failure.usage, failure.what()});
         if (failure.usage.tokens() > 0) spending_.add(failure.usage);
-        turn.phase = Phase::Waiting;
+        turn.phase = turn.is_interposed ? Phase::Over : Phase::Waiting;
         hooks_.tell(events::CallFailed{turn.record->problem.id, failure.what()});
         if (failure.kind == CallFailure::Kind::TooLong) plan.generator->shorten_after(*plan.question);
         if (failure.kind == CallFailure::Kind::Lasting)
@@ -172,7 +216,11 @@ void Rounds::record(Turn& turn) {
     if (const auto review = since(judged.attempt.usage, turn.unreviewed); review.tokens() > 0)
         spending_.add(review);
     turn.phase = Phase::Over;
-    hooks_.recorded(search_.record(*turn.record, std::move(judged)));
+    const auto& attempt = search_.record(*turn.record, std::move(judged));
+    helm_.fulfil(attempt.problem, turn.followed);
+    const auto& pending = helm_.guidance(attempt.problem);
+    hooks_.tell(events::Guided{attempt.problem, pending.start, pending.note});
+    hooks_.recorded(attempt);
 }
 
 void Rounds::finish(Turn& turn, std::string reason) {
@@ -184,9 +232,10 @@ void Rounds::finish(Turn& turn, std::string reason) {
 void Rounds::wait() {
     const auto& turn =
         *std::ranges::find_if(round_, [](const Turn& each) { return each.phase != Phase::Waiting; });
-    const auto bytes = static_cast<std::int64_t>(turn.received ? turn.received->load() : 0);
+    const auto bytes = static_cast<std::int64_t>(turn.received);
     auto activity = fmt::format("{}: waiting for {}{}", turn.record->problem.label(),
-                                turn.phase == Phase::Asking    ? turn.plan->attempt.author
+                                turn.phase == Phase::Held      ? "you to send its prompt"
+                                : turn.phase == Phase::Asking  ? turn.plan->attempt.author
                                 : turn.phase == Phase::Written ? "its host"
                                                                : "its review",
                                 bytes == 0 ? "" : fmt::format(" ({} so far)", format_bytes(bytes)));
@@ -197,18 +246,20 @@ void Rounds::wait() {
 void Rounds::pass_on_notes() {
     std::unique_lock lock(notes_mutex_);
     auto notes = std::exchange(notes_, {});
+    auto pieces = std::exchange(pieces_, {});
     lock.unlock();
+    for (auto& [call, piece] : pieces) {
+        for (auto& turn : round_) turn.received += turn.call == call ? piece.size() : 0;
+        hooks_.tell(events::ReplyGrew{call, std::move(piece)});
+    }
     for (auto& note : notes) hooks_.tell(events::Note{std::move(note)});
 }
 
-ChatObserver Rounds::observer_for(Turn& turn) {
-    turn.received = std::make_shared<std::atomic<std::size_t>>(0);
-    return {.text = [received = turn.received](std::string_view piece) { *received += piece.size(); },
-            .status =
-                [this, label = turn.record->problem.label()](std::string_view status) {
-                    const std::scoped_lock lock(notes_mutex_);
-                    notes_.push_back(fmt::format("{}: {}", label, status));
-                }};
+ChatObserver Rounds::observer_for(const Turn& turn) {
+    return {.status = [this, label = turn.record->problem.label()](std::string_view status) {
+        const std::scoped_lock lock(notes_mutex_);
+        notes_.push_back(fmt::format("{}: {}", label, status));
+    }};
 }
 
 }  // namespace evokernel

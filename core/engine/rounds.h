@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <future>
 #include <mutex>
 
 #include "core/engine/events.h"
+#include "core/engine/helm.h"
 #include "core/engine/search.h"
 #include "core/engine/spending.h"
 
@@ -33,21 +33,49 @@ public:
     void enlist(const std::string& problem);
 
     /// Works until an attempt is recorded, or there is only waiting to do. False once every problem has
-    /// stopped, or calls keep failing; a later step then tries again.
+    /// stopped, or calls keep failing, or a pause has nothing left in hand; a later step then tries again.
     bool step();
 
+    /// While paused, no attempt is begun, and those in hand are finished.
+    void pause() { pace_ = Pace::Paused; }
+    void resume() { pace_ = Pace::Free; }
+    bool is_paused() const { return pace_ == Pace::Paused; }
+
+    /// Begins one more attempt of `problem`, then pauses.
+    void allow_one(const std::string& problem);
+
+    /// Carries out a plan ahead of the round, even while paused.
+    void interpose(const std::string& problem, Plan plan);
+
+    Helm& helm() { return helm_; }
+
+    /// Lets the rest of this round see a change that a person made to memory.
+    void refresh_memory() { round_start_ = records_.memory().now(); }
+
+    /// Attempts in hand keep the generator that they began with.
+    void reconfigure(Crew crew, const Method& method);
+
+    /// These name a call as events::Prompted does, and throw InputError if it has moved on.
+    void send_prompt(const std::string& call, const std::string& text);
+    void rewrite_prompt(const std::string& call);
+    void paste_reply(const std::string& call, const std::string& text);
+
 private:
-    enum class Phase { Waiting, Asking, Written, Reviewing, Over };
+    enum class Pace { Free, OneMore, Paused };
+    enum class Phase { Waiting, Held, Asking, Written, Reviewing, Over };
 
     struct Turn {
         const ProblemRecord* record;
         Phase phase = Phase::Waiting;
         int failures = 0;
         std::optional<Plan> plan;
-        Usage unreviewed;                                    ///< what the attempt had taken before its review
-        std::shared_ptr<std::atomic<std::size_t>> received;  ///< bytes of the reply so far
+        Usage unreviewed;  ///< what the attempt had taken before its review
+        Guidance followed;
+        std::string call;
+        std::size_t received = 0;  ///< bytes of the reply so far
         std::future<ChatReply> reply;
         std::future<Judged> judged;
+        bool is_interposed = false;
         std::function<bool()> is_back;  ///< if a host is verifying it
     };
 
@@ -55,13 +83,17 @@ private:
     bool may_begin() const;
     void advance(Turn& turn);
     void begin(Turn& turn);
+    void take_up(Turn& turn, Plan plan);
+    void announce_prompt(const Turn& turn) const;
+    void ask(Turn& turn);
+    Turn& turn_of(const std::string& call, Phase phase);
     void take_reply(Turn& turn);
     void verify(Turn& turn);
     void record(Turn& turn);
     void finish(Turn& turn, std::string reason);
     void wait();
     void pass_on_notes();
-    ChatObserver observer_for(Turn& turn);
+    ChatObserver observer_for(const Turn& turn);
 
     const Records& records_;
     Search& search_;
@@ -71,7 +103,13 @@ private:
     std::stop_callback<std::function<void()>> stop_calls_too_;
 
     std::mutex notes_mutex_;
-    std::vector<std::string> notes_;  ///< from the calls' threads
+    std::vector<std::string> notes_;             ///< from the calls' threads, as is the next
+    std::map<std::string, std::string> pieces_;  ///< of replies, by call
+
+    Helm helm_;
+    Pace pace_ = Pace::Free;
+    std::string one_more_;            ///< the problem that may begin an attempt at Pace::OneMore
+    std::vector<Crew> former_crews_;  ///< which plans in hand may point into
 
     std::vector<std::string> batch_;
     std::vector<std::string> stopped_;

@@ -37,9 +37,15 @@ const Attempt* predecessor(const Attempt& attempt, const ProblemRecord& record,
 }  // namespace
 
 Search::Search(Records& records, Crew crew, Verify verify, SearchOptions options)
-    : records_(records), crew_(std::move(crew)), verify_(std::move(verify)), options_(options) {
-    if (options_.method.strategy == Strategy::PassAtK && crew_.drafter->model() == nullptr)
+    : records_(records), verify_(std::move(verify)), options_(options) {
+    reconfigure(std::move(crew), options.method);
+}
+
+void Search::reconfigure(Crew crew, const Method& method) {
+    if (method.strategy == Strategy::PassAtK && crew.drafter->model() == nullptr)
         throw InputError("pass-at-k needs a language model: the built-in generator has only one draft");
+    crew_ = std::move(crew);
+    options_.method = method;
 }
 
 void Search::take_reply(Plan& plan, const ChatReply& reply) {

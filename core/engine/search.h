@@ -30,9 +30,14 @@ public:
 
     const Crew& crew() const { return crew_; }
     const SearchOptions& options() const { return options_; }
+    const Planner& planner() const { return planner_; }
 
-    tl::expected<Plan, std::string> plan(const ProblemRecord& record, const Memory::Moment& moment) {
-        return planner_.plan(record, moment);
+    /// Not while a review is under way.
+    void reconfigure(Crew crew, const Method& method);
+
+    tl::expected<Plan, std::string> plan(const ProblemRecord& record, const Memory::Moment& moment,
+                                         const std::string& start = "") {
+        return planner_.plan(record, moment, start);
     }
 
     /// Throws CallFailure for a reply that is empty or cut off, which is no attempt.

@@ -13,6 +13,11 @@ public:
     Spending(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens)
         : max_cost_(max_cost), max_tokens_(max_tokens) {}
 
+    void set_caps(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens) {
+        max_cost_ = max_cost;
+        max_tokens_ = max_tokens;
+    }
+
     /// `estimated_tokens` counts against the cap where the model gave no figure.
     void add(const Usage& usage, std::int64_t estimated_tokens = 0);
 
