@@ -15,6 +15,7 @@ endfunction()
 
 evokernel_test(unit GTest::gtest_main)
 evokernel_test(integration GTest::gtest_main)
+evokernel_test(threads GTest::gtest_main)
 if(EVOKERNEL_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     evokernel_test(window evokernel::ui Qt6::Test)
