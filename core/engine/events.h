@@ -49,6 +49,7 @@ struct ProblemStopped {
 /// Something that a user should know and need not act on at once: a retry, a prompt that awaits its reply.
 struct Note {
     std::string text;
+    bool is_result = false;  ///< of something that they asked for
 };
 
 /// A call to a model gave nothing to verify. It costs neither an attempt nor any value.
