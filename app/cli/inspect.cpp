@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/domain/varying.h"
 #include "core/engine/engine.h"
 #include "core/generate/builtin.h"
 #include "core/target/task_header.h"
@@ -21,7 +22,7 @@ void print_problem(const Problem& problem, const std::vector<std::string>& opera
     const auto add_rows = [&](std::string_view side, const std::vector<TensorSpec>& tensors) {
         for (const auto& tensor : tensors) {
             rows.push_back({fmt::format("{}[{}]", side, &tensor - tensors.data()), tensor.name,
-                            std::string(name_of(tensor.dtype)), format_shape(tensor.shape),
+                            std::string(name_of(tensor.dtype)), format_extents(tensor),
                             std::string(name_of(tensor.role))});
         }
     };
@@ -56,6 +57,7 @@ ExitStatus inspect(const Arguments& arguments) {
     print_json({{"task", problem.task.name},
                 {"target", problem.target},
                 {"sizes", problem.sizes},
+                {"varying", varying_json(problem)},
                 {"written_sizes", problem.written_sizes},
                 {"inputs", tensors_json(problem.inputs)},
                 {"outputs", tensors_json(problem.outputs)},

@@ -55,6 +55,12 @@ void print_steering(const Attempt& attempt, const ProblemRecord& record) {
     if (attempt.redoes > 0) print_line(describe_redo(attempt, record.attempts.at(attempt.redoes - 1)));
 }
 
+Json varying_json(const Problem& problem) {
+    auto object = Json::object();
+    for (const auto& [name, values] : problem.varying) object[name] = values;
+    return object;
+}
+
 Json attempt_json(const Attempt& attempt) {
     auto steering = Json::array();
     for (const auto& [kind, detail] : attempt.interventions)

@@ -25,6 +25,9 @@ Json or_null(bool is_known, const T& get) {
     return is_known ? Json(get()) : Json();
 }
 
+/// The listed values of each size that varies, by its name.
+Json varying_json(const Problem& problem);
+
 /// The fields that `verify`, `log` and `show` all give for an attempt.
 Json attempt_json(const Attempt& attempt);
 

@@ -1,6 +1,24 @@
 #include "core/domain/verdict_text.h"
 
+#include "core/domain/varying.h"
+
 namespace evokernel {
+namespace {
+
+std::string describe_times(const Baseline& baseline) {
+    auto text =
+        fmt::format("kernel {}, eager {}, torch.compile {}", format_duration(baseline.kernel_us),
+                    format_duration(baseline.eager_us),
+                    baseline.compiled_us ? format_duration(*baseline.compiled_us) : baseline.compiled_note);
+    if (baseline.compiled_us && baseline.sizes.empty()) text += fmt::format(" ({})", baseline.compiled_note);
+    for (const auto& other : baseline.others) {
+        if (other.microseconds)
+            text += fmt::format(", {} {}", other.name, format_duration(*other.microseconds));
+    }
+    return text;
+}
+
+}  // namespace
 
 std::string describe_result(const Verdict& verdict) {
     if (verdict.latency)
@@ -29,12 +47,17 @@ std::string describe_latency(const Latency& latency) {
                             format_duration(latency.high));
     if (is_unsteady(latency))
         text += ". The times vary widely, so the machine was probably busy; distrust them";
+    if (!latency.by_size.empty()) text += ", the geometric mean of:";
+    for (const auto& [sizes, microseconds, bottleneck] : latency.by_size)
+        text +=
+            fmt::format("\n- {}: {} ({})", format_sizes(sizes), format_duration(microseconds), bottleneck);
+    text += latency.by_size.empty() ? ".\n" : "\nAt the last of these: ";
     const auto& profile = latency.profile;
     std::vector<std::string> shares;
     shares.reserve(profile.shares.size());
     for (const auto& [name, share] : profile.shares)
         shares.push_back(fmt::format("{} {:.0f}%", name, 100 * share));
-    return fmt::format("{}.\n{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}", text,
+    return fmt::format("{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}", text,
                        format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6,
                        profile.bottleneck, is_measured ? "Share of the roofline" : "In use",
                        join(shares, ", "), profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis);
@@ -46,13 +69,16 @@ std::string describe_audit(const Audit& audit) {
 }
 
 std::string describe_baseline(const Baseline& baseline) {
-    const auto compiled =
-        baseline.compiled_us
-            ? fmt::format("{} ({})", format_duration(*baseline.compiled_us), baseline.compiled_note)
-            : baseline.compiled_note;
-    return fmt::format("{:.2f}x PyTorch, side by side on {}: kernel {}, eager {}, torch.compile {}",
-                       baseline.speedup(), baseline.device, format_duration(baseline.kernel_us),
-                       format_duration(baseline.eager_us), compiled);
+    auto text = fmt::format(
+        "{:.2f}x {}, side by side on {}{}: {}", baseline.speedup(),
+        baseline.others.empty() ? "PyTorch" : "the fastest baseline, " + baseline.fastest().first,
+        baseline.device, baseline.by_size.empty() ? "" : ", in the geometric mean", describe_times(baseline));
+    for (const auto& at : baseline.by_size)
+        text += fmt::format("\n- {}: {:.2f}x; {}", format_sizes(at.sizes), at.speedup(), describe_times(at));
+    for (const auto& other : baseline.others) {
+        if (!other.microseconds) text += fmt::format("\n{} is left out: {}", other.name, other.failure);
+    }
+    return text;
 }
 
 }  // namespace evokernel

@@ -1,5 +1,6 @@
 #include "core/generate/lessons.h"
 
+#include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
 #include "core/workspace/diff.h"
 
@@ -43,8 +44,7 @@ std::string listed(const std::vector<TensorSpec>& tensors) {
     std::vector<std::string> parts;
     parts.reserve(tensors.size());
     for (const auto& tensor : tensors)
-        parts.push_back(
-            fmt::format("{} {} {}", tensor.name, name_of(tensor.dtype), format_shape(tensor.shape)));
+        parts.push_back(fmt::format("{} {} {}", tensor.name, name_of(tensor.dtype), format_extents(tensor)));
     return abridge(join(parts, ", "), kFeedbackBytes);
 }
 

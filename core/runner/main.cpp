@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <span>
+#include <sstream>
 #include <string>
 
 #include "core/runner/crash_report.h"
@@ -30,6 +31,18 @@ void* load_library(const char* file) {
     return library;
 }
 
+/// Empty once the verifier has gone. It sends nothing more until it is answered.
+std::string next_order() {
+    std::string order;
+    std::array<char, 256> piece{};
+    while (!order.ends_with('\n')) {
+        const auto count = read(kChannel, piece.data(), piece.size());
+        if (count <= 0) return "";
+        order.append(piece.data(), static_cast<std::size_t>(count));
+    }
+    return order;
+}
+
 /// The candidate's buffers, each between two guards.
 class Buffers {
 public:
@@ -47,6 +60,12 @@ public:
         pages_.emplace_back(reserved + kGuardBytes, place.pages_bytes);
         return regions_.emplace_back(Region{name, pages_.back().data() + place.lead, place.bytes, writable})
             .begin;
+    }
+
+    void unmap() {
+        for (const auto pages : pages_) munmap(pages.data() - kGuardBytes, pages.size() + 2 * kGuardBytes);
+        pages_.clear();
+        regions_.clear();
     }
 
     void set_reachable(bool reachable) const {
@@ -68,8 +87,11 @@ private:
 
 class Runner {
 public:
-    explicit Runner(std::span<char*> arguments)
-        : input_count_(std::stoul(arguments[4])), tensors_(arguments.subspan(5)) {
+    explicit Runner(std::span<char*> arguments) : input_count_(std::stoul(arguments[5])) {
+        std::istringstream sizes(arguments[4]);
+        for (std::int64_t size = 0; sizes >> size;) sizes_.push_back(size);
+        for (std::size_t i = 6; i + 1 < arguments.size(); i += 2)
+            tensors_.push_back({arguments[i], std::stoul(arguments[i + 1])});
         report_crashes(buffers_.regions());
         if (arguments[2] != std::string_view("-")) {
             device_ = static_cast<const Device*>(dlsym(load_library(arguments[2]), kDeviceSymbol));
@@ -77,15 +99,16 @@ public:
         }
         void* candidate = load_library(arguments[1]);
         run_ = reinterpret_cast<Run>(dlsym(candidate, "run"));
-        const auto workspace_bytes =
-            reinterpret_cast<std::size_t (*)(const std::int64_t*)>(dlsym(candidate, "workspace_bytes"));
-        workspace_bytes_ = workspace_bytes != nullptr ? workspace_bytes(sizes_.data()) : 0;
+        ask_workspace_ = reinterpret_cast<WorkspaceBytes>(dlsym(candidate, "workspace_bytes"));
     }
 
     void serve() {
-        say("ready " + std::to_string(workspace_bytes_));
-        std::array<char, 16> order{};
-        while (read(kChannel, order.data(), order.size()) > 0) {
+        say_ready();
+        for (auto order = next_order(); !order.empty(); order = next_order()) {
+            if (order[0] == 'r') {
+                resize(std::istringstream(order.substr(order.find(' '))));
+                continue;
+            }
             estimates_ = order[0] == 'e';
             // Mapped only now, after the verifier has made room for the workspace.
             if (workspace_ == nullptr) map_buffers();
@@ -98,16 +121,38 @@ public:
     }
 
 private:
+    using WorkspaceBytes = std::size_t (*)(const std::int64_t*);
+
+    struct Tensor {
+        const char* name;
+        std::size_t bytes;
+    };
+
+    void say_ready() {
+        workspace_bytes_ = ask_workspace_ != nullptr ? ask_workspace_(sizes_.data()) : 0;
+        say("ready " + std::to_string(workspace_bytes_));
+    }
+
+    void resize(std::istringstream numbers) {
+        for (auto& size : sizes_) numbers >> size;
+        for (auto& tensor : tensors_) numbers >> tensor.bytes;
+        buffers_.unmap();
+        inputs_.clear();
+        outputs_.clear();
+        workspace_ = nullptr;
+        say_ready();
+    }
+
     void map_buffers() {
         const auto map = [&](const char* name, int memory, const Placement& place) {
             return buffers_.map(name, estimates_ ? -1 : memory, memory != kInputMemory, place);
         };
         Placement previous;
-        for (std::size_t i = 0; i + 1 < tensors_.size(); i += 2) {
+        for (const auto& [name, bytes] : tensors_) {
             const bool is_input = inputs_.size() < input_count_;
-            previous = place(!is_input && outputs_.empty() ? 0 : previous.end(), std::stoul(tensors_[i + 1]));
+            previous = place(!is_input && outputs_.empty() ? 0 : previous.end(), bytes);
             (is_input ? inputs_ : outputs_)
-                .push_back(map(tensors_[i], is_input ? kInputMemory : kOutputMemory, previous));
+                .push_back(map(name, is_input ? kInputMemory : kOutputMemory, previous));
         }
         workspace_ = map("the workspace", kWorkspaceMemory, place(0, workspace_bytes_));
     }
@@ -138,14 +183,15 @@ private:
     }
 
     std::size_t input_count_;
-    std::span<char*> tensors_;  ///< each one's name and bytes
+    std::vector<Tensor> tensors_;
     Buffers buffers_;
     Run run_ = nullptr;
+    WorkspaceBytes ask_workspace_ = nullptr;
     const Device* device_ = nullptr;
     bool estimates_ = false;
     std::vector<void*> inputs_;
     std::vector<void*> outputs_;
-    std::array<std::int64_t, 1> sizes_{};
+    std::vector<std::int64_t> sizes_;
     std::size_t workspace_bytes_ = 0;
     void* workspace_ = nullptr;
     char stream_ = 0;
@@ -155,7 +201,7 @@ private:
 }  // namespace evokernel::runner
 
 int main(int count, char** arguments) {
-    if (count < 5) return EXIT_FAILURE;
+    if (count < 6) return EXIT_FAILURE;
     evokernel::runner::Runner({arguments, static_cast<std::size_t>(count)}).serve();
     _exit(EXIT_SUCCESS);  // without the candidate's destructors
 }

@@ -6,11 +6,13 @@
 
 // The runner loads one candidate and calls it on memory that the verifier shares. It never sees an answer.
 //
-//   evokernel-runner CANDIDATE DEVICE|- DEVICE_SETTINGS INPUT_COUNT [NAME BYTES]...
+//   evokernel-runner CANDIDATE DEVICE|- DEVICE_SETTINGS SIZES INPUT_COUNT [NAME BYTES]...
+//
+// SIZES is one argument: the values of the sizes that vary, with spaces between, or else 0.
 //
 // Lines on the channel:
 //   runner:    ready WORKSPACE_BYTES
-//   verifier:  call | warm | estimate
+//   verifier:  call | warm | estimate | resize SIZES BYTES..., after which it is ready again
 //   runner:    done NANOSECONDS | fault MESSAGE | cheat MESSAGE | broken MESSAGE (a real device has let us
 //   down)
 //

@@ -7,6 +7,7 @@
 namespace evokernel {
 
 /// The text of `task.h`: each tensor's name, type and sizes, and the scalar arguments, as constants.
+/// Extents that vary are functions of a call's `sizes`.
 std::string task_header(const Problem& problem);
 
 }  // namespace evokernel

@@ -65,6 +65,7 @@ void Bridge::start() {
             .may_fork = true};
     job.readable.insert(job.readable.end(), python.packages.begin(), python.packages.end());
     job.readable.push_back(paths::shared("python"));
+    job.readable.insert(job.readable.end(), shown_.begin(), shown_.end());
 
     auto process = sandbox_.start(job, stop_);
     if (!process.read_line(kTimeLimit)) {
@@ -73,6 +74,12 @@ void Bridge::start() {
                                last_lines(process.output()));
     }
     process_.emplace(std::move(process));
+}
+
+void Bridge::show(const fs::path& folder) {
+    if (!fs::is_directory(folder) || std::ranges::count(shown_, folder) > 0) return;
+    shown_.push_back(folder);
+    process_.reset();
 }
 
 Bridge::Conversation Bridge::open(const Problem& problem, Json request, const std::vector<fs::path>& files) {

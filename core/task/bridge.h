@@ -42,6 +42,9 @@ public:
 
     Bridge(const Sandbox& sandbox, std::stop_token stop, Serves serves);
 
+    /// Lets Python read `folder` from now on, if it exists.
+    void show(const fs::path& folder);
+
     /// Starts `request`'s action on the task of `problem`, at its sizes, type and mode. The child's
     /// folder starts with copies of `files`.
     Conversation open(const Problem& problem, Json request, const std::vector<fs::path>& files = {});
@@ -53,6 +56,7 @@ private:
     std::stop_token stop_;
     Serves serves_;
     TemporaryFolder exchange_;
+    std::vector<fs::path> shown_;
     std::optional<Process> process_;
 };
 

@@ -21,6 +21,10 @@ std::string content_key(const Problem& problem) {
                          problem.dtype ? name_of(*problem.dtype) : "", problem.eval ? "eval" : "train"});
 }
 
+std::string_view strict_kind(Oracle::Depth depth) {
+    return std::array{"single", "confirmation", "strict"}.at(static_cast<std::size_t>(depth));
+}
+
 Json trials_request(std::string_view kind) {
     return {{"action", "trials"}, {"trials", kind}, {"seed", secret_seed() >> 2}};
 }
@@ -56,7 +60,7 @@ Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
     problem.overrides = options.overrides;
     problem.id = content_hash({content_key(problem), problem.target + problem.chip});
     if (!effort_.studies_tasks) return problem;
-    add_screening(problem, manifest_in(trials_folder(problem, Check::Strict)));
+    add_screening(problem, manifest_in(trials_folder(problem, Check::Strict, Depth::Full)));
     if (!problem.graph) {
         problem.warnings.push_back(
             fmt::format("PyTorch cannot export it, so the built-in generator cannot draft it ({})",
@@ -99,12 +103,12 @@ Problem Oracle::describe(const TaskSource& task, const TaskOptions& options) {
     return problem;
 }
 
-fs::path Oracle::trials_folder(const Problem& problem, Check check) {
-    const int count = check == Check::Paper ? effort_.paper_trials : 0;
-    const auto key =
-        content_hash({content_key(problem), name_of(check), std::to_string(count), bridge_version()});
+fs::path Oracle::trials_folder(const Problem& problem, Check check, Depth depth) {
+    const auto kind = check == Check::Paper ? name_of(check) : strict_kind(depth);
+    const int count = check == Check::Strict ? 0 : depth == Depth::Single ? 1 : effort_.paper_trials;
+    const auto key = content_hash({content_key(problem), kind, std::to_string(count), bridge_version()});
     if (auto folder = references_.find(key)) return *folder;
-    auto request = trials_request(name_of(check));
+    auto request = trials_request(kind);
     request["count"] = count;
     auto child = bridge_.open(problem, std::move(request));
     const auto manifest = child.receive();
@@ -113,15 +117,15 @@ fs::path Oracle::trials_folder(const Problem& problem, Check check) {
     return references_.adopt(key, child.folder());
 }
 
-Trials Oracle::trials(const Problem& problem, const CheckSettings& settings) {
-    const auto folder = trials_folder(problem, settings.check);
+Trials Oracle::trials(const Problem& problem, const CheckSettings& settings, Depth depth) {
+    const auto folder = trials_folder(problem, settings.check, depth);
     Trials trials(problem, folder, manifest_in(folder));
     if (settings.check == Check::Paper) trials.set_tolerance(settings.tolerance);
     return trials;
 }
 
 Trials Oracle::fresh_trials(const Problem& problem, Depth depth) {
-    auto child = bridge_.open(problem, trials_request(depth == Depth::Brief ? "confirmation" : "strict"));
+    auto child = bridge_.open(problem, trials_request(strict_kind(depth)));
     const auto manifest = child.receive();
     child.finish();
     return {problem, child.folder(), manifest};  // the mappings outlive their files
@@ -143,14 +147,20 @@ Json Oracle::wire(const Problem& problem, Json request, const std::vector<fs::pa
     }
 }
 
-void Oracle::with_timer(const Problem& problem, bool compile,
+void Oracle::with_timer(const Problem& problem, bool compile, const std::vector<TaskSource>& baselines,
                         const std::function<void(const PyTorchTimer&)>& use) {
-    auto child = bridge_.open(problem, {{"action", "baseline"}, {"compile", compile}});
+    auto others = Json::array();
+    for (const auto& baseline : baselines) {
+        bridge_.show(fs::path(baseline.name).parent_path());
+        others.push_back(encode(baseline));
+    }
+    auto child = bridge_.open(problem, {{"action", "baseline"}, {"compile", compile}, {"others", others}});
     const auto ready = child.receive();
-    use({.has_compiled = ready.at("models").size() > 1,
+    use({.has_compiled = ready.at("has_compiled"),
          .compiled_note = ready.at("compiled_note"),
-         .time = [&](bool compiled, int calls) {
-             const auto timing = child.ask({{"time", compiled ? "compiled" : "eager"}, {"calls", calls}});
+         .failures = ready.at("failures"),
+         .time = [&](const std::string& model, int calls) {
+             const auto timing = child.ask({{"time", model}, {"calls", calls}});
              return PyTorchTimer::Timing{timing.at("microseconds"), timing.at("page_faults")};
          }});
     child.ask({{"done", true}});

@@ -17,7 +17,11 @@ struct PyTorchTimer {
     };
     bool has_compiled = false;
     std::string compiled_note;
-    std::function<Timing(bool compiled, int calls)> time;
+    std::vector<std::string>
+        failures;  ///< for each of the user's baselines, why it cannot be timed, or nothing
+
+    /// `model` is "eager", "compiled", or the number of one of the user's baselines.
+    std::function<Timing(const std::string& model, int calls)> time;
 };
 
 /// Everything that is asked of PyTorch. Answers are cached by content, so a known task never starts Python.
@@ -35,14 +39,18 @@ public:
     /// Fits, exports and screens a task. `options.fit` must be set.
     Problem load(const TaskSource& task, const TaskOptions& options);
 
-    Trials trials(const Problem& problem, const CheckSettings& settings);
+    /// Brief trials leave out those that are there for timing.
+    enum class Depth { Single, Brief, Full };
 
-    /// Strict trials that no candidate has been run on. Brief ones leave out those that are there for timing.
-    enum class Depth { Brief, Full };
+    /// Where sizes vary, these and all that follow are for one call's, as `at_sizes` gives them.
+    Trials trials(const Problem& problem, const CheckSettings& settings, Depth depth = Depth::Full);
+
+    /// Strict trials that no candidate has been run on.
     Trials fresh_trials(const Problem& problem, Depth depth);
 
-    /// Keeps PyTorch warm on `problem` while `use` runs.
-    void with_timer(const Problem& problem, bool compile,
+    /// Keeps PyTorch warm on `problem` while `use` runs. Each of `baselines` is named by its file's path, and
+    /// may read that file's folder.
+    void with_timer(const Problem& problem, bool compile, const std::vector<TaskSource>& baselines,
                     const std::function<void(const PyTorchTimer&)>& use);
 
     /// Runs an operator project's model, binding and host `libraries` against a recorder. The plan, or the
@@ -52,7 +60,7 @@ public:
 
 private:
     Problem describe(const TaskSource& task, const TaskOptions& options);
-    fs::path trials_folder(const Problem& problem, Check check);
+    fs::path trials_folder(const Problem& problem, Check check, Depth depth);
 
     Effort effort_;
     Bridge bridge_;

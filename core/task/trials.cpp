@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/domain/varying.h"
+
 namespace evokernel {
 namespace {
 
@@ -17,16 +19,31 @@ Bytes take(Bytes& file, const TensorSpec& tensor, const fs::path& folder) {
     return std::exchange(file, file.subspan(padded)).first(size);
 }
 
+/// The formulas were learned at a sample of the sizes.
+void require_shapes(const Problem& call, const Json& shapes) {
+    auto shape = shapes.begin();
+    for (const auto* tensors : {&call.inputs, &call.outputs}) {
+        for (const auto& tensor : *tensors) {
+            if (shape != shapes.end() && (shape++)->get<Shape>() == tensor.shape) continue;
+            throw InputError(
+                "{}.py: its sizes cannot vary: at {}, the shape of `{}` is not {}, as it is elsewhere",
+                call.task.name, format_sizes(call_sizes(call)), tensor.name, format_extents(tensor));
+        }
+    }
+}
+
 }  // namespace
 
-Trials::Trials(const Problem& problem, const fs::path& folder, const Json& manifest) {
+Trials::Trials(const Problem& problem, const fs::path& folder, const Json& manifest)
+    : call_(std::make_shared<Problem>(problem)) {
+    if (!problem.varying.empty()) require_shapes(problem, manifest.at("shapes"));
     for (const auto& entry : manifest.at("trials")) {
         const auto open = [&](std::string_view ending) -> Bytes {
             return files_
                 .emplace_back(Mapping::of_file(folder / fmt::format("{}.{}", trials_.size(), ending)))
                 .bytes();
         };
-        Trial trial{.name = entry.at("name"), .typical = entry.at("typical")};
+        Trial trial{.name = entry.at("name"), .typical = entry.at("typical"), .call = call_};
         auto inputs = open("in");
         for (const auto& tensor : problem.inputs) trial.inputs.push_back(take(inputs, tensor, folder));
         auto outputs = open("out");

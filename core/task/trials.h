@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,7 @@ struct Trial {
     bool typical = false;  ///< drawn as the task draws its inputs, and so fit for timing
     std::vector<Bytes> inputs;
     std::vector<Expectation> outputs;
+    std::shared_ptr<const Problem> call;  ///< the problem at this trial's sizes
 };
 
 /// The trials that the bridge wrote to a folder, mapped into memory.
@@ -38,10 +40,13 @@ public:
 
     const std::vector<Trial>& all() const { return trials_; }
 
+    const Problem& call() const { return *call_; }
+
     /// Replaces the tolerances of floating-point outputs, for the paper's check.
     void set_tolerance(double tolerance);
 
 private:
+    std::shared_ptr<const Problem> call_;
     std::vector<Mapping> files_;
     std::vector<Trial> trials_;
 };

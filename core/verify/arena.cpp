@@ -21,8 +21,8 @@ std::vector<runner::Placement> place_all(const std::vector<TensorSpec>& tensors)
     return places;
 }
 
-Mapping memory_for(const std::vector<runner::Placement>& places) {
-    return Mapping::shared(places.empty() ? 0 : places.back().end());
+std::size_t end_of(const std::vector<runner::Placement>& places) {
+    return places.empty() ? 0 : places.back().end();
 }
 
 std::span<std::byte> buffer_in(const Mapping& memory, const runner::Placement& place) {
@@ -55,14 +55,21 @@ std::optional<std::string> overrun(const Mapping& memory, const runner::Placemen
 }  // namespace
 
 Arena::Arena(const Problem& problem)
-    : problem_(problem),
-      inputs_(place_all(problem.inputs)),
-      outputs_(place_all(problem.outputs)),
-      input_memory_(memory_for(inputs_)),
-      output_memory_(memory_for(outputs_)),
+    : input_memory_(Mapping::shared(0)),
+      output_memory_(Mapping::shared(0)),
       workspace_memory_(Mapping::shared(0)),
       read_only_inputs_(input_memory_.reopen_read_only()) {
-    fill(input_memory_.bytes(), kNotANumber);  // so that a read beyond an input spoils the result
+    lay_out(problem);
+}
+
+void Arena::lay_out(const Problem& call) {
+    sizes_ = call.sizes;
+    inputs_ = place_all(call.inputs);
+    outputs_ = place_all(call.outputs);
+    input_memory_.grow(end_of(inputs_));
+    output_memory_.grow(end_of(outputs_));
+    // So that a read beyond an input spoils the result.
+    fill(input_memory_.bytes().first(end_of(inputs_)), kNotANumber);
 }
 
 std::vector<int> Arena::descriptors() const {
@@ -75,9 +82,10 @@ void Arena::reserve_workspace(std::size_t bytes) {
 }
 
 void Arena::prepare(const Trial& trial) {
+    if (trial.call->sizes != sizes_) lay_out(*trial.call);
     poison_ = poison_ == kNotANumber ? kHuge : kNotANumber;
     fill(workspace_memory_.bytes().first(workspace_.end()), poison_);
-    fill(output_memory_.bytes(), poison_);
+    fill(output_memory_.bytes().first(end_of(outputs_)), poison_);
     for (std::size_t i = 0; i < inputs_.size(); ++i)
         copy(trial.inputs[i], buffer_in(input_memory_, inputs_[i]));
 }
@@ -85,7 +93,7 @@ void Arena::prepare(const Trial& trial) {
 std::optional<std::string> Arena::judge(const Trial& trial, Mismatch* details) const {
     if (auto fault = overrun(workspace_memory_, workspace_, "the workspace", poison_)) return fault;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
-        const auto& tensor = problem_.outputs[i];
+        const auto& tensor = trial.call->outputs[i];
         if (auto fault =
                 overrun(output_memory_, outputs_[i], fmt::format("output `{}`", tensor.name), poison_))
             return fault;

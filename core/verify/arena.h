@@ -19,7 +19,8 @@ public:
 
     void reserve_workspace(std::size_t bytes);
 
-    /// Poisons the outputs, the workspace and the slack round them, and copies in the trial's inputs.
+    /// Poisons the outputs, the workspace and the slack round them, and copies in the trial's inputs,
+    /// all at that trial's sizes.
     void prepare(const Trial& trial);
 
     /// What the call since `prepare` did wrong, if anything. `details` is filled for a wrong output.
@@ -28,7 +29,9 @@ public:
 private:
     using Placements = std::vector<runner::Placement>;
 
-    const Problem& problem_;
+    void lay_out(const Problem& call);
+
+    Sizes sizes_;  ///< that the buffers are placed for
     Placements inputs_;
     Placements outputs_;
     runner::Placement workspace_;

@@ -5,6 +5,11 @@ namespace evokernel {
 KernelProcess::Call check_trials(Bench& bench, const fs::path& library, const Trials& trials,
                                  std::string_view kind) {
     KernelProcess process(bench, library);
+    return check_trials(bench, process, trials, kind);
+}
+
+KernelProcess::Call check_trials(Bench& bench, KernelProcess& process, const Trials& trials,
+                                 std::string_view kind) {
     std::vector<KernelProcess::Call> calls;
     std::size_t wrong = 0;
     std::string first_fault;

@@ -9,4 +9,8 @@ namespace evokernel {
 KernelProcess::Call check_trials(Bench& bench, const fs::path& library, const Trials& trials,
                                  std::string_view kind = "trials");
 
+/// Likewise, in a process that may have been called before, at other sizes.
+KernelProcess::Call check_trials(Bench& bench, KernelProcess& process, const Trials& trials,
+                                 std::string_view kind);
+
 }  // namespace evokernel

@@ -4,6 +4,7 @@
 
 #include "core/base/machine.h"
 #include "core/base/paths.h"
+#include "core/domain/varying.h"
 #include "core/target/chips.h"
 #include "core/target/target.h"
 #include "core/verify/device_report.h"
@@ -18,6 +19,12 @@ constexpr double kSlowestBytesPerSecond = 2e7;
 constexpr int kCannotStart = 126;
 constexpr std::size_t kMostDeviceLines = 1 << 16;
 
+std::string sizes_argument(const Problem& call) {
+    std::vector<std::string> values;
+    for (const auto& size : call.varying) values.push_back(std::to_string(call.sizes.at(size.name)));
+    return values.empty() ? "0" : join(values, " ");
+}
+
 Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& library,
                std::vector<int> descriptors) {
     const auto& target = find_target(problem.target);
@@ -28,9 +35,10 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
         device = paths::helper("libevokernel_device.so");
         chip << card->flush_bytes << ':' << target.accelerator->toolkit()->runtime;
     }
-    std::vector<std::string> arguments{paths::helper("evokernel-runner"), library,
-                                       device.empty() ? "-" : device, chip.str(),
-                                       std::to_string(problem.inputs.size())};
+    std::vector<std::string> arguments{
+        paths::helper("evokernel-runner"), library,
+        device.empty() ? "-" : device,     chip.str(),
+        sizes_argument(problem),           std::to_string(problem.inputs.size())};
     const auto add = [&](std::string_view side, const std::vector<TensorSpec>& tensors) {
         for (const auto& tensor : tensors) {
             arguments.insert(arguments.end(), {fmt::format("{} `{}`", side, identifier_from(tensor.name)),
@@ -107,7 +115,23 @@ KernelProcess::KernelProcess(Bench& bench, const fs::path& library)
     : bench_(bench),
       lines_(bench.sandbox, bench.stop, library),
       process_(bench.sandbox.start(
-          runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors()), bench.stop)) {
+          runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors()), bench.stop)),
+      sizes_(call_sizes(bench.problem)) {
+    await_ready();
+}
+
+void KernelProcess::resize(const Problem& call) {
+    auto order = "resize " + sizes_argument(call);
+    for (const auto* tensors : {&call.inputs, &call.outputs}) {
+        for (const auto& tensor : *tensors) order += fmt::format(" {}", tensor.bytes());
+    }
+    sizes_ = call_sizes(call);
+    process_.send_line(order);
+    await_ready();
+}
+
+void KernelProcess::await_ready() {
+    bench_.sizes = sizes_;
     const double bytes =
         Listener{process_, lines_, bench_.findings, time_limit(bench_.problem)}.expect("ready");
     const auto most = this_machine().memory_bytes / 4;
@@ -119,6 +143,7 @@ KernelProcess::KernelProcess(Bench& bench, const fs::path& library)
 }
 
 KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& trial) {
+    if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
     bench_.arena.prepare(trial);
     Listener runner{process_, lines_, bench_.findings, time_limit(bench_.problem)};
     const auto start = std::chrono::steady_clock::now();

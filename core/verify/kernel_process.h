@@ -31,6 +31,7 @@ struct Bench {
     std::stop_token stop;
     const Problem& problem;
     Arena arena{problem};
+    Sizes sizes;                    ///< the varying ones, in the latest call
     std::vector<Finding> findings;  ///< from an emulated device
     std::optional<Mismatch> mismatch;
 };
@@ -52,11 +53,14 @@ public:
     void warm_up(const Trial& trial) { order("warm", trial); }
 
 private:
+    void await_ready();
+    void resize(const Problem& call);
     Call order(std::string_view word, const Trial& trial);
 
     Bench& bench_;
     SourceLines lines_;
     Process process_;
+    Sizes sizes_;  ///< that the process has placed its buffers for
 };
 
 /// Models a kernel's latency at sizes that are too large to run, in a few seconds for each second that one

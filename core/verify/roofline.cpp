@@ -4,6 +4,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/paths.h"
+#include "core/domain/varying.h"
 #include "core/verify/on_device.h"
 #include "core/verify/timing.h"
 
@@ -45,7 +46,13 @@ Profile Roofline::profile_at(double microseconds) const {
 }
 
 Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials& trials) {
-    const auto& problem = bench.problem;
+    // A probe is built for one call's sizes.
+    auto problem = trials.call();
+    const auto sizes = format_sizes(call_sizes(problem));
+    problem.varying.clear();
+    for (auto* tensors : {&problem.inputs, &problem.outputs}) {
+        for (auto& tensor : *tensors) tensor.formulas.clear();
+    }
     if (const auto card = card_for(bench.sandbox, problem)) {
         const double peak = card->hardware.memory_bytes_per_second;
         return {.memory_us = peak > 0 ? static_cast<double>(problem.bytes()) / peak * 1e6 : 0,
@@ -61,7 +68,7 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
     };
 
     const FolderCache cache("rooflines", 1 << 20);
-    const auto key = content_hash({problem.id, find_target(problem.target).hardware.name});
+    const auto key = content_hash({problem.id + sizes, find_target(problem.target).hardware.name});
     Roofline roofline;
     if (const auto folder = cache.find(key)) {
         std::istringstream(read_file(*folder / "roofline")) >> roofline.memory_us >> roofline.compute_us;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <functional>
 #include <vector>
 
 namespace evokernel {
@@ -18,6 +20,15 @@ Estimate estimate(std::vector<double> samples);
 std::vector<double> winsorised(std::vector<double> samples);
 
 double mean_of(const std::vector<double>& samples);
+
+/// Of one item, exactly its value.
+template <class Item, class Projection>
+double geometric_mean(const std::vector<Item>& items, Projection value_of) {
+    double product = 1;
+    for (const auto& item : items)
+        product *= std::pow(std::invoke(value_of, item), 1 / static_cast<double>(items.size()));
+    return product;
+}
 
 /// How far the samples speak against having a mean of `value`: the log of a likelihood ratio, which allows
 /// for their unknown spread. About 2 is a 95% test, if it is made only once. One sample gives 0.

@@ -125,6 +125,21 @@ Samples take_turns(const std::vector<Contender>& contenders,
     return samples;
 }
 
+Contender combined(std::vector<Contender> parts, Samples& own) {
+    own.resize(parts.size());
+    return [parts = std::move(parts), &own] {
+        Samples turns;
+        for (const auto& part : parts) {
+            auto& kept = own[turns.size()];
+            std::ranges::copy(turns.emplace_back(part()), std::back_inserter(kept));
+        }
+        std::vector<double> means(std::ranges::min(turns, {}, &std::vector<double>::size).size());
+        for (std::size_t call = 0; call < means.size(); ++call)
+            means[call] = geometric_mean(turns, [&](const auto& turn) { return turn[call]; });
+        return means;
+    };
+}
+
 Comparison compare_latencies(const Latency& candidate, const Latency& rival) {
     const double band = candidate.kind == LatencyKind::Measured ? kNoiseBand : kModelledBand;
     const double speedup = rival.microseconds / candidate.microseconds;

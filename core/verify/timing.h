@@ -20,6 +20,9 @@ using Samples = std::vector<std::vector<double>>;
 Samples take_turns(const std::vector<Contender>& contenders,
                    const std::function<bool(const Samples&, Seconds)>& enough);
 
+/// A turn of each of `parts`, whose calls count as one call of their geometric mean. `own` keeps each part's.
+Contender combined(std::vector<Contender> parts, Samples& own);
+
 /// Compares two recorded latencies of one kind. For measured ones, a duel is far more exact.
 Comparison compare_latencies(const Latency& candidate, const Latency& rival);
 

@@ -1,11 +1,12 @@
 #include "core/verify/verifier.h"
 
-#include "core/verify/correctness.h"
+#include "core/domain/varying.h"
 #include "core/verify/device_report.h"
 #include "core/verify/on_device.h"
 #include "core/verify/roofline.h"
 #include "core/verify/static_gates.h"
 #include "core/verify/timing.h"
+#include "core/verify/unseen_sizes.h"
 
 namespace evokernel {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 constexpr double kBelievableShareOfFloor = 0.7;
 constexpr std::size_t kSoloCalls = 9;
 constexpr Seconds kSoloEffort{1};
-constexpr std::size_t kBaselineCalls = 60;
-constexpr Seconds kBaselineEffort{6};
 
 Gate failed(std::string message) { return {GateStatus::Failed, std::move(message)}; }
 Gate passed(std::string message = "") { return {GateStatus::Passed, std::move(message)}; }
@@ -29,14 +28,27 @@ void reject_lucky_faults(std::vector<Finding>& findings) {
     }
 }
 
-void record_modelled(const KernelProcess::Call& call, const std::optional<Rival>& rival, Verdict& verdict) {
-    const double time = call.microseconds;
-    verdict.latency = Latency{.microseconds = time,
-                              .low = time,
-                              .high = time,
-                              .kind = LatencyKind::Modelled,
-                              .samples = 1,
-                              .profile = call.profile};
+void record_size(const Trials& trials, double microseconds, const Profile& profile, Latency& latency) {
+    latency.profile = profile;
+    if (!trials.call().varying.empty())
+        latency.by_size.push_back({call_sizes(trials.call()), microseconds, profile.bottleneck});
+}
+
+/// Where in the range a kernel failed.
+std::string place_of_failure(const Bench& bench) {
+    if (bench.sizes.empty()) return "";
+    const bool is_listed = std::ranges::count(listed_sizes(bench.problem.varying), bench.sizes) > 0;
+    return fmt::format("\nThis was at {}{}.", format_sizes(bench.sizes),
+                       is_listed ? "" : ", which is not listed. Every size in the range must work");
+}
+
+void record_modelled(const std::vector<Trials>& listed, const std::vector<KernelProcess::Call>& calls,
+                     const std::optional<Rival>& rival, Verdict& verdict) {
+    const double time = geometric_mean(calls, &KernelProcess::Call::microseconds);
+    verdict.latency =
+        Latency{.microseconds = time, .low = time, .high = time, .kind = LatencyKind::Modelled, .samples = 1};
+    for (std::size_t i = 0; i < calls.size(); ++i)
+        record_size(listed[i], calls[i].microseconds, calls[i].profile, *verdict.latency);
     if (rival) verdict.comparison = compare_latencies(*verdict.latency, rival->latency);
 }
 
@@ -56,34 +68,47 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
     if (!verdict.correctness.message.empty()) return verdict;
 
     progress("checking");
-    const auto trials = oracle_.trials(problem, settings);
+    const auto listed = listed_trials(problem, settings);
     const DeviceLock lock(sandbox_, problem, stop_);
     Bench bench{sandbox_, stop_, problem};
+    Kernel kernel(bench, toolchain_, oracle_, source, verdict, *library);
     try {
-        const auto slowest_call = check_trials(bench, *library, trials);
-        if (settings.check == Check::Strict) reject_lucky_faults(bench.findings);
+        std::size_t count = 0;
+        const auto check = [&](const Trials& trials) {
+            auto slowest_call = kernel.check(trials);
+            if (settings.check == Check::Strict) reject_lucky_faults(bench.findings);
+            count += trials.all().size();
+            return slowest_call;
+        };
+        std::vector<KernelProcess::Call> slowest_calls;
+        std::ranges::transform(listed, std::back_inserter(slowest_calls), check);
+        const auto unseen = unseen_sizes(problem, source);
+        for (const auto& sizes : unseen)
+            check(oracle_.trials(at_sizes(problem, sizes), settings, Oracle::Depth::Single));
+        kernel.rest();
         if (target.latency_kind == LatencyKind::Modelled) {
-            record_modelled(slowest_call, rival, verdict);
+            record_modelled(listed, slowest_calls, rival, verdict);
         } else {
             progress("timing");
-            time_undisturbed(bench, [&] { measure(bench, *library, trials, rival, verdict); });
-            profile_on_device(bench, toolchain_.tools(), *library, trials, *verdict.latency);
+            time_undisturbed(bench, [&] { measure(bench, kernel, listed, rival, verdict); });
+            profile_on_device(bench, toolchain_.tools(), *library, listed.back(), *verdict.latency);
         }
         verdict.latency->device = device_name(sandbox_, problem);
         verdict.latency->profile.bytes = static_cast<double>(problem.bytes());
         verdict.latency->profile.flops = problem.flops;
-        verdict.correctness = passed(fmt::format("{0} of {0} trials passed", trials.all().size()));
+        verdict.correctness = passed(fmt::format("{0} of {0} trials passed", count));
+        if (!problem.varying.empty())
+            verdict.correctness.message +=
+                fmt::format(" at {} listed sizes and {} others", listed.size(), unseen.size());
 
         if (verdict.is_new_best() && settings.check == Check::Strict) {
             progress("confirming");
-            const auto fresh = oracle_.fresh_trials(problem, Oracle::Depth::Brief);
-            check_trials(bench, *library, fresh, "fresh trials");
-            verdict.correctness.message += fmt::format(", and {} fresh ones", fresh.all().size());
+            verdict.correctness.message += fmt::format(", and {} fresh ones", confirm(problem, kernel));
         }
     } catch (const Rejection& rejection) {
         verdict.correctness = {};
         (dynamic_cast<const Cheating*>(&rejection) != nullptr ? verdict.anti_hack : verdict.correctness) =
-            failed(rejection.what());
+            failed(rejection.what() + place_of_failure(bench));
         if (dynamic_cast<const NotEmulated*>(&rejection) != nullptr)
             verdict.correctness.status = GateStatus::Skipped;
         verdict.latency.reset();
@@ -100,19 +125,43 @@ Verdict Verifier::build(const Problem& problem, const std::string& source) const
     return verdict;
 }
 
-void Verifier::measure(Bench& bench, const fs::path& library, const Trials& trials,
+std::vector<Trials> Verifier::listed_trials(const Problem& problem, const CheckSettings& settings) {
+    std::vector<Trials> listed;
+    for (const auto& sizes : listed_sizes(problem.varying))
+        listed.push_back(oracle_.trials(at_sizes(problem, sizes), settings));
+    return listed;
+}
+
+std::size_t Verifier::confirm(const Problem& problem, Kernel& kernel) {
+    std::size_t count = 0;
+    for (const auto& sizes : fresh_sizes(problem)) {
+        const auto fresh = oracle_.fresh_trials(at_sizes(problem, sizes),
+                                                count == 0 ? Oracle::Depth::Brief : Oracle::Depth::Single);
+        kernel.check(fresh, "fresh trials");
+        count += fresh.all().size();
+    }
+    return count;
+}
+
+void Verifier::measure(Bench& bench, Kernel& kernel, const std::vector<Trials>& listed,
                        const std::optional<Rival>& rival, Verdict& verdict) const {
-    const auto roofline = measure_roofline(bench, toolchain_, trials);
-    const auto candidate = kernel_contender(bench, library, trials, true);
+    const auto at_each_size = [&](Kernel& timed, bool checked, Samples& by_size) {
+        std::vector<Contender> parts;
+        parts.reserve(listed.size());
+        for (const auto& trials : listed)
+            parts.push_back(kernel_contender(bench, timed.library_for(trials.call()), trials, checked));
+        return combined(std::move(parts), by_size);
+    };
+    Samples by_size;
+    const auto candidate = at_each_size(kernel, true, by_size);
     std::vector<double> microseconds;
     if (rival) {
-        const auto rival_library = toolchain_.build(bench.problem, rival->source);
-        if (!rival_library)
-            throw EnvironmentError("the best kernel no longer compiles:\n{}", rival_library.error());
-        const auto rival_turn = kernel_contender(bench, *rival_library, trials, false);
+        Verdict its_verdict{.settings = verdict.settings};
+        Kernel best(bench, toolchain_, oracle_, rival->source, its_verdict);
         auto result = duel(candidate, [&] {
             try {
-                return rival_turn();
+                Samples unused;
+                return at_each_size(best, false, unused)();
             } catch (const Rejection& rejection) {  // not the candidate's fault
                 throw EnvironmentError("the best kernel failed when timed again: {}", rejection.what());
             }
@@ -125,49 +174,24 @@ void Verifier::measure(Bench& bench, const fs::path& library, const Trials& tria
         })[0];
     }
     const auto [median, low, high] = estimate(microseconds);
-    verdict.latency = Latency{.microseconds = median,
-                              .low = low,
-                              .high = high,
-                              .samples = static_cast<int>(microseconds.size()),
-                              .profile = roofline.profile_at(median)};
-    if (median < kBelievableShareOfFloor * roofline.floor_us()) {
+    auto& latency = verdict.latency.emplace(Latency{
+        .microseconds = median, .low = low, .high = high, .samples = static_cast<int>(microseconds.size())});
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        const auto roofline = measure_roofline(bench, toolchain_, listed[i]);
+        const double time = listed.size() == 1 ? median : estimate(by_size[i]).median;
+        record_size(listed[i], time, roofline.profile_at(time), latency);
+        // At small sizes the probes take as long as starting their threads does, which a kernel need not do.
+        if (i + 1 < listed.size() || time >= kBelievableShareOfFloor * roofline.floor_us()) continue;
         verdict.warnings.push_back(
             fmt::format("distrust this time: the task's bytes and arithmetic need {} on this machine. It is "
-                        "right only if the "
-                        "kernel can soundly skip some of them",
+                        "right only if the kernel can soundly skip some of them",
                         format_duration(roofline.floor_us())));
     }
-}
-
-Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::string& source,
-                                        const CheckSettings& settings, bool compile) {
-    const auto library = toolchain_.build(problem, source);
-    if (!library) throw EnvironmentError("the kernel no longer compiles:\n{}", library.error());
-    const auto trials = oracle_.trials(problem, settings);
-    Bench bench{sandbox_, stop_, problem};
-    Baseline baseline{
-        .problem = problem.id, .device = find_target(problem.target).hardware.name, .is_complete = compile};
-    oracle_.with_timer(problem, compile, [&](const PyTorchTimer& timer) {
-        std::vector<double> page_faults;
-        const auto pytorch = [&](bool compiled) -> Contender {
-            return [&, compiled] {
-                auto timing = timer.time(compiled, 3);
-                page_faults.push_back(timing.page_faults);
-                return timing.microseconds;
-            };
-        };
-        std::vector contenders{kernel_contender(bench, *library, trials, false), pytorch(false)};
-        if (timer.has_compiled) contenders.push_back(pytorch(true));
-        const auto samples = take_turns(contenders, [&](const Samples& so_far, Seconds elapsed) {
-            return so_far[0].size() >= kBaselineCalls || elapsed > (compile ? kBaselineEffort : kSoloEffort);
-        });
-        baseline.kernel_us = estimate(samples[0]).median;
-        baseline.eager_us = estimate(samples[1]).median;
-        if (timer.has_compiled) baseline.compiled_us = estimate(samples[2]).median;
-        baseline.compiled_note = timer.compiled_note;
-        baseline.page_faults = estimate(page_faults).median;
-    });
-    return baseline;
+    if (latency.by_size.empty()) return;
+    // So that the figure is the mean of those that are shown.
+    latency.microseconds = geometric_mean(latency.by_size, &SizeLatency::microseconds);
+    latency.low *= latency.microseconds / median;
+    latency.high *= latency.microseconds / median;
 }
 
 }  // namespace evokernel

@@ -4,7 +4,7 @@
 
 #include "core/target/toolchain.h"
 #include "core/task/oracle.h"
-#include "core/verify/kernel_process.h"
+#include "core/verify/kernel.h"
 
 namespace evokernel {
 
@@ -13,6 +13,9 @@ struct Rival {
     std::string source;
     Latency latency;
 };
+
+/// What `OtherBaseline::hash` holds.
+std::string baseline_hash(const TaskSource& baseline);
 
 /// The three gates, then the latency.
 class Verifier {
@@ -31,12 +34,20 @@ public:
     /// target.
     Verdict build(const Problem& problem, const std::string& source) const;
 
-    /// Times a feasible kernel side by side with PyTorch eager and, if `compile`, torch.compile.
+    /// Times a feasible kernel side by side with PyTorch eager, with torch.compile if `compile`, and with
+    /// `others`, each of which defines a `ModelNew` and is named by its file's path.
     Baseline compare_with_pytorch(const Problem& problem, const std::string& source,
-                                  const CheckSettings& settings, bool compile);
+                                  const CheckSettings& settings, bool compile,
+                                  const std::vector<TaskSource>& others = {});
 
 private:
-    void measure(Bench& bench, const fs::path& library, const Trials& trials,
+    /// For each of the listed sizes.
+    std::vector<Trials> listed_trials(const Problem& problem, const CheckSettings& settings);
+
+    /// On trials, and at sizes, that nobody has seen. Gives their number.
+    std::size_t confirm(const Problem& problem, Kernel& kernel);
+
+    void measure(Bench& bench, Kernel& kernel, const std::vector<Trials>& listed,
                  const std::optional<Rival>& rival, Verdict& verdict) const;
 
     const Sandbox& sandbox_;

@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 import torch
 
-from . import channel, distributions, tensor_files
+from . import channel, distributions, rivals, tensor_files
 from .channel import Message
 from .errors import cause_of
 from .instance import Instance
@@ -77,6 +77,7 @@ def _compile(model: torch.nn.Module, arguments: list[Any]) -> tuple[Callable[...
 def serve(task: Task, request: Message) -> Message:
     """Answers {"time": NAME, "calls": N} until a message names nothing to time."""
     instance = Instance(task)
+    others = [rivals.load(source, instance) for source in request["others"]]
     bench = _Bench(instance)
     with instance.using_weights(bench.weights):
         models: dict[str, Callable[..., Any]] = {"eager": instance.model}
@@ -85,9 +86,13 @@ def serve(task: Task, request: Message) -> Message:
         )
         if compiled is not None:
             models["compiled"] = compiled
+        models |= {str(number): other for number, other in enumerate(others) if not isinstance(other, str)}
         for model in models.values():
             bench.time(model, WARM_UP_CALLS)
-        channel.send({"result": {"models": list(models), "compiled_note": note}})
+        failures = [other if isinstance(other, str) else "" for other in others]
+        channel.send(
+            {"result": {"has_compiled": "compiled" in models, "compiled_note": note, "failures": failures}}
+        )
         while (order := channel.receive()) and "time" in order:
             channel.send({"result": bench.time(models[order["time"]], order["calls"])})
     return {}

@@ -50,7 +50,7 @@ def weight_slots(model: nn.Module) -> list[Slot]:
     return saved + [slots[name] for name in sorted(slots)]
 
 
-def _switch_off_dropout(model: nn.Module) -> None:
+def switch_off_dropout(model: nn.Module) -> None:
     for module in model.modules():
         if isinstance(module, nn.modules.dropout._DropoutNd | nn.RReLU):
             module.eval()
@@ -97,7 +97,7 @@ class Instance:
                 raise TaskError("`Model` is not a torch.nn.Module")
             arguments = self._draw()
         self.model.train(not task.evaluation_mode)
-        _switch_off_dropout(self.model)
+        switch_off_dropout(self.model)
 
         self._leaves, self._structure = pytree.tree_flatten(arguments)
         named = list(zip(_argument_names(self.model, arguments), self._leaves, strict=True))

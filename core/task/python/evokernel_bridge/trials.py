@@ -135,10 +135,24 @@ def _strict_trials(instance: Instance, brief: bool) -> Message:
     }
 
 
+def _single_trial(instance: Instance) -> Message:
+    """Enough for a size that is only looked at in passing."""
+    strict = _StrictTrials(instance)
+    if not strict.add_scaled("signed inputs", (3, 1), True, distributions.random_weights(instance)):
+        strict.add_typical()
+    return {"trials": strict.trials}
+
+
 def write_trials(task: Task, request: Message) -> Message:
     instance = Instance(task)
     torch.manual_seed(request["seed"])
     instance.arguments = instance.draw_arguments()
     if request["trials"] == "paper":
-        return _paper_trials(instance, request["count"])
-    return _strict_trials(instance, brief=request["trials"] == "confirmation")
+        manifest = _paper_trials(instance, request["count"])
+    elif request["trials"] == "single":
+        manifest = _single_trial(instance)
+    else:
+        manifest = _strict_trials(instance, brief=request["trials"] == "confirmation")
+    if task.varying:
+        manifest["shapes"] = [list(t.shape) for t in instance.tensors + instance.run(instance.tensors)]
+    return manifest

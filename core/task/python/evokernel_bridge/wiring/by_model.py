@@ -48,6 +48,10 @@ def _install(functions: Functions) -> None:
 
 def make_model(text: str, file: str, functions: Functions, instance: Instance) -> nn.Module:
     _install(functions)
+    return model_from(text, file, instance)
+
+
+def model_from(text: str, file: str, instance: Instance) -> nn.Module:
     module = sys.modules["model_new"] = types.ModuleType("model_new")
     module.__file__ = file
     exec(compile(OnDevice("cpu").visit(ast.parse(text, file)), file, "exec"), vars(module))

@@ -1,0 +1,81 @@
+"""Makes and checks a user's own baseline: a `ModelNew` that may call any library."""
+
+import copy
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from . import distributions
+from .channel import Message
+from .errors import cause_of, locate
+from .instance import Instance, switch_off_dropout, weight_slots
+from .reference import Expectation, Oracle
+from .wiring.by_model import adopt_weights, model_from
+from .wiring.refusals import Refusal
+
+
+def _make(source: Message, instance: Instance) -> nn.Module:
+    """With the weights of `instance`, matched by name or else by their first values."""
+    sys.path.append(str(Path(source["name"]).parent))
+    model = model_from(source["text"], source["name"], instance)
+    switch_off_dropout(model)
+    adopt_weights(model, instance)
+    named = dict(zip((slot.name for slot in instance.slots), instance.weights, strict=True))
+    for slot in weight_slots(model):
+        if slot.name in named and named[slot.name].shape == slot.store[slot.key].shape:
+            slot.store[slot.key] = named[slot.name]
+        slot.store[slot.key] = slot.store[slot.key].clone()  # it may update its running statistics
+    return model
+
+
+def _fault(
+    outputs: Sequence[Tensor], native: Sequence[Tensor], expected: Sequence[Expectation]
+) -> str | None:
+    forms = [[f"{t.dtype} {list(t.shape)}" for t in tensors] for tensors in (outputs, native)]
+    if forms[0] != forms[1]:
+        return f"it gives {', '.join(forms[0])}, and the task {', '.join(forms[1])}"
+    for number, (output, expectation) in enumerate(zip(outputs, expected, strict=True)):
+        if not expectation.accepts(output):
+            error = (output.double() - expectation.value.double()).abs().max()
+            return f"output {number} is wrong, by up to {error:.3g}"
+    return None
+
+
+def _check(model: nn.Module, instance: Instance) -> str | None:
+    rival = copy.copy(instance)
+    rival.model, rival.slots = model, []
+    oracle = Oracle(instance)
+    own = instance.draw_arguments()
+    for name, arguments in (
+        ("the task's inputs", own),
+        ("signed inputs", distributions.scaled(own, 3, signed=True)),
+        ("large inputs", distributions.scaled(own, 100, signed=False)),
+    ):
+        tensors = arguments + instance.weights
+        native = instance.run(tensors)
+        if arguments is not own and not all(bool(output.isfinite().all()) for output in native):
+            continue  # outside the task's domain
+        if fault := _fault(rival.run(arguments), native, oracle.expect(tensors, native)):
+            return f"on {name} with random weights, {fault}" if instance.weights else f"on {name}, {fault}"
+    return None
+
+
+def load(source: Message, instance: Instance) -> nn.Module | str:
+    """The model, or why it may not be timed."""
+    varied = copy.copy(instance)
+    varied.weights = distributions.random_weights(instance)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            model = _make(source, varied)
+        return _check(model, varied) or model
+    except Refusal as refusal:
+        return str(refusal)
+    except (Exception, SystemExit) as error:
+        return (
+            locate(error.__cause__ or error, [source["name"]])
+            or locate(error, [source["name"]])
+            or cause_of(error)
+        )

@@ -1,0 +1,95 @@
+#include "core/base/hash.h"
+#include "core/domain/varying.h"
+#include "core/verify/timing.h"
+#include "core/verify/verifier.h"
+
+namespace evokernel {
+namespace {
+
+constexpr std::size_t kCalls = 60;
+constexpr int kCallsPerTurn = 3;
+constexpr Seconds kEffort{6};
+constexpr Seconds kEarlyEffort{1};
+
+/// Fills in the times of `baseline`, whose `others` are named already.
+void time_side_by_side(const Contender& kernel, const PyTorchTimer& timer, Baseline& baseline) {
+    std::vector contenders{kernel};
+    std::vector results{&baseline.kernel_us};
+    std::vector<double> page_faults;
+    const auto enter = [&](const std::string& model, double& result) {
+        results.push_back(&result);
+        contenders.emplace_back([&, model] {
+            auto timing = timer.time(model, kCallsPerTurn);
+            page_faults.push_back(timing.page_faults);
+            return timing.microseconds;
+        });
+    };
+    enter("eager", baseline.eager_us);
+    if (timer.has_compiled) enter("compiled", baseline.compiled_us.emplace());
+    for (std::size_t i = 0; i < baseline.others.size(); ++i) {
+        auto& other = baseline.others[i];
+        other.failure = timer.failures.at(i);
+        if (other.failure.empty()) enter(std::to_string(i), other.microseconds.emplace());
+    }
+    const auto samples = take_turns(contenders, [&](const Samples& so_far, Seconds elapsed) {
+        return so_far[0].size() >= kCalls || elapsed > (baseline.is_complete ? kEffort : kEarlyEffort);
+    });
+    for (std::size_t i = 0; i < results.size(); ++i) *results[i] = estimate(samples[i]).median;
+    baseline.compiled_note = timer.compiled_note;
+    baseline.page_faults = estimate(page_faults).median;
+}
+
+/// A baseline that is missing at any size has no mean.
+Baseline mean_over(std::vector<Baseline> by_size) {
+    auto mean = by_size.back();
+    mean.sizes.clear();
+    mean.kernel_us = geometric_mean(by_size, &Baseline::kernel_us);
+    mean.eager_us = geometric_mean(by_size, &Baseline::eager_us);
+    mean.compiled_us = geometric_mean(by_size, [](const Baseline& at) { return at.compiled_us.value_or(1); });
+    for (const auto& at : by_size) {
+        if (at.compiled_us) continue;
+        mean.compiled_us.reset();
+        mean.compiled_note = at.compiled_note;
+    }
+    for (std::size_t i = 0; i < mean.others.size(); ++i) {
+        const auto time_at = [i](const Baseline& at) { return at.others[i].microseconds; };
+        if (const auto failed = std::ranges::find_if(by_size, std::not_fn(time_at));
+            failed != by_size.end()) {
+            mean.others[i] = failed->others[i];
+            mean.others[i].failure.insert(0, fmt::format("at {}, ", format_sizes(failed->sizes)));
+            for (auto& at : by_size) at.others[i].microseconds.reset();
+        } else {
+            mean.others[i].microseconds =
+                geometric_mean(by_size, [&](const Baseline& at) { return *time_at(at); });
+        }
+    }
+    mean.by_size = std::move(by_size);
+    return mean;
+}
+
+}  // namespace
+
+std::string baseline_hash(const TaskSource& baseline) { return content_hash({baseline.name, baseline.text}); }
+
+Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::string& source,
+                                        const CheckSettings& settings, bool compile,
+                                        const std::vector<TaskSource>& others) {
+    Baseline blank{.problem = problem.id, .device = hardware_for(problem).name, .is_complete = compile};
+    for (const auto& other : others)
+        blank.others.push_back({fs::path(other.name).filename(), baseline_hash(other)});
+
+    Bench bench{sandbox_, stop_, problem};
+    Verdict verdict{.settings = settings};
+    Kernel kernel(bench, toolchain_, oracle_, source, verdict);
+    std::vector<Baseline> by_size;
+    for (const auto& trials : listed_trials(problem, settings)) {
+        const auto contender = kernel_contender(bench, kernel.library_for(trials.call()), trials, false);
+        auto& baseline = by_size.emplace_back(blank);
+        baseline.sizes = call_sizes(trials.call());
+        oracle_.with_timer(trials.call(), compile, others,
+                           [&](const PyTorchTimer& timer) { time_side_by_side(contender, timer, baseline); });
+    }
+    return problem.varying.empty() ? by_size.front() : mean_over(std::move(by_size));
+}
+
+}  // namespace evokernel

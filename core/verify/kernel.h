@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/target/toolchain.h"
+#include "core/task/oracle.h"
+#include "core/verify/kernel_process.h"
+
+namespace evokernel {
+
+/// A candidate that has passed the static gates, ready to be called at any of its problem's sizes.
+class Kernel {
+public:
+    /// `library` is what `pass_static_gates` gave for the bench's problem, if that is at hand. Warnings go to
+    /// `verdict`.
+    Kernel(Bench& bench, const Toolchain& toolchain, Oracle& oracle, const std::string& source,
+           Verdict& verdict, const fs::path& library = {});
+
+    /// A native file has one for all sizes. An operator project's tiling is run, and linked in, for each.
+    fs::path library_for(const Problem& call);
+
+    /// As `check_trials`. One process serves for as long as it can, so that a size kept from an earlier call
+    /// shows.
+    KernelProcess::Call check(const Trials& trials, std::string_view kind = "trials");
+
+    /// Ends that process, whose idle threads would disturb a timing.
+    void rest() { process_.reset(); }
+
+private:
+    Bench& bench_;
+    const Toolchain& toolchain_;
+    Oracle& oracle_;
+    const std::string& source_;
+    Verdict& verdict_;
+    std::map<Sizes, fs::path> libraries_;
+    fs::path running_;
+    std::optional<KernelProcess> process_;
+};
+
+}  // namespace evokernel
