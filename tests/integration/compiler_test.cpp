@@ -79,6 +79,12 @@ TEST(Fusion, KeepsThePartsOfAConcatenationApart) {
         task_text("x: (lambda s: torch.cat([s, s * 2], 1))(x.sum(1, True).tanh())", "torch.randn(50, 40)"));
 }
 
+TEST(Fusion, RoundsAValueAsItRoundedItsExtreme) {
+    expect_agreement(task_text("x, y: (x * y + 0.1).argmax(1), (x * 3333.3).softmax(1)",
+                               "torch.randn(9, 13), torch.randn(13)"),
+                     {"cpu"}, {}, {{{"fuse", 1}, {"recompute", 1}}});
+}
+
 TEST(Fusion, LeavesNoIntermediateInMemory) {
     const auto problem =
         lab().load(task_text("x: F.silu(self.linear(x)) * 2, F.layer_norm(x, [64]).softmax(-1)",

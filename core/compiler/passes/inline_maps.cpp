@@ -41,7 +41,15 @@ bool inline_into_readers(Program& program, const Step& producer, bool recompute)
     for (auto& step : program.steps) {
         if (step.reads(buffer)) readers.push_back(&step);
     }
-    const bool is_cheap_again = recompute || is_cheap(producer.value);
+    // An extreme is later subtracted from the values, or matched with them. A fused multiply-add could round
+    // those differently the second time.
+    const bool must_repeat_exactly =
+        std::ranges::any_of(linearise(producer.value),
+                            [](const Instruction& i) { return i.op == Op::Multiply; }) &&
+        std::ranges::any_of(readers, [](const Step* reader) {
+            return reader->reduces() && reader->reduction >= Reduction::Max;
+        });
+    const bool is_cheap_again = !must_repeat_exactly && (recompute || is_cheap(producer.value));
     const bool is_free =
         is_cheap(producer.value) && std::ranges::all_of(loads_of(producer.value), &Access::counts);
     const auto pays = [&](const Step& reader) {

@@ -25,7 +25,8 @@ std::int64_t tile_vectors(std::int64_t columns, const Knobs& knobs, const Hardwa
     if (knobs.gemm_vectors != 0) return std::min(knobs.gemm_vectors, vectors);
     // A last panel of one vector has too few sums to keep the multipliers busy.
     const std::int64_t usual = hardware.vector_registers / 8;
-    return std::min(vectors < 5 * usual && vectors % usual == 1 ? usual + 1 : usual, vectors);
+    const bool widens = vectors < 5 * usual && vectors % usual == 1 && vectors % (usual + 1) != 1;
+    return std::min(widens ? usual + 1 : usual, vectors);
 }
 
 }  // namespace

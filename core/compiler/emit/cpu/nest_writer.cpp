@@ -4,6 +4,20 @@
 
 namespace evokernel::compiler {
 
+namespace {
+
+/// A line that takes both streamed and ordinary stores is slower than either, so runs must be aligned or
+/// long.
+bool fills_lines(const Access& access, std::size_t lane_axis) {
+    constexpr std::int64_t kLine = 16;
+    constexpr std::int64_t kLongRun = 1024;
+    return std::ranges::all_of(axis_range(0, access.strides.size()), [&](std::size_t axis) {
+        return axis == lane_axis || access.strides[axis] % kLine == 0 || access.strides[axis] >= kLongRun;
+    });
+}
+
+}  // namespace
+
 NestCode NestWriter::write() && {
     arithmetic_.restart();
     const auto product = as_contraction(nest_.steps.front());
@@ -89,7 +103,8 @@ void NestWriter::store(const Access& access, LaneAxis lane_axis, const std::stri
         body_.call("store_each", {in_each_lane(access, *lane_axis), value, lanes}, ";");
     } else if (stride != 1) {
         body_.call("scatter", {pointer(access), stride.text(), value, lanes}, ";");
-    } else if (knobs_.stream != 0 && knobs_.vectorize != 0 && lane_axis && is_final && may_stream_) {
+    } else if (knobs_.stream != 0 && knobs_.vectorize != 0 && lane_axis && is_final && may_stream_ &&
+               fills_lines(access, *lane_axis)) {
         arithmetic_.need("cpu/stream.h");
         code_.streams = true;
         body_.call("stream", {pointer(access), value, lanes}, ";");

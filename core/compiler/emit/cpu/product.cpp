@@ -6,7 +6,7 @@ namespace evokernel::compiler {
 namespace {
 
 constexpr std::int64_t kMostTaps = 4096;
-constexpr std::int64_t kLongestUnrolledLoop = 11;
+constexpr std::int64_t kShortestUnrolledLoop = 16;
 
 Size taps_of(const Step& step) { return element_count(std::span(step.extents).subspan(step.kept + 1)); }
 
@@ -105,10 +105,9 @@ void NestWriter::write_depth_walk(const Contraction& product) {
     body_.open("const auto over_depth = [&](int64_t first, int64_t end, auto term)");
     for (const auto axis : product.depth) {
         const bool is_first = axis == product.depth.front();
-        if (axis == product.depth.back()) {
-            body_.line("#pragma GCC unroll {}",
-                       !is_first && extents[axis] <= kLongestUnrolledLoop ? extents[axis] : 4);
-        }
+        // Unrolled whole, a short loop makes GCC load the panel again for each multiply-add.
+        if (axis == product.depth.back())
+            body_.line("#pragma GCC unroll {}", extents[axis] < kShortestUnrolledLoop ? 1 : 4);
         body_.open("for (int64_t {0} = {1}; {0} < {2}; ++{0})", index_name(nest_, axis),
                    is_first ? "first" : "0", is_first ? "end" : extents[axis].text());
     }
