@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB command_line_sources CONFIGURE_DEPENDS cli/*.cpp mcp/*.cpp)
 add_executable(evokernel ${command_line_sources})
-target_link_libraries(evokernel PRIVATE evokernel::engine evokernel::export CLI11::CLI11)
+target_link_libraries(evokernel PRIVATE evokernel::experiment evokernel::export CLI11::CLI11)
 target_compile_definitions(evokernel PRIVATE EVOKERNEL_VERSION="${PROJECT_VERSION}")
 
 if(TARGET evokernel::ui)

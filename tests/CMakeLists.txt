@@ -1,8 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(evokernel_test_support STATIC support/agreement.cpp support/lab.cpp support/environment.cpp)
-target_link_libraries(evokernel_test_support PUBLIC evokernel::engine GTest::gmock)
+add_library(evokernel_test_support STATIC support/agreement.cpp support/lab.cpp support/environment.cpp support/large_workspace.cpp)
+target_link_libraries(evokernel_test_support PUBLIC evokernel::experiment GTest::gmock)
 
 # One program for each folder, so that its tests share one PyTorch process.
 function(evokernel_test folder)
@@ -16,6 +16,7 @@ endfunction()
 evokernel_test(unit GTest::gtest_main)
 evokernel_test(integration GTest::gtest_main)
 evokernel_test(threads GTest::gtest_main)
+evokernel_test(durability GTest::gtest_main)
 if(EVOKERNEL_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     evokernel_test(window evokernel::ui Qt6::Test)
@@ -28,6 +29,9 @@ set_tests_properties(commands PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_B
 
 add_executable(evokernel-verifier-bench bench/verifier_bench.cpp)
 target_link_libraries(evokernel-verifier-bench PRIVATE evokernel_test_support)
+
+add_executable(evokernel-workspace-scale-bench bench/workspace_scale_bench.cpp)
+target_link_libraries(evokernel-workspace-scale-bench PRIVATE evokernel_test_support)
 
 foreach(bench memory_recall memory_scale)
     string(REPLACE _ - name evokernel-${bench}-bench)

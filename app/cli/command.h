@@ -76,6 +76,8 @@ void declare_gui(Command& program);
 void declare_log(Command& program);
 void declare_show(Command& program);
 void declare_why(Command& program);
+void declare_repair(Command& program);
+void declare_report(Command& program);
 void declare_memory(Command& program);
 void declare_models(Command& program);
 void declare_export(Command& program);

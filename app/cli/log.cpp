@@ -7,8 +7,8 @@ namespace {
 
 ExitStatus log(const Arguments& arguments) {
     const Records records(arguments.engine.workspace, Workspace::Access::Read);
-    auto attempts = records.attempts();
-    for (const auto& record : records.problems()) {
+    auto attempts = records.attempt_outlines();
+    for (const auto& record : records.outlines()) {
         const auto& problem = record.problem;
         const auto is_named = [&](const std::string& name) { return names_task(name, problem); };
         const bool is_wanted =
@@ -20,7 +20,8 @@ ExitStatus log(const Arguments& arguments) {
 
     if (arguments.json) {
         auto list = Json::array();
-        for (const auto* attempt : attempts) list.push_back(attempt_json(*attempt));
+        for (const auto* attempt : attempts)
+            list.push_back(attempt_json(records.workspace().attempt(attempt->commit)));
         print_json({{"attempts", list}});
     } else if (attempts.empty()) {
         print_line("No attempts in " + records.workspace().folder().string());

@@ -29,7 +29,7 @@ void print_items(const std::vector<Match>& matches, const Records& records, cons
     about.update({{"target", target}, {"items", Json::array()}});
     std::vector<std::vector<std::string>> table{{"Item", "Kind", "Q1", "Q2", "Visits", "", "Title"}};
     if (is_ranked) table.back().insert(table.back().begin(), "Similarity");
-    for (const auto& [item, position, similarity] : matches) {
+    for (const auto& [item, position, similarity, is_steered] : matches) {
         const auto row = records.memory_row(*item, target);
         about["items"].push_back(row_json(row));
         table.push_back({item->id, std::string(name_of(item->kind)), fmt::format("{:+.3f}", row.drafting.q),

@@ -17,7 +17,7 @@ struct PackFlags {
 std::set<std::string> task_names(const std::vector<std::string>& given, const Records& records) {
     std::set<std::string> known;
     for (const auto& item : records.memory().items()) known.insert(item.task);
-    for (const auto& record : records.problems()) known.insert(record.problem.task.name);
+    for (const auto& record : records.outlines()) known.insert(record.problem.task.name);
     for (const auto& sample : sample_names()) known.insert(sample);
     known.erase("");
     std::set<std::string> names;
@@ -33,7 +33,7 @@ std::set<std::string> task_names(const std::vector<std::string>& given, const Re
         for (const auto& file : find_task_files(name)) {
             names.insert(file.stem());
             const auto text = read_text_file(file);
-            for (const auto& record : records.problems()) {
+            for (const auto& record : records.outlines()) {
                 if (record.problem.task.text == text) names.insert(record.problem.task.name);
             }
         }

@@ -128,13 +128,13 @@ KernelTools::KernelTools(const cli::Arguments& arguments, Server& server)
 const ProblemRecord& KernelTools::problem_in(const Json& arguments) const {
     const auto name = arguments["problem"].get<std::string>();
     std::vector<const ProblemRecord*> meant;
-    for (const auto& record : engine_.records().problems()) {
+    for (const auto& record : engine_.records().outlines()) {
         if (record.problem.id.starts_with(name) || record.problem.task.name == name) meant.push_back(&record);
     }
     if (meant.size() != 1)
         throw InputError("'{}' names {} problems; use an id from open_task or list_tasks", name,
                          meant.size());
-    return *meant.front();
+    return engine_.records().problem(meant.front()->problem.id);
 }
 
 Json KernelTools::standing_of(const ProblemRecord& record) const {
@@ -153,7 +153,7 @@ Json KernelTools::standing_of(const ProblemRecord& record) const {
 
 Json KernelTools::list_tasks() const {
     auto problems = Json::array();
-    for (const auto& record : engine_.records().problems()) problems.push_back(standing_of(record));
+    for (const auto& record : engine_.records().outlines()) problems.push_back(standing_of(record));
     return {{"targets", target_names()}, {"samples", sample_names()}, {"problems", problems}};
 }
 
@@ -256,7 +256,7 @@ Json KernelTools::search_memory(const Json& arguments) const {
     matches.resize(std::min(matches.size(), static_cast<std::size_t>(count)));
     auto items = Json::array();
     for (const auto& match : matches) {
-        const auto& item = *match.item;
+        const auto& item = *memory.find(match.item->id);
         const auto row = records.memory_row(item, target);
         items.push_back({{"item", item.id},
                          {"kind", name_of(item.kind)},

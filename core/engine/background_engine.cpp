@@ -133,7 +133,7 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command) {
     const Overloaded handle{
         [&](const AddTask& add) { add_task(engine, add); },
         [&](Start) {
-            for (const auto& record : engine.records().problems()) engine.enlist(record.problem.id);
+            for (const auto& record : engine.records().outlines()) engine.enlist(record.problem.id);
             rounds.resume();
             go(RunState::Running, RunState::Idle);
         },

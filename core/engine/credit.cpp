@@ -30,12 +30,21 @@ void assign_credit(Attempt& attempt, const Records& records, const Method& metho
         is_refining ? records.reward_scale(attempt.target).normalise(*raw, method) : Reward{*raw, *raw};
     const double reward = attempt.reward->normalised;
 
-    for (auto* entries : {&attempt.retrieval.pool, &attempt.retrieval.start_points}) {
-        for (auto& entry : *entries) {
-            if (!entry.credited) continue;
-            attempt.updates.push_back({entry.item, attempt.stage, attempt.target, reward, method.alpha});
-            entry.q_after = records.memory().values().after(attempt.updates.back()).q;
-        }
+    const auto& values = records.memory().values();
+    const auto update = [&](PoolEntry& entry, double earned, double rate) {
+        attempt.updates.push_back({entry.item, attempt.stage, attempt.target, earned, rate});
+        entry.q_after = values.after(attempt.updates.back()).q;
+    };
+    std::vector<PoolEntry*> items;
+    for (auto& entry : attempt.retrieval.pool) {
+        entry.credited = entry.credited && !method.frozen;
+        if (entry.credited) items.push_back(&entry);
+    }
+    const bool is_split = is_refining && method.credit == Credit::Split;
+    for (auto* entry : items)
+        update(*entry, reward, is_split ? method.alpha / static_cast<double>(items.size()) : method.alpha);
+    for (auto& entry : attempt.retrieval.start_points) {
+        if (entry.credited) update(entry, reward, method.alpha);
     }
     // At zero, a slow newcomer would outrank the proven best.
     if (is_refining && attempt.verdict.feasible() && attempt.repeats == 0) {

@@ -30,11 +30,15 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
       sandbox_(Sandbox::detect(options.allow_no_sandbox)),
       oracle_(sandbox_, stop),
       verifier_(sandbox_, oracle_, stop),
+      verdicts_(options.verdict_cache),
       search_(
           records_, crew_,
           [this](const Problem& problem, const std::string& source, const auto& rival) {
-              return verifier_.verify(problem, source, search_options().check, rival,
-                                      [&](auto activity) { report(problem, activity); });
+              const auto& check = search_options().check;
+              return verdicts_.verdict(problem, source, check, rival, [&] {
+                  return verifier_.verify(problem, source, check, rival,
+                                          [&](auto activity) { report(problem, activity); });
+              });
           },
           combined(options, records_.workspace().settings().method)),
       spending_(options.max_cost, options.max_tokens),

@@ -4,6 +4,7 @@
 
 #include "core/engine/options.h"
 #include "core/engine/rounds.h"
+#include "core/engine/verdict_cache.h"
 
 namespace evokernel {
 
@@ -82,6 +83,7 @@ private:
     Sandbox sandbox_;
     Oracle oracle_;
     Verifier verifier_;
+    VerdictCache verdicts_;
     Search search_;
     Spending spending_;
     Rounds rounds_;

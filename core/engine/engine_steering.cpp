@@ -49,7 +49,7 @@ void Engine::put_item(MemoryItem item) {
     if (is_new)
         records_.add(std::vector{std::move(item)});
     else
-        records_.store({.added = {item}, .removed = {id}});
+        records_.edit(std::move(item));
     announced_items_ = records_.memory().items().size();
     rounds_.helm().change(change);
     rounds_.refresh_memory();

@@ -1,6 +1,7 @@
 #include "core/engine/records.h"
 
 #include "core/base/hash.h"
+#include "core/engine/revocation.h"
 #include "core/memory/seed_memory.h"
 #include "core/target/target.h"
 
@@ -8,39 +9,44 @@ namespace evokernel {
 
 Records::Records(const fs::path& folder, Workspace::Access access, EmbedderObserver observer)
     : workspace_(folder, access), memory_(choose_embedder, std::move(observer)) {
+    memory_.read_code_from([this](const std::string& item) { return workspace_.code_of(item); });
     auto contents = workspace_.load();
-    recall(std::move(contents.memory));
-    for (auto& problem : contents.problems) problems_.push_back({std::move(problem)});
-    for (auto& attempt : contents.attempts) remember(std::move(attempt));
+    recall(contents);
+    store_.open(std::move(contents.problems), contents.attempts);
     for (const auto& baseline : contents.baselines)
-        problems_[position_of(baseline.problem)].baseline = baseline;
+        store_.record(baseline.problem, Detail::None).baseline = baseline;
+    if (access == Workspace::Access::Read) return;
+    for (const auto& revocation : workspace_.unfinished_revocations()) revoke(revocation);
+}
+
+void Records::recall(Contents& contents) {
+    recall(std::move(contents.memory));
+    reward_scales_.clear();
+    for (const auto& [target, rewards] : contents.refining_rewards) {
+        for (const double raw : rewards) reward_scales_[target].observe(raw);
+    }
 }
 
 void Records::recall(StoredMemory stored) {
     memory_.clear();
     for (auto& item : read_seed_memory()) memory_.add(std::move(item));
-    // A seed may have come to have the name of a stored item, and must not keep the workspace from opening.
-    std::erase_if(stored.items, [&](const MemoryItem& item) { return memory_.find(item.id) != nullptr; });
-    remember({.added = std::move(stored.items),
-              .merged = std::move(stored.merges),
-              .updates = std::move(stored.updates)});
+    for (auto& item : stored.items) {
+        // A stored item with a seed's name is an edit of it, unless the seed has only since come to have that
+        // name.
+        if (const auto* seed = memory_.find(item.id); seed == nullptr)
+            memory_.add(std::move(item), Memory::Kept::Stored);
+        else if (seed->origin == item.origin)
+            memory_.replace(std::move(item));
+    }
+    remember({.merged = std::move(stored.merges), .updates = std::move(stored.updates)});
     for (const auto& [item, steering] : stored.steering) memory_.steer(item, steering);
 }
 
 void Records::remember(MemoryChange change) {
-    for (auto& item : change.added) memory_.add(std::move(item));
+    for (auto& item : change.added) memory_.add(std::move(item), Memory::Kept::Stored);
     for (const auto& [into, item] : change.merged) memory_.merge(into, item);
     for (const auto& line : change.updates) memory_.apply(line.update);
 }
-
-std::size_t Records::position_of(std::string_view problem) const {
-    for (std::size_t position = 0; position < problems_.size(); ++position) {
-        if (problems_[position].problem.id == problem) return position;
-    }
-    throw InputError("{} has no problem {}", workspace_.folder().string(), problem);
-}
-
-const ProblemRecord& Records::problem(std::string_view id) const { return problems_[position_of(id)]; }
 
 RewardScale Records::reward_scale(const std::string& target) const {
     return reward_scales_.contains(target) ? reward_scales_.at(target) : RewardScale{};
@@ -52,30 +58,22 @@ MemoryRow Records::memory_row(const MemoryItem& item, const std::string& target)
             values.of(item.id, Stage::Refining, target)};
 }
 
-std::vector<const Attempt*> Records::attempts() const {
-    std::vector<const Attempt*> all;
-    all.reserve(order_.size());
-    for (const auto& [problem, place] : order_) all.push_back(&problems_[problem].attempts[place]);
-    return all;
-}
-
 const Attempt& Records::attempt(std::string_view prefix) const {
-    auto matches = attempts();
-    std::erase_if(matches, [&](const Attempt* attempt) { return !attempt->commit.starts_with(prefix); });
-    if (matches.empty())
-        throw InputError("{} has no attempt '{}'; `evokernel log` lists them", workspace_.folder().string(),
-                         prefix);
-    if (matches.size() > 1)
-        throw InputError("{} attempts start with '{}'; give more of the commit", matches.size(), prefix);
-    return *matches.front();
+    const auto stored = workspace_.attempt(prefix);
+    const auto* found = problem(stored.problem).find(stored.commit);
+    if (found == nullptr)
+        throw InputError("attempt {} was recorded only just now; ask again", stored.short_commit());
+    return *found;
 }
 
 const ProblemRecord& Records::add(const Problem& problem) {
-    for (const auto& record : problems_) {
-        if (record.problem.id == problem.id) return record;
+    if (!store_.contains(problem.id)) {
+        workspace_.add(problem);
+        store_.add(problem);
     }
-    workspace_.add(problem);
-    return problems_.emplace_back(ProblemRecord{problem});
+    const auto& record = this->problem(problem.id);
+    store_.lighten();
+    return record;
 }
 
 const Attempt& Records::add(Attempt attempt, std::vector<MemoryItem> learned) {
@@ -93,8 +91,11 @@ const Attempt& Records::add(Attempt attempt, std::vector<MemoryItem> learned) {
     }
     workspace_.record(problem(attempt.problem).problem, find_target(attempt.target).candidate_file(), attempt,
                       change);
+    memory_.lighten();
     remember(std::move(change));
-    return remember(std::move(attempt));
+    if (sets_reward_scale(attempt)) reward_scales_[attempt.target].observe(attempt.reward->raw);
+    store_.lighten();
+    return store_.add(std::move(attempt));
 }
 
 std::vector<std::string> Records::add(std::vector<MemoryItem> items) {
@@ -119,7 +120,7 @@ std::vector<std::string> Records::add(std::vector<MemoryItem> items) {
 
 /// Puts `item` into `change`, as a merge if its id is taken.
 void Records::place(MemoryItem item, MemoryChange& change) const {
-    if (memory_.find(item.id) == nullptr && std::ranges::count(change.added, item.id, &MemoryItem::id) == 0)
+    if (!memory_.contains(item.id) && std::ranges::count(change.added, item.id, &MemoryItem::id) == 0)
         change.added.push_back(std::move(item));
     else
         change.merged.push_back({item.id, std::move(item)});
@@ -133,17 +134,42 @@ void Records::store(MemoryChange change) {
         recall(workspace_.load_memory());
 }
 
-const Attempt& Records::remember(Attempt attempt) {
-    if (attempt.stage == Stage::Refining && attempt.reward && !attempt.by_hand())
-        reward_scales_[attempt.target].observe(attempt.reward->raw);
-    const auto position = position_of(attempt.problem);
-    order_.emplace_back(position, problems_[position].attempts.size());
-    return problems_[position].attempts.emplace_back(std::move(attempt));
+void Records::edit(MemoryItem item) {
+    const auto* old = memory_.find(item.id);
+    if (old == nullptr) throw InputError("there is no memory item '{}'", item.id);
+    item.kind = old->kind;
+    item.origin = old->origin;
+    item.steering = old->steering;
+    workspace_.store({.added = {item}});
+    memory_.replace(std::move(item));
+}
+
+std::vector<Attempt> Records::revoke(std::string_view attempt, const std::string& reason) {
+    const auto& false_pass = this->attempt(attempt);
+    if (!false_pass.verdict.feasible())
+        throw InputError(
+            "attempt {} {}", false_pass.short_commit(),
+            false_pass.revoked ? "is revoked already" : "did not pass, so there is nothing to revoke");
+    return revoke({false_pass.commit, reason, static_cast<int>(problem(false_pass.problem).attempts.size())});
+}
+
+std::vector<Attempt> Records::revoke(const Revocation& revocation) {
+    auto& record = store_.record(attempt(revocation.commit).problem, Detail::Whole);
+    auto revised = revised_attempts(record, revocation);
+    auto after = record;
+    for (const auto& attempt : revised)
+        *std::ranges::find(after.attempts, attempt.commit, &Attempt::commit) = attempt;
+    workspace_.revoke(revocation, record.problem, revised,
+                      after.best() == nullptr ? "" : after.best()->commit);
+    std::ranges::move(after.attempts, record.attempts.begin());
+    auto contents = workspace_.load();
+    recall(contents);
+    return revised;
 }
 
 void Records::add(const Baseline& baseline) {
     workspace_.save(baseline);
-    problems_[position_of(baseline.problem)].baseline = baseline;
+    store_.record(baseline.problem, Detail::None).baseline = baseline;
 }
 
 void Records::steer(const std::string& item, Steering steering) {

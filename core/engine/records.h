@@ -1,28 +1,36 @@
 #pragma once
 
-#include <deque>
-
+#include "core/engine/attempt_store.h"
 #include "core/engine/memory_row.h"
-#include "core/engine/problem_record.h"
 #include "core/memory/memory.h"
 #include "core/workspace/workspace.h"
 
 namespace evokernel {
 
-/// What a workspace holds, in memory. Every change is stored before it is made here.
+/// What a workspace holds, in memory. Every change is stored before it is made here. Attempts and items' code
+/// are read on demand, and what has gone long unused may be back in outline after the next `add`.
 class Records {
 public:
     Records(const fs::path& folder, Workspace::Access access, EmbedderObserver observer = {});
+    Records(const Records&) = delete;
 
     const Workspace& workspace() const { return workspace_; }
     const Memory& memory() const { return memory_; }
-    const std::deque<ProblemRecord>& problems() const { return problems_; }
-    const ProblemRecord& problem(std::string_view id) const;
+
     RewardScale reward_scale(const std::string& target) const;
     MemoryRow memory_row(const MemoryItem& item, const std::string& target) const;
 
+    /// With their attempts whole. For all problems that takes long, in a large workspace.
+    const ProblemRecord& problem(std::string_view id) const { return store_.record(id, Detail::Whole); }
+    const std::deque<ProblemRecord>& problems() const { return store_.records(Detail::Whole); }
+
+    /// The same records, with their attempts at least in outline.
+    const ProblemRecord& outline(std::string_view id) const { return store_.record(id, Detail::Outline); }
+    const std::deque<ProblemRecord>& outlines() const { return store_.records(Detail::Outline); }
+
     /// Every attempt, oldest first.
-    std::vector<const Attempt*> attempts() const;
+    std::vector<const Attempt*> attempts() const { return store_.attempts(Detail::Whole); }
+    std::vector<const Attempt*> attempt_outlines() const { return store_.attempts(Detail::Outline); }
 
     /// Throws InputError unless exactly one attempt's commit starts with `prefix`.
     const Attempt& attempt(std::string_view prefix) const;
@@ -42,20 +50,28 @@ public:
     /// Stores any other change of memory. If it removes an item, no earlier Moment or pointer holds.
     void store(MemoryChange change);
 
+    /// Replaces what an item says, a seed's too. Its kind, origin, steering and values stay.
+    void edit(MemoryItem item);
+
+    /// Declares a pass false, replays the values without it, and retires what was learned from it. Gives the
+    /// attempts that this changed. No earlier Moment or pointer to an item holds.
+    std::vector<Attempt> revoke(std::string_view attempt, const std::string& reason);
+
     void add(const Baseline& baseline);
     void steer(const std::string& item, Steering steering);
 
 private:
-    std::size_t position_of(std::string_view problem) const;
-    const Attempt& remember(Attempt attempt);
+    using Detail = AttemptStore::Detail;
+
+    std::vector<Attempt> revoke(const Revocation& revocation);
+    void recall(Contents& contents);
     void remember(MemoryChange change);
     void recall(StoredMemory stored);
     void place(MemoryItem item, MemoryChange& change) const;
 
     Workspace workspace_;
     Memory memory_;
-    std::deque<ProblemRecord> problems_;
-    std::vector<std::pair<std::size_t, std::size_t>> order_;  ///< each attempt's problem, and its place there
+    mutable AttemptStore store_{workspace_};
     std::map<std::string, RewardScale> reward_scales_;
 };
 

@@ -48,7 +48,7 @@ bool Rounds::step() {
     if (round_.empty()) {
         if (is_paused()) return false;
         for (const auto& problem : batch_) {
-            if (std::ranges::count(stopped_, problem) == 0) round_.push_back({&records_.problem(problem)});
+            if (std::ranges::count(stopped_, problem) == 0) round_.push_back({&records_.outline(problem)});
         }
         if (round_.empty()) return false;
         round_start_ = records_.memory().now();
@@ -224,7 +224,7 @@ void Rounds::record(Turn& turn) {
 }
 
 void Rounds::finish(Turn& turn, std::string reason) {
-    hooks_.finished(*turn.record, std::move(reason));
+    hooks_.finished(records_.problem(turn.record->problem.id), std::move(reason));
     turn.phase = Phase::Over;
     stopped_.push_back(turn.record->problem.id);
 }

@@ -77,7 +77,7 @@ Verdict Search::judge(const ProblemRecord& record, Plan& plan) {
 }
 
 Judged Search::verify(const ProblemRecord& record, Plan plan) {
-    const auto& problem = record.problem;
+    const auto& problem = records_.problem(record.problem.id).problem;  // which makes its attempts whole
     const auto* best = record.best(options_.check);
     auto& attempt = plan.attempt;
     attempt.problem = problem.id;
@@ -109,7 +109,7 @@ void Search::review(const Problem& problem, Judged& judged, const ChatObserver& 
 const Attempt& Search::record(const ProblemRecord& record, Judged judged) {
     auto& attempt = judged.attempt;
     // A hand edit may have been recorded while this attempt was under review.
-    const auto number = static_cast<int>(record.attempts.size()) + 1;
+    const auto number = static_cast<int>(records_.problem(record.problem.id).attempts.size()) + 1;
     const auto* best = record.best(options_.check);
     if (attempt.verdict.feasible() && best != nullptr && best->commit != judged.rival) {
         const auto audit = attempt.verdict.audit;
@@ -122,6 +122,7 @@ const Attempt& Search::record(const ProblemRecord& record, Judged judged) {
     assign_credit(attempt, records_, options_.method);
     std::vector learned{trace_of(record.problem, attempt, judged.tags)};
     if (judged.experience) learned.push_back(std::move(*judged.experience));
+    if (options_.method.frozen) learned.clear();
     return records_.add(std::move(attempt), std::move(learned));
 }
 

@@ -37,7 +37,7 @@ public:
 
     tl::expected<Plan, std::string> plan(const ProblemRecord& record, const Memory::Moment& moment,
                                          const std::string& start = "") {
-        return planner_.plan(record, moment, start);
+        return planner_.plan(records_.problem(record.problem.id), moment, start);
     }
 
     /// Throws CallFailure for a reply that is empty or cut off, which is no attempt.

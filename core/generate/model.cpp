@@ -45,10 +45,10 @@ std::shared_ptr<const ChatModel> open_model(std::string_view name, const fs::pat
     if (!name.starts_with(kReplay) || !fs::exists(fs::path(name.substr(kReplay.size())) / "workspace.db"))
         return open_chat_model(name, workspace);
     std::map<std::string, ChatReply> replies;
-    for (const auto& attempt :
-         Workspace(name.substr(kReplay.size()), Workspace::Access::Read).load().attempts) {
-        if (attempt.dialogue) replies[attempt.dialogue->label] = {attempt.dialogue->reply};
-    }
+    Workspace(name.substr(kReplay.size()), Workspace::Access::Read)
+        .read_attempts("", [&](const Attempt& attempt) {
+            if (attempt.dialogue) replies[attempt.dialogue->label] = {attempt.dialogue->reply};
+        });
     return replay_of(std::move(replies));
 }
 

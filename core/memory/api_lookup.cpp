@@ -1,9 +1,9 @@
 #include "core/memory/api_lookup.h"
 
-#include <numeric>
 #include <set>
 
 #include "core/base/letter_case.h"
+#include "core/base/spelling.h"
 #include "core/memory/words.h"
 
 namespace evokernel {
@@ -17,18 +17,6 @@ constexpr std::array kUnknownNamePhrases{"not declared",  "not been declared", "
                                          "undefined",     "unknown",           "no member named",
                                          "not a member",  "does not name",     "no template named",
                                          "no type named", "declaration of"};
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char c : a) {
-        auto diagonal = row[0]++;
-        for (std::size_t j = 1; j <= b.size(); ++j)
-            diagonal = std::exchange(
-                row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
-    }
-    return row.back();
-}
 
 /// How far `known` is from what was written, if it is near enough to have been meant: a slip of a letter or
 /// two, or a name with a part added, as VecAdd is to Add.

@@ -1,10 +1,8 @@
 #include "core/memory/features.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <numeric>
-#include <set>
 
 #include "core/base/hash.h"
 
@@ -15,19 +13,21 @@ constexpr float kTagWeight = 3;
 constexpr std::size_t kShortestWord = 3;
 
 void add_words(Features& features, std::string_view text, float weight) {
-    std::set<std::string> words;
+    std::vector<std::uint64_t> hashes;
     std::string word;
     for (const unsigned char c : std::string(text) + " ") {
-        if (std::isalpha(c) != 0 || c > 127) {
-            word += static_cast<char>(std::tolower(c));
+        const bool is_upper = c >= 'A' && c <= 'Z';
+        if (is_upper || (c >= 'a' && c <= 'z') || c > 127) {
+            word += static_cast<char>(is_upper ? c - 'A' + 'a' : c);
             continue;
         }
-        if (word.size() >= kShortestWord) words.insert(word);
+        if (word.size() >= kShortestWord) hashes.push_back(stable_hash(word));
         word.clear();
     }
-    for (const auto& each : words) {
+    std::ranges::sort(hashes);
+    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+    for (const auto hash : hashes) {
         // A sign from the hash makes collisions cancel on average.
-        const auto hash = stable_hash(each);
         features[hash % features.size()] += (hash >> 40 & 1) != 0 ? weight : -weight;
     }
 }
@@ -46,23 +46,22 @@ Features features_of(const std::vector<std::string>& tags, std::string_view pros
 
 void FeatureIndex::set(std::size_t position, const Features& features) {
     for (std::size_t bucket = 0; bucket < features.size(); ++bucket) {
-        auto& entries = buckets_[bucket];
-        auto place = position < size_ ? std::ranges::lower_bound(entries, position, {}, &Entry::position)
-                                      : entries.end();
-        if (place != entries.end() && place->position == position) place = entries.erase(place);
-        if (features[bucket] != 0)
-            entries.insert(place, {static_cast<std::uint32_t>(position), features[bucket]});
+        if (position < size_ || features[bucket] != 0) buckets_[bucket].set(position, features[bucket]);
     }
     size_ = std::max(size_, position + 1);
+    last_wanted_.reset();
 }
 
-std::vector<float> FeatureIndex::cosines(const Features& wanted) const {
-    std::vector<float> sums(size_);
+const std::vector<float>& FeatureIndex::cosines(const Features& wanted) {
+    if (wanted == last_wanted_) return cosines_;
+    cosines_.assign(size_, 0);
     for (std::size_t bucket = 0; bucket < wanted.size(); ++bucket) {
         if (wanted[bucket] == 0) continue;
-        for (const auto& [position, weight] : buckets_[bucket]) sums[position] += wanted[bucket] * weight;
+        for (const auto& [position, weight] : buckets_[bucket].entries)
+            cosines_[position] += wanted[bucket] * weight;
     }
-    return sums;
+    last_wanted_ = wanted;
+    return cosines_;
 }
 
 }  // namespace evokernel

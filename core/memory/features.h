@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "core/memory/postings.h"
 
 namespace evokernel {
 
@@ -20,16 +21,13 @@ public:
     void set(std::size_t position, const Features& features);
 
     /// The cosine of `wanted` with each item, by position.
-    std::vector<float> cosines(const Features& wanted) const;
+    const std::vector<float>& cosines(const Features& wanted);
 
 private:
-    struct Entry {
-        std::uint32_t position;
-        float weight;
-    };
-
-    std::array<std::vector<Entry>, std::tuple_size_v<Features>> buckets_;
+    std::array<Postings, std::tuple_size_v<Features>> buckets_;
     std::size_t size_ = 0;
+    std::optional<Features> last_wanted_;  ///< one retrieval asks the same for each of its quotas
+    std::vector<float> cosines_;
 };
 
 }  // namespace evokernel

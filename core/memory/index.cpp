@@ -31,8 +31,10 @@ std::string MemoryIndex::embedder() const {
 std::vector<std::pair<std::size_t, const MemoryItem*>> MemoryIndex::Progress::advance(
     const Memory& memory, const Memory::Moment& moment) {
     std::vector<std::pair<std::size_t, const MemoryItem*>> changed;
-    for (; items < moment.items; ++items) changed.emplace_back(items, &memory.items()[items]);
-    for (; merges < moment.merges; ++merges) {
+    // A moment from before a removal may count more than there are.
+    for (; items < std::min(moment.items, memory.items().size()); ++items)
+        changed.emplace_back(items, &memory.items()[items]);
+    for (; merges < std::min(moment.merges, memory.merges().size()); ++merges) {
         const auto position = memory.merges()[merges].position;
         changed.emplace_back(position, &memory.items()[position]);
     }
@@ -47,7 +49,7 @@ void MemoryIndex::score(const Memory& memory, const Memory::Moment& moment,
     if (structure_share > 0) {
         for (const auto& [position, item] : parts_.features_seen.advance(memory, moment))
             parts_.features.set(position, features_of(item->tags, item->title + " " + item->text));
-        const auto cosines = parts_.features.cosines(features_of(tags, ""));
+        const auto& cosines = parts_.features.cosines(features_of(tags, ""));
         for (auto& match : matches) match.similarity = structure_share * cosines[match.position];
     }
     if (structure_share < 1) {
@@ -59,9 +61,9 @@ void MemoryIndex::score(const Memory& memory, const Memory::Moment& moment,
 
 std::vector<float> MemoryIndex::by_text(const Memory& memory, const Memory::Moment& moment,
                                         const std::string& text, const std::vector<Match>& matches) {
-    if (!parts_.words) parts_.words.emplace();
-    parts_.words->set(parts_.words_seen.advance(memory, moment));
-    const auto& all = parts_.words->scores(text);
+    for (const auto& [position, item] : parts_.words_seen.advance(memory, moment))
+        parts_.words.set(position, *item);
+    const auto& all = parts_.words.scores(text);
     std::vector<float> scores(matches.size());
     std::ranges::transform(matches, scores.begin(), [&](const Match& match) { return all[match.position]; });
     stretch(scores, 0);

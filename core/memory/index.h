@@ -38,7 +38,7 @@ private:
     struct Parts {
         FeatureIndex features;
         Progress features_seen;
-        std::optional<WordIndex> words;
+        WordIndex words;
         Progress words_seen;
         std::unordered_map<std::uint64_t, std::vector<std::pair<const MemoryItem*, Gist>>> gists_by_subject;
         std::size_t gists_seen = 0;

@@ -41,11 +41,9 @@ std::optional<std::vector<float>> MeaningIndex::cosines(const std::string& text,
         cache_.reset();
         return std::nullopt;
     }
-    std::vector<float> cosines(matches.size());
-    std::ranges::transform(matches, cosines.begin(), [&](const Match& match) {
-        return directions_[match.position]->cosine(last_query_->second);
-    });
-    return cosines;
+    std::vector<std::size_t> positions(matches.size());
+    std::ranges::transform(matches, positions.begin(), [](const Match& match) { return match.position; });
+    return directions_.cosines(last_query_->second, positions);
 }
 
 std::vector<Vector> MeaningIndex::embed(const std::vector<std::string>& texts) const {
@@ -60,12 +58,13 @@ std::vector<Vector> MeaningIndex::embed(const std::vector<std::string>& texts) c
 
 void MeaningIndex::embed_items(const std::vector<Match>& matches) {
     std::map<std::string, std::vector<std::size_t>> missing;  // each text, with the positions that have it
-    for (const auto& [item, position, similarity] : matches) {
-        if (position >= directions_.size()) directions_.resize(position + 1);
-        if (directions_[position]) continue;
+    for (const auto& [item, position, similarity, is_steered] : matches) {
+        if (directions_.has(position)) continue;
         const auto text = embedder_.item_prefix + abridge(item->title + "\n" + item->text, kItemBytes);
-        directions_[position] = cache_->find(text);
-        if (!directions_[position]) missing[text].push_back(position);
+        if (const auto known = cache_->find(text))
+            directions_.set(position, *known);
+        else
+            missing[text].push_back(position);
     }
     if (missing.size() > kWorthANotice)
         observer_.notice(
@@ -80,7 +79,7 @@ void MeaningIndex::embed_items(const std::vector<Match>& matches) {
         for (const auto& vector : embed(texts)) directions.emplace_back(vector);
         cache_->keep(texts, directions);
         for (const auto& direction : directions) {
-            for (const auto position : missing.begin()->second) directions_[position] = direction;
+            for (const auto position : missing.begin()->second) directions_.set(position, direction);
             missing.erase(missing.begin());
         }
     }

@@ -11,7 +11,7 @@ public:
     MeaningIndex(EmbedderSource source, EmbedderObserver observer)
         : source_(std::move(source)), observer_(std::move(observer)) {}
 
-    void clear() { directions_.clear(); }
+    void clear() { directions_ = {}; }
 
     /// The cosine of `text` with each match, or nothing if there is no embedder. One that fails is reported
     /// once, and not tried again.
@@ -29,7 +29,7 @@ private:
     EmbedderObserver observer_;
     Embedder embedder_;
     std::optional<VectorCache> cache_;
-    std::vector<std::optional<Direction>> directions_;  ///< by position
+    Directions directions_;  ///< by position
     std::optional<std::pair<std::string, Direction>> last_query_;
 };
 

@@ -8,6 +8,8 @@ namespace {
 /// With many more, an item that was met on every task would be like none of them.
 constexpr std::size_t kMostMergedTags = 24;
 
+constexpr std::size_t kMostWithCode = 1000;
+
 std::vector<std::string> united(std::vector<std::string> list, const std::vector<std::string>& more) {
     for (const auto& each : more) {
         if (list.size() < kMostMergedTags && std::ranges::count(list, each) == 0) list.push_back(each);
@@ -32,18 +34,37 @@ Memory::Memory(EmbedderSource source, EmbedderObserver observer)
 
 Memory::~Memory() = default;
 
-void Memory::add(MemoryItem item) {
+void Memory::add(MemoryItem item, Kept kept) {
     if (!positions_.emplace(item.id, items_.size()).second)
         throw InputError("two memory items are named '{}'", item.id);
-    const auto& added = items_.emplace_back(std::move(item));
-    by_kind_[added.kind].push_back({&added, items_.size() - 1});
+    lacks_code_.push_back(kept == Kept::Stored && item.code.empty());
+    if (kept == Kept::Stored && !item.code.empty()) with_stored_code_.push_back(items_.size());
+    items_.push_back(std::move(item));
+}
+
+void Memory::replace(MemoryItem item) {
+    const auto position = positions_.at(item.id);
+    lacks_code_[position] = item.code.empty() && code_source_;
+    items_[position] = std::move(item);
+    shelves_.clear();
+    index_->clear();
+}
+
+void Memory::lighten() {
+    if (with_stored_code_.size() <= kMostWithCode) return;
+    for (const auto position : std::exchange(with_stored_code_, {})) {
+        std::string().swap(items_[position].code);
+        lacks_code_[position] = true;
+    }
 }
 
 void Memory::clear() {
     index_->clear();
     items_.clear();
     positions_.clear();
-    by_kind_.clear();
+    lacks_code_.clear();
+    with_stored_code_.clear();
+    shelves_.clear();
     merges_.clear();
     values_ = {};
 }
@@ -53,31 +74,50 @@ void Memory::merge(const std::string& id, const MemoryItem& newer) {
     if (found == positions_.end()) return;  // a seed that has since been withdrawn
     auto& older = items_[found->second];
     older.tags = united(older.tags, newer.tags);
+    const auto targets = older.targets.size();
     older.targets = united(older.targets, newer.targets);
+    if (older.targets.size() != targets) shelves_.clear();
     merges_.push_back({found->second, newer.origin, newer.task});
 }
 
 bool Memory::steer(const std::string& id, Steering steering) {
     const auto found = positions_.find(id);
     if (found != positions_.end()) items_[found->second].steering = steering;
+    shelves_.clear();
     return found != positions_.end();
 }
 
 const MemoryItem* Memory::find(const std::string& id) const {
     const auto found = positions_.find(id);
-    return found == positions_.end() ? nullptr : &items_[found->second];
+    if (found == positions_.end()) return nullptr;
+    const auto position = found->second;
+    if (lacks_code_[position]) {
+        items_[position].code = code_source_(id);
+        lacks_code_[position] = false;
+        with_stored_code_.push_back(position);
+    }
+    return &items_[position];
+}
+
+const std::vector<Match>& Memory::shelf(ItemKind kind, const std::string& target) const {
+    auto& [matches, seen] = shelves_[{kind, target}];
+    for (; seen < items_.size(); ++seen) {
+        const auto& item = items_[seen];
+        if (item.kind == kind && item.steering != Steering::Retired && item.serves(target))
+            matches.push_back({&item, seen, 0, item.steering != Steering::Free});
+    }
+    return matches;
 }
 
 std::vector<Match> Memory::match(const Moment& moment, const Scope& scope,
                                  const std::vector<std::string>& tags, const std::string& text) const {
     std::vector<Match> matches;
-    for (const auto& [kind, all] : by_kind_) {
-        if (std::ranges::count(scope.kinds, kind) == 0) continue;
-        std::ranges::copy_if(all, std::back_inserter(matches), [&](const Match& match) {
-            return match.position < moment.items && match.item->serves(scope.target) &&
-                   match.item->steering != Steering::Retired && (!scope.admits || scope.admits(*match.item));
-        });
+    for (const auto kind : scope.kinds) {
+        const auto& all = shelf(kind, scope.target);
+        matches.insert(matches.end(), all.begin(),
+                       std::ranges::lower_bound(all, moment.items, {}, &Match::position));
     }
+    if (scope.admits) std::erase_if(matches, [&](const Match& match) { return !scope.admits(*match.item); });
     index_->score(*this, moment, tags, text, matches);
     return matches;
 }

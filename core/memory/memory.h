@@ -15,6 +15,7 @@ struct Match {
     const MemoryItem* item = nullptr;
     std::size_t position = 0;
     float similarity = 0;
+    bool is_steered = false;
 
     PoolEntry entry(const Value& value) const;
 
@@ -28,10 +29,11 @@ struct Match {
 /// is const. An item stays at its address while others are added.
 class Memory {
 public:
-    /// Memory as it stood at one moment. Items and merges are only ever added, so counts stand for them.
+    /// Memory as it stood at one moment. Items, updates and merges are only ever added, so counts stand for
+    /// them.
     struct Moment {
         std::size_t items = 0;
-        Values values;
+        Values::Past values;
         std::size_t merges = 0;
     };
 
@@ -53,7 +55,20 @@ public:
     explicit Memory(EmbedderSource source = {}, EmbedderObserver observer = {});
     ~Memory();
 
-    void add(MemoryItem item);
+    /// Gives the code of a stored item, by its id.
+    using CodeSource = std::function<std::string(const std::string&)>;
+    void read_code_from(CodeSource source) { code_source_ = std::move(source); }
+
+    /// A stored item's code is read when the item is wanted whole, if it has none now.
+    enum class Kept { Here, Stored };
+    void add(MemoryItem item, Kept kept = Kept::Here);
+
+    /// Replaces the item of the same id. Its values stay.
+    void replace(MemoryItem item);
+
+    /// Lets go of the stored items' code, if much has been read.
+    void lighten();
+
     void apply(const ValueUpdate& update) { values_.apply(update); }
     void clear();
 
@@ -63,11 +78,13 @@ public:
     /// False if there is no such item.
     bool steer(const std::string& id, Steering steering);
 
+    /// The item whole, with its code. In `items` and in a match, a stored item may lack that.
     const MemoryItem* find(const std::string& id) const;
+    bool contains(const std::string& id) const { return positions_.contains(id); }
     const std::deque<MemoryItem>& items() const { return items_; }
     const std::vector<Sighting>& merges() const { return merges_; }
     const Values& values() const { return values_; }
-    Moment now() const { return {items_.size(), values_, merges_.size()}; }
+    Moment now() const { return {items_.size(), values_.now(), merges_.size()}; }
 
     /// Every item in scope, in no order, with its similarity to `tags` by structure and to `text` by words
     /// and meaning. Only a text starts a model.
@@ -81,9 +98,20 @@ public:
     std::string embedder() const;
 
 private:
-    std::deque<MemoryItem> items_;
+    /// The items of one kind for one target, so that a search need not visit them to sort them out.
+    struct Shelf {
+        std::vector<Match> matches;
+        std::size_t seen = 0;
+    };
+
+    const std::vector<Match>& shelf(ItemKind kind, const std::string& target) const;
+
+    mutable std::deque<MemoryItem> items_;
     std::unordered_map<std::string, std::size_t> positions_;
-    std::map<ItemKind, std::vector<Match>> by_kind_;
+    CodeSource code_source_;
+    mutable std::vector<bool> lacks_code_;
+    mutable std::vector<std::size_t> with_stored_code_;
+    mutable std::map<std::pair<ItemKind, std::string>, Shelf> shelves_;
     std::vector<Sighting> merges_;
     Values values_;
     std::unique_ptr<MemoryIndex> index_;

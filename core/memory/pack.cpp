@@ -88,9 +88,9 @@ Pack Pack::of(const Memory& memory, std::vector<LoggedUpdate> log,
               const std::function<bool(const MemoryItem&)>& is_wanted) {
     const auto is_shared = [&](const MemoryItem* item) { return item != nullptr && is_wanted(*item); };
     Pack pack{.updates = std::move(log)};
-    std::ranges::copy_if(memory.items(), std::back_inserter(pack.items), [&](const MemoryItem& item) {
-        return is_shared(&item) && item.origin != kSeedOrigin;
-    });
+    for (const auto& item : memory.items()) {
+        if (is_shared(&item) && item.origin != kSeedOrigin) pack.items.push_back(*memory.find(item.id));
+    }
     // Start points are no items: their values mean something only beside their own attempts.
     std::erase_if(pack.updates,
                   [&](const LoggedUpdate& line) { return !is_shared(memory.find(line.update.item)); });

@@ -5,6 +5,9 @@ namespace {
 
 constexpr std::size_t kRecordedText = 400;
 
+/// A generator may have no use for most of a large memory, and is not asked about all of it.
+constexpr std::size_t kMostObjections = 2000;
+
 /// Hands out matches from the most similar down, without sorting those that are never asked for.
 class Ranking {
 public:
@@ -12,30 +15,34 @@ public:
 
     std::optional<Match> next() {
         if (heap_.empty()) return std::nullopt;
-        std::ranges::pop_heap(heap_, ranks_below);
+        std::ranges::pop_heap(heap_, kRanksBelow);
         const auto best = heap_.back();
         heap_.pop_back();
         return best;
     }
 
     void keep_only_steered() {
-        std::erase_if(heap_, [](const Match& match) { return match.item->steering == Steering::Free; });
+        std::erase_if(heap_, [](const Match& match) { return !match.is_steered; });
         make_heap();
     }
 
 private:
-    static bool ranks_below(const Match& a, const Match& b) { return Match::ranks_above(b, a); }
-    void make_heap() { std::ranges::make_heap(heap_, ranks_below); }
+    static constexpr auto kRanksBelow = [](const Match& a, const Match& b) {
+        return Match::ranks_above(b, a);
+    };
+    void make_heap() { std::ranges::make_heap(heap_, kRanksBelow); }
 
     std::vector<Match> heap_;
 };
 
-std::vector<PoolEntry> fill_slots(Ranking ranking, const Values& values, const Query& query,
-                                  std::size_t count, const Policy& policy, Random& random) {
+std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const Values::Past& values,
+                                  const Query& query, std::size_t count, const Policy& policy,
+                                  Random& random) {
     const auto pool_size = count * static_cast<std::size_t>(policy.lambda);
     std::vector<PoolEntry> entries;
     std::vector<PoolEntry> pool;
     std::vector<PoolEntry> left_out;
+    std::size_t objections = 0;
     while (const auto match = ranking.next()) {
         const auto* item = match->item;
         const bool is_pinned = item->steering == Steering::Pinned;
@@ -50,11 +57,12 @@ std::vector<PoolEntry> fill_slots(Ranking ranking, const Values& values, const Q
         auto entry = match->entry(values.of(item->id, query.stage, query.target));
         const auto objection = item->steering == Steering::Banned ? "banned"
                                : is_cut          ? fmt::format("not among the {} most similar", pool_size)
-                               : query.objection ? query.objection(*item)
+                               : query.objection ? query.objection(*memory.find(item->id))
                                                  : std::nullopt;
         if (objection) {
             entry.reason = (is_pinned ? "pinned, but " : "") + *objection;
             if (is_listed) left_out.push_back(std::move(entry));
+            if (++objections == kMostObjections) ranking.keep_only_steered();
         } else if (is_pinned) {
             entry.chosen = true;
             entry.reason = "pinned";
@@ -98,8 +106,8 @@ Retrieval retrieve(const Memory& memory, const Memory::Moment& moment, const Que
     for (const auto& quota : query.quotas) {
         auto matches =
             memory.match(moment, {query.target, quota.kinds, query.admits}, query.tags, query.text);
-        const auto entries =
-            fill_slots(Ranking(std::move(matches)), moment.values, query, quota.count, policy, random);
+        const auto entries = fill_slots(Ranking(std::move(matches)), memory, moment.values, query,
+                                        quota.count, policy, random);
         retrieval.pool.insert(retrieval.pool.end(), entries.begin(), entries.end());
     }
     std::ranges::stable_partition(retrieval.pool, &PoolEntry::chosen);

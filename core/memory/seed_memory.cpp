@@ -71,23 +71,28 @@ MemoryItem read_item(const toml::table& entry, const fs::path& file) {
 
 }  // namespace
 
+std::vector<MemoryItem> read_items(const fs::path& file) {
+    std::vector<MemoryItem> items;
+    toml::source_index line = 1;
+    try {
+        const auto document = toml::parse(read_text_file(file));
+        if (!document["item"].is_array_of_tables()) throw InputError("it has no [[item]] tables");
+        for (const auto& entry : *document["item"].as_array()) {
+            line = entry.source().begin.line;
+            items.push_back(read_item(*entry.as_table(), file));
+        }
+    } catch (const toml::parse_error& error) {
+        throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+    } catch (const InputError& error) {
+        throw InputError("{}:{}: {}", file.string(), line, error.what());
+    }
+    return items;
+}
+
 std::vector<MemoryItem> read_seed_memory() {
     std::vector<MemoryItem> items;
     for (const auto& file : paths::resources_in("memory")) {
-        if (file.extension() != ".toml") continue;
-        toml::source_index line = 1;
-        try {
-            const auto document = toml::parse(read_text_file(file));
-            if (!document["item"].is_array_of_tables()) throw InputError("it has no [[item]] tables");
-            for (const auto& entry : *document["item"].as_array()) {
-                line = entry.source().begin.line;
-                items.push_back(read_item(*entry.as_table(), file));
-            }
-        } catch (const toml::parse_error& error) {
-            throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-        } catch (const InputError& error) {
-            throw InputError("{}:{}: {}", file.string(), line, error.what());
-        }
+        if (file.extension() == ".toml") std::ranges::move(read_items(file), std::back_inserter(items));
     }
     return items;
 }

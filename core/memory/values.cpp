@@ -1,11 +1,23 @@
 #include "core/memory/values.h"
 
 #include <cmath>
+#include <utility>
 
 namespace evokernel {
+namespace {
 
-Value Values::of(const std::string& item, Stage stage, const std::string& target) const {
-    if (const auto found = values_.find({item, stage, target}); found != values_.end()) return found->second;
+std::string key_of(const std::string& item, Stage stage, const std::string& target) {
+    return item + (stage == Stage::Drafting ? "\n1" : "\n2") + target;
+}
+
+}  // namespace
+
+Value Values::Past::of(const std::string& item, Stage stage, const std::string& target) const {
+    if (values == nullptr) return {};
+    const auto last = values->last_steps_.find(key_of(item, stage, target));
+    auto step = last == values->last_steps_.end() ? kNoStep : last->second;
+    while (step != kNoStep && step >= updates) step = values->steps_[step].previous;
+    if (step != kNoStep) return values->steps_[step].value;
     // What was learned on the emulator is the device's first guess.
     return {.q = target == "ascend" ? of(item, stage, "ascend-emu").q : 0};
 }
@@ -16,10 +28,14 @@ Value Values::after(const ValueUpdate& update) const {
 }
 
 void Values::apply(const ValueUpdate& update) {
-    values_.insert_or_assign({update.item, update.stage, update.target}, after(update));
+    const auto value = after(update);
+    auto& last =
+        last_steps_.try_emplace(key_of(update.item, update.stage, update.target), kNoStep).first->second;
+    steps_.push_back({value, std::exchange(last, steps_.size())});
 }
 
 Reward RewardScale::normalise(double raw, const Method& method) const {
+    if (method.normalising == Normalising::None) return {raw, raw};
     // One reward has no spread, so until there are two the scale is left alone.
     const double deviation = count_ < 2 ? 1 : std::max(std::sqrt(squares_ / count_), method.min_deviation);
     return {raw, std::clamp((raw - mean_) / deviation, -method.reward_clip, method.reward_clip), mean_,

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-#include <tuple>
+#include <unordered_map>
 
 #include "core/domain/attempt.h"
 #include "core/domain/method.h"
@@ -11,14 +10,34 @@ namespace evokernel {
 /// Q1 and Q2 of every item and start point, on each target.
 class Values {
 public:
-    Value of(const std::string& item, Stage stage, const std::string& target) const;
+    /// The values as they stood after so many updates.
+    struct Past {
+        const Values* values = nullptr;
+        std::size_t updates = 0;
+
+        Value of(const std::string& item, Stage stage, const std::string& target) const;
+    };
+
+    Past now() const { return {this, steps_.size()}; }
+    Value of(const std::string& item, Stage stage, const std::string& target) const {
+        return now().of(item, stage, target);
+    }
 
     /// The value that `update` would leave.
     Value after(const ValueUpdate& update) const;
     void apply(const ValueUpdate& update);
 
 private:
-    std::map<std::tuple<std::string, Stage, std::string>, Value> values_;
+    static constexpr std::size_t kNoStep = SIZE_MAX;
+
+    /// What one update left.
+    struct Step {
+        Value value;
+        std::size_t previous = kNoStep;  ///< of the same item, stage and target
+    };
+
+    std::vector<Step> steps_;
+    std::unordered_map<std::string, std::size_t> last_steps_;
 };
 
 /// Normalises refining rewards, PopArt style, by the running mean and deviation of those before.

@@ -1,5 +1,6 @@
 #include "core/memory/vector_cache.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/error.h"
@@ -11,6 +12,8 @@ namespace {
 
 /// Endpoints repeat a vector only to within their rounding.
 constexpr float kSameModel = 0.999F;
+
+constexpr std::size_t kPerBlock = 1024;
 
 constexpr auto kSchema = R"(
 PRAGMA journal_mode = WAL;
@@ -45,6 +48,40 @@ Direction::Direction(std::string_view bytes) : bytes_(bytes), length_(std::sqrt(
 
 float Direction::cosine(const Direction& other) const {
     return size() == other.size() ? dot(bytes_, other.bytes_) / std::max(length_ * other.length_, 1.0F) : 0;
+}
+
+void Directions::set(std::size_t position, const Direction& direction) {
+    if (size_ == 0) size_ = direction.size();
+    if (position >= lengths_.size()) lengths_.resize(position + 1);
+    while (position / kPerBlock >= blocks_.size()) blocks_.emplace_back(kPerBlock * size_, '\0');
+    lengths_[position] = std::max(direction.length(), 1.0F);
+    if (direction.size() == size_)
+        direction.bytes().copy(&blocks_[position / kPerBlock][position % kPerBlock * size_], size_);
+}
+
+std::vector<float> Directions::cosines(const Direction& wanted,
+                                       const std::vector<std::size_t>& positions) const {
+    std::vector<float> cosines(positions.size());
+    if (wanted.size() != size_) return cosines;
+    const auto row = [&](std::size_t i) {
+        return &blocks_[positions[i] / kPerBlock][positions[i] % kPerBlock * size_];
+    };
+    // Products of 16-bit numbers are summed in pairs by one instruction.
+    std::vector<std::int16_t> wide(size_);
+    std::ranges::transform(wanted.bytes(), wide.begin(),
+                           [](char byte) { return static_cast<std::int8_t>(byte); });
+    constexpr std::size_t kRowsAhead = 4;
+    constexpr std::size_t kCacheLine = 64;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+        const char* ahead = row(std::min(i + kRowsAhead, positions.size() - 1));
+        for (std::size_t k = 0; k < size_; k += kCacheLine) __builtin_prefetch(ahead + k);
+        const char* bytes = row(i);
+        std::int32_t sum = 0;
+        for (std::size_t k = 0; k < size_; ++k)
+            sum += wide[k] * std::int16_t{static_cast<std::int8_t>(bytes[k])};
+        cosines[i] = static_cast<float>(sum) / (lengths_[positions[i]] * std::max(wanted.length(), 1.0F));
+    }
+    return cosines;
 }
 
 VectorCache::VectorCache(const std::string& name, const Direction& fingerprint) {

@@ -18,10 +18,28 @@ public:
     float cosine(const Direction& other) const;
     std::size_t size() const { return bytes_.size(); }
     std::string_view bytes() const { return bytes_; }
+    float length() const { return length_; }
 
 private:
     std::string bytes_;
     float length_;
+};
+
+/// Many directions of one size, side by side, since a search reads them all.
+class Directions {
+public:
+    bool has(std::size_t position) const { return position < lengths_.size() && lengths_[position] != 0; }
+
+    /// One of another size than the first is like no other.
+    void set(std::size_t position, const Direction& direction);
+
+    /// The cosine of `wanted` with the direction at each of `positions`, which must all be set.
+    std::vector<float> cosines(const Direction& wanted, const std::vector<std::size_t>& positions) const;
+
+private:
+    std::size_t size_ = 0;
+    std::vector<std::string> blocks_;  ///< so that growing never copies them all
+    std::vector<float> lengths_;
 };
 
 /// One embedder's vectors by their text, kept in the user's cache folder for all workspaces. It is only a

@@ -1,89 +1,83 @@
 #include "core/memory/word_index.h"
 
+#include <cmath>
 #include <set>
 
+#include "core/memory/stemmer.h"
 #include "core/memory/words.h"
 
 namespace evokernel {
 namespace {
 
+/// Of a longer query, only the rarest count.
 constexpr std::size_t kMostWords = 64;
 
-/// FTS5 scores every row that has a word, so in a large memory the commonest words are left out.
-constexpr std::size_t kMostRows = 4000;
+constexpr float kHeadingWeight = 2;
+constexpr float kSaturation = 1.2F;    // BM25's k1
+constexpr float kLengthShare = 0.75F;  // and its b
+constexpr float kLeastRarity = 1e-6F;
 
-/// The words of `text` that say what it is about.
-std::vector<std::string> content_words(std::string_view text) {
+bool is_filler(std::string_view word) {
     static const std::set<std::string_view> filler{
         "about", "all",  "an",   "and",   "any",   "are",  "as",    "at",   "be",   "but",    "by",
         "can",   "do",   "does", "for",   "from",  "has",  "have",  "how",  "if",   "in",     "into",
         "is",    "it",   "its",  "my",    "no",    "not",  "of",    "on",   "or",   "should", "so",
         "than",  "that", "the",  "their", "them",  "then", "there", "they", "this", "to",     "was",
         "we",    "what", "when", "where", "which", "with", "you"};
-    auto words = words_in(text);
-    std::erase_if(words, [](const std::string& word) { return word.size() < 2 || filler.contains(word); });
-    return words;
-}
-
-/// FTS5 matches words by their stems, and a word's start stands in for its stem in our own counts.
-std::string rough_stem(const std::string& word) {
-    return word.substr(0, word.ends_with('s') ? std::min<std::size_t>(word.size() - 1, 6) : 6);
+    return word.size() < 2 || filler.contains(word);
 }
 
 }  // namespace
 
-WordIndex::WordIndex() : database_(":memory:") {
-    database_.execute("CREATE VIRTUAL TABLE words USING fts5(heading, body, tokenize = 'porter unicode61')");
+Postings* WordIndex::postings_of(const std::string& word) {
+    const auto [known, is_new] = by_word_.try_emplace(word, nullptr);
+    if (is_new && !is_filler(word)) known->second = &by_stem_[stem_of(word)];
+    return known->second;
 }
 
-void WordIndex::set(const std::vector<std::pair<std::size_t, const MemoryItem*>>& items_by_position) {
-    if (items_by_position.empty()) return;
+void WordIndex::set(std::size_t position, const MemoryItem& item) {
     last_text_.clear();
-    database_.transaction([&] {
-        for (const auto& [position, item] : items_by_position) {
-            const auto heading = content_words(
-                join({item->title, item->category, join(item->names, " "), join(item->tags, " ")}, " "));
-            const auto body = content_words(item->text);
-            database_.execute("INSERT OR REPLACE INTO words (rowid, heading, body) VALUES (?, ?, ?)",
-                              {static_cast<std::int64_t>(position), join(heading, " "), join(body, " ")});
-            if (position < scores_.size()) continue;
-            scores_.resize(position + 1);
-            std::set<std::string> stems;
-            for (const auto* words : {&heading, &body})
-                std::ranges::transform(*words, std::inserter(stems, stems.end()), rough_stem);
-            for (const auto& stem : stems) ++items_with_word_[stem];
+    std::vector<std::pair<Postings*, float>> found;
+    const auto find_in = [&](std::string_view text, float weight) {
+        for (const auto& word : words_in(text)) {
+            if (auto* postings = postings_of(word)) found.emplace_back(postings, weight);
         }
-    });
-}
-
-/// An FTS5 query. Its words hold no punctuation and are quoted, so no text can be read as an operator.
-std::string WordIndex::rarest_words(std::string_view text) const {
-    std::set<std::pair<std::size_t, std::string>> by_count;
-    for (const auto& word : content_words(text)) {
-        // A word that seems to be nowhere may still share a stem with one, so it is tried after the rare
-        // ones.
-        const auto found = items_with_word_.find(rough_stem(word));
-        by_count.emplace(found == items_with_word_.end() ? kMostRows / kMostWords : found->second, word);
+    };
+    find_in(join({item.title, item.category, join(item.names, " "), join(item.tags, " ")}, " "),
+            kHeadingWeight);
+    find_in(item.text, 1);
+    std::ranges::sort(found, {}, &std::pair<Postings*, float>::first);
+    for (auto each = found.begin(); each != found.end();) {
+        auto* postings = each->first;
+        float count = 0;
+        for (; each != found.end() && each->first == postings; ++each) count += each->second;
+        postings->set(position, count);
     }
-    std::vector<std::string> quoted;
-    std::size_t rows = 0;
-    for (const auto& [count, word] : by_count) {
-        rows += count;
-        if (quoted.size() == kMostWords || (rows > kMostRows && !quoted.empty())) break;
-        quoted.push_back('"' + word + '"');
-    }
-    return join(quoted, " OR ");
+    lengths_.resize(std::max(lengths_.size(), position + 1));
+    const auto length = static_cast<float>(found.size());
+    total_length_ += length - std::exchange(lengths_[position], length);
 }
 
 const std::vector<float>& WordIndex::scores(const std::string& text) {
     if (text == last_text_) return scores_;
-    std::ranges::fill(scores_, 0.0F);
-    if (const auto query = rarest_words(text); !query.empty()) {
-        database_.execute("SELECT rowid, -bm25(words, 2, 1) FROM words WHERE words MATCH ?", {query},
-                          [&](const Database::Row& row) {
-                              scores_.at(static_cast<std::size_t>(row.number(0))) =
-                                  static_cast<float>(row.number(1));
-                          });
+    std::set<std::pair<std::size_t, std::string>> by_count;
+    for (const auto& word : words_in(text)) {
+        if (const auto* postings = postings_of(word); postings != nullptr && !postings->entries.empty())
+            by_count.emplace(postings->entries.size(), word);
+    }
+    while (by_count.size() > kMostWords) by_count.erase(std::prev(by_count.end()));
+
+    scores_.assign(lengths_.size(), 0);
+    const auto items = static_cast<float>(lengths_.size());
+    const auto per_word = kLengthShare * items / static_cast<float>(total_length_);
+    for (const auto& [count, word] : by_count) {
+        const auto with_word = static_cast<float>(count);
+        const float rarity =
+            std::max(std::log((items - with_word + 0.5F) / (with_word + 0.5F)), kLeastRarity);
+        for (const auto& [position, times] : postings_of(word)->entries) {
+            const float damping = kSaturation * (1 - kLengthShare + per_word * lengths_[position]);
+            scores_[position] += rarity * times * (kSaturation + 1) / (times + damping);
+        }
     }
     last_text_ = text;
     return scores_;

@@ -3,25 +3,27 @@
 #include <unordered_map>
 
 #include "core/domain/memory_item.h"
-#include "core/workspace/database.h"
+#include "core/memory/postings.h"
 
 namespace evokernel {
 
-/// Full-text search over the items, by SQLite's FTS5 in memory.
+/// Full-text search over the items' stems.  FTS5's own index is too slow to build for each command.
 class WordIndex {
 public:
-    WordIndex();
-
-    void set(const std::vector<std::pair<std::size_t, const MemoryItem*>>& items_by_position);
+    /// An item that is set again may only have gained words.
+    void set(std::size_t position, const MemoryItem& item);
 
     /// Each item's BM25 score for the words of `text`, by position; 0 if it has none of them.
     const std::vector<float>& scores(const std::string& text);
 
 private:
-    std::string rarest_words(std::string_view text) const;
+    /// The items with the stem of `word`; null if it says nothing about its text.
+    Postings* postings_of(const std::string& word);
 
-    Database database_;
-    std::unordered_map<std::string, std::size_t> items_with_word_;
+    std::unordered_map<std::string, Postings> by_stem_;
+    std::unordered_map<std::string, Postings*> by_word_;
+    std::vector<float> lengths_;  ///< in words
+    double total_length_ = 0;
     std::string last_text_;  ///< one retrieval asks the same for each of its quotas
     std::vector<float> scores_;
 };

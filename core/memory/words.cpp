@@ -30,6 +30,10 @@ bool is_word_part(std::string_view character) {
 }
 
 void add_with_parts(std::string_view name, std::vector<std::string>& words) {
+    if (std::ranges::none_of(name, [](char c) { return is_upper(c) || c == '_'; })) {
+        words.emplace_back(name);
+        return;
+    }
     std::string spaced;
     for (std::size_t i = 0; i < name.size(); ++i) {
         if (i > 0 && is_upper(name[i]) && is_lower(name[i - 1])) spaced += '_';
@@ -74,6 +78,7 @@ std::vector<std::string> words_in(std::string_view text) {
     std::vector<std::string> words;
     while (!text.empty()) {
         std::size_t length = 0;
+        while (length < text.size() && is_name_part(text[length])) ++length;
         while (length < text.size() && is_word_part(first_character(text.substr(length))))
             length += first_character(text.substr(length)).size();
         if (length > 0) {

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <optional>
+
 #include "core/base/error.h"
 #include "core/base/overloaded.h"
 
@@ -19,19 +21,39 @@ std::string_view Database::Row::text(int column) const {
 
 double Database::Row::number(int column) const { return sqlite3_column_double(statement_, column); }
 
-Database::Database(fs::path file) : file_(std::move(file)), connection_(nullptr, sqlite3_close) {
+Database::Database(fs::path file, std::string advice)
+    : file_(std::move(file)), advice_(std::move(advice)), connection_(nullptr, sqlite3_close_v2) {
     sqlite3* connection = nullptr;
-    const int status = sqlite3_open(file_.c_str(), &connection);
+    const int status =
+        sqlite3_open_v2(file_.c_str(), &connection,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(connection);
     if (status != SQLITE_OK) fail();
     sqlite3_busy_timeout(connection, kBusyMilliseconds);
 }
 
-void Database::execute(const char* statement, const std::vector<Parameter>& parameters,
-                       const std::function<void(const Row&)>& each_row) const {
+Database Database::in_memory() const {
+    Database copy(":memory:", advice_);
+    copy.file_ = file_;
+    auto* backup = sqlite3_backup_init(copy.connection_.get(), "main", connection_.get(), "main");
+    if (backup == nullptr) copy.fail();
+    const int status = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    if (status != SQLITE_DONE) copy.fail();
+    return copy;
+}
+
+Database::Statement Database::prepare(const char* statement) const {
+    if (auto idle = idle_.extract(statement)) return std::move(idle.mapped());
     sqlite3_stmt* prepared = nullptr;
     if (sqlite3_prepare_v2(connection_.get(), statement, -1, &prepared, nullptr) != SQLITE_OK) fail();
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(prepared, sqlite3_finalize);
+    return {prepared, sqlite3_finalize};
+}
+
+void Database::execute(const char* statement, const std::vector<Parameter>& parameters,
+                       const std::function<void(const Row&)>& each_row) const {
+    auto owner = prepare(statement);
+    auto* prepared = owner.get();
     int position = 0;
     const Overloaded bind{[&](std::string_view text) {
                               return sqlite3_bind_text64(prepared, position, text.empty() ? "" : text.data(),
@@ -51,14 +73,23 @@ void Database::execute(const char* statement, const std::vector<Parameter>& para
         if (status != SQLITE_ROW) fail();
         if (each_row) each_row(Row(prepared));
     }
+    sqlite3_reset(prepared);
+    sqlite3_clear_bindings(prepared);
+    idle_.emplace(statement, std::move(owner));
+}
+
+std::int64_t Database::integer(const char* statement, const std::vector<Parameter>& parameters) const {
+    std::optional<double> first;
+    execute(statement, parameters, [&](const Row& row) { first = first.value_or(row.number(0)); });
+    return static_cast<std::int64_t>(first.value_or(0));
 }
 
 void Database::execute_script(const char* statements) const {
     if (sqlite3_exec(connection_.get(), statements, nullptr, nullptr, nullptr) != SQLITE_OK) fail();
 }
 
-void Database::transaction(const std::function<void()>& work) const {
-    execute("BEGIN");
+void Database::transaction(const std::function<void()>& work, Lock lock) const {
+    execute(lock == Lock::AtOnce ? "BEGIN IMMEDIATE" : "BEGIN");
     try {
         work();
         execute("COMMIT");
@@ -68,7 +99,13 @@ void Database::transaction(const std::function<void()>& work) const {
     }
 }
 
+void Database::report_damage(std::string_view cause) const {
+    throw EnvironmentError("{} is damaged: {}. {}", file_.string(), cause, advice_);
+}
+
 void Database::fail() const {
+    const int code = sqlite3_errcode(connection_.get());
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) report_damage(sqlite3_errmsg(connection_.get()));
     throw EnvironmentError("{}: {}", file_.string(), sqlite3_errmsg(connection_.get()));
 }
 

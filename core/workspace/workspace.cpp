@@ -1,29 +1,20 @@
 #include "core/workspace/workspace.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
+#include <charconv>
 
-#include "core/domain/json.h"
-#include "core/domain/project_text.h"
+#include "core/workspace/attempt_commit.h"
+#include "core/workspace/schema.h"
+#include "core/workspace/tables.h"
+#include "core/workspace/writer_lock.h"
 
 namespace evokernel {
 namespace {
 
-constexpr auto kSchema = R"(
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS problems (id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS attempts (
-    sequence INTEGER PRIMARY KEY, git_commit TEXT NOT NULL UNIQUE, problem TEXT NOT NULL, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS items (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS merges (sequence INTEGER PRIMARY KEY, item TEXT NOT NULL, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS value_updates (
-    sequence INTEGER PRIMARY KEY, git_commit TEXT NOT NULL, item TEXT NOT NULL, stage TEXT NOT NULL,
-    target TEXT NOT NULL, reward REAL NOT NULL, rate REAL NOT NULL, is_visit INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS baselines (sequence INTEGER PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS steering (item TEXT PRIMARY KEY, state TEXT NOT NULL);
-PRAGMA user_version = 1;
-COMMIT;
-)";
+/// Checking every page of a larger database would keep a run waiting.
+constexpr std::uintmax_t kLargestChecked = 32 << 20;
+
+constexpr auto kRevokedTags = "revoked/";
+constexpr std::string_view kRevokedAfter = "Revoked after attempt ";
 
 fs::path created(const fs::path& folder) {
     std::error_code failure;
@@ -32,30 +23,26 @@ fs::path created(const fs::path& folder) {
     return fs::canonical(folder);
 }
 
-Descriptor lock_for_writing(const fs::path& folder) {
-    Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throw EnvironmentError(
-            "{}: another run or window is writing to this workspace. Close it, or use another --workspace",
-            folder.string());
-    }
-    return lock;
+std::string repair_advice(const fs::path& folder) {
+    return fmt::format("Nothing was changed; `evokernel repair --workspace {}` rebuilds it from the history",
+                       folder.string());
 }
 
-Database open_database(const fs::path& file) {
-    Database database(file);
-    int format = 0;
-    database.execute("PRAGMA user_version", {},
-                     [&](const Database::Row& row) { format = static_cast<int>(row.number(0)); });
-    if (format > Workspace::kFormat) {
-        throw InputError("{}: this is format {}, from a newer EvoKernel; this one reads up to format {}",
-                         file.string(), format, Workspace::kFormat);
-    }
-    if (format == 0) {
-        database.execute("PRAGMA journal_mode = WAL");
-        database.execute_script(kSchema);
-    }
+Database open_database(const fs::path& folder, Workspace::Access access) {
+    const auto file = folder / "workspace.db";
+    const bool has_attempts = History::has_branches(folder / "history.git");
+    if (has_attempts && !fs::exists(file))
+        throw EnvironmentError("{} is missing. {}", file.string(), repair_advice(folder));
+    Database database(file, repair_advice(folder));
+    const int format = format_of(database, file);
+    if (format == 0 && has_attempts) database.report_damage("it is empty, though the history is not");
+    const bool writes = access == Workspace::Access::Write;
+    if (writes && (format < kWorkspaceFormat || fs::file_size(file) <= kLargestChecked))
+        check_pages(database);
     database.execute("PRAGMA synchronous = FULL");
+    if (format == kWorkspaceFormat) return database;
+    if (format > 0 && !writes) database = database.in_memory();
+    migrate(database);
     return database;
 }
 
@@ -64,153 +51,193 @@ Settings open_settings(const fs::path& file) {
     return Settings::read(file);
 }
 
-/// An operator project's files go under project/, unless git cannot hold them; then it stays one text.
-History::Files candidate_files(const History& history, std::string_view candidate_file,
-                               const std::string& source) {
-    History::Files files;
-    for (const auto& [path, text] : split_files(source).value_or(ProjectFiles{}))
-        files["project/" + path] = text;
-    if (files.empty() || !history.can_hold(files)) return {{std::string(candidate_file), source}};
-    return files;
-}
-
-History::Files files_of(const Problem& problem, Attempt attempt) {
-    History::Files files{{"task.py", problem.task.text},
-                         {"verdict.json", to_json_text(attempt.verdict, 2) + "\n"}};
-    // What has a file of its own is left out of attempt.json.
-    attempt.candidate.source.clear();
-    if (attempt.dialogue) {
-        files["prompt.md"] = std::exchange(attempt.dialogue->prompt, "");
-        files["reply.md"] = std::exchange(attempt.dialogue->reply, "");
-    }
-    for (const auto& [path, text] : problem.task.modules) files["modules/" + path] = text;
-    files["problem.json"] = to_json_text(problem, 2) + "\n";
-    files["attempt.json"] = to_json_text(attempt, 2) + "\n";
-    return files;
-}
-
-std::string commit_message(const Problem& problem, const Attempt& attempt) {
-    const auto& latency = attempt.verdict.latency;
-    const auto result =
-        latency ? fmt::format("{} {}", format_duration(latency->microseconds), name_of(latency->kind))
-                : std::string(name_of(attempt.verdict.outcome()));
-    return fmt::format("{} #{}: {} ({})\n", problem.label(), attempt.number, attempt.candidate.summary,
-                       result);
-}
-
-template <class Record>
-std::vector<Record> read_records(const Database& database, const char* query) {
-    std::vector<Record> records;
-    database.execute(
-        query, {}, [&](const Database::Row& row) { records.push_back(from_json_text<Record>(row.text(0))); });
-    return records;
+bool is_strict_best(const Attempt& attempt) {
+    return attempt.verdict.is_new_best() && attempt.verdict.settings.check == Check::Strict;
 }
 
 }  // namespace
 
 Workspace::Workspace(const fs::path& folder, Access access)
     : folder_(created(folder)),
-      writer_lock_(access == Access::Write ? lock_for_writing(folder_) : Descriptor()),
-      database_(open_database(folder_ / "workspace.db")),
+      writer_lock_(access == Access::Write ? writer_lock(folder_) : Descriptor()),
+      database_(open_database(folder_, access)),
       settings_(open_settings(folder_ / "evokernel.toml")),
-      history_(folder_ / "history.git") {}
+      history_(folder_ / "history.git") {
+    try {
+        mend_branches();
+    } catch (const EnvironmentError&) {
+        return;  // a full or read-only disk must not keep it from being read, and `record` tries again
+    }
+}
+
+/// The database says what has been recorded, and the branches follow. So only the last attempt's can lag.
+void Workspace::mend_branches() const {
+    const auto newest = [&] { return database_.integer("SELECT max(sequence) FROM attempts"); };
+    const auto sequence = newest();
+    std::vector<Attempt> last;
+    tables::read_records(database_, "SELECT record FROM outlines WHERE sequence = ?", tables::into(last),
+                         {sequence});
+    for (const auto& attempt : last) {
+        const auto mend = [&](const Problem& problem) {
+            // The attempt's own branch is written last.
+            if (history_.branch(branches_of(problem) + std::to_string(attempt.number)) == attempt.commit)
+                return;
+            const auto lock = writer_lock_ ? Descriptor() : try_writer_lock(folder_);
+            if ((writer_lock_ || lock) && newest() == sequence) point_branches_at(problem, attempt);
+        };
+        tables::read_records<Problem>(database_, "SELECT record FROM problems WHERE id = ?", mend,
+                                      {attempt.problem});
+    }
+    branches_lag_ = false;
+}
+
+void Workspace::point_branches_at(const Problem& problem, const Attempt& attempt) const {
+    const auto branches = branches_of(problem);
+    if (is_strict_best(attempt)) {
+        history_.set_branch(branches + "best", attempt.commit);
+        history_.set_head(branches + "best");
+    }
+    history_.set_branch(branches + std::to_string(attempt.number), attempt.commit);
+    if (!is_strict_best(attempt) && attempt.number == 1) history_.set_head(branches + "1");
+}
 
 Contents Workspace::load() const {
     Contents contents;
     database_.transaction([&] {
-        contents = {read_records<Problem>(database_, "SELECT record FROM problems ORDER BY rowid"),
-                    read_records<Attempt>(database_, "SELECT record FROM attempts ORDER BY sequence"),
-                    read_records<Baseline>(database_, "SELECT record FROM baselines ORDER BY sequence"),
-                    load_memory()};
+        tables::read_records(database_, "SELECT record FROM problems ORDER BY rowid",
+                             tables::into(contents.problems));
+        tables::read_records(database_, "SELECT record FROM baselines ORDER BY sequence",
+                             tables::into(contents.baselines));
+        contents.memory = load_memory();
+        database_.execute("SELECT target, raw FROM refining_rewards ORDER BY sequence", {},
+                          [&](const Database::Row& row) {
+                              contents.refining_rewards[std::string(row.text(0))].push_back(row.number(1));
+                          });
+        contents.attempts = database_.integer("SELECT max(sequence) FROM attempts");
     });
     return contents;
 }
 
 StoredMemory Workspace::load_memory() const {
-    StoredMemory memory{
-        .items = read_records<MemoryItem>(database_, "SELECT record FROM items ORDER BY sequence"),
-        .updates = value_log()};
-    database_.execute("SELECT item, record FROM merges ORDER BY sequence", {}, [&](const Database::Row& row) {
-        memory.merges.push_back({std::string(row.text(0)), from_json_text<MemoryItem>(row.text(1))});
-    });
-    database_.execute("SELECT item, state FROM steering", {}, [&](const Database::Row& row) {
-        memory.steering.emplace(row.text(0), parse_name<Steering>(row.text(1)));
-    });
+    StoredMemory memory{.updates = value_log()};
+    memory.items.reserve(static_cast<std::size_t>(database_.integer("SELECT count(*) FROM items")));
+    tables::read_items(database_, tables::into(memory.items));
+    tables::read_merges(database_, tables::into(memory.merges));
+    tables::read_steering(database_, memory.steering);
     return memory;
 }
 
-std::vector<LoggedUpdate> Workspace::value_log() const {
+std::vector<LoggedUpdate> Workspace::value_log(const std::string& item) const {
     std::vector<LoggedUpdate> log;
-    database_.execute(
-        "SELECT git_commit, item, stage, target, reward, rate, is_visit FROM value_updates ORDER BY sequence",
-        {}, [&](const Database::Row& row) {
-            log.push_back({std::string(row.text(0)),
-                           {std::string(row.text(1)), parse_name<Stage>(row.text(2)),
-                            std::string(row.text(3)), row.number(4), row.number(5), row.number(6) != 0}});
-        });
+    tables::read_updates(database_, item, tables::into(log));
     return log;
 }
 
-void Workspace::add(const Problem& problem) const {
-    database_.execute("INSERT INTO problems (id, record) VALUES (?, ?)", {problem.id, to_json_text(problem)});
+std::string Workspace::code_of(const std::string& item) const { return tables::read_code(database_, item); }
+
+void Workspace::read_attempts(const std::string& problem, const EachAttempt& each, std::int64_t count) const {
+    tables::read_attempts(database_, problem.empty() ? "sequence <= ?2" : "problem = ?1 AND sequence <= ?2",
+                          {problem, count}, each);
 }
+
+void Workspace::read_outlines(const std::string& problem, const EachAttempt& each, std::int64_t count) const {
+    tables::read_records(database_,
+                         problem.empty()
+                             ? "SELECT record FROM outlines WHERE sequence <= ?2 ORDER BY sequence"
+                             : "SELECT record FROM outlines WHERE sequence IN (SELECT sequence FROM attempts "
+                               "WHERE problem = ?1 AND sequence <= ?2) ORDER BY sequence",
+                         each, {problem, count});
+}
+
+Attempt Workspace::attempt(std::string_view prefix) const {
+    constexpr auto kStartsWith = "git_commit >= ?1 AND git_commit < ?1 || '~'";
+    const auto count = database_.integer(
+        fmt::format("SELECT count(*) FROM attempts WHERE {}", kStartsWith).c_str(), {prefix});
+    if (count == 0)
+        throw InputError("{} has no attempt '{}'; `evokernel log` lists them", folder_.string(), prefix);
+    if (count > 1) throw InputError("{} attempts start with '{}'; give more of the commit", count, prefix);
+    std::vector<Attempt> found;
+    tables::read_attempts(database_, kStartsWith, {prefix}, tables::into(found));
+    return std::move(found.at(0));
+}
+
+void Workspace::add(const Problem& problem) const { tables::write(database_, problem); }
 
 void Workspace::record(const Problem& problem, std::string_view candidate_file, Attempt& attempt,
                        MemoryChange& learned) const {
-    // Git first. If the database then never hears of it, the next attempt takes the same number and branch.
-    auto files = files_of(problem, attempt);
-    files.merge(candidate_files(history_, candidate_file, attempt.candidate.source));
-    attempt.commit = history_.commit(files, commit_message(problem, attempt), attempt.author, attempt.parent);
-    for (auto& item : learned.added) item.origin = attempt.commit;
-    for (auto& merge : learned.merged) merge.item.origin = attempt.commit;
-    for (const auto& update : attempt.updates) learned.updates.push_back({attempt.commit, update});
-    const auto branches = fmt::format("{}-{}-{}/", identifier_from(problem.task.name).substr(0, 80),
-                                      problem.target, problem.id.substr(0, 8));
-    history_.set_branch(branches + std::to_string(attempt.number), attempt.commit);
-
-    database_.transaction([&] {
-        database_.execute("INSERT INTO attempts (git_commit, problem, record) VALUES (?, ?, ?)",
-                          {attempt.commit, problem.id, to_json_text(attempt)});
-        write(learned);
-    });
-    if (attempt.verdict.is_new_best() && attempt.verdict.settings.check == Check::Strict) {
-        history_.set_branch(branches + "best", attempt.commit);
-        history_.set_head(branches + "best");
-    } else if (attempt.number == 1) {
-        history_.set_head(branches + "1");
+    if (branches_lag_) mend_branches();
+    // Format 1 wrote the branch first, so one of its own may be left from a kill. Any other is an attempt.
+    if (const auto taken = history_.branch(branches_of(problem) + std::to_string(attempt.number));
+        !taken.empty()) {
+        if (const auto other = AttemptCommit::read(history_, taken); other && other->sequence > 0)
+            database_.report_damage("it lacks attempts that the history has");
+    }
+    const auto sequence = database_.integer("SELECT max(sequence) FROM attempts") + 1;
+    commit_attempt(history_, problem, candidate_file, sequence, attempt, learned);
+    database_.transaction(
+        [&] {
+            tables::write(database_, attempt);
+            tables::write(database_, learned);
+        },
+        Database::Lock::AtOnce);
+    try {
+        point_branches_at(problem, attempt);
+        if (sequence % settings_.pack_every == 0) history_.pack();
+    } catch (const std::exception&) {
+        branches_lag_ = true;  // the attempt is recorded all the same, and the next one meets the fault
     }
 }
 
 void Workspace::store(const MemoryChange& change) const {
-    database_.transaction([&] { write(change); });
+    database_.transaction([&] { tables::write(database_, change); }, Database::Lock::AtOnce);
 }
 
-void Workspace::write(const MemoryChange& change) const {
-    for (const auto& item : change.removed) {
-        database_.execute("DELETE FROM items WHERE id = ?", {item});
-        database_.execute("DELETE FROM merges WHERE item = ?", {item});
-        database_.execute("DELETE FROM steering WHERE item = ?", {item});
-    }
-    for (const auto& item : change.added)
-        database_.execute("INSERT INTO items (id, record) VALUES (?, ?)", {item.id, to_json_text(item)});
-    for (const auto& [into, item] : change.merged)
-        database_.execute("INSERT INTO merges (item, record) VALUES (?, ?)", {into, to_json_text(item)});
-    for (const auto& [commit, update] : change.updates) {
-        database_.execute(
-            "INSERT INTO value_updates (git_commit, item, stage, target, reward, rate, is_visit) VALUES "
-            "(?, ?, ?, ?, ?, ?, ?)",
-            {commit, update.item, name_of(update.stage), update.target, update.reward, update.rate,
-             std::int64_t{update.is_visit}});
-    }
-}
-
-void Workspace::save(const Baseline& baseline) const {
-    database_.execute("INSERT INTO baselines (record) VALUES (?)", {to_json_text(baseline)});
-}
+void Workspace::save(const Baseline& baseline) const { tables::write(database_, baseline); }
 
 void Workspace::steer(const std::string& item, Steering steering) const {
-    database_.execute("INSERT OR REPLACE INTO steering (item, state) VALUES (?, ?)",
-                      {item, name_of(steering)});
+    tables::write(database_, item, steering);
+}
+
+void Workspace::revoke(const Revocation& revocation, const Problem& problem,
+                       const std::vector<Attempt>& revised, const std::string& best) const {
+    const auto& [commit, reason, last_misled] = revocation;
+    history_.tag(kRevokedTags + commit, commit,
+                 fmt::format("{}{}: {}\n", kRevokedAfter, last_misled, reason));
+    const auto branches = branches_of(problem);
+    history_.set_head(branches + (best.empty() ? "1" : "best"));
+    history_.set_branch(branches + "best", best);
+    const auto store = [&] {
+        database_.execute("INSERT INTO revocations VALUES (?, ?)", {revocation.commit, revocation.reason});
+        for (const auto& attempt : revised) {
+            tables::write(database_, attempt);
+            if (!attempt.reward)
+                database_.execute("INSERT OR IGNORE INTO withdrawn_rewards VALUES (?)", {attempt.commit});
+            if (!attempt.revoked) continue;
+            database_.execute(
+                "INSERT OR REPLACE INTO steering SELECT id, 'retired' FROM items WHERE origin = ?",
+                {attempt.commit});
+            database_.execute("DELETE FROM merges WHERE json_extract(record, '$.origin') = ?",
+                              {attempt.commit});
+        }
+    };
+    database_.transaction(store, Database::Lock::AtOnce);
+}
+
+std::vector<Revocation> Workspace::unfinished_revocations() const {
+    std::vector<Revocation> unfinished;
+    for (const auto& [commit, message] : history_.tags(kRevokedTags)) {
+        const auto colon = message.find(": ");
+        if (!message.starts_with(kRevokedAfter) || colon == std::string::npos ||
+            database_.integer("SELECT count(*) FROM attempts WHERE git_commit = ? AND git_commit NOT IN "
+                              "(SELECT git_commit FROM revocations)",
+                              {commit}) == 0)
+            continue;
+        auto& revocation =
+            unfinished.emplace_back(Revocation{commit, std::string(trim(message.substr(colon + 1)))});
+        std::from_chars(&message[kRevokedAfter.size()], &message[colon], revocation.last_misled);
+    }
+    std::ranges::stable_sort(unfinished, {}, &Revocation::last_misled);
+    return unfinished;
 }
 
 }  // namespace evokernel

@@ -1,72 +1,50 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "core/base/descriptor.h"
-#include "core/domain/attempt.h"
-#include "core/domain/problem.h"
+#include "core/workspace/contents.h"
 #include "core/workspace/database.h"
 #include "core/workspace/history.h"
 #include "core/workspace/settings.h"
 
 namespace evokernel {
 
-/// An item that was folded into an older one.
-struct Merge {
-    std::string into;
-    MemoryItem item;
-};
-
-/// A line of the log of values.
-struct LoggedUpdate {
-    std::string commit;  ///< of the attempt that earned it, in this workspace or another
-    ValueUpdate update;
-};
-
-/// A change of memory, which is stored whole or not at all.
-struct MemoryChange {
-    std::vector<MemoryItem> added;
-    std::vector<Merge> merged;
-    std::vector<std::string> removed;
-    std::vector<LoggedUpdate> updates;
-};
-
-/// What was learned or added here, oldest first. The seed memory is read from its files.
-struct StoredMemory {
-    std::vector<MemoryItem> items;
-    std::vector<Merge> merges;
-    std::vector<LoggedUpdate> updates;
-    std::map<std::string, Steering> steering;
-};
-
-/// Everything that a workspace's database holds, oldest first.
-struct Contents {
-    std::vector<Problem> problems;
-    std::vector<Attempt> attempts;
-    std::vector<Baseline> baselines;
-    StoredMemory memory;
-};
-
 /// A folder with evokernel.toml, workspace.db and history.git. Any number may read it while one writes.
 class Workspace {
 public:
     enum class Access { Read, Write };
-    static constexpr int kFormat = 1;
+    using EachAttempt = std::function<void(Attempt)>;
 
-    /// Creates the workspace if it is missing.
+    /// Creates the workspace if it is missing, and finishes what a killed run left undone. A writer migrates
+    /// an older format; a reader leaves its files as they are.
     Workspace(const fs::path& folder, Access access);
 
     const fs::path& folder() const { return folder_; }
     const Settings& settings() const { return settings_; }
+
     Contents load() const;
     StoredMemory load_memory() const;
-    std::vector<LoggedUpdate> value_log() const;
+
+    /// The updates that count, of all items or of one.
+    std::vector<LoggedUpdate> value_log(const std::string& item = "") const;
+    std::string code_of(const std::string& item) const;
+
+    /// Of the workspace's first `count` attempts, those of one problem or, if that is empty, all. Oldest
+    /// first.
+    void read_attempts(const std::string& problem, const EachAttempt& each,
+                       std::int64_t count = INT64_MAX) const;
+    void read_outlines(const std::string& problem, const EachAttempt& each,
+                       std::int64_t count = INT64_MAX) const;
+
+    /// Throws InputError unless exactly one attempt's commit starts with `prefix`.
+    Attempt attempt(std::string_view prefix) const;
 
     void add(const Problem& problem) const;
 
     /// Commits the attempt, giving it its hash, then stores it with its updates and what was learned from it
-    /// in one transaction. `learned` gets the commit as its origin, and the attempt's updates.
+    /// in one transaction. `learned` gets the commit as its origin, and the attempt's updates. If this
+    /// throws, nothing was recorded.
     void record(const Problem& problem, std::string_view candidate_file, Attempt& attempt,
                 MemoryChange& learned) const;
 
@@ -75,14 +53,24 @@ public:
     void save(const Baseline& baseline) const;
     void steer(const std::string& item, Steering steering) const;
 
+    /// Stores attempts as a revocation leaves them, withdraws their rewards, and retires what was learned
+    /// from the revoked ones. `best` is the commit of the problem's best kernel now, if it has one.
+    void revoke(const Revocation& revocation, const Problem& problem, const std::vector<Attempt>& revised,
+                const std::string& best) const;
+
+    /// The revocations that the history has and the database lacks, as after a kill or a repair.
+    std::vector<Revocation> unfinished_revocations() const;
+
 private:
-    void write(const MemoryChange& change) const;
+    void mend_branches() const;
+    void point_branches_at(const Problem& problem, const Attempt& attempt) const;
 
     fs::path folder_;
     Descriptor writer_lock_;
     Database database_;
     Settings settings_;
     History history_;
+    mutable bool branches_lag_ = true;  ///< the last attempt may lack its branch
 };
 
 }  // namespace evokernel

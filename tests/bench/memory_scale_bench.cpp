@@ -8,20 +8,12 @@
 #include "core/base/hash.h"
 #include "core/base/paths.h"
 #include "core/memory/retrieval.h"
+#include "tests/support/random_words.h"
 
 namespace evokernel {
 namespace {
 
-/// Words whose frequencies fall off as those of prose do.
-std::string random_words(int count, Random& random) {
-    std::string text;
-    for (; count > 0; --count) {
-        for (auto rank = 700 + random.below(std::size_t{16} << random.below(11)); rank > 0; rank /= 26)
-            text += static_cast<char>('a' + rank % 26);
-        text += ' ';
-    }
-    return text;
-}
+using testing::random_words;
 
 Embedder random_embedder(const EmbedderObserver&) {
     return {"random", [](const std::vector<std::string>& texts) {

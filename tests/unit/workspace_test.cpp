@@ -25,7 +25,7 @@ protected:
 TEST_F(Workspaces, HaveOneWriterAndAnyReaders) {
     const auto writer = open();
     EXPECT_THAT(message_of<EnvironmentError>([&] { open(); }), HasSubstr("another run or window"));
-    EXPECT_NO_THROW(open(Workspace::Access::Read).load());
+    EXPECT_NO_THROW(open(Workspace::Access::Read).load_memory());
 }
 
 TEST_F(Workspaces, FromANewerReleaseAreRefusedUntouched) {
@@ -51,8 +51,14 @@ TEST_F(Workspaces, ListEverySettingInAFormThatReadsBack) {
 }
 
 TEST_F(Workspaces, NameABadSettingAndItsLine) {
-    EXPECT_THAT(complaint_about("[method]\r\n\r\nbudgit = 3\r\n"),
-                HasSubstr("evokernel.toml:3: `budgit`: there is no such setting"));
+    EXPECT_THAT(
+        complaint_about("[method]\r\n\r\nbudgit = 3\r\n"),
+        HasSubstr(
+            "evokernel.toml:3: `budgit`: there is no such setting. The nearest is `budget`, under [method]"));
+    EXPECT_THAT(complaint_about("[run]\nalpha = 1"),
+                HasSubstr(":2: `alpha`: there is no such setting. The nearest is `alpha`, under [method]"));
+    EXPECT_THAT(complaint_about("[metod]\nalpha = 1"),
+                HasSubstr(":1: `metod`: there is no such setting. The nearest is `method`."));
     EXPECT_THAT(complaint_about("[method]\nalpha = 2"),
                 HasSubstr(":2: `alpha`: it must be a number from 0 to 1"));
     EXPECT_THAT(complaint_about("[method]\nbudget = 2.5"), HasSubstr("whole number"));

@@ -1,0 +1,44 @@
+#include "core/engine/verdict_cache.h"
+
+#include "core/base/hash.h"
+#include "core/target/target.h"
+#include "core/verify/timing.h"
+#include "core/workspace/tables.h"
+
+namespace evokernel {
+
+VerdictCache::VerdictCache(const fs::path& file) {
+    if (file.empty()) return;
+    database_.emplace(file, "It is only a cache, and can be deleted")
+        .execute_script(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, record TEXT NOT NULL)");
+}
+
+Verdict VerdictCache::verdict(const Problem& problem, const std::string& source, const CheckSettings& check,
+                              const std::optional<Rival>& rival, const std::function<Verdict()>& verify) {
+    const auto& target = find_target(problem.target);
+    if (!database_ || target.latency_kind != LatencyKind::Modelled) return verify();
+    auto& emulator = emulators_[target.name];
+    if (emulator.empty()) emulator = content_hash({read_file(target.device_library)});
+    const auto key = content_hash({problem.id, source, to_json_text(check), emulator});
+
+    std::vector<Verdict> known;
+    tables::read_records(*database_, "SELECT record FROM verdicts WHERE key = ?", tables::into(known), {key});
+    for (auto& verdict : known) {
+        // Only a new best has faced fresh trials, so a kernel that was none then is verified again to become
+        // one.
+        const bool was_best = verdict.is_new_best();
+        verdict.comparison = verdict.latency && rival
+                                 ? std::optional(compare_latencies(*verdict.latency, rival->latency))
+                                 : std::nullopt;
+        if (was_best || !verdict.is_new_best()) return verdict;
+    }
+    auto verdict = verify();
+    // A time-out may be the fault of a busy machine.
+    if (verdict.outcome() != Outcome::Undecided && !contains(verdict.feedback(), "time-out"))
+        database_->execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", {key, to_json_text(verdict)});
+    return verdict;
+}
+
+}  // namespace evokernel

@@ -1,0 +1,1 @@
+evokernel_library(experiment PUBLIC evokernel::engine PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,196 @@
+#include "core/experiment/experiment.h"
+
+#include "core/base/spelling.h"
+#include "core/target/target.h"
+#include "core/task/task_files.h"
+#include "core/workspace/toml_file.h"
+
+namespace evokernel {
+namespace {
+
+using Arm = Experiment::Arm;
+using Keys = std::vector<TomlFile::Key>;
+using Node = const toml::node&;
+
+/// A list's entries, or a lone value.
+void for_each_in(Node node, const TomlFile::Reader& read) {
+    if (!node.is_array()) return read(node);
+    if (node.as_array()->empty()) throw InputError("the list is empty");
+    for (const auto& entry : *node.as_array()) read(entry);
+}
+
+template <class Value>
+void add_once(std::vector<Value>& list, const Value& value) {
+    if (std::ranges::count(list, value) == 0) list.push_back(value);
+}
+
+TomlFile::Reader text_into(std::string& field) {
+    return [&field](Node node) { field = TomlFile::text(node); };
+}
+
+template <NamedEnum Enum, class Field>
+TomlFile::Reader choice_into(Field& field) {
+    return [&field](Node node) { field = parse_name<Enum>(TomlFile::text(node)); };
+}
+
+class Reader {
+public:
+    explicit Reader(const fs::path& file) : folder_(fs::absolute(file).parent_path()), file_(file) {
+        experiment_.title = file.stem();
+    }
+
+    Experiment read() && {
+        Arm usual;
+        auto keys = shared_keys(usual);
+        std::ranges::move(experiment_keys(), std::back_inserter(keys));
+        keys.push_back({"suites", [&](Node node) { read_suites(node); }});
+        // Arms build on all the rest, wherever it stands in the file.
+        for (const auto* name : {"arm", "yardstick", "subject"}) keys.push_back({name, [](Node) {}});
+        file_.read(file_.root(), keys);
+        if (experiment_.task_options.target.empty()) experiment_.task_options.target = usual.settings.target;
+        usual.settings.target = experiment_.task_options.target;
+        read_only(
+            "arm", [&](Node node) { for_each_in(node, [&](Node table) { read_arm(table, usual); }); }, keys);
+        read_only(
+            "yardstick",
+            [&](Node node) { experiment_.yardstick = experiment_.arm(TomlFile::text(node)).name; }, keys);
+        read_only(
+            "subject", [&](Node node) { experiment_.subject = experiment_.arm(TomlFile::text(node)).name; },
+            keys);
+        return std::move(experiment_);
+    }
+
+private:
+    void read_only(std::string_view name, const TomlFile::Reader& read, Keys keys) const {
+        for (auto& key : keys) key.read = key.name == name ? read : [](Node) {};
+        file_.read(file_.root(), keys);
+    }
+
+    Keys experiment_keys() {
+        auto& options = experiment_.task_options;
+        return {{"title", text_into(experiment_.title)},
+                {"target", [&](Node node) { options.target = find_target(TomlFile::text(node)).name; }},
+                {"fit", choice_into<Fit>(options.fit)},
+                {"dtype", choice_into<DType>(options.dtype)},
+                {"check", choice_into<Check>(experiment_.check.check)},
+                {"within", [&](Node node) { experiment_.within = TomlFile::number(node, 0.0, 10.0); }}};
+    }
+
+    /// What the file may set for all arms, and an arm for itself.
+    static Keys shared_keys(Arm& arm) {
+        auto keys = setting_keys(arm.settings);
+        std::erase_if(keys, [](const TomlFile::Key& key) { return !key.name.starts_with("method."); });
+        keys.push_back({"seeds", [&](Node node) {
+                            arm.seeds.clear();
+                            for_each_in(node, [&](Node seed) {
+                                add_once<std::uint64_t>(arm.seeds,
+                                                        TomlFile::number<std::int64_t>(seed, 0, INT64_MAX));
+                            });
+                        }});
+        keys.push_back({"generator", [&](Node node) {
+                            arm.generator = TomlFile::text(node);
+                            // Experiments get passed around.
+                            if (arm.generator.starts_with("command:"))
+                                throw InputError(
+                                    "a file cannot name a program to run; give it with --generator");
+                        }});
+        return keys;
+    }
+
+    /// A path counts from the experiment's file, and failing that from the current folder.
+    std::string located(Node node) const {
+        const auto name = TomlFile::text(node);
+        return !name.empty() && fs::exists(folder_ / name) ? (folder_ / name).string() : name;
+    }
+
+    fs::path existing_file(Node node) const {
+        const auto file = located(node);
+        if (!fs::is_regular_file(file)) throw InputError("there is no file {}", file);
+        return file;
+    }
+
+    std::vector<fs::path> tasks_in(Node list) const {
+        std::vector<fs::path> tasks;
+        for_each_in(list, [&](Node node) {
+            const auto suite = suites_.find(TomlFile::text(node));
+            for (const auto& file : suite != suites_.end() ? suite->second : find_task_files(located(node)))
+                add_once(tasks, fs::absolute(file).lexically_normal());
+        });
+        return tasks;
+    }
+
+    void read_suites(Node node) {
+        if (!node.is_table()) throw InputError("it must be a table");
+        std::map<std::string, std::vector<fs::path>> suites;
+        Keys keys;
+        for (const auto& [key, value] : *node.as_table()) {
+            const std::string name(key.str());
+            keys.push_back({name, [&, name](Node list) { suites[name] = tasks_in(list); }});
+        }
+        file_.read(node, keys);
+        suites_ = std::move(suites);
+    }
+
+    void read_arm(Node table, Arm arm) {
+        auto keys = shared_keys(arm);
+        keys.insert(keys.end(),
+                    {{"name", text_into(arm.name)},
+                     {"tasks", [&](Node node) { arm.tasks = tasks_in(node); }},
+                     {"scored", [&](Node node) { arm.scored = tasks_in(node); }},
+                     {"after", [&](Node node) { arm.after = experiment_.arm(TomlFile::text(node)).name; }},
+                     {"pack", [&](Node node) { arm.pack = existing_file(node); }},
+                     {"plant", [&](Node node) { arm.plant = existing_file(node); }},
+                     {"values", choice_into<StartingValues>(arm.values)},
+                     {"reported", [&](Node node) { arm.reported = TomlFile::truth(node); }}});
+        file_.read(table, keys);
+        if (arm.scored.empty()) arm.scored = arm.tasks;
+        if (const auto fault = fault_of(arm); !fault.empty())
+            throw InputError("the one on line {} {}", table.source().begin.line, fault);
+        experiment_.arms.push_back(std::move(arm));
+    }
+
+    std::string fault_of(const Arm& arm) const {
+        if (trim(arm.name).empty()) return "has no `name`";
+        if (std::ranges::count(experiment_.arms, arm.name, &Arm::name) > 0)
+            return "has the name of an earlier one";
+        if (arm.tasks.empty()) return "has no `tasks`";
+        for (const auto& task : arm.scored) {
+            if (std::ranges::count(arm.tasks, task) == 0)
+                return fmt::format("scores {}, which is not among its tasks", task.string());
+        }
+        if (!arm.after.empty() && !arm.pack.empty()) return "has both `after` and `pack`";
+        if (arm.after.empty() && arm.pack.empty() && arm.values == StartingValues::Shuffled)
+            return "has no values to shuffle; give it `after` or `pack`";
+        if (arm.after.empty()) return "";
+        const auto& earlier = experiment_.arm(arm.after).seeds;
+        for (const auto seed : arm.seeds) {
+            if (earlier.size() > 1 && std::ranges::count(earlier, seed) == 0)
+                return fmt::format("has the seed {}, which {} lacks", seed, arm.after);
+        }
+        return "";
+    }
+
+    fs::path folder_;
+    TomlFile file_;
+    Experiment experiment_;
+    std::map<std::string, std::vector<fs::path>> suites_;
+};
+
+}  // namespace
+
+Experiment Experiment::read(const fs::path& file) {
+    auto experiment = Reader(file).read();
+    if (experiment.arms.empty()) throw InputError("{}: it has no [[arm]]", file.string());
+    return experiment;
+}
+
+const Experiment::Arm& Experiment::arm(const std::string& name) const {
+    const auto found = std::ranges::find(arms, name, &Arm::name);
+    if (found != arms.end()) return *found;
+    std::vector<std::string> names;
+    std::ranges::transform(arms, std::back_inserter(names), &Arm::name);
+    throw InputError("there is no arm `{}` so far{}", name,
+                     names.empty() ? "" : fmt::format(". The nearest is `{}`", nearest_name(name, names)));
+}
+
+}  // namespace evokernel

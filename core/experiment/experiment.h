@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/domain/problem.h"
+#include "core/domain/verdict.h"
+#include "core/workspace/settings.h"
+
+namespace evokernel {
+
+/// What becomes of the values in an arm's starting memory.
+enum class StartingValues { Learned, Shuffled, None };
+constexpr auto enum_names(StartingValues) { return std::array{"learned", "shuffled", "none"}; }
+
+/// An experiment's file, read. docs/experiments.md has its keys.
+struct Experiment {
+    struct Arm {
+        std::string name;
+        std::vector<fs::path> tasks;   ///< one batch
+        std::vector<fs::path> scored;  ///< those of them that the report counts
+        std::vector<std::uint64_t> seeds{0};
+        std::string generator;  ///< empty for the command line's
+        Settings settings;
+        std::string after;  ///< the earlier arm whose memory it starts from
+        fs::path pack;
+        fs::path plant;  ///< items that are added before it starts
+        StartingValues values = StartingValues::Learned;
+        bool reported = true;
+    };
+
+    std::string title;
+    TaskOptions task_options;
+    CheckSettings check;
+    std::string yardstick;  ///< the arm that fixes each task's best known kernel
+    std::string subject;
+    double within = 0.05;
+    std::vector<Arm> arms;
+
+    /// Throws InputError, with the line where there is one.
+    static Experiment read(const fs::path& file);
+
+    /// Throws InputError if there is none of that name.
+    const Arm& arm(const std::string& name) const;
+};
+
+}  // namespace evokernel

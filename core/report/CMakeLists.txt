@@ -1,0 +1,1 @@
+evokernel_library(report PUBLIC evokernel::domain)

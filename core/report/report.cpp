@@ -1,0 +1,193 @@
+#include "core/report/report.h"
+
+#include <cmath>
+#include <set>
+
+namespace evokernel::report {
+namespace {
+
+using Tasks = std::vector<std::vector<TaskRun>>;
+using Measure = std::function<std::optional<double>(const TaskRun&)>;
+
+constexpr std::size_t kAtTheEnd = SIZE_MAX;
+
+constexpr std::size_t kMostAttemptsShown = 1000;
+
+/// Each task's mean over those of its runs that have the measure.
+Sample sample_of(const Tasks& tasks, const Measure& measure) {
+    Sample sample;
+    for (const auto& runs : tasks) {
+        Sample own;
+        for (const auto& run : runs) {
+            if (const auto value = measure(run)) own.push_back(*value);
+        }
+        if (!own.empty()) sample.push_back(mean_of(own));
+    }
+    return sample;
+}
+
+std::optional<Speedups> speedups_of(const Tasks& tasks, const Measure& speedup) {
+    auto sample = sample_of(tasks, [&](const TaskRun& run) {
+        const auto value = run.degenerate ? std::nullopt : speedup(run);
+        return value && *value > 0 && std::isfinite(*value) ? std::optional(std::log(*value)) : std::nullopt;
+    });
+    if (sample.empty()) return std::nullopt;
+    const auto faster = std::ranges::count_if(sample, [](double logarithm) { return logarithm > 0; });
+    for (auto& each : sample) each = std::exp(each);
+    return Speedups{sample.size(),
+                    quantile(sample, 0.5),
+                    quantile(sample, 0.25),
+                    quantile(sample, 0.75),
+                    estimate_geometric_mean(sample),
+                    static_cast<double>(faster) / static_cast<double>(sample.size())};
+}
+
+Step step_after(const TaskRun& run, std::size_t attempts) {
+    return run.steps.empty() ? Step{} : run.steps[std::min(attempts, run.steps.size()) - 1];
+}
+
+std::optional<bool> is_near_best(const TaskRun& run, const Step& step, const Options& options) {
+    const auto best = options.best_known.find(run.problem);
+    if (best == options.best_known.end()) return std::nullopt;
+    return step.best_us && *step.best_us <= best->second * (1 + options.within);
+}
+
+Standing standing_of(const Tasks& tasks, std::size_t attempts, const Options& options) {
+    const auto step = [&](const TaskRun& run) { return step_after(run, attempts); };
+    Standing standing{
+        tasks.size(),
+        estimate_share(
+            sample_of(tasks, [&](const TaskRun& run) { return step(run).has_compiled ? 1.0 : 0.0; })),
+        estimate_share(sample_of(tasks, [&](const TaskRun& run) { return step(run).best_us ? 1.0 : 0.0; })),
+        speedups_of(tasks, [&](const TaskRun& run) {
+            return step(run).best_us ? std::optional(*run.first_us / *step(run).best_us) : std::nullopt;
+        })};
+    if (attempts == kAtTheEnd) standing.over_pytorch = speedups_of(tasks, &TaskRun::over_pytorch);
+    const auto near =
+        sample_of(tasks, [&](const TaskRun& run) { return is_near_best(run, step(run), options); });
+    if (!near.empty()) standing.near_best = estimate_share(near);
+    return standing;
+}
+
+/// By problem, as the mean over its runs.
+std::map<std::string, double> attempts_needed(const Tasks& tasks, int budget, const Options& options) {
+    std::map<std::string, double> needed;
+    for (const auto& runs : tasks) {
+        if (!options.best_known.contains(runs.front().problem)) continue;
+        needed[runs.front().problem] =
+            sample_of({runs}, [&](const TaskRun& run) {
+                const auto near = std::ranges::find_if(
+                    run.steps, [&](const Step& step) { return *is_near_best(run, step, options); });
+                return static_cast<double>((near == run.steps.end() ? budget : near - run.steps.begin()) + 1);
+            }).front();
+    }
+    return needed;
+}
+
+std::optional<Race> race_of(const std::map<std::string, double>& own,
+                            const std::map<std::string, double>& subject) {
+    if (own.empty()) return std::nullopt;
+    Sample all;
+    Sample ours;
+    Sample subjects;
+    for (const auto& [problem, attempts] : own) {
+        all.push_back(attempts);
+        if (!subject.contains(problem)) continue;
+        ours.push_back(attempts);
+        subjects.push_back(subject.at(problem));
+    }
+    return Race{all.size(), estimate_mean(all),
+                ours.empty() ? std::nullopt : std::optional(estimate_ratio(subjects, ours))};
+}
+
+std::vector<ItemValue> mean_values(const std::vector<Run>& runs) {
+    std::map<std::string, ItemValue> by_item;
+    for (const auto& run : runs) {
+        for (const auto& [item, is_planted, value] : run.values) {
+            auto& sum = by_item.try_emplace(item, ItemValue{item, is_planted}).first->second.value;
+            sum = {sum.q + value.q / static_cast<double>(runs.size()), sum.visits + value.visits};
+        }
+    }
+    std::vector<ItemValue> values;
+    values.reserve(by_item.size());
+    for (const auto& [item, value] : by_item) values.push_back(value);
+    std::ranges::stable_sort(values, std::greater{}, [](const ItemValue& each) { return each.value.q; });
+    return values;
+}
+
+Summary summarise(const Arm& arm, const std::string& target, std::size_t longest, const Options& options) {
+    Summary summary{
+        .arm = arm.name, .target = target, .runs = arm.runs.size(), .values = mean_values(arm.runs)};
+    std::map<std::string, std::size_t> places;
+    for (const auto& run : arm.runs) {
+        for (const auto& task : run.tasks) {
+            if (task.target != target) continue;
+            const auto [place, is_new] = places.emplace(task.problem, places.size());
+            (is_new ? summary.tasks.emplace_back() : summary.tasks[place->second]).push_back(task);
+            summary.attempts += task.steps.size();
+            summary.usage += task.usage;
+            if (task.kind) summary.kind = task.kind;
+        }
+    }
+    summary.end = standing_of(summary.tasks, kAtTheEnd, options);
+    for (std::size_t attempts = 1; attempts <= std::min(longest, kMostAttemptsShown); ++attempts)
+        summary.by_attempt.push_back(standing_of(summary.tasks, attempts, options));
+    std::map<std::string, Tasks> families;
+    for (const auto& runs : summary.tasks) families[runs.front().family].push_back(runs);
+    for (const auto& [family, tasks] : families)
+        summary.by_family[family] = standing_of(tasks, kAtTheEnd, options);
+    return summary;
+}
+
+void for_each_task(const std::vector<Arm>& arms, const std::function<void(const TaskRun&)>& visit) {
+    for (const auto& arm : arms) {
+        for (const auto& run : arm.runs) std::ranges::for_each(run.tasks, visit);
+    }
+}
+
+}  // namespace
+
+std::map<std::string, double> best_of(const std::vector<Arm>& arms) {
+    std::map<std::string, double> best;
+    for_each_task(arms, [&](const TaskRun& task) {
+        if (!task.best_us()) return;
+        auto& known = best.try_emplace(task.problem, *task.best_us()).first->second;
+        known = std::min(known, *task.best_us());
+    });
+    return best;
+}
+
+Report make_report(const std::vector<Arm>& arms, Options options) {
+    const bool has_fixed_best = !options.best_known.empty();
+    if (!has_fixed_best && arms.size() > 1) options.best_known = best_of(arms);
+    if (options.subject.empty() && !arms.empty()) options.subject = arms.front().name;
+    std::set<std::string> targets;
+    std::size_t longest = 0;
+    for_each_task(arms, [&](const TaskRun& task) {
+        targets.insert(task.target);
+        longest = std::max(longest, task.steps.size());
+    });
+
+    Report report{options, has_fixed_best};
+    std::vector<std::map<std::string, double>> needed;
+    std::map<std::string, double> subject_needed;
+    for (const auto& target : targets) {
+        for (const auto& arm : arms) {
+            auto summary = summarise(arm, target, longest, options);
+            if (summary.tasks.empty()) continue;
+            summary.label = targets.size() == 1 ? arm.name : fmt::format("{} on {}", arm.name, target);
+            needed.push_back(attempts_needed(
+                summary.tasks, arm.budget > 0 ? arm.budget : static_cast<int>(longest), options));
+            if (arm.name == options.subject)
+                subject_needed.insert(needed.back().begin(), needed.back().end());
+            report.summaries.push_back(std::move(summary));
+        }
+    }
+    for (std::size_t i = 0; auto& summary : report.summaries) {
+        summary.race = race_of(needed[i++], subject_needed);
+        if (summary.race && summary.arm == options.subject) summary.race->subject_over_this.reset();
+    }
+    return report;
+}
+
+}  // namespace evokernel::report

@@ -1,0 +1,54 @@
+#include "core/report/runs.h"
+
+namespace evokernel::report {
+
+std::optional<double> TaskRun::over_draft() const {
+    return first_us && best_us() ? std::optional(*first_us / *best_us()) : std::nullopt;
+}
+
+TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& attempts,
+                 const std::optional<Baseline>& baseline) {
+    TaskRun run{problem.id, problem.task.name, problem.target, family_of(problem), problem.degenerate};
+    Step step;
+    bool has_edit = false;
+    for (const auto* attempt : attempts) {
+        const auto& verdict = attempt->verdict;
+        run.usage += attempt->usage;
+        has_edit = has_edit || (attempt->by_hand() && verdict.is_new_best());
+        if (attempt->by_hand()) continue;
+        if (verdict.settings.check == Check::Paper && !problem.paper_shortcuts.empty()) run.degenerate = true;
+        step.has_compiled = step.has_compiled || verdict.compile.status == GateStatus::Passed;
+        if (verdict.feasible()) {
+            const double microseconds = verdict.latency->microseconds;
+            // Against a hand edit, a comparison says nothing of the generator's own kernels.
+            if (!step.best_us || (has_edit ? microseconds < *step.best_us : verdict.is_new_best())) {
+                step.best_us = microseconds;
+                const bool was_timed = baseline && baseline->commit == attempt->commit;
+                run.over_pytorch = was_timed ? std::optional(baseline->speedup()) : std::nullopt;
+            }
+            run.first_us = run.first_us.value_or(microseconds);
+            run.kind = verdict.latency->kind;
+        }
+        run.steps.push_back(step);
+    }
+    return run;
+}
+
+std::string family_of(const Problem& problem) {
+    if (!problem.graph) return "unknown";
+    const auto operators = " " + join(problem.graph->operators(), " ") + " ";
+    const auto has = [&](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(parts, [&](std::string_view part) { return contains(operators, part); });
+    };
+    if (has({"attention"}) || (has({" bmm "}) && has({"softmax"}))) return "attention";
+    if (has({"convolution", " conv"})) return "convolution";
+    if (has({"mm ", " mv ", " addmv ", " dot ", "matmul", " linear "})) return "matmul";
+    if (has({"norm", "softmax"})) return "normalisation";
+    if (has({"pool"})) return "pooling";
+    if (has({"cum"})) return "scan";
+    if (has({" sum ", " mean ", " var", " prod ", "amax ", "amin ", " max ", " min ", " arg", "loss"}))
+        return "reduction";
+    return "pointwise";
+}
+
+}  // namespace evokernel::report

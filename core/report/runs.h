@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/domain/attempt.h"
+#include "core/domain/problem.h"
+
+// What a report is made from.
+namespace evokernel::report {
+
+/// Where a problem stood after one of the generator's attempts.
+struct Step {
+    bool has_compiled = false;
+    std::optional<double> best_us;  ///< absent until a kernel is feasible
+};
+
+struct TaskRun {
+    std::string problem;
+    std::string task;
+    std::string target;
+    std::string family;
+    bool degenerate = false;  ///< a wrong kernel passes too, so its speed-ups are left out
+    std::optional<LatencyKind> kind;
+    std::vector<Step> steps;
+    std::optional<double> first_us;
+    std::optional<double> over_pytorch;
+    Usage usage;
+
+    std::optional<double> best_us() const { return steps.empty() ? std::nullopt : steps.back().best_us; }
+    std::optional<double> over_draft() const;
+};
+
+/// A practice's Q2 at the end of a run.
+struct ItemValue {
+    std::string item;
+    bool is_planted = false;
+    Value value;
+};
+
+struct Run {
+    std::vector<TaskRun> tasks;
+    std::vector<ItemValue> values;
+};
+
+/// One way of searching, with a run for each seed.
+struct Arm {
+    std::string name;
+    std::vector<Run> runs;
+    int budget = 0;  ///< if 0, the most attempts that any task of any arm had
+};
+
+/// `attempts` are those under one check, at least in outline. Kernels written by hand do not count.
+TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& attempts,
+                 const std::optional<Baseline>& baseline);
+
+/// "convolution", "matmul", "normalisation" and so on: the heaviest kind of operator that the task has.
+std::string family_of(const Problem& problem);
+
+}  // namespace evokernel::report

@@ -1,0 +1,121 @@
+#include "core/workspace/attempt_commit.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/domain/json.h"
+#include "core/domain/project_text.h"
+
+namespace evokernel {
+namespace {
+
+/// An operator project's files go under project/, unless git cannot hold them; then it stays one text.
+History::Files candidate_files(const History& history, std::string_view candidate_file,
+                               const std::string& source) {
+    History::Files files;
+    for (const auto& [path, text] : split_files(source).value_or(ProjectFiles{}))
+        files["project/" + path] = text;
+    if (files.empty() || !history.can_hold(files)) return {{std::string(candidate_file), source}};
+    return files;
+}
+
+History::Files files_of(const Problem& problem, Attempt attempt) {
+    History::Files files{{"task.py", problem.task.text},
+                         {"verdict.json", to_json_text(attempt.verdict, 2) + "\n"}};
+    // What has a file of its own is left out of attempt.json.
+    attempt.candidate.source.clear();
+    if (attempt.dialogue) {
+        files["prompt.md"] = std::exchange(attempt.dialogue->prompt, "");
+        files["reply.md"] = std::exchange(attempt.dialogue->reply, "");
+    }
+    for (const auto& [path, text] : problem.task.modules) files["modules/" + path] = text;
+    files["problem.json"] = to_json_text(problem, 2) + "\n";
+    files["attempt.json"] = to_json_text(attempt, 2) + "\n";
+    return files;
+}
+
+std::string commit_message(const Problem& problem, const Attempt& attempt) {
+    const auto& latency = attempt.verdict.latency;
+    const auto result =
+        latency ? fmt::format("{} {}", format_duration(latency->microseconds), name_of(latency->kind))
+                : std::string(name_of(attempt.verdict.outcome()));
+    return fmt::format("{} #{}: {} ({})\n", problem.label(), attempt.number, attempt.candidate.summary,
+                       result);
+}
+
+std::string learned_text(std::int64_t sequence, const Attempt& attempt, const MemoryChange& learned) {
+    Json file{{"sequence", sequence}, {"items", Json::array()}};
+    const auto add = [&](const MemoryItem& item, const std::string& into) {
+        auto& entry = file["items"].emplace_back(Json{{"item", encode(item)}});
+        if (!into.empty()) entry["merged_into"] = into;
+        // A trace's code is the kernel beside it.
+        if (item.code == attempt.candidate.source) entry["item"].erase("code");
+    };
+    for (const auto& item : learned.added) add(item, "");
+    for (const auto& [into, item] : learned.merged) add(item, into);
+    return dump(file, 2) + "\n";
+}
+
+void read_learned(const Json& file, AttemptCommit& found) {
+    found.sequence = file.at("sequence");
+    for (const auto& entry : file.at("items")) {
+        auto item = decode<MemoryItem>(entry.at("item"));
+        if (!entry["item"].contains("code")) item.code = found.attempt.candidate.source;
+        if (entry.contains("merged_into"))
+            found.learned.merged.push_back({entry["merged_into"], std::move(item)});
+        else
+            found.learned.added.push_back(std::move(item));
+    }
+}
+
+std::string source_in(const History::Files& files) {
+    constexpr std::string_view kProject = "project/";
+    ProjectFiles project;
+    for (const auto& [path, text] : files) {
+        if (path.starts_with("kernel.")) return text;
+        if (path.starts_with(kProject)) project[path.substr(kProject.size())] = text;
+    }
+    return join_files(project);
+}
+
+/// A commit cannot hold its own hash.
+void sign(const std::string& commit, Attempt& attempt, MemoryChange& learned) {
+    attempt.commit = commit;
+    for (auto& item : learned.added) item.origin = commit;
+    for (auto& merge : learned.merged) merge.item.origin = commit;
+    for (const auto& update : attempt.updates) learned.updates.push_back({commit, update});
+}
+
+}  // namespace
+
+std::optional<AttemptCommit> AttemptCommit::read(const History& history, const std::string& commit) try {
+    auto [files, message, seconds] = history.read(commit);
+    AttemptCommit found{.problem = from_json_text<Problem>(files["problem.json"]),
+                        .attempt = from_json_text<Attempt>(files["attempt.json"]),
+                        .seconds = seconds};
+    found.attempt.candidate.source = source_in(files);
+    if (auto& dialogue = found.attempt.dialogue) {
+        dialogue->prompt = files["prompt.md"];
+        dialogue->reply = files["reply.md"];
+    }
+    if (files.contains("learned.json")) read_learned(Json::parse(files["learned.json"]), found);
+    sign(commit, found.attempt, found.learned);
+    return found;
+} catch (const Json::exception&) {
+    return std::nullopt;
+}
+
+void commit_attempt(const History& history, const Problem& problem, std::string_view candidate_file,
+                    std::int64_t sequence, Attempt& attempt, MemoryChange& learned) {
+    auto files = files_of(problem, attempt);
+    files.merge(candidate_files(history, candidate_file, attempt.candidate.source));
+    files["learned.json"] = learned_text(sequence, attempt, learned);
+    sign(history.commit(files, commit_message(problem, attempt), attempt.author, attempt.parent), attempt,
+         learned);
+}
+
+std::string branches_of(const Problem& problem) {
+    return fmt::format("{}-{}-{}/", identifier_from(problem.task.name).substr(0, 80), problem.target,
+                       problem.id.substr(0, 8));
+}
+
+}  // namespace evokernel

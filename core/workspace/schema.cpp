@@ -1,0 +1,82 @@
+#include "core/workspace/schema.h"
+
+#include "core/workspace/tables.h"
+
+namespace evokernel {
+namespace {
+
+constexpr auto kFormat1 = R"(
+CREATE TABLE problems (id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+CREATE TABLE attempts (
+    sequence INTEGER PRIMARY KEY, git_commit TEXT NOT NULL UNIQUE, problem TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE items (sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+CREATE TABLE merges (sequence INTEGER PRIMARY KEY, item TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE value_updates (
+    sequence INTEGER PRIMARY KEY, git_commit TEXT NOT NULL, item TEXT NOT NULL, stage TEXT NOT NULL,
+    target TEXT NOT NULL, reward REAL NOT NULL, rate REAL NOT NULL, is_visit INTEGER NOT NULL);
+CREATE TABLE baselines (sequence INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE steering (item TEXT PRIMARY KEY, state TEXT NOT NULL);
+)";
+
+/// An item's `code` is null where it is the source of the attempt that is its origin.
+constexpr auto kFormat2 = R"(
+CREATE TABLE IF NOT EXISTS merges (sequence INTEGER PRIMARY KEY, item TEXT NOT NULL, record TEXT NOT NULL);
+ALTER TABLE attempts ADD COLUMN source TEXT NOT NULL DEFAULT '';
+CREATE INDEX attempts_by_problem ON attempts (problem);
+CREATE TABLE outlines (sequence INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE refining_rewards (sequence INTEGER PRIMARY KEY, target TEXT NOT NULL, raw REAL NOT NULL);
+ALTER TABLE items RENAME TO items_1;
+CREATE TABLE items (
+    sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, targets TEXT NOT NULL,
+    tags TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, origin TEXT NOT NULL, task TEXT NOT NULL,
+    author TEXT NOT NULL, rest TEXT NOT NULL, code TEXT);
+CREATE INDEX value_updates_by_item ON value_updates (item);
+CREATE TABLE revocations (git_commit TEXT PRIMARY KEY, reason TEXT NOT NULL);
+CREATE TABLE withdrawn_rewards (git_commit TEXT PRIMARY KEY);
+)";
+
+void migrate_to_2(const Database& database) {
+    database.execute_script(kFormat2);
+    const auto last = database.integer("SELECT max(sequence) FROM attempts");
+    for (std::int64_t sequence = 1; sequence <= last; ++sequence) {
+        std::vector<Attempt> found;
+        tables::read_records(database, "SELECT record FROM attempts WHERE sequence = ?", tables::into(found),
+                             {sequence});
+        for (const auto& attempt : found) tables::write(database, attempt);
+    }
+    tables::read_records<MemoryItem>(
+        database, "SELECT record FROM items_1 ORDER BY sequence",
+        [&](MemoryItem item) { tables::write(database, MemoryChange{.added = {std::move(item)}}); });
+    database.execute_script("DROP TABLE items_1; PRAGMA user_version = 2");
+}
+
+}  // namespace
+
+int format_of(const Database& database, const fs::path& file) {
+    const auto format = static_cast<int>(database.integer("PRAGMA user_version"));
+    if (format > kWorkspaceFormat) {
+        throw InputError("{}: this is format {}, from a newer EvoKernel; this one reads up to format {}",
+                         file.string(), format, kWorkspaceFormat);
+    }
+    return format;
+}
+
+void migrate(const Database& database) {
+    database.execute("PRAGMA journal_mode = WAL");
+    // Another command may be creating the same workspace, so the format is read under the lock.
+    database.transaction(
+        [&] {
+            const auto format = database.integer("PRAGMA user_version");
+            if (format < 1) database.execute_script(kFormat1);
+            if (format < 2) migrate_to_2(database);
+        },
+        Database::Lock::AtOnce);
+}
+
+void check_pages(const Database& database) {
+    database.execute("PRAGMA quick_check(1)", {}, [&](const Database::Row& row) {
+        if (row.text(0) != "ok") database.report_damage(replace_all(std::string(row.text(0)), "\n", " "));
+    });
+}
+
+}  // namespace evokernel
