@@ -1,7 +1,8 @@
-#include "core/export/export.h"
+#include <memory>
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/engine/delivery.h"
 #include "core/target/target.h"
 #include "core/task/oracle.h"
 
@@ -28,18 +29,20 @@ bool could_be_meant(const Arguments& arguments, const Problem& problem) {
 
 const ProblemRecord& choose_problem(const Arguments& arguments, const Records& records, ExportForm form) {
     std::vector<const ProblemRecord*> meant;
-    for (const auto& record : records.problems()) {
+    for (const auto& record : records.outlines()) {
         if (could_be_meant(arguments, record.problem)) meant.push_back(&record);
     }
-    const auto is_emulated = [](const ProblemRecord* record) {
-        return find_target(record->problem.target).hardware.dialect != Dialect::Cpu;
+    const auto suits_less = [&](const ProblemRecord* record) {
+        const auto& target = find_target(record->problem.target);
+        return form == ExportForm::Torch
+                   ? target.latency_kind == LatencyKind::Modelled
+                   : form == ExportForm::AscendProject && target.hardware.dialect != Dialect::AscendC;
     };
-    if (form == ExportForm::Torch && !std::ranges::all_of(meant, is_emulated))
-        std::erase_if(meant, is_emulated);
+    if (!std::ranges::all_of(meant, suits_less)) std::erase_if(meant, suits_less);
     if (meant.empty())
         throw InputError("{} has no such problem for {}; run it first", records.workspace().folder().string(),
                          arguments.tasks[0]);
-    if (meant.size() == 1) return *meant.front();
+    if (meant.size() == 1) return records.problem(meant.front()->problem.id);
 
     std::string list;
     for (const auto* record : meant) {
@@ -54,46 +57,76 @@ const ProblemRecord& choose_problem(const Arguments& arguments, const Records& r
         list);
 }
 
-ExitStatus export_best(const Arguments& arguments) {
-    const auto form = parse_name<ExportForm>(arguments.form);
-    const Records records(arguments.engine.workspace, Workspace::Access::Read);
-    const auto* attempt = arguments.attempt.empty() ? choose_problem(arguments, records, form).best()
-                                                    : &records.attempt(arguments.attempt);
-    if (attempt == nullptr) {
-        const auto message = arguments.tasks[0] + " has no kernel that passed the strict check";
-        if (arguments.json) print_json({{"error", message}});
-        Progress().note(message);
-        return ExitStatus::Negative;
-    }
-    const auto& problem = records.problem(attempt->problem).problem;
-    if (!names_task(arguments.tasks[0], problem))
-        throw InputError("attempt {} belongs to {}", attempt->short_commit(), problem.label());
+ExitStatus refuse(const Arguments& arguments, const std::string& message) {
+    if (arguments.json) print_json({{"error", message}});
+    Progress().note(message);
+    return ExitStatus::Negative;
+}
 
-    const auto files = export_kernel(problem, *attempt, form, arguments.output);
-    if (arguments.json) {
-        print_json({{"commit", attempt->commit},
-                    {"check", name_of(attempt->verdict.settings.check)},
-                    {"sizes", problem.sizes},
-                    {"files", files}});
-    } else {
-        print_line(fmt::format("Exported {} of {}, for sizes {}:", attempt->short_commit(), problem.label(),
-                               problem.describe_sizes()));
-        for (const auto& file : files) print_line("  " + file.string());
+void print_export(const Arguments& arguments, const Exported& exported) {
+    if (!arguments.json) return print_line(exported.summary());
+    const auto& kernel = exported.kernel;
+    const auto& verdict = kernel.attempt.verdict;
+    const auto& latency = verdict.latency;
+    print_json({{"commit", kernel.attempt.commit},
+                {"target", kernel.problem.target},
+                {"check", name_of(verdict.settings.check)},
+                {"sizes", kernel.problem.sizes},
+                {"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
+                {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
+                {"device", or_null(latency.has_value(), [&] { return latency->device; })},
+                {"speedup", or_null(kernel.baseline.has_value(), [&] { return kernel.baseline->speedup(); })},
+                {"notes", kernel.notes},
+                {"files", exported.files}});
+}
+
+ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
+    const ExportOptions options{.form = parse_name<ExportForm>(arguments.form),
+                                .folder = arguments.output,
+                                .as_found = arguments.task_options.fit.value_or(Fit::None) != Fit::None,
+                                .kept = arguments.task_options.overrides,
+                                .falls_back = !refuses_others,
+                                .allow_no_sandbox = arguments.engine.allow_no_sandbox};
+    if (refuses_others && options.form != ExportForm::Torch)
+        throw InputError("--no-fallback goes with --as torch");
+    const Records records(arguments.engine.workspace, Workspace::Access::Read);
+    const auto* attempt = arguments.attempt.empty() ? choose_problem(arguments, records, options.form).best()
+                                                    : &records.attempt(arguments.attempt);
+    if (attempt == nullptr)
+        return refuse(arguments, arguments.tasks[0] + " has no kernel that passed the strict check");
+    const auto& record = records.problem(attempt->problem);
+    if (!names_task(arguments.tasks[0], record.problem))
+        throw InputError("attempt {} belongs to {}", attempt->short_commit(), record.problem.label());
+
+    try {
+        Progress progress;
+        const auto exported = export_attempt(
+            record, *attempt, options, [&](auto activity) { progress.set_activity(activity); },
+            arguments.stop);
+        progress.set_activity("");
+        print_export(arguments, exported);
+        return ExitStatus::Done;
+    } catch (const FailedOnExport& failure) {
+        return refuse(arguments, fmt::format("attempt {} was not exported: {}", attempt->short_commit(),
+                                             failure.what()));
     }
-    return ExitStatus::Done;
 }
 
 }  // namespace
 
 void declare_export(Command& program) {
     auto& arguments = program.arguments();
-    program.add("export", "Write out the fastest kernel that passed the strict check", export_best)
+    const auto refuses_others = std::make_shared<bool>();
+    program
+        .add("export", "Write out the fastest kernel that passed the strict check",
+             [refuses_others](const Arguments& given) { return export_best(given, *refuses_others); })
         .task()
         .choice(
             "--as", names_of<ExportForm>(), [&](const std::string& form) { arguments.form = form; },
             "The form to write", Command::Required)
         .text("-o,--output", "DIR", arguments.output, "The folder to write", Command::Required)
         .text("--attempt", "ATTEMPT", arguments.attempt, "This attempt instead")
+        .flag("--no-fallback", *refuses_others, "ModelNew raises an error for inputs that were not verified")
         .problem_flags();
 }
 

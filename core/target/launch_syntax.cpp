@@ -29,7 +29,9 @@ std::size_t start_of_name(const Tokens& tokens, std::size_t end) {
 
 }  // namespace
 
-std::string rewrite_launches(const std::string& source) {
+std::string replace_launches(
+    const std::string& source,
+    const std::function<std::string(const std::string&, const std::string&)>& rewrite) {
     const auto tokens = tokenise(source);
     std::string rewritten;
     std::size_t copied = 0;
@@ -44,13 +46,19 @@ std::string rewrite_launches(const std::string& source) {
         const auto name = tokens[start_of_name(tokens, open)].offset;
         if (close + 3 >= tokens.size() || name < copied) break;  // the compiler will say what is wrong
         rewritten +=
-            fmt::format("{}::evokernel_emu::launch([](auto... arguments) {{ {}(arguments...); }}, {})",
-                        between(copied, name), between(name, tokens[open].offset),
-                        between(tokens[open + 2].offset + 1, tokens[close].offset));
+            between(copied, name) + rewrite(between(name, tokens[open].offset),
+                                            between(tokens[open + 2].offset + 1, tokens[close].offset));
         copied = tokens[close + 2].offset + 1;
         open = close + 3;
     }
     return rewritten + source.substr(copied);
+}
+
+std::string rewrite_launches(const std::string& source) {
+    return replace_launches(source, [](const std::string& kernel, const std::string& configuration) {
+        return fmt::format("::evokernel_emu::launch([](auto... arguments) {{ {}(arguments...); }}, {})",
+                           kernel, configuration);
+    });
 }
 
 }  // namespace evokernel

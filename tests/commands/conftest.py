@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,13 @@ ENVIRONMENT = os.environ | {
     "XDG_CONFIG_HOME": str(BUILD / "test-home/config"),
     "EVOKERNEL_EMBEDDER": "none",  # a test that wants a model asks for it
 }
+
+
+def python_with_torch():
+    private = (
+        Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share")) / "evokernel/python/bin/python"
+    )
+    return os.environ.get("EVOKERNEL_PYTHON") or (private if private.exists() else sys.executable)
 
 
 class Program:

@@ -1,9 +1,7 @@
-import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from conftest import ENVIRONMENT, python_with_torch
 
 TASK = """
 import torch
@@ -31,20 +29,13 @@ def warnings_from(model, reference, x):
     return [str(warning.message) for warning in caught]
 
 assert warnings_from(fast, original, torch.randn(48, 64).T) == []
-assert model_new._library.cache_info().currsize == 1
+assert model_new.runtime.build.library.cache_info().currsize == 1
 assert "other sizes" in warnings_from(fast, original, torch.randn(3, 48))[0]
 assert warnings_from(fast, original, torch.randn(5, 48)) == [], "it warns once"
 tripled, original.factor = model_new.ModelNew(3.0), 3.0
 tripled.load_state_dict(original.state_dict())
 assert "constructor" in warnings_from(tripled, original, torch.randn(64, 48))[0]
 """
-
-
-def python_with_torch():
-    private = (
-        Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share")) / "evokernel/python/bin/python"
-    )
-    return os.environ.get("EVOKERNEL_PYTHON") or (private if private.exists() else sys.executable)
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +58,7 @@ def test_the_speedup_is_against_the_faster_baseline(solved):
 def test_an_export_replaces_the_model(solved, tmp_path):
     exported = solved("export", solved.task, "--as", "torch", "-o", tmp_path, "--set", "rows=64")
     assert exported["check"] == "strict"
-    subprocess.run([python_with_torch(), "-c", USE_EXPORT], cwd=tmp_path, check=True)
+    subprocess.run([python_with_torch(), "-c", USE_EXPORT], cwd=tmp_path, env=ENVIRONMENT, check=True)
 
 
 def test_verify_records_any_file_with_its_verdict(solved, tmp_path):

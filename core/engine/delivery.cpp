@@ -1,0 +1,179 @@
+#include "core/engine/delivery.h"
+
+#include "core/compiler/compiler.h"
+#include "core/export/forms.h"
+#include "core/export/project/conversion.h"
+#include "core/export/project/six_string_text.h"
+#include "core/target/project/reading.h"
+#include "core/verify/verifier.h"
+
+namespace evokernel {
+namespace {
+
+constexpr auto kAsFound =
+    "To export it at the sizes that it was found at, give the --fit that it was run with";
+
+/// The sizes that stay when the others go back to how they are written.
+Sizes chosen_sizes(const Problem& problem, const Sizes& kept) {
+    Sizes chosen;
+    for (const auto& [name, value] : problem.sizes) {
+        const auto written = problem.written_sizes.find(name);
+        const bool grew = written != problem.written_sizes.end() && value > written->second;
+        if (grew || kept.contains(name) || problem.overrides.contains(name)) chosen[name] = value;
+    }
+    for (const auto& size : problem.varying) chosen.erase(size.name);
+    return chosen;
+}
+
+/// Changes a kernel on its way out, and verifies each change.
+class Finishing {
+public:
+    Finishing(ExportedKernel& kernel, bool allow_no_sandbox, const ExportProgress& progress,
+              const std::stop_token& stop)
+        : kernel_(kernel),
+          progress_(progress),
+          sandbox_(Sandbox::detect(allow_no_sandbox)),
+          oracle_(sandbox_, stop),
+          verifier_(sandbox_, oracle_, stop),
+          tools_(sandbox_, stop) {}
+
+    void restore_sizes(const Sizes& kept) {
+        const auto found_at = kernel_.problem.describe_sizes();
+        const auto& schedule = kernel_.attempt.candidate.schedule;
+        auto source = kernel_.attempt.candidate.source;
+        progress_("loading the task at its written sizes");
+        try {
+            kernel_.problem = written_problem(kept);
+            if (schedule)
+                source =
+                    compiler::Compiler(kernel_.problem, hardware_for(kernel_.problem)).source_for(*schedule);
+        } catch (const InputError& error) {
+            throw cannot_restore(found_at, error);
+        } catch (const compiler::Unsupported& error) {
+            throw cannot_restore(found_at, error);
+        }
+        const auto* deed = schedule ? "its schedule was lowered again" : "its source was built again";
+        if (const auto fault = adopt(source))
+            throw FailedOnExport(
+                "it was found at {}, and when {} at the written sizes, it did not pass: {}\n{}", found_at,
+                deed, *fault, kAsFound);
+        kernel_.notes.push_back(
+            fmt::format("it was found at {}; {} for this export, and verified", found_at, deed));
+        kernel_.baseline.reset();
+        const auto& verdict = kernel_.attempt.verdict;
+        if (verdict.latency->kind != LatencyKind::Measured) return;
+        progress_("timing against PyTorch eager");
+        kernel_.baseline = verifier_.compare_with_pytorch(kernel_.problem, source, verdict.settings, false);
+        kernel_.baseline->commit = kernel_.attempt.commit;
+    }
+
+    void make_project() {
+        const auto& source = kernel_.attempt.candidate.source;
+        if (!split_files(source)) {
+            progress_("making an operator project");
+            if (const auto fault = adopt(join_files(project_from_native(tools_, kernel_.problem, source))))
+                throw FailedOnExport("as an operator project, it did not pass: {}", *fault);
+            kernel_.notes.emplace_back(
+                "it was a native file; the check and the latency are those of this project");
+            kernel_.baseline.reset();
+        }
+        auto text = six_string_text(ProjectLayout(split_files(source).value()));
+        const auto read_back = join_files(six_string_files(text).value());
+        const auto verdict = read_back == source ? kernel_.attempt.verdict : verify(read_back);
+        if (verdict.feasible())
+            kernel_.six_strings = std::move(text);
+        else
+            kernel_.notes.push_back("there is no six-string file, since the project did not pass as one: " +
+                                    abridge(verdict.feedback(), 400));
+    }
+
+private:
+    static InputError cannot_restore(const std::string& found_at, const std::exception& cause) {
+        return InputError("it was found at {}, and cannot be verified at the written sizes: {}\n{}", found_at,
+                          cause.what(), kAsFound);
+    }
+
+    Problem written_problem(const Sizes& kept) {
+        const auto& found = kernel_.problem;
+        auto written = oracle_.load(found.task, {.target = found.target,
+                                                 .fit = Fit::None,
+                                                 .overrides = chosen_sizes(found, kept),
+                                                 .dtype = found.dtype,
+                                                 .eval = found.eval,
+                                                 .chip = found.chip,
+                                                 .varying = found.varying});
+        written.hardware = found.hardware;
+        return written;
+    }
+
+    Verdict verify(const std::string& source) {
+        return verifier_.verify(kernel_.problem, source, kernel_.attempt.verdict.settings, std::nullopt,
+                                progress_);
+    }
+
+    /// Makes `source` the kernel, or says how it failed.
+    std::optional<std::string> adopt(const std::string& source) {
+        auto verdict = verify(source);
+        if (verdict.outcome() == Outcome::Undecided)
+            throw EnvironmentError("the export has to be verified again, and there is no verdict here: {}",
+                                   verdict.feedback());
+        if (!verdict.feasible()) return verdict.feedback();
+        kernel_.attempt.candidate.source = source;
+        kernel_.attempt.verdict = std::move(verdict);
+        return std::nullopt;
+    }
+
+    ExportedKernel& kernel_;
+    const ExportProgress& progress_;
+    Sandbox sandbox_;
+    Oracle oracle_;
+    Verifier verifier_;
+    Tools tools_;
+};
+
+}  // namespace
+
+std::string Exported::summary() const {
+    return fmt::format("Exported {} as {} files in {}\n  {}", kernel.attempt.short_commit(), files.size(),
+                       folder.string(), join(provenance(kernel), "\n  "));
+}
+
+bool was_shrunk(const Problem& problem, const Sizes& kept) {
+    const auto chosen = chosen_sizes(problem, kept);
+    return std::ranges::any_of(problem.written_sizes, [&](const auto& written) {
+        const auto& [name, value] = written;
+        return !chosen.contains(name) && std::ranges::count(problem.varying, name, &VaryingSize::name) == 0 &&
+               problem.sizes.contains(name) && problem.sizes.at(name) != value;
+    });
+}
+
+ExportedKernel prepare_export(const ProblemRecord& record, const Attempt& attempt,
+                              const ExportOptions& options, const ExportProgress& progress,
+                              const std::stop_token& stop) {
+    if (const auto obstacle = export_obstacle(record.problem, attempt, options.form); !obstacle.empty())
+        throw InputError("{}", obstacle);
+    if (attempt.is_outline) throw InputError("attempt {} has not been read whole", attempt.short_commit());
+    ExportedKernel kernel{record.problem, attempt};
+    if (record.baseline && record.baseline->commit == attempt.commit) kernel.baseline = record.baseline;
+    const bool is_shrunken = was_shrunk(record.problem, options.kept);
+    if (is_shrunken && options.as_found)
+        kernel.notes.emplace_back("it is for the shrunken sizes, and not for the task as it is written");
+    const bool restores = is_shrunken && !options.as_found;
+    if (!restores && options.form != ExportForm::AscendProject) return kernel;
+
+    Finishing finishing(kernel, options.allow_no_sandbox, progress, stop);
+    if (restores) finishing.restore_sizes(options.kept);
+    if (options.form == ExportForm::AscendProject) finishing.make_project();
+    return kernel;
+}
+
+Exported export_attempt(const ProblemRecord& record, const Attempt& attempt, const ExportOptions& options,
+                        const ExportProgress& progress, const std::stop_token& stop) {
+    auto kernel = prepare_export(record, attempt, options, progress, stop);
+    auto files = options.form == ExportForm::Torch    ? torch_files(kernel, options.falls_back)
+                 : options.form == ExportForm::Source ? source_files(kernel)
+                                                      : project_files(kernel);
+    return {std::move(kernel), options.folder, write_export(std::move(files), options.folder)};
+}
+
+}  // namespace evokernel
