@@ -9,6 +9,11 @@ namespace evokernel::cli {
 
 enum class ExitStatus { Done = 0, Negative = 1, BadInput = 2, Fault = 3 };
 
+inline ExitStatus status_of(const Verdict& verdict) {
+    if (verdict.feasible()) return ExitStatus::Done;
+    return verdict.outcome() == Outcome::Infeasible ? ExitStatus::Negative : ExitStatus::Fault;
+}
+
 /// The parts of the command line that several commands share.
 struct Arguments {
     EngineOptions engine;

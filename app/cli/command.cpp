@@ -106,7 +106,7 @@ Command& Command::task(Need need) {
 
 Command& Command::fit_flags() {
     return choice<Fit>("--fit", arguments_.task_options.fit,
-                       "Shrink a larger task to this limit (default: laptop)")
+                       "Shrink a larger task to this limit (default: laptop; none on a real device)")
         .flag("--no-sandbox", arguments_.engine.allow_no_sandbox, "Go on even where no sandbox works");
 }
 
@@ -160,6 +160,13 @@ Command& Command::generator_flags() {
         .whole_number(
             "--max-tokens", 1, INT64_MAX, [&engine](auto tokens) { engine.max_tokens = tokens; },
             "Stop once they have taken this many tokens");
+}
+
+Command& Command::host_flags() {
+    auto& engine = arguments_.engine;
+    return list("--host", "NAME", engine.hosts,
+                "Verify on these hosts, or `local` (default: those that list the target)")
+        .flag("--screen", engine.screens, "Try an ascend candidate on the emulator before the device");
 }
 
 Command& Command::check_flags() {

@@ -56,6 +56,7 @@ public:
     Command& review_flags();
     Command& answer_flag();
     Command& generator_flags();
+    Command& host_flags();
 
     Arguments& arguments() const { return arguments_; }
 
@@ -82,5 +83,7 @@ void declare_memory(Command& program);
 void declare_models(Command& program);
 void declare_export(Command& program);
 void declare_mcp(Command& program);
+void declare_promote(Command& program);
+void declare_doctor(Command& program);
 
 }  // namespace evokernel::cli

@@ -19,7 +19,8 @@ void declare_mcp(Command& program) {
         .answer_flag()
         .review_flags()
         .problem_flags()
-        .check_flags();
+        .check_flags()
+        .host_flags();
 }
 
 }  // namespace evokernel::cli

@@ -47,6 +47,10 @@ void print_verdict(const Verdict& verdict) {
                    replace_all(describe_latency(*verdict.latency), "\n", "\n               "));
         print_line("  standing     " + describe_standing(verdict));
     }
+    if (const auto& modelled = verdict.modelled)
+        print_line(fmt::format("  emulator     {} modelled, at the same sizes",
+                               format_duration(modelled->microseconds)));
+    if (!verdict.host.empty()) print_line("  host         " + verdict.host);
     for (const auto& warning : verdict.warnings) print_line("  warning      " + warning);
 }
 
@@ -100,6 +104,9 @@ Json attempt_json(const Attempt& attempt) {
         {"new_best", verdict.is_new_best()},
         {"reward", or_null(attempt.reward.has_value(), [&] { return attempt.reward->raw; })},
         {"sandbox", verdict.sandbox},
+        {"host", or_null(!verdict.host.empty(), [&] { return verdict.host; })},
+        {"modelled_us",
+         or_null(verdict.modelled.has_value(), [&] { return verdict.modelled->microseconds; })},
         {"warnings", verdict.warnings},
     };
 }

@@ -252,7 +252,8 @@ void declare_run(Command& program) {
                           "How items and start points are chosen (default: evokernel)")
         .text("--from", "FILE", arguments.candidate, "Verify this kernel first, as the one to beat")
         .problem_flags()
-        .check_flags();
+        .check_flags()
+        .host_flags();
 }
 
 }  // namespace evokernel::cli

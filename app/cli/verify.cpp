@@ -35,15 +35,14 @@ ExitStatus verify_one(const Arguments& arguments) {
         print_verdict(attempt.verdict);
         print_line("Recorded as " + attempt.short_commit());
     }
-    const auto outcome = attempt.verdict.outcome();
-    return outcome == Outcome::Feasible     ? ExitStatus::Done
-           : outcome == Outcome::Infeasible ? ExitStatus::Negative
-                                            : ExitStatus::Fault;
+    return status_of(attempt.verdict);
 }
 
 ExitStatus verify(const Arguments& arguments, const BatchOptions& batch) {
     if (!batch.list.empty()) {
         if (!arguments.candidate.empty()) throw InputError("give either CANDIDATE or --batch. See --help");
+        if (!arguments.engine.hosts.empty() || arguments.engine.screens)
+            throw InputError("--batch works on this machine, without --host or --screen");
         return verify_batch(arguments, batch);
     }
     if (batch != BatchOptions{}) throw InputError("--results, --build-only and --trials go with --batch");
@@ -73,7 +72,8 @@ void declare_verify(Command& program) {
         .text("--parent", "ATTEMPT", arguments.attempt, "The attempt that it was edited from")
         .review_flags()
         .problem_flags()
-        .check_flags();
+        .check_flags()
+        .host_flags();
 }
 
 }  // namespace evokernel::cli

@@ -45,6 +45,8 @@ std::string describe_latency(const Latency& latency) {
     if (is_measured)
         text += fmt::format(" (median of {} calls; {} to {})", latency.samples, format_duration(latency.low),
                             format_duration(latency.high));
+    if (latency.whole_call_us)
+        text += fmt::format("; the whole call takes {}", format_duration(*latency.whole_call_us));
     if (is_unsteady(latency))
         text += ". The times vary widely, so the machine was probably busy; distrust them";
     if (!latency.by_size.empty()) text += ", the geometric mean of:";
@@ -57,9 +59,12 @@ std::string describe_latency(const Latency& latency) {
     shares.reserve(profile.shares.size());
     for (const auto& [name, share] : profile.shares)
         shares.push_back(fmt::format("{} {:.0f}%", name, 100 * share));
+    for (const auto& [name, figure] : profile.figures)
+        shares.push_back(fmt::format("{} {:.4g}", name, figure));
     return fmt::format("{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}", text,
                        format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6,
-                       profile.bottleneck, is_measured ? "Share of the roofline" : "In use",
+                       profile.bottleneck,
+                       is_measured && profile.figures.empty() ? "Share of the roofline" : "In use",
                        join(shares, ", "), profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis);
 }
 
@@ -73,6 +78,7 @@ std::string describe_baseline(const Baseline& baseline) {
         "{:.2f}x {}, side by side on {}{}: {}", baseline.speedup(),
         baseline.others.empty() ? "PyTorch" : "the fastest baseline, " + baseline.fastest().first,
         baseline.device, baseline.by_size.empty() ? "" : ", in the geometric mean", describe_times(baseline));
+    if (!baseline.precision.empty()) text += fmt::format(". PyTorch has {}", baseline.precision);
     for (const auto& at : baseline.by_size)
         text += fmt::format("\n- {}: {:.2f}x; {}", format_sizes(at.sizes), at.speedup(), describe_times(at));
     for (const auto& other : baseline.others) {

@@ -1,1 +1,1 @@
-evokernel_library(engine PUBLIC evokernel::export evokernel::generate evokernel::memory evokernel::report evokernel::verify evokernel::workspace)
+evokernel_library(engine PUBLIC evokernel::export evokernel::generate evokernel::memory evokernel::pool evokernel::report evokernel::workspace)

@@ -22,6 +22,13 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
     : options_(options),
       sink_(std::move(sink)),
       stop_(stop),
+      dispatcher_(
+          {options.hosts, options.screens, options.allow_no_sandbox},
+          [this](const Pool::Message& message) {
+              sink_(message.is_lasting ? Event(events::Note{message.text})
+                                       : Event(events::Activity{message.text}));
+          },
+          stop),
       crew_(Crew::from(options)),
       records_(options.workspace, Workspace::Access::Write,
                {stop, [this](auto text) { sink_(events::Note{std::string(text)}); },
@@ -35,6 +42,8 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
           records_, crew_,
           [this](const Problem& problem, const std::string& source, const auto& rival) {
               const auto& check = search_options().check;
+              if (dispatcher_.serves(problem.target))
+                  return dispatcher_.verify(problem, source, check, rival);
               return verdicts_.verdict(problem, source, check, rival, [&] {
                   return verifier_.verify(problem, source, check, rival,
                                           [&](auto activity) { report(problem, activity); });
@@ -51,7 +60,9 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     if (options.target.empty()) options.target = settings_.target;
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
     sink_(events::Activity{fmt::format("{}: loading it with PyTorch", file.stem().string())});
-    const auto& record = records_.add(load_problem(oracle_, file, std::move(options)));
+    const auto& record =
+        records_.add(dispatcher_.serves(options.target) ? load_on_host(read_task(file), options)
+                                                        : load_problem(oracle_, file, options));
     sink_(events::ProblemAdded{record});
     return record;
 }
@@ -69,7 +80,9 @@ Rounds::Hooks Engine::hooks() {
                 [this](const ProblemRecord& record, std::string reason) {
                     compare_with_pytorch(record, true);
                     sink_(events::ProblemStopped{record.problem.id, std::move(reason)});
-                }};
+                },
+            .send_away = [this](const ProblemRecord& record,
+                                const Plan& plan) { return send_away(record, plan); }};
 }
 
 void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) {
@@ -81,11 +94,15 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) {
         return;
     report(record.problem,
            compile ? "timing against PyTorch eager and torch.compile" : "timing against PyTorch eager");
-    auto baseline = verifier_.compare_with_pytorch(record.problem, best->candidate.source,
-                                                   best->verdict.settings, compile);
-    baseline.commit = best->commit;
-    records_.add(baseline);
-    sink_(events::BaselineMeasured{baseline});
+    const std::vector<TaskSource> others;
+    auto baseline = dispatcher_.serves(record.problem.target)
+                        ? compare_on_host(record.problem, *best, compile, others)
+                        : verifier_.compare_with_pytorch(record.problem, best->candidate.source,
+                                                         best->verdict.settings, compile, others);
+    if (!baseline) return;
+    baseline->commit = best->commit;
+    records_.add(*baseline);
+    sink_(events::BaselineMeasured{*baseline});
 }
 
 const Attempt& Engine::verify_edit(const std::string& problem, const std::string& source,

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <set>
 #include <stop_token>
 
 #include "core/engine/options.h"
 #include "core/engine/rounds.h"
 #include "core/engine/verdict_cache.h"
+#include "core/pool/dispatcher.h"
 
 namespace evokernel {
 
@@ -42,6 +44,10 @@ public:
     /// Times the best kernel against PyTorch, unless that has been done or its latency is modelled.
     void compare_with_pytorch(const ProblemRecord& record, bool compile);
 
+    /// Verifies the best kernel of an `ascend-emu` problem on a real NPU, at the task's full size. It is
+    /// recorded there as a start point, with the emulator's latency beside the measured one.
+    const Attempt& promote(const std::string& problem);
+
     /// The anti-hacking and compile gates alone. Nothing is recorded.
     Verdict compile(const std::string& problem, const std::string& source) const;
 
@@ -73,9 +79,16 @@ private:
     void announce_guidance(const std::string& problem);
     void report(const Problem& problem, std::string_view activity) const;
 
+    Problem load_on_host(const TaskSource& task, const TaskOptions& options);
+    std::function<bool()> send_away(const ProblemRecord& record, const Plan& plan);
+    std::optional<Baseline> compare_on_host(const Problem& problem, const Attempt& best, bool compile,
+                                            const std::vector<TaskSource>& others);
+
     EngineOptions options_;
     EventSink sink_;
     std::stop_token stop_;
+    Dispatcher dispatcher_;
+    std::set<std::string> without_baseline_;  ///< problems for which a host has failed to time PyTorch
     Crew crew_;  ///< before the records, so that a mistyped name creates no workspace
     Records records_;
     std::size_t announced_items_;

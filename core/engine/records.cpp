@@ -71,6 +71,8 @@ const ProblemRecord& Records::add(const Problem& problem) {
         workspace_.add(problem);
         store_.add(problem);
     }
+    // The hardware is that of the host that it is on now.
+    store_.record(problem.id, AttemptStore::Detail::None).problem.hardware = problem.hardware;
     const auto& record = this->problem(problem.id);
     store_.lighten();
     return record;

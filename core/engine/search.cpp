@@ -71,9 +71,18 @@ Verdict Search::judge(const ProblemRecord& record, Plan& plan) {
         attempt.repeats = earlier->number;
         return repeated(earlier->verdict, best);
     }
-    const auto rival =
-        best == nullptr ? std::nullopt : std::optional(Rival{best->candidate.source, *best->verdict.latency});
-    return verify_(record.problem, attempt.candidate.source, rival);
+    return verify_(record.problem, attempt.candidate.source, rival(record));
+}
+
+bool Search::needs_verifying(const ProblemRecord& record, const Plan& plan) const {
+    return plan.complaint.empty() &&
+           earlier_with(plan.attempt.candidate.source, record.under(options_.check)) == nullptr;
+}
+
+std::optional<Rival> Search::rival(const ProblemRecord& record) const {
+    const auto* best = record.best(options_.check);
+    return best == nullptr ? std::nullopt
+                           : std::optional(Rival{best->candidate.source, *best->verdict.latency});
 }
 
 Judged Search::verify(const ProblemRecord& record, Plan plan) {

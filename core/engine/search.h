@@ -45,6 +45,10 @@ public:
 
     Judged verify(const ProblemRecord& record, Plan plan);
 
+    /// Whether `verify` would call the verifier for a generator's plan, and against what.
+    bool needs_verifying(const ProblemRecord& record, const Plan& plan) const;
+    std::optional<Rival> rival(const ProblemRecord& record) const;
+
     /// The audit, and the experience. It touches nothing but `judged`, and may call models.
     void review(const Problem& problem, Judged& judged, const ChatObserver& observer,
                 const std::stop_token& stop) const;

@@ -10,3 +10,9 @@ target_link_libraries(evokernel-confine PRIVATE PkgConfig::SECCOMP)
 target_link_options(evokernel-confine PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(evokernel-confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${EVOKERNEL_LIBEXEC})
 add_dependencies(evokernel_execute evokernel-confine)
+
+# Reaching other machines, which a worker never does.
+file(GLOB sources CONFIGURE_DEPENDS remote/*.cpp)
+add_library(evokernel_remote STATIC ${sources})
+add_library(evokernel::remote ALIAS evokernel_remote)
+target_link_libraries(evokernel_remote PUBLIC evokernel::execute PRIVATE tomlplusplus::tomlplusplus)

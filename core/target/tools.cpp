@@ -5,11 +5,12 @@
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
+#include "core/target/devices/accelerator.h"
+#include "core/target/host_compiler.h"
 
 namespace evokernel {
 namespace {
 
-constexpr auto kCompiler = "/usr/bin/g++";
 constexpr Seconds kTimeLimit{120};
 constexpr Seconds kVendorTimeLimit{900};
 constexpr int kCannotStart = 126;
@@ -25,8 +26,8 @@ Words operator+(Words first, const Words& second) {
 
 std::string build_identity(const Words& options, const std::vector<fs::path>& includes) {
     std::error_code missing;
-    const auto compiler = fs::canonical(kCompiler, missing);
-    if (missing) throw EnvironmentError("{} is missing; install g++", kCompiler);
+    const auto compiler = fs::canonical(host_compiler(), missing);
+    if (missing) throw EnvironmentError("{} is missing; install g++", host_compiler());
     auto identity = fmt::format("{} {} {} {}", compiler.string(), fs::file_size(compiler),
                                 this_machine().features, join(options, " "));
     for (const auto& folder : includes) {
@@ -44,9 +45,10 @@ Tools::Tools(const Sandbox& sandbox, std::stop_token stop)
 
 tl::expected<void, std::string> Tools::compile(const fs::path& folder, const Words& options,
                                                const std::vector<fs::path>& includes) const {
-    Words arguments{kCompiler, "-pipe", "-fmax-errors=5", "-fdiagnostics-color=never"};
+    Words arguments{host_compiler(), "-pipe", "-fmax-errors=5", "-fdiagnostics-color=never"};
     for (const auto& include : includes) arguments.push_back("-I" + include.string());
-    return run(folder, arguments + options, includes);
+    const auto prefix = fs::weakly_canonical(arguments.front()).parent_path().parent_path();
+    return run(folder, arguments + options, includes, {.readable = to_be_shown({prefix, arguments.front()})});
 }
 
 tl::expected<void, std::string> Tools::run(const fs::path& folder, const Words& arguments,
@@ -65,7 +67,7 @@ tl::expected<void, std::string> Tools::run(const fs::path& folder, const Words& 
     auto message = tool.output();
     const bool compiler_broke =
         status != 1 &&
-        (arguments.front() == kCompiler ||
+        (arguments.front() == host_compiler() ||
          (!grant.environment.empty() && (status == kCannotStart || status == kCannotStart + 1)));
     if (compiler_broke || contains(message, "No space left on device") || message.starts_with("bwrap:")) {
         throw EnvironmentError("{} could not run (status {}): {}", name, *status,

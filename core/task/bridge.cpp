@@ -15,9 +15,13 @@ namespace {
 constexpr Seconds kTimeLimit{600};
 
 std::vector<std::string> bridge_environment(const PythonEnvironment& python, const fs::path& home,
-                                            const fs::path& compile_cache) {
+                                            const fs::path& compile_cache, const Grant& grant) {
     std::vector<std::string> search_path{paths::shared("python")};
     search_path.insert(search_path.end(), python.packages.begin(), python.packages.end());
+    for (const auto& variable : grant.environment) {
+        if (variable.starts_with("PYTHONPATH="))
+            search_path.push_back(variable.substr(variable.find('=') + 1));
+    }
     return {
         "PYTHONPATH=" + join(search_path, ":"),
         "PYTHONDONTWRITEBYTECODE=1",
@@ -26,7 +30,7 @@ std::vector<std::string> bridge_environment(const PythonEnvironment& python, con
         "HOME=" + home.string(),
         "TMPDIR=" + (compile_cache / "tmp").string(),
         "USER=evokernel",
-        "CUDA_VISIBLE_DEVICES=",
+        "TORCH_DEVICE_BACKEND_AUTOLOAD=0",  // torch_npu fails to load where CANN is hidden
         "TORCHINDUCTOR_CACHE_DIR=" + compile_cache.string(),
         "TORCHINDUCTOR_COMPILE_THREADS=1",
         "OPENBLAS_NUM_THREADS=1",
@@ -46,8 +50,12 @@ std::string last_lines(std::string_view output) {
 
 }  // namespace
 
-Bridge::Bridge(const Sandbox& sandbox, std::stop_token stop, Serves serves)
-    : sandbox_(sandbox), stop_(std::move(stop)), serves_(serves), exchange_(paths::scratch()) {}
+Bridge::Bridge(const Sandbox& sandbox, std::stop_token stop, Serves serves, Grant grant)
+    : sandbox_(sandbox),
+      stop_(std::move(stop)),
+      serves_(serves),
+      grant_(std::move(grant)),
+      exchange_(paths::scratch()) {}
 
 void Bridge::start() {
     const auto python = PythonEnvironment::find(stop_);
@@ -56,7 +64,7 @@ void Bridge::start() {
     fs::create_directories(compile_cache / "tmp");
     Job job{.command = {.arguments = {python.interpreter, "-m", "evokernel_bridge",
                                       serves_tasks ? "tasks" : "candidates"},
-                        .environment = bridge_environment(python, exchange_.path(), compile_cache),
+                        .environment = bridge_environment(python, exchange_.path(), compile_cache, grant_),
                         .directory = exchange_.path()},
             .readable = python.prefixes,
             .writable = {exchange_.path(), compile_cache},
@@ -67,7 +75,8 @@ void Bridge::start() {
     job.readable.push_back(paths::shared("python"));
     job.readable.insert(job.readable.end(), shown_.begin(), shown_.end());
 
-    auto process = sandbox_.start(job, stop_);
+    if (grant_.devices.empty()) job.command.environment.emplace_back("CUDA_VISIBLE_DEVICES=");
+    auto process = sandbox_.start(grant_.given_to(job), stop_);
     if (!process.read_line(kTimeLimit)) {
         process.wait(Seconds(1));
         throw EnvironmentError("PyTorch did not start in {}:\n{}", python.interpreter.string(),

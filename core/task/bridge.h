@@ -40,7 +40,8 @@ public:
     /// A candidate's Python could take its bridge over, so it gets one that is never asked for an answer.
     enum class Serves { Tasks, Candidates };
 
-    Bridge(const Sandbox& sandbox, std::stop_token stop, Serves serves);
+    /// Without a `grant`, PyTorch sees no GPU or NPU.
+    Bridge(const Sandbox& sandbox, std::stop_token stop, Serves serves, Grant grant = {});
 
     /// Lets Python read `folder` from now on, if it exists.
     void show(const fs::path& folder);
@@ -55,6 +56,7 @@ private:
     const Sandbox& sandbox_;
     std::stop_token stop_;
     Serves serves_;
+    Grant grant_;
     TemporaryFolder exchange_;
     std::vector<fs::path> shown_;
     std::optional<Process> process_;

@@ -47,7 +47,9 @@ void add_screening(Problem& problem, const Json& manifest) {
 }  // namespace
 
 Oracle::Oracle(const Sandbox& sandbox, const std::stop_token& stop, Effort effort)
-    : effort_(effort),
+    : sandbox_(sandbox),
+      stop_(stop),
+      effort_(effort),
       bridge_(sandbox, stop, Bridge::Serves::Tasks),
       candidates_bridge_(sandbox, stop, Bridge::Serves::Candidates),
       descriptions_("problems", kDescriptionBytes),
@@ -148,21 +150,31 @@ Json Oracle::wire(const Problem& problem, Json request, const std::vector<fs::pa
 }
 
 void Oracle::with_timer(const Problem& problem, bool compile, const std::vector<TaskSource>& baselines,
-                        const std::function<void(const PyTorchTimer&)>& use) {
+                        const std::function<void(const PyTorchTimer&)>& use,
+                        const std::optional<TorchDevice>& device) {
+    // A bridge of its own, so that nothing stays on the device.
+    std::optional<Bridge> on_device;
+    auto& bridge =
+        device ? on_device.emplace(sandbox_, stop_, Bridge::Serves::Tasks, device->grant) : bridge_;
     auto others = Json::array();
     for (const auto& baseline : baselines) {
-        bridge_.show(fs::path(baseline.name).parent_path());
+        bridge.show(fs::path(baseline.name).parent_path());
         others.push_back(encode(baseline));
     }
-    auto child = bridge_.open(problem, {{"action", "baseline"}, {"compile", compile}, {"others", others}});
+    Json request{{"action", "baseline"}, {"compile", compile}, {"others", others}};
+    if (device) request.update({{"device", device->name}, {"flush_bytes", device->flush_bytes}});
+    auto child = bridge.open(problem, std::move(request));
     const auto ready = child.receive();
+    if (ready.contains("unusable")) throw EnvironmentError("{}", ready.value("unusable", ""));
     use({.has_compiled = ready.at("has_compiled"),
          .compiled_note = ready.at("compiled_note"),
          .failures = ready.at("failures"),
-         .time = [&](const std::string& model, int calls) {
-             const auto timing = child.ask({{"time", model}, {"calls", calls}});
-             return PyTorchTimer::Timing{timing.at("microseconds"), timing.at("page_faults")};
-         }});
+         .time =
+             [&](const std::string& model, int calls) {
+                 const auto timing = child.ask({{"time", model}, {"calls", calls}});
+                 return PyTorchTimer::Timing{timing.at("microseconds"), timing.at("page_faults")};
+             },
+         .precision = ready.value("precision", "")});
     child.ask({{"done", true}});
     child.finish();
 }

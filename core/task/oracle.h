@@ -22,6 +22,14 @@ struct PyTorchTimer {
 
     /// `model` is "eager", "compiled", or the number of one of the user's baselines.
     std::function<Timing(const std::string& model, int calls)> time;
+    std::string precision;  ///< on a GPU or an NPU
+};
+
+/// A GPU or an NPU for PyTorch to be timed on.
+struct TorchDevice {
+    std::string name;  ///< "cuda" or "npu"
+    std::int64_t flush_bytes = 0;
+    Grant grant;
 };
 
 /// Everything that is asked of PyTorch. Answers are cached by content, so a known task never starts Python.
@@ -51,7 +59,8 @@ public:
     /// Keeps PyTorch warm on `problem` while `use` runs. Each of `baselines` is named by its file's path, and
     /// may read that file's folder.
     void with_timer(const Problem& problem, bool compile, const std::vector<TaskSource>& baselines,
-                    const std::function<void(const PyTorchTimer&)>& use);
+                    const std::function<void(const PyTorchTimer&)>& use,
+                    const std::optional<TorchDevice>& device = {});
 
     /// Runs an operator project's model, binding and host `libraries` against a recorder. The plan, or the
     /// refusal, and its `constants` are as little to be trusted as the project.
@@ -62,6 +71,8 @@ private:
     Problem describe(const TaskSource& task, const TaskOptions& options);
     fs::path trials_folder(const Problem& problem, Check check, Depth depth);
 
+    const Sandbox& sandbox_;
+    std::stop_token stop_;
     Effort effort_;
     Bridge bridge_;
     Bridge candidates_bridge_;

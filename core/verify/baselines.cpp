@@ -1,5 +1,6 @@
 #include "core/base/hash.h"
 #include "core/domain/varying.h"
+#include "core/verify/on_device.h"
 #include "core/verify/timing.h"
 #include "core/verify/verifier.h"
 
@@ -36,7 +37,18 @@ void time_side_by_side(const Contender& kernel, const PyTorchTimer& timer, Basel
     });
     for (std::size_t i = 0; i < results.size(); ++i) *results[i] = estimate(samples[i]).median;
     baseline.compiled_note = timer.compiled_note;
+    baseline.precision = timer.precision;
     baseline.page_faults = estimate(page_faults).median;
+}
+
+std::optional<TorchDevice> torch_device(const Sandbox& sandbox, const Problem& problem) {
+    auto card = card_for(sandbox, problem);
+    if (!card) return std::nullopt;
+    if (card->hardware.dialect != Dialect::Cuda) return TorchDevice{"npu", card->flush_bytes, card->grant};
+    // PyTorch brings its own CUDA libraries, which the toolkit's would displace.
+    std::erase_if(card->grant.environment,
+                  [](const auto& variable) { return variable.starts_with("LD_LIBRARY_PATH="); });
+    return TorchDevice{"cuda", card->flush_bytes, card->grant};
 }
 
 /// A baseline that is missing at any size has no mean.
@@ -74,10 +86,11 @@ std::string baseline_hash(const TaskSource& baseline) { return content_hash({bas
 Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::string& source,
                                         const CheckSettings& settings, bool compile,
                                         const std::vector<TaskSource>& others) {
-    Baseline blank{.problem = problem.id, .device = hardware_for(problem).name, .is_complete = compile};
+    Baseline blank{.problem = problem.id, .device = device_name(sandbox_, problem), .is_complete = compile};
     for (const auto& other : others)
         blank.others.push_back({fs::path(other.name).filename(), baseline_hash(other)});
 
+    const DeviceLock lock(sandbox_, problem, stop_);
     Bench bench{sandbox_, stop_, problem};
     Verdict verdict{.settings = settings};
     Kernel kernel(bench, toolchain_, oracle_, source, verdict);
@@ -86,8 +99,10 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::strin
         const auto contender = kernel_contender(bench, kernel.library_for(trials.call()), trials, false);
         auto& baseline = by_size.emplace_back(blank);
         baseline.sizes = call_sizes(trials.call());
-        oracle_.with_timer(trials.call(), compile, others,
-                           [&](const PyTorchTimer& timer) { time_side_by_side(contender, timer, baseline); });
+        const auto time = [&](const PyTorchTimer& timer) { time_side_by_side(contender, timer, baseline); };
+        time_undisturbed(bench, [&] {
+            oracle_.with_timer(trials.call(), compile, others, time, torch_device(sandbox_, problem));
+        });
     }
     return problem.varying.empty() ? by_size.front() : mean_over(std::move(by_size));
 }

@@ -6,6 +6,7 @@
 
 #include "core/base/paths.h"
 #include "core/target/project/names.h"
+#include "core/verify/device_project.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/source_rules.h"
 #include "core/verify/symbols.h"
@@ -69,6 +70,20 @@ Cheating tampered(const std::exception& error) {
     return Cheating("the project's code has changed the record of its calls ({}).", error.what());
 }
 
+/// On a real device the kernels need not suit the emulator, and the host code runs beside the tensors.
+void check_rules_for_device(const Target& target, const ProjectLayout& layout, const fs::path& host_library) {
+    ProjectFiles kernels;
+    for (const auto& path : layout.device_files) {
+        if (is_cpp_source(path) || is_header(path)) kernels[path] = layout.files.at(path);
+    }
+    if (const auto rule = broken_project_rule(target, kernels)) throw Cheating("{}", *rule);
+    for (const auto& name : Symbols::of(host_library).imported) {
+        if (matches_any({"acl*", "rt[A-Z]*", "dl[mosv]*"}, name))
+            throw Cheating(
+                "the host code calls `{}`. It may only describe the operator and work out its tiling", name);
+    }
+}
+
 Launcher launcher_from(const Json& plan) {
     const auto message = [&](const char* key) { return abridge(plan[key].get<std::string>(), 4000); };
     if (plan.contains("cheat")) throw Cheating("{}.", message("cheat"));
@@ -81,8 +96,14 @@ Launcher launcher_from(const Json& plan) {
 
 ProjectGates::ProjectGates(const Tools& tools, const Target& target, ProjectFiles files, DType dtype,
                            Verdict& verdict)
-    : target_(target), verdict_(verdict), layout_(std::move(files)), builder_(tools, target, layout_) {
-    for (std::size_t index = 0; index < builder_.host().operators.size(); ++index)
+    : tools_(tools),
+      target_(target),
+      verdict_(verdict),
+      layout_(std::move(files)),
+      builder_(tools, target, layout_) {
+    if (target.accelerator != nullptr) check_rules_for_device(target, layout_, builder_.host_library());
+    for (std::size_t index = 0; target.accelerator == nullptr && index < builder_.host().operators.size();
+         ++index)
         check_rules(likely_kernel(layout_, builder_.host(), index, dtype));
     if (!layout_.binding_sources.empty() && !layout_.model.empty()) binding_ = builder_.binding();
 }
@@ -116,6 +137,8 @@ fs::path ProjectGates::library_for(const Problem& problem, Oracle& oracle) {
     try {
         const auto launcher = launcher_from(plan);
         for (const auto& warning : plan.at("warnings")) add_warning(warning);
+        if (target_.accelerator != nullptr)
+            return build_project_for_device(tools_, problem, layout_, builder_.host(), plan, constants);
         for (const auto& choice : launcher.kernels) {
             check_rules(choice);
             require_branch(builder_.kernel(choice).sources, choice.key);

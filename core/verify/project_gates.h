@@ -20,6 +20,7 @@ private:
     void add_warning(const std::string& warning);
     void check_rules(const KernelChoice& choice);
 
+    const Tools& tools_;
     const Target& target_;
     Verdict& verdict_;
     ProjectLayout layout_;

@@ -74,6 +74,8 @@ std::optional<fs::path> project_library(const Toolchain& toolchain, Oracle* orac
     const auto dtype = problem.inputs.empty() ? DType::Float32 : problem.inputs.front().dtype;
     ProjectGates gates(toolchain.tools(), target, std::move(files), dtype, verdict);
     verdict.anti_hack = verdict.compile = kPassed;
+    if (oracle == nullptr && target.accelerator != nullptr)
+        throw Unavailable("its host code builds, and CANN builds the rest only when it is verified");
     if (oracle == nullptr) return std::nullopt;
     return gates.library_for(problem, *oracle);
 }

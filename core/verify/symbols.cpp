@@ -28,19 +28,21 @@ std::string demangled(const std::string& name) {
     return text ? text.get() : name;
 }
 
-/// A symbol's name as source code spells it, without its scope.
-std::string word_for(const std::string& symbol) {
+/// Without its arguments.
+std::string scoped_name(const std::string& symbol) {
     const auto name = demangled(symbol);
-    const auto scoped = name.substr(0, name.find_first_of("(<"));
-    return scoped.substr(scoped.find_last_of(": ") + 1);
+    return name.substr(0, name.find_first_of("(<"));
 }
 
 }  // namespace
 
 void Symbols::keep_imports_named_in(const std::string& source) {
     const auto tokens = tokenise(source);
+    const auto is_written = [&](std::string_view word) {
+        return word.empty() || std::ranges::count(tokens, word, &Token::text) > 0;
+    };
     std::erase_if(imported, [&](const auto& symbol) {
-        return std::ranges::count(tokens, word_for(symbol), &Token::text) == 0;
+        return !is_written(symbol) && !std::ranges::all_of(split(scoped_name(symbol), ':'), is_written);
     });
 }
 
@@ -68,7 +70,8 @@ std::optional<std::string> forbidden_import(const Target& target, const Symbols&
     if (found == symbols.imported.end()) return std::nullopt;
 
     const auto name = demangled(*found);
-    const auto word = word_for(*found);
+    auto word = scoped_name(*found);
+    word = word.substr(word.find_last_of(": ") + 1);
     auto place = target.candidate_file();
     for (const auto& [path, text] : sources) {
         for (const auto& token : tokenise(text)) {

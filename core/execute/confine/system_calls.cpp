@@ -1,10 +1,15 @@
 #include <sched.h>
-#include <seccomp.h>
 #include <sys/socket.h>
 
 #include <cerrno>
 
 #include "core/execute/confine/confine.h"
+
+// A host that builds this may lack the library. No sandbox then works there.
+#ifdef EVOKERNEL_NO_SECCOMP
+bool evokernel::confine::restrict_system_calls(bool, bool) { return false; }
+#else
+#include <seccomp.h>
 
 namespace evokernel::confine {
 
@@ -35,3 +40,4 @@ bool restrict_system_calls(bool may_fork, bool has_local_sockets) {
 }
 
 }  // namespace evokernel::confine
+#endif

@@ -4,24 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/target/project/plan_memory.h"
 
 namespace evokernel {
 namespace {
 
-using Count = std::uint64_t;
-
-constexpr Count kSystemWorkspaceBytes = 16 << 20;
-
-class Writer {
+class Writer : PlanMemory {
 public:
-    explicit Writer(const Json& plan) {
-        for (const auto& buffer : plan.at("buffers")) {
-            buffers_.push_back(buffer.contains("input") ? fmt::format("at(in[{}], 0)", Count(buffer["input"]))
-                               : buffer.contains("output")
-                                   ? fmt::format("at(out[{}], 0)", Count(buffer["output"]))
-                                   : reserve(buffer.at("bytes")));
-        }
-    }
+    using PlanMemory::PlanMemory;
 
     std::string copy(const Json& step) const {
         return fmt::format("    enqueue_copy({{{}, {}, {}, false}});\n", view(step.at("to")),
@@ -51,28 +41,9 @@ public:
             reserve(tiling_bytes), Count(step.at("tiling")), tiling_bytes);
     }
 
-    /// The operators' own workspace comes last, so that an overrun of it is seen.
-    std::string sizes() const {
-        return fmt::format(
-            "constexpr size_t kOperators = {}U;\nextern \"C\" size_t workspace_bytes(const int64_t*) {{ "
-            "return kOperators + {}U; }}\n",
-            reserved_, operator_bytes_);
-    }
+    std::string sizes() const { return PlanMemory::sizes(operator_bytes_); }
 
 private:
-    /// Padded as PyTorch's allocator pads on the device.
-    std::string reserve(Count bytes) {
-        constexpr Count kBlock = 512;
-        constexpr Count kSlack = 32;
-        const auto start =
-            std::exchange(reserved_, reserved_ + (bytes + kSlack + kBlock - 1) / kBlock * kBlock);
-        return fmt::format("at(workspace, {})", start);
-    }
-
-    std::string address(const Json& tensor) const {
-        return fmt::format("{} + {}", buffers_.at(tensor.at("buffer")), Count(tensor.at("offset")));
-    }
-
     std::string view(const Json& tensor) const {
         const auto type = identifier_from(tensor.at("type").get<std::string>());
         const auto shape = tensor.at("shape").get<std::vector<std::int64_t>>();
@@ -81,8 +52,6 @@ private:
                            fmt::join(tensor.at("strides").get<std::vector<std::int64_t>>(), ", "));
     }
 
-    std::vector<std::string> buffers_;
-    Count reserved_ = 0;
     Count operator_bytes_ = 0;
 };
 
@@ -100,13 +69,7 @@ Launcher::Launcher(const Json& plan) {
             steps += step.contains("copy") ? writer.copy(step) : writer.constant(step);
         }
     }
-    source = fmt::format(R"(#include "project_launch.h"
-using namespace evokernel_emu;
-asm(".pushsection .rodata\n.balign 64\nevokernel_constants: .incbin \"{}\"\n.byte 0\n.popsection");
-extern "C" [[gnu::visibility("hidden")]] const uint8_t evokernel_constants[];
-static uint8_t* at(void* start, size_t bytes) {{ return static_cast<uint8_t*>(start) + bytes; }}
-)",
-                         kConstantsFile);
+    source = "#include \"project_launch.h\"\nusing namespace evokernel_emu;\n" + PlanMemory::helpers();
     for (const auto& kernel : kernels)
         source += fmt::format("extern \"C\" void {}(const OperatorCall&);\n", kernel.symbol());
     source += writer.sizes() +

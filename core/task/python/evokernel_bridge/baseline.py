@@ -8,7 +8,7 @@ from typing import Any
 import numpy
 import torch
 
-from . import channel, distributions, rivals, tensor_files
+from . import channel, device_bench, distributions, rivals, tensor_files
 from .channel import Message
 from .errors import cause_of
 from .instance import Instance
@@ -62,7 +62,9 @@ class _Bench:
         return {"microseconds": microseconds, "page_faults": faults / max(calls, 1)}
 
 
-def _compile(model: torch.nn.Module, arguments: list[Any]) -> tuple[Callable[..., Any] | None, str]:
+def _compile(
+    model: torch.nn.Module, arguments: list[Any], device: str
+) -> tuple[Callable[..., Any] | None, str]:
     from torch._inductor import cpu_vec_isa
 
     try:
@@ -70,19 +72,28 @@ def _compile(model: torch.nn.Module, arguments: list[Any]) -> tuple[Callable[...
         compiled(*arguments)
     except Exception as error:
         return None, f"failed: {cause_of(error)}"
+    if device != "cpu":
+        return compiled, "Inductor"
     instructions = cpu_vec_isa.pick_vec_isa()
     return compiled, f"vectorised with {instructions}" if instructions else "not vectorised"
 
 
 def serve(task: Task, request: Message) -> Message:
     """Answers {"time": NAME, "calls": N} until a message names nothing to time."""
-    instance = Instance(task)
+    device = request.get("device", "cpu")
+    if device != "cpu" and (cause := device_bench.open_device(device)):
+        return {"unusable": cause}
+    instance = Instance(task, device)
     others = [rivals.load(source, instance) for source in request["others"]]
-    bench = _Bench(instance)
+    bench = (
+        _Bench(instance)
+        if device == "cpu"
+        else device_bench.DeviceBench(instance, device, request["flush_bytes"])
+    )
     with instance.using_weights(bench.weights):
         models: dict[str, Callable[..., Any]] = {"eager": instance.model}
         compiled, note = (
-            _compile(instance.model, bench.arguments) if request["compile"] else (None, "not run")
+            _compile(instance.model, bench.arguments, device) if request["compile"] else (None, "not run")
         )
         if compiled is not None:
             models["compiled"] = compiled
@@ -90,9 +101,8 @@ def serve(task: Task, request: Message) -> Message:
         for model in models.values():
             bench.time(model, WARM_UP_CALLS)
         failures = [other if isinstance(other, str) else "" for other in others]
-        channel.send(
-            {"result": {"has_compiled": "compiled" in models, "compiled_note": note, "failures": failures}}
-        )
+        ready = {"has_compiled": "compiled" in models, "compiled_note": note, "failures": failures}
+        channel.send({"result": ready | {"precision": device_bench.precision(device)}})
         while (order := channel.receive()) and "time" in order:
             channel.send({"result": bench.time(models[order["time"]], order["calls"])})
     return {}

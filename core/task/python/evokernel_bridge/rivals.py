@@ -70,6 +70,8 @@ def load(source: Message, instance: Instance) -> nn.Module | str:
     try:
         with torch.random.fork_rng(devices=[]):
             model = _make(source, varied)
+        if instance.tensors:
+            model.to(instance.tensors[0].device)
         return _check(model, varied) or model
     except Refusal as refusal:
         return str(refusal)

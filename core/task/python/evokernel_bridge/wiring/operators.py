@@ -93,7 +93,8 @@ class Operator:
             for given, declared, facts in zip(outputs, self.outputs, variant[len(inputs) :], strict=True)
             for tensor in _instances(given)
         ]
-        tiling = self._run_host("tile", "tiling function", self._call(variant, inputs, attributes, described))
+        call = self._call(variant, inputs, attributes, described)
+        tiling = self._run_host("tile", "tiling function", call)
         if tiling["blocks"] == 0:
             raise self._refused("its tiling function gives no blocks. Call SetBlockDim with 1 or more")
         for given, declared in zip(outputs, self.outputs, strict=True):
@@ -106,6 +107,7 @@ class Operator:
                 "launch": self.request["operators"].index(self.definition),
                 "variant": self.definition["variants"].index(variant),
                 "tensors": read + written,
+                "attributes": call["attributes"],
                 "tiling": self.recorder.store(bytes(tiling["data"])),
                 "tiling_bytes": len(tiling["data"]),
             }

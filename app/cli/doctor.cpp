@@ -1,0 +1,53 @@
+#include "core/pool/doctor.h"
+
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+
+namespace evokernel::cli {
+namespace {
+
+ExitStatus doctor(const Arguments& arguments) {
+    const Progress progress;
+    std::string subject;
+    const auto print = [&](const Checkup& checkup) {
+        if (arguments.json) return;
+        progress.set_activity("");
+        if (std::exchange(subject, checkup.subject) != checkup.subject) print_line(subject);
+        const auto indented = [](const std::string& text) {
+            return replace_all(text, "\n", "\n" + std::string(23, ' '));
+        };
+        print_line(
+            fmt::format("  {:<9}{:<12}{}", name_of(checkup.health), checkup.item,
+                        indented(checkup.detail + (checkup.remedy.empty() ? "" : "\n" + checkup.remedy))));
+        progress.set_activity("Checking");
+    };
+    progress.set_activity("Checking");
+    const auto diagnosis =
+        examine({arguments.targets, arguments.engine.hosts, arguments.engine.allow_no_sandbox}, print,
+                arguments.stop);
+    progress.set_activity("");
+
+    auto checks = Json::array();
+    for (const auto& [place, item, health, detail, remedy] : diagnosis.checkups)
+        checks.push_back({{"subject", place},
+                          {"item", item},
+                          {"health", name_of(health)},
+                          {"detail", detail},
+                          {"remedy", remedy}});
+    if (arguments.json)
+        print_json({{"well", diagnosis.is_well()}, {"checks", checks}, {"transcript", diagnosis.transcript}});
+    else
+        print_line("Every command and its output is in " + diagnosis.transcript.string());
+    return diagnosis.is_well() ? ExitStatus::Done : ExitStatus::Fault;
+}
+
+}  // namespace
+
+void declare_doctor(Command& program) {
+    auto& engine = program.arguments().engine;
+    program.add("doctor", "Check each target and host, and say what is missing", doctor)
+        .list("--host", "NAME", engine.hosts, "Only these hosts; `local` is this machine")
+        .flag("--no-sandbox", engine.allow_no_sandbox, "Go on even where no sandbox works");
+}
+
+}  // namespace evokernel::cli

@@ -1,0 +1,91 @@
+"""Compiles the worker's programs on a host where the ones that were sent do not run."""
+
+from __future__ import annotations
+
+import ctypes.util
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+MOST_JOBS = 16
+# Nearly all of the worker's files include these.
+COMMON_HEADERS = (
+    "algorithm array chrono filesystem functional map mutex optional set span sstream stop_token string vector "
+    "fmt/format.h nlohmann/json.hpp tl/expected.hpp"
+)
+# OpenSSL's headers differ between architectures, and this is all of it that is used.
+SHA_HEADER = """#include <cstddef>
+#define SHA256_DIGEST_LENGTH 32
+extern "C" unsigned char* SHA256(const unsigned char*, std::size_t, unsigned char*);
+"""
+
+
+def _runs_here(program: Path) -> bool:
+    if not program.exists() or not shutil.which("ldd"):
+        return False
+    listing = subprocess.run(["ldd", program], capture_output=True, text=True, check=False)
+    return listing.returncode == 0 and "not found" not in listing.stdout + listing.stderr
+
+
+class _Builder:
+    def __init__(self, kit: Path, objects: Path) -> None:
+        self.sources = kit / "share/evokernel/worker"
+        self.objects = objects
+        self.compiler = shlex.split(os.environ.get("CXX") or os.environ.get("EVOKERNEL_CXX") or "g++")
+        self.common = ["-std=c++20", "-w", "-pipe", "-fPIC", "-pthread", "-I.", "-Iinclude", f"-I{objects}"]
+        self.common += ["-DFMT_HEADER_ONLY"]
+        if not ctypes.util.find_library("seccomp"):
+            self.common.append("-DEVOKERNEL_NO_SECCOMP")
+        (objects / "openssl").mkdir()
+        (objects / "openssl/sha.h").write_text(SHA_HEADER)
+
+    def run(self, arguments: list[str]) -> None:
+        command = [*self.compiler, *self.common, *arguments]
+        done = subprocess.run(
+            command, cwd=self.sources, stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
+        if done.returncode != 0:
+            raise OSError(
+                f"the worker does not build. It needs GCC 12 or later, which EVOKERNEL_CXX can name, and glibc 2.34.\n"
+                f"$ {shlex.join(command)}\n{done.stderr.decode(errors='replace')[:3000]}"
+            )
+
+    def precompiled(self) -> list[str]:
+        header = self.objects / "common.h"
+        header.write_text("".join(f"#include <{name}>\n" for name in COMMON_HEADERS.split()))
+        self.run(["-x", "c++-header", str(header), "-o", f"{header}.gch"])
+        return ["-include", str(header)]
+
+    def build(self, recipe: dict[str, Any], program: Path) -> None:
+        prelude = self.precompiled() if program.name == "evokernel-worker" else []
+        objects = [str(self.objects / f"{number}.o") for number in range(len(recipe["sources"]))]
+        commands = [
+            [*(options or prelude), "-c", source, "-o", output]
+            for (source, *options), output in zip(recipe["sources"], objects)  # noqa: B905 (Python 3.8)
+        ]
+        with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_JOBS)) as pool:
+            list(pool.map(self.run, commands))
+        # Their run-time packages are on nearly every system, and their development packages are not needed.
+        libraries = [f"-l:{found}" for found in map(ctypes.util.find_library, recipe["libraries"]) if found]
+        program.parent.mkdir(parents=True, exist_ok=True)
+        self.run([*objects, "-o", str(program), *recipe["link"], *libraries, "-ldl"])
+
+
+def provide(kit: Path, with_emulator: bool, note: Callable[[str], None]) -> None:
+    for recipe in json.loads((kit / "share/evokernel/worker/recipes.json").read_text()):
+        program = kit / recipe["file"]
+        mark = kit / f"{program.name}.ready"
+        if mark.exists() or (recipe["is_emulator"] and not with_emulator):
+            continue
+        if not _runs_here(program):
+            note(f"compiling {program.name}, once for this version")
+            with tempfile.TemporaryDirectory(dir=kit) as objects:
+                _Builder(kit, Path(objects)).build(recipe, program)
+        mark.touch()
