@@ -7,9 +7,14 @@ namespace evokernel::testing {
 namespace {
 
 TEST(Lowering, Samples) {
-    for (const auto& name : sample_names())
-        expect_agreement(read_task(find_task_files(name).front()).text, {"cpu", "ascend-emu"},
-                         {.fit = Fit::Tiny});
+    for (const auto& name : sample_names()) {
+        for (const auto* target : {"cpu", "ascend-emu"}) {
+            const auto problem =
+                lab().load(read_task(find_task_files(name).front()).text, {target, Fit::Tiny});
+            EXPECT_EQ(lab().fault(problem, source_for(problem, tuned_schedule())), "")
+                << name << " on " << target;
+        }
+    }
 }
 
 TEST(Lowering, Activations) {

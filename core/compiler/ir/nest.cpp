@@ -35,7 +35,9 @@ bool Nest::reads(BufferId buffer) const {
 bool Nest::reduces() const { return std::ranges::any_of(steps, &Step::reduces); }
 
 bool Nest::spans_rows(int lanes) const {
-    if (steps.front().kind == StepKind::Scatter) return true;
+    if (const auto& first = steps.front(); first.kind == StepKind::Scatter)
+        return !has_own_axes(first) ||
+               (first.store.strides[rows.size() - 1] == 1 && !first.store.looks_up_along(rows.size() - 1));
     // Rough counts of instructions for one row, either way.
     double across = 0;
     double along = 0;

@@ -20,7 +20,10 @@ Expr truncate(const Expr& x) { return where(less(x, 0.0), round_up_to_whole(x), 
 Expr is_odd(const Expr& whole) { return whole - round_down(whole * 0.5) * 2.0; }
 
 // Both stay accurate near zero, where the plain forms cancel.
-Expr exponential_minus_one(const Expr& x) { return hyperbolic_tangent(x * 0.5) * (exponential(x) + 1.0); }
+Expr exponential_minus_one(const Expr& x) {
+    const auto series = x * (x * (x * (x * (1.0 / 24) + 1.0 / 6) + 0.5) + 1.0);
+    return where(less(absolute(x), 0.1), series, exponential(x) - 1.0);
+}
 Expr logarithm_of_one_plus(const Expr& x) {
     return where(less(absolute(x), 0.02), x * (x * (x * (1.0 / 3) - 0.5) + 1.0), logarithm(x + 1.0));
 }

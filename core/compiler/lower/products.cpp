@@ -8,13 +8,17 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+constexpr std::int64_t kColumnsWorthACopy = 128;
+
 /// `left[..., rows, depth]` times `right[..., depth, columns]`, whose leading axes broadcast to `left`'s.
 View product(Call& call, std::string_view purpose, View left, const View& right) {
     const auto rank = left.rank();
-    // A processor broadcasts the left operand straight from memory, so that is widened once.
-    if (call.style().dialect == Dialect::Cpu && call.dtype_of(left) != DType::Float32 &&
-        right.shape.back() != 1)
-        left = call.map("widened", left.shape, left.each());
+    // A processor broadcasts the left operand from where it lies, so that should be float32 and run along the
+    // depth.
+    const bool is_awkward = (call.dtype_of(left) != DType::Float32 && right.shape.back() != 1) ||
+                            (left.strides.back() > 1 && right.shape.back() >= kColumnsWorthACopy);
+    if (call.style().dialect == Dialect::Cpu && is_awkward)
+        left = call.map("left", left.shape, left.each(), axis_range(0, rank));
     auto shape = left.shape;
     shape.back() = right.shape.back();
     auto space = shape;

@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 
 #include "core/compiler/lower/correlation.h"
@@ -10,8 +9,11 @@ constexpr auto kFirstSpatial = Correlation::kFirstSpatial;
 constexpr std::int64_t kFewestChannels = 8;
 constexpr std::size_t kMostAxes = 2;  // each one multiplies the rounding error
 
-// Small numbers and their reciprocals keep the transforms well conditioned. The last point is at infinity.
-constexpr std::array kPoints{0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5};
+/// Where polynomials are evaluated, besides infinity. Points near one and their reciprocals round least.
+std::vector<double> finite_points(std::size_t points) {
+    if (points == 6) return {0, 0.625, -0.625, 1.5, -1.5};
+    return {0, 1, -1, 2, -2, 0.5, -0.5};
+}
 
 using Matrix = std::vector<std::vector<double>>;
 
@@ -23,10 +25,11 @@ struct Transforms {
 
     Transforms(std::size_t results, std::size_t taps) : result(results) {
         const auto points = results + taps - 1;
+        const auto finite = finite_points(points);
         for (std::size_t i = 0; i < points; ++i) {
             const bool is_finite = i + 1 < points;
             const auto power = [&](std::size_t exponent, std::size_t count) {
-                return is_finite ? std::pow(kPoints.at(i), exponent) : exponent + 1 == count ? 1.0 : 0.0;
+                return is_finite ? std::pow(finite.at(i), exponent) : exponent + 1 == count ? 1.0 : 0.0;
             };
             // The polynomial that is zero at every other finite point, and its value at this one.
             auto& polynomial = input.emplace_back(points);
@@ -36,8 +39,8 @@ struct Transforms {
                 if (other == i) continue;
                 for (auto degree = points; degree-- > 0;)
                     polynomial[degree] =
-                        (degree > 0 ? polynomial[degree - 1] : 0) - kPoints.at(other) * polynomial[degree];
-                value *= is_finite ? kPoints.at(i) - kPoints.at(other) : 1;
+                        (degree > 0 ? polynomial[degree - 1] : 0) - finite.at(other) * polynomial[degree];
+                value *= is_finite ? finite.at(i) - finite.at(other) : 1;
             }
             weight.emplace_back();
             for (std::size_t tap = 0; tap < taps; ++tap) weight.back().push_back(power(tap, taps) / value);

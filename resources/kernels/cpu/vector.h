@@ -70,6 +70,23 @@ template <class T> INLINE void store(T* to, Vec x, int lanes) {
 }
 INLINE Vec load(const float* from, Whole) { return *reinterpret_cast<const Unaligned*>(from); }
 INLINE void store(float* to, Vec x, Whole) { *reinterpret_cast<Unaligned*>(to) = x; }
+template <class T>
+    requires(std::is_integral_v<T> && sizeof(T) <= 4)
+INLINE Vec load(const T* from, Whole) {
+    using Narrow [[gnu::vector_size(kLanes * sizeof(T))]] =
+        std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+    Narrow narrow;
+    __builtin_memcpy(&narrow, from, sizeof narrow);
+    return to_float(__builtin_convertvector(narrow, Bits));
+}
+template <class T>
+    requires(std::is_integral_v<T> && sizeof(T) <= 4)
+INLINE void store(T* to, Vec x, Whole) {
+    using Narrow [[gnu::vector_size(kLanes * sizeof(T))]] =
+        std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+    const auto narrow = __builtin_convertvector(__builtin_convertvector(x, Bits), Narrow);
+    __builtin_memcpy(to, &narrow, sizeof narrow);
+}
 #if defined(__AVX__) && !defined(__AVX512F__) && !defined(VECTOR_LANES)
 INLINE Vec load(const float* from, int lanes) {
     return __builtin_ia32_maskloadps256(reinterpret_cast<const Vec*>(from), lane_numbers() < lanes);

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::int64_t kPlainCachePercent = 50;
 constexpr std::int64_t kDeepestBlock = 1024;
+constexpr std::int64_t kShallowDepth = 64;
 constexpr std::int64_t kWidestBlock = 256;
 constexpr std::int64_t kMostSums = 64 << 10;  // a block's running sums live on the stack
 constexpr std::int64_t kTallestTile = 8;      // each row of a tile takes a register for its address
@@ -42,7 +43,9 @@ Blocking choose_blocking(const ProductSizes& sizes, const Knobs& knobs, const Ha
     const auto percent = knobs.gemm_cache_percent != 0 ? knobs.gemm_cache_percent : kPlainCachePercent;
     block.depth = even_part(sizes.depth, kDeepestBlock / sizes.taps, sizes.taps == 1 ? 4 : 1);
     const auto fitting = hardware.local_bytes * percent / 100 / 4 / block.depth / sizes.taps;
-    block.columns = even_part(sizes.columns, std::min(fitting, kWidestBlock), panel);
+    // A shallow product is bound by its stores, which want long runs.
+    const auto widest = sizes.depth * sizes.taps <= kShallowDepth ? 4 * kWidestBlock : kWidestBlock;
+    block.columns = even_part(sizes.columns, std::min(fitting, widest), panel);
 
     // Each block of rows packs the same columns again, so rows are cut only to load the cores evenly.
     for (auto cuts = block.depth < sizes.depth ? divide_up(sizes.rows * block.columns, kMostSums) : 1;;

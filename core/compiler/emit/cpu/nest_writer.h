@@ -41,11 +41,12 @@ public:
 
 private:
     using LaneAxis = std::optional<std::size_t>;
+    static constexpr std::int64_t kPrefetchElements = 512;
 
     /// A part is a row, and vectors run along each step's last axis.
     void write_row();
     void write_row_step(const Step& step);
-    void write_next_row_prefetch(const Step& step);
+    void write_prefetch(const Step& step);
 
     /// A part is a tile of neighbouring rows, one in each lane.
     void write_tile();

@@ -50,7 +50,7 @@ void NestWriter::write_row_step(const Step& step) {
     const auto last = step.extents.size() - 1;
     const auto lane_axis = nest_.has_own_axes(step) ? std::optional(last) : std::nullopt;
     const auto write_value = [&] {
-        write_next_row_prefetch(step);
+        write_prefetch(step);
         return value_of(step, lane_axis);
     };
     const auto over_last_axis =
@@ -60,6 +60,10 @@ void NestWriter::write_row_step(const Step& step) {
 
     if (!lane_axis) {
         body_.line("const Vec {} = {};", result, write_value());
+    } else if (step.kind == StepKind::Scatter) {
+        const auto opened = open_own_loops(step, last + 1);
+        store(step.store, std::nullopt, value_of(step, std::nullopt));
+        body_.close_blocks(opened);
     } else if (step.kind == StepKind::Scan) {
         arithmetic_.need("cpu/scan.h");
         body_.line("Scan<{}> scan;", combiner);
@@ -89,17 +93,20 @@ void NestWriter::write_row_step(const Step& step) {
     if (plan_.escapes(nest_, step.store.buffer)) store(step.store, std::nullopt, result);
 }
 
-void NestWriter::write_next_row_prefetch(const Step& step) {
+/// The first pass reads each row from memory. The busiest one walks the same elements a row ahead, or, if it
+/// is that first pass, a little ahead.
+void NestWriter::write_prefetch(const Step& step) {
     const auto& first = nest_.steps.front();
-    if (knobs_.prefetch == 0 || knobs_.vectorize == 0 || &step == &first || &step != &busiest_step(nest_) ||
+    if (knobs_.prefetch == 0 || knobs_.vectorize == 0 || &step != &busiest_step(nest_) ||
         first.extents != step.extents)
         return;
-    // The first pass reads each row from memory. This pass walks the same elements, a row ahead.
     for (auto access : loads_of(first.value)) {
         const auto row_stride = access.strides[nest_.rows.size() - 1];
-        if (access.counts() || !access.lookups.empty() || row_stride == 0 || access.strides.back() != 1)
+        const bool is_in_memory = !access.counts() && plan_.buffers[access.buffer].slice_depth == 0;
+        if (!is_in_memory || !access.lookups.empty() || (row_stride == 0 && nest_.rows.back() != 1) ||
+            access.strides.back() != 1)
             continue;
-        access.offset += row_stride;
+        access.offset += &step == &first ? kPrefetchElements : row_stride;
         body_.line("__builtin_prefetch({}, 0, 2);", pointer(access));
     }
 }

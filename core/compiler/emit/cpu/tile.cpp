@@ -7,7 +7,6 @@ constexpr std::int64_t kPlainWidth = 256;
 // A tile's running values should stay in the first-level cache.
 constexpr std::int64_t kWidestTile = 4096;
 constexpr std::int64_t kCacheLineElements = 16;
-constexpr std::int64_t kPrefetchElements = 512;
 
 // Each term that is summed in a register may be a stream from memory, and a core can follow only so many.
 constexpr std::int64_t kMostTermsInRegisters = 32;
