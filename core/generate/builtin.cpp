@@ -2,6 +2,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/random.h"
+#include "core/generate/tunables.h"
 #include "core/target/target.h"
 
 namespace evokernel {
@@ -35,6 +36,32 @@ Schedule changes(const Schedule& before, const Schedule& sets) {
 /// The kernel without its first line, which only states the schedule.
 std::string_view body_of(std::string_view source) {
     return source.starts_with(kBanner) ? source.substr(source.find('\n') + 1) : source;
+}
+
+bool tunes_constants(const MemoryItem& item) {
+    return item.recipe && item.recipe->sets.contains("tune_constants");
+}
+
+/// The nearest change to a constant of the start point that no attempt has tried.
+std::optional<Candidate> next_tuning(const Context& context) {
+    for (auto& tuning : tunings_of(context.start->candidate.source, context.seed)) {
+        const auto is_same = [&](const Attempt* attempt) {
+            return attempt->candidate.source == tuning.source;
+        };
+        if (std::ranges::none_of(context.history, is_same)) return std::move(tuning);
+    }
+    return std::nullopt;
+}
+
+/// Refines a kernel that someone else wrote.
+Proposal tune(const Context& context) {
+    const auto item =
+        std::ranges::find_if(context.items, [](const MemoryItem* each) { return tunes_constants(*each); });
+    const auto tuning = next_tuning(context);
+    if (item == context.items.end() || !tuning)
+        throw Unsupported(
+            "the built-in generator did not write it, and has none of its `// tune:` values left to try");
+    return {*tuning, {{(*item)->id, "changed " + tuning->summary}}};
 }
 
 /// The items to apply, in order. From a draft everything is tried at once. Later, one or two at a time keep
@@ -83,6 +110,10 @@ std::optional<int> BuiltinGenerator::repeated_attempt(const Context& context, co
 
 std::optional<std::string> BuiltinGenerator::objection(const Context& context, const MemoryItem& item) {
     const auto& start = context.start->candidate.schedule;
+    if (tunes_constants(item)) {
+        if (start || !next_tuning(context)) return "the start point has no `// tune:` value left to try";
+        return std::nullopt;
+    }
     if (!start) return "the start point has no schedule";
     if (!item.recipe)
         return item.kind == ItemKind::Trace ? "it has no winning schedule to carry over" : "it has no recipe";
@@ -121,8 +152,7 @@ Proposal BuiltinGenerator::draft(const Context& context) {
 }
 
 Proposal BuiltinGenerator::refine(const Context& context) {
-    if (!context.start->candidate.schedule)
-        throw Unsupported("it has no schedule to refine, since the built-in generator did not write it");
+    if (!context.start->candidate.schedule) return tune(context);
     auto& program = lowered(context.problem);
     // Each item alone gives a new kernel, but together they may not; then the last is dropped.
     for (auto items = items_to_apply(context); !items.empty(); items.pop_back()) {

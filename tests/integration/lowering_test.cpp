@@ -143,6 +143,16 @@ TEST(Lowering, Resampling) {
         "torch.randn(2, 3, 8, 11), torch.randn(2, 4, 9, 2)"));
 }
 
+TEST(Lowering, SizesThatVary) {
+    expect_agreement(
+        "n = 40\n" +
+            task_text(
+                R"(x: self.linear(x).relu(), F.scaled_dot_product_attention(x, x, x, is_causal=True), x.mean(1), x.var(2), x.cumsum(1),
+        torch.cat([x, x.flip(1)], 1), F.conv1d(x.mT, self.linear.weight.view(8, 12, 3), padding=1), x.argmax(1))",
+                "torch.randn(2, n, 12)", "self.linear = nn.Linear(12, 24)"),
+        {"cpu", "ascend-emu"}, {.varying = {{"n", {1, 70}}}});
+}
+
 TEST(Lowering, Attention) {
     expect_agreement(task_text(
         R"(q, k, mask: F.scaled_dot_product_attention(q, q, q * 2, is_causal=True), F.scaled_dot_product_attention(q, k, k, mask, enable_gqa=True),
