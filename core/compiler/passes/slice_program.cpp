@@ -145,6 +145,15 @@ private:
         return program_.buffers[buffer].most_bytes() / (shares_.contains(buffer) ? shares_.at(buffer) : 1);
     }
 
+    /// A chain from the weights would leave the image, which it passes over, to go through memory whole.
+    bool strands_more(const Chain& chain, std::span<const Step> steps) const {
+        const auto own = bytes_in_reach(steps.front().store.buffer);
+        return std::ranges::any_of(axis_range(0, chain.positions.back()), [&](std::size_t position) {
+            return !std::ranges::binary_search(chain.positions, position) &&
+                   bytes_in_reach(steps[position].store.buffer) > 2 * own;
+        });
+    }
+
     /// The longest chain. Among those, the one with the fewest slices that fit the cache, or else the most.
     std::optional<Chain> best_chain(std::span<const Step> steps, int cores) const {
         const auto& first = steps.front();
@@ -165,7 +174,9 @@ private:
                     static_cast<double>(count) / static_cast<double>(round_up(count, cores));
                 if (extent % count != 0 || evenness < kEvenEnough) continue;
                 auto chain = chain_from(steps, axis, count);
-                if (chain.steps.size() > 1 && (!best || rank(chain) > rank(*best))) best = std::move(chain);
+                if (chain.steps.size() > 1 && !strands_more(chain, steps) &&
+                    (!best || rank(chain) > rank(*best)))
+                    best = std::move(chain);
             }
         }
         return best;
