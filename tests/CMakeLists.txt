@@ -20,6 +20,8 @@ evokernel_test(durability GTest::gtest_main)
 if(EVOKERNEL_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     evokernel_test(window evokernel::ui Qt6::Test)
+    add_executable(evokernel-window-bench bench/window_bench.cpp)
+    target_link_libraries(evokernel-window-bench PRIVATE evokernel_test_support evokernel::ui Qt6::Test)
 endif()
 
 # packaging/test.sh makes this Python.

@@ -1,147 +1,252 @@
 #include "ui/main_window.h"
 
+#include <QApplication>
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QMenuBar>
-#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
 #include <QStatusBar>
+#include <QTabWidget>
+#include <QTimer>
 #include <QToolBar>
-#include <QVBoxLayout>
+#include <QToolButton>
 
-#include "ui/add_task_dialog.h"
-#include "ui/editor.h"
-#include "ui/panels.h"
-#include "ui/text.h"
-#include "ui/widgets.h"
+#include "core/engine/explanation.h"
+#include "ui/dialogs/dialogs.h"
+#include "ui/editor/editor.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
+#include "ui/preferences.h"
 
 namespace evokernel::ui {
+namespace {
 
 using events::RunState;
 
-MainWindow::MainWindow(Session& session) : session_(session), editor_(new Editor(session)) {
+/// A saved layout of another version has other docks.
+constexpr int kLayoutVersion = 2;
+constexpr int kWideWindow = 1700;
+
+Offered offered_in(const QMimeData& data) {
+    Offered offered;
+    for (const auto& url : data.urls()) {
+        if (url.isLocalFile()) offered.paths.append(url.toLocalFile());
+    }
+    if (offered.paths.isEmpty() && data.text().contains("class Model")) offered.source = data.text();
+    return offered;
+}
+
+QString describe(RunState state) {
+    switch (state) {
+        case RunState::Running: return "▶ Running";
+        case RunState::Pausing: return "▷ Finishing the attempt in hand";
+        case RunState::Paused: return "❚❚ Paused";
+        default: return "■ Idle";
+    }
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Session& session, OpenWorkspace open_workspace)
+    : session_(session),
+      open_workspace_(std::move(open_workspace)),
+      editor_(new Editor(session)),
+      pages_(new QTabWidget) {
     setWindowTitle("EvoKernel Workbench");
-    resize(1366, 768);
-    auto& tools = *addToolBar("Run");
+    setAcceptDrops(true);
+    add_pages();
+    add_docks();
+    auto& tools = *addToolBar("Toolbar");
+    tools.setObjectName("toolbar");
     tools.setMovable(false);
-
-    auto& file_menu = *menuBar()->addMenu("&File");
-    tools.addAction(file_menu.addAction("&Add task…", QKeySequence::New, this,
-                                        [this] { AddTaskDialog(session_, this).exec(); }));
-    tools.addSeparator();
-    file_menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-
-    add_editor();
-    add_run_actions(*menuBar()->addMenu("&Run"), tools);
-    add_docks(*menuBar()->addMenu("&View"));
+    add_file_menu(tools);
+    add_edit_menu();
+    add_run_menu(tools);
+    add_kernel_menu(tools);
+    add_view_menu(tools);
     add_status();
+
+    const Preferences preferences;
+    if (!restoreGeometry(preferences.value("geometry").toByteArray()))
+        resize(screen()->availableSize().boundedTo({1920, 1080}).expandedTo({1366, 700}));
+    arrange_docks();
+    editor_->setFocus();
+    restoreState(preferences.value("layout").toByteArray(), kLayoutVersion);
+    connect(&session, &Session::panel_wanted, this, &MainWindow::reveal);
     connect(&session, &Session::opened, this,
-            [this](const QString& workspace) { setWindowTitle(workspace + " – EvoKernel Workbench"); });
+            [this] { setWindowTitle(qt(session_.workspace().string()) + " – EvoKernel Workbench"); });
 }
 
-/// The editor, under a banner that shows the latest failure until it is dismissed.
-void MainWindow::add_editor() {
-    auto* banner = new QToolBar;
-    auto* message = make_plain_label("failure");
-    message->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    banner->setStyleSheet(
-        "QToolBar { background: #fde7e7; border: none; padding: 4px; } QLabel, QToolButton { color: #7a1212; "
-        "}");
-    banner->addWidget(message);
-    banner->addAction("Dismiss", banner, &QWidget::hide);
-    banner->hide();
-    connect(&session_, &Session::failed, banner, [=](const QString& text) {
-        message->setText("⚠ " + text.left(600));
-        banner->show();
-    });
-
+void MainWindow::add_pages() {
+    auto* kernel = new QStackedWidget;
+    kernel->addWidget(editor_);
+    kernel->addWidget(make_welcome_page(session_));
+    const auto choose = [this, kernel] {
+        kernel->setCurrentIndex(session_.is_open() && session_.problems().empty() ? 1 : 0);
+        kernel->setFocusProxy(kernel->currentWidget());
+    };
+    connect(&session_, &Session::opened, kernel, choose);
+    connect(&session_, &Session::problem_added, kernel, choose);
+    panels_ = {{"editor", "Kernel", "Ctrl+1", kernel},
+               {"diff", "Diff", "Ctrl+2", make_diff_page(session_, *editor_)},
+               {"prompt", "Prompt", "Ctrl+3", make_prompt_page(session_)},
+               {"memory", "Memory", "Ctrl+4", make_memory_page(session_)},
+               {"report", "Report", "Ctrl+5", make_report_page(session_)}};
+    pages_->setDocumentMode(true);
+    for (const auto& page : panels_) pages_->addTab(page.widget, page.title);
     setCentralWidget(new QWidget);
-    auto* layout = new QVBoxLayout(centralWidget());
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(banner);
-    layout->addWidget(editor_, 1);
+    stack(*centralWidget(), {make_banner(), pages_}, pages_);
 }
 
-void MainWindow::add_run_actions(QMenu& menu, QToolBar& tools) {
-    const auto add = [&](const QString& name, const QString& text, const QString& keys,
-                         const QString& meaning, auto act) {
-        auto* action = menu.addAction(text, QKeySequence(keys), this, act);
-        action->setObjectName(name);
-        action->setToolTip(meaning + " (" + keys + ")");
-        tools.addAction(action);
-        return action;
+/// Shows the latest failure or result until it is dismissed.
+QWidget* MainWindow::make_banner() {
+    auto* message = make_label("banner");
+    message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* dismiss = new QToolButton;
+    dismiss->setText("Dismiss");
+    auto* banner = make_row({message, dismiss}, 6);
+    static_cast<QBoxLayout*>(banner->layout())->setStretch(0, 1);
+    banner->setAutoFillBackground(true);
+    banner->hide();
+    const auto show_message = [=](const QString& text, const QColor& colour) {
+        QPalette palette;
+        palette.setColor(QPalette::Window, colours().tint(colour));
+        banner->setPalette(palette);
+        const auto shown = text.section('\n', 0, 5).left(500);
+        message->setText(shown.size() < text.trimmed().size() ? shown + "… The log has the rest." : shown);
+        banner->show();
     };
-    auto* start = add("start", "▶ &Start", "Ctrl+R", "Draft and refine every task that has budget left",
-                      [this] { session_.post(commands::Start{}); });
-    auto* pause = add("pause", "❚❚ &Pause", "Ctrl+P", "Pause after the attempt in hand",
-                      [this] { session_.post(commands::Pause{}); });
-    auto* step =
-        add("step", "▷ S&tep", "F10", "Make one attempt", [this] { session_.post(commands::Step{}); });
-    tools.addSeparator();
-    auto* verify = add("verify", "✓ &Verify edit", "F5",
-                       "Verify the editor's text as a child of this attempt", [this] { editor_->verify(); });
-    tools.addSeparator();
-    auto* follow = add("follow", "&Follow the run", "Ctrl+G", "Select each new attempt of this task",
-                       [this](bool on) { session_.set_following(on); });
-    follow->setCheckable(true);
-    follow->setChecked(session_.is_following());
-    connect(&session_, &Session::following_changed, follow, &QAction::setChecked);
-
-    const auto refresh = [=, this] {
-        const bool can_start = session_.state() != RunState::Running && !session_.problems().empty();
-        start->setText(session_.state() == RunState::Paused ? "▶ Re&sume" : "▶ &Start");
-        start->setEnabled(can_start);
-        step->setEnabled(can_start);
-        pause->setEnabled(session_.state() == RunState::Running);
-        verify->setEnabled(session_.selected_attempt() != nullptr);
-    };
-    connect(&session_, &Session::state_changed, this, refresh);
-    connect(&session_, &Session::selection_changed, this, refresh);
-    connect(pause, &QAction::triggered, pause, [pause] { pause->setEnabled(false); });
-    refresh();
+    connect(dismiss, &QToolButton::clicked, banner, &QWidget::hide);
+    connect(&session_, &Session::failed, banner,
+            [=](const QString& text) { show_message("⚠ " + text, colours().bad); });
+    connect(&session_, &Session::announced, banner,
+            [=](const QString& text) { show_message("✓ " + text, colours().good); });
+    follow_theme(*message, [banner] { banner->hide(); });
+    return banner;
 }
 
-void MainWindow::add_docks(QMenu& view_menu) {
-    const auto add = [&](const QString& title, Qt::DockWidgetArea area, QWidget* panel) {
-        auto* dock = new QDockWidget(title);
-        dock->setObjectName(title);
-        dock->setWidget(panel);
-        addDockWidget(area, dock);
-        view_menu.addAction(dock->toggleViewAction());
-        return dock;
-    };
+void MainWindow::add_docks() {
+    const std::vector<Panel> docked{
+        {"attempts", "Tasks and attempts", "Alt+1", make_attempts_panel(session_)},
+        {"steering", "Steer the next attempt", "Alt+2", make_steering_panel(session_)},
+        {"verdict", "Verdict", "Alt+3", make_verdict_panel(session_)},
+        {"why", "Why these items?", "Alt+4", make_retrieval_panel(session_)},
+        {"item", "Item", "Alt+5", make_item_panel(session_)},
+        {"curve", "Latency", "Alt+6", make_curve_panel(session_)},
+        {"lineage", "Lineage", "Alt+7", make_lineage_panel(session_)},
+        {"profile", "Profile", "Alt+8", make_profile_panel(session_)},
+        {"mismatch", "Mismatch", "Alt+9", make_mismatch_panel(session_)},
+        {"transfer", "Transfer", "", make_transfer_panel(session_)},
+        {"log", "Log", "Alt+0", make_log_panel(session_)}};
+    auto* tidying = new QTimer(this);
+    tidying->setSingleShot(true);
+    tidying->callOnTimeout(this, &MainWindow::tidy_dock_titles);
+    for (const auto& panel : docked) {
+        auto* holder = new QDockWidget(panel.title, this);
+        holder->setObjectName(panel.name + "_dock");
+        holder->setWidget(panel.widget);
+        holder->setFocusProxy(panel.widget);
+        connect(holder, &QDockWidget::dockLocationChanged, tidying, qOverload<>(&QTimer::start));
+        connect(holder, &QDockWidget::topLevelChanged, tidying, qOverload<>(&QTimer::start));
+        connect(holder, &QDockWidget::visibilityChanged, tidying, qOverload<>(&QTimer::start));
+        connect(holder, &QDockWidget::visibilityChanged, panel.widget,
+                [widget = panel.widget] { QApplication::postEvent(widget, new QEvent(kUncovered)); });
+        panels_.push_back({panel.name, panel.title, panel.keys, holder});
+    }
+    setDockOptions(AllowTabbedDocks | AllowNestedDocks | GroupedDragging);
+    setDocumentMode(true);
+    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-    auto* attempts = add("Tasks and attempts", Qt::LeftDockWidgetArea, make_attempts_panel(session_));
-    auto* verdict = add("Verdict", Qt::RightDockWidgetArea, make_verdict_panel(session_));
-    auto* retrieval = add("Why these items?", Qt::RightDockWidgetArea, make_retrieval_panel(session_));
-    auto* curve = add("Latency by attempt", Qt::BottomDockWidgetArea, make_curve_panel(session_));
-    auto* memory = add("Memory", Qt::BottomDockWidgetArea, make_memory_panel(session_));
-    tabifyDockWidget(memory, add("Log", Qt::BottomDockWidgetArea, make_log_panel(session_)));
-    memory->raise();
-    resizeDocks({attempts, verdict}, {340, 480}, Qt::Horizontal);
-    resizeDocks({curve, memory}, {440, 580}, Qt::Horizontal);
-    resizeDocks({verdict, retrieval}, {170, 290}, Qt::Vertical);
-    resizeDocks({curve}, {230}, Qt::Vertical);
+    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+}
+
+QDockWidget* MainWindow::dock(const QString& name) const { return findChild<QDockWidget*>(name + "_dock"); }
+
+void MainWindow::arrange_docks() {
+    const auto place = [this](Qt::DockWidgetArea area, const QStringList& names) {
+        for (const auto& name : names) {
+            dock(name)->setFloating(false);
+            addDockWidget(area, dock(name));
+            dock(name)->show();
+            if (name != names.front()) tabifyDockWidget(dock(names.front()), dock(name));
+        }
+        dock(names.front())->raise();
+    };
+    const bool is_wide = width() >= kWideWindow;
+    QStringList below{"curve", "lineage", "profile", "mismatch", "transfer"};
+    if (!is_wide) below.append("log");
+    place(Qt::LeftDockWidgetArea, {"attempts"});
+    place(Qt::LeftDockWidgetArea, {"steering"});
+    place(Qt::RightDockWidgetArea, {"verdict"});
+    place(Qt::RightDockWidgetArea, {"why", "item"});
+    place(Qt::BottomDockWidgetArea, below);
+    if (is_wide) place(Qt::BottomDockWidgetArea, {"log"});
+    resizeDocks({dock("attempts"), dock("verdict")},
+                {width() * (is_wide ? 21 : 23) / 100, width() * (is_wide ? 28 : 31) / 100}, Qt::Horizontal);
+    resizeDocks({dock("verdict"), dock("why")}, {height() * 33 / 100, height() * 56 / 100}, Qt::Vertical);
+    resizeDocks({dock("curve")}, {height() * 28 / 100}, Qt::Vertical);
+    if (is_wide)
+        resizeDocks({dock("curve"), dock("log")}, {width() * 33 / 100, width() * 17 / 100}, Qt::Horizontal);
+}
+
+/// A dock that has a tab needs no title bar as well.
+void MainWindow::tidy_dock_titles() {
+    for (auto* each : findChildren<QDockWidget*>()) {
+        const bool has_tab = !each->isFloating() &&
+                             std::ranges::any_of(tabifiedDockWidgets(each),
+                                                 [](const QDockWidget* other) { return !other->isHidden(); });
+        auto* bar = each->titleBarWidget();
+        if (has_tab == (bar != nullptr)) continue;
+        each->setTitleBarWidget(has_tab ? new QWidget : nullptr);
+        delete bar;
+    }
+}
+
+void MainWindow::reveal(const QString& name) {
+    auto* widget = std::ranges::find(panels_, name, &Panel::name)->widget;
+    if (pages_->indexOf(widget) >= 0) return pages_->setCurrentWidget(widget);
+    widget->show();
+    widget->raise();
 }
 
 void MainWindow::add_status() {
-    auto* state = new QLabel("Idle");
+    auto* activity = make_label("activity", "Opening the workspace…");
+    auto* usage = make_label("usage");
+    auto* state = make_label("state");
+    for (auto* label : {activity, usage, state}) {
+        label->setWordWrap(false);
+        label->setIndent(6);
+    }
+    activity->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    statusBar()->addWidget(activity, 1);
+    statusBar()->addPermanentWidget(usage);
     statusBar()->addPermanentWidget(state);
-    connect(&session_, &Session::activity_changed, this,
-            [this](const QString& text) { statusBar()->showMessage(text.isEmpty() ? text : text + "…"); });
-    connect(&session_, &Session::state_changed, state, [=, this] {
-        state->setText(session_.state() == RunState::Running  ? "Running"
-                       : session_.state() == RunState::Paused ? "Paused"
-                                                              : "Idle");
-    });
+    connect(&session_, &Session::opened, activity, &QLabel::clear);
+    connect(&session_, &Session::failed, activity, &QLabel::clear);
+    connect(&session_, &Session::activity_changed, activity,
+            [=](const QString& text) { activity->setText(text.isEmpty() ? text : text + "…"); });
+    connect(&session_, &Session::calls_changed, usage,
+            [=, this] { usage->setText(qt(describe_usage(session_.usage()))); });
+    on_any_change([=, this] { state->setText(describe(session_.state())); });
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(!editor_->has_unverified_edits() ||
-                       QMessageBox::question(this, "Unverified edits",
-                                             "Edits are kept only once they are verified (F5). Discard them?",
-                                             QMessageBox::Discard | QMessageBox::Cancel) ==
-                           QMessageBox::Discard);
+    Preferences preferences;
+    preferences.setValue("geometry", saveGeometry());
+    preferences.setValue("layout", saveState(kLayoutVersion));
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const auto offered = offered_in(*event->mimeData());
+    if (session_.is_open() && (!offered.paths.isEmpty() || !offered.source.isEmpty()))
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    open_add_task_dialog(session_, offered_in(*event->mimeData()), this);
 }
 
 }  // namespace evokernel::ui

@@ -1,113 +1,163 @@
 #include "ui/session.h"
 
-#include "core/engine/explanation.h"
-#include "ui/text.h"
+#include "core/memory/values.h"
+#include "core/workspace/workspace.h"
+#include "ui/parts/text.h"
 
 namespace evokernel::ui {
+namespace {
 
-Session::Session(const EngineOptions& options, QObject* parent)
-    : QObject(parent), engine_(options, [this](const Event& event) {
-          // Called on the engine's thread. The event is copied across to ours.
-          const auto deliver = [this, event] {
-              std::visit([this](const auto& each) { handle(each); }, event);
-          };
-          QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
-      }) {}
+class Reversible : public QUndoCommand {
+public:
+    Reversible(const QString& text, std::function<void()> forth, std::function<void()> back)
+        : QUndoCommand(caption(text.left(60))), forth_(std::move(forth)), back_(std::move(back)) {}
+
+    void redo() override { forth_(); }
+    void undo() override { back_(); }
+
+private:
+    std::function<void()> forth_;
+    std::function<void()> back_;
+};
+
+}  // namespace
+
+Session::Session(const EngineOptions& options)
+    : workspace_(options.workspace),
+      configuration_{.options = options},
+      engine_(options, [this](const Event& event) { receive(event); }) {}
+
+// The stack would otherwise tell of being emptied when the members after it have gone.
+Session::~Session() { undo_stack_.blockSignals(true); }
+
+void Session::step() {
+    awaits_step_ = true;
+    post(commands::Step{selected_problem()->problem.id});
+}
+
+void Session::configure(const Settings& settings) {
+    ++unconfirmed_configurations_;
+    configuration_.settings = settings;
+    post(commands::Configure{settings});
+    emit configured();
+}
+
+void Session::choose_crew(const EngineOptions& options) {
+    ++unconfirmed_configurations_;
+    configuration_.options = options;
+    post(commands::ChooseCrew{options});
+}
+
+Attempt Session::whole(Place place) try {
+    return archive_->attempt(outline(place).commit);
+} catch (const std::exception& error) {
+    fail(error.what());
+    return outline(place);
+}
+
+std::optional<Place> Session::find(const std::string& commit) const {
+    const auto found = places_.find(commit);
+    return found == places_.end() ? std::nullopt : std::optional(found->second);
+}
+
+int Session::row_of(const std::string& problem) const { return rows_.at(problem); }
+
+events::Guided Session::guidance() const {
+    const auto found =
+        selected_problem() == nullptr ? guidance_.end() : guidance_.find(selected_problem()->problem.id);
+    return found == guidance_.end() ? events::Guided{} : found->second;
+}
 
 const ProblemRecord* Session::selected_problem() const {
     return selection_.problem < 0 ? nullptr : &problems_[selection_.problem];
 }
 
-const Attempt* Session::selected_attempt() const {
-    return selection_.attempt < 0 ? nullptr : &selected_problem()->attempts[selection_.attempt];
+const std::string& Session::target() const {
+    return selected_problem() != nullptr ? selected_problem()->problem.target
+                                         : configuration_.settings.target;
 }
 
 void Session::select(Place place) {
-    if (std::exchange(selection_, place) != place) emit selection_changed();
+    if (std::exchange(selection_, place) == place) return;
+    selected_ = place.attempt < 0 ? std::nullopt : std::optional(whole(place));
+    emit selection_changed();
+}
+
+void Session::go_to(Place place) {
+    if (place.attempt >= 0) set_following(false);
+    select(place);
 }
 
 void Session::set_following(bool following) {
-    if (std::exchange(is_following_, following) != following) emit following_changed(following);
+    awaits_step_ = false;
+    if (std::exchange(is_following_, following) == following) return;
+    emit following_changed(following);
+    if (following && selected_problem() != nullptr)
+        select({selection_.problem, static_cast<int>(selected_problem()->attempts.size()) - 1});
 }
 
-int Session::row_of(const std::string& problem) const {
-    return static_cast<int>(
-        std::ranges::find(problems_, problem, [](const auto& record) { return record.problem.id; }) -
-        problems_.begin());
+void Session::select_item(const std::string& item) {
+    if (std::exchange(selected_item_, item) != item) emit item_selected();
 }
 
-void Session::log(int problem, std::string_view text) {
-    emit logged(qt(fmt::format("{}: {}", problems_[problem].problem.label(), text)));
+MemoryItem Session::whole(const MemoryItem& item) try {
+    auto copy = item;
+    if (copy.code.empty()) copy.code = archive_->code_of(item.id);
+    return copy;
+} catch (const std::exception& error) {
+    fail(error.what());
+    return item;
 }
 
-void Session::handle(const events::Opened& event) {
-    settings_ = event.settings;
-    emit memory_changed(event.memory);
-    for (const auto& record : event.problems) handle(events::ProblemAdded{record});
-    emit opened(qt(event.workspace.string()));
+std::vector<ValueStep> Session::history_of(const MemoryRow& row) try {
+    std::vector<ValueStep> steps;
+    Values values;
+    for (const auto& [commit, update] : archive_->value_log(row.item.id)) {
+        values.apply(update);
+        if (update.target == row.target)
+            steps.push_back({commit, update, values.of(update.item, update.stage, update.target).q});
+    }
+    return steps;
+} catch (const std::exception& error) {
+    fail(error.what());
+    return {};
 }
 
-void Session::handle(const events::ProblemAdded& event) {
-    const auto& record = event.record;
-    const int row = row_of(record.problem.id);
-    if (row < std::ssize(problems_)) return;
-    emit problem_coming(row);
-    problems_.push_back(record);
-    emit problem_added(row);
-    for (const auto& warning : record.problem.warnings) log(row, "warning: " + warning);
-    if (selection_.problem < 0) select({row, record.best() != nullptr ? record.best()->number - 1 : -1});
+void Session::steer(const std::string& item, Steering steering) {
+    const auto* row = memory_.find(item);
+    if (row == nullptr || row->item.steering == steering) return;
+    const auto to = [this, item](Steering state) {
+        return [=, this] {
+            post(commands::Steer{item, state});
+            // Shown at once, since the engine may be busy for seconds, and will hear of it before it plans
+            // again.
+            events::MemoryChanged changed{{*memory_.find(item)}};
+            changed.rows.front().item.steering = state;
+            handle(changed);
+        };
+    };
+    constexpr std::array kVerbs{"freeing", "pinning", "banning", "retiring"};
+    undo_stack_.push(
+        new Reversible(qformat("{} “{}”", kVerbs.at(static_cast<std::size_t>(steering)), row->item.title),
+                       to(steering), to(row->item.steering)));
 }
 
-void Session::handle(const events::Activity& event) { emit activity_changed(qt(event.text)); }
-
-void Session::handle(const events::AttemptRecorded& event) {
-    const auto& attempt = event.attempt;
-    const Place place{row_of(attempt.problem), attempt.number - 1};
-    emit attempt_coming(place);
-    problems_[place.problem].attempts.push_back(attempt);
-    emit attempt_added(place);
-    log(place.problem, fmt::format("#{} {}. {}", attempt.number, describe_result(attempt.verdict),
-                                   attempt.candidate.summary));
-    if (attempt.by_hand()) emit edit_verified(place);
-    if (is_following_ && place.problem == selection_.problem) select(place);
-}
-
-void Session::handle(const events::MemoryChanged& event) { emit memory_changed(event.rows); }
-
-void Session::handle(const events::BaselineMeasured& event) {
-    const int row = row_of(event.baseline.problem);
-    problems_[row].baseline = event.baseline;
-    emit baseline_changed(row);
-    log(row, describe_baseline(event.baseline));
-}
-
-void Session::handle(const events::ProblemStopped& event) {
-    const int row = row_of(event.problem);
-    const auto* best = problems_[row].best();
-    if (event.is_fault || best == nullptr)
-        return handle(events::Failure{problems_[row].problem.label() + ": " + event.reason});
-    log(row, event.reason);
-    if (is_following_ && row == selection_.problem) select({row, best->number - 1});
-}
-
-void Session::handle(const events::Note& event) { emit logged(qt(event.text)); }
-
-void Session::handle(const events::CallFailed& event) {
-    log(row_of(event.problem), "no attempt: " + event.message);
-}
-
-void Session::handle(const events::Halted& event) {
-    handle(events::Failure{"The run is paused: " + event.cause});
-}
-
-void Session::handle(const events::Failure& event) {
-    emit logged(qt(event.message));
-    emit failed(qt(event.message));
-}
-
-void Session::handle(const events::StateChanged& event) {
-    state_ = event.state;
-    emit state_changed();
+void Session::put_item(const MemoryItem& item) {
+    const auto put = [this](const MemoryItem& version) {
+        return [this, version] { post(commands::PutItem{version}); };
+    };
+    if (const auto* row = memory_.find(item.id)) {
+        undo_stack_.push(
+            new Reversible(qformat("editing “{}”", item.title), put(item), put(whole(row->item))));
+        return;
+    }
+    // An attempt may have used it meanwhile, so it is retired and never removed.
+    const auto add = [this, item] {
+        post(memory_.find(item.id) == nullptr ? EngineCommand(commands::PutItem{item})
+                                              : commands::Steer{item.id, Steering::Free});
+    };
+    undo_stack_.push(new Reversible(qformat("adding “{}”", item.title), add,
+                                    [this, id = item.id] { post(commands::Steer{id, Steering::Retired}); }));
 }
 
 }  // namespace evokernel::ui

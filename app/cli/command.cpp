@@ -104,6 +104,11 @@ Command& Command::task(Need need) {
     return *this;
 }
 
+Command& Command::note_if_given(const std::string& name, bool& is_given) {
+    app_.get_option(name)->each([&is_given](const std::string&) { is_given = true; });
+    return *this;
+}
+
 Command& Command::fit_flags() {
     return choice<Fit>("--fit", arguments_.task_options.fit,
                        "Shrink a larger task to this limit (default: laptop; none on a real device)")

@@ -48,6 +48,9 @@ public:
         return choice(name, names_of<Enum>(), set, description);
     }
 
+    /// Sets `is_given` if the user gives a flag that is already declared.
+    Command& note_if_given(const std::string& name, bool& is_given);
+
     // Arguments that several commands share.
     Command& task(Need need = Required);
     Command& fit_flags();

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,7 +11,33 @@
 namespace evokernel::cli {
 namespace {
 
-ExitStatus gui(const Arguments& arguments) {
+void add_task_flags(const TaskOptions& options, std::vector<std::string>& words) {
+    if (options.fit) words.push_back(fmt::format("--fit={}", name_of(*options.fit)));
+    if (options.dtype) words.push_back(fmt::format("--dtype={}", name_of(*options.dtype)));
+    if (options.eval) words.emplace_back("--eval");
+    if (!options.chip.empty()) words.push_back("--chip=" + options.chip);
+    if (!options.start.empty()) words.push_back("--from=" + options.start);
+    for (const auto& [name, value] : options.overrides)
+        words.push_back(fmt::format("--set={}={}", name, value));
+    for (const auto& [name, values] : options.varying)
+        words.push_back(fmt::format("--vary={}={}", name, fmt::join(values, ",")));
+    for (const auto& file : options.baselines) words.push_back("--baseline=" + file);
+}
+
+/// Only those that were given, since without any the window uses the workspace's last generators.
+void add_crew_flags(const EngineOptions& engine, std::vector<std::string>& words) {
+    for (const auto& [flag, name] :
+         {std::pair{"refiner", engine.refiner}, std::pair{"auditor", engine.auditor},
+          std::pair{"summariser", engine.summariser}}) {
+        if (!name.empty()) words.push_back(fmt::format("--{}={}", flag, name));
+    }
+    if (engine.answer != AnswerForm::Native)
+        words.push_back(fmt::format("--answer={}", name_of(engine.answer)));
+    if (engine.max_cost) words.push_back(fmt::format("--max-cost={}", *engine.max_cost));
+    if (engine.max_tokens) words.push_back(fmt::format("--max-tokens={}", *engine.max_tokens));
+}
+
+ExitStatus gui(const Arguments& arguments, bool names_generator) {
     const auto program = paths::program("evokernel-workbench");
     if (!fs::exists(program))
         throw EnvironmentError("this build has no window: {} is missing", program.string());
@@ -19,17 +46,14 @@ ExitStatus gui(const Arguments& arguments) {
         throw EnvironmentError(
             "there is no display to open a window on; `evokernel run` works in the terminal");
     }
-    const auto& options = arguments.task_options;
-    std::vector<std::string> words{program, "--workspace=" + arguments.engine.workspace.string()};
-    for (const auto& target : arguments.targets) words.push_back("--target=" + target);
-    if (options.fit) words.push_back(fmt::format("--fit={}", name_of(*options.fit)));
     const auto& engine = arguments.engine;
     Crew::from(engine);  // a wrong name is better heard of here than in the window
-    words.insert(words.end(), {"--generator=" + engine.generator, "--refiner=" + engine.refiner,
-                               "--auditor=" + engine.auditor, "--summariser=" + engine.summariser,
-                               fmt::format("--answer={}", name_of(engine.answer))});
-    if (engine.max_cost) words.push_back(fmt::format("--max-cost={}", *engine.max_cost));
-    if (engine.max_tokens) words.push_back(fmt::format("--max-tokens={}", *engine.max_tokens));
+    std::vector<std::string> words{program, "--workspace=" + engine.workspace.string()};
+    for (const auto& target : arguments.targets) words.push_back("--target=" + target);
+    add_task_flags(arguments.task_options, words);
+    // Tasks that start at once must not spend money on a model that was only remembered.
+    if (names_generator || !arguments.tasks.empty()) words.push_back("--generator=" + engine.generator);
+    add_crew_flags(engine, words);
     if (engine.allow_no_sandbox) words.emplace_back("--no-sandbox");
     words.emplace_back("--");
     for (const auto& task : arguments.tasks) {
@@ -49,10 +73,14 @@ ExitStatus gui(const Arguments& arguments) {
 }  // namespace
 
 void declare_gui(Command& program) {
-    program.add("gui", "Open the workbench", gui)
+    const auto names_generator = std::make_shared<bool>();
+    program
+        .add("gui", "Open the workbench",
+             [=](const Arguments& arguments) { return gui(arguments, *names_generator); })
         .list("TASK", "", program.arguments().tasks, "Tasks to add and start")
-        .fit_flags()
-        .generator_flags();
+        .problem_flags()
+        .generator_flags()
+        .note_if_given("--generator", *names_generator);
 }
 
 }  // namespace evokernel::cli

@@ -3,7 +3,51 @@
 
 #include <cstdio>
 
-#include "ui/main_window.h"
+#include "core/domain/varying.h"
+#include "ui/workbench.h"
+
+namespace evokernel {
+namespace {
+
+const QList<QCommandLineOption> kCrewFlags{{"generator", "What writes the kernels.", "NAME", "builtin"},
+                                           {"refiner", "Another generator for refining.", "NAME"},
+                                           {"auditor", "A model for the audit.", "MODEL"},
+                                           {"summariser", "A model that words experiences.", "MODEL"},
+                                           {"answer", "What a model writes for Ascend.", "FORM", "native"},
+                                           {"max-cost", "A cap on the cost of calls.", "X"},
+                                           {"max-tokens", "A cap on their tokens.", "N"}};
+
+std::string text_of(const QCommandLineParser& parser, const char* flag) {
+    return parser.value(flag).toStdString();
+}
+
+EngineOptions engine_options(const QCommandLineParser& parser) {
+    EngineOptions options{.generator = text_of(parser, "generator"),
+                          .refiner = text_of(parser, "refiner"),
+                          .auditor = text_of(parser, "auditor"),
+                          .summariser = text_of(parser, "summariser"),
+                          .answer = parse_name<AnswerForm>(text_of(parser, "answer")),
+                          .allow_no_sandbox = parser.isSet("no-sandbox")};
+    if (parser.isSet("max-cost")) options.max_cost = parser.value("max-cost").toDouble();
+    if (parser.isSet("max-tokens")) options.max_tokens = parser.value("max-tokens").toLongLong();
+    if (parser.isSet("workspace")) options.workspace = text_of(parser, "workspace");
+    return options;
+}
+
+TaskOptions task_options(const QCommandLineParser& parser) {
+    TaskOptions options{.eval = parser.isSet("eval"), .chip = text_of(parser, "chip")};
+    if (parser.isSet("fit")) options.fit = parse_name<Fit>(text_of(parser, "fit"));
+    if (parser.isSet("dtype")) options.dtype = parse_name<DType>(text_of(parser, "dtype"));
+    for (const auto& size : parser.values("set"))
+        options.overrides[size.section('=', 0, 0).toStdString()] = size.section('=', 1).toLongLong();
+    for (const auto& size : parser.values("vary")) add_varying(size.toStdString(), options.varying);
+    options.start = text_of(parser, "from");
+    for (const auto& file : parser.values("baseline")) options.baselines.push_back(file.toStdString());
+    return options;
+}
+
+}  // namespace
+}  // namespace evokernel
 
 // `evokernel gui` checks its arguments and starts this program, so that the command line needs no Qt.
 int main(int count, char** words) try {
@@ -14,38 +58,29 @@ int main(int count, char** words) try {
     parser.addOptions({{"workspace", "The workspace's folder.", "DIR"},
                        {"target", "A target for the tasks.", "NAME"},
                        {"fit", "Shrink larger tasks to this limit.", "NAME"},
-                       {"generator", "What writes the kernels.", "NAME", "builtin"},
-                       {"refiner", "Another generator for refining.", "NAME"},
-                       {"auditor", "A model for the audit.", "MODEL"},
-                       {"summariser", "A model that words experiences.", "MODEL"},
-                       {"answer", "What a model writes for Ascend.", "FORM", "native"},
-                       {"max-cost", "A cap on the cost of calls.", "X"},
-                       {"max-tokens", "A cap on their tokens.", "N"},
+                       {"set", "Override a size.", "NAME=N"},
+                       {"vary", "Let each call choose a size.", "NAME=N,N..."},
+                       {"dtype", "Convert floating-point tensors.", "TYPE"},
+                       {"eval", "Put the model in evaluation mode."},
+                       {"chip", "The chip that ascend-emu models.", "NAME"},
+                       {"from", "Your own kernel, to start from.", "CANDIDATE"},
+                       {"baseline", "A file with a rival ModelNew.", "FILE"},
                        {"no-sandbox", "Go on even where no sandbox works."}});
+    parser.addOptions(kCrewFlags);
     parser.addPositionalArgument("TASK...", "Tasks to add and start.");
     parser.process(application);
 
-    const auto text = [&](const char* option) { return parser.value(option).toStdString(); };
-    EngineOptions options{.generator = text("generator"),
-                          .refiner = text("refiner"),
-                          .auditor = text("auditor"),
-                          .summariser = text("summariser"),
-                          .answer = parse_name<AnswerForm>(text("answer")),
-                          .allow_no_sandbox = parser.isSet("no-sandbox")};
-    if (parser.isSet("max-cost")) options.max_cost = parser.value("max-cost").toDouble();
-    if (parser.isSet("max-tokens")) options.max_tokens = parser.value("max-tokens").toLongLong();
-    if (parser.isSet("workspace")) options.workspace = text("workspace");
-    const auto fit = parser.isSet("fit") ? std::optional(parse_name<Fit>(text("fit"))) : std::nullopt;
-    const auto targets = parser.isSet("target") ? parser.values("target") : QStringList{""};
-
-    ui::Session session(options);
-    ui::MainWindow window(session);
+    auto options = task_options(parser);
+    const ui::Workbench workbench(
+        engine_options(parser),
+        std::ranges::any_of(kCrewFlags, [&](const auto& flag) { return parser.isSet(flag); }));
     for (const auto& task : parser.positionalArguments()) {
-        for (const auto& target : targets)
-            session.post(commands::AddTask{task.toStdString(), {.target = target.toStdString(), .fit = fit}});
+        for (const auto& target : parser.isSet("target") ? parser.values("target") : QStringList{""}) {
+            options.target = target.toStdString();
+            workbench.session().post(commands::AddTask{task.toStdString(), options});
+        }
     }
-    if (!parser.positionalArguments().empty()) session.post(commands::Start{});
-    window.show();
+    if (!parser.positionalArguments().empty()) workbench.session().post(commands::Start{});
     return QApplication::exec();
 } catch (const std::exception& error) {
     std::fprintf(stderr, "evokernel-workbench: %s\n", error.what());

@@ -1,6 +1,8 @@
 #include "core/engine/background_engine.h"
 
 #include "core/base/overloaded.h"
+#include "core/domain/verdict_text.h"
+#include "core/engine/delivery.h"
 #include "core/engine/engine.h"
 #include "core/task/task_files.h"
 
@@ -85,7 +87,7 @@ void BackgroundEngine::introduce(const Engine& engine, const std::stop_token& st
     const auto& records = engine.records();
     sink_(engine.configuration());
     sink_(
-        events::Opened{records.workspace().folder(), {records.problems().begin(), records.problems().end()}});
+        events::Opened{records.workspace().folder(), {records.outlines().begin(), records.outlines().end()}});
     events::MemoryChanged batch{.is_news = false};
     for (const auto& item : records.memory().items()) {
         if (stop.stop_requested()) return;
@@ -100,7 +102,7 @@ void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
     engine.rounds().pause();
     while (!stop.stop_requested()) {
         if (const auto command = next_command(stop)) {
-            reporting_failure(sink_, [&] { carry_out(engine, *command); });
+            reporting_failure(sink_, [&] { carry_out(engine, *command, stop); });
             if (!has_work_) sink_(events::Activity{});
         } else if (std::exchange(has_work_, false)) {
             reporting_failure(sink_, [&] { has_work_ = engine.step(); });
@@ -122,7 +124,7 @@ std::optional<EngineCommand> BackgroundEngine::next_command(const std::stop_toke
     return command;
 }
 
-void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command) {
+void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, const std::stop_token& stop) {
     using namespace commands;
     auto& rounds = engine.rounds();
     const auto go = [&](RunState state, RunState resting_state) {
@@ -176,6 +178,13 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command) {
             engine.enlist(edit.problem);
             if (!has_work_) engine.compare_with_pytorch(engine.records().problem(edit.problem), false);
         },
+        [&](const Export& order) { deliver(engine, order, stop); },
+        [&](const Promote& promote) {
+            const auto& attempt = engine.promote(promote.problem);
+            sink_(events::Note{fmt::format("{} on {} #{}: {}", attempt.task, attempt.target, attempt.number,
+                                           describe_result(attempt.verdict)),
+                               true});
+        },
         [&](const Compile& compile) {
             sink_(events::Compiled{compile.problem, compile.source,
                                    engine.compile(compile.problem, compile.source)});
@@ -214,6 +223,23 @@ void BackgroundEngine::choose_crew(Engine& engine, const EngineOptions& options)
         std::erase_if(queued_, is_one_of<commands::Start, commands::Step>);
     }
     sink_(engine.configuration());
+}
+
+/// On this thread, since an export may verify again, and that must not disturb a timing.
+void BackgroundEngine::deliver(const Engine& engine, const commands::Export& order,
+                               const std::stop_token& stop) const {
+    const auto& attempt = engine.records().attempt(order.commit);
+    const ExportOptions options{.form = parse_name<ExportForm>(order.form),
+                                .folder = order.folder,
+                                .as_found = order.as_found,
+                                .falls_back = order.falls_back,
+                                .allow_no_sandbox = options_.allow_no_sandbox};
+    const auto progress = [&](std::string_view text) {
+        sink_(events::Activity{fmt::format("exporting {}: {}", attempt.task, text)});
+    };
+    const auto exported =
+        export_attempt(engine.records().problem(attempt.problem), attempt, options, progress, stop);
+    sink_(events::Note{exported.summary(), true});
 }
 
 void BackgroundEngine::set_state(RunState state) {

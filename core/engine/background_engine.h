@@ -26,9 +26,10 @@ private:
     void work(Engine& engine, const std::stop_token& stop);
     void introduce(const Engine& engine, const std::stop_token& stop) const;
     std::optional<EngineCommand> next_command(const std::stop_token& stop);
-    void carry_out(Engine& engine, const EngineCommand& command);
+    void carry_out(Engine& engine, const EngineCommand& command, const std::stop_token& stop);
     void add_task(Engine& engine, const commands::AddTask& add);
     void choose_crew(Engine& engine, const EngineOptions& options);
+    void deliver(const Engine& engine, const commands::Export& order, const std::stop_token& stop) const;
     void set_state(events::RunState state);
 
     EventSink sink_;

@@ -94,6 +94,20 @@ struct Compile {
     std::string source;
 };
 
+/// `form` is an ExportForm's name, and the rest is as in ExportOptions.
+struct Export {
+    std::string commit;
+    std::string form;
+    fs::path folder;
+    bool as_found = false;
+    bool falls_back = true;
+};
+
+/// Takes an emulated problem's best kernel to the real device.
+struct Promote {
+    std::string problem;
+};
+
 }  // namespace evokernel::commands
 
 namespace evokernel {
@@ -103,6 +117,6 @@ using EngineCommand =
                  commands::Steer, commands::PutItem, commands::ChooseStart, commands::LeaveNote,
                  commands::Configure, commands::ChooseCrew, commands::HoldPrompts, commands::SendPrompt,
                  commands::RewritePrompt, commands::PasteReply, commands::RedoWithout, commands::VerifyEdit,
-                 commands::Compile>;
+                 commands::Compile, commands::Export, commands::Promote>;
 
 }  // namespace evokernel

@@ -1,72 +1,75 @@
 #include "ui/models/attempts_model.h"
 
-#include <QFont>
-
-#include "core/engine/explanation.h"
-#include "ui/text.h"
+#include "core/domain/verdict_text.h"
+#include "ui/models/gates.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
 
 namespace evokernel::ui {
 namespace {
 
-QFont bold() {
-    QFont font;
-    font.setBold(true);
-    return font;
-}
-
-QString headline(const ProblemRecord& record) {
-    const auto* best = record.best();
+QString headline(const ProblemRecord& record, const Attempt* best) {
     if (best == nullptr) return record.attempts.empty() ? "" : "unsolved";
     const bool is_compared = record.baseline && record.baseline->commit == best->commit &&
                              record.baseline->is_complete && !record.problem.degenerate;
-    return qt(is_compared ? fmt::format("{:.2f}× PyTorch", record.baseline->speedup())
-                          : describe_result(best->verdict));
+    if (!is_compared) return qt(describe_result(best->verdict));
+    return qformat("{:.2f}× {}", record.baseline->speedup(),
+                   record.baseline->others.empty() ? "PyTorch" : record.baseline->fastest().first);
 }
 
-QVariant problem_data(const ProblemRecord& record, int column, int role) {
+QVariant problem_data(const ProblemRecord& record, const Attempt* best, int column, int role) {
     const auto& problem = record.problem;
-    if (role == Qt::FontRole) return bold();
-    if (role == Qt::ToolTipRole) return tool_tip(problem.label() + "\n" + problem.describe_sizes());
-    if (role != Qt::DisplayRole || column != AttemptsModel::Name) return {};
-    return (problem.warnings.empty() ? "" : "⚠ ") + qt(problem.label()) + "   " + headline(record);
+    if (column != AttemptsModel::Name) return {};
+    if (role == Qt::FontRole) return bold_font();
+    if (role == Qt::ToolTipRole)
+        return tool_tip(qformat("{}\n{}\n", problem.label(), problem.describe_sizes()) +
+                        headline(record, best));
+    if (role != Qt::DisplayRole) return {};
+    return (problem.warnings.empty() ? "" : "⚠ ") + qt(problem.label()) + "   " + headline(record, best);
 }
 
-QVariant gate_data(const Gate& gate, int role) {
+QVariant gate_data(const GateCell& cell, int role) {
     switch (role) {
-        case Qt::DisplayRole: return symbol_of(gate.status);
-        case Qt::ForegroundRole: return colour_of(gate.status);
+        case Qt::DisplayRole: return symbol_of(cell.gate.status);
+        case Qt::ForegroundRole: return colour_of(cell.gate.status);
         case Qt::TextAlignmentRole: return static_cast<int>(Qt::AlignCenter);
-        case Qt::ToolTipRole:
-            return tool_tip(gate.status == GateStatus::Skipped
-                                ? "not reached"
-                                : fmt::format("{} {}", name_of(gate.status), gate.message));
+        case Qt::AccessibleTextRole:
+        case Qt::ToolTipRole: return cell.name + ": " + cell.standing();
         default: return {};
     }
 }
 
 QVariant attempt_data(const Attempt& attempt, bool is_best, int column, int role) {
     const auto& verdict = attempt.verdict;
-    if (column == AttemptsModel::AntiHack) return gate_data(verdict.anti_hack, role);
-    if (column == AttemptsModel::Compile) return gate_data(verdict.compile, role);
-    if (column == AttemptsModel::Correctness) return gate_data(verdict.correctness, role);
-    if (role == Qt::FontRole && is_best) return bold();
+    const bool is_timed = column == AttemptsModel::Latency && verdict.latency;
+    if (column != AttemptsModel::Name && !is_timed) return gate_data(gates_of(verdict).at(column - 1), role);
+    if (role == Qt::FontRole && is_best) return bold_font();
+    if (role == Qt::TextAlignmentRole && is_timed) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::ToolTipRole)
-        return tool_tip(attempt.candidate.summary + "\n" + describe_standing(verdict));
+        return tool_tip(qformat("#{} by {}: {}\n{}\n{}", attempt.number, attempt.author,
+                                attempt.candidate.summary, describe_result(verdict),
+                                describe_standing(verdict))
+                            .trimmed());
     if (role != Qt::DisplayRole) return {};
-    if (column == AttemptsModel::Result) return qt(describe_result(verdict));
-    return qt(fmt::format("{}{} {}", is_best ? "★ " : "", attempt.number, attempt.candidate.summary));
+    if (is_timed)
+        return qformat("{} {}", format_duration(verdict.latency->microseconds),
+                       verdict.latency->kind == LatencyKind::Modelled ? "mod." : "")
+            .trimmed();
+    return qformat("{} {}{}{}", attempt.number, is_best ? "★ " : "",
+                   attempt.by_hand()    ? "✎ "
+                   : attempt.redoes > 0 ? "↺ "
+                                        : "",
+                   attempt.candidate.summary);
 }
 
 }  // namespace
 
 AttemptsModel::AttemptsModel(const Session& session, QObject* parent)
     : QAbstractItemModel(parent), session_(session) {
+    connect(&session, &Session::opening, this, [this] { beginResetModel(); });
+    connect(&session, &Session::opened, this, [this] { endResetModel(); });
     connect(&session, &Session::problem_coming, this, [this](int row) { beginInsertRows({}, row, row); });
-    connect(&session, &Session::problem_added, this, [this](int row) {
-        best_numbers_.push_back(0);
-        endInsertRows();
-        refresh(row);
-    });
+    connect(&session, &Session::problem_added, this, [this] { endInsertRows(); });
     connect(&session, &Session::attempt_coming, this, [this](Place place) {
         beginInsertRows(index_of({place.problem}), place.attempt, place.attempt);
     });
@@ -74,18 +77,14 @@ AttemptsModel::AttemptsModel(const Session& session, QObject* parent)
         endInsertRows();
         refresh(place.problem);
     });
-    connect(&session, &Session::baseline_changed, this, &AttemptsModel::refresh);
+    connect(&session, &Session::problem_changed, this, &AttemptsModel::refresh);
 }
 
 void AttemptsModel::refresh(int problem) {
-    emit dataChanged(index_of({problem}), index_of({problem}, Result));
-    const auto* best = session_.problems()[problem].best();
-    if (best == nullptr) return;
-    const int former = std::exchange(best_numbers_[problem], best->number);
-    for (const int number : {former, best->number}) {
-        if (number > 0)
-            emit dataChanged(index_of({problem, number - 1}), index_of({problem, number - 1}, Result));
-    }
+    emit dataChanged(index_of({problem}), index_of({problem}, Latency));
+    // The star may have moved.
+    if (const int attempts = rowCount(index_of({problem})); attempts > 0)
+        emit dataChanged(index_of({problem, 0}), index_of({problem, attempts - 1}, Latency));
 }
 
 // An index's internal id is 0 for a problem, and its problem's row plus one for an attempt.
@@ -119,16 +118,17 @@ int AttemptsModel::rowCount(const QModelIndex& parent) const {
 QVariant AttemptsModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
     const auto place = place_of(index);
-    const auto& record = session_.problems()[place.problem];
-    if (place.attempt < 0) return problem_data(record, index.column(), role);
-    const auto& attempt = record.attempts[place.attempt];
-    return attempt_data(attempt, attempt.number == best_numbers_[place.problem], index.column(), role);
+    const auto best = session_.best_of(place.problem);
+    if (place.attempt >= 0) return attempt_data(session_.outline(place), place == best, index.column(), role);
+    return problem_data(session_.problems()[place.problem],
+                        best.attempt < 0 ? nullptr : &session_.outline(best), index.column(), role);
 }
 
 QVariant AttemptsModel::headerData(int section, Qt::Orientation orientation, int role) const {
     static const QStringList short_names{"Attempt", "H", "B", "C", "Latency"};
-    static const QStringList names{"Attempt", "Anti-hack gate", "Build gate: does it compile?",
-                                   "Correctness gate", "Latency"};
+    static const QStringList names{"★ is the best, ✎ a hand edit and ↺ a redo", "Anti-hack gate",
+                                   "Build gate: does it compile?", "Correctness gate",
+                                   "Measured, unless it is marked as modelled (mod.)"};
     if (orientation != Qt::Horizontal || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) return {};
     return (role == Qt::DisplayRole ? short_names : names).value(section);
 }

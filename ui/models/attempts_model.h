@@ -6,20 +6,20 @@
 
 namespace evokernel::ui {
 
-/// Problems, and under each its attempts with their gates.
+/// Problems, each with its attempts.
 class AttemptsModel : public QAbstractItemModel {
 public:
-    enum Column { Name, AntiHack, Compile, Correctness, Result, ColumnCount };
+    enum Column { Name, AntiHack, Compile, Correctness, Latency, Columns };
 
     AttemptsModel(const Session& session, QObject* parent);
 
     static Place place_of(const QModelIndex& index);
     QModelIndex index_of(Place place, int column = Name) const;
 
-    QModelIndex index(int row, int column, const QModelIndex& parent) const override;
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;
-    int rowCount(const QModelIndex& parent) const override;
-    int columnCount(const QModelIndex&) const override { return ColumnCount; }
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& = {}) const override { return Columns; }
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
@@ -27,7 +27,6 @@ private:
     void refresh(int problem);
 
     const Session& session_;
-    std::vector<int> best_numbers_;  ///< for each problem, as last announced to the views
 };
 
 }  // namespace evokernel::ui

@@ -1,54 +1,194 @@
 #include "ui/models/memory_model.h"
 
-#include "ui/text.h"
+#include <cstring>
+
+#include "ui/parts/signed_bar.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
 
 namespace evokernel::ui {
+namespace {
 
-MemoryModel::MemoryModel(const Session& session, QObject* parent) : QAbstractTableModel(parent) {
-    connect(&session, &Session::memory_changed, this, &MemoryModel::update);
+using Scope = MemoryModel::Scope;
+
+bool is_in(Scope scope, const MemoryRow& row) {
+    const auto& item = row.item;
+    if ((item.steering == Steering::Retired) != (scope == Scope::Retired)) return false;
+    switch (scope) {
+        case Scope::Valued: return item.kind != ItemKind::Api;
+        case Scope::Practices: return item.kind == ItemKind::Practice;
+        case Scope::Experiences: return item.kind == ItemKind::Experience;
+        case Scope::Traces: return item.kind == ItemKind::Trace;
+        case Scope::Api: return item.kind == ItemKind::Api;
+        case Scope::NeverTried: return item.kind != ItemKind::Api && row.visits() == 0;
+        case Scope::Steered: return item.steering != Steering::Free;
+        default: return true;
+    }
 }
 
-void MemoryModel::update(const std::vector<MemoryRow>& rows) {
-    std::vector<MemoryRow> added;
-    const int first_new = rowCount({});
-    for (const auto& row : rows) {
-        const auto [found, is_new] =
-            positions_.try_emplace({row.item.id, row.target}, first_new + static_cast<int>(added.size()));
-        if (is_new) {
-            added.push_back(row);
-        } else if (found->second < first_new) {
-            rows_[found->second] = row;
-            emit dataChanged(index(found->second, 0), index(found->second, ColumnCount - 1));
-        }
+bool mentions(const MemoryItem& item, const std::string& word) {
+    const auto has_it = [&](const std::string& text) {
+        return strcasestr(text.c_str(), word.c_str()) != nullptr;
+    };
+    return has_it(item.title) || has_it(item.id) || has_it(item.text) ||
+           std::ranges::any_of(item.tags, has_it) || std::ranges::any_of(item.names, has_it);
+}
+
+/// A number that orders titles as their first six letters do, so that sorting seldom has to read them.
+double leading_letters(const std::string& title) {
+    double key = 0;
+    for (std::size_t i = 0; i < 6; ++i)
+        key = 256 * key + (i < title.size() ? std::tolower(static_cast<unsigned char>(title[i])) : 0);
+    return key;
+}
+
+QVariant value_data(const MemoryRow& row, const Value& value, int role) {
+    if (row.item.kind == ItemKind::Api)
+        return role == Qt::ToolTipRole
+                   ? "API templates are looked up by name and meaning, so they have no value"
+                   : QVariant();
+    if (role == kNumberRole) return value.q;
+    if (role == Qt::ToolTipRole) return qformat("{:+.4f} after {} visits", value.q, value.visits);
+    if (role != Qt::DisplayRole) return {};
+    return value.visits == 0 && value.q == 0 ? "·" : qformat("{:+.2f}", value.q);
+}
+
+QVariant change_data(double change, int role) {
+    if (role == Qt::ForegroundRole)
+        return change > 0 ? colours().good : change < 0 ? colours().bad : colours().accent;
+    if (role != Qt::DisplayRole) return {};
+    return change == 0 ? "●" : qformat("{} {:.2f}", change > 0 ? "▲" : "▼", std::abs(change));
+}
+
+}  // namespace
+
+QStringList MemoryModel::scope_names() {
+    return {"All but API",   "Everything",  "Practices",      "Experiences", "Traces",
+            "API templates", "Never tried", "Pinned, banned", "Retired"};
+}
+
+MemoryModel::MemoryModel(const Session& session) : bank_(session.memory()) {
+    connect(&session, &Session::memory_row_changed, this, &MemoryModel::place);
+    connect(&session, &Session::memory_changed, this, [this] {
+        if (!shown_.empty()) emit dataChanged(index(0, 0), index(rowCount() - 1, Columns - 1));
+    });
+}
+
+bool MemoryModel::admits(const MemoryBank::Row& row) const {
+    return bank_.stands_for(row, filter_.target) && is_in(filter_.scope, row) &&
+           std::ranges::all_of(words_, [&](const std::string& word) { return mentions(row.item, word); });
+}
+
+MemoryModel::Entry MemoryModel::entry_for(int position) const {
+    const auto& row = bank_.at(position);
+    switch (sorted_column_) {
+        case Title: return {leading_letters(row.item.title), position};
+        case Kind: return {static_cast<double>(row.item.kind), position};
+        case Drafting: return {row.drafting.q, position};
+        case Refining: return {row.refining.q, position};
+        case Change: return {static_cast<double>(row.changed_in), position};
+        case Steered: return {static_cast<double>(row.item.steering), position};
+        default: return {static_cast<double>(row.visits()), position};
     }
-    if (added.empty()) return;
-    beginInsertRows({}, first_new, first_new + static_cast<int>(added.size()) - 1);
-    std::ranges::move(added, std::back_inserter(rows_));
-    endInsertRows();
+}
+
+bool MemoryModel::comes_before(const Entry& a, const Entry& b) const {
+    int order = a.key < b.key ? -1 : a.key > b.key ? 1 : 0;
+    if (order == 0 && sorted_column_ == Title)
+        order = strcasecmp(bank_.at(a.position).item.title.c_str(), bank_.at(b.position).item.title.c_str());
+    return order == 0 ? a.position < b.position : (order < 0) == (order_ == Qt::AscendingOrder);
+}
+
+void MemoryModel::show(Filter filter) {
+    beginResetModel();
+    filter_ = std::move(filter);
+    words_.clear();
+    for (const auto word : split(filter_.search, ' ')) words_.emplace_back(word);
+    shown_.clear();
+    for (int position = 0; position < bank_.size(); ++position) {
+        if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
+    }
+    std::ranges::sort(shown_, std::bind_front(&MemoryModel::comes_before, this));
+    endResetModel();
+}
+
+void MemoryModel::sort(int column, Qt::SortOrder order) {
+    sorted_column_ = column;
+    order_ = order;
+    show(filter_);
+}
+
+void MemoryModel::place(int position) {
+    const auto from =
+        static_cast<int>(std::ranges::find(shown_, position, &Entry::position) - shown_.begin());
+    const bool is_shown = from < rowCount();
+    if (!admits(bank_.at(position))) {
+        if (!is_shown) return;
+        beginRemoveRows({}, from, from);
+        shown_.erase(shown_.begin() + from);
+        return endRemoveRows();
+    }
+    // The row's old entry is left out of the search, since its title may no longer be where it stands.
+    const auto entry = entry_for(position);
+    const auto before = std::bind_front(&MemoryModel::comes_before, this);
+    auto found = std::lower_bound(shown_.begin(), shown_.begin() + from, entry, before);
+    if (is_shown && found == shown_.begin() + from)
+        found = std::lower_bound(found + 1, shown_.end(), entry, before);
+    const auto to = static_cast<int>(found - shown_.begin());
+    if (!is_shown) {
+        beginInsertRows({}, to, to);
+        shown_.insert(found, entry);
+        return endInsertRows();
+    }
+    shown_[from] = entry;
+    if (to == from + 1) return;
+    beginMoveRows({}, from, from, {}, to);
+    shown_.erase(shown_.begin() + from);
+    shown_.insert(shown_.begin() + (to > from ? to - 1 : to), entry);
+    endMoveRows();
+}
+
+QModelIndex MemoryModel::index_of(const std::string& item) const {
+    for (const int position : bank_.positions_of(item)) {
+        if (const auto found = std::ranges::find(shown_, position, &Entry::position); found != shown_.end())
+            return index(static_cast<int>(found - shown_.begin()), Title);
+    }
+    return {};
+}
+
+int MemoryModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(shown_.size());
 }
 
 QVariant MemoryModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
-    const auto& row = rows_[index.row()];
-    const auto& item = row.item;
-    if (role == Qt::ToolTipRole) return tool_tip(item.id + "\n" + replace_all(item.text, "\n", " "));
-    if (role == Qt::ForegroundRole && item.steering != Steering::Free)
-        return item.steering == Steering::Pinned ? accent_colour() : bad_colour();
+    const auto& shown = row(index.row());
+    const auto& item = shown.item;
+    if (index.column() == Drafting) return value_data(shown, shown.drafting, role);
+    if (index.column() == Refining) return value_data(shown, shown.refining, role);
+    if (index.column() == Change)
+        return bank_.has_just_changed(shown) ? change_data(shown.change, role) : QVariant();
+    if (role == Qt::ToolTipRole) return tool_tip(qt(item.title + "\n\n" + abridge(item.text, 400)));
+    if (role == Qt::ForegroundRole && item.steering > Steering::Pinned) return colours().muted;
+    if (role == Qt::FontRole && item.steering == Steering::Pinned) return bold_font();
     if (role != Qt::DisplayRole) return {};
     switch (index.column()) {
         case Title: return qt(item.title);
         case Kind: return qt(name_of(item.kind));
-        case Drafting: return row.drafting.q;
-        case Refining: return row.refining.q;
-        case Visits: return row.visits();
-        default: return qt(item.steering == Steering::Free ? "" : name_of(item.steering));
+        case Visits: return shown.visits();
+        default: return item.steering == Steering::Free ? "" : qt(name_of(item.steering));
     }
 }
 
 QVariant MemoryModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    static const QStringList names{"Item", "Kind", "Q1", "Q2", "Visits", "Steering"};
-    static const QStringList meanings{"", "", "Does it lead to a correct kernel?",
-                                      "Does it lead to a faster kernel?", "How often it has earned credit"};
+    static const QStringList names{"Item", "Kind", "Q1", "Q2", "Visits", "Last", "State"};
+    static const QStringList meanings{"",
+                                      "",
+                                      "Does it lead to a correct kernel?",
+                                      "Does it lead to a faster one?",
+                                      "The attempts that it has earned credit for",
+                                      "What the last attempt moved (▲, ▼) or added (●)",
+                                      "Pinned, banned or retired"};
     if (orientation != Qt::Horizontal || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) return {};
     return (role == Qt::DisplayRole ? names : meanings).value(section);
 }

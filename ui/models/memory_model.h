@@ -2,33 +2,59 @@
 
 #include <QAbstractTableModel>
 
-#include <map>
-
 #include "ui/session.h"
 
 namespace evokernel::ui {
 
-/// Every memory item on every target, with its live values.
+/// The items of one target that pass a filter, in order. A live change moves one row, and never sorts them
+/// all.
 class MemoryModel : public QAbstractTableModel {
 public:
-    enum Column { Title, Kind, Drafting, Refining, Visits, Steered, ColumnCount };
+    enum Column { Title, Kind, Drafting, Refining, Visits, Change, Steered, Columns };
+    enum class Scope { Valued, All, Practices, Experiences, Traces, Api, NeverTried, Steered, Retired };
+    static QStringList scope_names();
 
-    MemoryModel(const Session& session, QObject* parent);
+    struct Filter {
+        std::string target;
+        Scope scope = Scope::Valued;
+        std::string search;  ///< words that must all occur
 
-    const MemoryRow& row(int position) const { return rows_[position]; }
+        bool operator==(const Filter&) const = default;
+    };
 
-    int rowCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : static_cast<int>(rows_.size());
-    }
-    int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : ColumnCount; }
+    explicit MemoryModel(const Session& session);
+
+    const Filter& filter() const { return filter_; }
+    void show(Filter filter);
+    const MemoryBank::Row& row(int position) const { return bank_.at(shown_[position].position); }
+
+    /// Invalid if the item is not shown.
+    QModelIndex index_of(const std::string& item) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : Columns; }
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    void sort(int column, Qt::SortOrder order) override;
 
 private:
-    void update(const std::vector<MemoryRow>& rows);
+    /// A shown row, with what it was sorted by.
+    struct Entry {
+        double key = 0;
+        int position = 0;
+    };
 
-    std::vector<MemoryRow> rows_;
-    std::map<std::pair<std::string, std::string>, int> positions_;  ///< by item and target
+    bool admits(const MemoryBank::Row& row) const;
+    Entry entry_for(int position) const;
+    bool comes_before(const Entry& a, const Entry& b) const;
+    void place(int position);
+
+    const MemoryBank& bank_;
+    Filter filter_;
+    std::vector<std::string> words_;
+    std::vector<Entry> shown_;
+    int sorted_column_ = Visits;
+    Qt::SortOrder order_ = Qt::DescendingOrder;
 };
 
 }  // namespace evokernel::ui

@@ -1,33 +1,62 @@
+#include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QTreeView>
+
 #include "ui/models/attempts_model.h"
-#include "ui/panels.h"
-#include "ui/widgets.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
+namespace {
 
-QWidget* make_attempts_panel(Session& session) {
-    auto* view = make_table("attempts");
-    auto* model = new AttemptsModel(session, view);
-    view->setModel(model);
-    view->setRootIsDecorated(true);
-    view->setIndentation(10);
-    set_column_widths(*view, {0, 2, 2, 2, 17});
+constexpr int kMostUnfolded = 4;
 
-    QObject::connect(&session, &Session::problem_added, view, [=](int problem) {
-        view->setFirstColumnSpanned(problem, {}, true);
-        view->expand(model->index_of({problem}));
-    });
-    QObject::connect(&session, &Session::selection_changed, view,
-                     [=, &session] { view->setCurrentIndex(model->index_of(session.selection())); });
-    QObject::connect(view->selectionModel(), &QItemSelectionModel::currentChanged, view,
-                     [&session](const QModelIndex& current) {
-                         const auto place = AttemptsModel::place_of(current);
-                         if (!current.isValid() || place == session.selection()) return;
-                         // Choosing an attempt means wanting to stay on it; choosing a problem means wanting
-                         // to watch it.
-                         session.set_following(place.attempt < 0);
-                         session.select(place);
-                     });
-    return view;
-}
+class AttemptsView : public QTreeView {
+public:
+    explicit AttemptsView(Session& session) : session_(session), model_(new AttemptsModel(session, this)) {
+        setObjectName("attempts");
+        setAccessibleName("Tasks and attempts");
+        setModel(model_);
+        setFrameShape(QFrame::NoFrame);
+        setUniformRowHeights(true);
+        setAllColumnsShowFocus(true);
+        setIndentation(fontMetrics().height() * 3 / 4);
+        set_column_widths(*header(), {0, 2, 2, 2, 13});
+        make_copyable(*this);
+
+        connect(&session, &Session::opened, this, [this] {
+            for (int row = 0; row < model_->rowCount(); ++row) adopt(row);
+        });
+        connect(&session, &Session::problem_added, this, &AttemptsView::adopt);
+        connect(&session, &Session::selection_changed, this, &AttemptsView::show_selection);
+    }
+
+protected:
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override {
+        QTreeView::currentChanged(current, previous);
+        if (!is_showing_ && current.isValid()) session_.go_to(AttemptsModel::place_of(current));
+    }
+
+private:
+    void adopt(int problem) {
+        setFirstColumnSpanned(problem, {}, true);
+        if (model_->rowCount() <= kMostUnfolded) expand(model_->index_of({problem}));
+    }
+
+    void show_selection() {
+        const QScopedValueRollback showing(is_showing_, true);
+        const auto index = model_->index_of(session_.selection());
+        if (currentIndex().siblingAtColumn(0) != index) setCurrentIndex(index);
+        scrollTo(index);
+    }
+
+    Session& session_;
+    AttemptsModel* model_;
+    bool is_showing_ = false;
+};
+
+}  // namespace
+
+QWidget* make_attempts_panel(Session& session) { return new AttemptsView(session); }
 
 }  // namespace evokernel::ui

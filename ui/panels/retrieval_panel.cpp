@@ -1,44 +1,156 @@
-#include <QVBoxLayout>
+#include <QHeaderView>
+#include <QSplitter>
+#include <QTableView>
+#include <QToolButton>
 
 #include "core/engine/explanation.h"
-#include "ui/models/pool_model.h"
-#include "ui/panels.h"
-#include "ui/text.h"
-#include "ui/widgets.h"
+#include "ui/models/table_model.h"
+#include "ui/panels/item_actions.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/page.h"
+#include "ui/parts/signed_bar.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
 
 namespace evokernel::ui {
+namespace {
 
-QWidget* make_retrieval_panel(Session& session) {
-    auto* panel = new QWidget;
-    auto* sentence = make_plain_label("explanation");
-    auto* view = make_table("pool");
-    auto* model = new PoolModel(view);
-    view->setModel(model);
-    set_column_widths(*view, {24, 5, 6, 6, 44});
-    add_steering_actions(*view, session, [=] {
-        const int row = view->currentIndex().row();
-        const bool is_item = row >= 0 && model->entry(row).similarity;  // and not a start point
-        return is_item ? model->entry(row).item : "";
-    });
+enum Column { kItem, kReason, kBefore, kSimilarity, kAfter, kVisits, kKind, kMatched };
 
-    auto* layout = new QVBoxLayout(panel);
-    layout->setContentsMargins(4, 2, 0, 0);
-    layout->addWidget(sentence);
-    layout->addWidget(view, 1);
-
-    const auto refresh = [=, &session] {
-        const auto* attempt = session.selected_attempt();
-        model->show(attempt != nullptr ? attempt->retrieval : Retrieval{});
-        if (attempt == nullptr)
-            return sentence->setText("Select an attempt to see the pool that it drew from.");
-        const auto& retrieval = attempt->retrieval;
-        sentence->setText(qt(describe_retrieval(*attempt) + " " + describe_reward(*attempt)));
-        sentence->setToolTip(tool_tip(fmt::format("Query: {}\nEpsilon {:.2f}, lambda {}", retrieval.query,
-                                                  retrieval.epsilon, retrieval.lambda)));
-    };
-    QObject::connect(&session, &Session::selection_changed, panel, refresh);
-    refresh();
-    return panel;
+TableModel::Row row_for(const Attempt& attempt, const PoolEntry& entry, std::size_t key) {
+    const auto* mark = was_used(entry) ? "●" : entry.chosen ? "◐" : "○";
+    const auto reason = replace_all(describe_reason(attempt, entry), "chosen by", "by");
+    const bool has_value = entry.kind != name_of(ItemKind::Api);
+    return {{{qformat("{} {}{}", mark, entry.similarity ? "" : "Start: ", entry.title)},
+             {qt(reason), std::nullopt, qt(describe_entry(attempt, entry))},
+             {has_value ? qformat("{:+.2f}", entry.q_before) : "", entry.q_before},
+             {entry.similarity ? qformat("{:.2f}", *entry.similarity) : "", entry.similarity},
+             {entry.credited ? qformat("{:+.2f}", entry.q_after) : "",
+              entry.credited ? std::optional(entry.q_after) : std::nullopt},
+             {QString::number(entry.visits), entry.visits},
+             {qt(entry.kind)},
+             {qt(join(entry.matched, ", "))}},
+            key,
+            was_used(entry) && has_value,
+            !entry.chosen};
 }
+
+/// "Why this item?": the selected attempt's pool as it stood then.
+class RetrievalPanel : public QWidget {
+public:
+    explicit RetrievalPanel(Session& session) : session_(session) {
+        set_column_widths(*table_->horizontalHeader(), {21, 19, 7, 6, 8, 7, 11, 36});
+        for (const int column : {kBefore, kAfter})
+            table_->setItemDelegateForColumn(column, new SignedBar(table_));
+        table_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
+        table_->horizontalHeader()->setSortIndicatorClearable(true);
+        table_->horizontalHeader()->setStretchLastSection(true);
+        table_->setSortingEnabled(true);
+        table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+        auto* parts = new QSplitter(Qt::Vertical);
+        parts->addWidget(&page_);
+        parts->addWidget(table_);
+        parts->setStretchFactor(1, 1);
+        parts->setSizes({8 * fontMetrics().height() + 12, 100});
+        stack(*this,
+              {parts, make_row({make_button(steer_.pin), make_button(steer_.ban), make_button(redo_),
+                                make_button(open_), nullptr})},
+              parts);
+        setFocusProxy(table_);
+        make_action(*table_, "pool_overview", "Back to the overview", "Esc", "",
+                    [this] { table_->selectionModel()->clear(); });
+
+        const auto stale = refresh_lazily(*this, [this] { refresh(); });
+        connect(&session, &Session::selection_changed, this, stale);
+        connect(&session, &Session::configured, this, &RetrievalPanel::explain);
+        connect(model_, &TableModel::modelReset, this, &RetrievalPanel::explain);
+        connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+                [this](const QModelIndex& current) {
+                    if (current.isValid()) session_.set_following(false);
+                    explain();
+                });
+        connect(table_, &QTableView::doubleClicked, open_, &QAction::trigger);
+    }
+
+private:
+    const PoolEntry* current() const {
+        const auto index = table_->currentIndex();
+        return index.isValid() ? entries_[model_->row(index.row()).key] : nullptr;
+    }
+
+    void refresh() {
+        table_->selectionModel()->clear();
+        attempt_ = session_.selected_attempt() == nullptr ? std::nullopt
+                                                          : std::optional(*session_.selected_attempt());
+        entries_.clear();
+        std::vector<TableModel::Row> rows;
+        if (attempt_) {
+            for (const auto* list : {&attempt_->retrieval.start_points, &attempt_->retrieval.pool}) {
+                for (const auto& entry : *list) entries_.push_back(&entry);
+            }
+            std::ranges::stable_sort(entries_, {}, [](const PoolEntry* entry) {
+                return entry->chosen ? (was_used(*entry) ? 0 : 1) : entry->similarity ? 2 : 3;
+            });
+            for (const auto* entry : entries_) rows.push_back(row_for(*attempt_, *entry, rows.size()));
+        }
+        model_->replace(std::move(rows));
+    }
+
+    void explain() {
+        const auto* entry = current();
+        const auto& crew = session_.configuration();
+        const auto obstacle =
+            entry == nullptr
+                ? "select an item of the pool first"
+                : obstacle_to_redo(*attempt_, *entry, attempt_->parent.empty() ? crew.drafter : crew.refiner);
+        allow_unless(*redo_, obstacle ? std::optional(sentence(*obstacle)) : std::nullopt);
+        allow_unless(*open_, because(entry == nullptr || session_.memory().find(entry->item) == nullptr,
+                                     "Select a memory item first."));
+        steer_.refresh();
+        page_.begin();
+        if (entry != nullptr)
+            explain_entry(*entry);
+        else if (attempt_)
+            page_.add("", qt(describe_retrieval(*attempt_)));
+        if (attempt_) page_.add_aside(qt(describe_reward(*attempt_)));
+        if (attempt_ && !attempt_->retrieval.pool.empty()) {
+            const auto& retrieval = attempt_->retrieval;
+            page_.add_aside(qformat("Epsilon {:.2f}, lambda {}. The query: {}", retrieval.epsilon,
+                                    retrieval.lambda, retrieval.query));
+        }
+        page_.finish();
+    }
+
+    void explain_entry(const PoolEntry& entry) {
+        page_.add("", qt(describe_entry(*attempt_, entry)) + " ");
+        if (const auto line = line_in_prompt(*attempt_, entry))
+            page_.append_link("Show it there.",
+                              [this, line] { emit session_.panel_wanted("prompt", *line); });
+        else if (was_used(entry))
+            page_.append_link("Show what changed.", [this] { emit session_.panel_wanted("diff"); });
+    }
+
+    Session& session_;
+    std::optional<Attempt> attempt_;  ///< a copy, since the selection moves on before this is refreshed
+    std::vector<const PoolEntry*> entries_;
+    Page& page_ = *new Page("explanation", "Select an attempt to see what it retrieved, and why.");
+    TableModel* model_ =
+        new TableModel({"Item", "How, or why not", "Q", "Sim.", "Q after", "Visits", "Kind", "Matched"});
+    QTableView* table_ = make_table("pool", model_);
+    ItemActions steer_{*table_, session_, [this] { return current() == nullptr ? "" : current()->item; }};
+    QAction* redo_ = make_action(*table_, "redo_without", "Redo without this item", "R",
+                                 "Make this attempt again, as a sibling, with all else as it was", [this] {
+                                     session_.post(commands::RedoWithout{attempt_->commit, current()->item});
+                                 });
+    QAction* open_ = make_action(*table_, "pool_open", "Open item", "Return",
+                                 "Show the item's text, origin and history", [this] {
+                                     session_.select_item(current()->item);
+                                     emit session_.panel_wanted("item");
+                                 });
+};
+
+}  // namespace
+
+QWidget* make_retrieval_panel(Session& session) { return new RetrievalPanel(session); }
 
 }  // namespace evokernel::ui

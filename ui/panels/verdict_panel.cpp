@@ -1,96 +1,136 @@
-#include <QTextCursor>
-#include <QTextEdit>
-
+#include "core/domain/varying.h"
 #include "core/engine/explanation.h"
-#include "ui/panels.h"
-#include "ui/text.h"
+#include "ui/models/gates.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/page.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
 
 namespace evokernel::ui {
 namespace {
 
-/// Writes headed paragraphs. Text goes in through a cursor, so none of it is read as markup.
-class Page {
+class VerdictPanel : public QWidget {
 public:
-    explicit Page(QTextEdit& view) : cursor_(view.document()), plain_colour_(view.palette().text().color()) {
-        view.clear();
-    }
-
-    void add(const QString& heading, std::string_view text, const QColor& colour = {}) {
-        QTextCharFormat format;
-        format.setFontWeight(QFont::Bold);
-        format.setForeground(colour.isValid() ? colour : plain_colour_);
-        cursor_.insertText((cursor_.atStart() ? "" : "\n") + heading + "  ", format);
-        cursor_.insertText(qt(text), QTextCharFormat());
-    }
-
-    void add_gate(const QString& name, const Gate& gate) {
-        add(symbol_of(gate.status) + " " + name,
-            gate.status == GateStatus::Skipped && gate.message.empty() ? "not reached" : gate.message,
-            colour_of(gate.status));
+    explicit VerdictPanel(Session& session) : session_(session) {
+        for (auto& cell : cells_) {
+            cell = make_label("gate");
+            cell->setAlignment(Qt::AlignCenter);
+            cell->setAutoFillBackground(true);
+            cell->setMargin(2);
+            cell->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+            cell->setWordWrap(false);
+        }
+        gates_ = make_row({cells_.begin(), cells_.end()});
+        stack(*this, {gates_, &page_}, &page_);
+        const auto stale = refresh_lazily(*this, [this] { refresh(); });
+        connect(&session, &Session::selection_changed, this, stale);
+        connect(&session, &Session::problem_changed, this, [this, stale](int problem) {
+            if (problem == session_.selection().problem) stale();
+        });
     }
 
 private:
-    QTextCursor cursor_;
-    QColor plain_colour_;
-};
-
-void describe_problem(Page& page, const Problem& problem) {
-    page.add(qt(problem.label()), problem.describe_sizes());
-    const auto add_tensors = [&](const QString& side, const std::vector<TensorSpec>& tensors) {
-        for (const auto& tensor : tensors) {
-            page.add(
-                side + qt(fmt::format("[{}]", &tensor - tensors.data())),
-                fmt::format("{}: {} {}", tensor.name, name_of(tensor.dtype), format_shape(tensor.shape)));
+    void refresh() {
+        const auto* record = session_.selected_problem();
+        const auto* attempt = session_.selected_attempt();
+        gates_->setVisible(attempt != nullptr);
+        page_.begin();
+        if (attempt != nullptr) {
+            show_gates(attempt->verdict);
+            describe_attempt(*attempt, *record);
+        } else if (record != nullptr) {
+            describe_problem(record->problem);
         }
-    };
-    add_tensors("in", problem.inputs);
-    add_tensors("out", problem.outputs);
-    if (!problem.paper_shortcuts.empty())
-        page.add("The paper's check would pass", join(problem.paper_shortcuts, "; "));
-    if (problem.graph) page.add("Operators", join(problem.graph->operators(), ", "));
-}
+        if (record != nullptr) {
+            const auto* shown = attempt != nullptr ? attempt : record->best();
+            if (record->baseline && shown != nullptr && record->baseline->commit == shown->commit)
+                page_.add("Baseline", qt(describe_baseline(*record->baseline)));
+            for (const auto& warning : record->problem.warnings)
+                page_.add("⚠", sentence(warning), colours().warning);
+        }
+        page_.finish();
+    }
 
-void describe_attempt(Page& page, const Attempt& attempt) {
-    const auto& verdict = attempt.verdict;
-    page.add(qt(fmt::format("#{} {}", attempt.number, name_of(verdict.outcome()))),
-             fmt::format("{} check, commit {}", name_of(verdict.settings.check), attempt.short_commit()));
-    page.add_gate("Anti-hack", verdict.anti_hack);
-    if (!verdict.audit.model.empty()) page.add("Audit", describe_audit(verdict.audit));
-    page.add_gate("Compile", verdict.compile);
-    page.add_gate("Correctness", verdict.correctness);
-    if (verdict.latency)
-        page.add("Latency",
-                 fmt::format("{}; {}", describe_standing(verdict), describe_latency(*verdict.latency)));
-    if (attempt.dialogue) page.add(qt(attempt.author), describe_usage(attempt.usage));
-    for (const auto& warning : verdict.warnings) page.add("⚠", warning, bad_colour());
-}
+    void show_gates(const Verdict& verdict) {
+        for (std::size_t i = 0; const auto& cell : gates_of(verdict)) {
+            const auto colour = colour_of(cell.gate.status);
+            const bool is_timed = cell.name == "Latency" && verdict.latency;
+            QPalette palette;
+            palette.setColor(QPalette::Window, colours().tint(colour, 0.14));
+            palette.setColor(QPalette::WindowText, colour);
+            cells_[i]->setPalette(palette);
+            cells_[i++]->setText(symbol_of(cell.gate.status) + " " +
+                                 (is_timed ? qt(format_duration(verdict.latency->microseconds)) : cell.name) +
+                                 "\n" + (is_timed ? qt(name_of(verdict.latency->kind)) : cell.standing()));
+        }
+    }
+
+    void describe_problem(const Problem& problem) {
+        page_.add(qt(problem.label()), "Sizes: " + qt(problem.describe_sizes()));
+        for (const auto& [side, tensors] :
+             {std::pair{"in", &problem.inputs}, std::pair{"out", &problem.outputs}}) {
+            for (int position = 0; const auto& tensor : *tensors)
+                page_.add(qformat("{}[{}]", side, position++),
+                          qformat("{}: {} {}", tensor.name, name_of(tensor.dtype), format_extents(tensor)));
+        }
+        if (problem.graph) page_.add("Operators", qt(join(problem.graph->operators(), ", ")));
+        if (!problem.paper_shortcuts.empty())
+            page_.add("The paper's check would pass", qt(join(problem.paper_shortcuts, "; ")));
+    }
+
+    void describe_attempt(const Attempt& attempt, const ProblemRecord& record) {
+        const auto& verdict = attempt.verdict;
+        page_.add(qformat("#{} {}", attempt.number,
+                          verdict.feasible() ? describe_standing(verdict)
+                                             : std::string(name_of(verdict.outcome()))),
+                  qt(attempt.candidate.summary));
+        if (attempt.redoes > 0)
+            page_.add("Redo", qt(describe_redo(attempt, record.attempts.at(attempt.redoes - 1))),
+                      colours().violet);
+        if (!attempt.interventions.empty())
+            page_.add("Steered", qt(describe_interventions(attempt)), colours().violet);
+        if (attempt.repeats != 0)
+            page_.add("", qformat("It repeats #{}, and shares its verdict.", attempt.repeats));
+        describe_failure(verdict);
+        if (verdict.latency) page_.add("Latency", qt(describe_latency(*verdict.latency)));
+        if (verdict.modelled)
+            page_.add("On the emulator",
+                      qformat("{} modelled", format_duration(verdict.modelled->microseconds)));
+        if (!verdict.audit.model.empty()) page_.add("Audit", qt(describe_audit(verdict.audit)));
+        for (const auto& warning : verdict.warnings) page_.add("⚠", qt(warning), colours().warning);
+
+        const auto usage = describe_usage(attempt.usage);
+        page_.add_aside(qformat("By {}{}, under the {} check{}. {}Commit {}. ", attempt.author,
+                                usage.empty() ? "" : " (" + usage + ")", name_of(verdict.settings.check),
+                                verdict.host.empty() ? "" : " on " + verdict.host,
+                                verdict.feasible() ? verdict.correctness.message + ". " : "",
+                                attempt.short_commit()));
+        if (const auto parent = session_.find(attempt.parent))
+            page_.append_link(qformat("Its parent is #{}.", parent->attempt + 1),
+                              [this, parent] { session_.go_to(*parent); });
+    }
+
+    void describe_failure(const Verdict& verdict) {
+        for (const auto& cell : gates_of(verdict)) {
+            if (cell.gate.status == GateStatus::Passed || cell.gate.message.empty()) continue;
+            const bool is_output = cell.name == "Compile";
+            page_.add(cell.name, is_output ? "" : qt(abridge(cell.gate.message, 4000)),
+                      colour_of(cell.gate.status));
+            if (is_output) page_.add_code(cell.gate.message);
+        }
+        if (!verdict.mismatch) return;
+        page_.append_text(" ");
+        page_.append_link("Show where.", [this] { emit session_.panel_wanted("mismatch"); });
+    }
+
+    Session& session_;
+    std::array<QLabel*, 4> cells_{};
+    QWidget* gates_;
+    Page& page_ = *new Page("verdict", "The selected attempt's gates appear here.");
+};
 
 }  // namespace
 
-QWidget* make_verdict_panel(Session& session) {
-    auto* view = new QTextEdit;
-    view->setObjectName("verdict");
-    view->setReadOnly(true);
-    view->setPlaceholderText("The selected attempt's gates appear here.");
-    const auto refresh = [view, &session] {
-        Page page(*view);
-        const auto* record = session.selected_problem();
-        if (record == nullptr) return;
-        const auto* attempt = session.selected_attempt();
-        if (attempt != nullptr)
-            describe_attempt(page, *attempt);
-        else
-            describe_problem(page, record->problem);
-        const auto* shown = attempt != nullptr ? attempt : record->best();
-        if (record->baseline && shown != nullptr && record->baseline->commit == shown->commit) {
-            page.add("Baseline", describe_baseline(*record->baseline));
-        }
-        for (const auto& warning : record->problem.warnings) page.add("⚠", warning, bad_colour());
-        view->moveCursor(QTextCursor::Start);
-    };
-    QObject::connect(&session, &Session::selection_changed, view, refresh);
-    QObject::connect(&session, &Session::baseline_changed, view, refresh);
-    return view;
-}
+QWidget* make_verdict_panel(Session& session) { return new VerdictPanel(session); }
 
 }  // namespace evokernel::ui

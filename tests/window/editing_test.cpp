@@ -1,0 +1,165 @@
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLineEdit>
+
+#include "core/domain/project_text.h"
+#include "tests/support/lab.h"
+#include "tests/window/window_fixture.h"
+#include "ui/editor/code_view.h"
+#include "ui/editor/editor.h"
+
+namespace evokernel::ui {
+namespace {
+
+constexpr auto kHalfAKernel = R"(#include <cstdint>
+extern "C" void run(void* const* in, void* const* out, const int64_t*, void*, void*) {
+    const auto* x = static_cast<const float*>(in[0]);
+    auto* y = static_cast<float*>(out[0]);
+    for (int i = 0; i < 2048; ++i) y[i] = 2 * x[i] + 1;
+}
+)";
+
+class Editing : public Window {
+protected:
+    Editor& editor() const { return part<Editor>("editor"); }
+
+    void replace_all_in_editor(const QString& wanted, const QString& replacement) const {
+        trigger("find");
+        child<QLineEdit>("find_text").setText(wanted);
+        child<QLineEdit>("replace_text").setText(replacement);
+        trigger("replace_all");
+    }
+
+    /// Before `open`: an attempt that was never really verified.
+    void add_bare_attempt(const std::string& source, const Verdict& verdict = {}) const {
+        add_bare_problem();
+        Records(folder.path(), Workspace::Access::Write)
+            .add(Attempt{.problem = "0123456789abcdef",
+                         .task = "bare",
+                         .target = "cpu",
+                         .number = 1,
+                         .author = "someone",
+                         .candidate = {source, "<i>first</i>"},
+                         .verdict = verdict},
+                 {});
+    }
+};
+
+TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
+    open();
+    QApplication::clipboard()->setText(
+        QString::fromStdString(testing::task_text("x: 2 * x + 1", "torch.randn(64, 64)")));
+    trigger("paste_task");
+    child<QComboBox>("target").setCurrentText("cpu");
+    child<QCheckBox>("start_at_once").setChecked(false);
+    accept("add_task_dialog");
+    wait_until([&] { return !session().problems().empty(); });
+    step();
+
+    editor().view().selectAll();
+    editor().view().replaceSelectedText(kHalfAKernel);
+    editor().view().setCursorPosition(2, 0);
+    QTest::keyClicks(&editor().view(), "<b>oops");
+    QTest::keyClick(&editor().view(), Qt::Key_B, Qt::ControlModifier);
+    wait_until([&] { return contains(text_of("edit_status"), "Line 3"); });
+    EXPECT_THAT(editor().view().annotation(2).toStdString(), HasSubstr("error"));
+    EXPECT_EQ(stored().attempts().size(), 1);
+
+    replace_all_in_editor("<b>oops", "");
+    expect_attempt([&] { QTest::keyClick(&editor().view(), Qt::Key_F5); });
+    const auto wrong = last_stored();
+    EXPECT_TRUE(wrong.by_hand());
+    EXPECT_EQ(git({"rev-parse", QString::fromStdString(wrong.commit + "^")}), attempts().front().commit);
+    EXPECT_EQ(git({"show", QString::fromStdString(wrong.commit + ":kernel.cpp")}), trim(kHalfAKernel));
+    EXPECT_EQ(session().selected_attempt()->commit, wrong.commit);
+    EXPECT_EQ(editor().edit_of(wrong.parent), std::nullopt);
+    EXPECT_EQ(wrong.verdict.mismatch->map.front(), std::string(64, '.'));
+    EXPECT_EQ(wrong.verdict.mismatch->map.back(), std::string(64, 'U'));
+    show("mismatch");
+    EXPECT_EQ(select_row("wrong_elements", "[32, 0]").siblingAtColumn(2).data().toString().toStdString(),
+              "never written");
+
+    qputenv("EVOKERNEL_EDITOR", "true");
+    trigger("external_editor");
+    const auto copy = folder.path() / "edits" / ("pasted-" + wrong.short_commit()) / "kernel.cpp";
+    expect_attempt([&] { write_file(copy, replace_all(read_file(copy), "2048", "4096")); });
+    const auto records = stored();
+    EXPECT_EQ(records.attempts().back()->parent, wrong.commit);
+    EXPECT_EQ(records.problems().front().feasible({}).back(), records.attempts().back())
+        << "it is a start point";
+
+    trigger("export");
+    child<QComboBox>("export_form").setCurrentText("source");
+    child<QLineEdit>("export_folder").setText(QString::fromStdString(folder.path() / "out"));
+    accept("export_dialog");
+    wait_until([&] { return contains(text_of("banner"), (folder.path() / "out").string()); });
+    EXPECT_FALSE(fs::is_empty(folder.path() / "out"));
+}
+
+TEST_F(Editing, AnEditOutlivesARunASwitchAndACrash) {
+    add_bare_attempt("int first;\n");
+    open("command:echo No.");
+    session().select({0, 0});
+    QTest::keyClicks(&editor().view(), "// ");
+    trigger("start");
+    wait_until([&] { return attempts().size() > 2; });
+    trigger("pause");
+    wait_until(
+        [&] { return session().state() != RunState::Running && session().state() != RunState::Pausing; });
+    EXPECT_EQ(editor().source(), "// int first;\n");
+    trigger("next_attempt");
+    trigger("previous_attempt");
+    EXPECT_EQ(editor().source(), "// int first;\n");
+
+    // It is on disk while the window is still open, which is all that a crash would leave.
+    wait_until([&] { return fs::exists(folder.path() / "edits" / (attempts().front().commit + ".txt")); });
+    open();
+    session().select({0, 0});
+    EXPECT_EQ(editor().source(), "// int first;\n");
+    trigger("revert");
+    EXPECT_EQ(editor().source(), "int first;\n");
+    EXPECT_EQ(editor().edit_of(attempts().front().commit), std::nullopt);
+}
+
+TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
+    const auto project = join_files({{"op_host/add.cpp", "int host;\nint slip\n"},
+                                     {"op_kernel/add.cpp", "int kernel;\n"},
+                                     {"model.py", "pass\n"}});
+    add_bare_attempt(project,
+                     {.anti_hack = {GateStatus::Passed},
+                      .compile = {GateStatus::Failed, "op_host/add.cpp:2:9: error: expected <b>;</b>"}});
+    open();
+    session().select({0, 0});
+    settle();
+    EXPECT_EQ(editor().findChildren<QsciScintilla*>().size(), 3);
+    EXPECT_EQ(editor().source(), project);
+    EXPECT_EQ(editor().view().annotation(1).toStdString(), "error: expected <b>;</b>");
+    EXPECT_THAT(text_of("verdict"), AllOf(HasSubstr("<i>first</i>"), HasSubstr("<b>;</b>")));
+    const auto gates = workbench->window().findChildren<QLabel*>("gate");
+    EXPECT_EQ(gates[1]->text().toStdString(), "✗ Compile\nfailed");
+    EXPECT_EQ(gates[2]->text().toStdString(), "– Correctness\nnot reached");
+}
+
+TEST_F(Editing, TheApiMemoryCompletesNamesAndExplainsThem) {
+    add_bare_attempt("\n");
+    open();
+    session().put_item({.id = "mine",
+                        .kind = ItemKind::Api,
+                        .targets = {"cpu"},
+                        .title = "Frobbing",
+                        .text = "It frobs.",
+                        .names = {"lib::Frobnicate"}});
+    wait_until([&] { return session().memory().find("mine") != nullptr; });
+    session().select({0, 0});
+    editor().view().setFocus();
+    QTest::keyClicks(&editor().view(), "Frob");
+    QTest::keyClick(&editor().view(), Qt::Key_Tab);
+    EXPECT_EQ(editor().source(), "Frobnicate\n");
+    trigger("api_help");
+    EXPECT_THAT(text_of("item_page"), HasSubstr("It frobs."));
+}
+
+}  // namespace
+}  // namespace evokernel::ui

@@ -1,0 +1,146 @@
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+
+#include <fstream>
+
+#include "core/engine/explanation.h"
+#include "tests/window/window_fixture.h"
+#include "ui/models/memory_model.h"
+#include "ui/parts/chart.h"
+#include "ui/parts/graph_view.h"
+#include "ui/parts/signed_bar.h"
+
+namespace evokernel::ui {
+namespace {
+
+/// Every process that this one has started and not yet reaped.
+std::string child_processes() {
+    std::string children;
+    for (const auto& thread : fs::directory_iterator("/proc/self/task")) {
+        std::ifstream list(thread.path() / "children");
+        children.append(std::istreambuf_iterator<char>(list), {});
+    }
+    return children;
+}
+
+TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
+    open();
+    session().post(commands::AddTask{
+        "bias_gelu", {.target = "ascend-emu", .overrides = {{"tokens", 48}, {"features", 1024}}}});
+    wait_until([&] { return !session().problems().empty(); });
+    step();
+    EXPECT_THAT(child<QWidget>("note").toolTip().toStdString(), HasSubstr("has no prompt"));
+    EXPECT_FALSE(child<QWidget>("note").isEnabled());
+
+    show("memory");
+    select_row("memory", "Fuse neighbouring");
+    trigger("memory_ban");
+    select_row("memory", "Use vector calls");
+    trigger("memory_pin");
+    child<QSpinBox>("lambda").setValue(5);
+    step();
+    const auto steered = last_stored();
+    EXPECT_FALSE(steered.candidate.schedule->contains("fuse"));
+    EXPECT_TRUE(steered.candidate.schedule->contains("vectorize"));
+    EXPECT_EQ(steered.retrieval.lambda, 5);
+    EXPECT_THAT(git({"show", QString::fromStdString(steered.commit + ":attempt.json")}),
+                AllOf(HasSubstr("lambda = 5 (was 3)"), HasSubstr(R"("kind": "banned")")));
+    EXPECT_THAT(text_of("verdict"), HasSubstr("pinned: Use vector calls"));
+
+    const auto row = select_row("memory", "Use vector calls");
+    EXPECT_EQ(row.siblingAtColumn(MemoryModel::Refining).data(kNumberRole).toDouble(),
+              stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").q);
+    EXPECT_TRUE(row.siblingAtColumn(MemoryModel::Change).data().toString().startsWith("▲"));
+    EXPECT_THAT(text_of("item_page"), HasSubstr("Moved by  bias_gelu #2"));
+    const auto best_line = part<Chart>("curve").curves().front().points;
+    EXPECT_LT(best_line.back().y(), best_line.front().y());
+
+    show("why");
+    EXPECT_THAT(text_of("explanation"), HasSubstr("It started from #1"));
+    EXPECT_EQ(select_row("pool", "Fuse neighbouring").siblingAtColumn(1).data().toString().toStdString(),
+              "banned");
+    EXPECT_FALSE(child<QAction>("redo_without").isEnabled());
+    select_row("pool", "Use vector calls");
+    EXPECT_THAT(text_of("explanation"),
+                AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe set vectorize=1"),
+                      HasSubstr("Q2 became")));
+
+    expect_attempt([&] { trigger("redo_without"); });
+    const auto redo = last_stored();
+    EXPECT_FALSE(redo.candidate.schedule->contains("vectorize"));
+    EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
+    EXPECT_EQ(stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").visits, 1);
+    EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
+
+    session().go_to({0, 0});
+    trigger("start_here");
+    step();
+    EXPECT_EQ(last_stored().parent, attempts().front().commit);
+    EXPECT_THAT(describe_interventions(last_stored()), HasSubstr("start point: #1"));
+    show("lineage");
+    EXPECT_EQ(std::ranges::count(part<GraphView>("lineage").nodes(), 1, &GraphView::Node::column), 3);
+    show("profile");
+    EXPECT_THAT(text_of("profile_heading"), HasSubstr("modelled"));
+    show("diff");
+    EXPECT_THAT(text_of("diff_summary"),
+                AllOf(HasSubstr("#1 ("), HasSubstr("#4 ("), Not(HasSubstr(" 0 changes"))));
+    show("report");
+    wait_until([&] { return child<QComboBox>("report_table").count() > 0; });
+}
+
+TEST_F(Window, APromptIsHeldEditedAndAnsweredByPasting) {
+    add_bare_problem();
+    open();
+    auto& generator = child<QComboBox>("generator");
+    generator.setEditText("exchange");
+    QTest::keyClick(generator.lineEdit(), Qt::Key_Return);
+    wait_until([&] { return child<QWidget>("note").isEnabled(); });
+    QTest::keyClicks(&child<QLineEdit>("note"), "Mind the tail.\r");
+    child<QCheckBox>("hold_prompts").click();
+    trigger("step");
+
+    auto& prompt = child<QPlainTextEdit>("prompt_text");
+    wait_until([&] { return prompt.isVisible() && !prompt.isReadOnly(); });
+    EXPECT_THAT(text_of("prompt_text"), AllOf(HasSubstr("Mind the tail."), HasSubstr("<b>bold</b>")));
+    QTest::keyClicks(&prompt, "Be brief. ");
+    const auto asked = folder.path() / "exchange" / (session().calls().front().call + ".prompt.md");
+    EXPECT_FALSE(fs::exists(asked));
+    trigger("send");
+
+    auto& reply = child<QPlainTextEdit>("reply_text");
+    wait_until([&] { return !reply.isReadOnly() && fs::exists(asked); });
+    QTest::keyClicks(&reply, "I would rather not.");
+    expect_attempt([&] { trigger("send"); });
+    const auto attempt = last_stored();
+    EXPECT_EQ(attempt.dialogue->reply, "I would rather not.");
+    EXPECT_THAT(git({"show", QString::fromStdString(attempt.commit + ":prompt.md")}),
+                ::testing::StartsWith("Be brief. "));
+    EXPECT_EQ(describe_interventions(attempt),
+              "generator: exchange; note: Mind the tail.; prompt: edited before it was sent");
+    EXPECT_EQ(text_of("note"), "");
+}
+
+TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartResumes) {
+    add_bare_problem();
+    open("command:sleep 1000");
+    trigger("start");
+    wait_until([&] { return !child_processes().empty() && !session().calls().empty(); });
+    workbench.reset();
+    EXPECT_EQ(child_processes(), "");
+
+    open();
+    wait_until([&] { return !session().calls().empty(); });
+    EXPECT_EQ(session().configuration().options.generator, "command:sleep 1000");
+    trigger("pause");
+    wait_until([&] { return session().state() == RunState::Pausing; });
+    trigger("stop");
+    wait_until([&] { return session().state() == RunState::Idle; });
+    EXPECT_TRUE(session().calls().empty());
+    EXPECT_TRUE(stored().attempts().empty());
+}
+
+}  // namespace
+}  // namespace evokernel::ui

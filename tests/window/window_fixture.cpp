@@ -1,0 +1,111 @@
+#include "tests/window/window_fixture.h"
+
+#include <QAbstractItemModelTester>
+#include <QAbstractItemView>
+#include <QApplication>
+#include <QDialog>
+#include <QProcess>
+
+#include "ui/preferences.h"
+
+namespace evokernel::ui {
+
+void Window::SetUp() { Preferences().clear(); }
+
+void Window::open(const std::string& generator) {
+    workbench.reset();
+    workbench.emplace(
+        EngineOptions{.workspace = folder.path(), .generator = generator.empty() ? "builtin" : generator},
+        !generator.empty());
+    auto& window = workbench->window();
+    for (const auto* view : window.findChildren<QAbstractItemView*>()) {
+        if (!view->objectName().isEmpty())
+            new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
+                                         &window);
+    }
+    wait_until([&] {
+        return window.isActiveWindow() && session().memory().size() > 0 &&
+               !session().configuration().drafter.empty();
+    });
+}
+
+void Window::add_bare_problem() const {
+    const TaskSource source{"bare", "# <b>bold</b>"};
+    Records(folder.path(), Workspace::Access::Write)
+        .add(Problem{.id = "0123456789abcdef", .target = "cpu", .task = source, .runnable = source});
+}
+
+std::string Window::git(const QStringList& arguments) const {
+    QProcess process;
+    process.start(
+        "git", QStringList{"--git-dir", QString::fromStdString(folder.path() / "history.git")} + arguments);
+    process.waitForFinished(-1);
+    return process.readAllStandardOutput().trimmed().toStdString();
+}
+
+void Window::wait_until(const std::function<bool()>& condition) const {
+    if (!QTest::qWaitFor(condition, 90000))
+        throw std::runtime_error("the window never got there. Its log:\n" + text_of("log"));
+    settle();
+}
+
+/// Panels refresh in events of their own, each of which may lead to another.
+void Window::settle() const {
+    for (int turn = 0; turn < 4; ++turn) QTest::qWait(2);
+}
+
+void Window::trigger(const QString& action) const {
+    auto& found = child<QAction>(action);
+    if (!found.isEnabled())
+        throw std::runtime_error(action.toStdString() + " is disabled: " + found.toolTip().toStdString());
+    found.trigger();
+    settle();
+}
+
+void Window::show(const QString& panel) const { trigger("show_" + panel); }
+
+void Window::accept(const QString& dialog) const {
+    child<QDialog>(dialog).accept();
+    settle();
+    if (workbench->window().findChild<QDialog*>(dialog) == nullptr) workbench->window().activateWindow();
+    settle();
+}
+
+void Window::expect_attempt(const Act& act) const {
+    const auto before = attempts().size();
+    act();
+    wait_until([&] { return attempts().size() > before && session().state() != RunState::Pausing; });
+}
+
+void Window::step() const {
+    expect_attempt([&] { QTest::keyClick(&workbench->window(), Qt::Key_F10); });
+}
+
+std::string Window::text_of(const QString& name) const {
+    const auto& widget = child<QWidget>(name);
+    return widget.property(widget.property("plainText").isValid() ? "plainText" : "text")
+        .toString()
+        .toStdString();
+}
+
+QModelIndex Window::select_row(const QString& table, const QString& text) const {
+    auto& view = child<QAbstractItemView>(table);
+    const auto find = [&] {
+        return view.model()
+            ->match(view.model()->index(0, 0), Qt::DisplayRole, text, 1, Qt::MatchContains)
+            .value(0);
+    };
+    wait_until([&] { return find().isValid(); });
+    view.setCurrentIndex(find());
+    settle();
+    return view.currentIndex();
+}
+
+}  // namespace evokernel::ui
+
+int main(int count, char** words) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(count, words);
+    ::testing::InitGoogleTest(&count, words);
+    return RUN_ALL_TESTS();
+}

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <QTest>
+
+#include "core/engine/records.h"
+#include "tests/support/environment.h"
+#include "ui/workbench.h"
+
+namespace evokernel::ui {
+
+using events::RunState;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+/// Drives the real widgets over a real engine, and looks at what reached the workspace. Every item model is
+/// under a QAbstractItemModelTester throughout.
+class Window : public ::testing::Test {
+protected:
+    void SetUp() override;
+
+    /// Opens the workspace, as at a start of the program.
+    void open(const std::string& generator = "");
+
+    /// Before `open`: a problem that needs no PyTorch until a reply holds a kernel.
+    void add_bare_problem() const;
+
+    Session& session() const { return workbench->session(); }
+    const std::vector<Attempt>& attempts() const { return session().problems().front().attempts; }
+    Records stored() const { return {folder.path(), Workspace::Access::Read}; }
+    Attempt last_stored() const { return *stored().attempts().back(); }
+    std::string git(const QStringList& arguments) const;
+
+    template <class Widget>
+    Widget& child(const QString& name) const {
+        auto* found = workbench->window().findChild<Widget*>(name);
+        if (found == nullptr) throw std::runtime_error("the window has no " + name.toStdString());
+        return *found;
+    }
+
+    /// For a class of ours, which Qt knows only by its base.
+    template <class Widget>
+    Widget& part(const QString& name) const {
+        return dynamic_cast<Widget&>(child<QWidget>(name));
+    }
+
+    void wait_until(const std::function<bool()>& condition) const;
+    void settle() const;
+    void trigger(const QString& action) const;
+    void show(const QString& panel) const;
+    void accept(const QString& dialog) const;
+    void step() const;
+
+    /// Does something that makes an attempt, and waits for the engine to rest.
+    void expect_attempt(const Act& act) const;
+
+    /// The text of a label, a line or a page.
+    std::string text_of(const QString& name) const;
+
+    /// Makes current the row whose first cell has `text` in it.
+    QModelIndex select_row(const QString& table, const QString& text) const;
+
+    TemporaryFolder folder = testing::scratch_folder();
+    std::optional<Workbench> workbench;
+};
+
+}  // namespace evokernel::ui

@@ -1,0 +1,77 @@
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDir>
+
+#include "core/domain/verdict_text.h"
+#include "core/engine/delivery.h"
+#include "core/llm/models.h"
+#include "ui/dialogs/dialogs.h"
+#include "ui/dialogs/form_dialog.h"
+#include "ui/parts/text.h"
+
+namespace evokernel::ui {
+namespace {
+
+class ExportDialog : public FormDialog {
+public:
+    ExportDialog(Session& session, QWidget* parent)
+        : FormDialog("export_dialog", "Export a kernel", "Export", parent),
+          session_(session),
+          problem_(session.selected_problem()->problem) {
+        const auto best = session.best_of(session.selection().problem);
+        for (const auto place : {best, session.selection()}) {
+            if (place.attempt < 0 || !session.outline(place).verdict.feasible() ||
+                (place == best && !attempts_.empty()))
+                continue;
+            const auto& attempt = attempts_.emplace_back(session.whole(place));
+            attempt_->addItem(qformat("The {}: #{}, {}", place == best ? "best" : "selected", attempt.number,
+                                      describe_result(attempt.verdict)));
+        }
+        folder_->setText(
+            QDir::home().filePath(qformat("{}-{}", identifier_from(problem_.task.name), problem_.target)));
+        falls_back_->setChecked(true);
+        form().addRow("&Attempt", attempt_);
+        form().addRow("A&s", form_);
+        form().addRow("&Into", with_browsing(folder_, folder_, "", true));
+        form().addRow("", as_found_);
+        form().addRow("", falls_back_);
+        allow_unless(*as_found_,
+                     because(!was_shrunk(problem_), "This task has its sizes as they were written."));
+        connect(attempt_, &QComboBox::currentIndexChanged, this, &ExportDialog::list_forms);
+        connect(form_, &QComboBox::currentTextChanged, this, [this](const QString& name) {
+            allow_unless(*falls_back_,
+                         because(name != "torch", "Only a PyTorch module has an original to fall back on."));
+        });
+        list_forms();
+    }
+
+private:
+    void list_forms() {
+        form_->clear();
+        for (const auto each : export_forms(problem_, attempts_[attempt_->currentIndex()]))
+            form_->addItem(qt(name_of(each)));
+    }
+
+    void submit() override {
+        if (folder_->text().trimmed().isEmpty()) throw InputError("name a folder to write into");
+        session_.post(commands::Export{attempts_[attempt_->currentIndex()].commit,
+                                       form_->currentText().toStdString(),
+                                       llm::expand_home(folder_->text().trimmed().toStdString()),
+                                       as_found_->isChecked(), falls_back_->isChecked()});
+    }
+
+    Session& session_;
+    const Problem& problem_;
+    std::vector<Attempt> attempts_;
+    QComboBox* attempt_ = make_choice("export_attempt", {});
+    QComboBox* form_ = make_choice("export_form", {});
+    QLineEdit* folder_ = make_line("export_folder");
+    QCheckBox* as_found_ = new QCheckBox("&Keep the shrunken sizes");
+    QCheckBox* falls_back_ = new QCheckBox("&Use the original model for other inputs");
+};
+
+}  // namespace
+
+void open_export_dialog(Session& session, QWidget* parent) { (new ExportDialog(session, parent))->open(); }
+
+}  // namespace evokernel::ui

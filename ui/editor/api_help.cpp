@@ -1,0 +1,89 @@
+#include "ui/editor/api_help.h"
+
+#include <Qsci/qsciabstractapis.h>
+#include <Qsci/qscilexercpp.h>
+
+#include <QHelpEvent>
+#include <QToolTip>
+
+#include "ui/editor/code_view.h"
+#include "ui/parts/text.h"
+#include "ui/parts/widgets.h"
+#include "ui/session.h"
+
+namespace evokernel::ui {
+namespace {
+
+/// Calls `visit` with each name that the target's templates document, without its scope.
+template <class Visit>
+void for_each_name(const Session& session, Visit visit) {
+    for (const int position : session.memory().api_templates()) {
+        const auto& row = session.memory().at(position);
+        if (!session.memory().stands_for(row, session.target()) || row.item.steering == Steering::Retired)
+            continue;
+        for (const std::string_view name : row.item.names) visit(name.substr(name.rfind(':') + 1), row.item);
+    }
+}
+
+const MemoryItem* template_for(const Session& session, const QString& word) {
+    const MemoryItem* found = nullptr;
+    for_each_name(session, [&, wanted = word.toStdString()](std::string_view name, const MemoryItem& item) {
+        if (found == nullptr && name == wanted) found = &item;
+    });
+    return found;
+}
+
+/// The template's lines that speak of `word`, or its beginning.
+QString help_on(const MemoryItem& item, const QString& word) {
+    const auto lines = qt(item.text).split('\n');
+    const auto about = lines.filter(word);
+    return qt(item.title) + "\n\n" + (about.isEmpty() ? lines : about).mid(0, 8).join('\n') +
+           "\n\nF1 opens the whole template.";
+}
+
+class Completions : public QsciAbstractAPIs {
+public:
+    Completions(QsciLexer* lexer, const Session& session) : QsciAbstractAPIs(lexer), session_(session) {}
+
+    void updateAutoCompletionList(const QStringList& context, QStringList& list) override {
+        if (context.isEmpty() || context.back().isEmpty()) return;
+        for_each_name(session_, [&](std::string_view name, const MemoryItem&) {
+            if (qt(name).startsWith(context.back()) && !list.contains(qt(name))) list.append(qt(name));
+        });
+    }
+
+    QStringList callTips(const QStringList&, int, QsciScintilla::CallTipsStyle, QList<int>&) override {
+        return {};
+    }
+
+private:
+    const Session& session_;
+};
+
+}  // namespace
+
+void add_api_help(CodeView& view, Session& session) {
+    new Completions(view.findChild<QsciLexerCPP*>(), session);
+    view.setAutoCompletionSource(QsciScintilla::AcsAPIs);
+    view.setAutoCompletionThreshold(3);
+    view.setCallTipsStyle(QsciScintilla::CallTipsNone);
+    make_action(view, "complete", "Complete", "Ctrl+Space", "", [&view] { view.autoCompleteFromAll(); });
+    make_action(view, "api_help", "Help on this name", "F1", "", [&view, &session] {
+        int line = 0;
+        int column = 0;
+        view.getCursorPosition(&line, &column);
+        const auto* item = template_for(session, view.wordAtLineIndex(line, column));
+        if (item == nullptr) return;
+        session.select_item(item->id);
+        emit session.panel_wanted("item");
+    });
+    intercept(*view.viewport(), QEvent::ToolTip, [&view, &session](QEvent& event) {
+        const auto& help = static_cast<QHelpEvent&>(event);
+        const auto word = view.wordAtPoint(help.pos());
+        const auto* item = template_for(session, word);
+        QToolTip::showText(help.globalPos(), item == nullptr ? "" : tool_tip(help_on(*item, word)), &view);
+        return true;
+    });
+}
+
+}  // namespace evokernel::ui

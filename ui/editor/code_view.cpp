@@ -1,0 +1,197 @@
+#include "ui/editor/code_view.h"
+
+#include <Qsci/qscilexercpp.h>
+#include <Qsci/qscilexerpython.h>
+
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
+#include "ui/parts/widgets.h"
+
+namespace evokernel::ui {
+namespace {
+
+enum Margin { kNumbers, kSymbols, kCosts };
+
+// Beyond the styles that the lexers use.
+constexpr int kErrorStyle = 200;
+constexpr int kWarningStyle = 201;
+
+constexpr auto kKeywords =
+    "alignas alignof auto bool break case catch char class concept const const_cast constexpr continue "
+    "decltype default delete do double "
+    "else enum explicit extern false float for friend goto if inline int long mutable namespace new noexcept "
+    "nullptr operator private "
+    "protected public reinterpret_cast requires return short signed sizeof static static_assert static_cast "
+    "struct switch template this "
+    "throw true try typedef typename union unsigned using virtual void volatile while __restrict "
+    "__restrict__ __attribute__";
+constexpr auto kTypes = "size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
+constexpr auto kAscendWords =
+    "__aicore__ __global__ __gm__ __ubuf__ GM_ADDR half bfloat16_t AscendC LocalTensor GlobalTensor TPipe "
+    "TQue TBuf TQueBind TPosition "
+    "QuePosition HardEvent RoundMode DataCopy DataCopyPad DataCopyParams DataCopyExtParams "
+    "DataCopyPadExtParams AllocTensor FreeTensor "
+    "EnQue DeQue InitBuffer SetGlobalBuffer GetBlockIdx GetBlockNum PipeBarrier SetFlag WaitFlag SyncAll";
+constexpr auto kCudaWords =
+    "__global__ __device__ __host__ __shared__ __constant__ __forceinline__ __launch_bounds__ __syncthreads "
+    "__syncwarp __shfl_sync "
+    "__shfl_down_sync __shfl_xor_sync __ldg threadIdx blockIdx blockDim gridDim warpSize dim3 float2 float4 "
+    "int4 half half2 __half "
+    "__nv_bfloat16 cudaStream_t atomicAdd";
+
+void paint_cpp(QsciLexer& lexer) {
+    using L = QsciLexerCPP;
+    for (const int style :
+         {L::Comment, L::CommentLine, L::CommentDoc, L::CommentLineDoc, L::PreProcessorComment})
+        lexer.setColor(colours().muted, style);
+    for (const int style : {L::DoubleQuotedString, L::SingleQuotedString, L::RawString})
+        lexer.setColor(colours().good, style);
+    lexer.setColor(colours().accent, L::Keyword);
+    lexer.setColor(colours().teal, L::KeywordSet2);
+    lexer.setColor(colours().warning, L::Number);
+    lexer.setColor(colours().violet, L::PreProcessor);
+}
+
+void paint_python(QsciLexer& lexer) {
+    using L = QsciLexerPython;
+    for (const int style : {L::Comment, L::CommentBlock}) lexer.setColor(colours().muted, style);
+    for (const int style : {L::DoubleQuotedString, L::SingleQuotedString, L::TripleSingleQuotedString,
+                            L::TripleDoubleQuotedString, L::DoubleQuotedFString})
+        lexer.setColor(colours().good, style);
+    for (const int style : {L::ClassName, L::FunctionMethodName}) lexer.setColor(colours().teal, style);
+    lexer.setColor(colours().accent, L::Keyword);
+    lexer.setColor(colours().warning, L::Number);
+    lexer.setColor(colours().violet, L::Decorator);
+}
+
+}  // namespace
+
+Language language_of(std::string_view file, std::string_view target) {
+    if (file.ends_with(".py")) return Language::Python;
+    return target.starts_with("ascend") ? Language::AscendC
+           : target == "cuda"           ? Language::Cuda
+                                        : Language::Cpp;
+}
+
+CodeView::CodeView() : cpp_(new QsciLexerCPP(this)), python_(new QsciLexerPython(this)) {
+    setFrameShape(QFrame::NoFrame);
+    setUtf8(true);
+    setEolMode(EolUnix);
+    setAutoIndent(true);
+    setIndentationsUseTabs(false);
+    setTabWidth(4);
+    setBraceMatching(SloppyBraceMatch);
+    setScrollWidthTracking(true);
+    setScrollWidth(1);
+    setAcceptDrops(false);  // a dropped file is a task for the window
+    setMarginLineNumbers(kNumbers, true);
+    setMarginWidth(kSymbols, fontMetrics().height());
+    setMarginMarkerMask(kSymbols, 1 << ErrorMark | 1 << WarningMark);
+    setMarginType(kCosts, TextMarginRightJustified);
+    setMarginMarkerMask(kCosts, 0);
+    setAnnotationDisplay(AnnotationStandard);
+    markerDefine(Circle, ErrorMark);
+    markerDefine(RightTriangle, WarningMark);
+    for (const int marker : {AddedLine, RemovedLine, FillerLine}) markerDefine(Background, marker);
+    SendScintilla(SCI_SETPASTECONVERTENDINGS, 1);
+    follow_theme(*this, [this] { paint_theme(); });
+}
+
+void CodeView::paint_theme() {
+    const auto& all = colours();
+    auto* lexer = language_ == Language::Python ? python_ : cpp_;
+    setLexer(nullptr);
+    lexer->setDefaultFont(code_font());
+    lexer->setDefaultColor(all.text);
+    lexer->setDefaultPaper(all.paper);
+    lexer->setFont(code_font());
+    lexer->setColor(all.text);
+    lexer->setPaper(all.paper);
+    (lexer == cpp_ ? paint_cpp : paint_python)(*lexer);
+    setLexer(lexer);
+    if (lexer == cpp_) {
+        // The lexer cannot know which #if branches hold, and would grey out the wrong ones.
+        SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
+        const auto words = std::string(kTypes) + (language_ == Language::AscendC ? kAscendWords
+                                                  : language_ == Language::Cuda  ? kCudaWords
+                                                                                 : "");
+        SendScintilla(SCI_SETKEYWORDS, std::uintptr_t{0}, kKeywords);
+        SendScintilla(SCI_SETKEYWORDS, std::uintptr_t{1}, words.c_str());
+    }
+    setMarginsFont(code_font());
+    setMarginsBackgroundColor(all.paper);
+    setMarginsForegroundColor(all.muted);
+    setMarginWidth(kNumbers, "00000");
+    setCaretForegroundColor(all.text);
+    setCaretLineBackgroundColor(all.tint(all.text, 0.05));
+    setCaretLineVisible(true);
+    setSelectionBackgroundColor(all.tint(all.accent, 0.3));
+    resetSelectionForegroundColor();
+    setMatchedBraceBackgroundColor(all.tint(all.warning, 0.3));
+    setMatchedBraceForegroundColor(all.text);
+    setUnmatchedBraceBackgroundColor(all.paper);
+    setUnmatchedBraceForegroundColor(all.bad);
+    for (const auto& [marker, style, colour] :
+         {std::tuple{ErrorMark, kErrorStyle, all.bad}, std::tuple{WarningMark, kWarningStyle, all.warning}}) {
+        setMarkerBackgroundColor(colour, marker);
+        setMarkerForegroundColor(colour, marker);
+        SendScintilla(SCI_STYLESETFORE, style, colour);
+        SendScintilla(SCI_STYLESETBACK, style, all.tint(colour, 0.12));
+    }
+    setMarkerBackgroundColor(all.tint(all.good), AddedLine);
+    setMarkerBackgroundColor(all.tint(all.bad), RemovedLine);
+    setMarkerBackgroundColor(all.tint(all.text, 0.06), FillerLine);
+}
+
+void CodeView::show_source(const std::string& source, Language language) {
+    if (std::exchange(language_, language) != language) paint_theme();
+    clear_marks();
+    setText(qt(source));
+    setScrollWidth(1);
+    SendScintilla(SCI_EMPTYUNDOBUFFER);
+}
+
+void CodeView::clear_marks() {
+    clearAnnotations();
+    clearMarginText();
+    markerDeleteAll();
+    setMarginWidth(kCosts, 0);
+}
+
+void CodeView::mark(const Finding& finding) {
+    const int line = std::clamp(finding.line, 1, lines()) - 1;
+    markerAdd(line, finding.is_warning ? WarningMark : ErrorMark);
+    // An annotation does not wrap by itself.
+    const auto room =
+        std::max<qsizetype>(48, viewport()->width() / QFontMetrics(code_font()).horizontalAdvance('0') - 14);
+    auto note = annotation(line);
+    qsizetype used = room;
+    for (const auto& word : qt(abridge(finding.message, 600)).simplified().split(' ')) {
+        const bool breaks = used + word.size() >= room;
+        note += (note.isEmpty() ? "" : breaks ? "\n" : " ") + word;
+        used = (breaks ? 0 : used + 1) + word.size();
+    }
+    annotate(line, note, (markersAtLine(line) & 1U << ErrorMark) != 0 ? kErrorStyle : kWarningStyle);
+}
+
+void CodeView::show_costs(const std::map<int, double>& shares) {
+    for (const auto& [line, share] : shares) {
+        if (share < 0.005) continue;
+        setMarginWidth(kCosts, "100% ");
+        setMarginText(line - 1, qformat("{:.0f}% ", 100 * share),
+                      share >= 0.1 ? kWarningStyle : STYLE_LINENUMBER);
+    }
+}
+
+void CodeView::label_line(int line, const QString& label) {
+    if (marginType(kNumbers) != TextMarginRightJustified) setMarginType(kNumbers, TextMarginRightJustified);
+    setMarginText(line, label, STYLE_LINENUMBER);
+}
+
+void CodeView::go_to_line(int line, int lines_above) {
+    setCursorPosition(line, 0);
+    setFirstVisibleLine(
+        static_cast<int>(SendScintilla(SCI_VISIBLEFROMDOCLINE, std::max(line - lines_above, 0))));
+}
+
+}  // namespace evokernel::ui

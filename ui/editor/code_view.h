@@ -1,0 +1,45 @@
+#pragma once
+
+#include <Qsci/qsciscintilla.h>
+
+#include "core/domain/verdict.h"
+
+namespace evokernel::ui {
+
+enum class Language { Cpp, AscendC, Cuda, Python };
+
+/// By a file's name, or else by the target that it is for.
+Language language_of(std::string_view file, std::string_view target);
+
+/// Highlighted source in the window's theme, with marks on its lines.
+class CodeView : public QsciScintilla {
+public:
+    enum Marker { ErrorMark, WarningMark, AddedLine, RemovedLine, FillerLine };
+
+    CodeView();
+
+    /// Replaces the text, its marks and its undo history.
+    void show_source(const std::string& source, Language language);
+    std::string source() const { return text().toStdString(); }
+
+    void clear_marks();
+    void mark(const Finding& finding);
+
+    /// Shows each line's share of the cycles beside it. Lines count from 1.
+    void show_costs(const std::map<int, double>& shares);
+
+    /// Puts text of the caller's in place of the line numbers.
+    void label_line(int line, const QString& label);
+
+    /// Moves the cursor to a line, counted from 0, and scrolls so that it is near the top.
+    void go_to_line(int line, int lines_above = 4);
+
+private:
+    void paint_theme();
+
+    Language language_ = Language::Cpp;
+    QsciLexer* cpp_;
+    QsciLexer* python_;
+};
+
+}  // namespace evokernel::ui

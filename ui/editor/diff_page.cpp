@@ -1,0 +1,174 @@
+#include <QComboBox>
+#include <QScrollBar>
+#include <QSplitter>
+#include <QToolButton>
+
+#include "core/domain/verdict_text.h"
+#include "core/workspace/line_changes.h"
+#include "ui/editor/code_view.h"
+#include "ui/editor/editor.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/text.h"
+#include "ui/parts/widgets.h"
+
+namespace evokernel::ui {
+namespace {
+
+constexpr int kParent = -1;
+constexpr int kBest = -2;
+constexpr std::ptrdiff_t kMostListed = 500;
+
+/// One side of a diff, padded so that its lines face the other's.
+class Side {
+public:
+    Side(std::string_view source, CodeView::Marker marker) : lines_(split(source, '\n')), marker_(marker) {}
+
+    int rows() const { return static_cast<int>(rows_.size()); }
+
+    void add_unchanged(int until) {
+        while (next_ < std::min<int>(until, static_cast<int>(lines_.size())))
+            rows_.push_back({next_++, false});
+    }
+
+    void add_changed(int count, int rows) {
+        for (int row = 0; row < rows; ++row) rows_.push_back({row < count ? next_++ : -1, true});
+    }
+
+    void show_in(CodeView& view, Language language) const {
+        std::string text;
+        for (const auto& row : rows_) text.append(row.line < 0 ? "" : lines_.at(row.line)).append("\n");
+        view.show_source(text, language);
+        const auto sign = marker_ == CodeView::AddedLine ? '+' : '-';
+        for (int position = 0; const auto& [line, is_changed] : rows_) {
+            if (line >= 0) view.label_line(position, qformat("{}{}", line + 1, is_changed ? sign : ' '));
+            if (is_changed) view.markerAdd(position, line < 0 ? CodeView::FillerLine : marker_);
+            ++position;
+        }
+    }
+
+private:
+    struct Row {
+        int line;  ///< -1 for padding
+        bool is_changed;
+    };
+
+    std::vector<std::string_view> lines_;
+    CodeView::Marker marker_;
+    std::vector<Row> rows_;
+    int next_ = 0;
+};
+
+class DiffPage : public QWidget {
+public:
+    DiffPage(Session& session, const Editor& editor) : session_(session), editor_(editor) {
+        auto* sides = new QSplitter;
+        for (auto* view : {before_, after_}) {
+            view->setReadOnly(true);
+            view->setMarginWidth(1, 4);
+            sides->addWidget(view);
+            auto* other = view == before_ ? after_ : before_;
+            for (const auto bar : {&CodeView::verticalScrollBar, &CodeView::horizontalScrollBar})
+                connect((view->*bar)(), &QScrollBar::valueChanged, (other->*bar)(), &QScrollBar::setValue);
+        }
+        before_->setObjectName("diff_before");
+        after_->setObjectName("diff_after");
+        against_->setMinimumContentsLength(20);
+        summary_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+        auto* previous = make_action(*this, "previous_change", "↑", "Shift+F7", "The previous change",
+                                     [this] { go_to_change(current_ - 1); });
+        auto* next = make_action(*this, "next_change", "↓", "F7", "The next change",
+                                 [this] { go_to_change(current_ + 1); });
+        stack(*this, {make_row({against_, summary_, make_button(previous), make_button(next)}), sides},
+              sides);
+        setFocusProxy(after_);
+
+        const auto stale = refresh_lazily(*this, [this] { refresh(); });
+        connect(&session, &Session::selection_changed, this, stale);
+        connect(against_, &QComboBox::activated, this, stale);
+        intercept(*this, QEvent::Show, [stale](QEvent&) {
+            stale();  // the text may have been edited
+            return false;
+        });
+    }
+
+private:
+    void list_choices(const ProblemRecord& record) {
+        const auto chosen = against_->currentData();
+        against_->clear();
+        against_->addItem("Against its parent", kParent);
+        against_->addItem("Against the best", kBest);
+        for (auto attempt = record.attempts.end() - std::min(std::ssize(record.attempts), kMostListed);
+             attempt != record.attempts.end(); ++attempt)
+            against_->addItem(qformat("Against #{}, {}", attempt->number, describe_result(attempt->verdict)),
+                              attempt->number - 1);
+        against_->setCurrentIndex(std::max(against_->findData(chosen), 0));
+    }
+
+    /// An edit's parent is the attempt that it was made of.
+    Place other_place(const Attempt& attempt, bool is_edited) const {
+        const auto selection = session_.selection();
+        const int choice = against_->currentData().toInt();
+        if (choice == kParent) return is_edited ? selection : session_.find(attempt.parent).value_or(Place{});
+        return choice == kBest ? session_.best_of(selection.problem) : Place{selection.problem, choice};
+    }
+
+    void refresh() {
+        const auto* attempt = session_.selected_attempt();
+        against_->setEnabled(attempt != nullptr);
+        if (attempt == nullptr) {
+            compare("", "");
+            return summary_->setText("Select an attempt to compare it with another.");
+        }
+        list_choices(*session_.selected_problem());
+        const auto edit = editor_.edit_of(attempt->commit);
+        const auto place = other_place(*attempt, edit.has_value());
+        const auto other = place.attempt < 0 ? Attempt{} : session_.whole(place);
+        compare(other.candidate.source, edit.value_or(attempt->candidate.source));
+        const auto name = [](const Attempt& each) {
+            return fmt::format("#{} ({})", each.number, describe_result(each.verdict));
+        };
+        summary_->setText(qformat("{} → {}: {} change{}", place.attempt < 0 ? "Nothing" : name(other),
+                                  edit ? "your edit" : name(*attempt), changes_.size(),
+                                  changes_.size() == 1 ? "" : "s"));
+    }
+
+    void compare(const std::string& before, const std::string& after) {
+        Side left(before, CodeView::RemovedLine);
+        Side right(after, CodeView::AddedLine);
+        changes_.clear();
+        for (const auto& change : line_changes(before, after)) {
+            left.add_unchanged(change.old_start);
+            right.add_unchanged(change.new_start);
+            changes_.push_back(left.rows());
+            left.add_changed(change.old_count, std::max(change.old_count, change.new_count));
+            right.add_changed(change.new_count, std::max(change.old_count, change.new_count));
+        }
+        for (const auto& [side, view] : {std::pair{&left, before_}, std::pair{&right, after_}}) {
+            side->add_unchanged(INT_MAX);
+            side->show_in(*view, language_of("", session_.target()));
+        }
+        // A generated kernel's first line only states its schedule.
+        go_to_change(changes_.size() > 1 && changes_.front() == 0 ? 1 : 0);
+    }
+
+    void go_to_change(int change) {
+        if (changes_.empty()) return;
+        current_ = std::clamp(change, 0, static_cast<int>(changes_.size()) - 1);
+        for (auto* view : {before_, after_}) view->go_to_line(changes_[current_]);
+    }
+
+    Session& session_;
+    const Editor& editor_;
+    QComboBox* against_ = make_choice("diff_against", {});
+    QLabel* summary_ = make_label("diff_summary");
+    CodeView* before_ = new CodeView;
+    CodeView* after_ = new CodeView;
+    std::vector<int> changes_;  ///< the row at which each starts
+    int current_ = 0;
+};
+
+}  // namespace
+
+QWidget* make_diff_page(Session& session, const Editor& editor) { return new DiffPage(session, editor); }
+
+}  // namespace evokernel::ui

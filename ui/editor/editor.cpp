@@ -1,0 +1,241 @@
+#include "ui/editor/editor.h"
+
+#include <QRegularExpression>
+#include <QScopedValueRollback>
+#include <QTabWidget>
+#include <QToolButton>
+
+#include "core/target/target.h"
+#include "ui/editor/api_help.h"
+#include "ui/editor/code_view.h"
+#include "ui/editor/find_bar.h"
+#include "ui/editor/findings.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
+#include "ui/parts/widgets.h"
+
+namespace evokernel::ui {
+namespace {
+
+constexpr int kFindingMarks = 1 << CodeView::ErrorMark | 1 << CodeView::WarningMark;
+
+/// Generated kernels start with their helpers, and the part worth reading comes after.
+int first_line_of_interest(const QString& text) {
+    static const QRegularExpression kernel(R"(^(\[\[gnu::flatten\]\]|extern "C"|__global__))",
+                                           QRegularExpression::MultilineOption);
+    return static_cast<int>(text.left(std::max<qsizetype>(text.indexOf(kernel), 0)).count('\n'));
+}
+
+std::map<int, double> costs_in(const Profile& profile, std::string_view file) {
+    double total = 0;
+    for (const auto& [place, cycles] : profile.line_cycles) total += cycles;
+    std::map<int, double> shares;
+    for (const auto& [place, cycles] : profile.line_cycles) {
+        const auto colon = place.rfind(':');
+        if (colon != std::string::npos && names_file(place.substr(0, colon), file))
+            shares[qt(place.substr(colon + 1)).toInt()] += cycles / total;
+    }
+    return shares;
+}
+
+}  // namespace
+
+Editor::Editor(Session& session)
+    : session_(session),
+      edits_(session),
+      tabs_(new QTabWidget),
+      find_bar_(new FindBar([this] { return &view(); })),
+      status_(make_label("edit_status")),
+      revert_(make_action(*this, "revert", "Revert", "",
+                          "Go back to the attempt's own text. Ctrl+Z brings the edit back",
+                          [this] { revert(); })),
+      footer_(make_row({status_, make_button(revert_)})) {
+    setObjectName("editor");
+    tabs_->setDocumentMode(true);
+    tabs_->setTabBarAutoHide(true);
+    stack(*this, {tabs_, find_bar_, footer_}, tabs_);
+    connect(tabs_, &QTabWidget::currentChanged, this, [this] { setFocusProxy(tabs_->currentWidget()); });
+    connect(&session, &Session::selection_changed, this, &Editor::show_selection);
+    connect(&session, &Session::edit_verified, this, &Editor::follow_hand_edit);
+    connect(&session, &Session::compiled, this, &Editor::follow_compile);
+    connect(&session, &Session::panel_wanted, this, [this](const QString& name, int line) {
+        if (name == objectName() && line > 0) view().go_to_line(line - 1);
+    });
+    show_selection();
+}
+
+CodeView& Editor::view_at(int tab) const { return *static_cast<CodeView*>(tabs_->widget(tab)); }
+
+CodeView& Editor::view() const { return view_at(tabs_->currentIndex()); }
+
+std::string Editor::source() const {
+    if (!is_project_) return view_at(0).source();
+    ProjectFiles files;
+    for (int tab = 0; const auto& file : files_) files[file] = view_at(tab++).source();
+    return join_files(files);
+}
+
+void Editor::show_files(const ProjectFiles& files, bool is_editable) {
+    const QScopedValueRollback loading(is_loading_, true);
+    const auto showing = files_.empty() ? "" : files_[tabs_->currentIndex()];
+    while (tabs_->count() > std::ssize(files)) delete tabs_->widget(tabs_->count() - 1);
+    while (tabs_->count() < std::ssize(files)) {
+        auto* added = new CodeView;
+        added->setAccessibleName("source");
+        add_api_help(*added, session_);
+        connect(added, &CodeView::textChanged, this, &Editor::note_edit);
+        tabs_->addTab(added, "");
+    }
+    files_.clear();
+    for (int tab = 0; const auto& [file, text] : files) {
+        files_.push_back(file);
+        tabs_->setTabText(tab, caption(qt(fs::path(file).filename().string())));
+        tabs_->setTabToolTip(tab, tool_tip(qt(file)));
+        if (file == showing || (!files.contains(showing) && file.starts_with("op_kernel/")))
+            tabs_->setCurrentIndex(tab);
+        auto& shown = view_at(tab++);
+        shown.show_source(text, language_of(file, session_.target()));
+        shown.setReadOnly(!is_editable);
+        shown.go_to_line(first_line_of_interest(shown.text()), 0);
+    }
+}
+
+void Editor::show_selection() {
+    const auto* record = session_.selected_problem();
+    const auto* attempt = session_.selected_attempt();
+    is_project_ = false;
+    if (attempt == nullptr) {
+        auto files = record == nullptr ? ProjectFiles{} : record->problem.task.modules;
+        const auto task = record == nullptr ? "task.py" : record->problem.task.name + ".py";
+        files[task] = record == nullptr ? "" : record->problem.task.text;
+        show_files(files, false);
+        tabs_->setCurrentIndex(static_cast<int>(std::distance(files.begin(), files.find(task))));
+        return show_status("");
+    }
+    const auto edit = edits_.of(attempt->commit);
+    const auto& shown = edit ? *edit : attempt->candidate.source;
+    const auto project = split_files(shown);
+    is_project_ = project.has_value();
+    show_files(project.value_or(ProjectFiles{{find_target(attempt->target).candidate_file(), shown}}), true);
+    show_status(edit ? "Your edit of this attempt is not verified yet." : "");
+    if (!edit) show_verdict(attempt->verdict);
+}
+
+void Editor::show_verdict(const Verdict& verdict) {
+    const auto findings = findings_in(verdict);
+    bool has_shown_one = false;
+    for (int tab = 0; const auto& file : files_) {
+        auto& shown = view_at(tab++);
+        shown.clear_marks();
+        if (verdict.latency) shown.show_costs(costs_in(verdict.latency->profile, file));
+        for (const auto& finding : findings) {
+            if (!names_file(finding.file, file)) continue;
+            shown.mark(finding);
+            if (verdict.feasible() || std::exchange(has_shown_one, true)) continue;
+            tabs_->setCurrentWidget(&shown);
+            shown.go_to_line(finding.line - 1);
+        }
+    }
+}
+
+void Editor::show_status(const QString& text, GateStatus status) {
+    const auto* attempt = session_.selected_attempt();
+    status_->setText(status == GateStatus::Skipped ? text : symbol_of(status) + " " + text);
+    set_colour(*status_, colour_of(status));
+    revert_->setEnabled(attempt != nullptr && edits_.of(attempt->commit));
+    footer_->setVisible(!text.isEmpty());
+}
+
+void Editor::note_edit() {
+    const auto* attempt = session_.selected_attempt();
+    if (is_loading_ || attempt == nullptr) return;
+    session_.set_following(false);
+    auto edited = source();
+    const bool differs = edited != attempt->candidate.source;
+    edits_.set(attempt->commit, differs ? std::optional(std::move(edited)) : std::nullopt);
+    show_status(differs ? "Edited, and not verified yet." : "");
+}
+
+void Editor::verify() {
+    const auto* attempt = session_.selected_attempt();
+    if (attempt == nullptr) return;
+    session_.set_following(false);
+    session_.post(commands::VerifyEdit{attempt->problem, attempt->commit, source()});
+    show_status("Verifying…");
+}
+
+void Editor::compile() {
+    if (session_.selected_attempt() == nullptr) return;
+    session_.set_following(false);
+    session_.post(commands::Compile{session_.selected_attempt()->problem, source()});
+    show_status("Compiling…");
+}
+
+void Editor::revert() {
+    const auto& original = session_.selected_attempt()->candidate.source;
+    auto files = split_files(original).value_or(ProjectFiles{{files_.front(), original}});
+    // By replacing the text, and not loading it, so that the editor's own undo still has the edit.
+    for (int tab = 0; const auto& file : files_) {
+        auto& shown = view_at(tab++);
+        const int line = shown.firstVisibleLine();
+        shown.selectAll();
+        shown.replaceSelectedText(qt(files[file]));
+        shown.go_to_line(line, 0);
+    }
+    show_verdict(session_.selected_attempt()->verdict);
+}
+
+void Editor::go_to_finding(bool forwards) {
+    const int tabs = tabs_->count();
+    int line = 0;
+    int column = 0;
+    view().getCursorPosition(&line, &column);
+    for (int turn = 0; turn <= tabs; ++turn) {
+        auto& shown = view_at((tabs_->currentIndex() + (forwards ? turn : tabs - turn)) % tabs);
+        const int found =
+            forwards ? shown.markerFindNext(turn == 0 ? line + 1 : 0, kFindingMarks)
+                     : shown.markerFindPrevious(turn == 0 ? line - 1 : shown.lines() - 1, kFindingMarks);
+        if (found < 0) continue;
+        tabs_->setCurrentWidget(&shown);
+        shown.setFocus();
+        return shown.go_to_line(found);
+    }
+}
+
+void Editor::follow_hand_edit(const Attempt& attempt) {
+    const auto* selected = session_.selected_attempt();
+    const bool is_showing_parent = selected != nullptr && selected->commit == attempt.parent;
+    if (const auto edit = edits_.of(attempt.parent); edit && *edit != attempt.candidate.source) {
+        if (is_showing_parent)
+            show_status(
+                qformat("#{} is the text as it was verified. You have typed on since.", attempt.number));
+        return;
+    }
+    if (!attempt.parent.empty()) edits_.set(attempt.parent, std::nullopt);
+    if (!is_showing_parent) return;
+    const int top = view().firstVisibleLine();
+    const auto caret = view().SendScintilla(CodeView::SCI_GETCURRENTPOS);
+    session_.select(*session_.find(attempt.commit));
+    if (!attempt.verdict.feasible() && !findings_in(attempt.verdict).empty()) return;
+    view().SendScintilla(CodeView::SCI_GOTOPOS, caret);
+    view().setFirstVisibleLine(top);
+}
+
+void Editor::follow_compile(const events::Compiled& result) {
+    const auto& verdict = result.verdict;
+    const bool has_passed =
+        verdict.compile.status == GateStatus::Passed && verdict.anti_hack.status != GateStatus::Failed;
+    const auto complaint = verdict.feedback().empty() ? verdict.compile.message : verdict.feedback();
+    emit session_.logged(has_passed ? "It compiles." : qt(complaint));
+    if (session_.selected_attempt() == nullptr || result.source != source()) return;
+    show_verdict(verdict);
+    const auto findings = findings_in(verdict);
+    const auto first = findings.empty()
+                           ? complaint
+                           : fmt::format("Line {}: {}", findings.front().line, findings.front().message);
+    show_status(
+        has_passed ? "It compiles. Nothing was run or recorded." : qt(abridge(first, 200)).simplified(),
+        has_passed ? GateStatus::Passed : GateStatus::Failed);
+}
+
+}  // namespace evokernel::ui

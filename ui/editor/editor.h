@@ -1,0 +1,60 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/domain/project_text.h"
+#include "ui/editor/edits.h"
+
+class QLabel;
+class QTabWidget;
+
+namespace evokernel::ui {
+
+class CodeView;
+class FindBar;
+
+/// Shows the selected attempt's kernel, with a tab for each file of a project, or the selected problem's
+/// task. An edit is kept for each attempt until it is verified, so neither a live run nor a change of
+/// selection loses it.
+class Editor : public QWidget {
+public:
+    explicit Editor(Session& session);
+
+    CodeView& view() const;
+    FindBar& find_bar() const { return *find_bar_; }
+
+    /// The candidate as it is showing, its files joined.
+    std::string source() const;
+
+    /// The attempt's edit, if it has one that is not verified.
+    std::optional<std::string> edit_of(const std::string& commit) const { return edits_.of(commit); }
+
+    /// Sends the text to be verified, as a child of the attempt that it came from.
+    void verify();
+    void compile();
+    void revert();
+    void go_to_finding(bool forwards);
+
+private:
+    CodeView& view_at(int tab) const;
+    void show_selection();
+    void show_files(const ProjectFiles& files, bool is_editable);
+    void show_verdict(const Verdict& verdict);
+    void show_status(const QString& text, GateStatus status = GateStatus::Skipped);
+    void note_edit();
+    void follow_hand_edit(const Attempt& attempt);
+    void follow_compile(const events::Compiled& result);
+
+    Session& session_;
+    Edits edits_;
+    QTabWidget* tabs_;
+    FindBar* find_bar_;
+    QLabel* status_;
+    QAction* revert_;
+    QWidget* footer_;
+    std::vector<std::string> files_;  ///< by tab
+    bool is_project_ = false;
+    bool is_loading_ = false;
+};
+
+}  // namespace evokernel::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+#include "core/domain/project_text.h"
+#include "ui/session.h"
+
+namespace evokernel::ui {
+
+/// Hands a copy of a kernel to the user's own editor, and verifies it at each save. Each version is a child
+/// of the one before.
+class ExternalEditor : public QObject {
+public:
+    ExternalEditor(Session& session, QObject* parent);
+
+    /// `source` is the selected attempt's, or an edit of it. Any earlier copy is no longer watched.
+    void open(const std::string& source);
+
+private:
+    void watch();
+    void verify_if_changed();
+    void start_editor(const fs::path& path) const;
+
+    Session& session_;
+    QFileSystemWatcher watcher_;
+    QTimer settling_;
+    fs::path folder_;
+    ProjectFiles files_;  ///< as they were last verified
+    bool is_project_ = false;
+    std::string problem_;
+    std::string parent_;
+    std::deque<std::string> sent_;  ///< versions whose verdicts are awaited
+};
+
+}  // namespace evokernel::ui

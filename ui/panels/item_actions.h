@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/parts/widgets.h"
+#include "ui/session.h"
+
+namespace evokernel::ui {
+
+/// Pin and Ban for whichever item a view has selected. Each is a toggle.
+class ItemActions {
+public:
+    /// `current` gives an item's id, or nothing.
+    ItemActions(QWidget& view, Session& session, std::function<std::string()> current);
+
+    /// Call this when the view's selection has changed.
+    void refresh() const;
+
+    QAction* const pin;
+    QAction* const ban;
+
+private:
+    QAction* make_toggle(QWidget& view, const QString& text, Steering steering, const QString& meaning);
+
+    Session& session_;
+    std::function<std::string()> current_;
+};
+
+}  // namespace evokernel::ui

@@ -1,0 +1,117 @@
+#include <QSplitter>
+
+#include "ui/panels/panels.h"
+#include "ui/parts/chart.h"
+#include "ui/parts/page.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
+
+namespace evokernel::ui {
+namespace {
+
+constexpr std::size_t kMostLinks = 40;
+constexpr std::size_t kMostPoints = 400;
+
+/// One memory item: its words, where it came from, and how its values moved.
+class ItemPanel : public QSplitter {
+public:
+    explicit ItemPanel(Session& session) : QSplitter(Qt::Vertical), session_(session) {
+        addWidget(&page_);
+        addWidget(&chart_);
+        setStretchFactor(0, 1);
+        setSizes({100, 9 * fontMetrics().height()});
+        setFocusProxy(&page_);
+        const auto stale = refresh_lazily(*this, [this] { refresh(); });
+        connect(&session, &Session::item_selected, this, stale);
+        connect(&session, &Session::memory_row_changed, this, [this, stale](int position) {
+            if (session_.memory().at(position).item.id == session_.selected_item()) stale();
+        });
+    }
+
+private:
+    void refresh() {
+        const auto* row = session_.memory().find(session_.selected_item(), session_.target());
+        const auto steps = row == nullptr ? std::vector<ValueStep>{} : session_.history_of(*row);
+        page_.begin();
+        if (row != nullptr) {
+            const auto item = session_.whole(row->item);
+            describe(item);
+            list_visits(*row, steps);
+            page_.add_code(item.code);
+        }
+        page_.finish();
+        chart_.setVisible(!steps.empty());
+        draw(steps);
+    }
+
+    void link_to(const std::string& commit) {
+        const auto place = session_.find(commit);
+        if (!place) return page_.append_text("an attempt of another workspace");
+        page_.append_link(qformat("{} #{}", session_.outline(*place).task, place->attempt + 1),
+                          [this, place] { session_.go_to(*place); });
+    }
+
+    void describe(const MemoryItem& item) {
+        page_.add(qt(item.title),
+                  item.steering == Steering::Free ? "" : qformat("({})", name_of(item.steering)));
+        page_.add("", qt(abridge(trim(item.text), 8000)));
+        if (item.recipe) {
+            std::vector<std::string> settings;
+            for (const auto& [knob, value] : item.recipe->sets)
+                settings.push_back(fmt::format("{}={}", knob, value));
+            const auto& needs = item.recipe->needs;
+            page_.add("Recipe", qformat("sets {}{}", join(settings, " "),
+                                        needs.empty() ? "" : "; needs " + join(needs, ", ")));
+        }
+        page_.add("Origin", "");
+        if (session_.find(item.origin))
+            link_to(item.origin);
+        else
+            page_.append_text(
+                item.origin == "seed"
+                    ? "the seed memory"
+                    : qt(item.task.empty() ? item.origin : item.task + ", in another workspace"));
+        if (!item.author.empty()) page_.append_text(", " + qt(item.author));
+        page_.add_aside(qformat("{} for {}; {}{}", name_of(item.kind), join(item.targets, " and "), item.id,
+                                item.tags.empty() ? "" : "; tags " + join(item.tags, ", ")));
+    }
+
+    void list_visits(const MemoryRow& row, const std::vector<ValueStep>& steps) {
+        if (row.item.kind == ItemKind::Api) return;
+        if (steps.empty()) return page_.add("Never tried", "on " + qt(row.target));
+        page_.add("Moved by",
+                  steps.size() > kMostLinks ? qformat("{} attempts, the latest first: ", steps.size()) : "");
+        for (std::size_t i = 0; i < std::min(steps.size(), kMostLinks); ++i) {
+            const auto& step = steps[steps.size() - 1 - i];
+            if (i > 0) page_.append_text(", ");
+            link_to(step.commit);
+            page_.append_text(qformat(" ({:+.2f})", step.update.reward));
+        }
+    }
+
+    void draw(const std::vector<ValueStep>& steps) {
+        using Style = Chart::Style;
+        std::vector<Chart::Curve> curves{{"Q1", Style::Dashes, colours().violet},
+                                         {"Q2", Style::Line, colours().accent}};
+        const auto stride = steps.size() / kMostPoints + 1;
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            auto& points = curves[static_cast<std::size_t>(steps[i].update.stage)].points;
+            const auto visit = static_cast<double>(i);
+            if (points.empty()) points.append({visit, 0});
+            if ((steps.size() - 1 - i) % stride == 0) points.append({visit + 1, steps[i].q});
+        }
+        curves[0].name += " by visit";
+        curves[1].name += " by visit";
+        chart_.draw(std::move(curves), {.is_whole = true}, {});
+    }
+
+    Session& session_;
+    Page& page_ = *new Page("item_page", "Select an item in Memory, or open one from the pool.");
+    Chart& chart_ = *new Chart("item_values");
+};
+
+}  // namespace
+
+QWidget* make_item_panel(Session& session) { return new ItemPanel(session); }
+
+}  // namespace evokernel::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/session.h"
+
+class QWidget;
+
+namespace evokernel::ui {
+
+class Editor;
+
+// Each panel follows the session by itself, and knows nothing of the others.
+QWidget* make_attempts_panel(Session& session);
+QWidget* make_steering_panel(Session& session);
+QWidget* make_verdict_panel(Session& session);
+QWidget* make_retrieval_panel(Session& session);
+QWidget* make_item_panel(Session& session);
+QWidget* make_curve_panel(Session& session);
+QWidget* make_lineage_panel(Session& session);
+QWidget* make_profile_panel(Session& session);
+QWidget* make_mismatch_panel(Session& session);
+QWidget* make_transfer_panel(Session& session);
+QWidget* make_log_panel(Session& session);
+
+// These share the middle of the window with the editor.
+QWidget* make_welcome_page(Session& session);
+QWidget* make_diff_page(Session& session, const Editor& editor);
+QWidget* make_prompt_page(Session& session);
+QWidget* make_memory_page(Session& session);
+QWidget* make_report_page(Session& session);
+
+}  // namespace evokernel::ui

@@ -1,0 +1,220 @@
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QPlainTextEdit>
+#include <QScrollBar>
+#include <QSplitter>
+#include <QTextBlock>
+#include <QToolButton>
+
+#include "core/engine/explanation.h"
+#include "core/generate/templates.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/text.h"
+#include "ui/parts/widgets.h"
+
+namespace evokernel::ui {
+namespace {
+
+bool needs_person(const Call& call) { return call.is_held || call.awaits_person; }
+
+/// A call's prompt and reply: live, or as the selected attempt recorded them.
+class PromptPage : public QWidget {
+public:
+    explicit PromptPage(Session& session) : session_(session) {
+        auto* parts = new QSplitter(Qt::Vertical);
+        for (auto* box : {prompt_, reply_}) {
+            box->setFrameShape(QFrame::NoFrame);
+            parts->addWidget(box);
+        }
+        parts->setSizes({300, 200});
+        status_->setMargin(4);
+        choice_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        stack(*this,
+              {make_row({choice_, make_button(copy_), make_button(rewrite_), make_button(send_)}), parts,
+               status_},
+              parts);
+        setFocusProxy(prompt_);
+
+        connect(choice_, &QComboBox::activated, this,
+                [this] { turn_to(choice_->currentData().toString().toStdString()); });
+        connect(&session, &Session::calls_changed, this, &PromptPage::follow_calls);
+        connect(&session, &Session::reply_grew, this, &PromptPage::append_to_reply);
+        connect(&session, &Session::selection_changed, this, [this] {
+            const bool stays = live() != nullptr && (needs_person(*live()) || session_.is_following());
+            if (!stays) turn_to("");
+        });
+        connect(&session, &Session::panel_wanted, this, [this](const QString& name, int line) {
+            if (name != "prompt" || line == 0) return;
+            turn_to("");
+            wanted_line_ = line;
+        });
+    }
+
+private:
+    /// What the user has typed for a call.
+    struct Typed {
+        std::optional<QString> prompt;
+        QString reply;
+    };
+
+    const Call* live() const {
+        const auto found = std::ranges::find(session_.calls(), call_, &Call::call);
+        return found == session_.calls().end() ? nullptr : &*found;
+    }
+
+    void keep_typing() {
+        if (!typed_.contains(loaded_)) return;
+        if (!prompt_->isReadOnly() && prompt_->document()->isModified())
+            typed_[loaded_].prompt = prompt_->toPlainText();
+        if (!reply_->isReadOnly()) typed_[loaded_].reply = reply_->toPlainText();
+    }
+
+    void turn_to(const std::string& call) {
+        call_ = call;
+        stale_();
+    }
+
+    void follow_calls() {
+        const auto& calls = session_.calls();
+        std::erase_if(typed_, [&](const auto& entry) {
+            return std::ranges::count(calls, entry.first, &Call::call) == 0;
+        });
+        const auto* record = session_.selected_problem();
+        const bool is_busy = live() != nullptr && needs_person(*live());
+        auto next = std::ranges::find_if(calls, needs_person);
+        if (next == calls.end() && record != nullptr && session_.is_following())
+            next = std::ranges::find(calls, record->problem.id, &Call::problem);
+        list_calls();
+        if (is_busy && loaded_ == call_ && is_loaded_held_ == live()->is_held && typed_.contains(call_))
+            return;
+        if (is_busy) return stale_();
+        // A reply that has ended stays in view while its kernel is verified.
+        if (next == calls.end()) return show_status();
+        turn_to(next->call);
+        if (needs_person(*next)) emit session_.panel_wanted("prompt");
+    }
+
+    void list_calls() {
+        choice_->clear();
+        choice_->addItem("The selected attempt", "");
+        for (const auto& call : session_.calls()) {
+            choice_->addItem(
+                qformat("{}: {}", session_.problems()[session_.row_of(call.problem)].problem.label(),
+                        call.is_held         ? "held"
+                        : call.awaits_person ? "awaits your reply"
+                                             : "being answered"),
+                qt(call.call));
+        }
+        choice_->setCurrentIndex(std::max(choice_->findData(qt(call_)), 0));
+    }
+
+    void refresh() {
+        keep_typing();
+        const auto* call = live();
+        const auto* attempt = session_.selected_attempt();
+        loaded_ = call_ = call == nullptr ? "" : call->call;
+        is_loaded_held_ = call != nullptr && call->is_held;
+        const auto typed = call == nullptr ? Typed{} : typed_[call_];
+        const auto shown = call != nullptr      ? Dialogue{"", call->text, call->reply}
+                           : attempt != nullptr ? attempt->dialogue.value_or(Dialogue{})
+                                                : Dialogue{};
+        const bool takes_reply = call != nullptr && call->awaits_person && !call->is_held;
+        prompt_->setReadOnly(!is_loaded_held_);
+        prompt_->setPlainText(is_loaded_held_ ? typed.prompt.value_or(qt(shown.prompt)) : qt(shown.prompt));
+        reply_->setReadOnly(!takes_reply);
+        reply_->setPlaceholderText(takes_reply ? "Paste the model's reply here." : "The reply");
+        reply_->setPlainText(takes_reply ? typed.reply : qt(shown.reply));
+        if (const int line = std::exchange(wanted_line_, 0); line > 0) {
+            QTextCursor cursor(prompt_->document()->findBlockByNumber(line - 1));
+            cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+            prompt_->setTextCursor(cursor);
+            prompt_->centerCursor();
+        }
+        list_calls();
+        show_status();
+    }
+
+    void append_to_reply(const std::string& call, const QString& piece) {
+        if (call != loaded_ || !reply_->isReadOnly()) return;
+        auto& bar = *reply_->verticalScrollBar();
+        const bool is_at_end = bar.value() == bar.maximum();
+        QTextCursor cursor(reply_->document());
+        cursor.movePosition(QTextCursor::End);
+        cursor.insertText(piece);
+        if (is_at_end) bar.setValue(bar.maximum());
+        show_status();
+    }
+
+    QString status_of(const Call& call) const {
+        const auto size = fmt::format("The prompt is about {} tokens.", estimated_tokens(call.text));
+        if (call.is_held)
+            return qformat("Held for {}: edit it if you like, then send it. {}", call.model, size);
+        if (call.awaits_person)
+            return qformat("Copy the prompt to a chat, paste the reply below it, and send that. {}", size);
+        return qformat("{} is answering: about {} tokens so far. {}", call.model,
+                       call.reply.empty() ? 0 : estimated_tokens(call.reply), size);
+    }
+
+    void show_status() {
+        const auto* call = live();
+        const auto* attempt = session_.selected_attempt();
+        if (call != nullptr)
+            status_->setText(status_of(*call));
+        else if (!loaded_.empty())
+            status_->setText("The call has ended.");
+        else if (attempt == nullptr)
+            status_->setText("A model's prompt and reply appear here.");
+        else if (attempt->dialogue)
+            status_->setText(
+                qformat("#{}, by {}. {}", attempt->number, attempt->author, describe_usage(attempt->usage)));
+        else
+            status_->setText(
+                qformat("#{} has no prompt: {}.", attempt->number,
+                        attempt->by_hand() ? "it is a hand edit" : "the built-in generator applies recipes"));
+        send_->setText(call != nullptr && call->awaits_person && !call->is_held ? "Send reply"
+                                                                                : "Send prompt");
+        allow_unless(*send_, because(call == nullptr || !needs_person(*call), "No call is waiting for you."));
+        allow_unless(*rewrite_,
+                     because(call == nullptr || !call->is_held, "Only a held prompt can be written again."));
+        allow_unless(*copy_, because(prompt_->document()->isEmpty(), "There is no prompt."));
+    }
+
+    void send() {
+        keep_typing();
+        const auto* call = live();
+        if (call == nullptr) return;
+        const auto& typed = typed_[call_];
+        if (call->is_held)
+            session_.post(
+                commands::SendPrompt{call_, typed.prompt ? typed.prompt->toStdString() : call->text});
+        else
+            session_.post(commands::PasteReply{call_, typed.reply.toStdString()});
+        status_->setText("Sent.");
+    }
+
+    Session& session_;
+    std::string call_;    ///< empty for the selected attempt
+    std::string loaded_;  ///< the call that the boxes hold
+    bool is_loaded_held_ = false;
+    int wanted_line_ = 0;
+    std::map<std::string, Typed> typed_;
+    QComboBox* choice_ = make_choice("call", {});
+    QPlainTextEdit* prompt_ = make_text_box("prompt_text", "The prompt");
+    QPlainTextEdit* reply_ = make_text_box("reply_text");
+    QLabel* status_ = make_label("call_status");
+    QAction* copy_ = make_action(*this, "copy_prompt", "Copy prompt", "Ctrl+Shift+C", "Copy the whole prompt",
+                                 [this] { QApplication::clipboard()->setText(prompt_->toPlainText()); });
+    QAction* rewrite_ =
+        make_action(*this, "rewrite_prompt", "Write again", "",
+                    "Drop this prompt, and write it with the pins, bans and note as they stand now",
+                    [this] { session_.post(commands::RewritePrompt{call_}); });
+    QAction* send_ = make_action(*this, "send", "Send prompt", "Ctrl+Return", "Send it", [this] { send(); });
+    Act stale_ = refresh_lazily(*this, [this] { refresh(); });
+};
+
+}  // namespace
+
+QWidget* make_prompt_page(Session& session) { return new PromptPage(session); }
+
+}  // namespace evokernel::ui

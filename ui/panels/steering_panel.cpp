@@ -1,0 +1,185 @@
+#include <QAbstractItemView>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QSpinBox>
+
+#include "core/domain/verdict_text.h"
+#include "ui/panels/crew_choices.h"
+#include "ui/panels/panels.h"
+#include "ui/parts/text.h"
+#include "ui/parts/theme.h"
+#include "ui/parts/widgets.h"
+
+namespace evokernel::ui {
+namespace {
+
+constexpr std::size_t kMostStartPoints = 200;
+
+/// The controls that act on the next attempt.
+class SteeringPanel : public QWidget {
+public:
+    explicit SteeringPanel(Session& session) : session_(session) {
+        generator_->setEditable(true);
+        generator_->setInsertPolicy(QComboBox::NoInsert);
+        generator_->setToolTip(
+            "Who writes the kernels: builtin, exchange, a model, PROVIDER:MODEL or command:PROGRAM");
+        start_->setToolTip("The kernel that this task's next attempt refines");
+        note_->setObjectName("note");
+        note_->setClearButtonEnabled(true);
+        note_->setToolTip("Goes at the end of this task's next prompt");
+        hold_->setObjectName("hold_prompts");
+        hold_->setToolTip("Each prompt waits in the Prompt page, where you can edit it, until you send it");
+
+        auto* form = new QFormLayout(this);
+        form->setContentsMargins(6, 4, 6, 4);
+        form->setVerticalSpacing(3);
+        form->addRow("Generator", generator_);
+        form->addRow("Budget", make_row({budget_, new QLabel(" Lambda"), lambda_}, 0));
+        form->addRow("Epsilon", make_row({epsilon_start_, new QLabel(" falling to"), epsilon_end_}, 0));
+        form->addRow("Next start", start_);
+        form->addRow("Note", note_);
+        form->addRow(hold_);
+        form->addRow(remark_);
+        remark_->setWordWrap(false);
+        remark_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        setFocusProxy(generator_);
+        setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+
+        connect(generator_, &QComboBox::activated, this, &SteeringPanel::choose_generator);
+        connect(generator_->lineEdit(), &QLineEdit::editingFinished, this, &SteeringPanel::choose_generator);
+        connect(start_, &QComboBox::activated, this, [this] {
+            session_.post(commands::ChooseStart{problem_, start_->currentData().toString().toStdString()});
+        });
+        connect(note_, &QLineEdit::textEdited, this, [this] { is_typing_ = true; });
+        connect(note_, &QLineEdit::editingFinished, this, &SteeringPanel::leave_note);
+        connect(hold_, &QCheckBox::toggled, this,
+                [this](bool holds) { session_.post(commands::HoldPrompts{holds}); });
+
+        connect(&session, &Session::configured, this, &SteeringPanel::show_configuration);
+        const auto stale = refresh_lazily(*this, [this] { show_guidance(); });
+        for (const auto signal : {&Session::configured, &Session::selection_changed,
+                                  &Session::guidance_changed, &Session::opened})
+            connect(&session, signal, this, stale);
+        connect(&session, &Session::attempt_added, this, stale);
+    }
+
+private:
+    template <class Box, class Number>
+    Box* make_number(const QString& name, Number Method::* field, Number least, Number most,
+                     const QString& meaning) {
+        auto* box = new Box;
+        box->setObjectName(name);
+        box->setAccessibleName(name);
+        box->setToolTip(meaning);
+        box->setRange(least, most);
+        box->setKeyboardTracking(false);
+        box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        if constexpr (std::is_floating_point_v<Number>) box->setSingleStep(0.05);
+        connect(box, &Box::valueChanged, this, [this, field](Number value) {
+            auto settings = session_.configuration().settings;
+            settings.method.*field = value;
+            session_.configure(settings);
+        });
+        connect(&session_, &Session::configured, box, [this, box, field] {
+            const QSignalBlocker quiet(box);
+            if (const auto value = session_.configuration().settings.method.*field; value != box->value())
+                box->setValue(value);
+        });
+        return box;
+    }
+
+    void choose_generator() {
+        auto options = session_.configuration().options;
+        const auto name = generator_->currentText().trimmed().toStdString();
+        if (std::exchange(options.generator, name) != name) session_.choose_crew(options);
+    }
+
+    void leave_note() {
+        if (!std::exchange(is_typing_, false) || problem_.empty()) return;
+        session_.post(commands::LeaveNote{problem_, note_->text().toStdString()});
+    }
+
+    void show_configuration() {
+        generator_->clear();
+        generator_->addItems(with_named_models({"builtin", "exchange"}));
+        generator_->setCurrentText(qt(session_.configuration().options.generator));
+    }
+
+    void list_start_points(const ProblemRecord& record, const std::string& chosen) {
+        start_->clear();
+        start_->addItem("As the method chooses", "");
+        auto feasible = record.feasible({});
+        std::ranges::stable_sort(
+            feasible, {}, [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; });
+        for (std::size_t rank = 0; const auto* attempt : feasible) {
+            const bool is_usable = !attempt->by_hand() || session_.configuration().refines_by_prompt;
+            if ((rank++ < kMostStartPoints && is_usable) || attempt->commit == chosen)
+                start_->addItem(qformat("#{}, {}", attempt->number, describe_result(attempt->verdict)),
+                                qt(attempt->commit));
+        }
+        start_->setCurrentIndex(std::max(start_->findData(qt(chosen)), 0));
+    }
+
+    void show_guidance() {
+        const auto& configuration = session_.configuration();
+        const auto* record = session_.selected_problem();
+        const auto guidance = session_.guidance();
+        const auto problem = record == nullptr ? "" : record->problem.id;
+        if (problem != problem_) leave_note();
+        problem_ = problem;
+        if (!is_typing_) note_->setText(qt(guidance.note));
+        if (record != nullptr && !start_->view()->isVisible()) list_start_points(*record, guidance.start);
+
+        const auto strategy = configuration.settings.method.strategy;
+        const bool is_refining =
+            record != nullptr && record->best() != nullptr && strategy != Strategy::PassAtK;
+        const bool prompts = is_refining ? configuration.refines_by_prompt : configuration.drafts_by_prompt;
+        const QString no_prompt = "The built-in generator has no prompt.";
+        const auto no_memory = because(
+            configuration.drafts_by_prompt && configuration.refines_by_prompt && strategy >= Strategy::Refine,
+            qformat("{} shows a model no memory.", name_of(strategy)));
+        setEnabled(session_.is_open());
+        allow_unless(*note_, record == nullptr ? "Select a task first." : because(!prompts, no_prompt));
+        allow_unless(*hold_,
+                     because(!configuration.drafts_by_prompt && !configuration.refines_by_prompt, no_prompt));
+        allow_unless(*start_, because(!is_refining, strategy == Strategy::PassAtK
+                                                        ? "The strategy pass-at-k never refines."
+                                                        : "There is no feasible kernel to start from yet."));
+        for (auto* box : std::initializer_list<QWidget*>{lambda_, epsilon_start_, epsilon_end_})
+            allow_unless(*box, no_memory);
+        note_->setPlaceholderText(note_->isEnabled() ? "For the next prompt" : "");
+        set_colour(*remark_, colours().muted);
+        remark_->setText(!prompts                 ? no_prompt
+                         : !guidance.note.empty() ? "The note waits for the next prompt."
+                                                  : no_memory.value_or(""));
+    }
+
+    Session& session_;
+    std::string problem_;  ///< the one that the start point and the note are for
+    bool is_typing_ = false;
+
+    QComboBox* generator_ = make_choice("generator", {});
+    QSpinBox* budget_ =
+        make_number<QSpinBox>("budget", &Method::budget, 1, 1000000, "The attempts that each task gets");
+    QSpinBox* lambda_ =
+        make_number<QSpinBox>("lambda", &Method::lambda, 1, 1000,
+                              "How many items similarity puts in the pool, for each that is chosen");
+    QDoubleSpinBox* epsilon_start_ =
+        make_number<QDoubleSpinBox>("epsilon_start", &Method::epsilon_start, 0.0, 1.0,
+                                    "The chance of exploring, at a task's first attempt");
+    QDoubleSpinBox* epsilon_end_ = make_number<QDoubleSpinBox>("epsilon_end", &Method::epsilon_end, 0.0, 1.0,
+                                                               "The chance of exploring, at its last");
+    QComboBox* start_ = make_choice("next_start", {});
+    QLineEdit* note_ = new QLineEdit;
+    QCheckBox* hold_ = new QCheckBox("Hold each prompt for editing");
+    QLabel* remark_ = make_label("steering_remark");
+};
+
+}  // namespace
+
+QWidget* make_steering_panel(Session& session) { return new SteeringPanel(session); }
+
+}  // namespace evokernel::ui
