@@ -115,7 +115,7 @@ Command& Command::fit_flags() {
         .flag("--no-sandbox", arguments_.engine.allow_no_sandbox, "Go on even where no sandbox works");
 }
 
-Command& Command::problem_flags() {
+Command& Command::model_flags() {
     auto& options = arguments_.task_options;
     const auto set_sizes = [&options](const std::vector<std::string>& settings) {
         for (const auto& setting : settings) set_size(setting, options.overrides);
@@ -124,6 +124,13 @@ Command& Command::problem_flags() {
         ->type_name("NAME=N")
         ->delimiter(',')
         ->allow_extra_args(false);
+    const auto set_type = [&options](const std::string& name) { options.dtype = parse_name<DType>(name); };
+    return choice("--dtype", {"float32", "float16", "bfloat16"}, set_type, "Convert floating-point tensors")
+        .flag("--eval", options.eval, "Put the model in evaluation mode");
+}
+
+Command& Command::problem_flags() {
+    auto& options = arguments_.task_options;
     const auto vary = [&options](const std::vector<std::string>& settings) {
         for (const auto& setting : settings) add_varying(setting, options.varying);
     };
@@ -131,11 +138,16 @@ Command& Command::problem_flags() {
             "--vary", vary, "Let each call choose a size, from the least of these to the greatest")
         ->type_name("NAME=N,N...")
         ->allow_extra_args(false);
-    const auto set_type = [&options](const std::string& name) { options.dtype = parse_name<DType>(name); };
-    return fit_flags()
-        .choice("--dtype", {"float32", "float16", "bfloat16"}, set_type, "Convert floating-point tensors")
-        .flag("--eval", options.eval, "Put the model in evaluation mode")
-        .text("--chip", "NAME", options.chip, "The chip that ascend-emu models (default: 910B2)");
+    return model_flags().fit_flags().text("--chip", "NAME", options.chip,
+                                          "The chip that ascend-emu models (default: 910B2)");
+}
+
+Command& Command::start_flags() {
+    auto& options = arguments_.task_options;
+    app_.add_option("--baseline", options.baselines, "A rival ModelNew, which may call any library")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    return text("--from", "CANDIDATE", options.start, "Start from your own kernel or operator project");
 }
 
 Command& Command::review_flags() {

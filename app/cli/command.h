@@ -54,7 +54,9 @@ public:
     // Arguments that several commands share.
     Command& task(Need need = Required);
     Command& fit_flags();
+    Command& model_flags();
     Command& problem_flags();
+    Command& start_flags();
     Command& check_flags();
     Command& review_flags();
     Command& answer_flag();
@@ -76,6 +78,7 @@ void declare_run(Command& program);
 void declare_verify(Command& program);
 void declare_estimate(Command& program);
 void declare_inspect(Command& program);
+void declare_extract(Command& program);
 void declare_gui(Command& program);
 void declare_log(Command& program);
 void declare_show(Command& program);

@@ -1,7 +1,10 @@
 #include <memory>
 
 #include "app/cli/command.h"
+#include "app/cli/export_patch.h"
 #include "app/cli/output.h"
+#include "core/domain/imported.h"
+#include "core/domain/varying.h"
 #include "core/engine/delivery.h"
 #include "core/target/target.h"
 #include "core/task/oracle.h"
@@ -24,6 +27,7 @@ bool could_be_meant(const Arguments& arguments, const Problem& problem) {
            arguments.target_or(problem.target) == problem.target &&
            (!options.dtype || options.dtype == problem.dtype) && (!options.eval || problem.eval) &&
            std::ranges::all_of(options.overrides, has_size) &&
+           (options.varying.empty() || listed_sizes(options.varying) == listed_sizes(problem.varying)) &&
            (!options.fit || fitted_sizes(arguments, problem) == problem.sizes);
 }
 
@@ -33,6 +37,7 @@ const ProblemRecord& choose_problem(const Arguments& arguments, const Records& r
         if (could_be_meant(arguments, record.problem)) meant.push_back(&record);
     }
     const auto suits_less = [&](const ProblemRecord* record) {
+        if (arguments.form == kPatchForm) return latest_import(record->under({})) == nullptr;
         const auto& target = find_target(record->problem.target);
         return form == ExportForm::Torch
                    ? target.latency_kind == LatencyKind::Modelled
@@ -53,7 +58,8 @@ const ProblemRecord& choose_problem(const Arguments& arguments, const Records& r
             record->best() != nullptr ? "; best attempt " + record->best()->short_commit() : "");
     }
     throw InputError(
-        "several problems could be meant; choose one with --target, --fit, --set, --dtype or --attempt:{}",
+        "several problems could be meant; choose one with --target, --fit, --set, --vary, --dtype or "
+        "--attempt:{}",
         list);
 }
 
@@ -81,12 +87,14 @@ void print_export(const Arguments& arguments, const Exported& exported) {
 }
 
 ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
-    const ExportOptions options{.form = parse_name<ExportForm>(arguments.form),
-                                .folder = arguments.output,
-                                .as_found = arguments.task_options.fit.value_or(Fit::None) != Fit::None,
-                                .kept = arguments.task_options.overrides,
-                                .falls_back = !refuses_others,
-                                .allow_no_sandbox = arguments.engine.allow_no_sandbox};
+    const bool is_patch = arguments.form == kPatchForm;
+    const ExportOptions options{
+        .form = is_patch ? ExportForm::Source : parse_name<ExportForm>(arguments.form),
+        .folder = arguments.output,
+        .as_found = arguments.task_options.fit.value_or(Fit::None) != Fit::None,
+        .kept = arguments.task_options.overrides,
+        .falls_back = !refuses_others,
+        .allow_no_sandbox = arguments.engine.allow_no_sandbox};
     if (refuses_others && options.form != ExportForm::Torch)
         throw InputError("--no-fallback goes with --as torch");
     const Records records(arguments.engine.workspace, Workspace::Access::Read);
@@ -98,6 +106,7 @@ ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
     if (!names_task(arguments.tasks[0], record.problem))
         throw InputError("attempt {} belongs to {}", attempt->short_commit(), record.problem.label());
 
+    if (is_patch) return export_as_patch(arguments, record, arguments.attempt.empty() ? nullptr : attempt);
     try {
         Progress progress;
         const auto exported = export_attempt(
@@ -116,14 +125,16 @@ ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
 
 void declare_export(Command& program) {
     auto& arguments = program.arguments();
+    auto forms = names_of<ExportForm>();
+    forms.emplace_back(kPatchForm);
     const auto refuses_others = std::make_shared<bool>();
     program
         .add("export", "Write out the fastest kernel that passed the strict check",
              [refuses_others](const Arguments& given) { return export_best(given, *refuses_others); })
         .task()
         .choice(
-            "--as", names_of<ExportForm>(), [&](const std::string& form) { arguments.form = form; },
-            "The form to write", Command::Required)
+            "--as", forms, [&](const std::string& form) { arguments.form = form; }, "The form to write",
+            Command::Required)
         .text("-o,--output", "DIR", arguments.output, "The folder to write", Command::Required)
         .text("--attempt", "ATTEMPT", arguments.attempt, "This attempt instead")
         .flag("--no-fallback", *refuses_others, "ModelNew raises an error for inputs that were not verified")

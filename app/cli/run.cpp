@@ -3,6 +3,8 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/base/overloaded.h"
+#include "core/domain/imported.h"
+#include "core/domain/varying.h"
 #include "core/engine/engine.h"
 #include "core/engine/explanation.h"
 #include "core/target/project/reading.h"
@@ -26,10 +28,14 @@ struct Result {
     bool degenerate = false;  ///< a wrong kernel passes this run's check
     const Attempt* first = nullptr;
     const Attempt* best = nullptr;
+    const Attempt* imported = nullptr;   ///< the user's own kernel, if it passed
     const Baseline* baseline = nullptr;  ///< if it is of the best kernel
 
     double best_us() const {
         return baseline != nullptr ? baseline->kernel_us : best->verdict.latency->microseconds;
+    }
+    double gain_over(const Attempt& other) const {
+        return other.verdict.latency->microseconds / best->verdict.latency->microseconds;
     }
     bool counts_in_headline() const { return baseline != nullptr && !degenerate; }
 
@@ -45,6 +51,7 @@ struct Result {
             return;
         }
         first = record->feasible(check).front();
+        imported = latest_import(record->feasible(check));
         if (record->baseline && record->baseline->commit == best->commit) baseline = &*record->baseline;
     }
 };
@@ -55,6 +62,39 @@ std::optional<double> mean_speedup(const std::vector<Result>& results) {
         logs += result.counts_in_headline() ? std::log(result.baseline->speedup()) : 0;
     const auto count = std::ranges::count_if(results, &Result::counts_in_headline);
     return count == 0 ? std::nullopt : std::optional(std::exp(logs / static_cast<double>(count)));
+}
+
+/// What a result's row has no room for.
+void print_details(const Result& r) {
+    if (r.best == nullptr) return;
+    const auto label = r.record->problem.label();
+    if (r.imported != nullptr) {
+        print_line(fmt::format("\n{}: {:.2f}x over the imported kernel, which takes {}", label,
+                               r.gain_over(*r.imported), describe_result(r.imported->verdict)));
+    }
+    if (r.baseline != nullptr) {
+        if (!r.baseline->by_size.empty() || !r.baseline->others.empty())
+            print_line(fmt::format("\n{}: {}", label, describe_baseline(*r.baseline)));
+    } else if (const auto& by_size = r.best->verdict.latency->by_size; !by_size.empty()) {
+        print_line(fmt::format("\n{}: the best is the geometric mean of:", label));
+        for (const auto& at : by_size)
+            print_line(fmt::format("- {}: {}", format_sizes(at.sizes), format_duration(at.microseconds)));
+    }
+}
+
+/// From the same timing as `best_us`.
+Json sizes_json(const Result& r) {
+    auto list = Json::array();
+    if (r.best == nullptr) return list;
+    const auto& by_size = r.best->verdict.latency->by_size;
+    for (std::size_t i = 0; i < by_size.size(); ++i) {
+        const auto* at = r.baseline != nullptr ? &r.baseline->by_size.at(i) : nullptr;
+        list.push_back({{"sizes", by_size[i].sizes},
+                        {"best_us", at != nullptr ? at->kernel_us : by_size[i].microseconds},
+                        {"baseline_us", or_null(at != nullptr, [&] { return at->fastest_us(); })},
+                        {"speedup", or_null(at != nullptr, [&] { return at->speedup(); })}});
+    }
+    return list;
 }
 
 Json result_json(const Result& r) {
@@ -73,6 +113,12 @@ Json result_json(const Result& r) {
         {"baseline_us", or_null(compared, [&] { return r.baseline->fastest_us(); })},
         {"speedup", or_null(compared, [&] { return r.baseline->speedup(); })},
         {"baseline", or_null(compared, [&] { return encode(*r.baseline); })},
+        {"fastest_baseline", or_null(compared, [&] { return r.baseline->fastest().first; })},
+        {"varying", or_null(loaded, [&] { return varying_json(r.record->problem); })},
+        {"by_size", sizes_json(r)},
+        {"imported_us",
+         or_null(r.imported != nullptr, [&] { return r.imported->verdict.latency->microseconds; })},
+        {"speedup_over_imported", or_null(r.imported != nullptr, [&] { return r.gain_over(*r.imported); })},
         {"latency_kind", name_of(find_target(r.target).latency_kind)},
         {"best_commit", or_null(solved, [&] { return r.best->commit; })},
         {"stop_reason", r.stop_reason},
@@ -90,7 +136,7 @@ std::vector<std::string> result_row(const Result& r) {
             r.baseline != nullptr ? fmt::format("{:.2f}x{}", r.baseline->speedup(),
                                                 r.counts_in_headline() ? "" : " (degenerate)")
                                   : "-",
-            fmt::format("{:.1f}x", first.microseconds / r.best->verdict.latency->microseconds),
+            fmt::format("{:.1f}x", r.gain_over(*r.first)),
             r.best->short_commit(),
             r.stop_reason};
 }
@@ -110,7 +156,11 @@ void print_results(const std::vector<Result>& results, const Engine& engine, boo
         {"Task", "Target", "Attempts", "Best", "vs PyTorch", "vs draft", "Commit", "Stopped because"}};
     std::ranges::transform(results, std::back_inserter(rows), result_row);
     print_line("");
+    if (std::ranges::any_of(results,
+                            [](const Result& r) { return r.baseline && !r.baseline->others.empty(); }))
+        std::ranges::replace(rows.front(), std::string("vs PyTorch"), std::string("vs fastest baseline"));
     print_table(rows);
+    std::ranges::for_each(results, print_details);
     if (std::ranges::count_if(results, &Result::counts_in_headline) > 1)
         print_line(fmt::format("\nGeometric mean over PyTorch: {:.2f}x", *mean));
     if (const auto usage = describe_usage(engine.usage()); !usage.empty())
@@ -125,16 +175,18 @@ public:
         : arguments_(arguments),
           engine_(arguments.engine, [this](const Event& event) { follow(event); }, arguments.stop) {}
 
-    ExitStatus work(const std::vector<fs::path>& files, const std::optional<std::string>& first_candidate) {
+    ExitStatus work(const std::vector<fs::path>& files) {
         auto targets = arguments_.targets;
         if (targets.empty())
             targets.push_back(find_target(engine_.records().workspace().settings().target).name);
-        if (first_candidate && files.size() * targets.size() > 1)
+        if (!arguments_.task_options.start.empty() && files.size() * targets.size() > 1)
             throw InputError("--from takes one task and one target");
+        if (!arguments_.task_options.baselines.empty() && files.size() > 1)
+            throw InputError("--baseline takes one task");
         auto status = ExitStatus::Done;
         try {
             for (const auto& file : files) {
-                for (const auto& target : targets) add(file, target, first_candidate);
+                for (const auto& target : targets) add(file, target);
             }
             while (engine_.step()) {
             }
@@ -152,8 +204,7 @@ public:
     }
 
 private:
-    void add(const fs::path& file, const std::string& target,
-             const std::optional<std::string>& first_candidate) {
+    void add(const fs::path& file, const std::string& target) {
         auto& result = results_.emplace_back(Result{file.stem(), target});
         try {
             result.record = &engine_.load(file, arguments_.options_for(target));
@@ -163,15 +214,7 @@ private:
             result.status = ExitStatus::BadInput;
             return;
         }
-        const auto& record = *result.record;
-        const auto is_known = [&](const Attempt& attempt) {
-            return attempt.candidate.source == *first_candidate;
-        };
-        if (first_candidate && std::ranges::none_of(record.attempts, is_known)) {
-            engine_.verify_edit(record.problem.id, *first_candidate, "",
-                                "From " + fs::path(arguments_.candidate).filename().string());
-        }
-        engine_.enlist(record.problem.id);
+        engine_.enlist(result.record->problem.id);
     }
 
     void follow(const Event& event) {
@@ -228,9 +271,10 @@ ExitStatus run(const Arguments& arguments) {
     std::vector<fs::path> files;
     for (const auto& name : arguments.tasks)
         std::ranges::copy(find_task_files(name), std::back_inserter(files));
-    const auto first_candidate =
-        arguments.candidate.empty() ? std::nullopt : std::optional(read_candidate(arguments.candidate));
-    return Run(arguments).work(files, first_candidate);
+    // So that a mistyped path creates no workspace.
+    if (!arguments.task_options.start.empty()) read_candidate(arguments.task_options.start);
+    for (const auto& file : arguments.task_options.baselines) read_text_file(file);
+    return Run(arguments).work(files);
 }
 
 }  // namespace
@@ -250,7 +294,7 @@ void declare_run(Command& program) {
             "Seeds retrieval's choices (default: 0)")
         .choice<Strategy>("--strategy", engine.strategy,
                           "How items and start points are chosen (default: evokernel)")
-        .text("--from", "FILE", arguments.candidate, "Verify this kernel first, as the one to beat")
+        .start_flags()
         .problem_flags()
         .check_flags()
         .host_flags();

@@ -4,6 +4,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/engine/engine.h"
+#include "core/engine/own_work.h"
 #include "core/target/project/reading.h"
 
 namespace evokernel::cli {
@@ -11,15 +12,12 @@ namespace {
 
 ExitStatus verify_one(const Arguments& arguments) {
     const auto file = arguments.task_file();
-    const auto source = read_candidate(arguments.candidate);
+    read_candidate(arguments.candidate);  // so that a mistyped path creates no workspace
     Progress progress;
     Engine engine(arguments.engine, [&](const Event& event) { progress.follow(event); }, arguments.stop);
     const auto target = arguments.target_or(engine.records().workspace().settings().target);
     const auto candidate = fs::weakly_canonical(arguments.candidate);
-    if ((candidate.extension() == ".asc" || split_files(source)) && find_target(target).extension != ".asc") {
-        throw InputError("{} is Ascend C, and the target is {}; choose another with --target",
-                         arguments.candidate, target);
-    }
+    const auto source = read_candidate_for(target, arguments.candidate);
     const auto& problem = engine.load(file, arguments.options_for(target)).problem;
     const auto parent = arguments.attempt.empty() ? "" : engine.records().attempt(arguments.attempt).commit;
     if (!parent.empty() && engine.records().problem(problem.id).find(parent) == nullptr) {

@@ -1,6 +1,7 @@
 #include "app/mcp/kernel_tools.h"
 
 #include "app/cli/output.h"
+#include "core/domain/varying.h"
 #include "core/engine/explanation.h"
 #include "core/generate/review.h"
 #include "core/target/task_header.h"
@@ -74,16 +75,22 @@ KernelTools::KernelTools(const cli::Arguments& arguments, Server& server)
          {},
          true,
          [this](const Json&) { return list_tasks(); }});
-    server.add({"open_task",
-                "Loads a PyTorch task in KernelBench's format as a problem for one target, and gives its id "
-                "and signature.",
-                {{"task", "string", "A sample's name or a file's path", true},
-                 {"target", "string", "One of list_tasks' targets"},
-                 {"fit", "string", "Shrink a large task: tiny, laptop (the default) or none"},
-                 {"dtype", "string", "Convert it to float32, float16 or bfloat16"},
-                 {"sizes", "object", "Overrides of the task's module-level sizes, by name"}},
-                false,
-                to(&KernelTools::open_task)});
+    server.add(
+        {"open_task",
+         "Loads a PyTorch task in KernelBench's format as a problem for one target, and gives its id "
+         "and signature.",
+         {{"task", "string", "A sample's name or a file's path", true},
+          {"target", "string", "One of list_tasks' targets"},
+          {"fit", "string", "Shrink a large task: tiny, laptop (the default) or none"},
+          {"dtype", "string", "Convert it to float32, float16 or bfloat16"},
+          {"sizes", "object", "Overrides of the task's module-level sizes, by name"},
+          {"vary", "object",
+           "Sizes that each call chooses, each with a list of the values to time: from the least to the "
+           "greatest"},
+          {"from", "string", "The path of the user's own kernel or operator project, to start from"},
+          {"baseline", "string", "The path of a file with a rival ModelNew, for compare_with_pytorch"}},
+         false,
+         to(&KernelTools::open_task)});
     server.add({"get_prompt",
                 "Retrieves from memory for the problem's next attempt, and gives the prompt to answer with "
                 "submit_kernel. "
@@ -144,6 +151,7 @@ Json KernelTools::standing_of(const ProblemRecord& record) const {
             {"task", problem.task.name},
             {"target", problem.target},
             {"sizes", problem.sizes},
+            {"varying", cli::varying_json(problem)},
             {"attempts", record.generated(arguments_.engine.check)},
             {"solved", best != nullptr},
             {"best_commit", cli::or_null(best != nullptr, [&] { return best->commit; })},
@@ -172,6 +180,15 @@ Json KernelTools::open_task(const Json& arguments) {
             throw InputError("the size `{}` must be a whole number", size.key());
         options.overrides[size.key()] = size.value();
     }
+    const auto varying = arguments.value("vary", Json::object());
+    for (const auto& size : varying.items()) {
+        if (!size.value().is_array())
+            throw InputError("`vary` must give `{}` a list of whole numbers", size.key());
+        const auto list = dump(size.value());
+        add_varying(size.key() + "=" + list.substr(1, list.size() - 2), options.varying);
+    }
+    options.start = arguments.value("from", "");
+    if (arguments.contains("baseline")) options.baselines = {arguments["baseline"].get<std::string>()};
     const auto& record = engine_.load(asked.task_file(), options);
     auto object = standing_of(record);
     object.update({{"pytorch", record.problem.runnable.text},

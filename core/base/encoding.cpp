@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "core/base/text.h"
@@ -10,8 +11,11 @@
 namespace evokernel {
 namespace {
 
-std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding) {
-    iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr std::array kUsualEncodings{"UTF-8", "GB18030", "CP1252"};
+
+std::optional<std::string> convert(std::string_view bytes, const char* from, const char* to) {
+    iconv_t converter = iconv_open(to, from);
     if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
     std::string text(bytes.size() * 4, '\0');
     char* in = const_cast<char*>(bytes.data());
@@ -23,6 +27,10 @@ std::optional<std::string> to_utf8(std::string_view bytes, const std::string& en
     if (!converted) return std::nullopt;
     text.resize(text.size() - out_left);
     return text;
+}
+
+std::optional<std::string> to_utf8(std::string_view bytes, const std::string& encoding) {
+    return convert(bytes, encoding.c_str(), "UTF-8");
 }
 
 /// The name in a Python-style `# coding: NAME` comment on the first two lines, as a view into `text`.
@@ -40,7 +48,7 @@ std::string_view declared_encoding(std::string_view text) {
 
 std::optional<std::string> detect_and_convert(std::string_view bytes) {
     using namespace std::string_view_literals;
-    if (bytes.starts_with("\xEF\xBB\xBF")) return to_utf8(bytes.substr(3), "UTF-8");
+    if (bytes.starts_with(kUtf8Mark)) return to_utf8(bytes.substr(3), "UTF-8");
     if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
         return to_utf8(bytes, "UTF-32");
     if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return to_utf8(bytes, "UTF-16");
@@ -49,7 +57,7 @@ std::optional<std::string> detect_and_convert(std::string_view bytes) {
     if (const auto declared = declared_encoding(bytes); !declared.empty()) {
         if (auto text = to_utf8(bytes, replace_all(std::string(declared), "latin-", "latin"))) return text;
     }
-    for (const char* encoding : {"UTF-8", "GB18030", "CP1252"}) {
+    for (const char* encoding : kUsualEncodings) {
         if (auto text = to_utf8(bytes, encoding)) return text;
     }
     return std::nullopt;
@@ -64,6 +72,16 @@ std::optional<std::string> decode_text(std::string_view bytes) {
     // The text is stored and run as UTF-8, so its declaration has to follow.
     if (const auto declared = declared_encoding(text); !declared.empty()) {
         text.replace(static_cast<std::size_t>(declared.data() - text.data()), declared.size(), "utf-8");
+    }
+    return text;
+}
+
+std::string encode_like(std::string text, std::string_view sample) {
+    if (contains(sample, "\r")) text = replace_all(std::move(text), "\n", "\r\n");
+    if (sample.starts_with(kUtf8Mark)) return std::string(kUtf8Mark) + text;
+    if (sample.starts_with("\xFF\xFE")) return "\xFF\xFE" + convert(text, "UTF-8", "UTF-16LE").value_or("");
+    for (const char* encoding : kUsualEncodings) {
+        if (to_utf8(sample, encoding)) return convert(text, "UTF-8", encoding).value_or(text);
     }
     return text;
 }

@@ -1,5 +1,7 @@
 #include "core/engine/engine.h"
 
+#include "core/domain/imported.h"
+#include "core/engine/own_work.h"
 #include "core/task/task_files.h"
 
 namespace evokernel {
@@ -59,12 +61,35 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
 const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     if (options.target.empty()) options.target = settings_.target;
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
+    OwnWork own(options);
     sink_(events::Activity{fmt::format("{}: loading it with PyTorch", file.stem().string())});
     const auto& record =
         records_.add(dispatcher_.serves(options.target) ? load_on_host(read_task(file), options)
                                                         : load_problem(oracle_, file, options));
     sink_(events::ProblemAdded{record});
+    if (!own.baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
+        sink_(events::Note{
+            record.problem.label() +
+            ": no baseline is timed, since a modelled latency is never compared with a measured one"});
+    }
+    baselines_[record.problem.id] = std::move(own.baselines);
+    if (own.start) import_start(record, *std::move(own.start));
     return record;
+}
+
+void Engine::import_start(const ProblemRecord& record, Attempt start) {
+    const auto* imported = latest_import(record.under(search_options().check));
+    if (imported == nullptr || imported->imported_from != start.imported_from ||
+        imported->candidate.source != start.candidate.source ||
+        imported->verdict.outcome() == Outcome::Undecided)
+        imported = &carry_out(record.problem.id, {std::move(start)});
+    const bool passed = imported->verdict.feasible();
+    if (!passed) sink_(events::Note{"The imported kernel does not pass: " + imported->verdict.feedback()});
+    if (const auto& crew = search_.crew(); (passed ? crew.refiner : crew.drafter)->model() == nullptr) {
+        sink_(events::Note{
+            "The built-in generator cannot change your code, and competes with kernels of its own. "
+            "A language model can: see --generator"});
+    }
 }
 
 Rounds::Hooks Engine::hooks() {
@@ -90,11 +115,11 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) {
     if (best == nullptr || best->verdict.latency->kind != LatencyKind::Measured) return;
     const auto& last = record.baseline;
     if (last && last->commit == best->commit && last->is_complete &&
-        last->device == hardware_for(record.problem).name)
+        covers(*last, baselines_[record.problem.id]) && last->device == hardware_for(record.problem).name)
         return;
     report(record.problem,
            compile ? "timing against PyTorch eager and torch.compile" : "timing against PyTorch eager");
-    const std::vector<TaskSource> others;
+    const auto& others = baselines_[record.problem.id];
     auto baseline = dispatcher_.serves(record.problem.target)
                         ? compare_on_host(record.problem, *best, compile, others)
                         : verifier_.compare_with_pytorch(record.problem, best->candidate.source,

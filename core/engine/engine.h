@@ -23,7 +23,7 @@ public:
     /// What this run's calls to models have taken, failed ones too.
     const Usage& usage() const { return spending_.total(); }
 
-    /// Makes a problem of a task file and records it.
+    /// Makes a problem of a task file and records it, with the user's own kernel if `options` names one.
     const ProblemRecord& load(const fs::path& file, TaskOptions options);
 
     /// Adds a problem to the batch that `step` works on.
@@ -73,6 +73,7 @@ public:
     Spending& spending() { return spending_; }
 
 private:
+    void import_start(const ProblemRecord& record, Attempt start);
     Rounds::Hooks hooks();
     void announce(const Attempt& attempt);
     void announce(const MemoryItem& item) const;
@@ -93,6 +94,7 @@ private:
     Records records_;
     std::size_t announced_items_;
     Settings settings_ = records_.workspace().settings();
+    std::map<std::string, std::vector<TaskSource>> baselines_;  ///< the user's own, by problem
     Sandbox sandbox_;
     Oracle oracle_;
     Verifier verifier_;

@@ -4,6 +4,7 @@
 #include "core/generate/lessons.h"
 #include "core/generate/reply.h"
 #include "core/generate/review.h"
+#include "core/target/project/interface.h"
 #include "core/verify/timing.h"
 
 namespace evokernel {
@@ -49,7 +50,7 @@ void Search::reconfigure(Crew crew, const Method& method) {
 }
 
 void Search::take_reply(Plan& plan, const ChatReply& reply) {
-    const auto& [request, base] = plan.question.value();
+    const auto& [request, base, kept] = plan.question.value();
     auto reading = read_reply(reply.text, base);
     if (reply.truncated || reading.is_cut_off)
         throw CallFailure(CallFailure::Kind::Passing,
@@ -58,7 +59,8 @@ void Search::take_reply(Plan& plan, const ChatReply& reply) {
     plan.attempt.candidate = std::move(reading.candidate);
     plan.attempt.dialogue = Dialogue{request.label, request.text(), reply.text};
     plan.attempt.usage = reply.usage;
-    plan.complaint = std::move(reading.complaint);
+    plan.complaint =
+        reading.complaint.empty() ? departure_from(kept, plan.attempt.candidate.source) : reading.complaint;
 }
 
 Verdict Search::judge(const ProblemRecord& record, Plan& plan) {

@@ -1,1 +1,1 @@
-evokernel_library(export PUBLIC evokernel::target)
+evokernel_library(export PUBLIC evokernel::target PRIVATE PkgConfig::GIT2)

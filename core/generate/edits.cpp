@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/domain/project_text.h"
 
 namespace evokernel {
 namespace {
@@ -48,14 +49,40 @@ std::size_t apply(const Edit& edit, std::string& source) {
     return 1;
 }
 
+/// The longest path among `files` that `heading` has, or else the only one whose last part it has.
+std::string* file_named(std::string_view heading, ProjectFiles& files) {
+    std::pair<std::size_t, std::string*> longest{};
+    std::vector<std::string*> by_name;
+    for (auto& [path, text] : files) {
+        if (contains(heading, path) && path.size() > longest.first) longest = {path.size(), &text};
+        if (contains(heading, path.substr(path.rfind('/') + 1))) by_name.push_back(&text);
+    }
+    return longest.second == nullptr && by_name.size() == 1 ? by_name.front() : longest.second;
+}
+
+/// Prose may mention one file and edit another, so lines that are not in the named one are looked for in all.
+std::size_t apply_in_project(const Edit& edit, std::string& source) {
+    auto files = split_files(source);
+    auto* named = files ? file_named(edit.heading, *files) : nullptr;
+    const auto places = named == nullptr ? 0 : apply(edit, *named);
+    if (places == 1) source = join_files(*files);
+    return places == 0 ? apply(edit, source) : places;
+}
+
+bool could_name_file(std::string_view line) {
+    return std::ranges::any_of(std::array{".cpp", ".cc", ".h", ".py", ".json", ".txt", ".in"},
+                               [&](const char* ending) { return contains(line, ending); });
+}
+
 }  // namespace
 
 std::vector<Edit> search_and_replace_edits(std::string_view reply) {
     std::vector<Edit> edits;
     Lines* filling = nullptr;
+    std::string heading;
     for (const auto line : split(reply, '\n')) {
         if (is_marker(line, '<', "SEARCH")) {
-            filling = &edits.emplace_back(Edit{.is_complete = false}).search;
+            filling = &edits.emplace_back(Edit{.is_complete = false, .heading = heading}).search;
         } else if (filling != nullptr && is_marker(line, '=', "")) {
             filling = &edits.back().replacement;
         } else if (filling != nullptr && is_marker(line, '>', "REPLACE")) {
@@ -63,6 +90,8 @@ std::vector<Edit> search_and_replace_edits(std::string_view reply) {
             filling = nullptr;
         } else if (filling != nullptr) {
             filling->emplace_back(line);
+        } else if (could_name_file(line)) {
+            heading = line;
         }
     }
     return edits;
@@ -70,8 +99,10 @@ std::vector<Edit> search_and_replace_edits(std::string_view reply) {
 
 std::vector<Edit> diff_edits(std::string_view diff) {
     std::vector<Edit> edits(1);
+    std::string heading;
     for (const auto line : split(diff, '\n')) {
-        if (line.starts_with("@@")) edits.emplace_back();
+        if (line.starts_with("+++ ")) heading = line;
+        if (line.starts_with("@@")) edits.push_back({.heading = heading});
         const auto is_start = [&](const char* heading) { return line.starts_with(heading); };
         if (std::ranges::any_of(std::array{"@@", "--- ", "+++ ", "diff ", "index ", "\\"}, is_start))
             continue;
@@ -86,7 +117,7 @@ std::vector<Edit> diff_edits(std::string_view diff) {
 tl::expected<std::string, std::string> apply_edits(std::string_view source, const std::vector<Edit>& edits) {
     std::string edited(source);
     for (const auto& edit : edits) {
-        const auto places = apply(edit, edited);
+        const auto places = apply_in_project(edit, edited);
         if (places == 1) continue;
         return tl::unexpected<std::string>(fmt::format(
             "edit {} does not apply: {}. It searched for:\n{}", &edit - edits.data() + 1,

@@ -13,6 +13,7 @@ struct Edit {
     std::vector<std::string> search;
     std::vector<std::string> replacement;
     bool is_complete = true;
+    std::string heading;  ///< the last line before it that could name a file
 };
 
 /// The SEARCH/REPLACE blocks in a reply.
@@ -21,7 +22,8 @@ std::vector<Edit> search_and_replace_edits(std::string_view reply);
 /// The hunks of a unified diff. Their line numbers are ignored, since models get them wrong.
 std::vector<Edit> diff_edits(std::string_view diff);
 
-/// Indentation need not match. Fails, in words for the model, if a search finds no place or several.
+/// In a project, an edit whose heading names a file is made there. Indentation need not match. Fails, in
+/// words for the model, if a search finds no place or several.
 tl::expected<std::string, std::string> apply_edits(std::string_view source, const std::vector<Edit>& edits);
 
 }  // namespace evokernel

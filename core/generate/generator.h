@@ -29,6 +29,7 @@ struct Context {
 struct Question {
     ChatRequest request;
     std::string base;  ///< the source that an edit in the reply applies to
+    std::string kept;  ///< the user's own project, if the reply must keep its layout and signature
 };
 
 struct Proposal {

@@ -1,5 +1,6 @@
 #include "core/generate/model.h"
 
+#include "core/domain/imported.h"
 #include "core/domain/project_text.h"
 #include "core/generate/prompt.h"
 #include "core/generate/templates.h"
@@ -9,8 +10,8 @@
 namespace evokernel {
 
 bool ModelGenerator::writes_project(const Context& context) const {
-    return context.start == nullptr ? wants_project_
-                                    : split_files(context.start->candidate.source).has_value();
+    const auto* model = context.start != nullptr ? context.start : latest_import(context.history);
+    return model == nullptr ? wants_project_ : split_files(model->candidate.source).has_value();
 }
 
 std::vector<Quota> ModelGenerator::quotas(Stage stage, std::size_t items) const {

@@ -1,8 +1,10 @@
 #include "core/generate/prompt.h"
 
+#include "core/domain/imported.h"
 #include "core/domain/project_text.h"
 #include "core/domain/verdict_text.h"
 #include "core/generate/templates.h"
+#include "core/target/project/interface.h"
 #include "core/target/target.h"
 #include "core/target/task_header.h"
 
@@ -41,7 +43,34 @@ std::string contract(const Problem& problem, bool as_project) {
                                 {"vector_bits", std::to_string(hardware.vector_lanes * 32)},
                                 {"local_bytes", std::to_string(hardware.local_bytes)},
                                 {"headers", join(target.headers, " ")},
+                                {"varying", problem.varying.empty() ? "" : "yes"},
                                 {"task_header", fenced(task_header(problem), "cpp")}});
+}
+
+/// The user's own kernel, if the answer will be a change of it: they are both projects, or neither is.
+const Attempt* own_kernel(const Context& context, bool as_project) {
+    const auto* imported = latest_import(context.history);
+    return imported != nullptr && imported->candidate.source.starts_with(kFileMarker) == as_project ? imported
+                                                                                                    : nullptr;
+}
+
+/// What follows the contract where sizes vary, or where the kernel is the user's own.
+std::string further_terms(const Context& context, bool as_project) {
+    const std::string is_project = as_project ? "yes" : "";
+    std::vector<std::string> ranges;
+    for (const auto& [name, values] : context.problem.varying) {
+        ranges.push_back(fmt::format("- `{}` is any whole number from {} to {}. The listed values are {}.",
+                                     name, values.front(), values.back(), format_shape(values)));
+    }
+    std::string text;
+    if (!ranges.empty())
+        text += "\n\n" + fill_template("sizes", {{"ranges", join(ranges, "\n")}, {"is_project", is_project}});
+    if (const auto* own = own_kernel(context, as_project)) {
+        const bool repairs = context.start == nullptr && !own->verdict.feasible();
+        text += "\n\n" +
+                fill_template("imported", {{"is_project", is_project}, {"repairs", repairs ? "yes" : ""}});
+    }
+    return text;
 }
 
 /// What a failed or undecided attempt was told.
@@ -76,9 +105,16 @@ std::string list_of(std::vector<const Attempt*> attempts) {
 /// The text at a place such as "kernel.asc:12".
 std::string line_at(const std::string& place, const std::string& source) {
     const auto colon = std::min(place.rfind(':'), place.size() - 1);
-    auto files = split_files(source);
-    const auto lines =
-        split(files ? std::string_view((*files)[place.substr(0, colon)]) : std::string_view(source), '\n');
+    auto file = source;
+    if (const auto files = split_files(source)) {
+        // A place has only the file's name, which the host code's may share.
+        const auto found = std::ranges::find_if(*files, [&](const auto& each) {
+            return !contains(each.first, "op_host/") &&
+                   ("/" + each.first).ends_with("/" + place.substr(0, colon));
+        });
+        file = found == files->end() ? "" : found->second;
+    }
+    const auto lines = split(file, '\n');
     const auto number = std::strtoul(place.c_str() + colon + 1, nullptr, 10);
     return number > 0 && number <= lines.size() ? std::string(trim(lines[number - 1])) : "";
 }
@@ -152,7 +188,8 @@ public:
                         {"dtype", context.problem.dtype ? std::string(name_of(*context.problem.dtype)) : ""},
                         {"evaluation", context.problem.eval ? "yes" : ""},
                         {"training", !context.problem.eval && depends_on_mode(context.problem) ? "yes" : ""},
-                        {"contract", contract(context.problem, options.as_project)}});
+                        {"contract", contract(context.problem, options.as_project) +
+                                         further_terms(context, options.as_project)}});
         for (const auto* name : {"earlier", "last_result", "last_feedback", "last_source", "api", "memories"})
             values_[name];
     }
@@ -179,15 +216,26 @@ private:
     TemplateValues values_;
 };
 
-/// Returns whether the attempt's source went in.
-bool add_last_attempt(Draft& draft, const Context& context) {
+/// Returns the source that went in, if any. A repair of the user's `own` kernel starts again from that after
+/// a reply that could not be used.
+std::string add_last_attempt(Draft& draft, const Context& context, const Attempt* own) {
     const auto* last = context.last();
-    if (last == nullptr || last->verdict.feasible()) return false;
+    if (last == nullptr || last->verdict.feasible()) return "";
+    auto source = last->candidate.source;
+    auto feedback = feedback_on(last->verdict);
+    if (own != nullptr && context.start == nullptr &&
+        (source.empty() || !departure_from(own->candidate.source, source).empty())) {
+        source = own->candidate.source;
+        feedback += "\n\nSo the source above is the user's own again, of which it said:\n\n" +
+                    feedback_on(own->verdict);
+    }
     if (context.start == nullptr)
         draft.add("earlier", list_of({context.history.begin(), context.history.end() - 1}));
-    return draft.add("last_result", fmt::format("#{}, {}", last->number, describe_result(last->verdict))) &&
-           draft.add("last_feedback", feedback_on(last->verdict)) && !last->candidate.source.empty() &&
-           draft.add("last_source", fenced(last->candidate.source, "cpp"));
+    const bool fits =
+        draft.add("last_result", fmt::format("#{}, {}", last->number, describe_result(last->verdict))) &&
+        draft.add("last_feedback", feedback) && !source.empty() &&
+        draft.add("last_source", fenced(source, "cpp"));
+    return fits ? source : "";
 }
 
 }  // namespace
@@ -199,7 +247,8 @@ tl::expected<Proposal, std::string> write_prompt(const Context& context, const P
             fmt::format("the shortest prompt needs about {} tokens, and the model has room for {}",
                         draft.tokens(), options.tokens));
     }
-    const bool shows_last = add_last_attempt(draft, context);
+    const auto* own = own_kernel(context, options.as_project);
+    const auto last_source = add_last_attempt(draft, context, own);
     if (context.start != nullptr && context.start != context.best())
         draft.add("best_source", fenced(context.best()->candidate.source, "cpp"));
 
@@ -209,8 +258,9 @@ tl::expected<Proposal, std::string> write_prompt(const Context& context, const P
         if (draft.add(item->kind == ItemKind::Api ? "api" : "memories", reference(*item)))
             proposal.used[item->id] = "in the prompt";
     }
-    const auto* base = context.start != nullptr ? context.start : shows_last ? context.last() : nullptr;
-    proposal.question = {draft.request(), base == nullptr ? "" : base->candidate.source};
+    proposal.question = {draft.request(),
+                         context.start != nullptr ? context.start->candidate.source : last_source,
+                         own == nullptr ? "" : own->candidate.source};
     return proposal;
 }
 

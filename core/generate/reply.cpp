@@ -175,9 +175,12 @@ Reading read_reply(std::string_view reply, std::string_view base) {
     });
     auto source = kernel_in_blocks(parsed.blocks);
     if (!edits.empty() && !(source && contains(*source, "#include"))) {
+        // Of a project, some files may be given whole and others edited.
+        const auto with_files =
+            split_files(base) && !parsed.blocks.empty() ? project_in(*answer, parsed, base) : std::nullopt;
         const auto edited =
             base.empty() ? tl::unexpected<std::string>("there is no kernel to edit yet; send the whole file")
-                         : apply_edits(base, edits);
+                         : apply_edits(with_files.value_or(std::string(base)), edits);
         (edited ? reading.candidate.source : reading.complaint) = edited ? *edited : edited.error();
         return reading;
     }

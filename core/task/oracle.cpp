@@ -133,6 +133,15 @@ Trials Oracle::fresh_trials(const Problem& problem, Depth depth) {
     return {problem, child.folder(), manifest};  // the mappings outlive their files
 }
 
+Json Oracle::list_parts(const TaskSource& model, const TaskOptions& options, const std::string& home) {
+    auto child = bridge_.open(
+        {.task = model, .sizes = options.overrides, .dtype = options.dtype, .eval = options.eval},
+        {{"action", "parts"}, {"home", home}});
+    auto parts = child.receive();
+    child.finish();
+    return parts;
+}
+
 Json Oracle::wire(const Problem& problem, Json request, const std::vector<fs::path>& libraries,
                   std::string& constants) {
     request["action"] = "wire";

@@ -62,6 +62,9 @@ public:
                     const std::function<void(const PyTorchTimer&)>& use,
                     const std::optional<TorchDevice>& device = {});
 
+    /// Profiles a whole model, and gives its submodules as tasks, which import the model's file as `home`.
+    Json list_parts(const TaskSource& model, const TaskOptions& options, const std::string& home);
+
     /// Runs an operator project's model, binding and host `libraries` against a recorder. The plan, or the
     /// refusal, and its `constants` are as little to be trusted as the project.
     Json wire(const Problem& problem, Json request, const std::vector<fs::path>& libraries,

@@ -10,6 +10,7 @@ import torch
 from . import baseline, channel, describe, trials
 from .channel import Message
 from .errors import TaskError, locate
+from .extraction import parts
 from .task import Task
 from .wiring import plan
 
@@ -18,6 +19,7 @@ ACTIONS = {
     "trials": trials.write_trials,
     "baseline": baseline.serve,
     "wire": plan.wire,
+    "parts": parts.list_parts,
 }
 PR_SET_CHILD_SUBREAPER = 36
 

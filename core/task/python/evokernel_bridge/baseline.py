@@ -84,7 +84,7 @@ def serve(task: Task, request: Message) -> Message:
     if device != "cpu" and (cause := device_bench.open_device(device)):
         return {"unusable": cause}
     instance = Instance(task, device)
-    others = [rivals.load(source, instance) for source in request["others"]]
+    others = [rivals.load(source, instance, device) for source in request["others"]]
     bench = (
         _Bench(instance)
         if device == "cpu"

@@ -96,20 +96,27 @@ def _limit_new_memory(amount: int) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (wanted if hard < 0 else min(wanted, hard), hard))
 
 
-def _choose_sizes(task: Task, written: Sizes, request: Message) -> tuple[Task, Cost | None, list[str]]:
+def sizes_asked(task: Task) -> Sizes:
+    """Those that are written, but for those that the user has set."""
+    written = written_sizes(ast.parse(task.text, task.file))
     if both := sorted(set(task.sizes) & set(task.varying)):
         raise TaskError(f"`{both[0]}` is given to both --set and --vary")
     overrides = task.at_greatest().sizes
     if unknown := sorted(set(overrides) - set(written)):
         raise TaskError(f"it has no size `{unknown[0]}`; its sizes are: {', '.join(written) or 'none'}")
-    task = task.at(written | overrides)
+    return written | overrides
+
+
+def _choose_sizes(task: Task, request: Message) -> tuple[Task, Cost | None, list[str]]:
+    fixed = {*task.sizes, *task.varying}
+    task = task.at(sizes_asked(task))
     cost, limit, warnings = measure(task), LIMITS.get(request["fit"]), []
     if cost is None:
         # Its size is unknown, so it gets only as much memory as a task that can be checked would need.
         _limit_new_memory(request["memory_bytes"] // MEMORY_PER_TASK_BYTE * 4)
         warnings.append("its sizes were not fitted, since it cannot be built without real values; use --set")
     if cost and limit:
-        sizes, cost = fit(task, cost, limit, fixed=set(overrides))
+        sizes, cost = fit(task, cost, limit, fixed)
         task = task.at(sizes)
         if limit.load(cost) > 1:
             over = f"{limit.load(cost):.2f}"
@@ -136,7 +143,7 @@ def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> V
 
 def describe(task: Task, request: Message) -> Message:
     written = written_sizes(ast.parse(task.text, task.file))
-    task, cost, warnings = _choose_sizes(task, written, request)
+    task, cost, warnings = _choose_sizes(task, request)
     instance = Instance(task)
     problem: Message = _signature(instance) | {
         "sizes": task.sizes,

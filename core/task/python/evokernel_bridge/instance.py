@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.utils import _pytree as pytree
 
 from .errors import TaskError, blaming_task
+from .sizes import Sizes
 from .task import Task
 
 
@@ -139,6 +140,10 @@ class Instance:
         if [a.shape for a in arguments] != [a.shape for a in self.arguments]:
             raise TaskError("`get_inputs` gives other shapes on each call, and a kernel needs fixed ones")
         return arguments
+
+    def arguments_at(self, sizes: Sizes) -> list[Tensor]:
+        """What the task would give this model if some of its sizes were others."""
+        return self._tensors_of(self.task.at(self.task.sizes | sizes).load().get_inputs())
 
     def call_arguments(self, tensors: Sequence[Tensor]) -> list[Any]:
         """What to pass to `forward`, with `tensors` in the places of the task's own."""

@@ -1,5 +1,6 @@
 """Makes and checks a user's own baseline: a `ModelNew` that may call any library."""
 
+import ast
 import copy
 import sys
 from collections.abc import Sequence
@@ -12,15 +13,18 @@ from . import distributions
 from .channel import Message
 from .errors import cause_of, locate
 from .instance import Instance, switch_off_dropout, weight_slots
+from .portable import OnDevice
 from .reference import Expectation, Oracle
 from .wiring.by_model import adopt_weights, model_from
 from .wiring.refusals import Refusal
 
 
-def _make(source: Message, instance: Instance) -> nn.Module:
+def _make(source: Message, instance: Instance, device: str) -> nn.Module:
     """With the weights of `instance`, matched by name or else by their first values."""
     sys.path.append(str(Path(source["name"]).parent))
-    model = model_from(source["text"], source["name"], instance)
+    tree = ast.parse(source["text"], source["name"])
+    # On a real device it keeps its `torch_npu`, which is where the vendor's operators are.
+    model = model_from(OnDevice(device).visit(tree) if device == "cpu" else tree, source["name"], instance)
     switch_off_dropout(model)
     adopt_weights(model, instance)
     named = dict(zip((slot.name for slot in instance.slots), instance.weights, strict=True))
@@ -63,21 +67,17 @@ def _check(model: nn.Module, instance: Instance) -> str | None:
     return None
 
 
-def load(source: Message, instance: Instance) -> nn.Module | str:
+def load(source: Message, instance: Instance, device: str) -> nn.Module | str:
     """The model, or why it may not be timed."""
     varied = copy.copy(instance)
-    varied.weights = distributions.random_weights(instance)
     try:
-        with torch.random.fork_rng(devices=[]):
-            model = _make(source, varied)
-        if instance.tensors:
-            model.to(instance.tensors[0].device)
-        return _check(model, varied) or model
+        with torch.device(device):
+            varied.weights = distributions.random_weights(instance)
+            with torch.random.fork_rng(devices=[]):
+                model = _make(source, varied, device).to(device)
+            return _check(model, varied) or model
     except Refusal as refusal:
         return str(refusal)
     except (Exception, SystemExit) as error:
-        return (
-            locate(error.__cause__ or error, [source["name"]])
-            or locate(error, [source["name"]])
-            or cause_of(error)
-        )
+        places = (locate(each, [source["name"]]) for each in (error.__cause__, error) if each)
+        return next(filter(None, places), cause_of(error))

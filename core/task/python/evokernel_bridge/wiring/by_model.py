@@ -48,13 +48,13 @@ def _install(functions: Functions) -> None:
 
 def make_model(text: str, file: str, functions: Functions, instance: Instance) -> nn.Module:
     _install(functions)
-    return model_from(text, file, instance)
+    return model_from(OnDevice("cpu").visit(ast.parse(text, file)), file, instance)
 
 
-def model_from(text: str, file: str, instance: Instance) -> nn.Module:
+def model_from(tree: ast.Module, file: str, instance: Instance) -> nn.Module:
     module = sys.modules["model_new"] = types.ModuleType("model_new")
     module.__file__ = file
-    exec(compile(OnDevice("cpu").visit(ast.parse(text, file)), file, "exec"), vars(module))
+    exec(compile(tree, file, "exec"), vars(module))
     # The harness runs both files in one namespace, so the task's sizes are the ones that count.
     vars(module).update(
         {n: v for n, v in vars(instance.module).items() if isinstance(v, int | float | tuple | list)}

@@ -1,0 +1,62 @@
+#include "app/cli/export_patch.h"
+
+#include "app/cli/output.h"
+#include "core/domain/imported.h"
+#include "core/engine/delivery.h"
+#include "core/export/patch.h"
+
+namespace evokernel::cli {
+namespace {
+
+/// The built-in generator may have beaten a project with a native file, to which no patch leads.
+const Attempt* fastest_like(const Attempt& imported, const ProblemRecord& record) {
+    if (const auto* best = record.best(); best == nullptr || can_patch(imported, *best)) return best;
+    auto alike = record.feasible({});
+    std::erase_if(alike, [&](const Attempt* attempt) { return !can_patch(imported, *attempt); });
+    const auto latency = [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; };
+    return alike.empty() ? nullptr : std::ranges::min(alike, {}, latency);
+}
+
+}  // namespace
+
+ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen) {
+    const auto check = chosen != nullptr ? chosen->verdict.settings : CheckSettings{};
+    const auto* imported = latest_import(record.under(check));
+    if (imported == nullptr) {
+        throw InputError(
+            "a patch changes your own kernel, and none was imported for {} under the {} check; use run "
+            "--from",
+            record.problem.label(), name_of(check.check));
+    }
+    const auto* attempt = chosen != nullptr ? chosen : fastest_like(*imported, record);
+    if (attempt == nullptr || attempt->candidate.source == imported->candidate.source) {
+        const std::string message =
+            "no change of the imported kernel has passed and beaten it, so there is nothing to patch";
+        if (arguments.json) print_json({{"error", message}});
+        Progress().note(message);
+        return ExitStatus::Negative;
+    }
+    auto patch = export_patch(*imported, *attempt, arguments.output);
+    if (was_shrunk(record.problem, {})) {
+        patch.warnings.push_back(
+            fmt::format("it was verified only at {}; verify the patched code with --fit none",
+                        record.problem.describe_sizes()));
+    }
+    for (const auto& warning : patch.warnings) Progress().note("Warning: " + warning);
+    if (arguments.json) {
+        print_json({{"commit", attempt->commit},
+                    {"check", name_of(check.check)},
+                    {"sizes", record.problem.sizes},
+                    {"files", std::vector{patch.file}},
+                    {"apply_in", patch.root},
+                    {"changes", patch.paths},
+                    {"warnings", patch.warnings}});
+    } else {
+        print_line(fmt::format("Exported {} of {} as a patch of:\n  {}\nTo apply it, in {}:\n  git apply {}",
+                               attempt->short_commit(), record.problem.label(), join(patch.paths, "\n  "),
+                               patch.root.string(), fs::absolute(patch.file).string()));
+    }
+    return ExitStatus::Done;
+}
+
+}  // namespace evokernel::cli

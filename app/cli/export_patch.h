@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/cli/arguments.h"
+#include "core/engine/problem_record.h"
+
+namespace evokernel::cli {
+
+constexpr auto kPatchForm = "patch";
+
+/// `export --as patch`: from the user's own kernel in `record` to `chosen`, or else to the fastest of its
+/// kind.
+ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen);
+
+}  // namespace evokernel::cli

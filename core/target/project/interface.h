@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace evokernel {
+
+/// How the candidate `changed` breaks the layout of the project `original` or its operators' signatures, in
+/// words for a model; empty if it keeps them. It may add files beside the others, and types.
+std::string departure_from(std::string_view original, std::string_view changed);
+
+}  // namespace evokernel

@@ -1,0 +1,1 @@
+"""Profiles a whole model, and writes its submodules out as tasks."""
