@@ -7,6 +7,12 @@ namespace evokernel {
 /// On the hardware of its earlier latencies, if it has any.
 Problem Engine::load_on_host(const TaskSource& task, const TaskOptions& options) {
     auto problem = dispatcher_.load(task, options);
+    if (!problem.hardware && find_target(problem.target).accelerator != nullptr) {
+        sink_(
+            events::Note{fmt::format("{}: there is no device here, so no candidate can pass. `evokernel "
+                                     "doctor -t {}` says what is missing",
+                                     problem.label(), problem.target)});
+    }
     const auto* best = records_.add(problem).best(search_options().check);
     if (best != nullptr && problem.hardware && best->verdict.latency->device != problem.hardware->name)
         return dispatcher_.load(task, options, best->verdict.latency->device);

@@ -24,10 +24,11 @@ Descriptor lock_file(const std::string& device, const std::stop_token& stop) {
     const auto path = fmt::format("/tmp/evokernel-{}.lock", identifier_from(device));
     // Another user's file may be opened, but not with O_CREAT.
     constexpr int kFlags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+    constexpr mode_t kForAll = S_IRUSR | S_IRGRP | S_IROTH;
     Descriptor file(open(path.c_str(), kFlags));
-    if (!file) file = Descriptor(open(path.c_str(), kFlags | O_CREAT, 0));
+    if (!file) file = Descriptor(open(path.c_str(), kFlags | O_CREAT, kForAll));
     if (!file) throw_system_error("open " + path);
-    fchmod(file.get(), S_IRUSR | S_IRGRP | S_IROTH);
+    fchmod(file.get(), kForAll);  // whatever the umask
     while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK && errno != EINTR) throw_system_error("lock " + path);
         pause_for(Seconds(0.05), stop);

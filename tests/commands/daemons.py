@@ -42,6 +42,29 @@ def daemon(log, *command):
         process.wait()
 
 
+SERVER_SETTINGS = """ListenAddress 127.0.0.1:{1}
+HostKey {0}/host_key
+AuthorizedKeysFile {0}/user_key.pub
+PidFile none
+UsePAM no
+StrictModes no
+PasswordAuthentication no
+KbdInteractiveAuthentication no
+PermitUserRC no
+SetEnv HOME={0} {2}
+"""
+CLIENT_SETTINGS = """Host far
+HostName 127.0.0.1
+Port {1}
+User {2}
+IdentityFile {0}/user_key
+IdentitiesOnly yes
+IdentityAgent none
+UserKnownHostsFile {0}/known_hosts
+StrictHostKeyChecking yes
+"""
+
+
 @contextmanager
 def sshd(folder, inside=(), environment="UNUSED=1"):
     """Gives a client's configuration, in which the server is `far`."""
@@ -54,15 +77,8 @@ def sshd(folder, inside=(), environment="UNUSED=1"):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host_key.pub').read_text()}")
-    (folder / "sshd_config").write_text(
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host_key\nAuthorizedKeysFile {folder}/user_key.pub\n"
-        "PidFile none\nUsePAM no\nStrictModes no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
-        f"PermitUserRC no\nSetEnv HOME={folder} {environment}\n"
-    )
-    (folder / "ssh_config").write_text(
-        f"Host far\nHostName 127.0.0.1\nPort {port}\nUser {getpass.getuser()}\nIdentityFile {folder}/user_key\n"
-        f"IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile {folder}/known_hosts\nStrictHostKeyChecking yes\n"
-    )
+    (folder / "sshd_config").write_text(SERVER_SETTINGS.format(folder, port, environment))
+    (folder / "ssh_config").write_text(CLIENT_SETTINGS.format(folder, port, getpass.getuser()))
     log = folder / "sshd.log"
     with daemon(log, *inside, shutil.which("sshd", path=PATH), "-D", "-e", "-f", folder / "sshd_config"):
         wait_for(lambda: "Server listening" in log.read_text())

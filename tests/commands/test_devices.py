@@ -82,7 +82,12 @@ def complaint(verdict):
     ("old", "new", "outcome", "words"),
     [
         ("sum[i] =", 'asm volatile("bar.sync 0;"); sum[i] =', "undecided", "not run: there is no GPU"),
-        ("    add<<<", '    asm volatile("nop");\n    add<<<', "infeasible", "`asm` is not allowed"),
+        (
+            "    add<<<",
+            '    asm volatile("nop");\n    add<<<',
+            "infeasible",
+            "kernel.cu:9: `__asm__` is not allowed",
+        ),
         (
             "    add<<<",
             "    cudaMemcpy(out[0], in[0], 4, cudaMemcpyDefault);\n    add<<<",
@@ -129,6 +134,23 @@ def test_a_wrong_gpu_kernel_fails(verify, play, old, new, words):
     assert words in complaint(verify("cuda", old, new, status=1))
 
 
+VARYING = """
+__global__ void add(const float* x, const float* y, float* sum, long count) {
+    const long i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count) sum[i] = x[i] + y[i];
+}
+extern "C" void run(void* const* in, void* const* out, const long* sizes, void*, void*) {
+    add<<<(sizes[0] + 63) / 64, 64>>>((const float*)in[0], (const float*)in[1], (float*)out[0], sizes[0]);
+}
+"""
+
+
+def test_a_device_follows_sizes_that_vary(evokernel, play, tmp_path):
+    (tmp_path / "add.cu").write_text(VARYING)
+    verdict = evokernel("verify", ADD, tmp_path / "add.cu", "--target", "cuda", "--vary", "count=3,500")
+    assert [at["sizes"]["count"] for at in verdict["latency"]["by_size"]] == [3, 500]
+
+
 def test_a_failing_device_gives_no_verdict(evokernel, verify, play):
     assert "CUDA error 214" in verify("cuda", "256, 0,", "13, 0,", status=3)["error"]
     assert evokernel("log")["attempts"] == []
@@ -171,9 +193,8 @@ def test_what_canns_failures_mean(verify, play):
     assert "ACL error 507035" in complaint(
         verify("ascend", launch, "// The core fails here.\n" + launch, status=1)
     )
-    declared = 'extern "C" int aclrtFree(void*);\nextern "C" void run(void* const* in, void* const* out, const int64_t*, void*, void* stream) {\naclrtFree(0);'
-    old = 'extern "C" void run(void* const* in, void* const* out, const int64_t*, void*, void* stream) {'
-    assert "`aclrtFree`" in complaint(verify("ascend", old, declared, status=1))
+    declared = 'extern "C" int aclrtFree(void*);\nint freed = aclrtFree(nullptr);\nusing namespace'
+    assert "`aclrtFree`" in complaint(verify("ascend", "using namespace", declared, status=1))
     play("bisheng", "error while loading shared libraries")
     assert "fails even on an empty file" in verify("ascend", "kBlocks = 8", "kBlocks = 16", status=3)["error"]
 
@@ -191,6 +212,11 @@ def test_promote_records_measured_beside_modelled(evokernel, play):
     promoted = evokernel("promote", ADD)
     assert (promoted["target"], promoted["latency_kind"]) == ("ascend", "measured")
     assert promoted["modelled_us"] > 0 and best[:8] in promoted["summary"]
+
+    # The search goes on from it, with the emulator's recipes, and ends against PyTorch on the device.
+    report = evokernel("run", ADD, "--target", "ascend", "--budget", 1)["tasks"][0]
+    assert evokernel("log", "--target", "ascend")["attempts"][-1]["parent"] == promoted["commit"]
+    assert report["baseline_us"] == pytest.approx(100)
 
 
 def test_an_operator_project_is_built_by_msopgen_and_called_through_aclnn(evokernel, play, tmp_path):

@@ -14,6 +14,7 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
+using ::testing::StartsWith;
 
 /// Runs shell commands in each kind of sandbox, against files and a listener that the test makes.
 class Sandboxes : public ::testing::TestWithParam<Isolation> {
@@ -70,6 +71,14 @@ TEST_P(Sandboxes, HaveNoNetwork) {
         job(fmt::format("echo > /dev/tcp/127.0.0.1/{} && echo reached", ntohs(address.sin_port)));
     EXPECT_THAT(output_of(connect, Isolation::None), HasSubstr("reached"));
     EXPECT_THAT(output_of(connect), Not(HasSubstr("reached")));
+    EXPECT_THAT(output_of(Grant{.devices = {"/dev/null"}}.given_to(connect)), Not(HasSubstr("reached")));
+}
+
+TEST_P(Sandboxes, ShowOnlyTheDeviceThatIsGranted) {
+    write_file(hidden.path() / "other", "other");
+    const auto read_both = job(fmt::format("cat '{0}/file' '{0}/other'", hidden.path().string()));
+    EXPECT_THAT(output_of(Grant{.devices = {hidden.path() / "file"}}.given_to(read_both)),
+                StartsWith("privatecat: "));
 }
 
 TEST_P(Sandboxes, LimitFilesOutputAndProcesses) {

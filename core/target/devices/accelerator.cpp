@@ -10,6 +10,10 @@ namespace {
 constexpr Seconds kOpeningLimit{120};
 constexpr Seconds kProfilingLimit{600};
 
+bool is_within(const fs::path& path, const fs::path& folder) {
+    return (path / "").string().starts_with((folder / "").string());
+}
+
 Printed run_in(const Sandbox& sandbox, const Job& job, Seconds limit, const std::stop_token& stop) {
     auto process = sandbox.start(job, stop);
     const auto status = process.wait(limit);
@@ -65,6 +69,7 @@ std::optional<std::string> first_visible(const char* variable) {
 }
 
 std::vector<fs::path> to_be_shown(const std::vector<fs::path>& paths) {
+    // The prefix of a tool in ~/bin is the whole home folder, which is never shown.
     std::set<fs::path> all;
     for (const auto& path : paths) {
         if (path.is_absolute() && fs::exists(path))
@@ -72,11 +77,11 @@ std::vector<fs::path> to_be_shown(const std::vector<fs::path>& paths) {
     }
     std::vector<fs::path> shown{"/usr", "/bin", "/sbin", "/lib", "/lib64"};
     const auto system_paths = std::ssize(shown);
+    const auto home = fs::weakly_canonical(environment_variable("HOME"));
     for (const auto& path : all) {
-        const auto holds_it = [&](const fs::path& folder) {
-            return (path / "").string().starts_with((folder / "").string());
-        };
-        if (std::ranges::none_of(shown, holds_it)) shown.push_back(path);
+        const auto holds_it = [&](const fs::path& folder) { return is_within(path, folder); };
+        if (std::ranges::none_of(shown, holds_it) && !is_within(home, fs::canonical(path)))
+            shown.push_back(path);
     }
     return {shown.begin() + system_paths, shown.end()};
 }

@@ -16,10 +16,8 @@ from typing import Any
 
 MOST_JOBS = 16
 # Nearly all of the worker's files include these.
-COMMON_HEADERS = (
-    "algorithm array chrono filesystem functional map mutex optional set span sstream stop_token string vector "
-    "fmt/format.h nlohmann/json.hpp tl/expected.hpp"
-)
+COMMON_HEADERS = """algorithm array chrono filesystem functional map mutex optional set span sstream
+stop_token string vector fmt/format.h nlohmann/json.hpp tl/expected.hpp"""
 # OpenSSL's headers differ between architectures, and this is all of it that is used.
 SHA_HEADER = """#include <cstddef>
 #define SHA256_DIGEST_LENGTH 32
@@ -53,7 +51,8 @@ class _Builder:
         )
         if done.returncode != 0:
             raise OSError(
-                f"the worker does not build. It needs GCC 12 or later, which EVOKERNEL_CXX can name, and glibc 2.34.\n"
+                "the worker does not build. It needs glibc 2.34, and GCC 12 or later, "
+                "which EVOKERNEL_CXX can name.\n"
                 f"$ {shlex.join(command)}\n{done.stderr.decode(errors='replace')[:3000]}"
             )
 

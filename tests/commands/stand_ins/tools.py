@@ -97,9 +97,7 @@ def npu_smi():
     print("| Chip          | Bus-Id       | AICore(%)  Memory-Usage(MB)  HBM-Usage(MB)         |")
     for device in (0, 1):
         print(f"| {device}     910B3   | OK           | 90.1       40                0    / 0              |")
-        print(
-            f"| 0             | 0000:C{device}:00.0 | {load}          0    / 0          3200 / 65536          |"
-        )
+        print(f"| 0             | 0000:C{device}:00.0 | {load}     0    / 0     3200 / 65536     |")
     print("| NPU     Chip  | Process id   | Process name      | Process memory(MB)              |")
     print("| No running processes found in NPU 0                                                |")
     print("| 1       0     | 4242         | python            | 110                             |")
