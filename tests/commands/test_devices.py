@@ -253,3 +253,7 @@ def test_doctor_runs_an_add_and_saves_every_command(evokernel, play):
 def test_doctor_fails_only_for_what_was_asked_for(evokernel, monkeypatch, tmp_path):
     monkeypatch.setitem(ENVIRONMENT, "ASCEND_HOME_PATH", str(tmp_path / "none"))
     assert "Install CANN" in evokernel.text("doctor", "--target", "ascend", status=3)
+    monkeypatch.setitem(ENVIRONMENT, "CUDA_VISIBLE_DEVICES", "")
+    checks = evokernel("doctor", "--host", "local")["checks"]
+    assert [check["health"] for check in checks if check["item"] == "Add"] == ["good", "good"]
+    assert sum(check["health"] == "missing" for check in checks) == 2
