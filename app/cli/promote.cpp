@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/cli/output.h"
+#include "app/cli/recorded.h"
 #include "core/engine/engine.h"
 
 namespace evokernel::cli {
@@ -14,14 +14,7 @@ ExitStatus promote(const Arguments& arguments) {
     const auto emulated = engine.load(file, arguments.options_for("ascend-emu")).problem.id;
     const auto attempt = engine.promote(emulated);
     progress.set_activity("");
-
-    if (arguments.json) {
-        print_json(attempt_json(attempt));
-    } else {
-        print_verdict(attempt.verdict);
-        print_line("Recorded as " + attempt.short_commit());
-    }
-    return status_of(attempt.verdict);
+    return report_recorded(attempt, arguments);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "app/cli/batch.h"
 #include "app/cli/command.h"
-#include "app/cli/output.h"
+#include "app/cli/recorded.h"
 #include "core/engine/engine.h"
 #include "core/engine/own_work.h"
 #include "core/target/project/reading.h"
@@ -26,14 +26,7 @@ ExitStatus verify_one(const Arguments& arguments) {
     const auto& attempt =
         engine.verify_edit(problem.id, source, parent, "From " + candidate.filename().string());
     progress.set_activity("");
-
-    if (arguments.json) {
-        print_json(attempt_json(attempt));
-    } else {
-        print_verdict(attempt.verdict);
-        print_line("Recorded as " + attempt.short_commit());
-    }
-    return status_of(attempt.verdict);
+    return report_recorded(attempt, arguments);
 }
 
 ExitStatus verify(const Arguments& arguments, const BatchOptions& batch) {
