@@ -104,6 +104,7 @@ signals:
     void problem_added(int problem);
     void problem_changed(int problem);
     void attempt_coming(evokernel::ui::Place place);
+    void attempt_listed();  ///< before anything else has changed with it
     void attempt_added(evokernel::ui::Place place);
     void edit_verified(const evokernel::Attempt& attempt);
     void compiled(const evokernel::events::Compiled& result);

@@ -90,6 +90,7 @@ void Session::handle(events::AttemptRecorded& event) {
     emit attempt_coming(place);
     record.attempts.push_back(outline_of(attempt));
     places_[attempt.commit] = place;
+    emit attempt_listed();
     if (record.best() != nullptr) best_[place.problem] = record.best()->number - 1;
     emit attempt_added(place);
     log(place.problem, fmt::format("#{} {}. {}", attempt.number, describe_result(attempt.verdict),

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/hash.h"
+#include "core/domain/verdict_text.h"
 #include "core/engine/pool_notes.h"
 #include "core/generate/review.h"
 #include "core/memory/api_lookup.h"
@@ -26,13 +27,13 @@ std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& v
     std::vector<PoolEntry> entries;
     for (const auto* attempt : feasible) {
         const auto value = values.of(attempt->start_point_id(), Stage::Refining, attempt->target);
-        entries.push_back({.item = attempt->start_point_id(),
-                           .kind = "start point",
-                           .title = fmt::format("#{}, {}", attempt->number,
-                                                format_duration(attempt->verdict.latency->microseconds)),
-                           .q_before = value.q,
-                           .q_after = value.q,
-                           .visits = value.visits});
+        entries.push_back(
+            {.item = attempt->start_point_id(),
+             .kind = "start point",
+             .title = fmt::format("#{}, {}", attempt->number, describe_result(attempt->verdict)),
+             .q_before = value.q,
+             .q_after = value.q,
+             .visits = value.visits});
     }
     if (starts_by_value(options.method))
         std::ranges::stable_sort(entries, std::greater{}, &PoolEntry::q_before);

@@ -85,6 +85,7 @@ private:
             item.id = "note/" + QUuid::createUuid().toString(QUuid::Id128).left(12).toStdString();
         session_.put_item(item);
         session_.select_item(item.id);
+        emit session_.panel_wanted("item");
     }
 
     Session& session_;

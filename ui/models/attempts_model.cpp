@@ -8,11 +8,15 @@
 namespace evokernel::ui {
 namespace {
 
+QString short_form(const Latency& latency) {
+    return qt(format_duration(latency.microseconds)) + (latency.kind == LatencyKind::Modelled ? " mod." : "");
+}
+
 QString headline(const ProblemRecord& record, const Attempt* best) {
     if (best == nullptr) return record.attempts.empty() ? "" : "unsolved";
     const bool is_compared = record.baseline && record.baseline->commit == best->commit &&
                              record.baseline->is_complete && !record.problem.degenerate;
-    if (!is_compared) return qt(describe_result(best->verdict));
+    if (!is_compared) return short_form(*best->verdict.latency);
     return qformat("{:.2f}× {}", record.baseline->speedup(),
                    record.baseline->others.empty() ? "PyTorch" : record.baseline->fastest().first);
 }
@@ -51,10 +55,7 @@ QVariant attempt_data(const Attempt& attempt, bool is_best, int column, int role
                                 describe_standing(verdict))
                             .trimmed());
     if (role != Qt::DisplayRole) return {};
-    if (is_timed)
-        return qformat("{} {}", format_duration(verdict.latency->microseconds),
-                       verdict.latency->kind == LatencyKind::Modelled ? "mod." : "")
-            .trimmed();
+    if (is_timed) return short_form(*verdict.latency);
     return qformat("{} {}{}{}", attempt.number, is_best ? "★ " : "",
                    attempt.by_hand()    ? "✎ "
                    : attempt.redoes > 0 ? "↺ "
@@ -73,10 +74,8 @@ AttemptsModel::AttemptsModel(const Session& session, QObject* parent)
     connect(&session, &Session::attempt_coming, this, [this](Place place) {
         beginInsertRows(index_of({place.problem}), place.attempt, place.attempt);
     });
-    connect(&session, &Session::attempt_added, this, [this](Place place) {
-        endInsertRows();
-        refresh(place.problem);
-    });
+    connect(&session, &Session::attempt_listed, this, [this] { endInsertRows(); });
+    connect(&session, &Session::attempt_added, this, [this](Place place) { refresh(place.problem); });
     connect(&session, &Session::problem_changed, this, &AttemptsModel::refresh);
 }
 

@@ -54,7 +54,9 @@ private:
     void describe(const MemoryItem& item) {
         page_.add(qt(item.title),
                   item.steering == Steering::Free ? "" : qformat("({})", name_of(item.steering)));
-        page_.add("", qt(abridge(trim(item.text), 8000)));
+        // A seed's prose is wrapped to suit its file.
+        const auto text = qt(abridge(trim(item.text), 8000));
+        page_.add("", item.origin == "seed" && item.kind != ItemKind::Api ? text.simplified() : text);
         if (item.recipe) {
             std::vector<std::string> settings;
             for (const auto& [knob, value] : item.recipe->sets)

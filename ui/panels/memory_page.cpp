@@ -21,7 +21,7 @@ constexpr int kTypingPauseMilliseconds = 120;
 class MemoryPage : public QWidget {
 public:
     explicit MemoryPage(Session& session) : session_(session) {
-        set_column_widths(*table_->horizontalHeader(), {0, 11, 9, 9, 8, 7, 8});
+        set_column_widths(*table_->horizontalHeader(), {0, 10, 7, 7, 7, 7, 7});
         for (const int column : {MemoryModel::Drafting, MemoryModel::Refining})
             table_->setItemDelegateForColumn(column, new SignedBar(table_));
         table_->horizontalHeader()->setSortIndicator(MemoryModel::Visits, Qt::DescendingOrder);

@@ -59,7 +59,8 @@ QCategoryAxis* make_axis(const Axis& axis, std::vector<double> positions, int mo
     drawn->setTruncateLabels(false);
     drawn->setRange(low, high);
     drawn->setStartValue(low);
-    for (const double tick : ticks_between(low, high, axis, std::max(most_ticks, 3))) {
+    for (const double tick :
+         ticks_between(low, high, axis, std::max(most_ticks, axis.is_logarithmic ? 3 : 5))) {
         if (const double position = position_of(tick, axis); position > low && position < high)
             drawn->append(axis.label(tick).toHtmlEscaped(), position);
     }
