@@ -11,8 +11,9 @@ ExitStatus repair(const Arguments& arguments) {
     const auto& folder = arguments.engine.workspace;
     const auto done = repair_workspace(folder);
     const bool was_rebuilt = !done.fault.empty();
-    if (was_rebuilt)
-        Records(folder, Workspace::Access::Write);  // which carries out the history's revocations again
+    if (was_rebuilt) {
+        const Records opened(folder, Workspace::Access::Write);  // which carries out the revocations again
+    }
     if (arguments.json) {
         print_json({{"rebuilt", was_rebuilt},
                     {"fault", or_null(was_rebuilt, [&] { return done.fault; })},

@@ -36,6 +36,54 @@ def test_format_1_opens_and_resumes(evokernel):
     assert evokernel.git("rev-parse", resumed["commit"] + "^").strip() == resumed["parent"]
 
 
+def format_of(evokernel):
+    with contextlib.closing(sqlite3.connect(evokernel.workspace / "workspace.db")) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def everything(evokernel):
+    attempts = [evokernel("show", attempt["commit"]) for attempt in evokernel("log")["attempts"]]
+    return attempts, evokernel("memory", "list")
+
+
+def test_only_a_writer_migrates_format_1(evokernel):
+    restore(STORED / "format-1", evokernel.workspace)
+    before = everything(evokernel)
+    assert format_of(evokernel) == 1
+    evokernel("memory", "pin", "ascend/double-buffer")
+    assert format_of(evokernel) == 2
+    assert everything(evokernel) == before
+
+
+def test_format_1_is_rebuilt_from_its_history(evokernel):
+    restore(STORED / "format-1", evokernel.workspace)
+    attempts, memory = everything(evokernel)
+    (evokernel.workspace / "workspace.db").write_text("damaged" * 100)
+    assert "evokernel repair" in evokernel("log", status=3)["error"]
+    assert "format 1" in " ".join(evokernel("repair")["losses"])
+    rebuilt_attempts, rebuilt_memory = everything(evokernel)
+    assert rebuilt_attempts == attempts
+    assert [item for item in rebuilt_memory["items"] if item["visits"]] == [
+        item for item in memory["items"] if item["visits"]
+    ]
+    assert not evokernel("repair")["rebuilt"]
+
+
+def test_format_2_opens_and_is_rebuilt_with_its_revocation(evokernel):
+    restore(STORED / "format-2", evokernel.workspace)
+    attempts, memory = everything(evokernel)
+    assert [attempt["outcome"] for attempt in attempts] == ["feasible", "feasible", "infeasible"]
+    assert attempts[2]["gates"]["correctness"]["message"] == "revoked: an example"
+    trace = next(item for item in memory["items"] if item["title"].startswith("square #2"))
+    assert evokernel("memory", "show", trace["item"])["code"] == attempts[1]["source"]
+    (evokernel.workspace / "workspace.db").unlink()
+    evokernel("repair")
+    assert everything(evokernel) == (attempts, memory)
+
+    assert evokernel("revoke", attempts[1]["commit"][:8])["best_commit"] == attempts[0]["commit"]
+    assert not any(item["visits"] for item in evokernel("memory", "list")["items"])
+
+
 def test_pack_1_imports_whole(evokernel):
     imported = evokernel("memory", "import", STORED / "version-1.pack")
     assert (imported["items"], imported["updates"]) == (4, 1)

@@ -76,7 +76,7 @@ TEST_F(Experiments, AStartingMemoryLacksTheScoredTasksAndMayBeShuffled) {
     const auto learned = values_under(StartingValues::Learned);
     EXPECT_THAT(learned, ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
     EXPECT_THAT(values_under(StartingValues::Shuffled),
-                AllOf(::testing::UnorderedElementsAreArray(learned), ::testing::Ne(learned)));
+                ::testing::AllOf(::testing::UnorderedElementsAreArray(learned), ::testing::Ne(learned)));
     EXPECT_THAT(values_under(StartingValues::None), ::testing::Each(0));
 }
 
