@@ -49,7 +49,9 @@ const Plan& Compiler::plan_for(const Structure& structure) const {
         sum_before_products(program);
         inline_maps(program, structure.recompute != 0);
     }
-    if (structure.split_reductions != 0) split_reductions(program, cores);
+    // A multiprocessor needs several blocks at once to hide the latency of memory.
+    if (structure.split_reductions != 0)
+        split_reductions(program, hardware_.dialect == Dialect::Cuda ? 8 * cores : cores);
     if (fuse && structure.slice_percent != 0 && hardware_.dialect == Dialect::Cpu)
         slice_program(program, hardware_.local_bytes * structure.slice_percent / 100, cores);
     auto nests = form_nests(program, program.steps, fuse, cores);
@@ -62,7 +64,7 @@ std::string Compiler::source_for(const Schedule& schedule) const {
     switch (hardware_.dialect) {
         case Dialect::Cpu: return emit_cpu(plan, knobs, hardware_);
         case Dialect::AscendC: return emit_ascend(plan, knobs, hardware_);
-        default: throw Unsupported("the built-in generator writes no kernels for {}", hardware_.name);
+        default: return emit_cuda(plan, knobs, hardware_);
     }
 }
 

@@ -34,6 +34,12 @@ constexpr std::array kKnobs{
     Knob{"gemm_cache_percent", &Knobs::gemm_cache_percent, 100},
     Knob{"double_buffer", &Knobs::double_buffer},
     Knob{"keep_rows", &Knobs::keep_rows},
+    Knob{"block_warps", &Knobs::block_warps, 32},
+    Knob{"gemm_tile", &Knobs::gemm_tile, 128},
+    Knob{"tensor_cores", &Knobs::tensor_cores},
+    Knob{"shared_transpose", &Knobs::shared_transpose},
+    Knob{"atomics", &Knobs::atomics},
+    Knob{"fast_math", &Knobs::fast_math},
 };
 
 }  // namespace

@@ -40,6 +40,14 @@ struct Knobs : Structure {
     std::int64_t double_buffer = 0;
     std::int64_t keep_rows = 0;
 
+    // CUDA
+    std::int64_t block_warps = 0;
+    std::int64_t gemm_tile = 0;
+    std::int64_t tensor_cores = 0;
+    std::int64_t shared_transpose = 0;
+    std::int64_t atomics = 0;
+    std::int64_t fast_math = 0;
+
     /// Throws Unsupported for a knob that does not exist or is out of range.
     static Knobs from(const Schedule& schedule);
 

@@ -23,7 +23,8 @@ Example kind_of(const MemoryItem& item) {
 
 std::vector<MemoryItem> templates() {
     auto items = read_seed_memory();
-    std::erase_if(items, [](const MemoryItem& item) { return item.kind != ItemKind::Api; });
+    std::erase_if(items,
+                  [](const MemoryItem& item) { return item.kind != ItemKind::Api || item.serves("cuda"); });
     return items;
 }
 

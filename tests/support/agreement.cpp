@@ -7,6 +7,7 @@
 
 #include "core/base/random.h"
 #include "core/compiler/compiler.h"
+#include "tests/support/cuda_shim.h"
 
 namespace evokernel::testing {
 namespace {
@@ -36,6 +37,9 @@ Schedule tuned_schedule(const Schedule& changes) {
                      {"stream", 1},
                      {"prefetch", 1},
                      {"tile_percent", 100},
+                     {"tensor_cores", 1},
+                     {"shared_transpose", 1},
+                     {"atomics", 1},
                      {"double_buffer", 1}});
     return schedule;
 }
@@ -46,13 +50,18 @@ void expect_agreement(const std::string& task, const std::vector<std::string>& t
     auto schedules = others;
     schedules.insert(schedules.end(), {Schedule{}, tuned_schedule(), random_schedule(random)});
     const char* only = std::getenv("EVOKERNEL_TEST_TARGET");
-    for (const auto& target : targets) {
+    auto all_targets = targets;
+    if (std::ranges::count(targets, "cpu") > 0) all_targets.emplace_back("cuda");
+    for (const auto& target : all_targets) {
         if (only != nullptr && target != only) continue;
-        options.target = target;
+        const bool is_on_shim = target == "cuda";
+        options.target = is_on_shim ? "cpu" : target;
         const auto problem = lab().load(task, options);
         std::set<std::string> sources;
         for (const auto& schedule : schedules) {
-            const auto [source, is_new] = sources.insert(source_for(problem, schedule));
+            const auto [source, is_new] =
+                sources.insert(is_on_shim ? on_cuda_shim(cuda_source_for(problem, schedule))
+                                          : source_for(problem, schedule));
             if (is_new) {
                 EXPECT_EQ(lab().fault(problem, *source), "")
                     << target << ::testing::PrintToString(schedule) << "\n"

@@ -14,4 +14,7 @@ std::string emit_cpu(const Plan& plan, const Knobs& knobs, const Hardware& hardw
 /// Ascend C, with a kernel launch for each nest.
 std::string emit_ascend(const Plan& plan, const Knobs& knobs, const Hardware& hardware);
 
+/// CUDA C++, with a kernel launch for each nest.
+std::string emit_cuda(const Plan& plan, const Knobs& knobs, const Hardware& hardware);
+
 }  // namespace evokernel::compiler

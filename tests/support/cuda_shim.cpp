@@ -1,0 +1,28 @@
+#include "tests/support/cuda_shim.h"
+
+#include "core/base/paths.h"
+#include "core/base/text.h"
+#include "core/compiler/compiler.h"
+#include "core/target/target.h"
+
+namespace evokernel::testing {
+
+std::string cuda_source_for(const Problem& problem, const Schedule& schedule, int multiprocessors) {
+    auto hardware = find_target("cuda").hardware;
+    hardware.cores = multiprocessors;
+    return compiler::Compiler(problem, hardware).source_for(schedule);
+}
+
+std::string on_cuda_shim(std::string source) {
+    const auto folder = fs::canonical(paths::shared("resources")).parent_path() / "tests/support/cuda_shim";
+    // The tasks are small, so optimising the kernels would take longer than running them.
+    std::string shim = "#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n";
+    for (const auto* part : {"threads.h", "language.h", "wmma.h"})
+        shim += replace_all(read_text_file(folder / part), "#pragma once", "");
+    for (const auto* header : {"cuda_fp16.h", "cuda_bf16.h", "mma.h"})
+        source = replace_all(std::move(source), fmt::format("#include <{}>", header), "");
+    source = replace_all(replace_all(std::move(source), "<<<", " * shim::Launch("), ">>>", ")");
+    return shim + "#pragma GCC optimize(\"O0\")\n#line 1\n" + source;
+}
+
+}  // namespace evokernel::testing

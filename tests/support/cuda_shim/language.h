@@ -1,0 +1,47 @@
+#pragma once
+
+// CUDA's keywords, types and library, as far as generated kernels use them. It follows threads.h.
+
+#define __global__ static
+#define __device__
+#define __forceinline__ inline
+#define __launch_bounds__(threads)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __shared__ static  // blocks run one after another
+
+#define fabsf __builtin_fabsf
+#define floorf __builtin_floorf
+#define sqrtf __builtin_sqrtf
+#define tanhf __builtin_tanhf
+#define erff __builtin_erff
+#define sinf __builtin_sinf
+#define cosf __builtin_cosf
+#define expf __builtin_expf
+#define logf __builtin_logf
+#define __expf __builtin_expf
+#define __logf __builtin_logf
+
+using cudaStream_t = void*;
+using __half = _Float16;
+
+struct __nv_bfloat16 {
+    unsigned short bits;
+
+    __nv_bfloat16() = default;
+    explicit __nv_bfloat16(float value) {
+        const auto word = __builtin_bit_cast(unsigned, value);
+        bits = value == value ? (word + 0x7FFF + (word >> 16) % 2) >> 16 : 0x7FFF;
+    }
+    operator float() const { return __builtin_bit_cast(float, unsigned{bits} << 16); }
+};
+
+static void atomicAdd(float* total, float term) { *total += term; }
+
+// A device faults on a misaligned access, where a processor would not.
+#define __builtin_assume_aligned shim::aligned
+namespace shim {
+static void* aligned(const void* place, size_t bytes) {
+    require(reinterpret_cast<size_t>(place) % bytes == 0, "a misaligned address");
+    return const_cast<void*>(place);
+}
+}  // namespace shim
