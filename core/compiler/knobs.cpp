@@ -40,6 +40,7 @@ constexpr std::array kKnobs{
     Knob{"shared_transpose", &Knobs::shared_transpose},
     Knob{"atomics", &Knobs::atomics},
     Knob{"fast_math", &Knobs::fast_math},
+    Knob{"shift_taps", &Knobs::shift_taps},
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ struct Knobs : Structure {
     // Ascend
     std::int64_t double_buffer = 0;
     std::int64_t keep_rows = 0;
+    std::int64_t shift_taps = 0;
 
     // CUDA
     std::int64_t block_warps = 0;

@@ -18,3 +18,4 @@ INLINE Bits bits_of(Vec x) { return FloatBits{.value = x}.bits; }
 INLINE Vec from_bits(Bits x) { return FloatBits{.bits = x}.value; }
 INLINE Vec to_float(Bits x) { return static_cast<float>(x); }
 INLINE Vec square_root(Vec x) { return sqrt(x); }
+INLINE int32_t least(int64_t a, int64_t b) { return static_cast<int32_t>(a < b ? a : b); }

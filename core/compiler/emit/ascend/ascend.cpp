@@ -1,27 +1,62 @@
-#include "core/compiler/emit/ascend/kernel.h"
+#include "core/compiler/emit/ascend/cube.h"
 #include "core/compiler/emit/emit.h"
 #include "core/compiler/emit/workspace.h"
 
 namespace evokernel::compiler {
 namespace {
 
-void write_kernel(Code& code, const Plan& plan, const Nest& nest, const AscendKernel& kernel) {
-    std::vector<std::string> parameters;
-    for (const auto id : kernel.arguments) {
+// A longer scalar loop would outlast a verification's time limit, so even a draft has tiles there.
+constexpr std::int64_t kLongestScalarLoop = 1 << 25;
+
+constexpr std::string_view kCubeHeaders =
+    "#define ASCENDC_CUBE_ONLY\n#include \"kernel_operator.h\"\n#include \"lib/matmul_intf.h\"\n\n";
+
+AscendKernel kernel_for(const Plan& plan, const Nest& nest, Knobs knobs, const Hardware& hardware,
+                        Arithmetic& arithmetic) {
+    arithmetic.restart();
+    if (auto product = as_cube_product(plan, nest, knobs))
+        return cube_kernel(plan, nest, *product, knobs.parallel != 0 ? hardware.cores / 2 : 1, arithmetic);
+    const bool is_long =
+        std::ranges::any_of(nest.steps, [](const Step& step) { return step.iterations() > kLongestScalarLoop; });
+    if (is_long && knobs.tile_percent == 0) knobs.tile_percent = 100;
+    auto kernel = knobs.vectorize != 0 || is_long ? vector_kernel(plan, nest, knobs, hardware, arithmetic) : std::nullopt;
+    return kernel ? std::move(*kernel) : scalar_kernel(plan, nest, arithmetic);
+}
+
+/// The tensors that pass through one vector kernel and no other, where they are too large for L2 to help.
+std::set<BufferId> streamed_buffers(const Plan& plan, const Hardware& hardware) {
+    std::set<BufferId> streamed;
+    std::int64_t bytes = 0;
+    for (BufferId id = 0; id < plan.buffers.size(); ++id) {
         const auto& buffer = plan.buffers[id];
-        parameters.push_back(fmt::format("GM_ADDR gm_{}", buffer.name));
+        Size touched = 0;
+        for (const auto& nest : plan.nests) {
+            for (const auto& step : nest.steps) touched += step.touches(id) ? step.iterations() : 0;
+        }
+        if (touched != buffer.elements || (buffer.storage != Storage::Input && buffer.storage != Storage::Output)) continue;
+        streamed.insert(id);
+        bytes += buffer.most_bytes();
     }
+    return bytes > hardware.shared_cache_bytes ? streamed : std::set<BufferId>{};
+}
+
+void write_kernel(Code& code, const Plan& plan, const Nest& nest, const AscendKernel& kernel,
+                  const std::set<BufferId>& streamed) {
+    const bool is_cube = !kernel.tiling.empty();
+    std::vector<std::string> parameters;
+    for (const auto id : kernel.arguments) parameters.push_back("GM_ADDR gm_" + plan.buffers[id].name);
     for (const auto& size : plan.sizes) parameters.push_back("int64_t " + size.name);
+    if (is_cube) parameters.emplace_back("TCubeTiling tiling");
+    code.line("// {}", kernel.summary);
     code.open_function("extern \"C\" __global__ __aicore__ void " + plan.name_of(nest), parameters);
-    code.line("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);");
+    code.line("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{}_ONLY);", is_cube ? "AIC" : "AIV");
     for (const auto id : kernel.arguments) {
         const auto& buffer = plan.buffers[id];
-        if (is_floating(buffer.dtype) && buffer.dtype != DType::Float32)
-            throw Unsupported("the built-in generator writes no Ascend C for {}", name_of(buffer.dtype));
-        const auto type = element_type(buffer.dtype, "half", "bfloat16_t");
+        const auto type = ascend_type(buffer.dtype);
         code.line("GlobalTensor<{}> {};", type, buffer.name);
         code.line("{0}.SetGlobalBuffer((__gm__ {1}*)gm_{0}, {2});", buffer.name, type,
                   buffer.elements.text());
+        if (streamed.contains(id)) code.line("{}.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);", buffer.name);
     }
     code.append(kernel.body);
     code.close();
@@ -37,31 +72,35 @@ std::string device_pointer(BufferId id, const Buffer& buffer, const WorkspaceLay
 }  // namespace
 
 std::string emit_ascend(const Plan& plan, const Knobs& knobs, const Hardware& hardware) {
+    const auto packed = with_matrices_packed(plan, knobs);
+    const auto streamed = knobs.stream != 0 && knobs.vectorize != 0 ? streamed_buffers(packed, hardware) : std::set<BufferId>{};
     Arithmetic arithmetic(false);
     arithmetic.need("ascend/scalar.h");
     Code code;
     std::vector<AscendKernel> kernels;
     std::set<BufferId> used;
-    for (const auto& nest : plan.nests) {
-        arithmetic.restart();
-        auto kernel =
-            knobs.vectorize != 0 ? vector_kernel(plan, nest, knobs, hardware, arithmetic) : std::nullopt;
-        kernels.push_back(kernel ? std::move(*kernel) : scalar_kernel(plan, nest, arithmetic));
-        write_kernel(code, plan, nest, kernels.back());
+    for (const auto& nest : packed.nests) {
+        kernels.push_back(kernel_for(packed, nest, knobs, hardware, arithmetic));
+        write_kernel(code, packed, nest, kernels.back(), streamed);
         used.insert(kernels.back().arguments.begin(), kernels.back().arguments.end());
     }
-    const WorkspaceLayout workspace(plan, used);
-    open_run(code, plan, workspace.shared_bytes, true);
+    const WorkspaceLayout workspace(packed, used);
+    open_run(code, packed, workspace.shared_bytes, true);
+    bool uses_cube = false;
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         std::vector<std::string> arguments;
         for (const auto id : kernels[i].arguments)
-            arguments.push_back(device_pointer(id, plan.buffers[id], workspace));
-        for (const auto& size : plan.sizes) arguments.push_back(size.name);
-        code.call(fmt::format("{}<<<{}, nullptr, stream>>>", plan.name_of(plan.nests[i]), kernels[i].blocks),
+            arguments.push_back(device_pointer(id, packed.buffers[id], workspace));
+        for (const auto& size : packed.sizes) arguments.push_back(size.name);
+        if (!kernels[i].tiling.empty()) {
+            arguments.push_back(kernels[i].tiling);
+            uses_cube = true;
+        }
+        code.call(fmt::format("{}<<<{}, nullptr, stream>>>", packed.name_of(packed.nests[i]), kernels[i].blocks),
                   arguments, ";");
     }
     code.close();
-    return arithmetic.helpers() + code.text();
+    return std::string(uses_cube ? kCubeHeaders : "") + arithmetic.helpers() + code.text();
 }
 
 }  // namespace evokernel::compiler

@@ -1,125 +1,157 @@
 #include "core/compiler/emit/ascend/calls.h"
 
+#include <algorithm>
+
 namespace evokernel::compiler {
 namespace {
 
-constexpr std::string_view kScratchPrefix = "scratch";
+bool commutes(Op op) { return op == Op::Add || op == Op::Multiply || op == Op::Maximum || op == Op::Minimum; }
+
+/// The high-level maths needs room to work in, and may not write over its source.
+bool is_high_level(Op op) { return op >= Op::Tanh; }
+
+template <class Words>
+std::string_view word_for(Spread spread, const Words& words) {
+    return words.at(static_cast<std::size_t>(spread));
+}
+
+std::string_view cover_of(Spread spread) { return word_for(spread, std::array{"", "Column", "Line", "Whole"}); }
+
+}  // namespace
+
+std::string_view count_of(Spread spread) { return word_for(spread, std::array{"1", "lines", "width", "count"}); }
+std::string_view span_of(Spread spread) { return word_for(spread, std::array{"", "one_line(lines)", "one_line(width)", "span"}); }
 
 std::string_view call_name(Op op) {
     static const std::map<Op, std::string_view> names{
         {Op::Add, "Add"},         {Op::Subtract, "Sub"}, {Op::Multiply, "Mul"}, {Op::Divide, "Div"},
         {Op::Maximum, "Max"},     {Op::Minimum, "Min"},  {Op::IfLess, "LT"},    {Op::IfLessEqual, "LE"},
-        {Op::IfEqual, "EQ"},      {Op::Absolute, "Abs"}, {Op::Floor, "Floor"},  {Op::SquareRoot, "Sqrt"},
+        {Op::IfEqual, "EQ"},      {Op::Absolute, "Abs"}, {Op::SquareRoot, "Sqrt"},
         {Op::Exponential, "Exp"}, {Op::Logarithm, "Ln"}, {Op::Tanh, "Tanh"},    {Op::Erf, "Erf"},
         {Op::Sine, "Sin"},        {Op::Cosine, "Cos"}};
     return names.at(op);
 }
 
-bool commutes(Op op) { return op == Op::Add || op == Op::Multiply || op == Op::Maximum || op == Op::Minimum; }
-
-/// The high-level maths may not write over its source.
-bool works_in_place(Op op) { return op < Op::Tanh && op != Op::Floor; }
-
-}  // namespace
-
-std::string_view combining_call(Reduction reduction) {
+Op combining(Reduction reduction) {
     constexpr std::array kOps{Op::Add, Op::Multiply, Op::Maximum, Op::Minimum};
-    return call_name(kOps.at(static_cast<std::size_t>(reduction)));
+    return kOps.at(static_cast<std::size_t>(reduction));
 }
 
-std::string VectorCalls::take_scratch() {
-    const auto free = static_cast<std::size_t>(std::ranges::find(busy_, false) - busy_.begin());
-    busy_.resize(std::max(busy_.size(), free + 1));
-    busy_[free] = true;
-    return fmt::format("{}{}", kScratchPrefix, free);
+TileValue VectorCalls::lasting(const std::string& name, Spread spread, std::int64_t floats) {
+    if (std::ranges::count(tensors_, name, &Tensor::name) == 0) tensors_.push_back({name, spread, floats});
+    return {name, spread};
+}
+
+TileValue VectorCalls::scratch(Spread spread) {
+    int number = 0;
+    for (auto& tensor : tensors_) {
+        if (!tensor.is_scratch || tensor.spread != spread) continue;
+        if (!std::exchange(tensor.is_busy, true)) return {tensor.name, spread};
+        ++number;
+    }
+    tensors_.push_back({fmt::format("{}{}", word_for(spread, std::array{"", "column", "line", "tile"}), number), spread, 1, true});
+    return {tensors_.back().name, spread};
 }
 
 void VectorCalls::release(const TileValue& value) {
-    if (value.text.starts_with(kScratchPrefix))
-        busy_[std::stoul(value.text.substr(kScratchPrefix.size()))] = false;
+    const auto tensor = std::ranges::find(tensors_, value.text, &Tensor::name);
+    if (tensor != tensors_.end()) tensor->is_busy = false;
 }
 
-TileValue VectorCalls::as_tensor(Code& code, const TileValue& value, std::vector<TileValue>& made) {
-    if (value.is_tensor) return value;
-    made.push_back({take_scratch(), true});
-    code.line("Duplicate({}, {}, count);", made.back().text, value.text);
-    return made.back();
+void VectorCalls::assign(const TileValue& to, const TileValue& value) {
+    if (!value.is_tensor())
+        code_.line("Duplicate({}, {}, {});", to.text, value.text, count_of(to.spread));
+    else if (value.spread != to.spread)
+        write_binary(Op::Maximum, to, value, value);
+    else if (value.text != to.text)
+        code_.line("Muls({}, {}, 1.0f, {});", to.text, value.text, count_of(to.spread));
 }
 
-void VectorCalls::write_operation(Code& code, Op op, const std::string& result, std::vector<TileValue> x) {
-    std::vector<TileValue> made;
-    if (commutes(op) && !x[0].is_tensor) std::swap(x[0], x[1]);
-    if (is_choice(op)) {
-        uses_mask_ = true;
-        const auto left = as_tensor(code, x[0], made);
-        code.line("Compare{}(mask, {}, {}, CMPMODE::{}, whole_repeats(count));",
-                  x[1].is_tensor ? "" : "Scalar", left.text, x[1].text, call_name(op));
-        code.line("Select({}, mask, {}, {}, SELMODE::VSEL_TENSOR_{}_MODE, count);", result,
-                  as_tensor(code, x[2], made).text, x[3].text, x[3].is_tensor ? "TENSOR" : "SCALAR");
-    } else if (x.size() == 1) {
-        code.line("{}({}, {}, count);", call_name(op), result, x[0].text);
-    } else if (!x[1].is_tensor && op == Op::Subtract) {  // A2 has neither Subs nor Divs
-        code.line("Adds({}, {}, -({}), count);", result, x[0].text, x[1].text);
-    } else if (!x[1].is_tensor && op == Op::Divide) {
-        code.line("Muls({}, {}, 1.0f / {}, count);", result, x[0].text, x[1].text);
+TileValue VectorCalls::widened(const TileValue& value, Spread spread, std::vector<TileValue>& spent) {
+    if (value.spread == spread) return value;
+    spent.push_back(scratch(spread));
+    assign(spent.back(), value);
+    return spent.back();
+}
+
+void VectorCalls::write_binary(Op op, const TileValue& result, const TileValue& a, const TileValue& b) {
+    const auto count = count_of(result.spread);
+    if (!b.is_tensor() && op == Op::Subtract) {  // A2 has no Subs
+        code_.line("Adds({}, {}, -({}), {});", result.text, a.text, b.text, count);
+    } else if (a.spread == result.spread && (!b.is_tensor() || b.spread == a.spread)) {
+        code_.line("{}{}({}, {}, {}, {});", call_name(op), b.is_tensor() ? "" : "s", result.text, a.text, b.text, count);
     } else {
-        code.line("{}{}({}, {}, {}, count);", call_name(op), x[1].is_tensor ? "" : "s", result,
-                  as_tensor(code, x[0], made).text, x[1].text);
+        arithmetic_.need("ascend/combine.h");
+        const auto operand = [&](const TileValue& value) {
+            if (value.spread != Spread::Column) return value.text;
+            return fmt::format("in_blocks({}, {}, lines)", lasting("blocks", Spread::Column, 8).text, value.text);
+        };
+        code_.call(fmt::format("broadcast<By::{}, {}, {}>", call_name(op), cover_of(a.spread), cover_of(b.spread)),
+                   {result.text, operand(a), operand(b), "span"}, ";");
     }
-    for (const auto& tensor : made) release(tensor);
 }
 
-std::string VectorCalls::write(Code& code, const Expr& value, const Loader& load,
-                               const std::string& destination) {
-    const auto program = linearise(value);
-    std::vector<std::size_t> last_use(program.size());
-    for (std::size_t position = 0; position < program.size(); ++position) {
-        for (const auto operand : program[position].operands) last_use[operand] = position;
-    }
-    busy_.assign(busy_.size(), false);
+void VectorCalls::write_choice(Op op, const TileValue& result, const std::vector<TileValue>& x) {
+    const auto count = count_of(result.spread);
+    code_.line("Compare{}(mask, {}, {}, CMPMODE::{}, whole_repeats({}));", x[1].is_tensor() ? "" : "Scalar", x[0].text,
+               x[1].text, call_name(op), count);
+    code_.line("Select({}, mask, {}, {}, SELMODE::VSEL_TENSOR_{}_MODE, {});", result.text, x[2].text, x[3].text,
+               x[3].is_tensor() ? "TENSOR" : "SCALAR", count);
+}
 
-    std::vector<TileValue> values;
-    for (const auto& instruction : program) {
-        const auto position = values.size();
-        std::vector<TileValue> operands;
-        std::vector<std::string> texts;
-        for (const auto operand : instruction.operands) {
-            operands.push_back(values[operand]);
-            texts.push_back(values[operand].text);
-        }
-        if (instruction.op == Op::Constant) {
-            values.push_back({float_literal(instruction.constant)});
-        } else if (instruction.op == Op::Load) {
-            values.push_back(load(instruction.access));
-        } else if (std::ranges::none_of(operands, &TileValue::is_tensor)) {
-            values.push_back({fmt::format("s{}", scalars_++)});
-            code.line("const float {} = {};", values.back().text, arithmetic_.spell(instruction.op, texts));
-        } else {
-            const auto release_dead = [&] {
-                for (const auto operand : instruction.operands) {
-                    if (last_use[operand] == position) release(values[operand]);
-                }
-            };
-            // A scalar operand may need a scratch tensor of its own, which must not be a dead operand's.
-            const bool in_place =
-                works_in_place(instruction.op) && !is_choice(instruction.op) && operands[0].is_tensor;
-            if (in_place) release_dead();
-            const auto result =
-                position + 1 == program.size() && !destination.empty() ? destination : take_scratch();
-            write_operation(code, instruction.op, result, operands);
-            if (!in_place) release_dead();
-            values.push_back({result, true});
-        }
+TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent, const std::string& destination) {
+    auto& x = operands;
+    auto spread = Spread::Number;
+    std::vector<std::string> texts;
+    for (const auto& operand : x) {
+        spread = spread | operand.spread;
+        texts.push_back(operand.text);
     }
-
-    const auto& [text, is_tensor] = values.back();
-    if (is_tensor && (destination.empty() || text == destination)) return text;
-    auto result = destination.empty() ? take_scratch() : destination;
-    if (is_tensor)
-        code.line("Muls({}, {}, 1.0f, count);", result, text);
-    else
-        code.line("Duplicate({}, {}, count);", result, text);
+    if (spread == Spread::Number) {
+        code_.line("const float number{} = {};", numbers_, arithmetic_.spell(op, texts));
+        return {fmt::format("number{}", numbers_++)};
+    }
+    if (commutes(op) && !x[0].is_tensor()) std::swap(x[0], x[1]);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const bool may_be_number = i % 2 == 1 && op != Op::Divide;
+        if (x[i].is_tensor() ? is_choice(op) : !may_be_number) x[i] = widened(x[i], spread, spent);
+    }
+    const auto release_spent = [&] {
+        for (const auto& value : std::exchange(spent, {})) release(value);
+    };
+    if (!is_high_level(op)) release_spent();
+    auto result = destination.empty() ? scratch(spread) : TileValue{destination, spread};
+    if (is_choice(op)) {
+        write_choice(op, result, x);
+    } else if (x.size() == 2) {
+        write_binary(op, result, x[0], x[1]);
+    } else if (op == Op::Floor) {
+        code_.line("Cast({}, {}, RoundMode::CAST_FLOOR, {});", result.text, x[0].text, count_of(spread));
+    } else {
+        if (is_high_level(op)) spent.push_back(scratch(spread));
+        code_.line("{}({}, {}, {}{});", call_name(op), result.text, x[0].text,
+                   is_high_level(op) ? spent.back().text + ".ReinterpretCast<uint8_t>(), " : "", count_of(spread));
+    }
+    release_spent();
     return result;
+}
+
+void VectorCalls::cast_by_half(std::string_view helper, const std::string& to, const std::string& from, Spread spread) {
+    arithmetic_.need("ascend/casts.h");
+    const auto work = scratch(spread);
+    code_.line("{}({}, {}, {}, {});", helper, to, from, work.text, count_of(spread));
+    release(work);
+}
+
+void VectorCalls::cast_from(DType type, const TileValue& to, const std::string& from) {
+    if (element_bytes(type) == 1) return cast_by_half("widen", to.text, from, to.spread);
+    code_.line("Cast({}, {}, RoundMode::CAST_{}, {});", to.text, from, element_bytes(type) == 2 ? "NONE" : "RINT", count_of(to.spread));
+}
+
+void VectorCalls::cast_to(DType type, const std::string& to, const TileValue& from) {
+    if (type == DType::Float32) return assign({to, from.spread}, from);
+    if (element_bytes(type) == 1) return cast_by_half("narrow", to, from.text, from.spread);
+    code_.line("Cast({}, {}, RoundMode::CAST_RINT, {});", to, from.text, count_of(from.spread));
 }
 
 }  // namespace evokernel::compiler

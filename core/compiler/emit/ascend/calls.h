@@ -1,41 +1,67 @@
 #pragma once
 
-#include "core/compiler/emit/code.h"
+#include "core/compiler/emit/ascend/layout.h"
 
 namespace evokernel::compiler {
 
-/// A value inside a vector kernel: a LocalTensor holding `count` elements, or one float.
+/// A value inside a vector kernel: a tensor of floats, or one float.
 struct TileValue {
     std::string text;
-    bool is_tensor = false;
+    Spread spread = Spread::Number;
+
+    bool is_tensor() const { return spread != Spread::Number; }
 };
 
-/// Turns an expression into vector calls over `count` elements, reusing scratch tensors as values die.
+/// The kernel's words for how many elements a tensor of that spread holds now, and for their Span.
+std::string_view count_of(Spread spread);
+std::string_view span_of(Spread spread);
+
+/// Writes vector calls, and keeps the tensors that they work in. Scratch tensors are reused as values die.
 class VectorCalls {
 public:
-    using Loader = std::function<TileValue(const Access&)>;
+    struct Tensor {
+        std::string name;
+        Spread spread = Spread::Whole;
+        std::int64_t floats = 1;  ///< for each element of the spread
+        bool is_scratch = false;
+        bool is_busy = true;
+    };
 
-    explicit VectorCalls(Arithmetic& arithmetic) : arithmetic_(arithmetic) {}
+    VectorCalls(Code& code, Arithmetic& arithmetic) : code_(code), arithmetic_(arithmetic) {}
 
-    /// Returns the tensor that holds `value`: `destination` if one is named, else a loaded or scratch tensor.
-    std::string write(Code& code, const Expr& value, const Loader& load, const std::string& destination = "");
+    /// A tensor that lasts for the whole kernel. The same name gives the same one.
+    TileValue lasting(const std::string& name, Spread spread, std::int64_t floats = 1);
+    TileValue scratch(Spread spread);
+    void release(const TileValue& value);
+    const std::vector<Tensor>& tensors() const { return tensors_; }
 
-    std::size_t scratch_tensors() const { return busy_.size(); }
-    bool uses_mask() const { return uses_mask_; }
+    /// One operation, after which the `spent` operands are free. A tensor result goes to `destination`, if
+    /// one is named.
+    TileValue apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent, const std::string& destination = "");
+
+    /// Copies `value` into `to`, broadcasting it if need be.
+    void assign(const TileValue& to, const TileValue& value);
+
+    /// `value` if it has that spread, or else a scratch tensor that has, which joins `spent`.
+    TileValue widened(const TileValue& value, Spread spread, std::vector<TileValue>& spent);
+
+    /// Converts between floats and elements of `type`.
+    void cast_from(DType type, const TileValue& to, const std::string& from);
+    void cast_to(DType type, const std::string& to, const TileValue& from);
 
 private:
-    std::string take_scratch();
-    void release(const TileValue& value);
-    TileValue as_tensor(Code& code, const TileValue& value, std::vector<TileValue>& made);
-    void write_operation(Code& code, Op op, const std::string& result, std::vector<TileValue> operands);
+    void write_binary(Op op, const TileValue& result, const TileValue& a, const TileValue& b);
+    void write_choice(Op op, const TileValue& result, const std::vector<TileValue>& x);
+    void cast_by_half(std::string_view helper, const std::string& to, const std::string& from, Spread spread);
 
+    Code& code_;
     Arithmetic& arithmetic_;
-    std::vector<bool> busy_;
-    int scalars_ = 0;
-    bool uses_mask_ = false;
+    std::vector<Tensor> tensors_;
+    int numbers_ = 0;
 };
 
-/// The vector call that combines two tensors as `reduction` does.
-std::string_view combining_call(Reduction reduction);
+/// The operation that combines two values as `reduction` does, and an operation's vector call.
+Op combining(Reduction reduction);
+std::string_view call_name(Op op);
 
 }  // namespace evokernel::compiler

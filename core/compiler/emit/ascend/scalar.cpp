@@ -1,28 +1,25 @@
 #include "core/compiler/emit/ascend/kernel.h"
 
 namespace evokernel::compiler {
+namespace {
+
+std::string converted(const std::string& value, DType type) {
+    if (type == DType::Float32) return value;
+    return fmt::format("{}({})", type == DType::Float16 ? "half" : type == DType::BFloat16 ? "ToBfloat16" : "int64_t", value);
+}
+
+}  // namespace
 
 AscendKernel scalar_kernel(const Plan& plan, const Nest& nest, Arithmetic& arithmetic) {
-    AscendKernel kernel;
+    AscendKernel kernel{"One element at a time, on one core."};
     auto& code = kernel.body;
-    const auto tensor = [&](BufferId buffer) {
-        kernel.arguments.insert(buffer);
-        return plan.buffers[buffer].name;
-    };
-    const Subscript subscript = [&](BufferId buffer, const std::string& place) {
-        return fmt::format("{}.GetValue({})", tensor(buffer), place);
-    };
     const auto load = [&](const Access& access) {
-        const auto& buffer = plan.buffers[access.buffer];
-        if (nest.is_row_value(access.buffer)) return row_variable(buffer);
-        const auto text = element(nest, access, subscript);
-        return buffer.dtype == DType::Float32 ? text : fmt::format("float(int64_t({}))", text);
+        return nest.is_row_value(access.buffer) ? row_variable(plan.buffers[access.buffer])
+                                                : kernel.number(plan, nest, access);
     };
     const auto store = [&](const Access& access, const std::string& value) {
-        const bool is_float = plan.buffers[access.buffer].dtype == DType::Float32;
-        code.call(tensor(access.buffer) + ".SetValue",
-                  {address(nest, access, subscript), is_float ? value : fmt::format("int64_t({})", value)},
-                  ";");
+        code.call(kernel.tensor(plan, access.buffer) + ".SetValue",
+                  {kernel.place(plan, nest, access), converted(value, plan.buffers[access.buffer].dtype)}, ";");
     };
 
     for (std::size_t axis = 0; axis < nest.rows.size(); ++axis)
