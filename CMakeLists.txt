@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(EvoKernel VERSION 0.1.0 LANGUAGES CXX)
 
-option(EVOKERNEL_WINDOW "Build the Qt workbench" ON)
+set(EVOKERNEL_WINDOW AUTO CACHE STRING "Build the Qt workbench: ON, OFF, or AUTO for wherever Qt 6 is found")
 option(EVOKERNEL_TESTS "Build the tests and benchmarks" ON)
+set(EVOKERNEL_SANITIZERS "" CACHE STRING "What -fsanitize checks, in all but the helpers that run in the sandbox")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,6 +23,13 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/emulator/include ${EVOKERNEL_SHARE}/
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+if(EVOKERNEL_WINDOW STREQUAL "AUTO")
+    find_package(Qt6 QUIET COMPONENTS Widgets Charts)
+    set(EVOKERNEL_WINDOW ${Qt6_FOUND})
+    if(NOT Qt6_FOUND)
+        message(NOTICE "Qt 6 Widgets and Charts were not found, so only the command line is built")
+    endif()
+endif()
 
 # Makes a static library of every source under the current folder.
 function(evokernel_library name)
@@ -41,3 +49,4 @@ if(EVOKERNEL_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+add_subdirectory(packaging)

@@ -8,7 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 set_up build
 if (($# == 0)); then
     command=run
-    [[ -z ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]] || command=gui
+    [[ -z ${DISPLAY:-}${WAYLAND_DISPLAY:-} || ! -x $root/build/bin/evokernel-workbench ]] || command=gui
     set -- "$command" softmax --target ascend-emu,cpu
     say "evokernel $*"
 fi

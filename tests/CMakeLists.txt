@@ -26,7 +26,7 @@ if(EVOKERNEL_WINDOW)
 endif()
 
 # packaging/test.sh makes this Python.
-add_test(NAME commands COMMAND ${PROJECT_BINARY_DIR}/test-python/bin/python -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/commands)
+add_test(NAME commands COMMAND ${PROJECT_SOURCE_DIR}/build/test-python/bin/python -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/commands)
 # The longest starts first.
 set_tests_properties(commands PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR} COST 1000 TIMEOUT 2400)
 

@@ -3,6 +3,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "app/cli/setup.h"
 #include "core/target/target.h"
 
 namespace evokernel::cli {
@@ -14,6 +15,7 @@ void declare_commands(Command& program) {
           declare_extract, declare_gui, declare_log, declare_show, declare_why, declare_repair,
           declare_report, declare_memory, declare_models, declare_export, declare_mcp})
         declare(program);
+    declare_setup(program);
 }
 
 void check_together(const Arguments& arguments) {
@@ -54,6 +56,7 @@ ExitStatus main(int count, char** words) {
         Arguments arguments{.json = as_json, .stop = stop_on_interrupt()};
         const auto action = Command::parse(count, words, arguments, declare_commands);
         check_together(arguments);
+        if (action) offer_set_up(words[1], arguments);
         return action ? action(arguments) : ExitStatus::Done;
     } catch (const InputError& error) {
         return fail(ExitStatus::BadInput, error.what(), as_json);

@@ -5,7 +5,7 @@
 
 namespace evokernel {
 
-/// The Python that packaging/setup.sh gives the worker's packages to, or else `python3`.
+/// The Python that `evokernel setup` gives the worker's packages to, or else `python3`.
 fs::path default_embedding_python();
 
 /// Runs `model`, a name on the model hub or a folder's absolute path, in a Python worker. The worker starts

@@ -40,7 +40,7 @@ PythonEnvironment PythonEnvironment::find(const std::stop_token& stop) {
     const auto interpreter = chosen_interpreter();
     const auto unusable = [&](std::string_view cause) {
         return EnvironmentError(
-            "{} cannot run tasks: {}. Run packaging/start.sh, or set EVOKERNEL_PYTHON to a Python with "
+            "{} cannot run tasks: {}. Run `evokernel setup`, or set EVOKERNEL_PYTHON to a Python with "
             "PyTorch",
             interpreter.string(), cause);
     };

@@ -13,7 +13,7 @@ struct PythonEnvironment {
     std::vector<fs::path> packages;  ///< its module search path
     std::vector<fs::path> prefixes;
 
-    /// EVOKERNEL_PYTHON, else the private environment of packaging/start.sh, else `python3`.
+    /// EVOKERNEL_PYTHON, else the private environment of `evokernel setup`, else `python3`.
     static PythonEnvironment find(const std::stop_token& stop);
 };
 

@@ -118,7 +118,7 @@ class Model:
 
 def describe(failure: Exception) -> str:
     if isinstance(failure, ModuleNotFoundError):
-        return f"its Python has no {failure.name}; packaging/start.sh installs it"
+        return f"its Python has no {failure.name}; `evokernel setup` installs it"
     return (str(failure).strip() or type(failure).__name__).splitlines()[0][:300]
 
 

@@ -1,0 +1,14 @@
+// What clang, the profilers and npu-smi print.
+
+#include "core/target/device_rules_arithmetic.h"
+#include "core/target/devices/npu_table.h"
+#include "core/target/devices/readings.h"
+#include "tests/fuzz/fuzzer.h"
+
+void fuzz(std::string_view input) {
+    using namespace evokernel;
+    refused_arithmetic(input, input);
+    readings_in(input, "block_id");
+    read_nsight_csv(input).has_value();
+    read_npu_table(input);
+}
