@@ -6,6 +6,6 @@ target_link_libraries(evokernel PRIVATE evokernel::experiment evokernel::export 
 target_compile_definitions(evokernel PRIVATE EVOKERNEL_VERSION="${PROJECT_VERSION}")
 
 if(TARGET evokernel::ui)
-    add_executable(evokernel-workbench workbench/main.cpp)
+    add_executable(evokernel-workbench workbench/main.cpp workbench/first_use.cpp)
     target_link_libraries(evokernel-workbench PRIVATE evokernel::ui)
 endif()
