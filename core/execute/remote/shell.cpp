@@ -1,5 +1,7 @@
 #include "core/execute/remote/shell.h"
 
+#include <algorithm>
+
 #include "core/base/text.h"
 
 namespace evokernel {

@@ -1,5 +1,7 @@
 #include "core/execute/remote/slurm.h"
 
+#include <algorithm>
+
 #include "core/base/random.h"
 #include "core/base/text.h"
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <deque>
 #include <iostream>
+#include <mutex>
 #include <thread>
 
 #include "core/execute/programs.h"

@@ -87,7 +87,14 @@ INLINE void store(T* to, Vec x, Whole) {
     const auto narrow = __builtin_convertvector(__builtin_convertvector(x, Bits), Narrow);
     __builtin_memcpy(to, &narrow, sizeof narrow);
 }
-#if defined(__AVX__) && !defined(__AVX512F__) && !defined(VECTOR_LANES)
+#if defined(__AVX512F__) && !defined(VECTOR_LANES)
+INLINE Vec load(const float* from, int lanes) {
+    return __builtin_ia32_loadups512_mask(from, Vec{}, (1 << lanes) - 1);
+}
+INLINE void store(float* to, Vec x, int lanes) {
+    __builtin_ia32_storeups512_mask(to, x, (1 << lanes) - 1);
+}
+#elif defined(__AVX__) && !defined(VECTOR_LANES)
 INLINE Vec load(const float* from, int lanes) {
     return __builtin_ia32_maskloadps256(reinterpret_cast<const Vec*>(from), lane_numbers() < lanes);
 }
