@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QClipboard>
+#include <QDockWidget>
 #include <QFileDialog>
 #include <QMenuBar>
 #include <QToolBar>
