@@ -24,8 +24,10 @@ TEST(AscendGenerator, TakesEveryType) {
     const auto task = task_text(
         "x, keep, n: self.linear(x), self.linear(x * 2).softmax(-1), x * keep + n, x > 0, x.T.contiguous(), "
         "x[:, ::3] + 1, x.flip(1), x.argmax(1), x.cumsum(1), (n * 2).int(), F.pad(x, (1, 2))",
-        "torch.randn(39, 70), torch.rand(39, 1) > 0.5, torch.randint(9, (70,))", "self.linear = nn.Linear(70, 24)");
-    for (const auto dtype : {DType::Float16, DType::BFloat16}) expect_agreement(task, {"ascend-emu"}, {.dtype = dtype}, {kBest});
+        "torch.randn(39, 70), torch.rand(39, 1) > 0.5, torch.randint(9, (70,))",
+        "self.linear = nn.Linear(70, 24)");
+    for (const auto dtype : {DType::Float16, DType::BFloat16})
+        expect_agreement(task, {"ascend-emu"}, {.dtype = dtype}, {kBest});
 }
 
 TEST(AscendGenerator, FollowsSizesThatVary) {
@@ -38,31 +40,34 @@ TEST(AscendGenerator, FollowsSizesThatVary) {
 }
 
 TEST(AscendGenerator, NeedsNoScalarLoopForCommonShapes) {
-    EXPECT_THAT(checked_source(task_text(
-                    "x, i: x.softmax(-1), x.softmax(1), x.permute(2, 0, 1).contiguous(), F.max_pool2d(x, 3, 2, 1), x.cumsum(2), "
-                    "x.flip(2) * 2, x[i], x[:, :, i], x.argmax(1)",
-                    "torch.randn(40, 50, 77), torch.randint(40, (90,))")),
+    EXPECT_THAT(checked_source(task_text("x, i: x.softmax(-1), x.softmax(1), x.permute(2, 0, "
+                                         "1).contiguous(), F.max_pool2d(x, 3, 2, 1), x.cumsum(2), "
+                                         "x.flip(2) * 2, x[i], x[:, :, i], x.argmax(1)",
+                                         "torch.randn(40, 50, 77), torch.randint(40, (90,))")),
                 Not(HasSubstr("SetValue")));
 }
 
 TEST(AscendGenerator, ReducesRowsOfEveryLength) {
-    checked_source(task_text("a, b, c, d: [(F.layer_norm(x, x.shape[1:]), x.amax(1), x.sum(0)) for x in (a, b, c, d)]",
-                             "torch.randn(999, 5), torch.randn(200, 512), torch.randn(50, 4100), torch.randn(3, 20011)"));
+    checked_source(task_text(
+        "a, b, c, d: [(F.layer_norm(x, x.shape[1:]), x.amax(1), x.sum(0)) for x in (a, b, c, d)]",
+        "torch.randn(999, 5), torch.randn(200, 512), torch.randn(50, 4100), torch.randn(3, 20011)"));
 }
 
 TEST(AscendGenerator, PutsProductsAndConvolutionsOnTheCube) {
-    const auto source = checked_source(task_text(
-        "x: self.linear(x[0, 0]), self.plain(x).relu(), self.strided(x), self.up(x), x.mT @ x",
-        "torch.randn(2, 8, 30, 37)",
-        "self.linear, self.plain, self.strided, self.up = nn.Linear(37, 300), nn.Conv2d(8, 20, 3, padding=1), "
-        "nn.Conv2d(8, 12, 3, 2, groups=2), nn.ConvTranspose2d(8, 6, 3, 2)"));
+    const auto source = checked_source(
+        task_text("x: self.linear(x[0, 0]), self.plain(x).relu(), self.strided(x), self.up(x), x.mT @ x",
+                  "torch.randn(2, 8, 30, 37)",
+                  "self.linear, self.plain, self.strided, self.up = nn.Linear(37, 300), nn.Conv2d(8, 20, 3, "
+                  "padding=1), "
+                  "nn.Conv2d(8, 12, 3, 2, groups=2), nn.ConvTranspose2d(8, 6, 3, 2)"));
     EXPECT_THAT(source, HasSubstr("product.SetBias("));
     EXPECT_THAT(source, HasSubstr("later taps add to the first"));
 }
 
 TEST(AscendGenerator, DraftsALargeConvolutionWithoutScalarProducts) {
-    const auto problem = lab().load(task_text("x: self.conv(x)", "torch.randn(2, 32, 48, 48)", "self.conv = nn.Conv2d(32, 32, 3)"),
-                                    {.target = "ascend-emu"});
+    const auto problem = lab().load(
+        task_text("x: self.conv(x)", "torch.randn(2, 32, 48, 48)", "self.conv = nn.Conv2d(32, 32, 3)"),
+        {.target = "ascend-emu"});
     const auto draft = source_for(problem, {});
     EXPECT_THAT(draft, HasSubstr("IterateAll"));
     EXPECT_EQ(lab().fault(problem, draft), "");

@@ -125,6 +125,13 @@ bool has_channel_lanes(const Call& call, const Correlation& correlation) {
            (!is_matmul || call.style().knobs.channels_last != 0);
 }
 
+/// An NPU's copies are slow for single elements. With the channels last, the phases interleave in whole
+/// lines.
+bool interleaves_by_copies(const Call& call, const Correlation& correlation) {
+    return call.style().dialect == Dialect::AscendC && correlation.stride.back() > 1 &&
+           correlation.out_channels() >= kFewestChannelLanes;
+}
+
 View correlate(Call& call, Correlation correlation) {
     const bool has_phases = call.flag("transposed") && std::ranges::max(correlation.stride) > 1;
     for (std::size_t axis = 0; call.flag("transposed") && !has_phases && axis < correlation.stride.size();
@@ -141,7 +148,8 @@ View correlate(Call& call, Correlation correlation) {
         if (auto result = has_phases ? std::nullopt
                                      : correlate_by_winograd(call, correlation, call.style().knobs.winograd))
             return *result;
-    } else if (correlation.input.strides.back() > 1) {
+    } else if (correlation.input.strides.back() > 1 ||
+               (has_phases && interleaves_by_copies(call, correlation))) {
         order = correlation.channels_last();
     }
     auto result = call.allocate("convolution", correlation.result_shape(), order);

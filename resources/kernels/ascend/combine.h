@@ -13,7 +13,8 @@ template <By kBy, class... Arguments> INLINE void combine(const Arguments&... ar
     if constexpr (kBy == By::Min) Min(arguments...);
 }
 
-// How an operand covers a tile: its strides in 32-byte blocks, within a repeat, along a line, and between lines.
+// How an operand covers a tile: its strides in 32-byte blocks, within a repeat, along a line, and between
+// lines.
 struct Whole {
     static constexpr uint8_t kBlock = 1, kRepeat = 8;
     INLINE int32_t line(Span span) { return span.pitch / 8; }
@@ -36,8 +37,8 @@ template <class Cover> INLINE Tile part_of(const Tile& tile, Span span, int32_t 
     return tile[(line * Cover::line(span) + repeat * Cover::kRepeat) * 8];
 }
 
-// Combines operands that are broadcast over a tile. The repeats run along the lines or down them, whichever takes
-// fewer calls.
+// Combines operands that are broadcast over a tile. The repeats run along the lines or down them, whichever
+// takes fewer calls.
 template <By kBy, class A, class B, class To = Whole>
 INLINE void broadcast(const Tile& to, const Tile& a, const Tile& b, Span span) {
     const int32_t repeats = span.width / 64;

@@ -1,8 +1,10 @@
 #pragma once
 
-template <class T, bool kTransposed = false> using Matrix = MatmulType<TPosition::GM, CubeFormat::ND, T, kTransposed>;
+template <class T, bool kTransposed = false>
+using Matrix = MatmulType<TPosition::GM, CubeFormat::ND, T, kTransposed>;
 
-// One block of the result is `rows` by `columns`. The cube takes it in base blocks, double-buffered in L1 and L0.
+// One block of the result is `rows` by `columns`. The cube takes it in base blocks, double-buffered in L1 and
+// L0.
 struct Blocking {
     int32_t rows, columns, base_rows, base_columns, base_depth;
 };

@@ -4,7 +4,9 @@
 
 // A running reduction down the lines, which goes on from `carried` and leaves its last line there. Each round
 // doubles how far back a line has looked.
-template <By kBy> INLINE void scan_down(const Tile& to, const Tile& from, const Tile& carried, const Tile& work, Span span) {
+template <By kBy>
+INLINE void scan_down(const Tile& to, const Tile& from, const Tile& carried, const Tile& work,
+                            Span span) {
     const int32_t count = span.count();
     bool in_work = false;  // so that the last round ends in `to`
     for (int32_t back = span.pitch; back < count; back *= 2) in_work = !in_work;

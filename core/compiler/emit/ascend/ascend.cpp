@@ -1,6 +1,7 @@
 #include "core/compiler/emit/ascend/cube.h"
 #include "core/compiler/emit/emit.h"
 #include "core/compiler/emit/workspace.h"
+#include "core/compiler/ir/scatter.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -11,15 +12,27 @@ constexpr std::int64_t kLongestScalarLoop = 1 << 25;
 constexpr std::string_view kCubeHeaders =
     "#define ASCENDC_CUBE_ONLY\n#include \"kernel_operator.h\"\n#include \"lib/matmul_intf.h\"\n\n";
 
+/// A scatter that only adds can take its terms in any order, so it is a map whose copies out are atomic.
+std::optional<Nest> in_any_order(const Plan& plan, const Nest& nest) {
+    const auto& step = nest.steps.front();
+    const auto addend = addend_of(step);
+    if (!addend || step.store.lookups.empty() || plan.buffers[step.store.buffer].dtype != DType::Float32)
+        return std::nullopt;
+    return Nest{step.extents, {{step.extents, step.extents.size(), {}, *addend, step.store}}};
+}
+
 AscendKernel kernel_for(const Plan& plan, const Nest& nest, Knobs knobs, const Hardware& hardware,
                         Arithmetic& arithmetic) {
     arithmetic.restart();
     if (auto product = as_cube_product(plan, nest, knobs))
         return cube_kernel(plan, nest, *product, knobs.parallel != 0 ? hardware.cores / 2 : 1, arithmetic);
-    const bool is_long =
-        std::ranges::any_of(nest.steps, [](const Step& step) { return step.iterations() > kLongestScalarLoop; });
+    const bool is_long = std::ranges::any_of(
+        nest.steps, [](const Step& step) { return step.iterations() > kLongestScalarLoop; });
     if (is_long && knobs.tile_percent == 0) knobs.tile_percent = 100;
-    auto kernel = knobs.vectorize != 0 || is_long ? vector_kernel(plan, nest, knobs, hardware, arithmetic) : std::nullopt;
+    const auto unordered = knobs.atomics != 0 ? in_any_order(plan, nest) : std::nullopt;
+    auto kernel = knobs.vectorize != 0 || is_long
+                      ? vector_kernel(plan, unordered ? *unordered : nest, knobs, hardware, arithmetic)
+                      : std::nullopt;
     return kernel ? std::move(*kernel) : scalar_kernel(plan, nest, arithmetic);
 }
 
@@ -33,7 +46,9 @@ std::set<BufferId> streamed_buffers(const Plan& plan, const Hardware& hardware) 
         for (const auto& nest : plan.nests) {
             for (const auto& step : nest.steps) touched += step.touches(id) ? step.iterations() : 0;
         }
-        if (touched != buffer.elements || (buffer.storage != Storage::Input && buffer.storage != Storage::Output)) continue;
+        if (touched != buffer.elements ||
+            (buffer.storage != Storage::Input && buffer.storage != Storage::Output))
+            continue;
         streamed.insert(id);
         bytes += buffer.most_bytes();
     }
@@ -56,7 +71,8 @@ void write_kernel(Code& code, const Plan& plan, const Nest& nest, const AscendKe
         code.line("GlobalTensor<{}> {};", type, buffer.name);
         code.line("{0}.SetGlobalBuffer((__gm__ {1}*)gm_{0}, {2});", buffer.name, type,
                   buffer.elements.text());
-        if (streamed.contains(id)) code.line("{}.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);", buffer.name);
+        if (streamed.contains(id))
+            code.line("{}.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);", buffer.name);
     }
     code.append(kernel.body);
     code.close();
@@ -73,7 +89,8 @@ std::string device_pointer(BufferId id, const Buffer& buffer, const WorkspaceLay
 
 std::string emit_ascend(const Plan& plan, const Knobs& knobs, const Hardware& hardware) {
     const auto packed = with_matrices_packed(plan, knobs);
-    const auto streamed = knobs.stream != 0 && knobs.vectorize != 0 ? streamed_buffers(packed, hardware) : std::set<BufferId>{};
+    const auto streamed =
+        knobs.stream != 0 && knobs.vectorize != 0 ? streamed_buffers(packed, hardware) : std::set<BufferId>{};
     Arithmetic arithmetic(false);
     arithmetic.need("ascend/scalar.h");
     Code code;
@@ -96,8 +113,9 @@ std::string emit_ascend(const Plan& plan, const Knobs& knobs, const Hardware& ha
             arguments.push_back(kernels[i].tiling);
             uses_cube = true;
         }
-        code.call(fmt::format("{}<<<{}, nullptr, stream>>>", packed.name_of(packed.nests[i]), kernels[i].blocks),
-                  arguments, ";");
+        code.call(
+            fmt::format("{}<<<{}, nullptr, stream>>>", packed.name_of(packed.nests[i]), kernels[i].blocks),
+            arguments, ";");
     }
     code.close();
     return std::string(uses_cube ? kCubeHeaders : "") + arithmetic.helpers() + code.text();

@@ -15,20 +15,26 @@ std::string_view word_for(Spread spread, const Words& words) {
     return words.at(static_cast<std::size_t>(spread));
 }
 
-std::string_view cover_of(Spread spread) { return word_for(spread, std::array{"", "Column", "Line", "Whole"}); }
+std::string_view cover_of(Spread spread) {
+    return word_for(spread, std::array{"", "Column", "Line", "Whole"});
+}
 
 }  // namespace
 
-std::string_view count_of(Spread spread) { return word_for(spread, std::array{"1", "lines", "width", "count"}); }
-std::string_view span_of(Spread spread) { return word_for(spread, std::array{"", "one_line(lines)", "one_line(width)", "span"}); }
+std::string_view count_of(Spread spread) {
+    return word_for(spread, std::array{"1", "lines", "width", "count"});
+}
+std::string_view span_of(Spread spread) {
+    return word_for(spread, std::array{"", "one_line(lines)", "one_line(width)", "span"});
+}
 
 std::string_view call_name(Op op) {
     static const std::map<Op, std::string_view> names{
-        {Op::Add, "Add"},         {Op::Subtract, "Sub"}, {Op::Multiply, "Mul"}, {Op::Divide, "Div"},
-        {Op::Maximum, "Max"},     {Op::Minimum, "Min"},  {Op::IfLess, "LT"},    {Op::IfLessEqual, "LE"},
-        {Op::IfEqual, "EQ"},      {Op::Absolute, "Abs"}, {Op::SquareRoot, "Sqrt"},
-        {Op::Exponential, "Exp"}, {Op::Logarithm, "Ln"}, {Op::Tanh, "Tanh"},    {Op::Erf, "Erf"},
-        {Op::Sine, "Sin"},        {Op::Cosine, "Cos"}};
+        {Op::Add, "Add"},      {Op::Subtract, "Sub"}, {Op::Multiply, "Mul"},    {Op::Divide, "Div"},
+        {Op::Maximum, "Max"},  {Op::Minimum, "Min"},  {Op::IfLess, "LT"},       {Op::IfLessEqual, "LE"},
+        {Op::IfEqual, "EQ"},   {Op::Absolute, "Abs"}, {Op::SquareRoot, "Sqrt"}, {Op::Exponential, "Exp"},
+        {Op::Logarithm, "Ln"}, {Op::Tanh, "Tanh"},    {Op::Erf, "Erf"},         {Op::Sine, "Sin"},
+        {Op::Cosine, "Cos"}};
     return names.at(op);
 }
 
@@ -38,7 +44,10 @@ Op combining(Reduction reduction) {
 }
 
 TileValue VectorCalls::lasting(const std::string& name, Spread spread, std::int64_t floats) {
-    if (std::ranges::count(tensors_, name, &Tensor::name) == 0) tensors_.push_back({name, spread, floats});
+    if (std::ranges::count(tensors_, name, &Tensor::name) == 0)
+        tensors_.push_back(
+            {name, spread, Room(spread, 4 * floats),
+             fmt::format("{}{}", floats == 1 ? "" : fmt::format("{} * ", floats), capacity_name(spread))});
     return {name, spread};
 }
 
@@ -49,8 +58,17 @@ TileValue VectorCalls::scratch(Spread spread) {
         if (!std::exchange(tensor.is_busy, true)) return {tensor.name, spread};
         ++number;
     }
-    tensors_.push_back({fmt::format("{}{}", word_for(spread, std::array{"", "column", "line", "tile"}), number), spread, 1, true});
-    return {tensors_.back().name, spread};
+    auto value = lasting(
+        fmt::format("{}{}", word_for(spread, std::array{"", "column", "line", "tile"}), number), spread);
+    tensors_.back().is_scratch = true;
+    return value;
+}
+
+TileValue VectorCalls::partial_results() {
+    Tensor partials{"partials", Spread::Column, Room(Spread::Whole, 1), "kTile / 4 + 64 * kLines"};
+    partials.room.bytes.back() = 256;
+    if (std::ranges::count(tensors_, partials.name, &Tensor::name) == 0) tensors_.push_back(partials);
+    return {partials.name, partials.spread};
 }
 
 void VectorCalls::release(const TileValue& value) {
@@ -76,30 +94,38 @@ TileValue VectorCalls::widened(const TileValue& value, Spread spread, std::vecto
 
 void VectorCalls::write_binary(Op op, const TileValue& result, const TileValue& a, const TileValue& b) {
     const auto count = count_of(result.spread);
-    if (!b.is_tensor() && op == Op::Subtract) {  // A2 has no Subs
+    if (!a.is_tensor() || (!b.is_tensor() && op == Op::Divide)) {
+        arithmetic_.need("ascend/uniform.h");
+        code_.line("with_number<By::{}>({}, {}, {}, {}, {});", call_name(op), result.text, a.text, b.text,
+                   lasting("blocks", Spread::Column, 8).text, count);
+    } else if (!b.is_tensor() && op == Op::Subtract) {  // A2 has no Subs
         code_.line("Adds({}, {}, -({}), {});", result.text, a.text, b.text, count);
     } else if (a.spread == result.spread && (!b.is_tensor() || b.spread == a.spread)) {
-        code_.line("{}{}({}, {}, {}, {});", call_name(op), b.is_tensor() ? "" : "s", result.text, a.text, b.text, count);
+        code_.line("{}{}({}, {}, {}, {});", call_name(op), b.is_tensor() ? "" : "s", result.text, a.text,
+                   b.text, count);
     } else {
         arithmetic_.need("ascend/combine.h");
         const auto operand = [&](const TileValue& value) {
             if (value.spread != Spread::Column) return value.text;
-            return fmt::format("in_blocks({}, {}, lines)", lasting("blocks", Spread::Column, 8).text, value.text);
+            return fmt::format("in_blocks({}, {}, lines)", lasting("blocks", Spread::Column, 8).text,
+                               value.text);
         };
-        code_.call(fmt::format("broadcast<By::{}, {}, {}>", call_name(op), cover_of(a.spread), cover_of(b.spread)),
-                   {result.text, operand(a), operand(b), "span"}, ";");
+        code_.call(
+            fmt::format("broadcast<By::{}, {}, {}>", call_name(op), cover_of(a.spread), cover_of(b.spread)),
+            {result.text, operand(a), operand(b), "span"}, ";");
     }
 }
 
 void VectorCalls::write_choice(Op op, const TileValue& result, const std::vector<TileValue>& x) {
     const auto count = count_of(result.spread);
-    code_.line("Compare{}(mask, {}, {}, CMPMODE::{}, whole_repeats({}));", x[1].is_tensor() ? "" : "Scalar", x[0].text,
-               x[1].text, call_name(op), count);
-    code_.line("Select({}, mask, {}, {}, SELMODE::VSEL_TENSOR_{}_MODE, {});", result.text, x[2].text, x[3].text,
-               x[3].is_tensor() ? "TENSOR" : "SCALAR", count);
+    code_.line("Compare{}(mask, {}, {}, CMPMODE::{}, whole_repeats({}));", x[1].is_tensor() ? "" : "Scalar",
+               x[0].text, x[1].text, call_name(op), count);
+    code_.line("Select({}, mask, {}, {}, SELMODE::VSEL_TENSOR_{}_MODE, {});", result.text, x[2].text,
+               x[3].text, x[3].is_tensor() ? "TENSOR" : "SCALAR", count);
 }
 
-TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent, const std::string& destination) {
+TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent,
+                             const std::string& destination) {
     auto& x = operands;
     auto spread = Spread::Number;
     std::vector<std::string> texts;
@@ -113,7 +139,8 @@ TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector
     }
     if (commutes(op) && !x[0].is_tensor()) std::swap(x[0], x[1]);
     for (std::size_t i = 0; i < x.size(); ++i) {
-        const bool may_be_number = i % 2 == 1 && op != Op::Divide;
+        const bool may_be_number =
+            is_choice(op) ? i % 2 == 1 : spread == Spread::Whole || (i == 1 && op != Op::Divide);
         if (x[i].is_tensor() ? is_choice(op) : !may_be_number) x[i] = widened(x[i], spread, spent);
     }
     const auto release_spent = [&] {
@@ -130,13 +157,15 @@ TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector
     } else {
         if (is_high_level(op)) spent.push_back(scratch(spread));
         code_.line("{}({}, {}, {}{});", call_name(op), result.text, x[0].text,
-                   is_high_level(op) ? spent.back().text + ".ReinterpretCast<uint8_t>(), " : "", count_of(spread));
+                   is_high_level(op) ? spent.back().text + ".ReinterpretCast<uint8_t>(), " : "",
+                   count_of(spread));
     }
     release_spent();
     return result;
 }
 
-void VectorCalls::cast_by_half(std::string_view helper, const std::string& to, const std::string& from, Spread spread) {
+void VectorCalls::cast_by_half(std::string_view helper, const std::string& to, const std::string& from,
+                               Spread spread) {
     arithmetic_.need("ascend/casts.h");
     const auto work = scratch(spread);
     code_.line("{}({}, {}, {}, {});", helper, to, from, work.text, count_of(spread));
@@ -145,7 +174,8 @@ void VectorCalls::cast_by_half(std::string_view helper, const std::string& to, c
 
 void VectorCalls::cast_from(DType type, const TileValue& to, const std::string& from) {
     if (element_bytes(type) == 1) return cast_by_half("widen", to.text, from, to.spread);
-    code_.line("Cast({}, {}, RoundMode::CAST_{}, {});", to.text, from, element_bytes(type) == 2 ? "NONE" : "RINT", count_of(to.spread));
+    code_.line("Cast({}, {}, RoundMode::CAST_{}, {});", to.text, from,
+               element_bytes(type) == 2 ? "NONE" : "RINT", count_of(to.spread));
 }
 
 void VectorCalls::cast_to(DType type, const std::string& to, const TileValue& from) {

@@ -22,7 +22,8 @@ public:
     struct Tensor {
         std::string name;
         Spread spread = Spread::Whole;
-        std::int64_t floats = 1;  ///< for each element of the spread
+        Room room;
+        std::string elements;  ///< in terms of the kernel's constants
         bool is_scratch = false;
         bool is_busy = true;
     };
@@ -32,12 +33,16 @@ public:
     /// A tensor that lasts for the whole kernel. The same name gives the same one.
     TileValue lasting(const std::string& name, Spread spread, std::int64_t floats = 1);
     TileValue scratch(Spread spread);
+
+    /// As much as `reduce_along` works in, which for long lines is far less than a tile.
+    TileValue partial_results();
     void release(const TileValue& value);
     const std::vector<Tensor>& tensors() const { return tensors_; }
 
     /// One operation, after which the `spent` operands are free. A tensor result goes to `destination`, if
     /// one is named.
-    TileValue apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent, const std::string& destination = "");
+    TileValue apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent,
+                    const std::string& destination = "");
 
     /// Copies `value` into `to`, broadcasting it if need be.
     void assign(const TileValue& to, const TileValue& value);

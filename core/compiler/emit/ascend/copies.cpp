@@ -16,7 +16,8 @@ Access moved(Access access, std::optional<std::size_t> axis, const Size& distanc
 Size variable(std::string_view name) { return Size(Symbol{std::string(name)}); }
 
 std::string viewed_as(DType type, const std::string& tensor) {
-    return type == DType::Float32 ? tensor : fmt::format("{}.ReinterpretCast<{}>()", tensor, ascend_type(type));
+    return type == DType::Float32 ? tensor
+                                  : fmt::format("{}.ReinterpretCast<{}>()", tensor, ascend_type(type));
 }
 
 /// A table's lines start on whole blocks.
@@ -39,8 +40,8 @@ void TileCopies::request(const Step& step, const Access& load) {
         code_.line("auto batch{} = inbound.AllocTensor<uint8_t>();", batches_.size());
     }
     staged_.push_back({load, fmt::format("{}_tile{}", layout_.plan.buffers[load.buffer].name, ++tiles_)});
-    code_.line("const auto {} = batch{}[{}].ReinterpretCast<{}>();", staged_.back().name, batches_.size(), batches_.back().text(),
-               ascend_type(footprint.type));
+    code_.line("const auto {} = batch{}[{}].ReinterpretCast<{}>();", staged_.back().name, batches_.size(),
+               batches_.back().text(), ascend_type(footprint.type));
     batches_.back() += room;
     write_copy_in(step, load, staged_.back().name);
 }
@@ -61,14 +62,17 @@ void TileCopies::write_copy_in(const Step& step, const Access& load, const std::
         copy(start, stride, fmt::format("spaced({}, {})", span, along.magnitude()));
     } else if (route == Route::Table) {
         copy({load.buffer, load.offset, load.strides}, stride,
-             fmt::format("Span{{{}, {}, {}}}", stride == 0 ? "1" : "lines", load.lookups.front().extent, table_pitch(load)));
+             fmt::format("Span{{{}, {}, {}}}", stride == 0 ? "1" : "lines", load.lookups.front().extent,
+                         table_pitch(load)));
     } else if (route == Route::Singly) {
         arithmetic_.need("ascend/singly.h");
-        code_.call("copy_singly_in", {name, tensor(load), place(load), stride.text(), along.text(), span}, ";");
+        code_.call("copy_singly_in", {name, tensor(load), place(load), stride.text(), along.text(), span},
+                   ";");
     } else {
         code_.open("for (int32_t line = 0; line < lines; ++line)");
         code_.call("copy_in",
-                   {name + "[line * kPitch]", tensor(load), place(moved(load, layout_.line_axis(step), variable("line"))), "0", "one_line(width)"},
+                   {name + "[line * kPitch]", tensor(load),
+                    place(moved(load, layout_.line_axis(step), variable("line"))), "0", "one_line(width)"},
                    ";");
         code_.close();
     }
@@ -82,7 +86,13 @@ void TileCopies::free_batch() {
     if (!std::exchange(staged_, {}).empty()) code_.line("inbound.FreeTensor(batch{});", batches_.size());
 }
 
-const std::string& TileCopies::staged(const Access& load) const { return std::ranges::find(staged_, load, &Staged::load)->name; }
+bool TileCopies::holds(const TileValue& value) const {
+    return std::ranges::count(staged_, value.text, &Staged::name) > 0;
+}
+
+const std::string& TileCopies::staged(const Access& load) const {
+    return std::ranges::find(staged_, load, &Staged::load)->name;
+}
 
 TileValue TileCopies::fetch(const Step& step, const Access& load) {
     const auto footprint = layout_.load(step, load);
@@ -107,12 +117,15 @@ TileValue TileCopies::as_floats(const Footprint& footprint, const std::string& n
 
 TileValue TileCopies::counted(const Step& step, const Access& load) {
     TileValue sum{fmt::format("float({})", place(load))};
-    for (const auto& [axis, spread] : {std::pair(layout_.line_axis(step), Spread::Column), std::pair(layout_.lane_axis(step), Spread::Line)}) {
+    for (const auto& [axis, spread] : {std::pair(layout_.line_axis(step), Spread::Column),
+                                       std::pair(layout_.lane_axis(step), Spread::Line)}) {
         if (!axis || load.strides[*axis] == 0) continue;
         auto positions = calls_.scratch(spread);
         code_.line("CreateVecIndex({}, 0.0f, {});", positions.text, count_of(spread));
         if (load.strides[*axis] != 1)
-            positions = calls_.apply(Op::Multiply, {positions, {fmt::format("float({})", load.strides[*axis].text())}}, {positions});
+            positions = calls_.apply(Op::Multiply,
+                                     {positions, {fmt::format("float({})", load.strides[*axis].text())}},
+                                     {positions});
         sum = calls_.apply(Op::Add, {positions, sum}, {positions, sum});
     }
     return sum;
@@ -136,7 +149,10 @@ TileValue TileCopies::turned(const Footprint& footprint, const std::string& name
 TileValue TileCopies::picked(const Footprint& footprint, const std::string& name) {
     arithmetic_.need("ascend/spaced.h");
     const auto bytes = footprint.staged_bytes();
-    const auto table = calls_.lasting(fmt::format("every_{}_bytes_of_{}", bytes, count_of(footprint.spread)), footprint.spread).text;
+    const auto table =
+        calls_
+            .lasting(fmt::format("every_{}_bytes_of_{}", bytes, count_of(footprint.spread)), footprint.spread)
+            .text;
     offset_tables_[table] = bytes;
     auto kept = calls_.scratch(footprint.spread);
     const auto elements = viewed_as(footprint.type, kept.text);
@@ -144,7 +160,8 @@ TileValue TileCopies::picked(const Footprint& footprint, const std::string& name
         code_.line("pick({}, {}, {}, {});", elements, name, table, span_of(footprint.spread));
     } else {
         const auto work = calls_.scratch(footprint.spread == Spread::Column ? Spread::Column : Spread::Line);
-        code_.line("pick_backwards({}, {}, {}, {}, {}, {});", elements, name, table, bytes, work.text, span_of(footprint.spread));
+        code_.line("pick_backwards({}, {}, {}, {}, {}, {});", elements, name, table, bytes, work.text,
+                   span_of(footprint.spread));
         calls_.release(work);
     }
     auto floats = as_floats(footprint, elements);
@@ -166,7 +183,8 @@ TileValue TileCopies::looked_up(const Step& step, const Access& load) {
     }
     auto result = calls_.scratch(places.spread);
     const auto work = calls_.scratch(places.spread);
-    code_.line("look_up({}, {}, {}, {}, {}, {});", result.text, staged(load), size, places.text, work.text, count_of(places.spread));
+    code_.line("look_up({}, {}, {}, {}, {}, {});", result.text, staged(load), size, places.text, work.text,
+               count_of(places.spread));
     calls_.release(work);
     calls_.release(places);
     return result;
@@ -185,7 +203,9 @@ TileValue TileCopies::filled_by_scalars(const Step& step, const Access& load) {
         element = moved(element, layout_.lane_axis(step), variable("lane"));
     }
     code_.call(result.text + ".SetValue",
-               {spread == Spread::Whole ? "line * kPitch + lane" : spread == Spread::Line ? "lane" : "line",
+               {spread == Spread::Whole  ? "line * kPitch + lane"
+                : spread == Spread::Line ? "lane"
+                                         : "line",
                 kernel_.number(layout_.plan, layout_.nest, element)},
                ";");
     code_.close_blocks(spread == Spread::Whole ? 2 : 1);
@@ -203,7 +223,7 @@ void TileCopies::store(const Step& step, const TileValue& value, std::string res
     const auto [spread, route, type, stride, along] = layout_.store(step);
     if (result.empty()) result = take_result(step);
     std::vector<TileValue> spent;
-    if (route == Route::Lines && type == DType::Float32) {
+    if (route <= Route::Listed && type == DType::Float32) {
         calls_.assign({result, spread}, value);
     } else if (route == Route::Lines) {
         calls_.cast_to(type, result, calls_.widened(value, spread, spent));
@@ -211,7 +231,8 @@ void TileCopies::store(const Step& step, const TileValue& value, std::string res
         arithmetic_.need("ascend/turn.h");
         const auto whole = calls_.widened(value, spread, spent);
         if (type != DType::Float32) spent.push_back(calls_.scratch(spread));
-        code_.line("turn({}, kLines, {}, span);", type == DType::Float32 ? result : spent.back().text, whole.text);
+        code_.line("turn({}, kLines, {}, span);", type == DType::Float32 ? result : spent.back().text,
+                   whole.text);
         if (type != DType::Float32) {
             code_.open("/* {} from floats */", result);
             code_.line("const int32_t count = width * kLines;");
@@ -228,11 +249,30 @@ void TileCopies::store(const Step& step, const TileValue& value, std::string res
     for (const auto& tensor : spent) calls_.release(tensor);
 
     code_.line("hand_over(outbound, {});", result);
-    std::vector arguments{tensor(step.store), place(step.store), (route == Route::Turned ? along : stride).text(), result,
-                          std::string(route == Route::Turned ? kTurnedSpan : span_of(spread))};
-    if (route == Route::Singly) arguments.insert(arguments.begin() + 3, along.text());
-    code_.call(route == Route::Singly ? "copy_singly_out" : "copy_out", arguments, ";");
+    write_copy_out(step, result);
     code_.line("outbound.FreeTensor({});", result);
+}
+
+void TileCopies::write_copy_out(const Step& step, const std::string& name) {
+    const auto [spread, route, type, stride, along] = layout_.store(step);
+    const auto to = tensor(step.store);
+    const std::string span(span_of(spread));
+    if (route == Route::Lines) {
+        code_.call("copy_out", {to, place(step.store), stride.text(), name, span}, ";");
+    } else if (route == Route::Turned) {
+        code_.call("copy_out", {to, place(step.store), along.text(), name, std::string(kTurnedSpan)}, ";");
+    } else if (route == Route::Singly) {
+        code_.call("copy_singly_out", {to, place(step.store), stride.text(), along.text(), name, span}, ";");
+    } else {
+        code_.line("SetAtomicAdd<float>();");
+        code_.open("for (int32_t line = 0; line < lines; ++line)");
+        code_.call("copy_out",
+                   {to, place(moved(step.store, layout_.line_axis(step), variable("line"))), "0",
+                    name + "[line * kPitch]", "one_line(width)"},
+                   ";");
+        code_.close();
+        code_.line("SetAtomicNone();");
+    }
 }
 
 }  // namespace evokernel::compiler

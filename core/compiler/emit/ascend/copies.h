@@ -8,7 +8,8 @@ namespace evokernel::compiler {
 /// inbound queue, so that there is no limit to their number.
 class TileCopies {
 public:
-    TileCopies(const Layout& layout, AscendKernel& kernel, Code& code, VectorCalls& calls, Arithmetic& arithmetic)
+    TileCopies(const Layout& layout, AscendKernel& kernel, Code& code, VectorCalls& calls,
+               Arithmetic& arithmetic)
         : layout_(layout), kernel_(kernel), code_(code), calls_(calls), arithmetic_(arithmetic) {}
 
     /// Starts the copy of a load, as part of the current batch. Then the batch arrives, its loads are
@@ -17,6 +18,9 @@ public:
     void arrive();
     TileValue fetch(const Step& step, const Access& load);
     void free_batch();
+
+    /// Whether a fetched value still lies in the batch.
+    bool holds(const TileValue& value) const;
 
     /// Takes a tensor from the outbound queue for `step`'s results.
     std::string take_result(const Step& step);
@@ -38,6 +42,7 @@ private:
     };
 
     void write_copy_in(const Step& step, const Access& load, const std::string& name);
+    void write_copy_out(const Step& step, const std::string& name);
     const std::string& staged(const Access& load) const;
     std::string place(const Access& access) { return kernel_.place(layout_.plan, layout_.nest, access); }
     std::string tensor(const Access& access) { return kernel_.tensor(layout_.plan, access.buffer); }

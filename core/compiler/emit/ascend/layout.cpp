@@ -9,16 +9,21 @@ constexpr std::int64_t kBlockBytes = 32;
 constexpr std::int64_t kRepeatElements = 64;
 constexpr std::int64_t kLargestTable = 8192;
 
-bool varies(const Access& access, std::optional<std::size_t> axis) { return axis && access.varies_along(*axis); }
-bool looks_up(const Access& access, std::optional<std::size_t> axis) { return axis && access.looks_up_along(*axis); }
+bool varies(const Access& access, std::optional<std::size_t> axis) {
+    return axis && access.varies_along(*axis);
+}
+bool looks_up(const Access& access, std::optional<std::size_t> axis) {
+    return axis && access.looks_up_along(*axis);
+}
 
 /// Gather and Brcb take only these.
 bool is_movable(DType type) { return element_bytes(type) == 2 || element_bytes(type) == 4; }
 
 bool is_table(const Access& access, const Footprint& footprint) {
     const auto& lookup = access.lookups.front();
-    return access.lookups.size() == 1 && lookup.pitch == 1 && lookup.extent.is_fixed() && lookup.extent <= kLargestTable &&
-           footprint.type == DType::Float32 && footprint.step == 0 && footprint.spread != Spread::Column;
+    return access.lookups.size() == 1 && lookup.pitch == 1 && lookup.extent.is_fixed() &&
+           lookup.extent <= kLargestTable && footprint.type == DType::Float32 && footprint.step == 0 &&
+           footprint.spread != Spread::Column;
 }
 
 Route strided_route(const Footprint& footprint) {
@@ -26,7 +31,8 @@ Route strided_route(const Footprint& footprint) {
     if (step == 1) return Route::Lines;
     if (footprint.spread == Spread::Whole && footprint.stride == 1 && step > 0) return Route::Turned;
     if (!is_movable(footprint.type)) return Route::Scalar;
-    if (step.is_fixed() && step.magnitude() * element_bytes(footprint.type) <= kBlockBytes) return Route::Spaced;
+    if (step.is_fixed() && step.magnitude() * element_bytes(footprint.type) <= kBlockBytes)
+        return Route::Spaced;
     return step > 0 ? Route::Singly : Route::Scalar;
 }
 
@@ -62,7 +68,8 @@ Room& Room::operator+=(const Room& other) {
 
 std::int64_t Room::at(const TileSize& size) const {
     auto total = bytes.back() * size.lines;
-    for (std::size_t i = 0; i + 1 < bytes.size(); ++i) total += bytes[i] * size.capacity(static_cast<Spread>(i));
+    for (std::size_t i = 0; i + 1 < bytes.size(); ++i)
+        total += bytes[i] * size.capacity(static_cast<Spread>(i));
     return total;
 }
 
@@ -70,7 +77,8 @@ std::string Room::text() const {
     std::vector<std::string> terms;
     for (auto i = bytes.size(); i-- > 0;) {
         if (bytes[i] != 0)
-            terms.push_back(i == 0 ? std::to_string(bytes[i]) : fmt::format("{} * {}", bytes[i], capacity_name(static_cast<Spread>(i))));
+            terms.push_back(i == 0 ? std::to_string(bytes[i])
+                                   : fmt::format("{} * {}", bytes[i], capacity_name(static_cast<Spread>(i))));
     }
     return terms.empty() ? "0" : join(terms, " + ");
 }
@@ -81,16 +89,19 @@ std::optional<std::size_t> Layout::last_own(const Step& step) const {
 
 Footprint Layout::footprint(const Step& step, const Access& access, Spread spread) const {
     const auto stride = [&](std::optional<std::size_t> axis) { return axis ? access.strides[*axis] : 0; };
-    return {spread, Route::Number, plan.buffers[access.buffer].dtype, spread == Spread::Whole ? stride(line_axis(step)) : 0,
+    return {spread, Route::Number, plan.buffers[access.buffer].dtype,
+            spread == Spread::Whole ? stride(line_axis(step)) : 0,
             stride(spread == Spread::Column ? line_axis(step) : lane_axis(step))};
 }
 
 Footprint Layout::load(const Step& step, const Access& access) const {
     const auto line = line_axis(step);
     const auto lane = lane_axis(step);
-    const auto of_lanes = spread_of(step) == Spread::Whole && line_count(step) == 1 ? Spread::Whole : Spread::Line;
+    const auto of_lanes =
+        spread_of(step) == Spread::Whole && line_count(step) == 1 ? Spread::Whole : Spread::Line;
     auto result = footprint(step, access,
-                            (varies(access, line) ? Spread::Column : Spread::Number) | (varies(access, lane) ? of_lanes : Spread::Number));
+                            (varies(access, line) ? Spread::Column : Spread::Number) |
+                                (varies(access, lane) ? of_lanes : Spread::Number));
     if (result.spread == Spread::Number) return result;
     if (access.counts()) {
         result.route = access.lookups.empty() ? Route::Counted : Route::Scalar;
@@ -109,11 +120,15 @@ Footprint Layout::store(const Step& step) const {
     if ((result.spread == Spread::Column ? line_count(step) : lane_count(step)) == 1) result.step = 1;
     result.route = strided_route(result);
     if (result.route == Route::Spaced) result.route = result.step > 0 ? Route::Singly : Route::Scalar;
+    if (!step.store.lookups.empty())
+        result.route =
+            result.step == 1 && !looks_up(step.store, lane_axis(step)) ? Route::Listed : Route::Scalar;
     return result;
 }
 
 bool Layout::is_held(const Access& load) const {
-    return nest.is_row_value(load.buffer) || (keeps_rows && nest.writer_of(load.buffer) != nullptr);
+    return load.lookups.empty() &&
+           (nest.is_row_value(load.buffer) || (keeps_rows && nest.writer_of(load.buffer) != nullptr));
 }
 
 bool Layout::is_stored(const Step& step) const {

@@ -9,7 +9,9 @@ namespace evokernel::compiler {
 
 /// What a value varies along within a tile: nothing, the lines, the lanes, or both.
 enum class Spread { Number, Column, Line, Whole };
-constexpr Spread operator|(Spread a, Spread b) { return static_cast<Spread>(static_cast<int>(a) | static_cast<int>(b)); }
+constexpr Spread operator|(Spread a, Spread b) {
+    return static_cast<Spread>(static_cast<int>(a) | static_cast<int>(b));
+}
 
 /// How an access's elements get between global memory and a tile.
 enum class Route {
@@ -44,7 +46,8 @@ struct TileSize {
     std::int64_t capacity(Spread spread) const;
 };
 
-/// An amount of the unified buffer: bytes for each element of a tensor of each spread, and last for each line.
+/// An amount of the unified buffer: bytes for each element of a tensor of each spread, and last for each
+/// line.
 struct Room {
     std::array<std::int64_t, 5> bytes{};
 
@@ -74,14 +77,22 @@ struct Layout {
     std::optional<std::size_t> lane_row;
     bool keeps_rows = false;  ///< a tile holds whole rows, and all the steps work on it there
 
-    std::optional<std::size_t> line_axis(const Step& step) const { return walk == Walk::Down ? last_own(step) : line_row; }
-    std::optional<std::size_t> lane_axis(const Step& step) const { return walk == Walk::Along ? last_own(step) : lane_row; }
+    std::optional<std::size_t> line_axis(const Step& step) const {
+        return walk == Walk::Down ? last_own(step) : line_row;
+    }
+    std::optional<std::size_t> lane_axis(const Step& step) const {
+        return walk == Walk::Along ? last_own(step) : lane_row;
+    }
     Size line_count(const Step& step) const { return extent(step, line_axis(step)); }
     Size lane_count(const Step& step) const { return extent(step, lane_axis(step)); }
 
     /// Of what there is one of for each row.
-    Spread row_spread() const { return walk == Walk::Along ? Spread::Column : walk == Walk::Down ? Spread::Line : Spread::Whole; }
-    Spread spread_of(const Step& step) const { return nest.has_own_axes(step) ? Spread::Whole : row_spread(); }
+    Spread row_spread() const {
+        return walk == Walk::Along ? Spread::Column : walk == Walk::Down ? Spread::Line : Spread::Whole;
+    }
+    Spread spread_of(const Step& step) const {
+        return nest.has_own_axes(step) ? Spread::Whole : row_spread();
+    }
 
     Footprint load(const Step& step, const Access& access) const;
     Footprint store(const Step& step) const;
@@ -92,7 +103,9 @@ struct Layout {
 
 private:
     std::optional<std::size_t> last_own(const Step& step) const;
-    static Size extent(const Step& step, std::optional<std::size_t> axis) { return axis ? step.extents[*axis] : 1; }
+    static Size extent(const Step& step, std::optional<std::size_t> axis) {
+        return axis ? step.extents[*axis] : 1;
+    }
     Footprint footprint(const Step& step, const Access& access, Spread spread) const;
 };
 

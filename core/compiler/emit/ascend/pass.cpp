@@ -5,6 +5,32 @@
 namespace evokernel::compiler {
 namespace {
 
+/// `a * (1 / b)` as `a / b`, which is one call fewer.
+Expr without_reciprocals(const Expr& value) {
+    std::vector<Expr> terms;
+    const auto program = linearise(value);
+    const auto is_lone_reciprocal = [&](std::size_t position) {
+        const auto uses = [&](const Instruction& user) {
+            return std::ranges::count(user.operands, position) > 0;
+        };
+        return terms[position].op() == Op::Divide && terms[position].operands()[0].is(1) &&
+               std::ranges::count_if(program, uses) == 1;
+    };
+    for (const auto& [op, positions, constant, access] : program) {
+        std::vector<Expr> x;
+        for (const auto position : positions) x.push_back(terms[position]);
+        if (op == Op::Constant)
+            terms.emplace_back(constant);
+        else if (op == Op::Load)
+            terms.emplace_back(access);
+        else if (op == Op::Multiply && x[0].op() != Op::Divide && is_lone_reciprocal(positions[1]))
+            terms.push_back(x[0] / x[1].operands()[1]);
+        else
+            terms.push_back(Expr::apply(op, x));
+    }
+    return terms.back();
+}
+
 void list_operations(Pass& pass) {
     auto& nodes = pass.nodes;
     const auto add = [&](Pass::Kind kind, const Instruction& instruction, const Step& step) {
@@ -19,10 +45,12 @@ void list_operations(Pass& pass) {
     std::map<BufferId, std::size_t> results;
     for (const auto& step : pass.steps) {
         std::vector<std::size_t> positions;
-        for (auto instruction : linearise(step.value)) {
+        for (auto instruction : linearise(without_reciprocals(step.value))) {
             for (auto& operand : instruction.operands) operand = positions[operand];
-            const auto written = instruction.op == Op::Load ? results.find(instruction.access.buffer) : results.end();
-            positions.push_back(written != results.end() ? written->second : add(Pass::Kind::Compute, instruction, step));
+            const auto written =
+                instruction.op == Op::Load ? results.find(instruction.access.buffer) : results.end();
+            positions.push_back(written != results.end() ? written->second
+                                                         : add(Pass::Kind::Compute, instruction, step));
         }
         auto result = positions.back();
         if (!step.is_map()) result = add(Pass::Kind::Accumulate, {.operands = {result}}, step);

@@ -5,7 +5,11 @@ namespace {
 
 std::string converted(const std::string& value, DType type) {
     if (type == DType::Float32) return value;
-    return fmt::format("{}({})", type == DType::Float16 ? "half" : type == DType::BFloat16 ? "ToBfloat16" : "int64_t", value);
+    return fmt::format("{}({})",
+                       type == DType::Float16    ? "half"
+                       : type == DType::BFloat16 ? "ToBfloat16"
+                                                 : "int64_t",
+                       value);
 }
 
 }  // namespace
@@ -19,7 +23,8 @@ AscendKernel scalar_kernel(const Plan& plan, const Nest& nest, Arithmetic& arith
     };
     const auto store = [&](const Access& access, const std::string& value) {
         code.call(kernel.tensor(plan, access.buffer) + ".SetValue",
-                  {kernel.place(plan, nest, access), converted(value, plan.buffers[access.buffer].dtype)}, ";");
+                  {kernel.place(plan, nest, access), converted(value, plan.buffers[access.buffer].dtype)},
+                  ";");
     };
 
     for (std::size_t axis = 0; axis < nest.rows.size(); ++axis)

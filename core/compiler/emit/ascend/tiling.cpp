@@ -14,6 +14,7 @@ constexpr std::int64_t kMostLines = 240;
 constexpr std::int64_t kLongestSerialSum = 1 << 16;
 constexpr std::int64_t kSpareBytes = 1024;
 
+constexpr double kLaunchOfCore = 72;
 constexpr double kCopyStart = 210;
 constexpr double kCopyBytesPerCycle = 47;
 constexpr double kCallStart = 30;
@@ -26,7 +27,8 @@ bool can_keep_rows(const Nest& nest) {
     std::optional<Size> length;
     for (const auto& step : nest.steps) {
         if (step.extents.size() > nest.rows.size() + 1 || step.kind != StepKind::Plain) return false;
-        if (nest.has_own_axes(step) && std::exchange(length, step.extents.back()).value_or(step.extents.back()) != step.extents.back())
+        if (nest.has_own_axes(step) &&
+            std::exchange(length, step.extents.back()).value_or(step.extents.back()) != step.extents.back())
             return false;
         for (const auto& load : loads_of(step.value)) {
             const auto* writer = nest.writer_of(load.buffer);
@@ -53,7 +55,10 @@ bool has_vector_form(const Layout& layout, const Step& step) {
 double calls_in(const Expr& value) {
     double calls = 0;
     for (const auto& instruction : linearise(value))
-        calls += instruction.op <= Op::Load ? 0 : instruction.op >= Op::Tanh ? 16 : instruction.op >= Op::Divide ? 2 : 1;
+        calls += instruction.op <= Op::Load     ? 0
+                 : instruction.op >= Op::Tanh   ? 16
+                 : instruction.op >= Op::Divide ? 2
+                                                : 1;
     return calls;
 }
 
@@ -61,7 +66,8 @@ double calls_in(const Expr& value) {
 
 std::vector<Layout> layouts_of(const Plan& plan, const Nest& nest, const Knobs& knobs) {
     if (nest.steps.front().kind == StepKind::Scatter) return {};
-    const bool has_own_axes = std::ranges::any_of(nest.steps, [&](const Step& step) { return nest.has_own_axes(step); });
+    const bool has_own_axes =
+        std::ranges::any_of(nest.steps, [&](const Step& step) { return nest.has_own_axes(step); });
     const bool may_keep = has_own_axes && knobs.keep_rows != 0 && can_keep_rows(nest);
     const auto last = nest.rows.size() - 1;
     std::vector<Layout> layouts;
@@ -94,7 +100,8 @@ Tiling::Tiling(const Layout& layout, const Knobs& knobs, const Hardware& hardwar
       wanted_bytes_(most_bytes_ * knobs.tile_percent / 100),
       rows_(element_count(layout.nest.rows).largest()),
       likely_room_(Spread::Whole, 8) {
-    for (const auto row : {layout.line_row, layout.lane_row}) rows_ /= row ? layout.nest.rows[*row].largest() : 1;
+    for (const auto row : {layout.line_row, layout.lane_row})
+        rows_ /= row ? layout.nest.rows[*row].largest() : 1;
     std::vector<Access> loaded;
     for (const auto& step : layout.nest.steps) {
         auto loops = layout.nest.own_iterations(step).largest();
@@ -110,7 +117,8 @@ Tiling::Tiling(const Layout& layout, const Knobs& knobs, const Hardware& hardwar
             loaded.push_back(load);
             const auto footprint = layout.load(step, load);
             add_copy(footprint, false);
-            if (footprint.route == Route::Table) add_copy(layout.load(step, load.lookups.front().index), false);
+            if (footprint.route == Route::Table)
+                add_copy(layout.load(step, load.lookups.front().index), false);
         }
         if (layout.is_stored(step)) add_copy(layout.store(step), true);
     }
@@ -119,11 +127,14 @@ Tiling::Tiling(const Layout& layout, const Knobs& knobs, const Hardware& hardwar
 void Tiling::add_copy(const Footprint& footprint, bool is_store) {
     const auto bytes = footprint.staged_bytes();
     works_.back().copies.push_back({footprint.spread, footprint.route, static_cast<double>(bytes),
-                                    footprint.route == Route::Turned || footprint.stride >= footprint.step.magnitude() * works_.back().lanes,
+                                    footprint.route == Route::Turned ||
+                                        footprint.stride >= footprint.step.magnitude() * works_.back().lanes,
                                     is_store});
     if (keeps_rows_ || works_.size() == 1) likely_room_ += Room(footprint.spread, bytes * buffers_);
     turns_ = turns_ || footprint.route == Route::Turned;
-    if (bytes > 0) unit_ = std::max<std::int64_t>({unit_, 32 / element_bytes(footprint.type), turns_ ? 16 : 8});
+    gathers_ = gathers_ || footprint.route >= Route::Spaced;
+    if (bytes > 0)
+        unit_ = std::max<std::int64_t>({unit_, 32 / element_bytes(footprint.type), turns_ ? 16 : 8});
 }
 
 Tiling::Pipes Tiling::cycles_of(const Work& work, const TileSize& size) const {
@@ -151,7 +162,9 @@ Tiling::Pipes Tiling::cycles_of(const Work& work, const TileSize& size) const {
             case Route::Scalar: pipes.vector += outer * inner * kScalarElement; break;
             case Route::Singly: pipe += outer * (kCopyStart + 6 * inner); break;
             case Route::Table: pipe += kCopyStart + outer * static_cast<double>(work.lanes) / 10; break;
-            default: pipe += kCopyStart * (copy.is_regular && copy.route != Route::Listed ? 1 : outer) + outer * line;
+            default:
+                pipe +=
+                    kCopyStart * (copy.is_regular && copy.route != Route::Listed ? 1 : outer) + outer * line;
         }
     }
     return pipes;
@@ -166,19 +179,22 @@ double Tiling::cycles_of(const TileSize& size) const {
                                                   : 1;
         const auto times = static_cast<double>(work.loops * pieces);
         const auto [in, vector, out] = cycles_of(work, size);
-        total = {total.in + in * times, total.vector + vector * times,
-                 total.out + out * (work.accumulates && work.has_own_axes && walk_ != Walk::Down ? 1 : times)};
+        total = {
+            total.in + in * times, total.vector + vector * times,
+            total.out + out * (work.accumulates && work.has_own_axes && walk_ != Walk::Down ? 1 : times)};
         unhidden += (in + out) / 2;
     }
     const auto parts = rows_ * (walk_ == Walk::Down ? 1 : divide_up(lines_, size.lines)) *
                        (walk_ == Walk::Along ? 1 : divide_up(lanes_, size.pitch));
     const auto sum = total.in + total.vector + total.out;
     const auto each = buffers_ == 1 ? sum : std::max({total.in, total.vector, total.out}) + sum / 8;
-    return static_cast<double>(divide_up(parts, cores_)) * each + unhidden;
+    return static_cast<double>(divide_up(parts, cores_)) * each + unhidden +
+           kLaunchOfCore * static_cast<double>(std::min(parts, cores_));
 }
 
 /// Lengths of equal pieces, from the longest down, with those that give every core as many.
-std::vector<std::int64_t> Tiling::cuts(std::int64_t length, std::int64_t most, std::int64_t unit, std::int64_t other_parts) const {
+std::vector<std::int64_t> Tiling::cuts(std::int64_t length, std::int64_t most, std::int64_t unit,
+                                       std::int64_t other_parts) const {
     constexpr int kHalvings = 7;
     std::vector<std::int64_t> lengths;
     if (most < unit) return lengths;
@@ -199,11 +215,13 @@ std::optional<Tiling::Choice> Tiling::choose(const Room& room) const {
     const std::int64_t line_unit = turns_ ? unit_ : 1;
     const bool keeps_lanes = keeps_rows_ && walk_ == Walk::Along;
     const bool keeps_lines = keeps_rows_ && walk_ == Walk::Down;
-    const TileSize smallest{keeps_lines ? round_up(lines_, line_unit) : line_unit, keeps_lanes ? round_up(lanes_, unit_) : unit_};
+    const TileSize smallest{keeps_lines ? round_up(lines_, line_unit) : line_unit,
+                            keeps_lanes ? round_up(lanes_, unit_) : unit_};
     const auto fits = [&](const TileSize& size) {
         const auto elements = size.lines * size.pitch;
         const bool is_plain = elements <= std::max(kPlainTile, smallest.lines * smallest.pitch);
-        return size.lines <= kMostLines && elements <= kLargestTile && room.at(size) <= (is_plain ? most_bytes_ : wanted_bytes_);
+        return size.lines <= kMostLines && elements <= kLargestTile &&
+               room.at(size) <= (is_plain ? most_bytes_ : wanted_bytes_);
     };
     const auto most = [](std::int64_t unit, std::int64_t limit, const auto& holds) {
         std::int64_t found = 0;
@@ -215,11 +233,14 @@ std::optional<Tiling::Choice> Tiling::choose(const Room& room) const {
     if (!fits(smallest)) return std::nullopt;
 
     std::optional<Choice> best;
-    const auto widest = most(unit_, kLargestTile, [&](std::int64_t pitch) { return fits({smallest.lines, pitch}); });
+    const auto widest =
+        most(unit_, kLargestTile, [&](std::int64_t pitch) { return fits({smallest.lines, pitch}); });
     for (const auto pitch : keeps_lanes ? std::vector{smallest.pitch} : cuts(lanes_, widest, unit_, rows_)) {
-        const auto tallest = most(line_unit, kMostLines, [&](std::int64_t lines) { return fits({lines, pitch}); });
+        const auto tallest =
+            most(line_unit, kMostLines, [&](std::int64_t lines) { return fits({lines, pitch}); });
         const auto others = rows_ * (walk_ == Walk::Along ? 1 : divide_up(lanes_, pitch));
-        for (const auto lines : keeps_lines ? std::vector{smallest.lines} : cuts(lines_, tallest, line_unit, others)) {
+        for (const auto lines :
+             keeps_lines ? std::vector{smallest.lines} : cuts(lines_, tallest, line_unit, others)) {
             const Choice choice{{lines, pitch}, cycles_of({lines, pitch})};
             if (fits(choice.size) && (!best || choice.cycles < best->cycles)) best = choice;
         }
@@ -228,7 +249,13 @@ std::optional<Tiling::Choice> Tiling::choose(const Room& room) const {
 }
 
 bool Tiling::has_gaps(const TileSize& size) const {
-    return turns_ || (size.lines > 1 && std::ranges::any_of(widths_, [&](const Size& width) { return width % size.pitch != 0; }));
+    const auto leaves_gap = [&](const Size& width) {
+        // A copy fills its last block.
+        const bool ends_in_last_block =
+            !gathers_ && width.is_fixed() && round_up(width.fixed(), 8) == size.pitch;
+        return width % size.pitch != 0 && !ends_in_last_block;
+    };
+    return turns_ || (size.lines > 1 && std::ranges::any_of(widths_, leaves_gap));
 }
 
 }  // namespace evokernel::compiler

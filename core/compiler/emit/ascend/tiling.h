@@ -30,7 +30,7 @@ private:
     struct Copy {
         Spread spread;
         Route route;
-        double bytes;  ///< for each element
+        double bytes;     ///< for each element
         bool is_regular;  ///< one call takes all of its lines
         bool is_store;
     };
@@ -52,7 +52,8 @@ private:
     void add_copy(const Footprint& footprint, bool is_store);
     Pipes cycles_of(const Work& work, const TileSize& size) const;
     double cycles_of(const TileSize& size) const;
-    std::vector<std::int64_t> cuts(std::int64_t length, std::int64_t most, std::int64_t unit, std::int64_t other_parts) const;
+    std::vector<std::int64_t> cuts(std::int64_t length, std::int64_t most, std::int64_t unit,
+                                   std::int64_t other_parts) const;
 
     Layout::Walk walk_;
     bool keeps_rows_;
@@ -65,6 +66,7 @@ private:
     std::int64_t lanes_ = 1;
     std::int64_t unit_ = 8;
     bool turns_ = false;
+    bool gathers_ = false;
     std::vector<Size> widths_;
     std::vector<Work> works_;
     Room likely_room_;

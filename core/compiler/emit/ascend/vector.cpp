@@ -10,6 +10,8 @@ namespace {
 using Walk = Layout::Walk;
 using Kind = Pass::Kind;
 
+constexpr std::int64_t kLongLine = 256;
+
 bool uses(const Step& step, const std::function<bool(Op)>& is_wanted) {
     return std::ranges::any_of(linearise(step.value), is_wanted, &Instruction::op);
 }
@@ -30,32 +32,41 @@ public:
         prologue_ = std::exchange(code_, {});
         if (layout.walk != Walk::Down) name_length("lines", nest_.steps.front(), layout.line_row);
         if (layout.walk != Walk::Along) name_length("width", nest_.steps.front(), layout.lane_row);
-        if (layout.keeps_rows) code_.line("const int32_t {} = {};", layout.walk == Walk::Along ? "width" : "lines", row_length());
+        if (layout.keeps_rows)
+            code_.line("const int32_t {} = {};", layout.walk == Walk::Along ? "width" : "lines",
+                       row_length());
         if (layout.keeps_rows || layout.walk == Walk::Across) name_span();
         for (const auto& pass : passes) pass.loops ? write_loops(pass) : write_pass(pass);
     }
 
     Room room() const {
         Room room(Spread::Whole, has_choices() ? 1 : 0);
-        for (const auto& tensor : calls_.tensors()) room += Room(tensor.spread, 4 * tensor.floats);
-        for (std::int64_t i = 0; i < buffers_; ++i) (room += largest(copies_.batches())) += largest(copies_.results());
+        for (const auto& tensor : calls_.tensors()) room += tensor.room;
+        for (std::int64_t i = 0; i < buffers_; ++i)
+            (room += largest(copies_.batches())) += largest(copies_.results());
         return room;
     }
 
     AscendKernel finish(const TileSize& size, bool clears, std::int64_t cores) && {
         constexpr std::array kWalks{"", "; a line is a row", "; a lane is a row"};
         kernel_.summary = fmt::format("On the vector cores, in tiles of {} x {}{}{}.", size.lines, size.pitch,
-                                      kWalks.at(static_cast<std::size_t>(layout_.walk)), layout_.keeps_rows ? ", copied in once" : "");
+                                      kWalks.at(static_cast<std::size_t>(layout_.walk)),
+                                      layout_.keeps_rows ? ", copied in once" : "");
         auto& body = kernel_.body;
-        body.line("constexpr int32_t kLines = {}, kPitch = {}, kBuffers = {};", size.lines, size.pitch, buffers_);
-        body.line("constexpr int32_t kTile = {}, kLine = {}, kColumn = {};  // elements that a tensor has room for",
-                  size.capacity(Spread::Whole), size.capacity(Spread::Line), size.capacity(Spread::Column));
+        body.line("constexpr int32_t kLines = {}, kPitch = {}, kBuffers = {};", size.lines, size.pitch,
+                  buffers_);
+        body.line(
+            "constexpr int32_t kTile = {}, kLine = {}, kColumn = {};  // elements that a tensor has room for",
+            size.capacity(Spread::Whole), size.capacity(Spread::Line), size.capacity(Spread::Column));
         declare_tensors(clears);
         if (layout_.keeps_rows) body.line("constexpr int64_t j0 = 0;");
         if (!prologue_.text().empty()) body.append(prologue_);
         std::vector<SharedAxis> axes;
         for (std::size_t row = 0; row < nest_.rows.size(); ++row) {
-            axes.push_back({index_name(nest_, row), nest_.rows[row], row == layout_.line_row ? size.lines : row == layout_.lane_row ? size.pitch : 1,
+            axes.push_back({index_name(nest_, row), nest_.rows[row],
+                            row == layout_.line_row   ? size.lines
+                            : row == layout_.lane_row ? size.pitch
+                                                      : 1,
                             row == layout_.line_row ? "kLines" : "kPitch"});
         }
         open_parts(kernel_, axes, cores);
@@ -68,7 +79,8 @@ private:
     static Room largest(const std::vector<Room>& rooms) {
         Room most;
         for (const auto& room : rooms)
-            std::ranges::transform(most.bytes, room.bytes, most.bytes.begin(), [](auto a, auto b) { return std::max(a, b); });
+            std::ranges::transform(most.bytes, room.bytes, most.bytes.begin(),
+                                   [](auto a, auto b) { return std::max(a, b); });
         return most;
     }
 
@@ -77,14 +89,17 @@ private:
     }
 
     std::string row_length() const {
-        return std::ranges::find_if(nest_.steps, [&](const Step& step) { return nest_.has_own_axes(step); })->extents.back().text();
+        return std::ranges::find_if(nest_.steps, [&](const Step& step) { return nest_.has_own_axes(step); })
+            ->extents.back()
+            .text();
     }
 
     void declare_tensors(bool clears) {
         auto& body = kernel_.body;
         if (clears) arithmetic_.need("ascend/clear.h");
         body.line("TPipe pipe;");
-        const auto queue = [&](std::string_view position, std::string_view name, const std::vector<Room>& rooms) {
+        const auto queue = [&](std::string_view position, std::string_view name,
+                               const std::vector<Room>& rooms) {
             if (rooms.empty()) return;
             body.line("TQue<TPosition::{}, 1> {};", position, name);
             body.line("pipe.InitBuffer({}, kBuffers, {});", name, largest(rooms).text());
@@ -92,21 +107,29 @@ private:
         };
         queue("VECIN", "inbound", copies_.batches());
         queue("VECOUT", "outbound", copies_.results());
-        const auto& tensors = calls_.tensors();
-        if (const auto count = tensors.size() + (has_choices() ? 1 : 0); count > 0) body.line("TBuf<TPosition::VECCALC> buffers[{}];", count);
+        auto tensors = calls_.tensors();
+        // Tiles that lie side by side are read from different banks.
+        std::ranges::stable_sort(tensors, std::greater{}, &VectorCalls::Tensor::spread);
+        if (const auto count = tensors.size() + (has_choices() ? 1 : 0); count > 0)
+            body.line("TBuf<TPosition::VECCALC> buffers[{}];", count);
         for (const auto& tensor : tensors) {
-            body.line("const Tile {} = reserve<float>(pipe, buffers[{}], {}{});", tensor.name, &tensor - tensors.data(),
-                      tensor.floats == 1 ? "" : fmt::format("{} * ", tensor.floats), capacity_name(tensor.spread));
+            body.line("const Tile {} = reserve<float>(pipe, buffers[{}], {});", tensor.name,
+                      &tensor - tensors.data(), tensor.elements);
             if (clears && tensor.spread != Spread::Column) body.line("clear({});", tensor.name);
         }
-        if (has_choices()) body.line("const auto mask = reserve<uint8_t>(pipe, buffers[{}], kTile / 8 + 32);", tensors.size());
-        for (const auto& [table, bytes] : copies_.offset_tables()) body.line("fill_offsets({}, {});", table, bytes);
+        if (has_choices())
+            body.line("const auto mask = reserve<uint8_t>(pipe, buffers[{}], kTile / 8 + 32);",
+                      tensors.size());
+        for (const auto& [table, bytes] : copies_.offset_tables())
+            body.line("fill_offsets({}, {});", table, bytes);
         if (clears) body.line("PipeBarrier<PIPE_ALL>();");
     }
 
     void name_length(std::string_view name, const Step& step, std::optional<std::size_t> axis) {
         code_.line("const int32_t {} = {};", name,
-                   axis ? fmt::format("least({}, {} - {})", name == "lines" ? "kLines" : "kPitch", step.extents[*axis], index_name(nest_, *axis)) : "1");
+                   axis ? fmt::format("least({}, {} - {})", name == "lines" ? "kLines" : "kPitch",
+                                      step.extents[*axis], index_name(nest_, *axis))
+                        : "1");
     }
     void name_span() {
         code_.line("const Span span{{lines, width, kPitch}};");
@@ -118,10 +141,13 @@ private:
         for (const auto& node : pass.nodes) {
             const auto& load = node.instruction.access;
             const auto varies = [&](std::size_t row) { return load.varies_along(row); };
-            if (node.instruction.op != Op::Load || !load.lookups.empty() || std::ranges::any_of(axis_range(0, nest_.rows.size()), varies)) continue;
-            
+            if (node.instruction.op != Op::Load || !load.lookups.empty() ||
+                std::ranges::any_of(axis_range(0, nest_.rows.size()), varies))
+                continue;
+
             if (layout_.load(*node.step, load).spread != Spread::Line) continue;
-            const auto name = fmt::format("{}_line{}", layout_.plan.buffers[load.buffer].name, shared_.size());
+            const auto name =
+                fmt::format("{}_line{}", layout_.plan.buffers[load.buffer].name, shared_.size());
             code_.open("/* {}, for every row */", name);
             code_.line("const int32_t width = {};", row_length());
             copies_.request(*node.step, load);
@@ -134,19 +160,23 @@ private:
         }
     }
 
-    TileValue row_value(BufferId buffer) { return calls_.lasting(row_variable(layout_.plan.buffers[buffer]), layout_.row_spread()); }
+    TileValue row_value(BufferId buffer) {
+        return calls_.lasting(row_variable(layout_.plan.buffers[buffer]), layout_.row_spread());
+    }
 
     void write_loops(const Pass& pass) {
         const auto& step = pass.steps.front();
         const auto last = step.extents.size() - 1;
-        if (!step.is_map()) calls_.assign(row_value(step.store.buffer), {float_literal(identity_of(step.reduction))});
+        if (!step.is_map())
+            calls_.assign(row_value(step.store.buffer), {float_literal(identity_of(step.reduction))});
         for (auto axis = nest_.rows.size(); axis <= last; ++axis) {
             if (axis < last || layout_.walk == Walk::Across) {
                 code_.open_loop(index_name(nest_, axis), step.extents[axis]);
                 continue;
             }
             const bool is_along = layout_.walk == Walk::Along;
-            code_.open("for (int64_t {0} = 0; {0} < {1}; {0} += {2})", index_name(nest_, axis), step.extents[axis].text(), is_along ? "kPitch" : "kLines");
+            code_.open("for (int64_t {0} = 0; {0} < {1}; {0} += {2})", index_name(nest_, axis),
+                       step.extents[axis].text(), is_along ? "kPitch" : "kLines");
             name_length(is_along ? "width" : "lines", step, axis);
             name_span();
         }
@@ -160,13 +190,17 @@ private:
     }
 
     bool is_copied_in(const Pass::Node& node) const {
-        return node.instruction.op == Op::Load && !layout_.is_held(node.instruction.access) && !shared_.contains(&node);
+        return node.instruction.op == Op::Load && !layout_.is_held(node.instruction.access) &&
+               !shared_.contains(&node);
     }
 
     void write_pass(const Pass& pass) {
         // Every copy starts before any arithmetic, so that those of the next tile overlap it.
+        std::size_t last_use_of_batch = 0;
         for (const auto& node : pass.nodes) {
-            if (is_copied_in(node)) copies_.request(*node.step, node.instruction.access);
+            if (!is_copied_in(node)) continue;
+            copies_.request(*node.step, node.instruction.access);
+            last_use_of_batch = static_cast<std::size_t>(&node - pass.nodes.data());
         }
         copies_.arrive();
         std::vector<TileValue> values;
@@ -188,27 +222,35 @@ private:
                 if (fills_result(pass, values.size(), operands)) result = copies_.take_result(*node.step);
                 values.push_back(compute(node, operands, spent, result));
             }
+            if (copies_.holds(values.back())) last_use_of_batch = std::max(last_use_of_batch, node.last_use);
+            if (values.size() > last_use_of_batch) copies_.free_batch();
         }
-        copies_.free_batch();
     }
 
     /// Whether a node's value is only copied out, just as it is.
     bool fills_result(const Pass& pass, std::size_t position, const std::vector<TileValue>& operands) const {
         const auto& node = pass.nodes[position];
-        if (node.last_use != position + 1 || pass.nodes[node.last_use].kind != Kind::Finish || !layout_.is_stored(*node.step)) return false;
+        if (node.last_use != position + 1 || pass.nodes[node.last_use].kind != Kind::Finish ||
+            !layout_.is_stored(*node.step))
+            return false;
         auto spread = Spread::Number;
         for (const auto& operand : operands) spread = spread | operand.spread;
         const auto footprint = layout_.store(*node.step);
-        return footprint.spread == spread && footprint.route == Route::Lines && footprint.type == DType::Float32;
+        return footprint.spread == spread && footprint.route == Route::Lines &&
+               footprint.type == DType::Float32;
     }
 
-    TileValue compute(const Pass::Node& node, std::vector<TileValue> x, std::vector<TileValue> spent, const std::string& destination) {
+    TileValue compute(const Pass::Node& node, std::vector<TileValue> x, std::vector<TileValue> spent,
+                      const std::string& destination) {
         auto op = node.instruction.op;
         if (op == Op::Constant) return {float_literal(node.instruction.constant)};
         if (is_copied_in(node)) return copies_.fetch(*node.step, node.instruction.access);
-        if (op == Op::Load) return shared_.contains(&node) ? shared_.at(&node) : row_value(node.instruction.access.buffer);
-        // A quotient that is rounded down has to be exact. Any other takes the reciprocal of the smaller operand.
-        if (op == Op::Divide && (x[0].spread | x[1].spread) != x[1].spread && !uses(*node.step, [](Op other) { return other == Op::Floor; })) {
+        if (op == Op::Load)
+            return shared_.contains(&node) ? shared_.at(&node) : row_value(node.instruction.access.buffer);
+        // A quotient that is rounded down has to be exact. Any other takes the reciprocal of the smaller
+        // operand.
+        if (op == Op::Divide && (x[0].spread | x[1].spread) != x[1].spread &&
+            !uses(*node.step, [](Op other) { return other == Op::Floor; })) {
             spent.push_back(x[1] = calls_.apply(Op::Divide, {{"1.0f"}, x[1]}, {}));
             op = Op::Multiply;
         }
@@ -221,12 +263,18 @@ private:
             const bool scans = step.kind == StepKind::Scan;
             const auto whole = calls_.widened(value, Spread::Whole, spent);
             value = calls_.scratch(scans ? Spread::Whole : layout_.row_spread());
-            spent.push_back(calls_.scratch(Spread::Whole));
-            arithmetic_.need(scans ? "ascend/scan.h" : layout_.walk == Walk::Along ? "ascend/reduce.h" : "ascend/fold.h");
+            const bool has_long_lines = layout_.walk == Walk::Along && layout_.lane_count(step) >= kLongLine;
+            spent.push_back(has_long_lines ? calls_.partial_results() : calls_.scratch(Spread::Whole));
+            arithmetic_.need(scans                         ? "ascend/scan.h"
+                             : layout_.walk == Walk::Along ? "ascend/reduce.h"
+                                                           : "ascend/fold.h");
             if (scans)
-                code_.line("scan_down<By::{}>({}, {}, {}, {}, span);", by, value.text, whole.text, row_value(step.store.buffer).text, spent.back().text);
+                code_.line("scan_down<By::{}>({}, {}, {}, {}, span);", by, value.text, whole.text,
+                           row_value(step.store.buffer).text, spent.back().text);
             else
-                code_.line("reduce_{}<By::{}>({}, {}, {}, span);", layout_.walk == Walk::Along ? "along" : "down", by, value.text, whole.text, spent.back().text);
+                code_.line("reduce_{}<By::{}>({}, {}, {}, span);",
+                           layout_.walk == Walk::Along ? "along" : "down", by, value.text, whole.text,
+                           spent.back().text);
             for (const auto& tensor : std::exchange(spent, {value})) calls_.release(tensor);
             if (scans || !loops) return value;
         }
@@ -236,7 +284,8 @@ private:
 
     void finish_step(const Pass& pass, const Step& step, const TileValue& value, const std::string& result) {
         const auto later = std::span(&pass.steps.back() + 1, &nest_.steps.back() + 1);
-        if (nest_.gives_row_value(step) && std::ranges::any_of(later, [&](const Step& other) { return other.reads(step.store.buffer); }))
+        if (nest_.gives_row_value(step) &&
+            std::ranges::any_of(later, [&](const Step& other) { return other.reads(step.store.buffer); }))
             calls_.assign(row_value(step.store.buffer), value);
         if (layout_.is_stored(step)) copies_.store(step, value, result);
     }
@@ -261,13 +310,15 @@ std::optional<AscendKernel> vector_kernel(const Plan& plan, const Nest& nest, co
     std::multimap<double, const Layout*> by_speed;
     for (const auto& layout : layouts) {
         const Tiling tiling(layout, knobs, hardware);
-        if (const auto choice = tiling.choose(tiling.likely_room())) by_speed.emplace(choice->cycles, &layout);
+        if (const auto choice = tiling.choose(tiling.likely_room()))
+            by_speed.emplace(choice->cycles, &layout);
     }
     for (const auto& [cycles, layout] : by_speed) {
         const Tiling tiling(*layout, knobs, hardware);
         TileWriter writer(*layout, knobs.double_buffer != 0 ? 2 : 1, arithmetic);
         if (const auto choice = tiling.choose(writer.room()))
-            return std::move(writer).finish(choice->size, tiling.has_gaps(choice->size), knobs.parallel != 0 ? hardware.cores : 1);
+            return std::move(writer).finish(choice->size, tiling.has_gaps(choice->size),
+                                            knobs.parallel != 0 ? hardware.cores : 1);
     }
     return std::nullopt;
 }

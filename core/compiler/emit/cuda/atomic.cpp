@@ -2,21 +2,9 @@
 
 #include "core/compiler/emit/cuda/elements.h"
 #include "core/compiler/ir/axes.h"
+#include "core/compiler/ir/scatter.h"
 
 namespace evokernel::compiler::cuda {
-namespace {
-
-/// What a scatter adds to the element that it replaces, if that is all it does.
-std::optional<Expr> addend_of(const Step& step) {
-    if (step.kind != StepKind::Scatter || step.value.op() != Op::Add) return std::nullopt;
-    const auto& old = step.value.operands().front();
-    const auto& addend = step.value.operands().back();
-    if (old.op() != Op::Load || old.access() != step.store || addend.reads(step.store.buffer))
-        return std::nullopt;
-    return addend;
-}
-
-}  // namespace
 
 std::optional<Kernel> atomic_kernel(Unit& unit, const Nest& nest) {
     const auto& step = nest.steps.front();

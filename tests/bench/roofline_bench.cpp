@@ -1,0 +1,107 @@
+// Holds generated Ascend kernels against the emulator's roofline; docs/generator-ascend.md has the results.
+//   evokernel-roofline-bench [dtype=TYPE] [fit=FIT] [sources=FOLDER] [KNOB=N]... TASK...
+#include "core/emulator/costs.h"
+#include "core/target/chips.h"
+#include "core/task/task_files.h"
+#include "core/verify/correctness.h"
+#include "core/verify/device_report.h"
+#include "tests/support/agreement.h"
+
+namespace evokernel::testing {
+namespace {
+
+namespace costs = evokernel_emu::costs;
+
+struct Settings {
+    TaskOptions options{.target = "ascend-emu"};
+    Schedule changes{{"keep_rows", 1}, {"recompute", 1}, {"split_reductions", 1}};
+    fs::path sources;
+};
+
+double launch_microseconds(std::string_view source) {
+    double total = 0;
+    for (const auto line : split(source, '\n')) {
+        if (const auto start = line.find("<<<"); start != std::string_view::npos)
+            total += costs::kLaunchMicroseconds +
+                     costs::kLaunchMicrosecondsPerCore * std::stod(std::string(line.substr(start + 3)));
+    }
+    return total;
+}
+
+double bytes_of(const std::vector<TensorSpec>& tensors) {
+    double total = 0;
+    for (const auto& tensor : tensors) total += static_cast<double>(tensor.bytes());
+    return total;
+}
+
+/// The time that the task's bytes need in L2 or in the vector cores' copy pipes, or its arithmetic on the
+/// cubes.
+double roofline_microseconds(const Problem& problem, bool uses_cube) {
+    const auto chip = find_chip(problem.chip);
+    const double in = bytes_of(problem.inputs);
+    const double out = bytes_of(problem.outputs);
+    const double products_per_cycle = problem.inputs.front().dtype == DType::Float32 ? 1024 : 4096;
+    const double cycles =
+        uses_cube ? problem.flops / 2 / products_per_cycle / chip.cube_cores
+                  : std::max(in / costs::kCopyIn.bytes_per_cycle, out / costs::kCopyOut.bytes_per_cycle) /
+                        chip.vector_cores;
+    return std::max(cycles / chip.megahertz, (in + out) / (chip.l2_tb_per_s * 1e6 * costs::kShareOfL2Peak));
+}
+
+void measure(const fs::path& file, const Settings& settings) {
+    const auto problem = lab().load(read_task(file).text, settings.options);
+    const auto source = source_for(problem, tuned_schedule(settings.changes));
+    if (!settings.sources.empty()) write_file(settings.sources / (file.stem().string() + ".asc"), source);
+    const auto library = lab().toolchain.build(problem, source);
+    if (!library) throw Rejection("{}", library.error());
+    Bench bench{lab().sandbox, {}, problem};
+    auto call = check_trials(bench, *library, lab().oracle.trials(problem, {}, Oracle::Depth::Single));
+    if (!bench.findings.empty()) throw Rejection("{}", describe(bench.findings.front()));
+
+    const double launches = launch_microseconds(source);
+    const double roofline = roofline_microseconds(problem, contains(source, "Matmul<"));
+    fmt::print(
+        "{:<28.28} {:7.1f} us, launches {:5.1f}, roofline {:5.1f}: {:5.2f}x; vector unit {:3.0f}%, cube "
+        "{:3.0f}%\n",
+        file.stem().string(), call.microseconds, launches, roofline,
+        (call.microseconds - launches) / roofline, 100 * call.profile.shares["vector"],
+        100 * call.profile.shares["cube"]);
+}
+
+void set(Settings& settings, const std::string& name, const std::string& value) {
+    if (name == "dtype")
+        settings.options.dtype = parse_name<DType>(value);
+    else if (name == "fit")
+        settings.options.fit = parse_name<Fit>(value);
+    else if (name == "sources")
+        settings.sources = value;
+    else
+        settings.changes[name] = std::stol(value);
+}
+
+}  // namespace
+}  // namespace evokernel::testing
+
+int main(int count, char** words) try {
+    evokernel::testing::Settings settings;
+    int status = 0;
+    for (const std::string word : std::span(words + 1, words + count)) {
+        if (const auto sign = word.find('='); sign != std::string::npos) {
+            evokernel::testing::set(settings, word.substr(0, sign), word.substr(sign + 1));
+            continue;
+        }
+        for (const auto& file : evokernel::find_task_files(word)) {
+            try {
+                evokernel::testing::measure(file, settings);
+            } catch (const evokernel::Error& error) {
+                fmt::print("{} failed: {}\n", file.stem().string(), error.what());
+                status = 1;
+            }
+            std::fflush(stdout);
+        }
+    }
+    return status;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}
