@@ -11,6 +11,7 @@
 #include "ui/editor/external_editor.h"
 #include "ui/editor/find_bar.h"
 #include "ui/main_window.h"
+#include "ui/panels/start_points.h"
 #include "ui/parts/text.h"
 #include "ui/preferences.h"
 
@@ -185,10 +186,9 @@ void MainWindow::add_kernel_menu(QToolBar& tools) {
         allow_unless(*refine, attempt == nullptr ? no_attempt
                               : !attempt->verdict.feasible() || attempt->repeats != 0
                                   ? "Only a feasible kernel that repeats no other is a start point."
-                                  : because(!attempt->candidate.schedule &&
-                                                !session_.configuration().refines_by_prompt,
-                                            "The built-in generator refines only kernels that it wrote. A "
-                                            "model can refine this one."));
+                                  : because(!session_.configuration().refines_by_prompt &&
+                                                !builtin_can_refine(*attempt),
+                                            kBeyondBuiltin));
     });
 }
 

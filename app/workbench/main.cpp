@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include "app/workbench/first_use.h"
 #include "core/domain/varying.h"
 #include "ui/workbench.h"
 
@@ -71,6 +72,7 @@ int main(int count, char** words) try {
     parser.process(application);
 
     auto options = task_options(parser);
+    offer_set_up_in_dialog();
     const ui::Workbench workbench(
         engine_options(parser),
         std::ranges::any_of(kCrewFlags, [&](const auto& flag) { return parser.isSet(flag); }));

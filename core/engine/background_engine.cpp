@@ -52,13 +52,13 @@ void BackgroundEngine::post(EngineCommand command) {
     posted_.notify_one();
 }
 
-/// A stop ends the engine and every process of it, and another takes over its steering and its spending.
+/// A stop ends the engine and every process of it, and another takes over what no workspace holds.
 void BackgroundEngine::serve(const std::stop_token& closing) {
     const auto relay = [this](const Event& event) {
         if (std::holds_alternative<events::Halted>(event)) resting_state_ = RunState::Paused;
         sink_(event);
     };
-    std::optional<std::pair<Helm, Spending>> legacy;
+    std::optional<std::tuple<Helm, Spending, Engine::Baselines>> legacy;
     while (!closing.stop_requested()) {
         std::stop_source stop;
         {
@@ -70,14 +70,14 @@ void BackgroundEngine::serve(const std::stop_token& closing) {
         try {
             engine.emplace(options_, relay, stop.get_token());
             if (legacy)
-                std::tie(engine->rounds().helm(), engine->spending()) = *legacy;
+                std::tie(engine->rounds().helm(), engine->spending(), engine->baselines()) = *legacy;
             else
                 introduce(*engine, closing);
             work(*engine, stop.get_token());
         } catch (const Cancelled&) {
             has_work_ = false;
         }
-        if (engine) legacy.emplace(engine->rounds().helm(), engine->spending());
+        if (engine) legacy.emplace(engine->rounds().helm(), engine->spending(), engine->baselines());
         engine.reset();
         if (!closing.stop_requested()) set_state(RunState::Idle);
     }

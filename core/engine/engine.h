@@ -72,6 +72,10 @@ public:
     Rounds& rounds() { return rounds_; }
     Spending& spending() { return spending_; }
 
+    /// The user's own baselines, by problem.
+    using Baselines = std::map<std::string, std::vector<TaskSource>>;
+    Baselines& baselines() { return baselines_; }
+
 private:
     void import_start(const ProblemRecord& record, Attempt start);
     Rounds::Hooks hooks();
@@ -94,7 +98,7 @@ private:
     Records records_;
     std::size_t announced_items_;
     Settings settings_ = records_.workspace().settings();
-    std::map<std::string, std::vector<TaskSource>> baselines_;  ///< the user's own, by problem
+    Baselines baselines_;
     Sandbox sandbox_;
     Oracle oracle_;
     Verifier verifier_;

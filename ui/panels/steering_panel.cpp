@@ -5,10 +5,12 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QSpinBox>
+#include <QStandardItemModel>
 
 #include "core/domain/verdict_text.h"
 #include "ui/panels/crew_choices.h"
 #include "ui/panels/panels.h"
+#include "ui/panels/start_points.h"
 #include "ui/parts/text.h"
 #include "ui/parts/theme.h"
 #include "ui/parts/widgets.h"
@@ -16,7 +18,7 @@
 namespace evokernel::ui {
 namespace {
 
-constexpr std::size_t kMostStartPoints = 200;
+constexpr std::size_t kMostStartPoints = 40;
 
 /// The controls that act on the next attempt.
 class SteeringPanel : public QWidget {
@@ -108,6 +110,14 @@ private:
         generator_->setCurrentText(qt(session_.configuration().options.generator));
     }
 
+    bool can_refine(const Attempt& outline) {
+        const auto& crew = session_.configuration();
+        if (crew.refines_by_prompt || outline.author == crew.refiner) return true;
+        const auto [known, is_new] = suits_builtin_.emplace(outline.commit, false);
+        if (is_new) known->second = builtin_can_refine(session_.whole(*session_.find(outline.commit)));
+        return known->second;
+    }
+
     void list_start_points(const ProblemRecord& record, const std::string& chosen) {
         start_->clear();
         start_->addItem("As the method chooses", "");
@@ -115,10 +125,13 @@ private:
         std::ranges::stable_sort(
             feasible, {}, [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; });
         for (std::size_t rank = 0; const auto* attempt : feasible) {
-            const bool is_usable = !attempt->by_hand() || session_.configuration().refines_by_prompt;
-            if ((rank++ < kMostStartPoints && is_usable) || attempt->commit == chosen)
-                start_->addItem(qformat("#{}, {}", attempt->number, describe_result(attempt->verdict)),
-                                qt(attempt->commit));
+            if (rank++ >= kMostStartPoints && attempt->commit != chosen) continue;
+            start_->addItem(qformat("#{}, {}", attempt->number, describe_result(attempt->verdict)),
+                            qt(attempt->commit));
+            if (can_refine(*attempt)) continue;
+            auto& entry = *static_cast<QStandardItemModel*>(start_->model())->item(start_->count() - 1);
+            entry.setEnabled(false);
+            entry.setToolTip(tool_tip(kBeyondBuiltin));
         }
         start_->setCurrentIndex(std::max(start_->findData(qt(chosen)), 0));
     }
@@ -160,6 +173,7 @@ private:
     Session& session_;
     std::string problem_;  ///< the one that the start point and the note are for
     bool is_typing_ = false;
+    std::map<std::string, bool> suits_builtin_;  ///< by commit
 
     QComboBox* generator_ = make_choice("generator", {});
     QSpinBox* budget_ =
