@@ -13,6 +13,7 @@ struct ReportFlags {
     std::vector<std::string> folders;
     std::string html;
     std::string csv;
+    std::string subject;
     bool details = false;
 };
 
@@ -36,7 +37,13 @@ void print_tables(const report::Report& report, bool with_details) {
 }
 
 void publish(const Results& results, const ReportFlags& flags, bool as_json) {
-    const auto report = report::make_report(results.arms, results.options);
+    auto options = results.options;
+    if (!flags.subject.empty()) {
+        if (std::ranges::count(results.arms, flags.subject, &report::Arm::name) == 0)
+            throw InputError("--subject: the report has no arm `{}`", flags.subject);
+        options.subject = flags.subject;
+    }
+    const auto report = report::make_report(results.arms, options);
     if (results.unfinished > 0)
         Progress().note(fmt::format("{} runs are not finished, and are left out", results.unfinished));
     if (!flags.html.empty()) write_file(flags.html, report::to_html(report));
@@ -107,6 +114,7 @@ ExitStatus experiment(const Arguments& arguments, ExperimentFlags flags) {
 Command& with_report_flags(Command& command, ReportFlags& flags) {
     return command.text("--html", "FILE", flags.html, "Write a page with plots, which needs no other file")
         .text("--csv", "FILE", flags.csv, "Write every number, for a spreadsheet")
+        .text("--subject", "ARM", flags.subject, "The arm that the others are compared with")
         .flag("--details", flags.details, "Also print each attempt's rates and each task");
 }
 

@@ -41,8 +41,12 @@ void assign_credit(Attempt& attempt, const Records& records, const Method& metho
         if (entry.credited) items.push_back(&entry);
     }
     const bool is_split = is_refining && method.credit == Credit::Split;
-    for (auto* entry : items)
-        update(*entry, reward, is_split ? method.alpha / static_cast<double>(items.size()) : method.alpha);
+    const auto expected_of = [&](const PoolEntry* entry) {
+        return is_split ? values.of(entry->item, attempt.stage, attempt.target).q : 0;
+    };
+    double expected = 0;
+    for (const auto* entry : items) expected += expected_of(entry);
+    for (auto* entry : items) update(*entry, reward - (expected - expected_of(entry)), method.alpha);
     for (auto& entry : attempt.retrieval.start_points) {
         if (entry.credited) update(entry, reward, method.alpha);
     }

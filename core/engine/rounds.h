@@ -32,6 +32,9 @@ public:
     /// Adds a problem to the batch, or gives one that has stopped another turn.
     void enlist(const std::string& problem);
 
+    /// Gives a problem no turn in later rounds.
+    void dismiss(const std::string& problem) { stopped_.push_back(problem); }
+
     /// Works until an attempt is recorded, or there is only waiting to do. False once every problem has
     /// stopped, or calls keep failing, or a pause has nothing left in hand; a later step then tries again.
     bool step();

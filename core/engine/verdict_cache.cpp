@@ -1,7 +1,9 @@
 #include "core/engine/verdict_cache.h"
 
 #include "core/base/hash.h"
+#include "core/generate/builtin.h"
 #include "core/target/target.h"
+#include "core/target/tools.h"
 #include "core/verify/timing.h"
 #include "core/workspace/tables.h"
 
@@ -20,19 +22,23 @@ Verdict VerdictCache::verdict(const Problem& problem, const std::string& source,
     const auto& target = find_target(problem.target);
     if (!database_ || target.latency_kind != LatencyKind::Modelled) return verify();
     auto& emulator = emulators_[target.name];
-    if (emulator.empty()) emulator = content_hash({read_file(target.device_library)});
-    const auto key = content_hash({problem.id, source, to_json_text(check), emulator});
+    if (emulator.empty()) {
+        emulator = content_hash(
+            {read_file(target.device_library), build_identity(target.compile_flags, target.include_folders)});
+    }
+    const auto key =
+        content_hash({problem.id, BuiltinGenerator::body_of(source), to_json_text(check), emulator});
 
     std::vector<Verdict> known;
     tables::read_records(*database_, "SELECT record FROM verdicts WHERE key = ?", tables::into(known), {key});
     for (auto& verdict : known) {
-        // Only a new best has faced fresh trials, so a kernel that was none then is verified again to become
-        // one.
-        const bool was_best = verdict.is_new_best();
+        // The strict check has fresh trials for a new best, so a kernel that was none then is verified again
+        // to become one.
+        const bool is_confirmed = verdict.is_new_best() || check.check != Check::Strict;
         verdict.comparison = verdict.latency && rival
                                  ? std::optional(compare_latencies(*verdict.latency, rival->latency))
                                  : std::nullopt;
-        if (was_best || !verdict.is_new_best()) return verdict;
+        if (is_confirmed || !verdict.is_new_best()) return verdict;
     }
     auto verdict = verify();
     // A time-out may be the fault of a busy machine.

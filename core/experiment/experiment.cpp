@@ -73,6 +73,7 @@ private:
                 {"fit", choice_into<Fit>(options.fit)},
                 {"dtype", choice_into<DType>(options.dtype)},
                 {"check", choice_into<Check>(experiment_.check.check)},
+                {"stop_when_near", [&](Node node) { experiment_.stop_when_near = TomlFile::truth(node); }},
                 {"within", [&](Node node) { experiment_.within = TomlFile::number(node, 0.0, 10.0); }}};
     }
 
@@ -181,6 +182,8 @@ private:
 Experiment Experiment::read(const fs::path& file) {
     auto experiment = Reader(file).read();
     if (experiment.arms.empty()) throw InputError("{}: it has no [[arm]]", file.string());
+    if (experiment.stop_when_near && experiment.yardstick != experiment.arms.front().name)
+        throw InputError("{}: `stop_when_near` needs the first arm to be the `yardstick`", file.string());
     return experiment;
 }
 

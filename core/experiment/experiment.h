@@ -32,6 +32,7 @@ struct Experiment {
     std::string yardstick;  ///< the arm that fixes each task's best known kernel
     std::string subject;
     double within = 0.05;
+    bool stop_when_near = false;  ///< a task's search ends once it is within reach of the yardstick's kernel
     std::vector<Arm> arms;
 
     /// Throws InputError, with the line where there is one.

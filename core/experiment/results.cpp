@@ -30,6 +30,18 @@ report::Run read_run(const fs::path& folder, const RunState& state, const CheckS
     return run;
 }
 
+std::vector<report::Run> finished_runs(const fs::path& results, const std::string& arm,
+                                       const std::vector<std::uint64_t>& seeds, const CheckSettings& check,
+                                       bool with_values) {
+    std::vector<report::Run> runs;
+    for (const auto seed : seeds) {
+        const auto folder = run_folder(results, arm, seed);
+        if (const auto state = RunState::read(folder); state && state->is_finished)
+            runs.push_back(read_run(folder, *state, check, with_values));
+    }
+    return runs;
+}
+
 }  // namespace
 
 std::optional<RunState> RunState::read(const fs::path& run) try {
@@ -73,6 +85,12 @@ void write_manifest(const fs::path& results, const Experiment& experiment) {
                                         "\n");
 }
 
+std::map<std::string, double> best_known_in(const fs::path& results, const Experiment& experiment) {
+    const auto& arm = experiment.arm(experiment.yardstick);
+    return report::best_of(
+        {{arm.name, finished_runs(results, arm.name, arm.seeds, experiment.check, false)}});
+}
+
 Results Results::read(const fs::path& results) try {
     const auto manifest = Json::parse(read_file(results / kManifest));
     const auto check = decode<CheckSettings>(manifest.at("check"));
@@ -80,14 +98,10 @@ Results Results::read(const fs::path& results) try {
                              .subject = manifest.at("subject"),
                              .within = manifest.at("within")}};
     for (const auto& listed : manifest.at("arms")) {
+        const auto seeds = listed.at("seeds").get<std::vector<std::uint64_t>>();
         report::Arm arm{.name = listed.at("name"), .budget = listed.at("budget")};
-        for (const auto& seed : listed.at("seeds")) {
-            const auto folder = run_folder(results, arm.name, seed);
-            if (const auto state = RunState::read(folder); state && state->is_finished)
-                arm.runs.push_back(read_run(folder, *state, check, listed.at("plants")));
-            else
-                ++read.unfinished;
-        }
+        arm.runs = finished_runs(results, arm.name, seeds, check, listed.at("plants"));
+        read.unfinished += seeds.size() - arm.runs.size();
         if (arm.name == manifest.at("yardstick").get<std::string>())
             read.options.best_known = report::best_of({arm});
         else if (listed.at("reported").get<bool>())

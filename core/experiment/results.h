@@ -22,6 +22,9 @@ fs::path run_folder(const fs::path& results, const std::string& arm, std::uint64
 bool is_results_folder(const fs::path& folder);
 void write_manifest(const fs::path& results, const Experiment& experiment);
 
+/// The yardstick's fastest latency for each problem, from those of its runs that are finished.
+std::map<std::string, double> best_known_in(const fs::path& results, const Experiment& experiment);
+
 struct Results {
     std::vector<report::Arm> arms;
     report::Options options;

@@ -50,6 +50,10 @@ public:
     }
 
 private:
+    bool stops_when_near(const Arm& arm) const {
+        return experiment_.stop_when_near && arm.name != experiment_.yardstick;
+    }
+
     std::uint64_t earlier_seed(const Arm& arm, std::uint64_t seed) const {
         const auto& seeds = experiment_.arm(arm.after).seeds;
         return seeds.size() == 1 ? seeds.front() : seed;
@@ -78,6 +82,11 @@ private:
             text +=
                 fmt::format("{} {}\n", std::ranges::count(arm.scored, file), to_json_text(read_task(file)));
         for (const auto& file : {arm.pack, arm.plant}) text += file.empty() ? "\n" : read_file(file);
+        if (stops_when_near(arm)) {
+            const auto& yardstick = experiment_.arm(experiment_.yardstick);
+            text += fmt::format("within {} of", experiment_.within);
+            for (const auto its_seed : yardstick.seeds) text += " " + definition_of(yardstick, its_seed);
+        }
         return content_hash({text, arm.after.empty()
                                        ? ""
                                        : definition_of(experiment_.arm(arm.after), earlier_seed(arm, seed))});
@@ -106,8 +115,17 @@ private:
         return state;
     }
 
+    bool is_near(const ProblemRecord& record) const {
+        const auto* best = record.best(experiment_.check);
+        const auto known = best_known_.find(record.problem.id);
+        return best != nullptr && known != best_known_.end() &&
+               best->verdict.latency->microseconds <= known->second * (1 + experiment_.within);
+    }
+
     /// Gives the ids of the scored problems.
     std::vector<std::string> search(const Arm& arm, std::uint64_t seed) {
+        if (stops_when_near(arm) && best_known_.empty())
+            best_known_ = best_known_in(run_.results, experiment_);
         std::string fault;
         const auto follow = [&](const Event& event) {
             const auto* stopped = std::get_if<events::ProblemStopped>(&event);
@@ -124,8 +142,14 @@ private:
             if (std::ranges::count(arm.scored, file) > 0 && std::ranges::count(scored, problem) == 0)
                 scored.push_back(problem);
         }
-        while (engine.step()) {
-        }
+        auto racing = stops_when_near(arm) ? scored : std::vector<std::string>{};
+        do {
+            std::erase_if(racing, [&](const std::string& problem) {
+                if (!is_near(engine.records().outline(problem))) return false;
+                engine.rounds().dismiss(problem);
+                return true;
+            });
+        } while (engine.step());
         if (auto& cost = run_.engine.max_cost) *cost -= engine.usage().cost.value_or(0);
         if (auto& tokens = run_.engine.max_tokens) *tokens -= engine.usage().tokens();
         if (!fault.empty())
@@ -135,10 +159,12 @@ private:
 
     const Experiment& experiment_;
     ExperimentRun run_;
+    std::map<std::string, double> best_known_;
 };
 
 std::vector<const Arm*> arms_to_run(const Experiment& experiment, const std::vector<std::string>& asked) {
     std::set<std::string> wanted;
+    if (experiment.stop_when_near) wanted.insert(experiment.yardstick);
     for (auto name : asked) {
         for (; !name.empty(); name = experiment.arm(name).after) wanted.insert(name);
     }

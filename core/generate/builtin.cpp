@@ -33,11 +33,6 @@ Schedule changes(const Schedule& before, const Schedule& sets) {
     return changed;
 }
 
-/// The kernel without its first line, which only states the schedule.
-std::string_view body_of(std::string_view source) {
-    return source.starts_with(kBanner) ? source.substr(source.find('\n') + 1) : source;
-}
-
 bool tunes_constants(const MemoryItem& item) {
     return item.recipe && item.recipe->sets.contains("tune_constants");
 }
@@ -81,6 +76,10 @@ std::vector<const MemoryItem*> items_to_apply(const Context& context) {
 }
 
 }  // namespace
+
+std::string_view BuiltinGenerator::body_of(std::string_view source) {
+    return source.starts_with(kBanner) ? source.substr(source.find('\n') + 1) : source;
+}
 
 const std::string& BuiltinGenerator::Lowered::fingerprint(const Schedule& schedule) {
     if (!fingerprints.contains(schedule))

@@ -9,6 +9,9 @@ namespace evokernel {
 /// recipes to its start point's schedule. It does no search of its own.
 class BuiltinGenerator : public Generator {
 public:
+    /// A kernel without the first line, if that only states its schedule.
+    static std::string_view body_of(std::string_view source);
+
     std::string name() const override { return "builtin"; }
 
     std::vector<Quota> quotas(Stage stage, std::size_t items) const override;

@@ -41,7 +41,13 @@ void History::pack() const {
     }
     for (const auto& file : loose.files) fs::remove(file);
 
+    // A run that was killed here left a lock, which would keep the branches from ever being packed again.
     break_lock("packed-refs");
+    std::vector<fs::path> locks;
+    for (const auto& entry : fs::recursive_directory_iterator(folder_ / "refs")) {
+        if (entry.path().extension() == ".lock") locks.push_back(entry.path());
+    }
+    for (const auto& lock : locks) fs::remove(lock);
     Owned<git_refdb, git_refdb_free> references;
     check(git_repository_refdb(&references.pointer, repository_.get()));
     check(git_refdb_compress(references.pointer));

@@ -62,6 +62,10 @@ def test_an_experiment_resumes_and_reports(experiment, evokernel):
     assert all(2 <= arm["attempts_to_best"]["value"] <= 3 for arm in report["arms"])
     assert evokernel("report", folder / "results") == report
 
+    assert evokernel("report", folder / "results", "--subject", "frozen <seed>")["arms"][0][
+        "subject_over_this"
+    ]
+
     assert "frozen &lt;seed&gt;" in (folder / "results/report.html").read_text()
     with (folder / "results/report.csv").open() as table:
         correct = [row for row in csv.DictReader(table) if row["measure"] == "Correct"]
@@ -94,3 +98,14 @@ def test_workspaces_are_reported_side_by_side(experiment, evokernel):
     assert "modelled" in evokernel.text("report", *runs)
     assert evokernel("report")["arms"] == []
     assert "is no workspace" in evokernel("report", folder, status=2)["error"]
+
+
+def test_a_search_may_stop_near_the_best_known_kernel(experiment, evokernel):
+    folder, _ = experiment
+    (folder / "race.toml").write_text(
+        "stop_when_near = true\n" + EXPERIMENT.replace('name = "after"', 'name = "after"\nmethod.budget = 9')
+    )
+    race = ["experiment", folder / "race.toml", "-o", folder / "race", "--arm", "after"]
+    (arm,) = evokernel(*race, "--verdicts", folder / "results/verdicts.db")["arms"]
+    assert arm["near_best"]["value"] == 1
+    assert arm["attempts"] == 2 * arm["attempts_to_best"]["value"]

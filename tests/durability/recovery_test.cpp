@@ -125,7 +125,12 @@ TEST_F(Recovering, RevokingTheOnlyPassReturnsTheProblemToDrafting) {
 TEST_F(Recovering, TheHistoryIsPackedAsItGrows) {
     run.reset();
     write_file(folder / "evokernel.toml", "[history]\npack_every = 3\n");
-    run_and_close(6);
+    run_and_close(2);
+    const auto branch = folder / "history.git/refs/heads/task0-cpu-aaaaaaaa/1";
+    ASSERT_TRUE(fs::exists(branch));
+    write_file(branch.string() + ".lock", "left by a kill");
+    run_and_close(4);
+    EXPECT_FALSE(fs::exists(branch));
     EXPECT_THAT(git(folder, {"count-objects", "-v"}), AllOf(StartsWith("count: 0"), HasSubstr("packs: 2")));
     EXPECT_EQ(git(folder, {"rev-list", "--all", "--count"}), "6\n");
 }

@@ -54,6 +54,7 @@ TEST_F(Experiments, AFaultIsNamedWithItsLine) {
     EXPECT_THAT(complaint_about(arm + "generator = \"command:true\""), HasSubstr("cannot name a program"));
     EXPECT_THAT(complaint_about(arm + "scored = \"matmul\""), HasSubstr("not among its tasks"));
     EXPECT_THAT(complaint_about(arm + arm), HasSubstr("line 4 has the name of an earlier one"));
+    EXPECT_THAT(complaint_about("stop_when_near = true\n" + arm), HasSubstr("the `yardstick`"));
     EXPECT_THAT(complaint_about(""), HasSubstr("no [[arm]]"));
 }
 

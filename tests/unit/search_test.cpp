@@ -19,11 +19,14 @@ struct ScriptedGenerator : Generator {
     tl::expected<Proposal, std::string> generate(const Context& context) override {
         if (context.start != nullptr && context.start->number == refused_start)
             return tl::unexpected<std::string>("not from here");
-        return Proposal{{source}, {{context.items.front()->id, "read"}}};
+        Proposal proposal{{source}, {{context.items.front()->id, "read"}}};
+        if (uses_both) proposal.used[context.items.back()->id] = "read";
+        return proposal;
     }
 
     std::string source;
     int refused_start = 0;
+    bool uses_both = false;
 };
 
 /// A source is its own latency, or "wrong", or "unknown".
@@ -103,6 +106,26 @@ TEST_F(Searching, TheRewardMayBeAgainstTheStartPoint) {
     EXPECT_EQ(from_draft.retrieval.start_points.back().reason, "not from here");
     EXPECT_DOUBLE_EQ(from_draft.reward->raw, 0.6);
     EXPECT_FALSE(from_draft.verdict.is_new_best());
+}
+
+TEST_F(Searching, SplitCreditIsWhatTheOtherItemsDoNotExplain) {
+    options.method.credit = Credit::Split;
+    options.method.normalising = Normalising::None;
+    attempt("100");
+    attempt("50");
+    generator.uses_both = true;
+    const auto pool = attempt("25").retrieval.pool;
+    EXPECT_DOUBLE_EQ(q(pool[0].item), 0.12 + 0.2 * (0.6 - 0.12));
+    EXPECT_DOUBLE_EQ(q(pool[1].item), 0.2 * (0.6 - 0.12));
+}
+
+TEST_F(Searching, StartsMayBeFromTheFastestWhateverItsValue) {
+    attempt("100");
+    const auto fastest = attempt("50");
+    options.method.start_from = StartRule::Fastest;
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(attempt("wrong").parent, fastest.commit);
+    options.method.start_from = StartRule::Value;
+    EXPECT_NE(attempt("wrong").parent, fastest.commit);
 }
 
 TEST_F(Searching, LambdaWidensWhileStalledAndEpsilonFalls) {
