@@ -8,15 +8,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ENVIRONMENT
+from conftest import BUILD, ENVIRONMENT, python_with_torch
 
 NOBODY = 65534
 PROJECT = "share/evokernel/resources/examples/slow_softmax"
-
-
-def python_with_pytorch():
-    data = Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share"))
-    return Path(shutil.which(os.environ.get("EVOKERNEL_PYTHON") or data / "evokernel/python/bin/python"))
 
 
 def link_or_copy(source, target):
@@ -30,7 +25,12 @@ class User:
     """Root's own folders may be closed to others, so root hands over a copy of the program and its Python."""
 
     def __init__(self, folder):
-        self.folder, self.prefix, self.python, self.identity = folder, BUILD, python_with_pytorch(), {}
+        self.folder, self.prefix, self.python, self.identity = (
+            folder,
+            BUILD,
+            Path(shutil.which(python_with_torch())),
+            {},
+        )
         (folder / "home").mkdir()
         (folder / "broken").mkdir()
         (folder / "broken/bwrap").symlink_to(shutil.which("false"))
