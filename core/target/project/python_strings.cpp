@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 namespace evokernel {
@@ -70,12 +71,15 @@ private:
     }
     void skip_line() { rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size() - 1) + 1); }
 
-    void skip_space() {
-        while (take(" ") || take("\t") || take("\\\n") || (depth_ > 0 && take("\n"))) {
-        }
-        if (depth_ == 0 || !rest_.starts_with('#')) return;
+    bool take_comment() {
+        if (depth_ == 0 || !rest_.starts_with('#')) return false;
         skip_line();
-        skip_space();
+        return true;
+    }
+
+    void skip_space() {
+        while (take(" ") || take("\t") || take("\\\n") || (depth_ > 0 && take("\n")) || take_comment()) {
+        }
     }
 
     std::string name() {
@@ -93,7 +97,7 @@ private:
         const bool appends = take("+=");
         if (target.empty() || !(appends || take("="))) return false;
         const auto value = sum();
-        if (value) strings_[target] = (appends ? strings_[target] : "") + *value;
+        if (value) strings_[target] = (appends ? std::move(strings_[target]) : "") + *value;
         return value.has_value();
     }
 
@@ -130,7 +134,9 @@ private:
             return std::nullopt;
         }
         const auto known = strings_.find(word);
-        return known == strings_.end() ? std::nullopt : std::optional(known->second);
+        if (known == strings_.end() || known->second.size() > copy_allowance_) return std::nullopt;
+        copy_allowance_ -= known->second.size();
+        return known->second;
     }
 
     /// A literal that is never closed, as in a reply that was cut short, ends with its line or its code
@@ -150,6 +156,7 @@ private:
 
     std::string_view rest_;
     int depth_ = 0;
+    std::size_t copy_allowance_ = kTextFileLimit;  ///< forty lines of `a = a + a` would fill any memory
     Strings strings_;
 };
 
