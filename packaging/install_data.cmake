@@ -1,5 +1,6 @@
 # Run by `cmake --install`. The build tree's data is links into the sources, and an installation gets the files.
 
+cmake_policy(PUSH)
 cmake_policy(SET CMP0009 NEW)
 foreach(top share/evokernel libexec/evokernel)
     file(GLOB_RECURSE files FOLLOW_SYMLINKS RELATIVE ${build_tree} ${build_tree}/${top}/*)
@@ -19,3 +20,4 @@ foreach(top share/evokernel libexec/evokernel)
         file(INSTALL "${original}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}" TYPE ${type} RENAME "${name}" MESSAGE_NEVER)
     endforeach()
 endforeach()
+cmake_policy(POP)
