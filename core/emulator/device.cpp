@@ -22,9 +22,10 @@ void open(evokernel::runner::Say say, const char* settings) {
 DeviceReport synchronise(const Region* regions, std::size_t count, bool estimates) {
     const auto launches = std::exchange(pending, {});
     if (launches.empty()) return {};
-    // The tensors keep their checkers' tables from call to call.
+    // The tensors keep their checkers' tables from call to call, unless their sizes vary.
     global_memory.tensors.resize(count);
     for (std::size_t i = 0; i < count; ++i) {
+        if (global_memory.tensors[i].bytes != regions[i].bytes) global_memory.tensors[i].races = {};
         static_cast<Region&>(global_memory.tensors[i]) = regions[i];
         global_memory.tensors[i].cached_bytes = 0;
     }

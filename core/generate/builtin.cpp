@@ -117,9 +117,15 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
     if (!item.recipe)
         return item.kind == ItemKind::Trace ? "it has no winning schedule to carry over" : "it has no recipe";
     try {
-        const auto traits = lowered(context.problem).compiler.traits();
+        auto& program = lowered(context.problem);
+        // A schedule leaves out the knobs that would change nothing, as when a large draft has tiles already.
+        const auto is_on = [&](const std::string& knob) {
+            return start->contains(knob) ||
+                   (compiler::Knobs::ranges().contains(knob) &&
+                    program.fingerprint(with(*start, {{knob, 1}})) == program.fingerprint(*start));
+        };
         for (const auto& need : item.recipe->needs) {
-            if (!start->contains(need) && std::ranges::count(traits, need) == 0)
+            if (std::ranges::count(program.compiler.traits(), need) == 0 && !is_on(need))
                 return fmt::format("it needs `{}`", need);
         }
         if (changes(*start, item.recipe->sets).empty()) return "the start point already has it";

@@ -31,12 +31,15 @@ TEST(AscendGenerator, TakesEveryType) {
 }
 
 TEST(AscendGenerator, FollowsSizesThatVary) {
-    TaskOptions options{.dtype = DType::BFloat16};
+    TaskOptions options{.target = "ascend-emu", .dtype = DType::BFloat16};
     add_varying("tokens=1,7,300", options.varying);
     const auto task = task_text("x, r: x + r, self.norm(x + r), self.linear(x).relu(), x.sum(0), x.T @ r",
                                 "torch.randn(tokens, 200), torch.randn(tokens, 200)",
                                 "self.norm, self.linear = nn.RMSNorm(200), nn.Linear(200, 40)");
-    expect_agreement("tokens = 300\n" + task, {"ascend-emu"}, options, {kBest});
+    const auto problem = lab().load("tokens = 300\n" + task, options);
+    const auto verdict = lab().verify(problem, source_for(problem, kBest));
+    EXPECT_EQ(verdict.outcome(), Outcome::Feasible) << verdict.feedback();
+    EXPECT_THAT(verdict.warnings, ::testing::IsEmpty());
 }
 
 TEST(AscendGenerator, NeedsNoScalarLoopForCommonShapes) {

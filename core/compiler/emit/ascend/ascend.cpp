@@ -6,8 +6,9 @@
 namespace evokernel::compiler {
 namespace {
 
-// A longer scalar loop would outlast a verification's time limit, so even a draft has tiles there.
-constexpr std::int64_t kLongestScalarLoop = 1 << 25;
+// More scalar work than this takes minutes to verify, so even a draft has tiles or the cube there.
+constexpr std::int64_t kMostScalarIterations = 1 << 24;
+constexpr std::int64_t kMostScalarProducts = 1 << 21;
 
 constexpr std::string_view kCubeHeaders =
     "#define ASCENDC_CUBE_ONLY\n#include \"kernel_operator.h\"\n#include \"lib/matmul_intf.h\"\n\n";
@@ -21,16 +22,22 @@ std::optional<Nest> in_any_order(const Plan& plan, const Nest& nest) {
     return Nest{step.extents, {{step.extents, step.extents.size(), {}, *addend, step.store}}};
 }
 
-AscendKernel kernel_for(const Plan& plan, const Nest& nest, Knobs knobs, const Hardware& hardware,
+std::int64_t iterations_of(const Plan& plan, const std::function<bool(const Step&)>& is_counted) {
+    std::int64_t total = 0;
+    for (const auto& nest : plan.nests) {
+        for (const auto& step : nest.steps) total += is_counted(step) ? step.iterations().largest() : 0;
+    }
+    return total;
+}
+
+AscendKernel kernel_for(const Plan& plan, const Nest& nest, const Knobs& knobs, const Hardware& hardware,
                         Arithmetic& arithmetic) {
     arithmetic.restart();
     if (auto product = as_cube_product(plan, nest, knobs))
         return cube_kernel(plan, nest, *product, knobs.parallel != 0 ? hardware.cores / 2 : 1, arithmetic);
-    const bool is_long = std::ranges::any_of(
-        nest.steps, [](const Step& step) { return step.iterations() > kLongestScalarLoop; });
-    if (is_long && knobs.tile_percent == 0) knobs.tile_percent = 100;
+
     const auto unordered = knobs.atomics != 0 ? in_any_order(plan, nest) : std::nullopt;
-    auto kernel = knobs.vectorize != 0 || is_long
+    auto kernel = knobs.vectorize != 0
                       ? vector_kernel(plan, unordered ? *unordered : nest, knobs, hardware, arithmetic)
                       : std::nullopt;
     return kernel ? std::move(*kernel) : scalar_kernel(plan, nest, arithmetic);
@@ -87,8 +94,17 @@ std::string device_pointer(BufferId id, const Buffer& buffer, const WorkspaceLay
 
 }  // namespace
 
-std::string emit_ascend(const Plan& plan, const Knobs& knobs, const Hardware& hardware) {
+std::string emit_ascend(const Plan& plan, const Knobs& schedule, const Hardware& hardware) {
+    auto knobs = schedule;
+    if (iterations_of(plan, [](const Step& step) { return as_contraction(step).has_value(); }) >
+        kMostScalarProducts)
+        knobs.gemm = 1;
     const auto packed = with_matrices_packed(plan, knobs);
+    if (iterations_of(packed, [&](const Step& step) { return !suits_cube(step, knobs); }) >
+        kMostScalarIterations) {
+        knobs.vectorize = 1;
+        if (knobs.tile_percent == 0) knobs.tile_percent = 100;
+    }
     const auto streamed =
         knobs.stream != 0 && knobs.vectorize != 0 ? streamed_buffers(packed, hardware) : std::set<BufferId>{};
     Arithmetic arithmetic(false);

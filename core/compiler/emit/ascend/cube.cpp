@@ -14,8 +14,6 @@ constexpr std::int64_t kLongestPlainPitch = 65535;
 
 // With fewer multiply-adds for each call, the call costs more than the vector unit would.
 constexpr std::int64_t kSmallestProduct = 4096;
-// A larger product would outlast a verification's time limit anywhere else, so even a draft uses the cube.
-constexpr std::int64_t kLargestPlainProduct = 1 << 25;
 
 struct Blocking {
     std::int64_t rows = 0;
@@ -103,7 +101,7 @@ std::string matrix_type(const Plan& plan, const Access& access, bool is_transpos
 
 bool suits_cube(const Step& step, const Knobs& knobs) {
     const auto product = as_contraction(step);
-    if (!product || (knobs.gemm == 0 && step.iterations() <= kLargestPlainProduct)) return false;
+    if (!product || knobs.gemm == 0) return false;
     const auto count = [&](const Axes& axes) { return element_count(pick(step.extents, axes)); };
     return count(product->rows) * count(product->columns) * step.terms() >= kSmallestProduct;
 }
