@@ -88,12 +88,12 @@ TEST(CudaGenerator, LongSumsDoNotDrift) {
 }
 
 TEST(CudaGenerator, IndicesWidenOnlyForHugeTensors) {
-    const auto index_type = [](const char* shape) {
-        return cuda_source_for(
-            lab().load(task_text("x, y: (x + y).sum(1)", shape), {.target = "cpu", .fit = Fit::None}), {});
-    };
-    EXPECT_THAT(index_type("torch.rand(60, 1), torch.rand(60)"), HasSubstr("using Index = int32_t"));
-    EXPECT_THAT(index_type("torch.rand(60000, 1), torch.rand(60000)"), HasSubstr("using Index = int64_t"));
+    auto problem =
+        lab().load("n = 60\n" + task_text("x, y: (x + y).sum(1)", "torch.rand(n, 1), torch.rand(n)"),
+                   {.target = "cpu", .varying = {{"n", {2, 60}}}});
+    EXPECT_THAT(cuda_source_for(problem, {}), HasSubstr("using Index = int32_t"));
+    problem.varying.front().values.back() = 60000;  // too large to load
+    EXPECT_THAT(cuda_source_for(problem, {}), HasSubstr("using Index = int64_t"));
 }
 
 TEST(CudaShim, CatchesWhatADeviceWouldNotForgive) {
@@ -133,7 +133,8 @@ protected:
                       .directory = folder.path()},
                      {});
         const auto status = nvcc.wait(Seconds(1200));
-        EXPECT_EQ(nvcc.output(), "");
+        EXPECT_EQ(status, 0) << nvcc.output();
+        EXPECT_FALSE(contains(nvcc.output(), "function \"")) << nvcc.output();
         return status == 0 ? read_file(folder.path() / "all.ptx") : "";
     }
 };

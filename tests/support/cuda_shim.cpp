@@ -22,6 +22,7 @@ std::string on_cuda_shim(std::string source) {
     for (const auto* header : {"cuda_fp16.h", "cuda_bf16.h", "mma.h"})
         source = replace_all(std::move(source), fmt::format("#include <{}>", header), "");
     source = replace_all(replace_all(std::move(source), "<<<", " * shim::Launch("), ">>>", ")");
+    source = replace_all(std::move(source), "reinterpret_cast<", "shim::aligned_cast<");
     return shim + "#pragma GCC optimize(\"O0\")\n#line 1\n" + source;
 }
 

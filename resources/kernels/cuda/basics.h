@@ -1,6 +1,6 @@
 #pragma once
 
-#define INLINE static __device__ __forceinline__
+#define INLINE [[maybe_unused]] static __device__ __forceinline__
 using Vec = float;  // each thread computes on single numbers
 
 INLINE Index least(Index a, Index b) { return a < b ? a : b; }

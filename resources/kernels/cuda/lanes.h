@@ -28,7 +28,7 @@ template <class To, int Width, class From> INLINE Lanes<Width, To> converted(con
 }
 
 template <int Width, class T> INLINE Lanes<Width, T>& lanes_at(const T* place) {
-    return *static_cast<Lanes<Width, T>*>(__builtin_assume_aligned(place, alignof(Lanes<Width, T>)));
+    return *reinterpret_cast<Lanes<Width, T>*>(const_cast<T*>(place));
 }
 
 template <int Width, class T> INLINE Lanes<Width> load(const T* from) {

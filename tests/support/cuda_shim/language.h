@@ -38,10 +38,13 @@ struct __nv_bfloat16 {
 static void atomicAdd(float* total, float term) { *total += term; }
 
 // A device faults on a misaligned access, where a processor would not.
-#define __builtin_assume_aligned shim::aligned
 namespace shim {
 static void* aligned(const void* place, size_t bytes) {
     require(reinterpret_cast<size_t>(place) % bytes == 0, "a misaligned address");
     return const_cast<void*>(place);
+}
+template <class Pointer>
+static Pointer aligned_cast(const void* place) {
+    return static_cast<Pointer>(aligned(place, alignof(std::remove_pointer_t<Pointer>)));
 }
 }  // namespace shim
