@@ -41,7 +41,12 @@ void fill_history(const fs::path& folder, std::size_t attempts) {
         ++i;
     }
     write_file(folder / "history.git/packed-refs", refs);
-    History(folder / "history.git").pack();
+    const History history(folder / "history.git");
+    history.pack();
+    // Opening gives the last attempt its branch, so that one's commit must exist.
+    Database(folder / "workspace.db")
+        .execute("UPDATE outlines SET record = json_set(record, '$.commit', ?) WHERE sequence = ?",
+                 {history.branch("filler"), static_cast<std::int64_t>(attempts)});
 }
 
 template <class Work>
