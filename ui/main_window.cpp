@@ -38,8 +38,14 @@ Offered offered_in(const QMimeData& data) {
     return offered;
 }
 
-QString describe(RunState state) {
-    switch (state) {
+bool waits_for_user(const Session& session) {
+    return std::ranges::any_of(session.calls(),
+                               [](const Call& call) { return call.is_held || call.awaits_person; });
+}
+
+QString describe_state(const Session& session) {
+    if (waits_for_user(session)) return "● Waiting for you, in Prompt";
+    switch (session.state()) {
         case RunState::Running: return "▶ Running";
         case RunState::Pausing: return "▷ Finishing the attempt in hand";
         case RunState::Paused: return "❚❚ Paused";
@@ -66,6 +72,7 @@ MainWindow::MainWindow(Session& session, OpenWorkspace open_workspace)
     add_run_menu(tools);
     add_kernel_menu(tools);
     add_view_menu(tools);
+    tools.addWidget(make_context());
     add_status();
 
     const Preferences preferences;
@@ -96,8 +103,43 @@ void MainWindow::add_pages() {
                {"report", "Report", "Ctrl+5", make_report_page(session_)}};
     pages_->setDocumentMode(true);
     for (const auto& page : panels_) pages_->addTab(page.widget, page.title);
+    connect(&session_, &Session::calls_changed, this, &MainWindow::attend_to_calls);
     setCentralWidget(new QWidget);
     stack(*centralWidget(), {make_banner(), pages_}, pages_);
+}
+
+/// A prompt that waits comes forward, unless it would take the keys that are meant for the editor.
+void MainWindow::attend_to_calls() {
+    const int tab = pages_->indexOf(std::ranges::find(panels_, "prompt", &Panel::name)->widget);
+    const bool was_waiting = pages_->tabText(tab) != "Prompt";
+    const bool is_waiting = waits_for_user(session_);
+    pages_->setTabText(tab, is_waiting ? "● Prompt" : "Prompt");
+    if (is_waiting && !was_waiting && !editor_->is_being_edited()) pages_->setCurrentIndex(tab);
+}
+
+/// Names the selection and its sizes, whichever panels are showing.
+QWidget* MainWindow::make_context() {
+    auto* context = make_label("context");
+    context->setWordWrap(false);
+    context->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    context->setIndent(6);
+    context->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    const auto refresh = [=, this] {
+        const auto* record = session_.selected_problem();
+        if (record == nullptr) return;
+        const int number = session_.selection().attempt + 1;
+        const auto text =
+            qformat("{}{}  ·  {}", record->problem.label(), number == 0 ? "" : fmt::format(" #{}", number),
+                    record->problem.sizes.empty() ? "sizes as written" : record->problem.describe_sizes());
+        context->setText(context->fontMetrics().elidedText(text, Qt::ElideRight, context->width() - 12));
+        context->setToolTip(tool_tip(text));
+    };
+    connect(&session_, &Session::selection_changed, context, refresh);
+    intercept(*context, QEvent::Resize, [refresh](QEvent&) {
+        refresh();
+        return false;
+    });
+    return context;
 }
 
 /// Shows the latest failure or result until it is dismissed.
@@ -185,7 +227,7 @@ void MainWindow::arrange_docks() {
     if (is_wide) place(Qt::BottomDockWidgetArea, {"log"});
     resizeDocks({dock("attempts"), dock("verdict")},
                 {width() * (is_wide ? 21 : 23) / 100, width() * (is_wide ? 28 : 31) / 100}, Qt::Horizontal);
-    resizeDocks({dock("verdict"), dock("why")}, {height() * 33 / 100, height() * 56 / 100}, Qt::Vertical);
+    resizeDocks({dock("verdict"), dock("why")}, {height() * 29 / 100, height() * 60 / 100}, Qt::Vertical);
     resizeDocks({dock("curve")}, {height() * 28 / 100}, Qt::Vertical);
     if (is_wide)
         resizeDocks({dock("curve"), dock("log")}, {width() * 33 / 100, width() * 17 / 100}, Qt::Horizontal);
@@ -204,9 +246,20 @@ void MainWindow::tidy_dock_titles() {
     }
 }
 
+void MainWindow::widen_page(bool widens) {
+    if (!widens) {
+        restoreState(narrow_layout_, kLayoutVersion);
+        return;
+    }
+    narrow_layout_ = saveState(kLayoutVersion);
+    for (auto* each : findChildren<QDockWidget*>()) each->hide();
+}
+
 void MainWindow::reveal(const QString& name) {
     auto* widget = std::ranges::find(panels_, name, &Panel::name)->widget;
     if (pages_->indexOf(widget) >= 0) return pages_->setCurrentWidget(widget);
+    if (widen_->isChecked() && name == "item") return;  // which follows each row of the memory
+    widen_->setChecked(false);
     widget->show();
     widget->raise();
 }
@@ -217,7 +270,7 @@ void MainWindow::add_status() {
     auto* state = make_label("state");
     for (auto* label : {activity, usage, state}) {
         label->setWordWrap(false);
-        label->setIndent(6);
+        label->setContentsMargins(6, 0, 6, 0);
     }
     activity->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     statusBar()->addWidget(activity, 1);
@@ -225,17 +278,23 @@ void MainWindow::add_status() {
     statusBar()->addPermanentWidget(state);
     connect(&session_, &Session::opened, activity, &QLabel::clear);
     connect(&session_, &Session::failed, activity, &QLabel::clear);
-    connect(&session_, &Session::activity_changed, activity,
-            [=](const QString& text) { activity->setText(text.isEmpty() ? text : text + "…"); });
+    const auto ending = std::make_shared<QString>();
+    connect(&session_, &Session::search_ended, activity, [=](const QString& reason) { *ending = reason; });
+    connect(&session_, &Session::activity_changed, activity, [=](const QString& text) {
+        if (!text.isEmpty()) ending->clear();
+        activity->setText(text.isEmpty() ? *ending : text + "…");
+    });
     connect(&session_, &Session::calls_changed, usage,
             [=, this] { usage->setText(qt(describe_usage(session_.usage()))); });
-    on_any_change([=, this] { state->setText(describe(session_.state())); });
+    const auto show_state = [=, this] { state->setText(describe_state(session_)); };
+    connect(&session_, &Session::calls_changed, state, show_state);
+    on_any_change(show_state);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     Preferences preferences;
     preferences.setValue("geometry", saveGeometry());
-    preferences.setValue("layout", saveState(kLayoutVersion));
+    preferences.setValue("layout", widen_->isChecked() ? narrow_layout_ : saveState(kLayoutVersion));
     QMainWindow::closeEvent(event);
 }
 

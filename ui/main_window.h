@@ -40,9 +40,12 @@ private:
     void add_docks();
     void arrange_docks();
     void tidy_dock_titles();
+    void widen_page(bool widens);
+    void attend_to_calls();
     QDockWidget* dock(const QString& name) const;
     QWidget* make_banner();
     void add_status();
+    QWidget* make_context();
 
     // In main_window_menus.cpp.
     void add_file_menu(QToolBar& tools);
@@ -57,6 +60,8 @@ private:
     Editor* editor_;
     QTabWidget* pages_;
     std::vector<Panel> panels_;
+    QAction* widen_ = nullptr;
+    QByteArray narrow_layout_;  ///< while the page has the whole window
 };
 
 }  // namespace evokernel::ui

@@ -3,7 +3,9 @@
 #include <QDockWidget>
 #include <QFileDialog>
 #include <QMenuBar>
+#include <QTabWidget>
 #include <QToolBar>
+#include <QToolButton>
 
 #include "ui/commands.h"
 #include "ui/dialogs/dialogs.h"
@@ -43,6 +45,7 @@ void MainWindow::add_file_menu(QToolBar& tools) {
              if (!folder.isEmpty()) open_workspace_(folder.toStdString());
          }});
     auto* recent = menu.addMenu("&Recent workspaces");
+    recent->setObjectName("recent_workspaces");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
         for (const auto& folder : Preferences().recent_workspaces())
@@ -113,6 +116,8 @@ void MainWindow::add_run_menu(QToolBar& tools) {
     };
     auto* start = add("▶", {"start", "&Start", "Ctrl+R", "Draft and refine every task that has budget left",
                             [this] { session_.post(commands::Start{}); }});
+    // So that no button moves from under the mouse as this one changes its word.
+    tools.widgetForAction(start)->setMinimumWidth(fontMetrics().horizontalAdvance("▶ Resume") + 16);
     auto* pause = add("❚❚", {"pause", "&Pause", "Ctrl+P", "Finish the attempts in hand, and begin no more",
                              [this] { session_.post(commands::Pause{}); }});
     auto* step = add(
@@ -226,8 +231,19 @@ void MainWindow::add_view_menu(QToolBar& tools) {
                       }});
     dark->setCheckable(true);
     dark->setChecked(current_theme() == Theme::Dark);
-    add({"reset_layout", "&Reset the layout", "", "Put every panel back where it began",
-         [this] { arrange_docks(); }});
+    widen_ = add(
+        {"widen", "&Widen the page", "F11", "Hide the panels around the page, or bring them back", [] {}});
+    widen_->setCheckable(true);
+    widen_->setIconText("Widen");
+    connect(widen_, &QAction::toggled, this, &MainWindow::widen_page);
+    auto* corner = make_button(widen_);
+    corner->setAutoRaise(true);
+    pages_->setCornerWidget(corner);
+    connect(pages_, &QTabWidget::tabBarDoubleClicked, widen_, &QAction::toggle);
+    add({"reset_layout", "&Reset the layout", "", "Put every panel back where it began", [this] {
+             widen_->setChecked(false);
+             arrange_docks();
+         }});
 }
 
 }  // namespace evokernel::ui

@@ -30,6 +30,11 @@ Session::Session(const EngineOptions& options)
 // The stack would otherwise tell of being emptied when the members after it have gone.
 Session::~Session() { undo_stack_.blockSignals(true); }
 
+void Session::add_task(const commands::AddTask& task) {
+    awaits_task_ = true;
+    post(task);
+}
+
 void Session::step() {
     awaits_step_ = true;
     post(commands::Step{selected_problem()->problem.id});
@@ -89,7 +94,7 @@ void Session::go_to(Place place) {
 }
 
 void Session::set_following(bool following) {
-    awaits_step_ = false;
+    awaits_step_ = awaits_task_ = false;
     if (std::exchange(is_following_, following) == following) return;
     emit following_changed(following);
     if (following && selected_problem() != nullptr)

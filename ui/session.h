@@ -47,6 +47,9 @@ public:
 
     void post(EngineCommand command) { engine_.post(std::move(command)); }
 
+    /// Adds a task, and selects it unless the user has moved on by then.
+    void add_task(const commands::AddTask& task);
+
     /// Makes one attempt at the selected problem, and selects it unless the user has moved on by then.
     void step();
 
@@ -119,6 +122,7 @@ signals:
     void following_changed(bool following);
     void state_changed();
     void activity_changed(const QString& text);
+    void search_ended(const QString& reason);
     void logged(const QString& line);
     void announced(const QString& message);
     void failed(const QString& message);
@@ -172,6 +176,7 @@ private:
     std::string selected_item_;
     bool is_following_ = true;
     bool awaits_step_ = false;
+    bool awaits_task_ = false;
 
     std::mutex inbox_mutex_;
     std::deque<Event> inbox_;  ///< all that the two threads share

@@ -72,13 +72,17 @@ void Session::handle(events::Opened& event) {
 }
 
 void Session::handle(events::ProblemAdded& event) {
-    if (rows_.contains(event.record.problem.id)) return;
-    const int row = static_cast<int>(problems_.size());
-    emit problem_coming(row);
-    keep(std::move(event.record));
-    emit problem_added(row);
-    for (const auto& warning : problems_[row].problem.warnings) log(row, "warning: " + warning);
-    if (selection_.problem < 0) select(best_of(row));
+    const auto problem = event.record.problem.id;
+    if (!rows_.contains(problem)) {
+        const int row = static_cast<int>(problems_.size());
+        emit problem_coming(row);
+        keep(std::move(event.record));
+        emit problem_added(row);
+        for (const auto& warning : problems_[row].problem.warnings) log(row, "warning: " + warning);
+    }
+    if (!std::exchange(awaits_task_, false) && selection_.problem >= 0) return;
+    select(best_of(row_of(problem)));
+    if (selection_.attempt < 0) set_following(true);
 }
 
 void Session::handle(events::Activity& event) { emit activity_changed(qt(event.text)); }
@@ -131,6 +135,7 @@ void Session::handle(events::ProblemStopped& event) {
     if (event.is_fault || was_one_step || (best_[row] < 0 && row == selection_.problem))
         return fail(problems_[row].problem.label() + ": " + event.reason);
     log(row, event.reason);
+    emit search_ended(qformat("{}: {}", problems_[row].problem.label(), event.reason));
     if (is_following_ && row == selection_.problem) select(best_of(row));
 }
 

@@ -5,6 +5,7 @@
 #include "core/engine/delivery.h"
 #include "core/engine/engine.h"
 #include "core/task/task_files.h"
+#include "core/workspace/line_changes.h"
 
 namespace evokernel {
 namespace {
@@ -23,6 +24,20 @@ void reporting_failure(const EventSink& sink, Work work) {
     } catch (const std::exception& error) {
         sink(events::Failure{error.what()});
     }
+}
+
+/// Names an edit by its first change, so that a list of edits tells them apart.
+std::string describe_edit(const Attempt* parent, const std::string& source) {
+    if (parent == nullptr) return "Edited by hand";
+    const auto changes = line_changes(parent->candidate.source, source);
+    if (changes.empty()) return fmt::format("#{} verified again", parent->number);
+    const auto& first = changes.front();
+    const auto line = first.new_count > 0 ? split(source, '\n').at(first.new_start)
+                                          : split(parent->candidate.source, '\n').at(first.old_start);
+    const auto words = abridge(trim(line), 80);
+    if (words.empty()) return "Edited by hand";
+    return fmt::format("{} {}{}", first.new_count > 0 ? "Wrote" : "Cut", split(words, '\n').front(),
+                       changes.size() == 1 ? "" : fmt::format(" (of {} changes)", changes.size()));
 }
 
 template <class... Kinds>
@@ -171,12 +186,13 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
             if (!has_work_) go(RunState::Pausing, state_);
         },
         [&](const VerifyEdit& edit) {
-            if (!engine.verify_edit(edit.problem, edit.source, edit.parent, "Edited by hand")
-                     .verdict.is_new_best())
+            const auto& record = engine.records().problem(edit.problem);
+            const auto summary = describe_edit(record.find(edit.parent), edit.source);
+            if (!engine.verify_edit(edit.problem, edit.source, edit.parent, summary).verdict.feasible())
                 return;
-            // PyTorch has a new kernel to face, and the generator a new start point.
+            // The generator has a new start point, and PyTorch may have a new kernel to face.
             engine.enlist(edit.problem);
-            if (!has_work_) engine.compare_with_pytorch(engine.records().problem(edit.problem), false);
+            if (!has_work_) engine.compare_with_pytorch(record, false);
         },
         [&](const Export& order) { deliver(engine, order, stop); },
         [&](const Promote& promote) {

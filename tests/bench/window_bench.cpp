@@ -2,13 +2,19 @@
 // how long it takes to close in mid-run.  Usage: evokernel-window-bench [ITEMS [ATTEMPTS]]
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QLineEdit>
+#include <QTableView>
 #include <QTest>
 #include <QThread>
+#include <QTimer>
 
 #include <ctime>
 
+#include "core/workspace/attempt_commit.h"
+#include "core/workspace/tables.h"
 #include "tests/support/environment.h"
 #include "tests/support/large_workspace.h"
+#include "ui/models/memory_model.h"
 #include "ui/preferences.h"
 #include "ui/workbench.h"
 
@@ -55,51 +61,95 @@ void wait_until(Condition condition) {
     if (!QTest::qWaitFor(condition, 600000)) throw EnvironmentError("the window never got there");
 }
 
+/// A workspace takes no more attempts unless its last one is in the history.
+void fill(const fs::path& folder, std::size_t items, std::size_t attempts) {
+    testing::fill_database(folder, items, attempts - 1);
+    const Database database(folder / "workspace.db");
+    const auto problem = testing::made_up_problem(attempts);
+    Random random(2);
+    auto last = testing::made_up_attempt(problem, 1, 0, random);
+    MemoryChange learned;
+    commit_attempt(History(folder / "history.git"), problem, "kernel.asc",
+                   static_cast<std::int64_t>(attempts), last, learned);
+    tables::write(database, problem);
+    tables::write(database, last);
+}
+
 void measure(TimingApplication& application, std::size_t items, std::size_t attempts) {
     const auto folder = testing::scratch_folder();
-    testing::fill_database(folder.path(), items, attempts);
+    fill(folder.path(), items, attempts);
     Preferences().clear();
     fmt::print("{} items, {} attempts\n", items, attempts);
+    const auto report = [&](const QString& during) {
+        QTest::qWait(300);
+        const auto longest = std::exchange(application.longest, {});
+        fmt::print("longest event {}: {:.1f} ms, {:.1f} ms of it on a core\n", during.toStdString(),
+                   longest.elapsed, longest.busy);
+    };
 
     QElapsedTimer timer;
     timer.start();
     std::optional<Workbench> workbench(std::in_place, EngineOptions{.workspace = folder.path()}, false);
     auto& session = workbench->session();
+    auto& window = workbench->window();
+    QObject::connect(&session, &Session::failed,
+                     [](const QString& message) { qFatal("%s", qPrintable(message)); });
     wait_until([&] { return session.selected_attempt() != nullptr; });
     QApplication::processEvents();
     fmt::print("usable, with every attempt listed and one open: {} ms\n", timer.elapsed());
+    application.longest = {};
     wait_until([&] { return std::cmp_greater_equal(session.memory().size(), items); });
     fmt::print("all of the memory loaded: {} ms\n", timer.elapsed());
+    report("while it loaded");
 
     const auto problems = session.problems().size();
-    session.post(commands::AddTask{"layer_norm", {.target = session.target(), .fit = Fit::Tiny}});
+    session.add_task({"layer_norm", {.target = session.target(), .fit = Fit::Tiny}});
     wait_until([&] { return session.problems().size() > problems; });
-    session.select({static_cast<int>(problems)});
-    int pauses = 0;
-    QObject::connect(&session, &Session::state_changed,
-                     [&] { pauses += session.state() == events::RunState::Paused ? 1 : 0; });
+    const auto step = [&] {
+        const auto before = session.problems().back().attempts.size();
+        session.step();
+        wait_until([&] {
+            return session.problems().back().attempts.size() > before &&
+                   session.state() == events::RunState::Paused;
+        });
+    };
+    const auto in_an_event = [&](const Act& act) {
+        QTimer::singleShot(0, &window, act);
+        QTest::qWait(300);
+    };
     for (const QStringList& panels : {QStringList{"editor", "curve"},
                                       {"memory", "lineage"},
                                       {"diff", "profile"},
                                       {"report", "transfer"}}) {
-        for (const auto& panel : panels) workbench->window().reveal(panel);
-        QTest::qWait(500);
-        application.longest = {};
-        for (int attempt = 0; attempt < 2; ++attempt) {
-            const auto wanted = pauses + 1;
-            session.step();
-            wait_until([&] { return pauses >= wanted; });
-        }
-        QTest::qWait(200);
-        fmt::print("longest event with {} showing: {:.1f} ms, {:.1f} ms of it on a core\n",
-                   panels.join(" and ").toStdString(), application.longest.elapsed, application.longest.busy);
+        for (const auto& panel : panels) in_an_event([&] { window.reveal(panel); });
+        report("opening " + panels.join(" and "));
+        step();
+        report("of an attempt with those showing");
     }
-    fmt::print("attempts made: {}\n", session.problems().back().attempts.size());
 
+    in_an_event([&] { window.reveal("memory"); });
+    for (const int column : {MemoryModel::Title, MemoryModel::Refining})
+        in_an_event(
+            [&] { window.findChild<QTableView*>("memory")->sortByColumn(column, Qt::AscendingOrder); });
+    report("sorting the memory");
+    for (const auto* words : {"ka", "no such words"})
+        in_an_event([&] { window.findChild<QLineEdit*>("memory_search")->setText(words); });
+    report("searching it");
+
+    in_an_event([&] { window.reveal("prompt"); });
+    session.choose_crew({.workspace = folder.path(), .generator = "command:echo No."});
+    step();
+    report("of a model's attempt with its prompt showing");
+
+    session.choose_crew({.workspace = folder.path()});
+    bool is_compiling = false;
+    QObject::connect(&session, &Session::activity_changed,
+                     [&](const QString& text) { is_compiling = is_compiling || text.contains("compiling"); });
     session.step();
-    QTest::qWait(300);
+    wait_until([&] { return is_compiling; });
+    QTest::qWait(100);
     timer.restart();
-    workbench->window().close();
+    window.close();
     workbench.reset();
     fmt::print("closed in mid-attempt: {} ms\n", timer.elapsed());
 }

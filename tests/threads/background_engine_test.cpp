@@ -222,11 +222,15 @@ TEST_F(Background, ARedoIsASiblingWithOneItemFewerAndMovesNoValue) {
 }
 
 TEST_F(Background, AWrongGeneratorKeepsTheRunFromStarting) {
-    model->hesitates = true;
-    post(commands::ChooseCrew{{.workspace = folder.path(), .generator = "no such model"}});
-    post(commands::Start{});
+    {
+        const std::scoped_lock lock(mutex);  // holds the engine at its first event
+        post(commands::ChooseCrew{{.workspace = folder.path(), .generator = "no such model"}});
+        post(commands::Start{});
+    }
     EXPECT_THAT(next<events::Failure>().message, HasSubstr("no such model"));
     EXPECT_EQ(next<events::Configured>().drafter, "talker");
+    step();
+    EXPECT_EQ(model->calls, 1);
 }
 
 TEST_F(Background, SteeringFromAnotherThreadOverlapsCallsAndReviews) {

@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QSignalSpy>
 
 #include "core/domain/project_text.h"
 #include "tests/support/lab.h"
@@ -75,6 +76,9 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     EXPECT_EQ(git({"show", QString::fromStdString(wrong.commit + ":kernel.cpp")}), trim(kHalfAKernel));
     EXPECT_EQ(session().selected_attempt()->commit, wrong.commit);
     EXPECT_EQ(editor().edit_of(wrong.parent), std::nullopt);
+    EXPECT_THAT(text_of("edit_status"), HasSubstr("✗ #2: "));
+    EXPECT_TRUE(editor().view().isUndoAvailable());
+    EXPECT_FALSE(child<QAction>("start_here").isEnabled());
     EXPECT_EQ(wrong.verdict.mismatch->map.front(), std::string(64, '.'));
     EXPECT_EQ(wrong.verdict.mismatch->map.back(), std::string(64, 'U'));
     show("mismatch");
@@ -89,6 +93,9 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     EXPECT_EQ(records.attempts().back()->parent, wrong.commit);
     EXPECT_EQ(records.problems().front().feasible({}).back(), records.attempts().back())
         << "it is a start point";
+    EXPECT_THAT(records.attempts().back()->candidate.summary, HasSubstr("Wrote for (int i = 0; i < 4096;"));
+    session().go_to({0, 2});
+    EXPECT_THAT(child<QAction>("start_here").toolTip().toStdString(), HasSubstr("// tune:"));
 
     trigger("export");
     child<QComboBox>("export_form").setCurrentText("source");
@@ -96,6 +103,58 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     accept("export_dialog");
     wait_until([&] { return contains(text_of("banner"), (folder.path() / "out").string()); });
     EXPECT_FALSE(fs::is_empty(folder.path() / "out"));
+}
+
+TEST_F(Editing, AUsersOwnKernelIsTunedOverItsSizesAndFacesTheirRival) {
+    const auto task = "n = 64\n" + testing::task_text("x: 2 * x + 1", "torch.randn(n, 64)");
+    const auto own = folder.path() / "own";
+    write_file(own / "task.py", task);
+    write_file(own / "rival.py", replace_all(task, "class Model", "class ModelNew"));
+    write_file(own / "mine.cpp", R"(#include <cstdint>
+constexpr int kStep = 1;  // tune: 1, 2
+extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, void*, void*) {
+    for (int64_t i = 0; i < 64 * sizes[0]; i += kStep) {
+        for (int j = 0; j < kStep; ++j) static_cast<float*>(out[0])[i + j] = 2 * static_cast<float*>(in[0])[i + j] + 1;
+    }
+}
+)");
+    add_bare_problem();
+    open();
+    trigger("add_task");
+    child<QComboBox>("task").setEditText(QString::fromStdString(own / "task.py"));
+    child<QComboBox>("target").setCurrentText("cpu");
+    child<QLineEdit>("varying").setText("n=2,4");
+    child<QLineEdit>("first_kernel").setText(QString::fromStdString(own / "mine.cpp"));
+    child<QLineEdit>("rival").setText(QString::fromStdString(own / "rival.py"));
+    accept("add_task_dialog");
+    wait_until([&] { return session().selected_attempt() != nullptr; });
+    const auto mine = last_stored();
+    ASSERT_TRUE(mine.verdict.feasible()) << mine.verdict.feedback();
+    EXPECT_EQ(mine.verdict.latency->by_size.size(), 2);
+    EXPECT_THAT(text_of("context"), HasSubstr("n=2 to 4"));
+
+    // A stop makes a new engine, which must still know of the rival.
+    QSignalSpy stopped(&session(), &Session::state_changed);
+    session().post(commands::Stop{});
+    wait_until([&] { return !stopped.isEmpty(); });
+    trigger("start_here");
+    trigger("step");
+    wait_until([&] { return session().state() == RunState::Paused; });
+    EXPECT_EQ(last_stored().parent, mine.commit);
+    EXPECT_THAT(last_stored().candidate.source, HasSubstr("kStep = 2;"));
+    EXPECT_EQ(stored().problems().back().baseline.value().others.at(0).name, "rival");
+}
+
+TEST_F(Editing, AWaitingPromptLeavesTheEditorItsKeys) {
+    add_bare_attempt("int first;\n");
+    open("exchange");
+    session().select({0, 0});
+    editor().view().setFocus();
+    QTest::keyClicks(&editor().view(), "// ");
+    trigger("start");
+    wait_until([&] { return !session().calls().empty(); });
+    EXPECT_TRUE(editor().view().hasFocus());
+    EXPECT_THAT(text_of("state"), HasSubstr("Waiting for you"));
 }
 
 TEST_F(Editing, AnEditOutlivesARunASwitchAndACrash) {

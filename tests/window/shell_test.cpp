@@ -3,6 +3,7 @@
 #include <QDockWidget>
 #include <QKeySequenceEdit>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -105,6 +106,9 @@ TEST_F(Window, SettingsAreCheckedTestedAndKept) {
     child<QComboBox>("choose_generator").setEditText("command:echo ready");
     child<QPushButton>("test_generator").click();
     wait_until([&] { return contains(text_of("model_test"), "\"ready\""); });
+    child<QPushButton>("check_targets").click();
+    EXPECT_EQ(select_row("checkups", "good").siblingAtColumn(1).data().toString().toStdString(),
+              "this machine");
     child<QLineEdit>("setting_alpha").setText("7");
     accept("settings_dialog");
     EXPECT_THAT(text_of("complaint"), HasSubstr("`alpha`: it must be a number from 0 to 1"));
@@ -117,6 +121,11 @@ TEST_F(Window, SettingsAreCheckedTestedAndKept) {
     wait_until([&] { return session().configuration().drafts_by_prompt; });
     trigger("dark_theme");
     child<QDockWidget>("steering_dock").close();
+    trigger("widen");
+    EXPECT_TRUE(child<QDockWidget>("verdict_dock").isHidden());
+    show("log");
+    EXPECT_FALSE(child<QDockWidget>("verdict_dock").isHidden());
+    trigger("widen");
     workbench->window().close();
 
     open();
@@ -127,6 +136,7 @@ TEST_F(Window, SettingsAreCheckedTestedAndKept) {
     EXPECT_EQ(child<QAction>("verify").shortcut(), QKeySequence("F9"));
     EXPECT_EQ(current_theme(), Theme::Dark);
     EXPECT_TRUE(child<QDockWidget>("steering_dock").isHidden());
+    EXPECT_FALSE(child<QDockWidget>("verdict_dock").isHidden());
     trigger("dark_theme");
 }
 
@@ -149,6 +159,19 @@ TEST_F(Window, AnEmptyWorkspaceOffersSamplesAndTakesDrops) {
     child<QLineEdit>("varying").setText("tokens=1");
     accept("add_task_dialog");
     EXPECT_THAT(text_of("complaint"), HasSubstr("two or more values"));
+}
+
+TEST_F(Window, ARecentWorkspaceOpensFromTheMenu) {
+    const auto earlier = testing::scratch_folder();
+    workbench.emplace(EngineOptions{.workspace = earlier.path()}, false);
+    wait_until([&] { return session().is_open(); });
+    open();
+    auto& recent = child<QMenu>("recent_workspaces");
+    emit recent.aboutToShow();
+    ASSERT_EQ(recent.actions().size(), 2);
+    recent.actions().back()->trigger();
+    wait_until([&] { return session().is_open() && fs::equivalent(session().workspace(), earlier.path()); });
+    workbench.reset();
 }
 
 TEST_F(Window, TheLocatorFindsItems) {

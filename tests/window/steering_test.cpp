@@ -1,8 +1,10 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
+#include <QMenu>
 #include <QPlainTextEdit>
 #include <QSpinBox>
+#include <QTextBlock>
 
 #include <fstream>
 
@@ -40,6 +42,8 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     trigger("memory_ban");
     select_row("memory", "Use vector calls");
     trigger("memory_pin");
+    select_row("memory", "Spread tiles");
+    trigger("memory_pin");
     child<QSpinBox>("lambda").setValue(5);
     step();
     const auto steered = last_stored();
@@ -68,9 +72,11 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
                 AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe set vectorize=1"),
                       HasSubstr("Q2 became")));
 
+    select_row("pool", "Spread tiles");
     expect_attempt([&] { trigger("redo_without"); });
     const auto redo = last_stored();
-    EXPECT_FALSE(redo.candidate.schedule->contains("vectorize"));
+    EXPECT_TRUE(steered.candidate.schedule->contains("parallel"));
+    EXPECT_FALSE(redo.candidate.schedule->contains("parallel"));
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
     EXPECT_EQ(stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").visits, 1);
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
@@ -87,8 +93,10 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     show("diff");
     EXPECT_THAT(text_of("diff_summary"),
                 AllOf(HasSubstr("#1 ("), HasSubstr("#4 ("), Not(HasSubstr(" 0 changes"))));
+    EXPECT_THAT(text_of("context"),
+                AllOf(HasSubstr("bias_gelu on ascend-emu #4"), HasSubstr("features=1024")));
     show("report");
-    wait_until([&] { return child<QComboBox>("report_table").count() > 0; });
+    EXPECT_EQ(select_row("report", "Attempts").siblingAtColumn(1).data().toString().toStdString(), "4");
 }
 
 TEST_F(Window, APromptIsHeldEditedAndAnsweredByPasting) {
@@ -106,6 +114,11 @@ TEST_F(Window, APromptIsHeldEditedAndAnsweredByPasting) {
     wait_until([&] { return prompt.isVisible() && !prompt.isReadOnly(); });
     EXPECT_THAT(text_of("prompt_text"), AllOf(HasSubstr("Mind the tail."), HasSubstr("<b>bold</b>")));
     QTest::keyClicks(&prompt, "Be brief. ");
+    auto& sections = child<QMenu>("prompt_sections");
+    emit sections.aboutToShow();
+    sections.actions().back()->trigger();
+    EXPECT_EQ(prompt.textCursor().block().text().toStdString(), "# A note from the engineer");
+    EXPECT_THAT(text_of("state"), HasSubstr("Waiting for you"));
     const auto asked = folder.path() / "exchange" / (session().calls().front().call + ".prompt.md");
     EXPECT_FALSE(fs::exists(asked));
     trigger("send");
@@ -121,6 +134,26 @@ TEST_F(Window, APromptIsHeldEditedAndAnsweredByPasting) {
     EXPECT_EQ(describe_interventions(attempt),
               "generator: exchange; note: Mind the tail.; prompt: edited before it was sent");
     EXPECT_EQ(text_of("note"), "");
+}
+
+TEST_F(Window, AReplyStreamsIntoViewAndARunSaysWhyItEnded) {
+    add_bare_problem();
+    const auto script = folder.path() / "model.sh";
+    const auto leave = folder.path() / "leave";
+    write_file(script,
+               fmt::format("echo '<b>I would'; until [ -e {} ]; do sleep 0.05; done; echo rather not.",
+                           leave.string()));
+    open("command:sh " + script.string());
+    child<QSpinBox>("budget").setValue(1);
+    show("prompt");
+    trigger("start");
+    wait_until([&] { return contains(text_of("reply_text"), "<b>I would"); });
+    EXPECT_THAT(text_of("call_status"), HasSubstr("tokens so far"));
+    EXPECT_TRUE(attempts().empty());
+    write_file(leave, "");
+    wait_until([&] { return session().state() == RunState::Idle; });
+    EXPECT_THAT(last_stored().dialogue->reply, HasSubstr("rather not."));
+    EXPECT_THAT(text_of("banner"), HasSubstr("the budget is spent"));
 }
 
 TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartResumes) {

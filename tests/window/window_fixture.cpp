@@ -18,15 +18,19 @@ void Window::open(const std::string& generator) {
         EngineOptions{.workspace = folder.path(), .generator = generator.empty() ? "builtin" : generator},
         !generator.empty());
     auto& window = workbench->window();
-    for (const auto* view : window.findChildren<QAbstractItemView*>()) {
-        if (!view->objectName().isEmpty())
-            new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
-                                         &window);
-    }
+    test_new_models();
     wait_until([&] {
         return window.isActiveWindow() && session().memory().size() > 0 &&
                !session().configuration().drafter.empty();
     });
+}
+
+void Window::test_new_models() const {
+    for (auto* view : workbench->window().findChildren<QAbstractItemView*>()) {
+        if (!view->objectName().isEmpty() && view->findChild<QAbstractItemModelTester*>() == nullptr)
+            new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
+                                         view);
+    }
 }
 
 void Window::add_bare_problem() const {
@@ -59,6 +63,7 @@ void Window::trigger(const QString& action) const {
     if (!found.isEnabled())
         throw std::runtime_error(action.toStdString() + " is disabled: " + found.toolTip().toStdString());
     found.trigger();
+    test_new_models();
     settle();
 }
 

@@ -24,6 +24,8 @@ protected:
     /// Opens the workspace, as at a start of the program.
     void open(const std::string& generator = "");
 
+    void test_new_models() const;
+
     /// Before `open`: a problem that needs no PyTorch until a reply holds a kernel.
     void add_bare_problem() const;
 

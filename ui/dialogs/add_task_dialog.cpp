@@ -59,9 +59,13 @@ public:
         source_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
         source_->setMinimumHeight(6 * fontMetrics().height());
 
+        for (auto* choice : {target_, dtype_}) choice->setMinimumContentsLength(14);
+        eval_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+
         form().addRow(ways_);
         form().addRow("&Target", make_row({target_, chip_}, 0));
-        form().addRow("&Fit sizes to", make_row({fit_, dtype_, eval_}, 0));
+        form().addRow("Type", make_row({dtype_, eval_}, 0));
+        form().addRow("&Fit sizes to", fit_);
         form().addRow("&Set sizes", set_);
         form().addRow("&Vary sizes", vary_);
         form().addRow(
@@ -115,7 +119,7 @@ private:
             for (const auto& path : more_) tasks.push_back(path.toStdString());
         }
         for (const auto& task : tasks) find_task_files(task);
-        for (const auto& task : tasks) session_.post(commands::AddTask{task, options});
+        for (const auto& task : tasks) session_.add_task({task, options});
         if (starts_->isChecked()) session_.post(commands::Start{});
     }
 
@@ -127,11 +131,11 @@ private:
     QPlainTextEdit* source_ = make_text_box("task_source", "class Model(nn.Module): …");
     QComboBox* target_ = make_choice("target", qt(target_names()), qt(session_.target()));
     QLineEdit* chip_ = make_line("chip", "Chip: 910B2");
-    QComboBox* fit_ = make_choice("fit", QStringList{"the default"} + qt(names_of<Fit>()));
-    QComboBox* dtype_ = make_choice("dtype", {"own types", "float32", "float16", "bfloat16"});
+    QComboBox* fit_ = make_choice("fit", QStringList{"the target's default"} + qt(names_of<Fit>()));
+    QComboBox* dtype_ = make_choice("dtype", {"the task's own", "float32", "float16", "bfloat16"});
     QCheckBox* eval_ = new QCheckBox("&Evaluation mode");
-    QLineEdit* set_ = make_line("sizes", "rows=1024, columns=512");
-    QLineEdit* vary_ = make_line("varying", "tokens=1,128,8192; batch=1,8");
+    QLineEdit* set_ = make_line("sizes", "Optional; such as rows=1024, columns=512");
+    QLineEdit* vary_ = make_line("varying", "Optional; such as tokens=1,128,8192; batch=1,8");
     QLineEdit* start_ = make_line("first_kernel", "Optional; it is only read");
     QLineEdit* rival_ = make_line("rival", "Optional; a file that defines ModelNew");
     QCheckBox* starts_ = new QCheckBox("Start the run at &once");

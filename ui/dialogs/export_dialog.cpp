@@ -12,6 +12,15 @@
 namespace evokernel::ui {
 namespace {
 
+QString meaning_of(const QString& form) {
+    static const std::map<QString, const char*> meanings{
+        {"torch", "A Python package with a ModelNew to use in place of your Model, a check and a benchmark."},
+        {"source", "The kernel, its headers, and an example with its CMake file."},
+        {"ascend-project", "An operator project, and the same as a six-string file."},
+        {"patch", "The changes to the kernel that you started from."}};
+    return meanings.contains(form) ? meanings.at(form) : "";
+}
+
 class ExportDialog : public FormDialog {
 public:
     ExportDialog(Session& session, QWidget* parent)
@@ -32,6 +41,9 @@ public:
         falls_back_->setChecked(true);
         form().addRow("&Attempt", attempt_);
         form().addRow("A&s", form_);
+        form().addRow("", meaning_);
+        meaning_->setMinimumHeight(2 * fontMetrics().height());
+        meaning_->setAlignment(Qt::AlignTop);
         form().addRow("&Into", with_browsing(folder_, folder_, "", true));
         form().addRow("", as_found_);
         form().addRow("", falls_back_);
@@ -39,6 +51,7 @@ public:
                      because(!was_shrunk(problem_), "This task has its sizes as they were written."));
         connect(attempt_, &QComboBox::currentIndexChanged, this, &ExportDialog::list_forms);
         connect(form_, &QComboBox::currentTextChanged, this, [this](const QString& name) {
+            meaning_->setText(meaning_of(name));
             allow_unless(*falls_back_,
                          because(name != "torch", "Only a PyTorch module has an original to fall back on."));
         });
@@ -65,6 +78,7 @@ private:
     std::vector<Attempt> attempts_;
     QComboBox* attempt_ = make_choice("export_attempt", {});
     QComboBox* form_ = make_choice("export_form", {});
+    QLabel* meaning_ = make_label("export_meaning");
     QLineEdit* folder_ = make_line("export_folder");
     QCheckBox* as_found_ = new QCheckBox("&Keep the shrunken sizes");
     QCheckBox* falls_back_ = new QCheckBox("&Use the original model for other inputs");

@@ -19,7 +19,7 @@ public:
         const QStringList titles{"&Models", "&Targets and hosts", "M&ethod", "&Keys"};
         for (auto* page : pages_) tabs_->addTab(page, titles[tabs_->count()]);
         form().addRow(tabs_);
-        resize(88 * fontMetrics().horizontalAdvance('0'), 34 * fontMetrics().height());
+        resize(100 * fontMetrics().horizontalAdvance('0'), 34 * fontMetrics().height());
     }
 
 private:

@@ -19,7 +19,7 @@ public:
             auto* keys = new QKeySequenceEdit(action->shortcut());
             keys->setObjectName("keys_" + action->objectName());
             keys->setClearButtonEnabled(true);
-            form->addRow(make_label("", name_of_command(*action)), keys);
+            form->addRow(caption(name_of_command(*action)), keys);
             editors_.emplace_back(action, keys);
         }
         auto* scroll = new QScrollArea;

@@ -33,7 +33,7 @@ public:
         }
         if (where_->count() > 1) where_->addItem("All of them", QStringList());
         where_->setMinimumContentsLength(20);
-        set_column_widths(*table_->horizontalHeader(), {11, 13, 16, 0});
+        set_column_widths(*table_->horizontalHeader(), {10, 22, 12, 0});
         remark_->setMargin(6);
         stack(
             *this,

@@ -1,7 +1,10 @@
 #include "ui/editor/code_view.h"
 
+#include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexercpp.h>
 #include <Qsci/qscilexerpython.h>
+
+#include <QRegularExpression>
 
 #include "ui/parts/text.h"
 #include "ui/parts/theme.h"
@@ -15,6 +18,7 @@ enum Margin { kNumbers, kSymbols, kCosts };
 // Beyond the styles that the lexers use.
 constexpr int kErrorStyle = 200;
 constexpr int kWarningStyle = 201;
+constexpr int kFirstIndicator = 8;
 
 constexpr auto kKeywords =
     "alignas alignof auto bool break case catch char class concept const const_cast constexpr continue "
@@ -94,6 +98,13 @@ CodeView::CodeView() : cpp_(new QsciLexerCPP(this)), python_(new QsciLexerPython
     markerDefine(RightTriangle, WarningMark);
     for (const int marker : {AddedLine, RemovedLine, FillerLine}) markerDefine(Background, marker);
     SendScintilla(SCI_SETPASTECONVERTENDINGS, 1);
+    // Or these keys would go to the window, and redo a change of memory.
+    standardCommands()
+        ->find(QsciCommand::Redo)
+        ->setAlternateKey(QKeySequence("Ctrl+Shift+Z")[0].toCombined());
+    connect(this, &CodeView::linesChanged, this, [this] {
+        if (lines() > 999) setMarginWidth(kNumbers, "000000");
+    });
     follow_theme(*this, [this] { paint_theme(); });
 }
 
@@ -121,7 +132,7 @@ void CodeView::paint_theme() {
     setMarginsFont(code_font());
     setMarginsBackgroundColor(all.paper);
     setMarginsForegroundColor(all.muted);
-    setMarginWidth(kNumbers, "00000");
+    setMarginWidth(kNumbers, lines() > 999 ? "000000" : "00000");
     setCaretForegroundColor(all.text);
     setCaretLineBackgroundColor(all.tint(all.text, 0.05));
     setCaretLineVisible(true);
@@ -138,23 +149,33 @@ void CodeView::paint_theme() {
         SendScintilla(SCI_STYLESETFORE, style, colour);
         SendScintilla(SCI_STYLESETBACK, style, all.tint(colour, 0.12));
     }
-    setMarkerBackgroundColor(all.tint(all.good), AddedLine);
-    setMarkerBackgroundColor(all.tint(all.bad), RemovedLine);
+    for (const auto& [marker, colour] : {std::pair{AddedLine, all.good}, std::pair{RemovedLine, all.bad}}) {
+        setMarkerBackgroundColor(all.tint(colour, 0.13), marker);
+        indicatorDefine(FullBoxIndicator, kFirstIndicator + marker);
+        setIndicatorDrawUnder(true, kFirstIndicator + marker);
+        setIndicatorForegroundColor({colour.red(), colour.green(), colour.blue(), 70},
+                                    kFirstIndicator + marker);
+        setIndicatorOutlineColor(Qt::transparent, kFirstIndicator + marker);
+    }
     setMarkerBackgroundColor(all.tint(all.text, 0.06), FillerLine);
 }
 
-void CodeView::show_source(const std::string& source, Language language) {
+bool CodeView::show_source(const std::string& source, Language language) {
     if (std::exchange(language_, language) != language) paint_theme();
     clear_marks();
+    if (source == this->source()) return false;
     setText(qt(source));
     setScrollWidth(1);
     SendScintilla(SCI_EMPTYUNDOBUFFER);
+    return true;
 }
 
 void CodeView::clear_marks() {
     clearAnnotations();
     clearMarginText();
     markerDeleteAll();
+    for (const int marker : {AddedLine, RemovedLine})
+        clearIndicatorRange(0, 0, lines(), 0, kFirstIndicator + marker);
     setMarginWidth(kCosts, 0);
 }
 
@@ -188,10 +209,28 @@ void CodeView::label_line(int line, const QString& label) {
     setMarginText(line, label, STYLE_LINENUMBER);
 }
 
+void CodeView::stress(int line, int from, int to, Marker kind) {
+    if (from < to) fillIndicatorRange(line, from, line, to, kFirstIndicator + kind);
+}
+
+int CodeView::first_line_of_interest() const {
+    static const QRegularExpression kernel(R"(^(\[\[gnu::flatten\]\]|extern "C"|__global__))",
+                                           QRegularExpression::MultilineOption);
+    const auto all = text();
+    return static_cast<int>(all.left(std::max<qsizetype>(all.indexOf(kernel), 0)).count('\n'));
+}
+
+int CodeView::top_line() const {
+    return static_cast<int>(SendScintilla(SCI_DOCLINEFROMVISIBLE, firstVisibleLine()));
+}
+
+void CodeView::scroll_to(int line) {
+    setFirstVisibleLine(static_cast<int>(SendScintilla(SCI_VISIBLEFROMDOCLINE, std::max(line, 0))));
+}
+
 void CodeView::go_to_line(int line, int lines_above) {
     setCursorPosition(line, 0);
-    setFirstVisibleLine(
-        static_cast<int>(SendScintilla(SCI_VISIBLEFROMDOCLINE, std::max(line - lines_above, 0))));
+    scroll_to(line - lines_above);
 }
 
 }  // namespace evokernel::ui

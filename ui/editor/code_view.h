@@ -18,8 +18,8 @@ public:
 
     CodeView();
 
-    /// Replaces the text, its marks and its undo history.
-    void show_source(const std::string& source, Language language);
+    /// Clears the marks. Unless the text is the same, replaces it and its undo history, and gives true.
+    bool show_source(const std::string& source, Language language);
     std::string source() const { return text().toStdString(); }
 
     void clear_marks();
@@ -30,6 +30,16 @@ public:
 
     /// Puts text of the caller's in place of the line numbers.
     void label_line(int line, const QString& label);
+
+    /// Tints some characters of a line, counted from 0.
+    void stress(int line, int from, int to, Marker kind);
+
+    /// Generated kernels start with their helpers, and the part worth reading comes at this line.
+    int first_line_of_interest() const;
+
+    /// The line at the top, which stays there whatever annotations come above it.
+    int top_line() const;
+    void scroll_to(int line);
 
     /// Moves the cursor to a line, counted from 0, and scrolls so that it is near the top.
     void go_to_line(int line, int lines_above = 4);

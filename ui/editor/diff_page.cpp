@@ -58,6 +58,21 @@ private:
     int next_ = 0;
 };
 
+/// Stresses what lies between the common start and the common end of a changed line, if that is a small part.
+void stress_difference(CodeView& before, CodeView& after, int row) {
+    const auto old_text = before.text(row);
+    const auto new_text = after.text(row);
+    const auto start = std::ranges::mismatch(old_text, new_text).in1 - old_text.begin();
+    const auto end =
+        std::mismatch(old_text.rbegin(), old_text.rend() - start, new_text.rbegin(), new_text.rend() - start)
+            .first -
+        old_text.rbegin();
+    if (2 * (start + end) < std::max(old_text.size(), new_text.size())) return;
+    before.stress(row, static_cast<int>(start), static_cast<int>(old_text.size() - end),
+                  CodeView::RemovedLine);
+    after.stress(row, static_cast<int>(start), static_cast<int>(new_text.size() - end), CodeView::AddedLine);
+}
+
 class DiffPage : public QWidget {
 public:
     DiffPage(Session& session, const Editor& editor) : session_(session), editor_(editor) {
@@ -72,13 +87,15 @@ public:
         }
         before_->setObjectName("diff_before");
         after_->setObjectName("diff_after");
-        against_->setMinimumContentsLength(20);
-        summary_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+        against_->setMinimumContentsLength(24);
+        summary_->setMargin(4);
         auto* previous = make_action(*this, "previous_change", "↑", "Shift+F7", "The previous change",
                                      [this] { go_to_change(current_ - 1); });
         auto* next = make_action(*this, "next_change", "↓", "F7", "The next change",
                                  [this] { go_to_change(current_ + 1); });
-        stack(*this, {make_row({against_, summary_, make_button(previous), make_button(next)}), sides},
+        stack(*this,
+              {make_row({against_, nullptr, position_, make_button(previous), make_button(next)}), sides,
+               summary_},
               sides);
         setFocusProxy(after_);
 
@@ -136,10 +153,13 @@ private:
         Side left(before, CodeView::RemovedLine);
         Side right(after, CodeView::AddedLine);
         changes_.clear();
+        std::vector<int> paired_rows;
         for (const auto& change : line_changes(before, after)) {
             left.add_unchanged(change.old_start);
             right.add_unchanged(change.new_start);
             changes_.push_back(left.rows());
+            for (int row = 0; row < std::min(change.old_count, change.new_count); ++row)
+                paired_rows.push_back(left.rows() + row);
             left.add_changed(change.old_count, std::max(change.old_count, change.new_count));
             right.add_changed(change.new_count, std::max(change.old_count, change.new_count));
         }
@@ -147,13 +167,15 @@ private:
             side->add_unchanged(INT_MAX);
             side->show_in(*view, language_of("", session_.target()));
         }
-        // A generated kernel's first line only states its schedule.
-        go_to_change(changes_.size() > 1 && changes_.front() == 0 ? 1 : 0);
+        for (const int row : paired_rows) stress_difference(*before_, *after_, row);
+        const auto in_kernel = std::ranges::lower_bound(changes_, after_->first_line_of_interest());
+        go_to_change(in_kernel == changes_.end() ? 0 : static_cast<int>(in_kernel - changes_.begin()));
     }
 
     void go_to_change(int change) {
-        if (changes_.empty()) return;
+        if (changes_.empty()) return position_->clear();
         current_ = std::clamp(change, 0, static_cast<int>(changes_.size()) - 1);
+        position_->setText(qformat("Change {} of {} ", current_ + 1, changes_.size()));
         for (auto* view : {before_, after_}) view->go_to_line(changes_[current_]);
     }
 
@@ -161,6 +183,7 @@ private:
     const Editor& editor_;
     QComboBox* against_ = make_choice("diff_against", {});
     QLabel* summary_ = make_label("diff_summary");
+    QLabel* position_ = new QLabel;
     CodeView* before_ = new CodeView;
     CodeView* after_ = new CodeView;
     std::vector<int> changes_;  ///< the row at which each starts

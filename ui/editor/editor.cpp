@@ -1,10 +1,10 @@
 #include "ui/editor/editor.h"
 
-#include <QRegularExpression>
 #include <QScopedValueRollback>
 #include <QTabWidget>
 #include <QToolButton>
 
+#include "core/domain/verdict_text.h"
 #include "core/target/target.h"
 #include "ui/editor/api_help.h"
 #include "ui/editor/code_view.h"
@@ -19,11 +19,11 @@ namespace {
 
 constexpr int kFindingMarks = 1 << CodeView::ErrorMark | 1 << CodeView::WarningMark;
 
-/// Generated kernels start with their helpers, and the part worth reading comes after.
-int first_line_of_interest(const QString& text) {
-    static const QRegularExpression kernel(R"(^(\[\[gnu::flatten\]\]|extern "C"|__global__))",
-                                           QRegularExpression::MultilineOption);
-    return static_cast<int>(text.left(std::max<qsizetype>(text.indexOf(kernel), 0)).count('\n'));
+QString count_of(const std::vector<Finding>& findings) {
+    if (findings.empty()) return "";
+    const auto* kind = std::ranges::all_of(findings, &Finding::is_warning) ? "warning" : "finding";
+    return findings.size() == 1 ? qformat("One {} is marked, at line {}.", kind, findings.front().line)
+                                : qformat("{} {}s are marked; F6 goes to the next.", findings.size(), kind);
 }
 
 std::map<int, double> costs_in(const Profile& profile, std::string_view file) {
@@ -61,8 +61,18 @@ Editor::Editor(Session& session)
     connect(&session, &Session::panel_wanted, this, [this](const QString& name, int line) {
         if (name == objectName() && line > 0) view().go_to_line(line - 1);
     });
+    // A stop or a fault drops what was asked for.
+    const auto give_up = [this] {
+        if (is_waiting_) note_edit();
+    };
+    connect(&session, &Session::failed, this, give_up);
+    connect(&session, &Session::state_changed, this, [this, give_up] {
+        if (session_.state() == events::RunState::Idle) give_up();
+    });
     show_selection();
 }
+
+bool Editor::is_being_edited() const { return revert_->isEnabled() && isAncestorOf(window()->focusWidget()); }
 
 CodeView& Editor::view_at(int tab) const { return *static_cast<CodeView*>(tabs_->widget(tab)); }
 
@@ -94,9 +104,12 @@ void Editor::show_files(const ProjectFiles& files, bool is_editable) {
         if (file == showing || (!files.contains(showing) && file.starts_with("op_kernel/")))
             tabs_->setCurrentIndex(tab);
         auto& shown = view_at(tab++);
-        shown.show_source(text, language_of(file, session_.target()));
+        const int top = shown.top_line();
+        if (shown.show_source(text, language_of(file, session_.target())))
+            shown.go_to_line(shown.first_line_of_interest(), 0);
+        else
+            shown.scroll_to(top);
         shown.setReadOnly(!is_editable);
-        shown.go_to_line(first_line_of_interest(shown.text()), 0);
     }
 }
 
@@ -117,29 +130,36 @@ void Editor::show_selection() {
     const auto project = split_files(shown);
     is_project_ = project.has_value();
     show_files(project.value_or(ProjectFiles{{find_target(attempt->target).candidate_file(), shown}}), true);
-    show_status(edit ? "Your edit of this attempt is not verified yet." : "");
+    show_status(edit ? "Your edit of this attempt is not verified yet."
+                     : count_of(findings_in(attempt->verdict)));
     if (!edit) show_verdict(attempt->verdict);
 }
 
 void Editor::show_verdict(const Verdict& verdict) {
-    const auto findings = findings_in(verdict);
-    bool has_shown_one = false;
+    auto findings = findings_in(verdict);
     for (int tab = 0; const auto& file : files_) {
         auto& shown = view_at(tab++);
+        const int top = shown.top_line();
         shown.clear_marks();
         if (verdict.latency) shown.show_costs(costs_in(verdict.latency->profile, file));
         for (const auto& finding : findings) {
-            if (!names_file(finding.file, file)) continue;
-            shown.mark(finding);
-            if (verdict.feasible() || std::exchange(has_shown_one, true)) continue;
-            tabs_->setCurrentWidget(&shown);
-            shown.go_to_line(finding.line - 1);
+            if (names_file(finding.file, file)) shown.mark(finding);
         }
+        shown.scroll_to(top);
+    }
+    if (verdict.feasible()) return;
+    std::ranges::stable_partition(findings, std::not_fn(&Finding::is_warning));
+    for (const auto& finding : findings) {
+        const auto file = std::ranges::find_if(files_, std::bind_front(names_file, finding.file));
+        if (file == files_.end()) continue;
+        tabs_->setCurrentIndex(static_cast<int>(file - files_.begin()));
+        return view().go_to_line(finding.line - 1);
     }
 }
 
 void Editor::show_status(const QString& text, GateStatus status) {
     const auto* attempt = session_.selected_attempt();
+    is_waiting_ = text.endsWith("…") && status == GateStatus::Skipped;
     status_->setText(status == GateStatus::Skipped ? text : symbol_of(status) + " " + text);
     set_colour(*status_, colour_of(status));
     revert_->setEnabled(attempt != nullptr && edits_.of(attempt->commit));
@@ -177,7 +197,7 @@ void Editor::revert() {
     // By replacing the text, and not loading it, so that the editor's own undo still has the edit.
     for (int tab = 0; const auto& file : files_) {
         auto& shown = view_at(tab++);
-        const int line = shown.firstVisibleLine();
+        const int line = shown.top_line();
         shown.selectAll();
         shown.replaceSelectedText(qt(files[file]));
         shown.go_to_line(line, 0);
@@ -213,12 +233,12 @@ void Editor::follow_hand_edit(const Attempt& attempt) {
     }
     if (!attempt.parent.empty()) edits_.set(attempt.parent, std::nullopt);
     if (!is_showing_parent) return;
-    const int top = view().firstVisibleLine();
-    const auto caret = view().SendScintilla(CodeView::SCI_GETCURRENTPOS);
     session_.select(*session_.find(attempt.commit));
-    if (!attempt.verdict.feasible() && !findings_in(attempt.verdict).empty()) return;
-    view().SendScintilla(CodeView::SCI_GOTOPOS, caret);
-    view().setFirstVisibleLine(top);
+    const auto& verdict = attempt.verdict;
+    show_status(qformat("#{}: {}{}. ", attempt.number, describe_result(verdict),
+                        verdict.feasible() ? ", " + describe_standing(verdict) : "") +
+                    count_of(findings_in(verdict)),
+                verdict.feasible() ? GateStatus::Passed : GateStatus::Failed);
 }
 
 void Editor::follow_compile(const events::Compiled& result) {

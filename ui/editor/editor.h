@@ -29,6 +29,9 @@ public:
     /// The attempt's edit, if it has one that is not verified.
     std::optional<std::string> edit_of(const std::string& commit) const { return edits_.of(commit); }
 
+    /// Whether it has the keyboard, and an edit that is not verified.
+    bool is_being_edited() const;
+
     /// Sends the text to be verified, as a child of the attempt that it came from.
     void verify();
     void compile();
@@ -55,6 +58,7 @@ private:
     std::vector<std::string> files_;  ///< by tab
     bool is_project_ = false;
     bool is_loading_ = false;
+    bool is_waiting_ = false;  ///< for the engine to verify or compile
 };
 
 }  // namespace evokernel::ui

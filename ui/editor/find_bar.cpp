@@ -34,6 +34,7 @@ FindBar::FindBar(std::function<CodeView*()> current)
              current_()->setFocus();
          })});
     stack(*this, {row}, row);
+    setTabOrder(wanted_, replacement_);
     connect(wanted_, &QLineEdit::returnPressed, this, [this] { find(true); });
     connect(replacement_, &QLineEdit::returnPressed, this, &FindBar::replace_one);
     connect(wanted_, &QLineEdit::textEdited, this, [this] {

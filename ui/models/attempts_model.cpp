@@ -23,13 +23,14 @@ QString headline(const ProblemRecord& record, const Attempt* best) {
 
 QVariant problem_data(const ProblemRecord& record, const Attempt* best, int column, int role) {
     const auto& problem = record.problem;
+    if (column == AttemptsModel::Latency && role == Qt::DisplayRole) return headline(record, best);
     if (column != AttemptsModel::Name) return {};
     if (role == Qt::FontRole) return bold_font();
     if (role == Qt::ToolTipRole)
         return tool_tip(qformat("{}\n{}\n", problem.label(), problem.describe_sizes()) +
                         headline(record, best));
     if (role != Qt::DisplayRole) return {};
-    return (problem.warnings.empty() ? "" : "⚠ ") + qt(problem.label()) + "   " + headline(record, best);
+    return (problem.warnings.empty() ? "" : "⚠ ") + qt(problem.label());
 }
 
 QVariant gate_data(const GateCell& cell, int role) {
@@ -47,7 +48,7 @@ QVariant attempt_data(const Attempt& attempt, bool is_best, int column, int role
     const auto& verdict = attempt.verdict;
     const bool is_timed = column == AttemptsModel::Latency && verdict.latency;
     if (column != AttemptsModel::Name && !is_timed) return gate_data(gates_of(verdict).at(column - 1), role);
-    if (role == Qt::FontRole && is_best) return bold_font();
+    if (role == Qt::FontRole && is_best && !is_timed) return bold_font();
     if (role == Qt::TextAlignmentRole && is_timed) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::ToolTipRole)
         return tool_tip(qformat("#{} by {}: {}\n{}\n{}", attempt.number, attempt.author,

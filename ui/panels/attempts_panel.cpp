@@ -1,5 +1,7 @@
 #include <QHeaderView>
+#include <QPainter>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 #include <QTreeView>
 
 #include "ui/models/attempts_model.h"
@@ -11,17 +13,40 @@ namespace {
 
 constexpr int kMostUnfolded = 4;
 
+/// A task's row spans the columns, with its result at the right. It is the name that gives way.
+class RowDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index).expandedTo({0, option.fontMetrics.height() + 4});
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        if (index.parent().isValid()) return QStyledItemDelegate::paint(painter, option, index);
+        const auto result = index.siblingAtColumn(AttemptsModel::Latency).data().toString();
+        auto name = option;
+        name.rect.adjust(0, 0, -option.fontMetrics.horizontalAdvance(result) - 6, 0);
+        name.textElideMode = Qt::ElideMiddle;
+        QStyledItemDelegate::paint(painter, name, index);
+        painter->setPen(option.palette.text().color());
+        painter->drawText(option.rect.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter, result);
+    }
+};
+
 class AttemptsView : public QTreeView {
 public:
     explicit AttemptsView(Session& session) : session_(session), model_(new AttemptsModel(session, this)) {
         setObjectName("attempts");
         setAccessibleName("Tasks and attempts");
         setModel(model_);
+        setItemDelegate(new RowDelegate(this));
         setFrameShape(QFrame::NoFrame);
         setUniformRowHeights(true);
         setAllColumnsShowFocus(true);
         setIndentation(fontMetrics().height() * 3 / 4);
-        set_column_widths(*header(), {0, 2, 2, 2, 13});
+        set_column_widths(*header(), {0, 2, 2, 2, 12});
         make_copyable(*this);
 
         connect(&session, &Session::opened, this, [this] {

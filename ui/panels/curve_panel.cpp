@@ -1,3 +1,5 @@
+#include <QRegularExpression>
+
 #include <cmath>
 #include <span>
 
@@ -55,7 +57,8 @@ void draw_curve(Chart& chart, const ProblemRecord& record, int selected) {
                         QPointF(static_cast<double>(end) + 0.5, microseconds)};
     }
     const auto label = [has_scale = slowest > 0](double microseconds) {
-        return has_scale ? qt(format_duration(microseconds)) : "";
+        static const QRegularExpression needless_zeros(R"(\.0+(?= ))");
+        return has_scale ? qt(format_duration(microseconds)).remove(needless_zeros) : "";
     };
     chart.draw(
         {best, rival, feasible, by_hand, failed, ring}, {.is_whole = true},

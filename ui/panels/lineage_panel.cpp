@@ -24,7 +24,7 @@ void draw_lineage(GraphView& view, Session& session) {
         const bool is_best = place == session.best_of(problem);
         nodes.push_back(
             {.column = parent < 0 ? 0 : nodes[parent].column + 1,
-             .label = qformat("{}{} {}",
+             .label = qformat("{}{}: {}",
                               is_best             ? "★"
                               : attempt.by_hand() ? "✎"
                                                   : "#",

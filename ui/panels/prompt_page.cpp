@@ -1,6 +1,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
+#include <QMenu>
 #include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QSplitter>
@@ -30,9 +31,16 @@ public:
         parts->setSizes({300, 200});
         status_->setMargin(4);
         choice_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        auto* sections = new QToolButton;
+        sections->setText("Go to ");
+        sections->setToolTip("Go to a section of the prompt");
+        sections->setPopupMode(QToolButton::InstantPopup);
+        sections->setMenu(sections_);
+        sections_->setObjectName("prompt_sections");
+        connect(sections_, &QMenu::aboutToShow, this, &PromptPage::list_sections);
         stack(*this,
-              {make_row({choice_, make_button(copy_), make_button(rewrite_), make_button(send_)}), parts,
-               status_},
+              {make_row({choice_, sections, make_button(copy_), make_button(rewrite_), make_button(send_)}),
+               parts, status_},
               parts);
         setFocusProxy(prompt_);
 
@@ -92,7 +100,6 @@ private:
         // A reply that has ended stays in view while its kernel is verified.
         if (next == calls.end()) return show_status();
         turn_to(next->call);
-        if (needs_person(*next)) emit session_.panel_wanted("prompt");
     }
 
     void list_calls() {
@@ -115,24 +122,45 @@ private:
         const auto* attempt = session_.selected_attempt();
         loaded_ = call_ = call == nullptr ? "" : call->call;
         is_loaded_held_ = call != nullptr && call->is_held;
-        const auto typed = call == nullptr ? Typed{} : typed_[call_];
+        static const Typed untouched;
+        const auto& typed = call == nullptr ? untouched : typed_[call_];
         const auto shown = call != nullptr      ? Dialogue{"", call->text, call->reply}
                            : attempt != nullptr ? attempt->dialogue.value_or(Dialogue{})
                                                 : Dialogue{};
         const bool takes_reply = call != nullptr && call->awaits_person && !call->is_held;
         prompt_->setReadOnly(!is_loaded_held_);
         prompt_->setPlainText(is_loaded_held_ ? typed.prompt.value_or(qt(shown.prompt)) : qt(shown.prompt));
+        reply_->setVisible(!is_loaded_held_);
         reply_->setReadOnly(!takes_reply);
         reply_->setPlaceholderText(takes_reply ? "Paste the model's reply here." : "The reply");
         reply_->setPlainText(takes_reply ? typed.reply : qt(shown.reply));
-        if (const int line = std::exchange(wanted_line_, 0); line > 0) {
-            QTextCursor cursor(prompt_->document()->findBlockByNumber(line - 1));
-            cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
-            prompt_->setTextCursor(cursor);
-            prompt_->centerCursor();
-        }
+        if (const int line = std::exchange(wanted_line_, 0); line > 0) show_line(line - 1);
         list_calls();
         show_status();
+    }
+
+    void show_line(int line) {
+        QTextCursor cursor(prompt_->document()->findBlockByNumber(line));
+        // A selection would be lost to the first key that is typed.
+        if (prompt_->isReadOnly()) cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+        prompt_->setTextCursor(cursor);
+        prompt_->centerCursor();
+    }
+
+    void list_sections() {
+        sections_->clear();
+        bool is_code = false;
+        for (auto block = prompt_->document()->begin(); block.isValid(); block = block.next()) {
+            const auto text = block.text();
+            if (text.startsWith("```")) is_code = !is_code;
+            if (is_code || !(text.startsWith("# ") || text.startsWith("## "))) continue;
+            const QString indent = text.startsWith("##") ? "    " : "";
+            sections_->addAction(indent + caption(text.section(' ', 1).left(70)), this,
+                                 [this, line = block.blockNumber()] {
+                                     show_line(line);
+                                     prompt_->setFocus();
+                                 });
+        }
     }
 
     void append_to_reply(const std::string& call, const QString& piece) {
@@ -150,8 +178,7 @@ private:
         const auto size = fmt::format("The prompt is about {} tokens.", estimated_tokens(call.text));
         if (call.is_held)
             return qformat("Held for {}: edit it if you like, then send it. {}", call.model, size);
-        if (call.awaits_person)
-            return qformat("Copy the prompt to a chat, paste the reply below it, and send that. {}", size);
+        if (call.awaits_person) return qformat("Copy the prompt to a chat, and paste its reply. {}", size);
         return qformat("{} is answering: about {} tokens so far. {}", call.model,
                        call.reply.empty() ? 0 : estimated_tokens(call.reply), size);
     }
@@ -202,6 +229,7 @@ private:
     QComboBox* choice_ = make_choice("call", {});
     QPlainTextEdit* prompt_ = make_text_box("prompt_text", "The prompt");
     QPlainTextEdit* reply_ = make_text_box("reply_text");
+    QMenu* sections_ = new QMenu(this);
     QLabel* status_ = make_label("call_status");
     QAction* copy_ = make_action(*this, "copy_prompt", "Copy prompt", "Ctrl+Shift+C", "Copy the whole prompt",
                                  [this] { QApplication::clipboard()->setText(prompt_->toPlainText()); });

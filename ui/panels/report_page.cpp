@@ -25,13 +25,16 @@ class ReportPage : public QWidget {
 public:
     explicit ReportPage(Session& session) : session_(session) {
         auto* parts = new QSplitter(Qt::Vertical);
+        auto* plot = new QWidget;
+        stack(*plot, {make_row({new QLabel("Plot "), plot_choice_}), &chart_}, &chart_);
         parts->addWidget(table_);
-        parts->addWidget(&chart_);
-        parts->setSizes({180, 200});
+        parts->addWidget(plot);
+        parts->setSizes({160, 220});
         note_->setMargin(4);
         for (auto* choice : {table_choice_, plot_choice_})
             choice->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-        stack(*this, {make_row({table_choice_, plot_choice_, make_button(save_)}), note_, parts}, parts);
+        stack(*this, {make_row({new QLabel("Table "), table_choice_, make_button(save_)}), note_, parts},
+              parts);
         setFocusProxy(table_choice_);
         table_->horizontalHeader()->setResizeContentsPrecision(20);
         connect(table_choice_, &QComboBox::activated, this, &ReportPage::show_table);
@@ -71,16 +74,16 @@ private:
         report_ = std::move(made);
         tables_ = report::tables_of(*report_);
         plots_ = report::plots_of(*report_);
-        const auto list = [](QComboBox& choice, const auto& parts) {
+        const auto list = [](QComboBox& choice, const auto& parts, const QString& usual) {
             QStringList titles;
             for (const auto& part : parts) titles.append(qt(part.title));
-            const auto chosen = choice.currentText();
+            const auto chosen = choice.count() == 0 ? usual : choice.currentText();
             choice.clear();
             choice.addItems(titles);
             choice.setCurrentText(chosen);
         };
-        list(*table_choice_, tables_);
-        list(*plot_choice_, plots_);
+        list(*table_choice_, tables_, "Tasks");
+        list(*plot_choice_, plots_, "Speed-up over the first draft");
         allow_unless(*save_, because(tables_.empty(), "There is nothing to report yet."));
         show_table();
         show_plot();
@@ -92,9 +95,13 @@ private:
         if (tables_.empty())
             return note_->setText(
                 "Rates, speed-ups and costs appear here once a generator has made an attempt.");
-        const auto& table = tables_[table_choice_->currentIndex()];
+        auto table = tables_[table_choice_->currentIndex()];
+        // The first column names this workspace, and is worth its room only if it also tells targets apart.
+        if (report_->summaries.size() == 1) {
+            for (auto& row : table.rows) row.erase(row.begin());
+        }
         const auto columns = table.rows.front().size();
-        const bool is_turned = table.rows.size() <= 4 && columns > 4;
+        const bool is_turned = table.rows.size() == 2 && columns > 4;
         const auto cell = [&](std::size_t row, std::size_t column) -> TableModel::Cell {
             const auto& cells = table.rows[is_turned ? column : row];
             const auto place = is_turned ? row : column;
@@ -111,6 +118,7 @@ private:
         note_->setText(qt(table.note));
         model_->replace(headings, std::move(rows));
         table_->resizeColumnsToContents();
+        table_->horizontalHeader()->setStretchLastSection(true);
     }
 
     void show_plot() {

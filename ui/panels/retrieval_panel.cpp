@@ -11,25 +11,28 @@
 #include "ui/parts/signed_bar.h"
 #include "ui/parts/text.h"
 #include "ui/parts/theme.h"
+#include "ui/parts/two_lines.h"
 
 namespace evokernel::ui {
 namespace {
 
-enum Column { kItem, kReason, kBefore, kSimilarity, kAfter, kVisits, kKind, kMatched };
+enum Column { kItem, kReason, kSimilarity, kBefore, kAfter, kVisits, kKind, kMatched };
 
 TableModel::Row row_for(const Attempt& attempt, const PoolEntry& entry, std::size_t key) {
     const auto* mark = was_used(entry) ? "●" : entry.chosen ? "◐" : "○";
     const auto reason = replace_all(describe_reason(attempt, entry), "chosen by", "by");
     const bool has_value = entry.kind != name_of(ItemKind::Api);
-    return {{{qformat("{} {}{}", mark, entry.similarity ? "" : "Start: ", entry.title)},
-             {qt(reason), std::nullopt, qt(describe_entry(attempt, entry))},
-             {has_value ? qformat("{:+.2f}", entry.q_before) : "", entry.q_before},
+    const bool is_start = entry.item.starts_with("start/");
+    return {{{qformat("{} {}{}", mark, is_start ? "Start from " : "", entry.title), std::nullopt,
+              qt(describe_entry(attempt, entry))},
+             {qt(reason)},
              {entry.similarity ? qformat("{:.2f}", *entry.similarity) : "", entry.similarity},
+             {has_value ? qformat("{:+.2f}", entry.q_before) : "", entry.q_before},
              {entry.credited ? qformat("{:+.2f}", entry.q_after) : "",
               entry.credited ? std::optional(entry.q_after) : std::nullopt},
-             {QString::number(entry.visits), entry.visits},
-             {qt(entry.kind)},
-             {qt(join(entry.matched, ", "))}},
+             {has_value ? QString::number(entry.visits) : "", entry.visits},
+             {is_start ? "" : qt(entry.kind)},
+             {entry.matched.empty() ? "" : qt("matched " + join(entry.matched, ", "))}},
             key,
             was_used(entry) && has_value,
             !entry.chosen};
@@ -39,12 +42,12 @@ TableModel::Row row_for(const Attempt& attempt, const PoolEntry& entry, std::siz
 class RetrievalPanel : public QWidget {
 public:
     explicit RetrievalPanel(Session& session) : session_(session) {
-        set_column_widths(*table_->horizontalHeader(), {21, 19, 7, 6, 8, 7, 11, 36});
+        set_column_widths(*table_->horizontalHeader(), {0, 1, 5, 6, 6, 5});
         for (const int column : {kBefore, kAfter})
             table_->setItemDelegateForColumn(column, new SignedBar(table_));
         table_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
         table_->horizontalHeader()->setSortIndicatorClearable(true);
-        table_->horizontalHeader()->setStretchLastSection(true);
+        move_to_second_line(*table_, {kReason, kKind, kMatched});
         table_->setSortingEnabled(true);
         table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
         auto* parts = new QSplitter(Qt::Vertical);
@@ -52,10 +55,9 @@ public:
         parts->addWidget(table_);
         parts->setStretchFactor(1, 1);
         parts->setSizes({8 * fontMetrics().height() + 12, 100});
-        stack(*this,
-              {parts, make_row({make_button(steer_.pin), make_button(steer_.ban), make_button(redo_),
-                                make_button(open_), nullptr})},
-              parts);
+        buttons_ = make_row({make_button(steer_.pin), make_button(steer_.ban), make_button(redo_),
+                             make_button(open_), nullptr});
+        stack(*this, {parts, buttons_}, parts);
         setFocusProxy(table_);
         make_action(*table_, "pool_overview", "Back to the overview", "Esc", "",
                     [this] { table_->selectionModel()->clear(); });
@@ -93,7 +95,11 @@ private:
             });
             for (const auto* entry : entries_) rows.push_back(row_for(*attempt_, *entry, rows.size()));
         }
+        table_->setVisible(!rows.empty());
+        buttons_->setVisible(!rows.empty());
+        setFocusProxy(rows.empty() ? static_cast<QWidget*>(&page_) : table_);
         model_->replace(std::move(rows));
+        table_->scrollToTop();
     }
 
     void explain() {
@@ -133,9 +139,10 @@ private:
     Session& session_;
     std::optional<Attempt> attempt_;  ///< a copy, since the selection moves on before this is refreshed
     std::vector<const PoolEntry*> entries_;
+    QWidget* buttons_;
     Page& page_ = *new Page("explanation", "Select an attempt to see what it retrieved, and why.");
     TableModel* model_ =
-        new TableModel({"Item", "How, or why not", "Q", "Sim.", "Q after", "Visits", "Kind", "Matched"});
+        new TableModel({"Item", "How, or why not", "Sim.", "Q", "After", "Visits", "Kind", "Matched"});
     QTableView* table_ = make_table("pool", model_);
     ItemActions steer_{*table_, session_, [this] { return current() == nullptr ? "" : current()->item; }};
     QAction* redo_ = make_action(*table_, "redo_without", "Redo without this item", "R",

@@ -63,7 +63,7 @@ public:
         connect(&session, &Session::configured, this, &SteeringPanel::show_configuration);
         const auto stale = refresh_lazily(*this, [this] { show_guidance(); });
         for (const auto signal : {&Session::configured, &Session::selection_changed,
-                                  &Session::guidance_changed, &Session::opened})
+                                  &Session::guidance_changed, &Session::calls_changed, &Session::opened})
             connect(&session, signal, this, stale);
         connect(&session, &Session::attempt_added, this, stale);
     }
@@ -165,7 +165,11 @@ private:
             allow_unless(*box, no_memory);
         note_->setPlaceholderText(note_->isEnabled() ? "For the next prompt" : "");
         set_colour(*remark_, colours().muted);
+        const bool is_noted = std::ranges::any_of(session_.calls(), [&](const Call& call) {
+            return call.problem == problem && !guidance.note.empty() && contains(call.text, guidance.note);
+        });
         remark_->setText(!prompts                 ? no_prompt
+                         : is_noted               ? "The note is in the prompt in hand."
                          : !guidance.note.empty() ? "The note waits for the next prompt."
                                                   : no_memory.value_or(""));
     }

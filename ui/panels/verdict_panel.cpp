@@ -92,12 +92,12 @@ private:
         if (attempt.repeats != 0)
             page_.add("", qformat("It repeats #{}, and shares its verdict.", attempt.repeats));
         describe_failure(verdict);
+        for (const auto& warning : verdict.warnings) page_.add("⚠", qt(warning), colours().warning);
         if (verdict.latency) page_.add("Latency", qt(describe_latency(*verdict.latency)));
         if (verdict.modelled)
             page_.add("On the emulator",
                       qformat("{} modelled", format_duration(verdict.modelled->microseconds)));
         if (!verdict.audit.model.empty()) page_.add("Audit", qt(describe_audit(verdict.audit)));
-        for (const auto& warning : verdict.warnings) page_.add("⚠", qt(warning), colours().warning);
 
         const auto usage = describe_usage(attempt.usage);
         page_.add_aside(qformat("By {}{}, under the {} check{}. {}Commit {}. ", attempt.author,

@@ -42,7 +42,9 @@ QWidget* make_welcome_page(Session& session) {
     auto* model = new TableModel({"Sample", "What it is"});
     model->replace(sample_rows());
     auto* samples = make_table("samples", model);
-    set_column_widths(*samples->horizontalHeader(), {19, 0});
+    set_column_widths(*samples->horizontalHeader(), {25, 0});
+    samples->setWordWrap(true);
+    samples->verticalHeader()->setDefaultSectionSize(2 * samples->fontMetrics().height() + 6);
     samples->setFrameShape(QFrame::StyledPanel);
     samples->setCurrentIndex(model->match(model->index(0, 0), Qt::DisplayRole, "softmax").value(0));
     auto* target = make_choice("sample_target", qt(target_names()));

@@ -1,6 +1,5 @@
 #include "ui/parts/signed_bar.h"
 
-#include <QApplication>
 #include <QPainter>
 
 #include <algorithm>
@@ -9,20 +8,19 @@
 
 namespace evokernel::ui {
 
-void SignedBar::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
-    auto style = option;
-    initStyleOption(&style, index);
-    const auto text = std::exchange(style.text, {});
-    QApplication::style()->drawControl(QStyle::CE_ItemViewItem, &style, painter, option.widget);
+void SignedBar::initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const {
+    QStyledItemDelegate::initStyleOption(option, index);
+    option->displayAlignment = Qt::AlignHCenter | Qt::AlignTop;
+}
 
+void SignedBar::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
+    QStyledItemDelegate::paint(painter, option, index);
     const double value = std::clamp(index.data(kNumberRole).toDouble(), -1.0, 1.0);
-    const QRectF cell = option.rect.adjusted(2, 3, -2, -3);
-    const QRectF bar(cell.center().x(), cell.top(), value * cell.width() / 2, cell.height());
-    painter->save();
-    painter->fillRect(bar.normalized(), colours().tint(value < 0 ? colours().bad : colours().good, 0.42));
-    painter->setPen(style.palette.text().color());
-    painter->drawText(option.rect, Qt::AlignCenter, text);
-    painter->restore();
+    if (value == 0) return;
+    const QRectF track(option.rect.left() + 3, option.rect.bottom() - 4, option.rect.width() - 6, 4);
+    const QRectF bar(track.center().x(), track.top(), value * track.width() / 2, track.height());
+    painter->fillRect(track, colours().tint(colours().text, 0.1));
+    painter->fillRect(bar.normalized(), value < 0 ? colours().bad : colours().good);
 }
 
 }  // namespace evokernel::ui

@@ -23,7 +23,7 @@ QPalette palette_of(const Colours& of, bool is_dark) {
     palette.setColor(QPalette::Disabled, QPalette::Base, of.window);
     palette.setColor(QPalette::AlternateBase, of.tint(of.text, 0.03));
     palette.setColor(QPalette::ToolTipBase, of.paper);
-    palette.setColor(QPalette::PlaceholderText, of.muted);
+    palette.setColor(QPalette::PlaceholderText, of.tint(of.text, 0.5));
     // A light selection, so that the colours of gates and values can still be read in it.
     palette.setColor(QPalette::Highlight, of.tint(of.accent, is_dark ? 0.34 : 0.26));
     palette.setColor(QPalette::HighlightedText, of.text);
