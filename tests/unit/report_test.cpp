@@ -76,7 +76,8 @@ TEST(Reports, KeepTargetsApartAndLeaveOutDegenerateSpeedups) {
 }
 
 TEST(Reports, CountAttemptsToTheBestKnownWithAMissAsTheBudgetPlusOne) {
-    const Arm quick{"quick", {report::Run{{task("a", {100, 10.4})}}, report::Run{{task("a", {100, 50, 50, 9})}}}, 15};
+    const Arm quick{
+        "quick", {report::Run{{task("a", {100, 10.4})}}, report::Run{{task("a", {100, 50, 50, 9})}}}, 15};
     const Arm slow{"slow", {report::Run{{task("a", {100, 10.6})}}}, 15};
     const auto report = make_report({slow, quick}, {.subject = "quick", .best_known = {{"aascend-emu", 10}}});
     EXPECT_EQ(report.summaries[0].race->attempts.value, 16);
