@@ -60,6 +60,7 @@ std::vector<Change> changes_between(const Attempt& imported, const Attempt& atte
     auto all = after;
     all.insert(before->begin(), before->end());
     std::vector<Change> changes;
+    changes.reserve(all.size());
     for (const auto& [path, text] : all)
         changes.push_back({origin / path, text_of(*before, path), text_of(after, path)});
     return changes;

@@ -58,6 +58,7 @@ const Attempt* own_kernel(const Context& context, bool as_project) {
 std::string further_terms(const Context& context, bool as_project) {
     const std::string is_project = as_project ? "yes" : "";
     std::vector<std::string> ranges;
+    ranges.reserve(context.problem.varying.size());
     for (const auto& [name, values] : context.problem.varying) {
         ranges.push_back(fmt::format("- `{}` is any whole number from {} to {}. The listed values are {}.",
                                      name, values.front(), values.back(), format_shape(values)));

@@ -25,7 +25,7 @@ void add_words(Features& features, std::string_view text, float weight) {
         word.clear();
     }
     std::ranges::sort(hashes);
-    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+    hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
     for (const auto hash : hashes) {
         // A sign from the hash makes collisions cancel on average.
         features[hash % features.size()] += (hash >> 40 & 1) != 0 ? weight : -weight;

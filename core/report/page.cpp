@@ -118,7 +118,7 @@ std::string html_of(const Plot& plot) {
         std::string band;
         for (const auto& point : points) {
             line += axes.place(point.x, point.y);
-            band = axes.place(point.x, point.low) + band + axes.place(point.x, point.high);
+            band.insert(0, axes.place(point.x, point.low)).append(axes.place(point.x, point.high));
         }
         if (plot.series.size() <= kMostBands)
             drawing += fmt::format(R"(<polygon points="{}" fill="{}" opacity="0.12"/>)", band, colour);

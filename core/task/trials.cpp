@@ -24,7 +24,10 @@ void require_shapes(const Problem& call, const Json& shapes) {
     auto shape = shapes.begin();
     for (const auto* tensors : {&call.inputs, &call.outputs}) {
         for (const auto& tensor : *tensors) {
-            if (shape != shapes.end() && (shape++)->get<Shape>() == tensor.shape) continue;
+            if (shape != shapes.end() && shape->get<Shape>() == tensor.shape) {
+                ++shape;
+                continue;
+            }
             throw InputError(
                 "{}.py: its sizes cannot vary: at {}, the shape of `{}` is not {}, as it is elsewhere",
                 call.task.name, format_sizes(call_sizes(call)), tensor.name, format_extents(tensor));

@@ -21,6 +21,7 @@ constexpr std::size_t kMostDeviceLines = 1 << 16;
 
 std::string sizes_argument(const Problem& call) {
     std::vector<std::string> values;
+    values.reserve(call.varying.size());
     for (const auto& size : call.varying) values.push_back(std::to_string(call.sizes.at(size.name)));
     return values.empty() ? "0" : join(values, " ");
 }

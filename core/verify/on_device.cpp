@@ -111,8 +111,7 @@ void time_undisturbed(const Bench& bench, const std::function<void()>& time) {
     const auto card = card_for(bench.sandbox, bench.problem);
     if (!card) return time();
     const auto settled_load = [&, &accelerator = *find_target(bench.problem.target).accelerator] {
-        const auto load = accelerator.load(*card, bench.stop);
-        if (load.percent <= kIdlePercent) return load;
+        if (auto load = accelerator.load(*card, bench.stop); load.percent <= kIdlePercent) return load;
         pause_for(kSettling, bench.stop);
         return accelerator.load(*card, bench.stop);
     };

@@ -88,8 +88,9 @@ Verdict Station::verify(const Problem& problem, const std::string& source, const
 
 /// At the problem's own sizes, which a kernel may rely on. Where they are too large to run whole, a sample of
 /// its blocks still shows most faults other than a wrong result.
-Verdict Station::emulate(Problem problem, const std::string& source, const CheckSettings& settings) {
+Verdict Station::emulate(const Problem& on_device, const std::string& source, const CheckSettings& settings) {
     progress_("emulating");
+    auto problem = on_device;
     if (const auto hardware = hardware_of(problem))
         problem.chip = hardware->name.substr(0, hardware->name.find('-'));
     problem.target = "ascend-emu";

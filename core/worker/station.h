@@ -27,7 +27,7 @@ public:
 
 private:
     std::optional<Hardware> hardware_of(const Problem& problem) const;
-    Verdict emulate(Problem problem, const std::string& source, const CheckSettings& settings);
+    Verdict emulate(const Problem& on_device, const std::string& source, const CheckSettings& settings);
 
     Options options_;
     Verifier::Progress progress_;

@@ -45,7 +45,8 @@ unaligned = torch.empty(x.numel() + 1)[1:].view_as(x).copy_(x)
 torch.testing.assert_close(fast(unaligned, 0.5), expected)
 assert "scalar" in refusal(fast, x, 0.25) and "types" in refusal(fast, x.double(), 0.5)
 assert "sizes" in refusal(kernel, x[1:], fast.scales[0]) and "device" in refusal(fast, x.to("meta"), 0.5)
-torch.library.opcheck(kernel.operator, (x, fast.scales[0].data), test_utils=("test_schema", "test_faketensor"))
+checks = ("test_schema", "test_faketensor")
+torch.library.opcheck(kernel.operator, (x, fast.scales[0].data), test_utils=checks)
 
 graphs = []
 compiled = torch.compile(fast, fullgraph=True, backend=lambda graph, _: graphs.append(graph.code) or graph)
@@ -105,7 +106,8 @@ static void scale_half(void* const* in, GM_ADDR to, int first, void* stream) {
 }
 extern "C" size_t workspace_bytes(const int64_t*) { return task::in_x::count * 4; }
 extern "C" void run(void* const* in, void* const* out, const int64_t*, void* work, void* stream) {
-    for (int first = 0; first < 8; first += 4) scale_half(in, (GM_ADDR)work + first * kColumns * 4, first, stream);
+    for (int first = 0; first < 8; first += 4)
+        scale_half(in, (GM_ADDR)work + first * kColumns * 4, first, stream);
     steps::row<true><<<8, nullptr, stream>>>((float*)work, (GM_ADDR)in[1], (GM_ADDR)out[0], Rows{0}, 0.0f);
 }
 """

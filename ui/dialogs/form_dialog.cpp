@@ -56,7 +56,7 @@ QLineEdit* make_line(const QString& name, const QString& placeholder, const QStr
 QWidget* with_browsing(QWidget* field, QLineEdit* line, const QString& filter, bool offers_folders) {
     std::vector<QWidget*> parts{field};
     field->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-    const auto add = [&](const QString& text, auto choose) {
+    const auto add = [&](const QString& text, const auto& choose) {
         parts.push_back(make_push_button("browse", text, [=] {
             if (const QString path = choose(); !path.isEmpty()) line->setText(path);
         }));

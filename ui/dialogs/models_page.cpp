@@ -19,7 +19,8 @@ template <class Number>
 std::optional<Number> cap_in(const QLineEdit& line, std::string_view name) {
     if (line.text().trimmed().isEmpty()) return std::nullopt;
     const double cap = line.text().toDouble();
-    if (!(cap > 0 && cap < 1e18) || static_cast<Number>(cap) == 0)
+    const bool is_in_range = cap > 0 && cap < 1e18;
+    if (!is_in_range || static_cast<Number>(cap) == 0)
         throw InputError("the cap on {} must be a number above 0, or empty", name);
     return static_cast<Number>(cap);
 }

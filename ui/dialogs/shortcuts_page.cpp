@@ -38,7 +38,7 @@ public:
             const auto [holder, is_free] = taken.emplace(keys->keySequence(), action);
             if (is_free || keys->keySequence().isEmpty()) continue;
             throw InputError(
-                "{} is given to both \"{}\" and \"{}\"", keys->keySequence().toString().toStdString(),
+                R"({} is given to both "{}" and "{}")", keys->keySequence().toString().toStdString(),
                 name_of_command(*holder->second).toStdString(), name_of_command(*action).toStdString());
         }
     }

@@ -16,7 +16,7 @@ namespace {
 
 /// Calls `visit` with each name that the target's templates document, without its scope.
 template <class Visit>
-void for_each_name(const Session& session, Visit visit) {
+void for_each_name(const Session& session, const Visit& visit) {
     for (const int position : session.memory().api_templates()) {
         const auto& row = session.memory().at(position);
         if (!session.memory().stands_for(row, session.target()) || row.item.steering == Steering::Retired)

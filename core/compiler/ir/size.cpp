@@ -26,10 +26,9 @@ Size Size::parse(std::string_view formula, const std::map<std::string, Symbol, s
         Size product = 1;
         for (const auto factor : split(term, '*')) {
             std::int64_t number = 0;
-            const auto* end = factor.data() + factor.size();
             if (const auto symbol = symbols.find(factor); symbol != symbols.end()) {
                 product *= Size(symbol->second);
-            } else if (std::from_chars(factor.data(), end, number).ptr == end) {
+            } else if (std::from_chars(factor.begin(), factor.end(), number).ptr == factor.end()) {
                 product *= number;
             } else {
                 throw Unsupported("the built-in generator cannot read the size `{}`", formula);

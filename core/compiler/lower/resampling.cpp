@@ -44,7 +44,7 @@ View filtered(Call& call, const View& source, std::size_t axis, const Filter& fi
 
 /// Resamples the last `axes` axes one at a time. The innermost needs a load for each lane, so it is done on
 /// whichever of the source and the result is smaller.
-Rule separable(std::size_t axes, FilterMaker make_filter, Reduction reduction = Reduction::Sum) {
+Rule separable(std::size_t axes, const FilterMaker& make_filter, Reduction reduction = Reduction::Sum) {
     return [=](Call& call) {
         auto view = call.tensor(call.has("input") ? "input" : "self");
         auto order = axis_range(0, axes);

@@ -36,7 +36,7 @@ public:
         const auto* node = find(key);
         if (node == nullptr) return {};
         if (!node->is_array())
-            refuse(*node, fmt::format("needs a list for {0}, as in {0} = [\"a\", \"b\"]", key));
+            refuse(*node, fmt::format(R"(needs a list for {0}, as in {0} = ["a", "b"])", key));
         std::vector<std::string> words;
         for (const auto& element : *node->as_array()) words.push_back(word(element, key));
         return words;

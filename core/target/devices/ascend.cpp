@@ -142,7 +142,8 @@ private:
                                           "ASCEND_RT_VISIBLE_DEVICES=" + number);
             card.grant.devices = {"/dev/davinci" + id, "/dev/davinci_manager", "/dev/devmm_svm",
                                   "/dev/hisi_hdc"};
-            if ((opened = open_device(toolkit, card.grant, sandbox)).succeeded()) return card;
+            opened = open_device(toolkit, card.grant, sandbox);
+            if (opened.succeeded()) return card;
             if (sandbox.isolation() == Isolation::None && devices.size() > 1) break;
         }
         return lack(fmt::format("device {} does not open in the sandbox: {}", id, opened.text),

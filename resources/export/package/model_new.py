@@ -1,4 +1,4 @@
-"""`ModelNew` is the original model with its forward pass in a verified kernel, and `kernel` the bare operator.
+"""`ModelNew` is the original model on a verified kernel, and `kernel` the bare operator.
 
 kernel.json says which attempt this is, at which sizes, and how it was checked.
 """

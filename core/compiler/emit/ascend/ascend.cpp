@@ -66,6 +66,7 @@ void write_kernel(Code& code, const Plan& plan, const Nest& nest, const AscendKe
                   const std::set<BufferId>& streamed) {
     const bool is_cube = !kernel.tiling.empty();
     std::vector<std::string> parameters;
+    parameters.reserve(kernel.arguments.size());
     for (const auto id : kernel.arguments) parameters.push_back("GM_ADDR gm_" + plan.buffers[id].name);
     for (const auto& size : plan.sizes) parameters.push_back("int64_t " + size.name);
     if (is_cube) parameters.emplace_back("TCubeTiling tiling");

@@ -177,6 +177,7 @@ AscendKernel cube_kernel(const Plan& plan, const Nest& nest, const CubeProduct& 
     code.line("product.SetOrgShape({}, {});", shape_text, result_pitch.text());
 
     std::vector<SharedAxis> axes;
+    axes.reserve(step.kept);
     for (std::size_t axis = 0; axis < step.kept; ++axis)
         axes.push_back({index_name(nest, axis), step.extents[axis]});
     axes[product.rows] = {axes[product.rows].index, rows, block.rows, "kRows"};

@@ -18,6 +18,7 @@ Expr without_reciprocals(const Expr& value) {
     };
     for (const auto& [op, positions, constant, access] : program) {
         std::vector<Expr> x;
+        x.reserve(positions.size());
         for (const auto position : positions) x.push_back(terms[position]);
         if (op == Op::Constant)
             terms.emplace_back(constant);

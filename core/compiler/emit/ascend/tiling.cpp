@@ -9,7 +9,7 @@ namespace {
 using Walk = Layout::Walk;
 
 constexpr std::int64_t kPlainTile = 256;
-constexpr std::int64_t kLargestTile = 255 * 64;  // a call has at most 255 repeats
+constexpr std::int64_t kLargestTile = 255L * 64;  // a call has at most 255 repeats
 constexpr std::int64_t kMostLines = 240;
 constexpr std::int64_t kLongestSerialSum = 1 << 16;
 constexpr std::int64_t kSpareBytes = 1024;
@@ -133,8 +133,8 @@ void Tiling::add_copy(const Footprint& footprint, bool is_store) {
     if (keeps_rows_ || works_.size() == 1) likely_room_ += Room(footprint.spread, bytes * buffers_);
     turns_ = turns_ || footprint.route == Route::Turned;
     gathers_ = gathers_ || footprint.route >= Route::Spaced;
-    if (bytes > 0)
-        unit_ = std::max<std::int64_t>({unit_, 32 / element_bytes(footprint.type), turns_ ? 16 : 8});
+    const std::int64_t per_block = 32 / element_bytes(footprint.type);
+    if (bytes > 0) unit_ = std::max({unit_, per_block, turns_ ? 16L : 8L});
 }
 
 Tiling::Pipes Tiling::cycles_of(const Work& work, const TileSize& size) const {

@@ -62,6 +62,7 @@ public:
         if (layout_.keeps_rows) body.line("constexpr int64_t j0 = 0;");
         if (!prologue_.text().empty()) body.append(prologue_);
         std::vector<SharedAxis> axes;
+        axes.reserve(nest_.rows.size());
         for (std::size_t row = 0; row < nest_.rows.size(); ++row) {
             axes.push_back({index_name(nest_, row), nest_.rows[row],
                             row == layout_.line_row   ? size.lines

@@ -1,4 +1,4 @@
-"""Extents as formulas of the sizes that vary: "2*tokens*tokens+3*tokens-1", or "(tokens+1)/2" rounded down."""
+"""Extents as formulas of varying sizes: "2*tokens*tokens+3*tokens-1", or "(tokens+1)/2" rounded down."""
 
 import itertools
 import math

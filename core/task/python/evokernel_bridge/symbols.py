@@ -20,7 +20,7 @@ class Symbols:
         self.meanings: dict[sympy.Symbol, sympy.Expr] = {}
 
     def learn(self, values: dict[str, Any], inputs: Sequence[str], variation: Variation) -> None:
-        """From a graph's values by name. Raises NotImplementedError if it holds for only a part of the range."""
+        """From a graph's values by name. Raises NotImplementedError if it holds for only part of a range."""
         pairs = [
             (extent, formula)
             for name, shape in zip(inputs, variation.shapes, strict=False)

@@ -98,7 +98,8 @@ def benchmark(seconds: float, compiles: bool) -> list[dict[str, Any]]:
         times = _medians(bench, {"kernel": fast, **rivals}, seconds)
         speedup = min(times[name] for name in rivals) / times["kernel"]
         reported = _reported_speedup([*rivals], sizes)
-        text = f"{label(sizes)}: {', '.join(f'{name} {us:.1f} us' for name, us in times.items())}; {speedup:.2f}x"
+        listed = ", ".join(f"{name} {us:.1f} us" for name, us in times.items())
+        text = f"{label(sizes)}: {listed}; {speedup:.2f}x"
         rows.append(
             {f"{name}_us": microseconds for name, microseconds in times.items()}
             | {"sizes": MANIFEST["sizes"] | sizes, "speedup": speedup, "reported_speedup": reported}

@@ -67,7 +67,7 @@ def verified_construction() -> Any:
 
 
 def with_verified_numbers(arguments: Any) -> list[Any]:
-    """What `get_inputs` gave, with the numbers that are constants in the kernel; it may draw them at random."""
+    """What `get_inputs` gave, with the kernel's constants for its numbers; it may draw them at random."""
     numbers = iter(MANIFEST["scalars"])
 
     def verified(leaf: Any) -> Any:
