@@ -86,9 +86,10 @@ void Engine::import_start(const ProblemRecord& record, Attempt start) {
     const bool passed = imported->verdict.feasible();
     if (!passed) sink_(events::Note{"The imported kernel does not pass: " + imported->verdict.feedback()});
     if (const auto& crew = search_.crew(); (passed ? crew.refiner : crew.drafter)->model() == nullptr) {
-        sink_(events::Note{
-            "The built-in generator cannot change your code, and competes with kernels of its own. "
-            "A language model can: see --generator"});
+        sink_(
+            events::Note{"The built-in generator cannot change your code, other than its `// tune:` "
+                         "constants, and competes with kernels of its own. "
+                         "A language model can: see --generator"});
     }
 }
 

@@ -16,7 +16,8 @@ class Model(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         gate = self.excite(self.squeeze(x.mean(dim=(2, 3))).relu()).sigmoid()
-        return x * gate[:, :, None, None]
+        result: Tensor = x * gate[:, :, None, None]
+        return result
 
 
 def get_inputs() -> list[Tensor]:

@@ -14,7 +14,8 @@ class Model(nn.Module):
         self.convolution = nn.Conv2d(channels, channels, 3, padding=1)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.convolution(x).relu()
+        result: Tensor = self.convolution(x).relu()
+        return result
 
 
 def get_inputs() -> list[Tensor]:

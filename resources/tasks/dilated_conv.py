@@ -15,7 +15,8 @@ class Model(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         signal, gate = self.convolution(x).chunk(2, dim=1)
-        return signal.tanh() * gate.sigmoid()
+        result: Tensor = signal.tanh() * gate.sigmoid()
+        return result
 
 
 def get_inputs() -> list[Tensor]:

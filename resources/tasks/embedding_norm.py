@@ -15,7 +15,8 @@ class Model(nn.Module):
         self.norm = nn.LayerNorm(features)
 
     def forward(self, ids: Tensor, positions: Tensor) -> Tensor:
-        return self.norm(self.embedding(ids) + positions)
+        result: Tensor = self.norm(self.embedding(ids) + positions)
+        return result
 
 
 def get_inputs() -> list[Tensor]:

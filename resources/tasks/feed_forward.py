@@ -16,7 +16,8 @@ class Model(nn.Module):
         self.down = nn.Linear(4 * features, features)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.down(functional.gelu(self.up(self.norm(x))))
+        result: Tensor = x + self.down(functional.gelu(self.up(self.norm(x))))
+        return result
 
 
 def get_inputs() -> list[Tensor]:

@@ -16,7 +16,8 @@ class Model(nn.Module):
         self.pointwise = nn.Conv2d(channels, 2 * channels, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.pointwise(functional.relu6(self.depthwise(x)))
+        result: Tensor = self.pointwise(functional.relu6(self.depthwise(x)))
+        return result
 
 
 def get_inputs() -> list[Tensor]:

@@ -15,7 +15,8 @@ class Model(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         summary = torch.cat([x.mean(dim=1, keepdim=True), x.amax(dim=1, keepdim=True)], dim=1)
-        return x * self.convolution(summary).sigmoid()
+        result: Tensor = x * self.convolution(summary).sigmoid()
+        return result
 
 
 def get_inputs() -> list[Tensor]:

@@ -20,7 +20,8 @@ class Model(nn.Module):
         distance = position[:, None] - position
         scores = query @ key.mT * query.shape[-1] ** -0.5
         hidden = (distance < 0) | (distance >= self.window)
-        return scores.masked_fill(hidden, -torch.inf).softmax(dim=-1) @ value
+        result: Tensor = scores.masked_fill(hidden, -torch.inf).softmax(dim=-1) @ value
+        return result
 
 
 def get_inputs() -> list[Tensor]:

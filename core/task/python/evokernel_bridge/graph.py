@@ -109,7 +109,7 @@ def export_graph(instance: Instance, variation: Variation | None = None) -> Mess
             return instance.run(tensors)
 
     distinct = tuple(tensor.clone() for tensor in instance.tensors)
-    dynamic = torch.export.ShapesCollection()
+    dynamic: Any = torch.export.ShapesCollection()  # export takes one, though its annotation does not say so
     for tensor, shape in zip(distinct, variation.shapes if variation else [], strict=False):
         dynamic[tensor] = {axis: torch.export.Dim.AUTO for axis, e in enumerate(shape) if e.free_symbols}
     program = torch.export.export(

@@ -56,7 +56,8 @@ class KernelModel(Model):  # type: ignore[misc]
             if set(names) != set(kwargs):
                 return "these keyword arguments"
             args += tuple(kwargs[name] for name in names)
-        tensors, constants = [], []
+        tensors: list[Tensor] = []
+        constants: list[object] = []
         for argument in args:
             if isinstance(argument, Tensor):
                 tensors.append(argument)

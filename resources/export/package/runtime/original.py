@@ -49,7 +49,7 @@ def _described(value: Any) -> Any:
         return {key: _described(item) for key, item in value.items()}
     if isinstance(value, int | float):
         return value
-    if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__"):
+    if repr(value) == object.__repr__(value) and hasattr(value, "__dict__"):
         return type(value).__name__, _described(vars(value))
     return repr(value)
 

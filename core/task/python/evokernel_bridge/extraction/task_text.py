@@ -105,9 +105,10 @@ class Writer:
         return list(parameters.values()), inputs, ", ".join(passed)
 
     def _name(self, named: Any) -> str:
+        name = named.__name__
         for module in (nn, nn.functional, torch):
-            if getattr(module, named.__name__, None) is named:
-                return f"{module.__name__}.{named.__name__}"
+            if getattr(module, name, None) is named:
+                return f"{module.__name__}.{name}"
         if "<" in named.__qualname__:
             raise UnwritableError(f"`{named.__qualname__}` cannot be imported")
         home = self.home if named.__module__ == self.instance.module.__name__ else named.__module__
