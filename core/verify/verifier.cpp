@@ -13,6 +13,7 @@ namespace {
 
 // The probes are good kernels, not perfect ones.
 constexpr double kBelievableShareOfFloor = 0.7;
+constexpr double kThreadStartMicroseconds = 30;  // which the probes pay, and a small kernel need not
 constexpr std::size_t kSoloCalls = 9;
 constexpr Seconds kSoloEffort{1};
 
@@ -180,8 +181,7 @@ void Verifier::measure(Bench& bench, Kernel& kernel, const std::vector<Trials>& 
         const auto roofline = measure_roofline(bench, toolchain_, listed[i]);
         const double time = listed.size() == 1 ? median : estimate(by_size[i]).median;
         record_size(listed[i], time, roofline.profile_at(time), latency);
-        // At small sizes the probes take as long as starting their threads does, which a kernel need not do.
-        if (i + 1 < listed.size() || time >= kBelievableShareOfFloor * roofline.floor_us()) continue;
+        if (time + kThreadStartMicroseconds >= kBelievableShareOfFloor * roofline.floor_us()) continue;
         verdict.warnings.push_back(
             fmt::format("distrust this time: the task's bytes and arithmetic need {} on this machine. It is "
                         "right only if the kernel can soundly skip some of them",

@@ -131,7 +131,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
     const auto mine = last_stored();
     ASSERT_TRUE(mine.verdict.feasible()) << mine.verdict.feedback();
     EXPECT_EQ(mine.verdict.latency->by_size.size(), 2);
-    EXPECT_THAT(text_of("context"), HasSubstr("n=2 to 4"));
+    EXPECT_THAT(child<QWidget>("context").toolTip().toStdString(), HasSubstr("n=2 to 4"));
 
     // A stop makes a new engine, which must still know of the rival.
     QSignalSpy stopped(&session(), &Session::state_changed);
@@ -142,7 +142,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
     wait_until([&] { return session().state() == RunState::Paused; });
     EXPECT_EQ(last_stored().parent, mine.commit);
     EXPECT_THAT(last_stored().candidate.source, HasSubstr("kStep = 2;"));
-    EXPECT_EQ(stored().problems().back().baseline.value().others.at(0).name, "rival");
+    EXPECT_EQ(stored().problems().back().baseline.value().others.at(0).name, "rival.py");
 }
 
 TEST_F(Editing, AWaitingPromptLeavesTheEditorItsKeys) {
