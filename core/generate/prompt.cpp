@@ -187,6 +187,7 @@ public:
 
         values_.insert({{"task", task_text(context.problem)},
                         {"dtype", context.problem.dtype ? std::string(name_of(*context.problem.dtype)) : ""},
+                        {"is_project", options.as_project ? "yes" : ""},
                         {"evaluation", context.problem.eval ? "yes" : ""},
                         {"training", !context.problem.eval && depends_on_mode(context.problem) ? "yes" : ""},
                         {"contract", contract(context.problem, options.as_project) +
