@@ -9,9 +9,12 @@ def test_inspect_gives_the_signature(evokernel):
         ("norm.bias", "bfloat16", [4096]),
         ("result", "bfloat16", [3, 4096]),
     ]
-    assert task["warnings"] == [
-        "the built-in generator writes Ascend C for float32 only, and `x` is bfloat16"
-    ]
+    assert task["warnings"] == []
+
+
+def test_inspect_warns_of_what_the_builtin_generator_cannot_lower(evokernel):
+    (warning,) = evokernel("inspect", "layer_norm", "--set", "tokens=3", "--dtype", "float64")["warnings"]
+    assert "built-in generator" in warning and "float64" in warning
 
 
 @pytest.mark.parametrize(
