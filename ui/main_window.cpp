@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QCloseEvent>
 #include <QDockWidget>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
@@ -22,6 +23,8 @@
 
 namespace evokernel::ui {
 namespace {
+
+constexpr int kContextWidth = 800;
 
 using events::RunState;
 
@@ -72,7 +75,7 @@ MainWindow::MainWindow(Session& session, OpenWorkspace open_workspace)
     add_run_menu(tools);
     add_kernel_menu(tools);
     add_view_menu(tools);
-    tools.addWidget(make_context());
+    menuBar()->setCornerWidget(make_context());
     add_status();
 
     const Preferences preferences;
@@ -123,7 +126,7 @@ QWidget* MainWindow::make_context() {
     context->setWordWrap(false);
     context->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     context->setIndent(6);
-    context->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    context->setFixedWidth(kContextWidth);
     const auto refresh = [=, this] {
         const auto* record = session_.selected_problem();
         if (record == nullptr) return;
@@ -135,10 +138,6 @@ QWidget* MainWindow::make_context() {
         context->setToolTip(tool_tip(text));
     };
     connect(&session_, &Session::selection_changed, context, refresh);
-    intercept(*context, QEvent::Resize, [refresh](QEvent&) {
-        refresh();
-        return false;
-    });
     return context;
 }
 

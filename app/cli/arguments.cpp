@@ -23,6 +23,12 @@ TaskOptions Arguments::options_for(std::string target) const {
     return options;
 }
 
+void Arguments::check_own_work(std::size_t task_count) const {
+    if (!task_options.start.empty() && (task_count != 1 || targets.size() > 1))
+        throw InputError("--from takes one task and one target");
+    if (!task_options.baselines.empty() && task_count != 1) throw InputError("--baseline takes one task");
+}
+
 bool names_task(const std::string& name, const Problem& problem) {
     return fs::is_regular_file(name) ? read_text_file(name) == problem.task.text : name == problem.task.name;
 }

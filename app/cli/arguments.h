@@ -35,6 +35,9 @@ struct Arguments {
     fs::path task_file() const;
 
     TaskOptions options_for(std::string target) const;
+
+    /// Throws InputError if --from or --baseline is given with anything but one task.
+    void check_own_work(std::size_t task_count) const;
 };
 
 /// Whether `name`, a task's name or its file, means the task of `problem`.

@@ -91,10 +91,11 @@ public:
             const auto source = read_candidate(row.candidate);
             const auto task = row.task.empty() ? TaskSource{} : read_task(find_task_files(row.task).front());
             const bool runs = !row.task.empty() && !options_.builds_only;
-            const auto how = fmt::format(
-                "{} {} {} {} {} {} {} {} {} {}", options.target, options.chip, name_of(*options.fit),
-                dump(options.overrides), options.dtype ? name_of(*options.dtype) : "", options.eval,
-                name_of(settings.check), settings.tolerance, options_.paper_trials, runs);
+            auto how = fmt::format("{} {} {} {} {} {} {} {} {} {}", options.target, options.chip,
+                                   name_of(*options.fit), dump(options.overrides),
+                                   options.dtype ? name_of(*options.dtype) : "", options.eval,
+                                   name_of(settings.check), settings.tolerance, options_.paper_trials, runs);
+            if (!options.varying.empty()) how += dump(options.varying);
             const auto key = content_hash({source, task.text, dump(task.modules), how, EVOKERNEL_VERSION});
             if (const auto* known = results_.find(key)) return *known;
 

@@ -6,6 +6,7 @@
 #include "core/domain/imported.h"
 #include "core/domain/varying.h"
 #include "core/engine/delivery.h"
+#include "core/target/chips.h"
 #include "core/target/target.h"
 #include "core/task/oracle.h"
 
@@ -26,6 +27,7 @@ bool could_be_meant(const Arguments& arguments, const Problem& problem) {
     return names_task(arguments.tasks.at(0), problem) &&
            arguments.target_or(problem.target) == problem.target &&
            (!options.dtype || options.dtype == problem.dtype) && (!options.eval || problem.eval) &&
+           (options.chip.empty() || is_same_chip(options.chip, problem.chip)) &&
            std::ranges::all_of(options.overrides, has_size) &&
            (options.varying.empty() || listed_sizes(options.varying) == listed_sizes(problem.varying)) &&
            (!options.fit || fitted_sizes(arguments, problem) == problem.sizes);
@@ -53,13 +55,14 @@ const ProblemRecord& choose_problem(const Arguments& arguments, const Records& r
     for (const auto* record : meant) {
         const auto& problem = record->problem;
         list += fmt::format(
-            "\n  {}, {}{}{}{}", problem.label(), problem.describe_sizes(),
+            "\n  {}, {}{}{}{}{}", problem.label(), problem.describe_sizes(),
+            problem.chip.empty() ? "" : ", --chip " + problem.chip,
             problem.dtype ? fmt::format(", {}", name_of(*problem.dtype)) : "", problem.eval ? ", --eval" : "",
             record->best() != nullptr ? "; best attempt " + record->best()->short_commit() : "");
     }
     throw InputError(
-        "several problems could be meant; choose one with --target, --fit, --set, --vary, --dtype or "
-        "--attempt:{}",
+        "several problems could be meant; choose one with --target, --fit, --set, --vary, --dtype, "
+        "--chip or --attempt:{}",
         list);
 }
 

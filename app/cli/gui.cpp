@@ -38,6 +38,7 @@ void add_crew_flags(const EngineOptions& engine, std::vector<std::string>& words
 }
 
 ExitStatus gui(const Arguments& arguments, bool names_generator) {
+    arguments.check_own_work(arguments.tasks.size());
     const auto program = paths::program("evokernel-workbench");
     if (!fs::exists(program))
         throw EnvironmentError("this build has no window: {} is missing", program.string());
@@ -79,6 +80,7 @@ void declare_gui(Command& program) {
              [=](const Arguments& arguments) { return gui(arguments, *names_generator); })
         .list("TASK", "", program.arguments().tasks, "Tasks to add and start")
         .problem_flags()
+        .start_flags()
         .generator_flags()
         .note_if_given("--generator", *names_generator);
 }

@@ -179,10 +179,7 @@ public:
         auto targets = arguments_.targets;
         if (targets.empty())
             targets.push_back(find_target(engine_.records().workspace().settings().target).name);
-        if (!arguments_.task_options.start.empty() && files.size() * targets.size() > 1)
-            throw InputError("--from takes one task and one target");
-        if (!arguments_.task_options.baselines.empty() && files.size() > 1)
-            throw InputError("--baseline takes one task");
+        arguments_.check_own_work(files.size());
         auto status = ExitStatus::Done;
         try {
             for (const auto& file : files) {

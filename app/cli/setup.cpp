@@ -42,8 +42,8 @@ void declare_setup(Command& program) {
 
 void offer_set_up(std::string_view command, const Arguments& arguments) {
     // The workbench asks for itself.
-    constexpr std::array<std::string_view, 6> kNeedPyTorch{"run",      "verify",  "inspect",
-                                                           "estimate", "extract", "promote"};
+    constexpr std::array<std::string_view, 8> kNeedPyTorch{"run",     "verify",  "inspect",    "estimate",
+                                                           "extract", "promote", "experiment", "export"};
     if (std::ranges::count(kNeedPyTorch, command) == 0 || isatty(STDIN_FILENO) == 0 ||
         isatty(STDERR_FILENO) == 0)
         return;

@@ -2,6 +2,7 @@
 
 #include "core/domain/imported.h"
 #include "core/engine/own_work.h"
+#include "core/target/chips.h"
 #include "core/task/task_files.h"
 
 namespace evokernel {
@@ -11,6 +12,18 @@ SearchOptions combined(const EngineOptions& options, Method method) {
     method.budget = options.budget.value_or(method.budget);
     method.strategy = options.strategy.value_or(method.strategy);
     return {method, options.check, options.seed};
+}
+
+/// A problem's id has its chip as it was first typed, so another spelling would start a second problem.
+std::string chip_as_recorded(const Records& records, const std::string& task, const TaskOptions& options) {
+    std::optional<std::string> recorded;
+    for (const auto& record : records.outlines()) {
+        const auto& problem = record.problem;
+        if (problem.task.name != task || problem.target != options.target) continue;
+        if (problem.chip == options.chip) return options.chip;
+        if (!recorded && is_same_chip(problem.chip, options.chip)) recorded = problem.chip;
+    }
+    return recorded.value_or(options.chip);
 }
 
 }  // namespace
@@ -61,6 +74,7 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
 const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     if (options.target.empty()) options.target = settings_.target;
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
+    options.chip = chip_as_recorded(records_, file.stem(), options);
     OwnWork own(options);
     sink_(events::Activity{fmt::format("{}: loading it with PyTorch", file.stem().string())});
     const auto& record =

@@ -11,11 +11,6 @@
 
 namespace evokernel {
 
-std::string environment_variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
-
 Command trusted_command(std::vector<std::string> arguments) {
     if (auto& program = arguments.front(); !contains(program, "/")) {
         const auto found = paths::find_on_path(program);

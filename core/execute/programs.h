@@ -5,9 +5,6 @@
 // Running the user's own programs, which are trusted: with the user's environment, and outside the sandbox.
 namespace evokernel {
 
-/// The value of one of this process's variables, or nothing if it is unset.
-std::string environment_variable(const char* name);
-
 /// `arguments` with all of this process's environment. Throws EnvironmentError if the first is not on PATH.
 Command trusted_command(std::vector<std::string> arguments);
 

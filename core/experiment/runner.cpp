@@ -76,6 +76,7 @@ private:
                                 options.auditor, options.summariser, task.fit ? name_of(*task.fit) : "",
                                 task.dtype ? name_of(*task.dtype) : "", name_of(options.check.check),
                                 name_of(arm.values));
+        if (options.answer != AnswerForm::Native) text += fmt::format("{}\n", name_of(options.answer));
         for (const auto& field : arm.settings.fields())
             text += fmt::format("{}={}\n", field.name, field.value);
         for (const auto& file : arm.tasks)

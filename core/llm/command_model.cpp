@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "core/base/encoding.h"
+#include "core/base/environment.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/llm/faults.h"

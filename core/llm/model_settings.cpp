@@ -8,6 +8,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/llm/setting_keys.h"
 
 namespace evokernel::llm {
@@ -118,11 +119,7 @@ private:
     }
 
     void read(const fs::path& file) {
-        try {
-            documents_.push_back(toml::parse(read_text_file(file), file.string()));
-        } catch (const toml::parse_error& error) {
-            throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-        }
+        documents_.push_back(read_toml(file));
         for (const auto& [name, section] : documents_.back()) check_section(name.str(), section);
         for (const auto* rule : rules_of(documents_.back())) {
             ModelSettings unused;

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "core/base/environment.h"
 #include "core/base/text.h"
 
 namespace evokernel::llm {
@@ -20,11 +21,6 @@ std::unique_ptr<ChatModel> open_model(const ModelSettings& settings, const fs::p
 
 fs::path exchange_file(const fs::path& folder, std::string_view label, std::string_view part) {
     return folder / fmt::format("{}.{}.md", replace_all(std::string(label), "/", "_"), part);
-}
-
-fs::path expand_home(const std::string& path) {
-    const char* home = std::getenv("HOME");
-    return home != nullptr && path.starts_with("~/") ? home + path.substr(1) : path;
 }
 
 }  // namespace evokernel::llm

@@ -32,7 +32,4 @@ std::unique_ptr<ChatModel> open_replay(const ModelSettings& settings, const fs::
 /// The file of an exchange folder that holds a call's "prompt" or "reply".
 fs::path exchange_file(const fs::path& folder, std::string_view label, std::string_view part);
 
-/// Expands a leading "~/", which a shell leaves alone after a colon.
-fs::path expand_home(const std::string& path);
-
 }  // namespace evokernel::llm

@@ -1,15 +1,15 @@
 #include "core/memory/embedder.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/llm/embeddings.h"
 #include "core/memory/local_embedder.h"
 
@@ -51,12 +51,7 @@ struct EmbedderSettings {
 EmbedderSettings read_settings(const fs::path& file) {
     EmbedderSettings settings;
     if (!fs::exists(file)) return settings;
-    toml::table document;
-    try {
-        document = toml::parse(read_text_file(file));
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-    }
+    const auto document = read_toml(file);
     for (const auto& [key, value] : document) {
         try {
             settings.read(key.str(), value);
@@ -66,11 +61,6 @@ EmbedderSettings read_settings(const fs::path& file) {
         }
     }
     return settings;
-}
-
-fs::path expanded(std::string_view path, const fs::path& base) {
-    const char* home = std::getenv("HOME");
-    return path.starts_with("~/") && home != nullptr ? fs::path(home) / path.substr(2) : base / path;
 }
 
 /// A chat call is worth minutes of retries. This one is not, since words can serve instead.
@@ -99,9 +89,10 @@ void print_notice(std::string_view text) { fmt::print(stderr, "{}\n", printable(
 Embedder choose_embedder(const EmbedderObserver& observer) {
     auto base = paths::user_config();
     auto [model, endpoint, python, embedder] = read_settings(base / "memory.toml");
-    const auto interpreter = python.empty() ? default_embedding_python()
-                                            : paths::find_on_path(python).value_or(expanded(python, base));
-    if (const char* named = std::getenv("EVOKERNEL_EMBEDDER"); named != nullptr && named[0] != '\0') {
+    const auto interpreter = python.empty()
+                                 ? default_embedding_python()
+                                 : paths::find_on_path(python).value_or(base / expand_home(python));
+    if (const auto named = environment_variable("EVOKERNEL_EMBEDDER"); !named.empty()) {
         model = named;
         base = fs::current_path();
     } else if (!endpoint.empty()) {
@@ -114,7 +105,7 @@ Embedder choose_embedder(const EmbedderObserver& observer) {
     if (model == "none") return {};
     if (model.empty()) model = trim(read_file(paths::shared("embedder") / "default-model.txt"));
     embedder.name = model;
-    if (const auto folder = expanded(model, base); fs::is_directory(folder)) {
+    if (const auto folder = base / expand_home(model); fs::is_directory(folder)) {
         model = fs::canonical(folder);
         embedder.name = fs::path(model).filename();
     } else if (model.find_first_of("/~.") == 0) {

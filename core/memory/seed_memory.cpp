@@ -1,8 +1,7 @@
 #include "core/memory/seed_memory.h"
 
-#include <toml++/toml.h>
-
 #include "core/base/paths.h"
+#include "core/base/toml.h"
 
 namespace evokernel {
 namespace {
@@ -74,15 +73,13 @@ MemoryItem read_item(const toml::table& entry, const fs::path& file) {
 std::vector<MemoryItem> read_items(const fs::path& file) {
     std::vector<MemoryItem> items;
     toml::source_index line = 1;
+    const auto document = read_toml(file);
     try {
-        const auto document = toml::parse(read_text_file(file));
         if (!document["item"].is_array_of_tables()) throw InputError("it has no [[item]] tables");
         for (const auto& entry : *document["item"].as_array()) {
             line = entry.source().begin.line;
             items.push_back(read_item(*entry.as_table(), file));
         }
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
     } catch (const InputError& error) {
         throw InputError("{}:{}: {}", file.string(), line, error.what());
     }

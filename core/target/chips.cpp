@@ -1,10 +1,9 @@
 #include "core/target/chips.h"
 
-#include <toml++/toml.h>
-
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/toml.h"
 
 namespace evokernel {
 namespace {
@@ -13,19 +12,14 @@ constexpr auto kDefaultChip = "910B2";
 
 std::string folded(std::string_view name) {
     std::string key;
-    for (const unsigned char letter : name) {
+    for (const unsigned char letter : name.empty() ? kDefaultChip : name) {
         if (std::isalnum(letter) != 0) key += static_cast<char>(std::tolower(letter));
     }
     return key.starts_with("ascend") ? key.substr(6) : key;
 }
 
 Chip read_chip(const fs::path& file) {
-    toml::table table;
-    try {
-        table = toml::parse(read_text_file(file));
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-    }
+    const auto table = read_toml(file);
     Chip chip{.name = file.stem()};
     Chip::each_figure(chip, [&]<class Figure>(const char* key, Figure& figure) {
         figure = table[key].value_or(Figure{});
@@ -37,12 +31,13 @@ Chip read_chip(const fs::path& file) {
 
 }  // namespace
 
+bool is_same_chip(std::string_view one, std::string_view other) { return folded(one) == folded(other); }
+
 Chip find_chip(std::string_view name) {
     std::vector<std::string> names;
     for (const auto& file : paths::resources_in("chips")) {
         if (file.extension() != ".toml") continue;
-        if (folded(names.emplace_back(file.stem())) == folded(name.empty() ? kDefaultChip : name))
-            return read_chip(file);
+        if (is_same_chip(names.emplace_back(file.stem()), name)) return read_chip(file);
     }
     throw InputError("there is no chip '{}'; the chips are: {}", name, join(names, ", "));
 }

@@ -13,6 +13,8 @@ using evokernel_emu::Chip;
 /// Throws InputError if there is no such chip, or its file is unsound.
 Chip find_chip(std::string_view name);
 
+bool is_same_chip(std::string_view one, std::string_view other);
+
 Hardware hardware_of(const Chip& chip);
 
 }  // namespace evokernel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/environment.h"
 #include "core/execute/programs.h"
 
 namespace evokernel {

@@ -5,6 +5,7 @@
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
+#include "core/execute/confine/status.h"
 #include "core/target/devices/accelerator.h"
 #include "core/target/host_compiler.h"
 
@@ -13,7 +14,6 @@ namespace {
 
 constexpr Seconds kTimeLimit{120};
 constexpr Seconds kVendorTimeLimit{900};
-constexpr int kCannotStart = 126;
 constexpr std::size_t kMessageBytes = 6000;
 constexpr std::uintmax_t kHeaderCacheBytes = 768 << 20;
 
@@ -63,7 +63,8 @@ tl::expected<void, std::string> Tools::run(const fs::path& folder, const Words& 
     if (status == 0) return {};
     const auto name = fs::path(arguments.front()).filename().string();
     if (!status)
-        return tl::unexpected<std::string>(fmt::format("{} took over {:.0f} s", name, limit.count()));
+        return tl::unexpected<std::string>(
+            fmt::format("time-out: {} took over {:.0f} s", name, limit.count()));
     auto message = tool.output();
     const bool compiler_broke =
         status != 1 &&

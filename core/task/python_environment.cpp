@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/process.h"
@@ -20,8 +21,8 @@ os.write(3, "\n".join([sys.executable, ":".join(sys.path), ":".join(prefixes), "
 )";
 
 fs::path chosen_interpreter() {
-    const char* named = std::getenv("EVOKERNEL_PYTHON");
-    if (named == nullptr || named[0] == '\0') {
+    auto named = environment_variable("EVOKERNEL_PYTHON");
+    if (named.empty()) {
         auto own = paths::user_data() / "python/bin/python";
         if (fs::exists(own)) return own;
         named = "python3";

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/task/python_environment.h"
@@ -16,8 +17,7 @@
 namespace evokernel {
 
 bool needs_python_set_up(const std::stop_token& stop) {
-    if (const char* named = std::getenv("EVOKERNEL_PYTHON"); named != nullptr && named[0] != '\0')
-        return false;
+    if (!environment_variable("EVOKERNEL_PYTHON").empty()) return false;
     try {
         PythonEnvironment::find(stop);
         return false;

@@ -8,7 +8,6 @@ namespace evokernel {
 namespace {
 
 constexpr std::size_t kCalls = 60;
-constexpr int kCallsPerTurn = 3;
 constexpr Seconds kEffort{6};
 constexpr Seconds kEarlyEffort{1};
 

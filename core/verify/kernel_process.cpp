@@ -5,6 +5,7 @@
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
+#include "core/execute/confine/status.h"
 #include "core/target/chips.h"
 #include "core/target/target.h"
 #include "core/verify/device_report.h"
@@ -16,7 +17,6 @@ namespace {
 constexpr double kLeastSeconds = 10;
 constexpr double kLeastSecondsOnDevice = 60;  // a driver is slow to start
 constexpr double kSlowestBytesPerSecond = 2e7;
-constexpr int kCannotStart = 126;
 constexpr std::size_t kMostDeviceLines = 1 << 16;
 
 std::string sizes_argument(const Problem& call) {

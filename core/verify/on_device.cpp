@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "core/base/environment.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/target/target.h"

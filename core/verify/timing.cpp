@@ -10,7 +10,6 @@
 namespace evokernel {
 namespace {
 
-constexpr std::size_t kCallsPerTurn = 3;
 constexpr double kSlowCallMicroseconds = 1e5;
 // What a message there and back may take. A process that reports more time saved than this is not believed.
 constexpr double kRoundTripMicroseconds = 500;

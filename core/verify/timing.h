@@ -7,6 +7,8 @@
 
 namespace evokernel {
 
+constexpr int kCallsPerTurn = 3;
+
 /// Takes one turn on the machine, and gives the microseconds of the few calls that it timed.
 using Contender = std::function<std::vector<double>()>;
 

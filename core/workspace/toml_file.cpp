@@ -1,6 +1,7 @@
 #include "core/workspace/toml_file.h"
 
 #include "core/base/spelling.h"
+#include "core/base/toml.h"
 
 namespace evokernel {
 namespace {
@@ -31,13 +32,7 @@ std::string last_part(const std::string& name) { return name.substr(name.rfind('
 
 }  // namespace
 
-TomlFile::TomlFile(fs::path file) : file_(std::move(file)) {
-    try {
-        root_ = toml::parse(read_text_file(file_));
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", file_.string(), error.source().begin.line, error.description());
-    }
-}
+TomlFile::TomlFile(fs::path file) : file_(std::move(file)), root_(read_toml(file_)) {}
 
 void TomlFile::read(const toml::node& table, const std::string& prefix, const std::vector<Key>& keys) const {
     if (!table.is_table()) throw InputError("it must be a table");

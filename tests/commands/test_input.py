@@ -21,6 +21,7 @@ def test_inspect_warns_of_what_the_builtin_generator_cannot_lower(evokernel):
     ("arguments", "cause"),
     [
         (("run", "sofmax"), "The samples are:"),
+        (("gui", "softmax", "matmul", "--from", "kernel.asc"), "--from takes one task"),
         (("run", "softmax", "--target", "tpu"), "the targets are: ascend-emu, cpu"),
         (("run", "softmax", "--generator", "oracle"), "The generator `builtin`"),
         (("run", "softmax", "--budget", 0), "--budget"),

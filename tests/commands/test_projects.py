@@ -1,5 +1,7 @@
 import csv
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from operator_project import BARE_FILES, BINDING, SIX_STRINGS, TASK
@@ -174,6 +176,14 @@ def test_a_batch_counts_its_rows_and_resumes(batch):
         json.loads(results.read_text().splitlines()[len(rest) + 1 :].pop())["key"] == json.loads(first)["key"]
     )
     assert len(results.read_text().splitlines()) == len(rest) + 2
+
+
+def test_a_batch_verifies_again_when_sizes_come_to_vary(evokernel, tmp_path):
+    doctor = Path(__file__).parents[2] / "resources/doctor"
+    shutil.copy(doctor / "add.cpp", tmp_path)
+    batch = ("verify", "--batch", tmp_path, doctor / "add.py", "--target", "cpu")
+    assert evokernel(*batch)["rows"][0]["verdict"] == "passed"
+    assert evokernel(*batch, "--vary", "count=1,64", status=1)["rows"][0]["verdict"] == "build_failed"
 
 
 def test_a_folder_can_be_built_with_no_task(evokernel, tmp_path):

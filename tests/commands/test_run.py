@@ -110,6 +110,15 @@ def test_a_batch_goes_on_past_tasks_that_cannot_be_done(evokernel, tmp_path):
     assert fine["solved"]
 
 
+def test_a_chip_is_one_problem_however_it_is_spelt(evokernel, tmp_path):
+    run = ("run", "bias_gelu", "--fit", "tiny", "--budget", 1)
+    for chip in [(), ("--chip", "Ascend910b2"), ("--chip", "910B4"), ("--chip", "910b4")]:
+        (task,) = evokernel(*run, *chip)["tasks"]
+    assert len(evokernel("log")["attempts"]) == 2
+    export = ("export", "bias_gelu", "--fit", "tiny", "--as", "source", "-o", tmp_path / "out")
+    assert evokernel(*export, "--chip", "910B4")["commit"] == task["best_commit"]
+
+
 def test_each_check_has_its_own_budget_and_best(evokernel):
     run = ("run", "bias_gelu", "--fit", "tiny", "--budget", 1)
     checks = [("--check", "paper", "--tolerance", 9), ("--check", "paper"), ()]

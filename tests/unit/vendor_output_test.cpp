@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/base/environment.h"
 #include "core/target/devices/npu_table.h"
 #include "core/target/devices/readings.h"
 #include "tests/support/environment.h"

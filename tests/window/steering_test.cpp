@@ -81,6 +81,9 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_EQ(stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").visits, 1);
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
 
+    show("memory");
+    select_row("memory", "Fuse neighbouring");
+    trigger("memory_ban");  // freed, so that the draft has something new to try
     session().go_to({0, 0});
     trigger("start_here");
     step();

@@ -3,6 +3,7 @@
 #include <QPlainTextEdit>
 #include <QTabWidget>
 
+#include "core/base/environment.h"
 #include "core/domain/varying.h"
 #include "core/llm/models.h"
 #include "core/target/target.h"
@@ -27,7 +28,7 @@ Sizes sizes_in(const QString& text) {
 }
 
 std::string existing(const QString& typed) {
-    const auto path = llm::expand_home(typed.trimmed().toStdString());
+    const auto path = expand_home(typed.trimmed().toStdString());
     if (!path.empty() && !fs::exists(path))
         throw InputError("{}: there is no such file or folder", path.string());
     return path;
@@ -112,9 +113,8 @@ private:
         if (const auto rival = existing(rival_->text()); !rival.empty()) options.baselines.push_back(rival);
 
         std::vector<std::string> tasks{
-            ways_->currentIndex() == 1
-                ? saved_paste()
-                : llm::expand_home(task_->currentText().trimmed().toStdString()).string()};
+            ways_->currentIndex() == 1 ? saved_paste()
+                                       : expand_home(task_->currentText().trimmed().toStdString()).string()};
         if (ways_->currentIndex() == 0) {
             for (const auto& path : more_) tasks.push_back(path.toStdString());
         }

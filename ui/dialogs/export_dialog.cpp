@@ -2,6 +2,7 @@
 #include <QComboBox>
 #include <QDir>
 
+#include "core/base/environment.h"
 #include "core/domain/verdict_text.h"
 #include "core/engine/delivery.h"
 #include "core/llm/models.h"
@@ -69,7 +70,7 @@ private:
         if (folder_->text().trimmed().isEmpty()) throw InputError("name a folder to write into");
         session_.post(commands::Export{attempts_[attempt_->currentIndex()].commit,
                                        form_->currentText().toStdString(),
-                                       llm::expand_home(folder_->text().trimmed().toStdString()),
+                                       expand_home(folder_->text().trimmed().toStdString()),
                                        as_found_->isChecked(), falls_back_->isChecked()});
     }
 

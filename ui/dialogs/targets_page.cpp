@@ -39,8 +39,8 @@ public:
             *this,
             {make_row(
                  {where_, make_push_button("check_targets", "&Check", [this] { examine_chosen(); }), nullptr,
-                  make_file_button(hosts_file(),
-                                   "# Your hosts. The manual's page on targets lists the keys.\n", *remark_)},
+                  make_file_button(hosts_file(), "# Your hosts. The manual's page on hosts lists the keys.\n",
+                                   *remark_)},
                  6),
              table_, remark_},
             table_);

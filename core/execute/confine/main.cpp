@@ -11,10 +11,11 @@
 #include <string_view>
 
 #include "core/execute/confine/confine.h"
+#include "core/execute/confine/status.h"
 
 namespace {
 
-constexpr int kCannotStart = 126;
+using evokernel::kCannotStart;
 
 void limit(int resource, const char* amount) {
     rlimit bounds{};

@@ -1,13 +1,12 @@
 #include "core/execute/remote/hosts.h"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <set>
 
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
+#include "core/base/toml.h"
 
 namespace evokernel {
 namespace {
@@ -128,13 +127,8 @@ fs::path hosts_file() { return paths::user_config() / "hosts.toml"; }
 std::vector<Host> read_hosts(const fs::path& file) {
     if (!fs::exists(file)) return {};
     std::vector<Host> hosts;
-    try {
-        const auto table = toml::parse(read_text_file(file));
-        for (const auto& [name, node] : table)
-            hosts.push_back(host_from(file, std::string(name.str()), node));
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-    }
+    for (const auto& [name, node] : read_toml(file))
+        hosts.push_back(host_from(file, std::string(name.str()), node));
     return hosts;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "core/base/environment.h"
 #include "core/base/paths.h"
 
 namespace evokernel {

@@ -1,3 +1,4 @@
+#include "core/base/environment.h"
 #include "core/base/paths.h"
 #include "core/target/chips.h"
 #include "core/target/devices/npu_table.h"

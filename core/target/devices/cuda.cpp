@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "core/base/csv.h"
+#include "core/base/environment.h"
 #include "core/base/paths.h"
 #include "core/execute/job_files.h"
 #include "core/target/devices/accelerator.h"

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+
 #include "app/mcp/kernel_tools.h"
 
 namespace evokernel::cli {

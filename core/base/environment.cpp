@@ -1,0 +1,17 @@
+#include "core/base/environment.h"
+
+#include <cstdlib>
+
+namespace evokernel {
+
+std::string environment_variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+fs::path expand_home(const std::string& path) {
+    const auto home = environment_variable("HOME");
+    return !home.empty() && path.starts_with("~/") ? home + path.substr(1) : path;
+}
+
+}  // namespace evokernel
