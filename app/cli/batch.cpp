@@ -95,7 +95,7 @@ public:
                                    name_of(*options.fit), dump(options.overrides),
                                    options.dtype ? name_of(*options.dtype) : "", options.eval,
                                    name_of(settings.check), settings.tolerance, options_.paper_trials, runs);
-            if (!options.varying.empty()) how += dump(options.varying);
+            for (const auto& size : options.varying) how += size.name + dump(size.values);
             const auto key = content_hash({source, task.text, dump(task.modules), how, EVOKERNEL_VERSION});
             if (const auto* known = results_.find(key)) return *known;
 
