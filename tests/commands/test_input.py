@@ -12,8 +12,12 @@ def test_inspect_gives_the_signature(evokernel):
     assert task["warnings"] == []
 
 
-def test_inspect_warns_of_what_the_builtin_generator_cannot_lower(evokernel):
-    (warning,) = evokernel("inspect", "layer_norm", "--set", "tokens=3", "--dtype", "float64")["warnings"]
+def test_inspect_warns_of_what_the_builtin_generator_cannot_lower(evokernel, tmp_path):
+    (tmp_path / "wide.py").write_text(
+        "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x.exp()\n"
+        "def get_inputs(): return [torch.rand(64, dtype=torch.float64)]\n"
+    )
+    (warning,) = evokernel("inspect", tmp_path / "wide.py")["warnings"]
     assert "built-in generator" in warning and "float64" in warning
 
 
