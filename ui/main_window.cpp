@@ -126,7 +126,7 @@ QWidget* MainWindow::make_context() {
     context->setWordWrap(false);
     context->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     context->setIndent(6);
-    context->setFixedWidth(kContextWidth);
+    context->setFixedSize(kContextWidth, menuBar()->sizeHint().height());
     const auto refresh = [=, this] {
         const auto* record = session_.selected_problem();
         if (record == nullptr) return;

@@ -54,7 +54,7 @@ ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& reco
     } else {
         print_line(fmt::format("Exported {} of {} as a patch of:\n  {}\nTo apply it, in {}:\n  git apply {}",
                                attempt->short_commit(), record.problem.label(), join(patch.paths, "\n  "),
-                               patch.root.string(), fs::absolute(patch.file).string()));
+                               patch.root.string(), fs::weakly_canonical(patch.file).string()));
     }
     return ExitStatus::Done;
 }

@@ -74,9 +74,12 @@ void Timeline::end_scalar_span() {
 
 void Timeline::record(const Span& span) {
     busy_[index_of(span.pipe)] += span.end - span.start;
-    // The scalar pipe runs far ahead, and reports only when it stops, so it gets some room of its own.
-    const auto room = span.pipe == Pipe::Scalar ? kMostSpans + 16 : kMostSpans;
-    if (spans_ != nullptr && spans_->size() < room) spans_->push_back(span);
+    if (spans_ == nullptr) return;
+    if (spans_->size() < kMostSpans) return spans_->push_back(span);
+    // The scalar pipe reports only when it stops, so it is let in late, for as long as the others are shown.
+    const double shown = (*spans_)[kMostSpans - 1].end;
+    if (span.pipe == Pipe::Scalar && span.start < shown && spans_->size() < kMostSpans + 16)
+        spans_->push_back({span.pipe, span.start, std::min(span.end, shown), span.site});
 }
 
 }  // namespace evokernel_emu

@@ -34,11 +34,13 @@ std::string describe_reward(const Attempt& attempt) {
     const auto& [raw, normalised, mean, deviation] = *attempt.reward;
     if (attempt.stage == Stage::Drafting)
         return fmt::format("Reward {:+.0f}: the draft is {}.", raw, name_of(attempt.verdict.outcome()));
+    const double speedup = std::exp(std::atanh(raw));
     const auto cause = !attempt.verdict.feasible() ? "infeasible"
                        : raw == 0                  ? "a tie"
                        : std::abs(raw) < 1
-                           ? fmt::format("tanh of the log speed-up, {:.3g}x", std::exp(std::atanh(raw)))
+                           ? fmt::format("tanh of the log speed-up, {:.{}g}x", speedup, speedup < 999 ? 3 : 6)
                            : "tanh of the log speed-up";
+    if (mean == 0 && deviation == 1) return fmt::format("Reward {:+.3f} ({}).", raw, cause);
     return fmt::format(
         "Reward {:+.3f} ({}); less the mean {:+.3f}, over the deviation {:.3f}, it is {:+.3f}.", raw, cause,
         mean, deviation, normalised);

@@ -2,6 +2,7 @@
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QSignalSpy>
 
@@ -10,6 +11,7 @@
 #include "tests/window/window_fixture.h"
 #include "ui/editor/code_view.h"
 #include "ui/editor/editor.h"
+#include "ui/parts/theme.h"
 
 namespace evokernel::ui {
 namespace {
@@ -67,6 +69,11 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     wait_until([&] { return contains(text_of("edit_status"), "Line 3"); });
     EXPECT_THAT(editor().view().annotation(2).toStdString(), HasSubstr("error"));
     EXPECT_EQ(stored().attempts().size(), 1);
+    for (int change = 0; change < 2; ++change) {
+        trigger("dark_theme");
+        QApplication::processEvents();
+        EXPECT_EQ(child<QLabel>("edit_status").palette().color(QPalette::WindowText), colours().bad);
+    }
 
     replace_all_in_editor("<b>oops", "");
     expect_attempt([&] { QTest::keyClick(&editor().view(), Qt::Key_F5); });
@@ -103,6 +110,18 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     accept("export_dialog");
     wait_until([&] { return contains(text_of("banner"), (folder.path() / "out").string()); });
     EXPECT_FALSE(fs::is_empty(folder.path() / "out"));
+}
+
+TEST_F(Editing, ADiffScrollsToAChangeThatIsFarToTheRight) {
+    add_bare_attempt(std::string(300, ' ') + "old\n");
+    open();
+    replace_all_in_editor("old", "new");
+    show("diff");
+    const auto& after = child<CodeView>("diff_after");
+    wait_until([&] { return after.text().contains("new"); });
+    const auto place = after.SendScintilla(CodeView::SCI_POINTXFROMPOSITION, 0UL, 300L);
+    EXPECT_GT(place, 0);
+    EXPECT_LT(place, after.viewport()->width());
 }
 
 TEST_F(Editing, AUsersOwnKernelIsTunedOverItsSizesAndFacesTheirRival) {

@@ -16,7 +16,7 @@ FormDialog::FormDialog(const QString& name, const QString& title, const QString&
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
     setMinimumWidth(72 * fontMetrics().horizontalAdvance('0'));
-    set_colour(*complaint_, colours().bad);
+    set_colour(*complaint_, &Colours::bad);
     complaint_->hide();
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     buttons->button(QDialogButtonBox::Ok)->setText(verb);

@@ -49,7 +49,7 @@ public:
                                   ? static_cast<QWidget*>(make_line("setting_" + qt(field.name), "", value))
                                   : make_choice("setting_" + qt(field.name), qt(field.choices), value);
             auto* meaning = make_label("", meaning_of(field.name));
-            set_colour(*meaning, colours().muted);
+            set_colour(*meaning, &Colours::muted);
             grid->addWidget(make_label("", qt(field.name)), row, 0);
             grid->addWidget(editor, row, 1);
             grid->addWidget(meaning, row++, 2);

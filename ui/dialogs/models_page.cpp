@@ -56,7 +56,7 @@ public:
                                 "Name a model as PROVIDER:MODEL, command:PROGRAM or replay:DIR. Addresses, "
                                 "limits and prices go in " +
                                     qt(llm::models_file().string()) + ".");
-        set_colour(*hint, colours().muted);
+        set_colour(*hint, &Colours::muted);
         form_->addRow(hint);
         form_->addRow(make_row(
             {make_file_button(llm::models_file(),
@@ -131,7 +131,7 @@ private:
 
     void report(GateStatus status, const QString& text) {
         result_->setText(symbol_of(status) + " " + text.left(500));
-        set_colour(*result_, colour_of(status));
+        set_colour(*result_, role_of(status));
     }
 
     Session& session_;

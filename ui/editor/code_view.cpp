@@ -233,4 +233,10 @@ void CodeView::go_to_line(int line, int lines_above) {
     scroll_to(line - lines_above);
 }
 
+void CodeView::reveal_column(int column) {
+    const auto place = column * SendScintilla(SCI_TEXTWIDTH, static_cast<uintptr_t>(STYLE_DEFAULT), "m");
+    const int room = viewport()->width() - marginWidth(0);
+    SendScintilla(SCI_SETXOFFSET, place < room * 3 / 4 ? 0 : place - room / 2);
+}
+
 }  // namespace evokernel::ui

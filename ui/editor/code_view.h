@@ -43,6 +43,8 @@ public:
 
     /// Moves the cursor to a line, counted from 0, and scrolls so that it is near the top.
     void go_to_line(int line, int lines_above = 4);
+    /// Scrolls sideways, if need be, so that a column and what follows it can be read.
+    void reveal_column(int column);
 
 private:
     void paint_theme();

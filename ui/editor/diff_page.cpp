@@ -58,19 +58,22 @@ private:
     int next_ = 0;
 };
 
+int common_start(const QString& one, const QString& other) {
+    return static_cast<int>(std::ranges::mismatch(one, other).in1 - one.begin());
+}
+
 /// Stresses what lies between the common start and the common end of a changed line, if that is a small part.
 void stress_difference(CodeView& before, CodeView& after, int row) {
     const auto old_text = before.text(row);
     const auto new_text = after.text(row);
-    const auto start = std::ranges::mismatch(old_text, new_text).in1 - old_text.begin();
+    const int start = common_start(old_text, new_text);
     const auto end =
         std::mismatch(old_text.rbegin(), old_text.rend() - start, new_text.rbegin(), new_text.rend() - start)
             .first -
         old_text.rbegin();
     if (2 * (start + end) < std::max(old_text.size(), new_text.size())) return;
-    before.stress(row, static_cast<int>(start), static_cast<int>(old_text.size() - end),
-                  CodeView::RemovedLine);
-    after.stress(row, static_cast<int>(start), static_cast<int>(new_text.size() - end), CodeView::AddedLine);
+    before.stress(row, start, static_cast<int>(old_text.size() - end), CodeView::RemovedLine);
+    after.stress(row, start, static_cast<int>(new_text.size() - end), CodeView::AddedLine);
 }
 
 class DiffPage : public QWidget {
@@ -176,7 +179,12 @@ private:
         if (changes_.empty()) return position_->clear();
         current_ = std::clamp(change, 0, static_cast<int>(changes_.size()) - 1);
         position_->setText(qformat("Change {} of {} ", current_ + 1, changes_.size()));
-        for (auto* view : {before_, after_}) view->go_to_line(changes_[current_]);
+        const int row = changes_[current_];
+        const auto column = common_start(before_->text(row), after_->text(row));
+        for (auto* view : {before_, after_}) {
+            view->go_to_line(row);
+            view->reveal_column(column);
+        }
     }
 
     Session& session_;

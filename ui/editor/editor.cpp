@@ -161,7 +161,7 @@ void Editor::show_status(const QString& text, GateStatus status) {
     const auto* attempt = session_.selected_attempt();
     is_waiting_ = text.endsWith("…") && status == GateStatus::Skipped;
     status_->setText(status == GateStatus::Skipped ? text : symbol_of(status) + " " + text);
-    set_colour(*status_, colour_of(status));
+    set_colour(*status_, role_of(status));
     revert_->setEnabled(attempt != nullptr && edits_.of(attempt->commit));
     footer_->setVisible(!text.isEmpty());
 }

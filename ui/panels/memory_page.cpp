@@ -93,7 +93,7 @@ private:
         if (std::exchange(has_unseen_rows_, false) || filter != model_->filter()) model_->show(filter);
         search_->setPlaceholderText("Search the memory for " + qt(filter.target));
         const auto census = session_.memory().census(filter.target);
-        set_colour(*census_, colours().muted);
+        set_colour(*census_, &Colours::muted);
         census_->setText(QString("%L1 shown. %L2 of the %L3 items that can earn a value were never tried.")
                              .arg(model_->rowCount())
                              .arg(census.never_tried)

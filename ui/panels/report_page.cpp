@@ -91,7 +91,7 @@ private:
 
     /// A short, wide table is turned on its side, so that it fits.
     void show_table() {
-        set_colour(*note_, colours().muted);
+        set_colour(*note_, &Colours::muted);
         if (tables_.empty())
             return note_->setText(
                 "Rates, speed-ups and costs appear here once a generator has made an attempt.");

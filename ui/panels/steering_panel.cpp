@@ -164,7 +164,7 @@ private:
         for (auto* box : std::initializer_list<QWidget*>{lambda_, epsilon_start_, epsilon_end_})
             allow_unless(*box, no_memory);
         note_->setPlaceholderText(note_->isEnabled() ? "For the next prompt" : "");
-        set_colour(*remark_, colours().muted);
+        set_colour(*remark_, &Colours::muted);
         const bool is_noted = std::ranges::any_of(session_.calls(), [&](const Call& call) {
             return call.problem == problem && !guidance.note.empty() && contains(call.text, guidance.note);
         });

@@ -80,7 +80,7 @@ private:
 
     void describe_attempt(const Attempt& attempt, const ProblemRecord& record) {
         const auto& verdict = attempt.verdict;
-        page_.add(qformat("#{} {}", attempt.number,
+        page_.add(qformat("#{}: {}", attempt.number,
                           verdict.feasible() ? describe_standing(verdict)
                                              : std::string(name_of(verdict.outcome()))),
                   qt(attempt.candidate.summary));

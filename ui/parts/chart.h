@@ -29,7 +29,7 @@ public:
         QString title;
         bool is_logarithmic = false;
         bool is_whole = false;
-        std::function<QString(double)> label = [](double value) { return QString::number(value, 'g', 4); };
+        std::function<QString(double)> label = [](double value) { return QString::number(value, 'g', 7); };
     };
 
     explicit Chart(const QString& name);

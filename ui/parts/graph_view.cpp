@@ -55,7 +55,7 @@ void GraphView::draw(std::vector<Node> nodes, std::vector<Edge> edges, const QSt
     nodes_ = std::move(nodes);
     edges_ = std::move(edges);
     caption_->setText(caption);
-    set_colour(*caption_, colours().muted);
+    set_colour(*caption_, &Colours::muted);
     const auto longest =
         std::ranges::max_element(nodes_, {}, [](const Node& node) { return node.label.size(); });
     const int width = longest == nodes_.end() ? 0 : fontMetrics().horizontalAdvance(longest->label);

@@ -76,10 +76,12 @@ QString symbol_of(GateStatus status) {
     return status == GateStatus::Passed ? "✓" : status == GateStatus::Failed ? "✗" : "–";
 }
 
-QColor colour_of(GateStatus status) {
-    return status == GateStatus::Passed   ? colours().good
-           : status == GateStatus::Failed ? colours().bad
-                                          : colours().muted;
+Role role_of(GateStatus status) {
+    return status == GateStatus::Passed   ? &Colours::good
+           : status == GateStatus::Failed ? &Colours::bad
+                                          : &Colours::muted;
 }
+
+QColor colour_of(GateStatus status) { return colours().*role_of(status); }
 
 }  // namespace evokernel::ui

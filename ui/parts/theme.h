@@ -21,6 +21,9 @@ struct Colours {
 
 const Colours& colours();
 
+/// One of the colours, in whichever theme is current.
+using Role = QColor Colours::*;
+
 /// Every widget then gets a QEvent::PaletteChange.
 void apply_theme(Theme theme);
 Theme current_theme();
@@ -29,6 +32,7 @@ QFont code_font();
 QFont bold_font();
 
 QString symbol_of(GateStatus status);
+Role role_of(GateStatus status);
 QColor colour_of(GateStatus status);
 
 }  // namespace evokernel::ui

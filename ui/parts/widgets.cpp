@@ -62,10 +62,15 @@ QLabel* make_label(const QString& name, const QString& text) {
     return label;
 }
 
-void set_colour(QLabel& label, const QColor& colour) {
-    QPalette palette;
-    palette.setColor(QPalette::WindowText, colour);
-    label.setPalette(palette);
+void set_colour(QLabel& label, Role role) {
+    const auto paint = [&label] {
+        QPalette palette;
+        palette.setColor(QPalette::WindowText, colours().*label.property("role").value<Role>());
+        label.setPalette(palette);
+    };
+    const bool follows = label.property("role").isValid();
+    label.setProperty("role", QVariant::fromValue(role));
+    follows ? paint() : follow_theme(label, paint);
 }
 
 QTableView* make_table(const QString& name, QAbstractItemModel* model) {

@@ -8,6 +8,8 @@
 #include <functional>
 #include <optional>
 
+#include "ui/parts/theme.h"
+
 class QAbstractItemModel;
 class QAbstractItemView;
 class QComboBox;
@@ -22,7 +24,8 @@ using Act = std::function<void()>;
 
 /// A wrapping, selectable label that never reads its text as markup.
 QLabel* make_label(const QString& name, const QString& text = {});
-void set_colour(QLabel& label, const QColor& colour);
+/// Gives a label one of the theme's colours, and keeps it so when the theme changes.
+void set_colour(QLabel& label, Role role);
 
 /// A flat table of whole rows, which Ctrl+C copies.
 QTableView* make_table(const QString& name, QAbstractItemModel* model);
