@@ -19,6 +19,10 @@ ROUNDS = 15
 TURN_SECONDS = 0.01
 
 
+def load(file):
+    return runpy.run_path(str(file))
+
+
 def with_kernel(model, norm_class):
     changed = copy.deepcopy(model)
     for path, module in model.named_modules():
@@ -79,9 +83,9 @@ def main():
     arguments = parser.parse_args()
     torch.manual_seed(0)
     torch.set_grad_enabled(False)
-    norm_class = runpy.run_path(arguments.folder / "model_new.py")["ModelNew"]
+    norm_class = load(arguments.folder / "model_new.py")["ModelNew"]
     norm_class.fallback = False
-    decoder = runpy.run_path(EXAMPLES / "decoder.py")
+    decoder = load(EXAMPLES / "decoder.py")
     model = decoder["Model"](*decoder["get_init_inputs"]())
     for name, weight in model.named_parameters():
         if name.endswith("norm.weight"):
@@ -92,7 +96,7 @@ def main():
         check_every_length(changed.norm, x, residual)
         check_logits(model, changed)
     if not arguments.no_timing:
-        library = runpy.run_path(EXAMPLES / "library_norm.py")["ModelNew"]().to(torch.bfloat16)
+        library = load(EXAMPLES / "library_norm.py")["ModelNew"]().to(torch.bfloat16)
         compiled = torch.compile(model.norm, dynamic=False)
         contenders = {"kernel": changed.norm, "eager": model.norm, "compiled": compiled, "library": library}
         time_side_by_side(contenders, x, residual)
