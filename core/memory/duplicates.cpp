@@ -10,6 +10,9 @@
 namespace evokernel {
 namespace {
 
+/// The share of phrases in common from which two experiences on one subject are merged.
+constexpr double kNearDuplicate = 0.7;
+
 /// Whether `name`, a view into `text`, has a capital that the start of a sentence does not explain.
 bool is_proper_name(std::string_view name, std::string_view text) {
     const auto is_upper = [](unsigned char c) { return std::isupper(c) != 0; };
@@ -62,10 +65,17 @@ std::vector<std::uint32_t> phrases_in(std::string_view text, std::string_view ta
 }
 
 double shared_share(const std::vector<std::uint32_t>& a, const std::vector<std::uint32_t>& b) {
-    std::vector<std::uint32_t> common;
-    std::ranges::set_intersection(a, b, std::back_inserter(common));
-    const auto either = a.size() + b.size() - common.size();
-    return either == 0 ? 1 : static_cast<double>(common.size()) / static_cast<double>(either);
+    // Not set_intersection: hashes make its branches unpredictable, and this runs against every experience.
+    std::size_t common = 0;
+    for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
+        const auto left = a[i];
+        const auto right = b[j];
+        common += static_cast<std::size_t>(left == right);
+        i += static_cast<std::size_t>(left <= right);
+        j += static_cast<std::size_t>(right <= left);
+    }
+    const auto either = a.size() + b.size() - common;
+    return either == 0 ? 1 : static_cast<double>(common) / static_cast<double>(either);
 }
 
 }  // namespace
@@ -75,9 +85,9 @@ Gist::Gist(const MemoryItem& item)
       title_phrases_(phrases_in(item.title, item.task)),
       phrases_(phrases_in(prose_of(item), item.task)) {}
 
-double Gist::overlap(const Gist& other) const {
-    return std::min(shared_share(title_phrases_, other.title_phrases_),
-                    shared_share(phrases_, other.phrases_));
+bool Gist::repeats(const Gist& other) const {
+    return shared_share(title_phrases_, other.title_phrases_) >= kNearDuplicate &&
+           shared_share(phrases_, other.phrases_) >= kNearDuplicate;
 }
 
 }  // namespace evokernel

@@ -17,17 +17,14 @@ public:
     /// different lessons, however alike the rest.
     std::uint64_t subject() const { return subject_; }
 
-    /// The share of words and pairs of words that the two have in common: in all, or in their titles if that
-    /// is less, since a template can make two texts alike.
-    double overlap(const Gist& other) const;
+    /// Whether the two have most of their words and pairs of words in common: in all, and in their titles
+    /// too, since a template can make two texts alike.
+    bool repeats(const Gist& other) const;
 
 private:
     std::uint64_t subject_;
     std::vector<std::uint32_t> title_phrases_;  ///< hashed and sorted
     std::vector<std::uint32_t> phrases_;
 };
-
-/// The overlap from which two experiences on one subject are merged.
-constexpr double kNearDuplicate = 0.7;
 
 }  // namespace evokernel

@@ -89,8 +89,7 @@ const MemoryItem* MemoryIndex::near_duplicate(const Memory& memory, const Memory
     const Gist gist(item);
     for (const auto& [older, its_gist] : parts_.gists_by_subject[gist.subject()]) {
         const auto serves = [older = older](const std::string& target) { return older->serves(target); };
-        if (std::ranges::all_of(item.targets, serves) && gist.overlap(its_gist) >= kNearDuplicate)
-            return older;
+        if (gist.repeats(its_gist) && std::ranges::all_of(item.targets, serves)) return older;
     }
     return nullptr;
 }

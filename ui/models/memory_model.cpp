@@ -99,6 +99,22 @@ bool MemoryModel::comes_before(const Entry& a, const Entry& b) const {
     return order == 0 ? a.position < b.position : (order < 0) == (order_ == Qt::AscendingOrder);
 }
 
+/// Into the order of `comes_before`. Rows are far apart in memory, so each is read once, not in each
+/// comparison.
+void MemoryModel::sort_shown() {
+    const bool ascends = order_ == Qt::AscendingOrder;
+    std::ranges::stable_sort(shown_, [ascends](const Entry& a, const Entry& b) {
+        return ascends ? a.key < b.key : a.key > b.key;
+    });
+    if (sorted_column_ != Title) return;
+    for (auto first = shown_.begin(); first != shown_.end();) {
+        const auto last =
+            std::find_if(first, shown_.end(), [&](const Entry& entry) { return entry.key != first->key; });
+        std::sort(first, last, std::bind_front(&MemoryModel::comes_before, this));
+        first = last;
+    }
+}
+
 void MemoryModel::show(Filter filter) {
     beginResetModel();
     filter_ = std::move(filter);
@@ -108,7 +124,7 @@ void MemoryModel::show(Filter filter) {
     for (int position = 0; position < bank_.size(); ++position) {
         if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
     }
-    std::ranges::sort(shown_, std::bind_front(&MemoryModel::comes_before, this));
+    sort_shown();
     endResetModel();
 }
 

@@ -47,6 +47,7 @@ private:
     bool admits(const MemoryBank::Row& row) const;
     Entry entry_for(int position) const;
     bool comes_before(const Entry& a, const Entry& b) const;
+    void sort_shown();
     void place(int position);
 
     const MemoryBank& bank_;
