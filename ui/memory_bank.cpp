@@ -1,5 +1,8 @@
 #include "ui/memory_bank.h"
 
+#include "core/base/letter_case.h"
+#include "core/base/text.h"
+
 namespace evokernel::ui {
 
 const std::vector<int>& MemoryBank::positions_of(const std::string& item) const {
@@ -54,8 +57,13 @@ int MemoryBank::put(MemoryRow row, bool is_news) {
         kept.change = row.drafting.q - kept.drafting.q + row.refining.q - kept.refining.q;
     }
     static_cast<MemoryRow&>(kept) = std::move(row);
+    const auto& item = kept.item;
+    kept.searched =
+        lower_case(join({item.title, item.id, item.text, join(item.tags, " "), join(item.names, " ")}, " "));
     for (const int other : positions) {
-        if (is_news && other != *place) rows_[other].item = kept.item;
+        if (!is_news || other == *place) continue;
+        rows_[other].item = item;
+        rows_[other].searched = kept.searched;
     }
     return *place;
 }

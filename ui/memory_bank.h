@@ -11,8 +11,9 @@ namespace evokernel::ui {
 class MemoryBank {
 public:
     struct Row : MemoryRow {
-        int changed_in = 0;  ///< the last piece of news that moved or added it
-        double change = 0;   ///< of its value then; 0 if it was added
+        int changed_in = 0;    ///< the last piece of news that moved or added it
+        double change = 0;     ///< of its value then; 0 if it was added
+        std::string searched;  ///< all that a search reads, in one piece and in lower case, for speed
     };
 
     /// Of the items that can earn a value, which API templates and retired items cannot.

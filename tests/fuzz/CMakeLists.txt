@@ -8,7 +8,7 @@ find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 # A parser's file often has other functions too, whose needs are not built here.
-add_link_options(-fsanitize=fuzzer,address,undefined -Wl,--unresolved-symbols=ignore-all)
+add_link_options(-fsanitize=fuzzer,address,undefined -no-pie -Wl,--unresolved-symbols=ignore-all)
 include_directories(${root})
 
 function(sources_of result)

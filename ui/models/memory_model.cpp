@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/base/letter_case.h"
 #include "ui/parts/signed_bar.h"
 #include "ui/parts/text.h"
 #include "ui/parts/theme.h"
@@ -24,14 +25,6 @@ bool is_in(Scope scope, const MemoryRow& row) {
         case Scope::Steered: return item.steering != Steering::Free;
         default: return true;
     }
-}
-
-bool mentions(const MemoryItem& item, const std::string& word) {
-    const auto has_it = [&](const std::string& text) {
-        return strcasestr(text.c_str(), word.c_str()) != nullptr;
-    };
-    return has_it(item.title) || has_it(item.id) || has_it(item.text) ||
-           std::ranges::any_of(item.tags, has_it) || std::ranges::any_of(item.names, has_it);
 }
 
 /// A number that orders titles as their first six letters do, so that sorting seldom has to read them.
@@ -75,8 +68,12 @@ MemoryModel::MemoryModel(const Session& session) : bank_(session.memory()) {
 }
 
 bool MemoryModel::admits(const MemoryBank::Row& row) const {
-    return bank_.stands_for(row, filter_.target) && is_in(filter_.scope, row) &&
-           std::ranges::all_of(words_, [&](const std::string& word) { return mentions(row.item, word); });
+    // strstr is vectorised, and std::string::find is not.
+    const auto is_mentioned = [&](const std::string& word) {
+        return std::strstr(row.searched.c_str(), word.c_str()) != nullptr;
+    };
+    return std::ranges::all_of(words_, is_mentioned) && is_in(filter_.scope, row) &&
+           bank_.stands_for(row, filter_.target);
 }
 
 MemoryModel::Entry MemoryModel::entry_for(int position) const {
@@ -99,12 +96,11 @@ bool MemoryModel::comes_before(const Entry& a, const Entry& b) const {
     return order == 0 ? a.position < b.position : (order < 0) == (order_ == Qt::AscendingOrder);
 }
 
-/// Into the order of `comes_before`. Rows are far apart in memory, so each is read once, not in each
-/// comparison.
+/// Into the order of `comes_before`, which is slow because it may read two rows that are far apart in memory.
 void MemoryModel::sort_shown() {
-    const bool ascends = order_ == Qt::AscendingOrder;
-    std::ranges::stable_sort(shown_, [ascends](const Entry& a, const Entry& b) {
-        return ascends ? a.key < b.key : a.key > b.key;
+    const double sign = order_ == Qt::AscendingOrder ? 1 : -1;
+    std::sort(shown_.begin(), shown_.end(), [sign](const Entry& a, const Entry& b) {
+        return a.key == b.key ? a.position < b.position : sign * a.key < sign * b.key;
     });
     if (sorted_column_ != Title) return;
     for (auto first = shown_.begin(); first != shown_.end();) {
@@ -119,7 +115,7 @@ void MemoryModel::show(Filter filter) {
     beginResetModel();
     filter_ = std::move(filter);
     words_.clear();
-    for (const auto word : split(filter_.search, ' ')) words_.emplace_back(word);
+    for (const auto word : split(filter_.search, ' ')) words_.push_back(lower_case(word));
     shown_.clear();
     for (int position = 0; position < bank_.size(); ++position) {
         if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
@@ -129,9 +125,12 @@ void MemoryModel::show(Filter filter) {
 }
 
 void MemoryModel::sort(int column, Qt::SortOrder order) {
+    beginResetModel();
     sorted_column_ = column;
     order_ = order;
-    show(filter_);
+    for (auto& entry : shown_) entry = entry_for(entry.position);
+    sort_shown();
+    endResetModel();
 }
 
 void MemoryModel::place(int position) {
