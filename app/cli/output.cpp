@@ -115,6 +115,7 @@ Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Progress::note(std::string_view text) {
     set_activity("");
+    std::fflush(stdout);  // both may go to one file
     fmt::print(stderr, "{}\n", printable(text));
 }
 

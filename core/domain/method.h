@@ -23,7 +23,7 @@ enum class Credit { Shared, Split };
 constexpr auto enum_names(Credit) { return std::array{"shared", "split"}; }
 
 /// The parameters of the draft-and-refine loop; docs/method.md explains each. These values are the paper's
-/// rule, and a workspace starts from `default_method`.
+/// rule, which docs/learning.md measures against others.
 struct Method {
     int budget = 30;
     int context_items = 6;

@@ -65,8 +65,6 @@ std::vector<TomlFile::Key> setting_keys(Settings& settings) {
     return keys;
 }
 
-Method default_method() { return {}; }
-
 Settings Settings::read(const fs::path& file) {
     const TomlFile document(file);
     Settings settings;

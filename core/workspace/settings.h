@@ -8,9 +8,6 @@
 
 namespace evokernel {
 
-/// The method of a workspace that sets nothing.
-Method default_method();
-
 /// One setting, for a form to show.
 struct SettingField {
     std::string table;
@@ -25,7 +22,7 @@ struct SettingField {
 /// A workspace's evokernel.toml. Nothing in it is a secret or can name a program.
 struct Settings {
     std::string target = "ascend-emu";
-    Method method = default_method();
+    Method method;
     int pack_every = 500;  ///< attempts between packings of the history
 
     /// Throws InputError with the file, the line and what would be valid.

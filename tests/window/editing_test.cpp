@@ -115,7 +115,7 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
 TEST_F(Editing, ADiffScrollsToAChangeThatIsFarToTheRight) {
     add_bare_attempt(std::string(300, ' ') + "old\n");
     open();
-    wait_until([&] { return editor().view().text().contains("old"); });
+    session().select({0, 0});
     replace_all_in_editor("old", "new");
     show("diff");
     const auto& after = child<CodeView>("diff_after");
