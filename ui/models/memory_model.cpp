@@ -27,12 +27,14 @@ bool is_in(Scope scope, const MemoryRow& row) {
     }
 }
 
-/// A number that orders titles as their first six letters do, so that sorting seldom has to read them.
-double leading_letters(const std::string& title) {
-    double key = 0;
-    for (std::size_t i = 0; i < 6; ++i)
+constexpr std::size_t kKeyLetters = 6;  // all that a double holds
+
+/// A number that orders titles as some of their letters do, so that sorting seldom has to read them.
+double key_of_letters(const std::string& title, std::size_t first) {
+    std::uint64_t key = 0;
+    for (auto i = first; i < first + kKeyLetters; ++i)
         key = 256 * key + (i < title.size() ? std::tolower(static_cast<unsigned char>(title[i])) : 0);
-    return key;
+    return static_cast<double>(key);
 }
 
 QVariant value_data(const MemoryRow& row, const Value& value, int role) {
@@ -79,7 +81,8 @@ bool MemoryModel::admits(const MemoryBank::Row& row) const {
 MemoryModel::Entry MemoryModel::entry_for(int position) const {
     const auto& row = bank_.at(position);
     switch (sorted_column_) {
-        case Title: return {leading_letters(row.item.title), position};
+        case Title:
+            return {key_of_letters(row.item.title, 0), position, key_of_letters(row.item.title, kKeyLetters)};
         case Kind: return {static_cast<double>(row.item.kind), position};
         case Drafting: return {row.drafting.q, position};
         case Refining: return {row.refining.q, position};
@@ -90,25 +93,10 @@ MemoryModel::Entry MemoryModel::entry_for(int position) const {
 }
 
 bool MemoryModel::comes_before(const Entry& a, const Entry& b) const {
-    int order = a.key < b.key ? -1 : a.key > b.key ? 1 : 0;
+    double order = a.key == b.key ? a.second_key - b.second_key : a.key - b.key;
     if (order == 0 && sorted_column_ == Title)
         order = strcasecmp(bank_.at(a.position).item.title.c_str(), bank_.at(b.position).item.title.c_str());
     return order == 0 ? a.position < b.position : (order < 0) == (order_ == Qt::AscendingOrder);
-}
-
-/// Into the order of `comes_before`, which is slow because it may read two rows that are far apart in memory.
-void MemoryModel::sort_shown() {
-    const double sign = order_ == Qt::AscendingOrder ? 1 : -1;
-    std::sort(shown_.begin(), shown_.end(), [sign](const Entry& a, const Entry& b) {
-        return a.key == b.key ? a.position < b.position : sign * a.key < sign * b.key;
-    });
-    if (sorted_column_ != Title) return;
-    for (auto first = shown_.begin(); first != shown_.end();) {
-        const auto last =
-            std::find_if(first, shown_.end(), [&](const Entry& entry) { return entry.key != first->key; });
-        std::sort(first, last, std::bind_front(&MemoryModel::comes_before, this));
-        first = last;
-    }
 }
 
 void MemoryModel::show(Filter filter) {
@@ -120,17 +108,15 @@ void MemoryModel::show(Filter filter) {
     for (int position = 0; position < bank_.size(); ++position) {
         if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
     }
-    sort_shown();
+    std::sort(shown_.begin(), shown_.end(),
+              [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
     endResetModel();
 }
 
 void MemoryModel::sort(int column, Qt::SortOrder order) {
-    beginResetModel();
     sorted_column_ = column;
     order_ = order;
-    for (auto& entry : shown_) entry = entry_for(entry.position);
-    sort_shown();
-    endResetModel();
+    show(filter_);  // reading the rows in the bank's order is quicker than reading only the shown ones
 }
 
 void MemoryModel::place(int position) {

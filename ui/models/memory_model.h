@@ -42,12 +42,12 @@ private:
     struct Entry {
         double key = 0;
         int position = 0;
+        double second_key = 0;
     };
 
     bool admits(const MemoryBank::Row& row) const;
     Entry entry_for(int position) const;
     bool comes_before(const Entry& a, const Entry& b) const;
-    void sort_shown();
     void place(int position);
 
     const MemoryBank& bank_;
