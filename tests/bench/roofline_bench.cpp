@@ -1,4 +1,4 @@
-// Holds generated Ascend kernels against the emulator's roofline; docs/generator-ascend.md has the results.
+// Holds generated Ascend kernels against the emulator's roofline; docs/benchmarks.md has the results.
 //   evokernel-roofline-bench [dtype=TYPE] [fit=FIT] [sources=FOLDER] [KNOB=N]... TASK...
 #include "core/emulator/costs.h"
 #include "core/target/chips.h"
