@@ -1,5 +1,6 @@
 #include "core/target/device_rules_arithmetic.h"
 
+#include <charconv>
 #include <span>
 #include <unordered_map>
 
@@ -101,7 +102,9 @@ std::vector<Finding> refused_arithmetic(std::string_view ir, std::string_view wa
         const auto location = linked(line, "!dbg ");
         const auto file = after(linked(linked(location, "scope: "), "file: "), "filename: \"", "\"");
         if (file.empty()) continue;
-        const int number = std::stoi(std::string(after(location, "line: ", ",")));
+        const auto digits = after(location, "line: ", ",");
+        int number = 0;
+        std::from_chars(digits.begin(), digits.end(), number);
         // Kernels with `1.0f / n` pass on hardware: an operator's own conversions escape the real check.
         if (rule->is_broken_by == casts_unsigned && is_operand(std::span(lines).subspan(index)) &&
             contains(warnings, fmt::format("{}:{}:", file, number)))

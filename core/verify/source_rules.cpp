@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <charconv>
 #include <span>
 
 #include "core/target/project/names.h"
@@ -147,9 +148,10 @@ std::optional<std::string> broken_rule_after_expansion(const Target& target, con
     std::string file;
     int shift = 0;
     for (const auto line : lines_of(tokens)) {
-        if (line.size() >= 3 && line[0].text == "#" && line[1].kind == Token::Kind::Number) {
+        const auto marked = line.size() >= 3 && line[0].text == "#" ? std::string_view(line[1].text) : "";
+        if (int number = 0; std::from_chars(marked.begin(), marked.end(), number).ec == std::errc()) {
             file = fs::path(replace_all(line[2].text, "\"", "")).lexically_normal();
-            shift = std::stoi(line[1].text) - line[0].line - 1;
+            shift = number - line[0].line - 1;
             continue;
         }
         for (const auto& token : sources.contains(file) ? line : Line{}) {

@@ -7,7 +7,8 @@ get_filename_component(root ../.. ABSOLUTE)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-# A parser's file often has other functions too, whose needs are not built here.
+# A parser's file often has other functions too, whose needs are not built here. A crash at address 0
+# means that a file is missing below.
 add_link_options(-fsanitize=fuzzer,address,undefined -no-pie -Wl,--unresolved-symbols=ignore-all)
 include_directories(${root})
 
@@ -16,7 +17,8 @@ function(sources_of result)
     set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
-sources_of(files core/base/encoding core/base/error core/base/files core/base/text core/domain/project_text
+sources_of(files core/base/encoding core/base/error core/base/files core/base/random core/base/text
+           core/domain/json core/domain/project_text
            core/target/project/names core/target/project/python_strings core/target/project/six_strings core/target/tokens)
 add_library(text STATIC ${files})
 target_link_libraries(text PUBLIC fmt::fmt OpenSSL::Crypto)
@@ -28,10 +30,10 @@ function(fuzzer name)
 endfunction()
 
 fuzzer(reply core/generate/edits core/generate/markdown core/generate/reply)
-fuzzer(stream core/llm/event_stream core/llm/faults core/llm/fields core/llm/protocols/anthropic core/llm/protocols/ollama
-       core/llm/protocols/openai_chat core/llm/protocols/openai_responses)
+fuzzer(stream core/llm/event_stream core/llm/faults core/llm/fields core/llm/http core/llm/protocols/anthropic
+       core/llm/protocols/ollama core/llm/protocols/openai_chat core/llm/protocols/openai_responses)
 fuzzer(candidate core/export/project/callable_kernels core/export/project/six_string_text core/target/launch_syntax
        core/target/project/layout)
-fuzzer(pack core/base/hash core/domain/json core/memory/pack)
+fuzzer(pack core/base/hash core/memory/pack)
 fuzzer(tool_output core/base/csv core/target/device_rules_arithmetic core/target/devices/npu_table
        core/target/devices/nsight core/target/devices/readings)

@@ -10,6 +10,6 @@ cmake -S . -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 >/dev/null
 cmake --build "$build" --target "${names[@]}"
 for name in "${names[@]}"; do
     mkdir -p "$build/corpus/$name"
-    "$build/$name" -max_total_time="$seconds" -timeout=20 -verbosity=0 -print_final_stats=1 \
+    "$build/$name" -max_total_time="$seconds" -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
         -artifact_prefix="$build/$name-" "$build/corpus/$name" "seeds/$name"
 done
