@@ -93,7 +93,8 @@ MemoryModel::Entry MemoryModel::entry_for(int position) const {
 }
 
 bool MemoryModel::comes_before(const Entry& a, const Entry& b) const {
-    double order = a.key == b.key ? a.second_key - b.second_key : a.key - b.key;
+    const double gap = a.key == b.key ? a.second_key - b.second_key : a.key - b.key;
+    int order = gap < 0 ? -1 : gap > 0 ? 1 : 0;
     if (order == 0 && sorted_column_ == Title)
         order = strcasecmp(bank_.at(a.position).item.title.c_str(), bank_.at(b.position).item.title.c_str());
     return order == 0 ? a.position < b.position : (order < 0) == (order_ == Qt::AscendingOrder);
@@ -108,8 +109,7 @@ void MemoryModel::show(Filter filter) {
     for (int position = 0; position < bank_.size(); ++position) {
         if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
     }
-    std::sort(shown_.begin(), shown_.end(),
-              [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
+    std::ranges::sort(shown_, [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
     endResetModel();
 }
 
