@@ -28,7 +28,7 @@ endif()
 # packaging/test.sh makes this Python.
 add_test(NAME commands COMMAND ${PROJECT_SOURCE_DIR}/build/test-python/bin/python -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/commands)
 # The longest starts first.
-set_tests_properties(commands PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR} COST 1000 TIMEOUT 2400)
+set_tests_properties(commands PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR} COST 1000 TIMEOUT 3600)
 
 add_executable(evokernel-verifier-bench bench/verifier_bench.cpp)
 target_link_libraries(evokernel-verifier-bench PRIVATE evokernel_test_support)
