@@ -1,0 +1,60 @@
+#include "app/cli/output.h"
+#include "app/cli/publish.h"
+#include "core/experiment/runner.h"
+
+namespace evokernel::cli {
+namespace {
+
+struct ExperimentFlags {
+    std::string file;
+    std::string verdicts;
+    std::vector<std::string> arms;
+    ReportFlags report;
+};
+
+ExitStatus experiment(const Arguments& arguments, ExperimentFlags flags) {
+    if (!arguments.targets.empty()) throw InputError("an experiment's target is set in its file");
+    const auto experiment = Experiment::read(flags.file);
+    Progress progress;
+    const auto follow = [&](const Event& event) {
+        if (const auto* failed = std::get_if<events::CallFailed>(&event))
+            progress.note("No attempt: " + failed->message);
+        if (!std::holds_alternative<events::ProblemAdded>(event)) progress.follow(event);
+    };
+    const fs::path results =
+        arguments.output.empty() ? fs::path(flags.file).stem().string() + "-results" : arguments.output;
+    auto engine = arguments.engine;
+    engine.verdict_cache = flags.verdicts;
+    try {
+        run_experiment(experiment, {results, flags.arms, engine, follow, arguments.stop});
+    } catch (const Cancelled&) {
+        throw EnvironmentError("stopped. The same command resumes the experiment");
+    }
+    if (flags.report.html.empty()) flags.report.html = results / "report.html";
+    if (flags.report.csv.empty()) flags.report.csv = results / "report.csv";
+    progress.set_activity("");
+    publish(Results::read(results), flags.report, arguments.json);
+    progress.note("The report is in " + flags.report.html);
+    return ExitStatus::Done;
+}
+
+}  // namespace
+
+void declare_experiment(Command& program) {
+    const auto flags = std::make_shared<ExperimentFlags>();
+    auto running =
+        program.add("experiment", "Run the arms of an experiment and report them; run again, it resumes",
+                    [flags](const Arguments& arguments) { return experiment(arguments, *flags); });
+    with_report_flags(running, flags->report)
+        .text("FILE", "", flags->file, "The experiment, in TOML", Command::Required)
+        .text("-o,--output", "DIR", program.arguments().output,
+              "The folder of results (default: NAME-results)")
+        .list("--arm", "NAME", flags->arms, "Only this arm, and those that it comes after")
+        .text("--verdicts", "FILE", flags->verdicts,
+              "A cache of modelled verdicts to share with other experiments")
+        .flag("--no-sandbox", program.arguments().engine.allow_no_sandbox,
+              "Go on even where no sandbox works")
+        .generator_flags();
+}
+
+}  // namespace evokernel::cli

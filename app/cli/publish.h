@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "core/experiment/results.h"
+
+// What `report` and `experiment` share: a report in the terminal, as a page and as a spreadsheet.
+namespace evokernel::cli {
+
+struct ReportFlags {
+    std::string html;
+    std::string csv;
+    std::string subject;
+    bool details = false;
+};
+
+Command& with_report_flags(Command& command, ReportFlags& flags);
+void publish(const Results& results, const ReportFlags& flags, bool as_json);
+
+}  // namespace evokernel::cli

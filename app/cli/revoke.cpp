@@ -1,0 +1,47 @@
+#include "app/cli/command.h"
+#include "app/cli/output.h"
+#include "core/engine/records.h"
+
+namespace evokernel::cli {
+namespace {
+
+ExitStatus revoke(const Arguments& arguments, const std::string& reason) {
+    Records records(arguments.engine.workspace, Workspace::Access::Write);
+    const auto revised = records.revoke(arguments.attempt, reason);
+    std::vector<std::string> revoked;
+    std::vector<std::string> misled;
+    for (const auto& attempt : revised) (attempt.revoked ? revoked : misled).push_back(attempt.commit);
+    std::vector<std::string> retired;
+    for (const auto& item : records.memory().items()) {
+        if (std::ranges::count(revoked, item.origin) > 0) retired.push_back(item.id);
+    }
+    const auto& record = records.problem(revised.at(0).problem);
+    const auto* best = record.best(revised.at(0).verdict.settings);
+    if (arguments.json) {
+        print_json({{"revoked", revoked},
+                    {"misled", misled},
+                    {"retired", retired},
+                    {"best_commit", or_null(best != nullptr, [&] { return best->commit; })}});
+    } else {
+        print_line(
+            fmt::format("Revoked {} of {}'s attempts, withdrew their rewards and those of {} that they "
+                        "misled, and retired {} items.",
+                        revoked.size(), record.problem.label(), misled.size(), retired.size()));
+        print_line(best == nullptr ? "It has no feasible kernel now."
+                                   : "Its best kernel is " + best->short_commit());
+    }
+    return ExitStatus::Done;
+}
+
+}  // namespace
+
+void declare_revoke(Command& program) {
+    const auto reason = std::make_shared<std::string>("the pass was false");
+    program
+        .add("revoke", "Declare a pass false, and unlearn it",
+             [=](const Arguments& arguments) { return revoke(arguments, *reason); })
+        .text("ATTEMPT", "", program.arguments().attempt, "Its commit", Command::Required)
+        .text("--reason", "TEXT", *reason, "Why, for the record");
+}
+
+}  // namespace evokernel::cli
