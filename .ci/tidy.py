@@ -84,7 +84,7 @@ def main(build: Path, cache: Path, only: set[Path]) -> int:
     for unit in chosen:
         if not stamps[unit["file"]].exists():
             stale[flags_of(unit)].append(unit["file"])
-    print(f"{sum(map(len, stale.values()))} of {len(stamps)} files to check", flush=True)
+    print(f"{sum(map(len, stale.values()))} of {len(chosen)} files to check", flush=True)
 
     def check(files: list[str], flags: tuple[str, ...]) -> bool:
         passed = pass_together(files, flags)

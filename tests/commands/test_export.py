@@ -160,6 +160,7 @@ def test_its_own_check_tells_right_from_wrong(shrunken):
     assert "matches the original" in python(shrunken.folder, "check")
     (row,) = json.loads(python(shrunken.folder, "benchmark", "--seconds", 0, "--as-is", "--json"))["rows"]
     assert row["speedup"] == pytest.approx(row["eager_us"] / row["kernel_us"])
+    assert row["bare_speedup"] == pytest.approx(row["eager_us"] / row["bare_us"])
     assert row["reported_speedup"] == pytest.approx(shrunken.exported["speedup"])
 
     kernel = shrunken.folder / "kernel.cpp"

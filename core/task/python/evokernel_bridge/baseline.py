@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy
 import torch
 
 from . import channel, device_bench, distributions, rivals, tensor_files
@@ -17,6 +16,8 @@ from .task import Task
 WARM_UP_CALLS = 3
 SPARE_HEAP_BYTES = 512 << 20
 WARM_UP_SECONDS = 0.002
+# A candidate's inputs are written in such pieces, since one large copy may bypass the cache.
+PIECE_BYTES = 256 << 10
 # Long enough for PyTorch's idle threads to stop spinning before the other side is timed.
 SETTLE_SECONDS = 0.015
 
@@ -41,7 +42,9 @@ class _Bench:
 
     def _fill(self, number: int) -> None:
         for buffer, values in zip(self.buffers, self.sets[number % len(self.sets)], strict=True):
-            numpy.copyto(tensor_files.bytes_of(buffer), tensor_files.bytes_of(values))
+            target, source = tensor_files.bytes_of(buffer), tensor_files.bytes_of(values)
+            for start in range(0, len(source), PIECE_BYTES):
+                target[start : start + PIECE_BYTES] = source[start : start + PIECE_BYTES]
 
     def time(self, model: Callable[..., Any], calls: int) -> Message:
         self._fill(-1)

@@ -1,6 +1,7 @@
 """Times `ModelNew` and the original model in turns, as the workbench timed the kernel."""
 
 import ctypes
+import operator
 import os
 import statistics
 import sys
@@ -10,13 +11,16 @@ from typing import Any
 
 import torch
 
+from .bare_operator import Unverified
+from .launch import launch, plan_for
 from .manifest import DEVICE, MANIFEST
 from .samples import arguments_at, label, model_pair, tensors_in, timed_sizes
-from .signature import Sizes
+from .signature import INPUTS, Sizes
 
 CALLS_PER_TURN = 3
 WARM_UP_SECONDS = 0.002
 SPARE_HEAP_BYTES = 512 << 20
+PIECE_BYTES = 256 << 10  # one large copy may bypass the cache
 # Threads stay on their cores, and the C library keeps freed memory, so that PyTorch pays for no page faults.
 WORKBENCH_SETTINGS = {
     "OMP_PROC_BIND": "true",
@@ -34,6 +38,27 @@ def adopt_workbench_settings() -> None:
         settings = WORKBENCH_SETTINGS | {"OMP_NUM_THREADS": str(torch.get_num_threads())} | os.environ
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], settings)
     torch.zeros(SPARE_HEAP_BYTES, dtype=torch.uint8)
+
+
+class _BareKernel:
+    """Keeps its own time, without the Python around it, which is what the workbench measures."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        self.weights = [operator.attrgetter(spec.name)(model) for spec in INPUTS if spec.role == "weight"]
+        self.microseconds = 0.0
+
+    def __call__(self, *arguments: Any) -> None:
+        tensors = tensors_in(arguments) + self.weights
+        plan = plan_for(tensors)
+        if isinstance(plan, str):
+            raise Unverified(plan)
+
+        def timed_run(*pointers: Any) -> None:
+            began = time.perf_counter_ns()
+            plan.run(*pointers)
+            self.microseconds = (time.perf_counter_ns() - began) / 1e3
+
+        launch(plan._replace(run=timed_run), tensors)
 
 
 class _Bench:
@@ -54,11 +79,14 @@ class _Bench:
             end.synchronize()
             return float(start.elapsed_time(end)) * 1e3
         for buffer, source in zip(self.buffers, values, strict=True):
-            ctypes.memmove(buffer.data_ptr(), source.data_ptr(), source.nbytes)
+            for start in range(0, source.nbytes, PIECE_BYTES):
+                count = min(PIECE_BYTES, source.nbytes - start)
+                ctypes.memmove(buffer.data_ptr() + start, source.data_ptr() + start, count)
         self.wake.fill_(0)
         began = time.perf_counter_ns()
         _result = model(*self.arguments)
-        return (time.perf_counter_ns() - began) / 1e3
+        elapsed = (time.perf_counter_ns() - began) / 1e3
+        return model.microseconds if isinstance(model, _BareKernel) else elapsed
 
     def turn(self, model: Callable[..., Any]) -> list[float]:
         warm = time.perf_counter() + WARM_UP_SECONDS
@@ -95,14 +123,19 @@ def benchmark(seconds: float, compiles: bool) -> list[dict[str, Any]]:
             torch.compiler.reset()
             rivals["compiled"] = torch.compile(original, dynamic=False)
         bench = _Bench(sizes, list(original.state_dict().values()))
-        times = _medians(bench, {"kernel": fast, **rivals}, seconds)
-        speedup = min(times[name] for name in rivals) / times["kernel"]
+        ours = {"kernel": fast} | ({"bare": _BareKernel(fast)} if DEVICE == "cpu" else {})
+        times = _medians(bench, ours | rivals, seconds)
+        fastest_rival = min(times[name] for name in rivals)
+        speedup = fastest_rival / times["kernel"]
+        bare_speedup = fastest_rival / times["bare"] if "bare" in times else None
         reported = _reported_speedup([*rivals], sizes)
         listed = ", ".join(f"{name} {us:.1f} us" for name, us in times.items())
         text = f"{label(sizes)}: {listed}; {speedup:.2f}x"
+        text += f", and bare {bare_speedup:.2f}x" if bare_speedup else ""
         rows.append(
             {f"{name}_us": microseconds for name, microseconds in times.items()}
             | {"sizes": MANIFEST["sizes"] | sizes, "speedup": speedup, "reported_speedup": reported}
+            | {"bare_speedup": bare_speedup}
             | {"text": text + (f" (the workbench measured {reported:.2f}x)" if reported else "")}
         )
     return rows
