@@ -88,6 +88,12 @@ TEST(Tasks, MayHitAPoleByChance) {
     }
 }
 
+TEST(Tasks, MayHaveASmallOutputThatCancelsToZero) {
+    const auto problem = lab().load(task_text("x: self.norm(x).mean((1, 2))", "torch.rand(48, 4, 250)",
+                                              "self.norm = nn.GroupNorm(2, 4)"));
+    EXPECT_EQ(fault_of_draft(problem), "");
+}
+
 TEST(Tasks, ThatCannotBeExportedCanStillBeVerified) {
     const auto problem = lab().load(task_text("x: x * 2 if x.abs().sum() >= 0 else x", "torch.rand(8)"));
     EXPECT_FALSE(problem.graph);

@@ -110,7 +110,7 @@ def _nudged(tensors: Sequence[Tensor], size: float) -> list[list[Tensor]]:
     return [[t if step is None else t + sign * step.nan_to_num() for t, step in pairs] for sign in (1, -1)]
 
 
-def _expectation(native: Tensor, exact: Tensor, nearby: Sequence[Tensor]) -> Expectation:
+def _expectation(native: Tensor, exact: Tensor, nearby: Sequence[Tensor], jumps: bool) -> Expectation:
     stored = torch.float32 if native.is_floating_point() and native.dtype != torch.float64 else native.dtype
     if native.is_floating_point() and not bool((native.sum(dtype=torch.float64) + exact.sum()).isfinite()):
         exact = torch.where(native.isfinite() & exact.isfinite(), exact, native)
@@ -121,7 +121,8 @@ def _expectation(native: Tensor, exact: Tensor, nearby: Sequence[Tensor]) -> Exp
         for other in (*nearby, native):
             low, high = torch.fmin(low, other), torch.fmax(high, other)
         expectation.low, expectation.high = low.to(stored), high.to(stored)
-        nearest = native.double()  # PyTorch's own error is inside the band
+        if jumps:  # PyTorch's error may then be a whole jump, which the band allows only where it happens
+            nearest = native.double()
     if native.is_floating_point() and native.numel() > 0:
         precision = PRECISIONS[native.dtype]
         magnitude = exact.abs().nan_to_num_(0, 0, 0)
@@ -155,13 +156,14 @@ class Oracle:
                 raise ValueError("the outputs have other shapes in float64")
         except Exception as error:
             self.float64_failure = error
-            return [_expectation(output, _widened(output), []) for output in native]
+            return [_expectation(output, _widened(output), [], False) for output in native]
 
         nearby = []
-        if self.operators & _JUMPS or any(0 < output.numel() < _FEW_ELEMENTS for output in native):
+        jumps = bool(self.operators & _JUMPS)
+        if jumps or any(0 < output.numel() < _FEW_ELEMENTS for output in native):
             nudge = max((PRECISIONS[t.dtype].nudge for t in tensors if t.is_floating_point()), default=0)
             nearby = [self._run_wide(moved) for _ in range(_NUDGE_PAIRS) for moved in _nudged(wide, nudge)]
         return [
-            _expectation(output, exact[i], [run[i] for run in nearby if run[i].shape == output.shape])
+            _expectation(output, exact[i], [run[i] for run in nearby if run[i].shape == output.shape], jumps)
             for i, output in enumerate(native)
         ]
