@@ -54,7 +54,7 @@ const Plan& Compiler::plan_for(const Structure& structure) const {
         split_reductions(program, hardware_.dialect == Dialect::Cuda ? 8 * cores : cores);
     if (fuse && structure.slice_percent != 0 && hardware_.dialect == Dialect::Cpu)
         slice_program(program, hardware_.local_bytes * structure.slice_percent / 100, cores);
-    auto nests = form_nests(program, program.steps, fuse, cores);
+    auto nests = form_nests(program, program.steps, fuse, cores, hardware_.dialect == Dialect::AscendC);
     return plans_[structure] = {std::move(program.buffers), std::move(nests), std::move(program.sizes)};
 }
 

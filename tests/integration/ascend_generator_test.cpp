@@ -56,6 +56,24 @@ TEST(AscendGenerator, ReducesRowsOfEveryLength) {
         "torch.randn(999, 5), torch.randn(200, 512), torch.randn(50, 4100), torch.randn(3, 20011)"));
 }
 
+TEST(AscendGenerator, WorksInTheTilesOfItsQueues) {
+    EXPECT_THAT(checked_source(task_text("x: F.gelu(x).softmax(-1)", "4 * torch.randn(96, 1024)")),
+                Not(HasSubstr("Tile tile0")));
+}
+
+TEST(AscendGenerator, KeepsGeluWithinItsBound) {
+    const auto problem =
+        lab().load(task_text("x: F.gelu(x)", "torch.linspace(-12, 12, 1 << 14)"), {.target = "ascend-emu"});
+    const auto verdict = lab().verifier.verify(problem, source_for(problem, kBest), {Check::Paper, 4e-6}, {});
+    EXPECT_EQ(verdict.outcome(), Outcome::Feasible) << verdict.feedback();
+}
+
+TEST(AscendGenerator, GivesABatchNormsLastPassEveryCore) {
+    const auto source = checked_source(
+        task_text("x: self.norm(x)", "torch.randn(4, 48, 48, 48)", "self.norm = nn.BatchNorm2d(48)"));
+    EXPECT_THAT(source, HasSubstr("_result<<<48,"));
+}
+
 TEST(AscendGenerator, PutsProductsAndConvolutionsOnTheCube) {
     const auto source = checked_source(
         task_text("x: self.linear(x[0, 0]), self.plain(x).relu(), self.strided(x), self.up(x), x.mT @ x",

@@ -3,19 +3,24 @@
 namespace evokernel::compiler {
 namespace {
 
-// Elements that a core can read again from its own memory, and the fewest that are worth statistics of their
-// own.
-constexpr std::int64_t kLongestWholeRow = 32768;
+// The most and the fewest elements that are given statistics of their own.
 constexpr std::int64_t kLongestPart = 4096;
 constexpr std::int64_t kShortestPart = 64;
+
+/// Whether a core can read so many elements again from its own memory.
+bool stays_on_core(const Call& call, const Size& elements) {
+    return elements <= (call.style().dialect == Dialect::AscendC ? 10240 : 32768);
+}
 
 /// `(x - mean) / sqrt(variance + eps) * weight + bias`, where weight and bias broadcast as `affine_shape`.
 Views normalise(const Reducer& r, const Moments& moments, const Extents& affine_shape) {
     auto& call = r.call;
     const auto scale = r.then("scale", moments.variance,
                               [&](const Expr& v) { return 1.0 / square_root(v + call.number("eps")); });
-    auto y = (r.x() - r.at(moments.mean)) * r.at(scale);
-    if (call.has("weight")) y = y * r.at(call.reshape(call.tensor("weight"), affine_shape));
+    // A channel's weight meets its scale first, since both are the same all along the channel.
+    auto gain = r.at(scale);
+    if (call.has("weight")) gain = gain * r.at(call.reshape(call.tensor("weight"), affine_shape));
+    auto y = (r.x() - r.at(moments.mean)) * gain;
     if (call.has("bias")) y = y + r.at(call.reshape(call.tensor("bias"), affine_shape));
     return r.result(call.map("normalised", r.source.shape, y));
 }
@@ -24,7 +29,7 @@ Views layer_norm(Call& call) {
     const auto input = call.tensor("input");
     const auto inner = call.sizes("normalized_shape");
     const auto length = element_count(inner);
-    for (auto part = kLongestPart; length > kLongestWholeRow && part >= kShortestPart; --part) {
+    for (auto part = kLongestPart; !stays_on_core(call, length) && part >= kShortestPart; --part) {
         if (length % part != 0) continue;
         const Extents parted{element_count(input.shape) / length, length / part, part};
         const Reducer r{call, call.reshape(input, parted), {1, 2}};
@@ -40,7 +45,7 @@ Views group_norm(Call& call) {
     const Extents per_channel{grouped[1], grouped[2], 1};
     const Reducer r{call, call.reshape(call.tensor("input"), grouped), {2, 3}};
     const bool has_channels_last = r.source.strides[3] > 1;
-    if (!has_channels_last && (r.count() <= kLongestWholeRow || grouped[3] < kShortestPart))
+    if (!has_channels_last && (stays_on_core(call, r.count()) || grouped[3] < kShortestPart))
         return normalise(r, r.moments(), per_channel);
 
     // Spread over the channels again, a group's figures can be loaded as whole vectors.

@@ -5,6 +5,8 @@ namespace evokernel::compiler {
 namespace {
 
 constexpr std::int64_t kShortestRow = 32;
+constexpr std::int64_t kWorthALaunch = 1 << 18;
+constexpr std::int64_t kMuchLarger = 64;
 
 /// The axes, all before `end_axis`, that together count through a whole coordinate, outermost first.
 std::optional<Axes> axes_covering(const Coordinate& coordinate, Size extent, const Extents& extents,
@@ -130,6 +132,14 @@ std::optional<Nest> joined(Nest nest, Step step, const Program& program, int cor
     return nest;
 }
 
+/// Whether `step` would suffer more from tiles that suit the nest than from a launch of its own.
+bool dwarfs(const Step& step, const Nest& nest) {
+    const auto work = step.iterations().largest();
+    return work > kWorthALaunch && std::ranges::all_of(nest.steps, [&](const Step& other) {
+               return work > kMuchLarger * other.iterations().largest();
+           });
+}
+
 /// Gives a nest with a single row an axis for it, so that every nest has one.
 void add_row_axis(Nest& nest) {
     nest.rows = {1};
@@ -142,12 +152,13 @@ void add_row_axis(Nest& nest) {
 
 }  // namespace
 
-std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores) {
+std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores,
+                             bool share_tiles) {
     std::vector<Nest> nests;
     for (const auto& step : steps) {
         const int sharing = step.slices.empty() ? cores : 1;
-        if (auto larger =
-                fuse && !nests.empty() ? joined(nests.back(), step, program, sharing) : std::nullopt) {
+        const bool may_join = fuse && !nests.empty() && !(share_tiles && dwarfs(step, nests.back()));
+        if (auto larger = may_join ? joined(nests.back(), step, program, sharing) : std::nullopt) {
             nests.back() = std::move(*larger);
         } else {
             nests.push_back({step.kept_extents(), {step}});

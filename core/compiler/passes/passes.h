@@ -19,7 +19,8 @@ void split_reductions(Program& program, int cores);
 void slice_program(Program& program, std::int64_t cache_bytes, int cores);
 
 /// Puts each of `steps` in a nest. With `fuse`, a step joins the nest before it if it reads only its own row
-/// of it.
-std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores);
+/// of it. Where a nest's steps must `share_tiles`, a large one stays apart from much smaller ones.
+std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores,
+                             bool share_tiles = false);
 
 }  // namespace evokernel::compiler

@@ -7,9 +7,6 @@ namespace {
 
 bool commutes(Op op) { return op == Op::Add || op == Op::Multiply || op == Op::Maximum || op == Op::Minimum; }
 
-/// The high-level maths needs room to work in, and may not write over its source.
-bool is_high_level(Op op) { return op >= Op::Tanh; }
-
 template <class Words>
 std::string_view word_for(Spread spread, const Words& words) {
     return words.at(static_cast<std::size_t>(spread));
@@ -56,7 +53,7 @@ TileValue VectorCalls::scratch(Spread spread) {
     for (auto& tensor : tensors_) {
         if (!tensor.is_scratch || tensor.spread != spread) continue;
         if (!std::exchange(tensor.is_busy, true)) return {tensor.name, spread};
-        ++number;
+        if (!tensor.is_borrowed) ++number;
     }
     auto value = lasting(
         fmt::format("{}{}", word_for(spread, std::array{"", "column", "line", "tile"}), number), spread);
@@ -74,6 +71,19 @@ TileValue VectorCalls::partial_results() {
 void VectorCalls::release(const TileValue& value) {
     const auto tensor = std::ranges::find(tensors_, value.text, &Tensor::name);
     if (tensor != tensors_.end()) tensor->is_busy = false;
+}
+
+void VectorCalls::borrow(const std::string& tile) {
+    tensors_.insert(tensors_.begin(), {.name = tile, .is_scratch = true, .is_borrowed = true});
+}
+
+void VectorCalls::give_back(const std::string& tile) {
+    std::erase_if(tensors_, [&](const Tensor& tensor) { return tensor.is_borrowed && tensor.name == tile; });
+}
+
+bool VectorCalls::is_scratch(const TileValue& value) const {
+    const auto tensor = std::ranges::find(tensors_, value.text, &Tensor::name);
+    return tensor != tensors_.end() && tensor->is_scratch;
 }
 
 void VectorCalls::assign(const TileValue& to, const TileValue& value) {

@@ -26,6 +26,7 @@ public:
         std::string elements;  ///< in terms of the kernel's constants
         bool is_scratch = false;
         bool is_busy = true;
+        bool is_borrowed = false;
     };
 
     VectorCalls(Code& code, Arithmetic& arithmetic) : code_(code), arithmetic_(arithmetic) {}
@@ -37,6 +38,11 @@ public:
     /// As much as `reduce_along` works in, which for long lines is far less than a tile.
     TileValue partial_results();
     void release(const TileValue& value);
+
+    /// Lets a queue's tile serve as scratch once it is released, and until it is given back.
+    void borrow(const std::string& tile);
+    void give_back(const std::string& tile);
+    bool is_scratch(const TileValue& value) const;
     const std::vector<Tensor>& tensors() const { return tensors_; }
 
     /// One operation, after which the `spent` operands are free. A tensor result goes to `destination`, if
@@ -64,6 +70,9 @@ private:
     std::vector<Tensor> tensors_;
     int numbers_ = 0;
 };
+
+/// The high-level maths needs room to work in, and may not write over its source.
+constexpr bool is_high_level(Op op) { return op >= Op::Tanh; }
 
 /// The operation that combines two values as `reduction` does, and an operation's vector call.
 Op combining(Reduction reduction);

@@ -83,6 +83,7 @@ void TileCopies::arrive() {
 }
 
 void TileCopies::free_batch() {
+    for (const auto& tile : staged_) calls_.give_back(tile.name);
     if (!std::exchange(staged_, {}).empty()) code_.line("inbound.FreeTensor(batch{});", batches_.size());
 }
 

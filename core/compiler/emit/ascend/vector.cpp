@@ -107,6 +107,10 @@ private:
             if (clears) body.line("clear_queue<kBuffers>({});", name);
         };
         queue("VECIN", "inbound", copies_.batches());
+        if (works_in_result_) {
+            body.line("TBuf<TPosition::VECCALC> spacer;  // puts a tile and its result in different banks");
+            body.line("pipe.InitBuffer(spacer, 256);");
+        }
         queue("VECOUT", "outbound", copies_.results());
         auto tensors = calls_.tensors();
         // Tiles that lie side by side are read from different banks.
@@ -205,6 +209,7 @@ private:
         }
         copies_.arrive();
         std::vector<TileValue> values;
+        const auto last_result = borrow_result(pass);
         std::string result;
         for (const auto& node : pass.nodes) {
             std::vector<TileValue> operands;
@@ -214,18 +219,47 @@ private:
                 if (pass.nodes[operand].last_use == values.size()) spent.push_back(values[operand]);
             }
             if (node.kind == Kind::Finish) {
+                if (&node == &pass.nodes.back() && result.empty()) result = last_result;
                 finish_step(pass, *node.step, operands.front(), std::exchange(result, ""));
                 for (const auto& value : spent) calls_.release(value);
                 values.emplace_back();
             } else if (node.kind == Kind::Accumulate) {
                 values.push_back(accumulate(*node.step, operands.front(), spent, pass.loops));
             } else {
-                if (fills_result(pass, values.size(), operands)) result = copies_.take_result(*node.step);
+                if (fills_result(pass, values.size(), operands))
+                    result = last_result.empty() ? copies_.take_result(*node.step) : last_result;
                 values.push_back(compute(node, operands, spent, result));
             }
             if (copies_.holds(values.back())) last_use_of_batch = std::max(last_use_of_batch, node.last_use);
             if (values.size() > last_use_of_batch) copies_.free_batch();
         }
+        calls_.give_back(last_result);
+    }
+
+    /// Working in the queues' own tiles leaves room for larger ones. With one buffer it would stall the
+    /// copies.
+    bool works_in_queues() const { return buffers_ > 1; }
+
+    /// Takes a pass's only result at its start, to be scratch until the last operation fills it.
+    std::string borrow_result(const Pass& pass) {
+        const auto is_stored = [&](const Step& step) { return layout_.is_stored(step); };
+        const auto& last = pass.nodes.back();
+        if (!works_in_queues() || last.kind != Kind::Finish || !last.step->is_map() ||
+            !is_stored(*last.step) || std::ranges::count_if(pass.steps, is_stored) > 1 ||
+            is_high_level(pass.nodes[last.instruction.operands.front()].instruction.op) ||
+            !is_stored_as_it_is(*last.step, Spread::Whole))
+            return "";
+        auto result = copies_.take_result(*last.step);
+        calls_.borrow(result);
+        calls_.release({result});
+        works_in_result_ = true;
+        return result;
+    }
+
+    bool is_stored_as_it_is(const Step& step, Spread spread) const {
+        const auto footprint = layout_.store(step);
+        return footprint.spread == spread && footprint.route == Route::Lines &&
+               footprint.type == DType::Float32;
     }
 
     /// Whether a node's value is only copied out, just as it is.
@@ -236,16 +270,22 @@ private:
             return false;
         auto spread = Spread::Number;
         for (const auto& operand : operands) spread = spread | operand.spread;
-        const auto footprint = layout_.store(*node.step);
-        return footprint.spread == spread && footprint.route == Route::Lines &&
-               footprint.type == DType::Float32;
+        return is_stored_as_it_is(*node.step, spread);
+    }
+
+    TileValue fetch(const Pass::Node& node) {
+        auto value = copies_.fetch(*node.step, node.instruction.access);
+        if (works_in_queues() && value.spread == Spread::Whole && copies_.holds(value) &&
+            !calls_.is_scratch(value))
+            calls_.borrow(value.text);
+        return value;
     }
 
     TileValue compute(const Pass::Node& node, std::vector<TileValue> x, std::vector<TileValue> spent,
                       const std::string& destination) {
         auto op = node.instruction.op;
         if (op == Op::Constant) return {float_literal(node.instruction.constant)};
-        if (is_copied_in(node)) return copies_.fetch(*node.step, node.instruction.access);
+        if (is_copied_in(node)) return fetch(node);
         if (op == Op::Load)
             return shared_.contains(&node) ? shared_.at(&node) : row_value(node.instruction.access.buffer);
         // A quotient that is rounded down has to be exact. Any other takes the reciprocal of the smaller
@@ -265,7 +305,11 @@ private:
             const auto whole = calls_.widened(value, Spread::Whole, spent);
             value = calls_.scratch(scans ? Spread::Whole : layout_.row_spread());
             const bool has_long_lines = layout_.walk == Walk::Along && layout_.lane_count(step) >= kLongLine;
-            spent.push_back(has_long_lines ? calls_.partial_results() : calls_.scratch(Spread::Whole));
+            const bool folds_in_place = !scans && layout_.walk == Walk::Down && calls_.is_scratch(whole) &&
+                                        std::ranges::count(spent, whole.text, &TileValue::text) > 0;
+            spent.push_back(folds_in_place   ? whole
+                            : has_long_lines ? calls_.partial_results()
+                                             : calls_.scratch(Spread::Whole));
             arithmetic_.need(scans                         ? "ascend/scan.h"
                              : layout_.walk == Walk::Along ? "ascend/reduce.h"
                                                            : "ascend/fold.h");
@@ -294,6 +338,7 @@ private:
     const Layout& layout_;
     const Nest& nest_;
     std::int64_t buffers_;
+    bool works_in_result_ = false;
     Arithmetic& arithmetic_;
     AscendKernel kernel_;
     Code prologue_;
