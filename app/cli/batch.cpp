@@ -8,6 +8,7 @@
 #include "core/base/hash.h"
 #include "core/target/project/reading.h"
 #include "core/task/task_files.h"
+#include "core/verify/rehearsal.h"
 #include "core/verify/verifier.h"
 
 namespace evokernel::cli {
@@ -79,7 +80,8 @@ public:
           results_(results),
           sandbox_(Sandbox::detect(arguments.engine.allow_no_sandbox)),
           oracle_(sandbox_, arguments.stop, {.studies_tasks = false, .paper_trials = options.paper_trials}),
-          verifier_(sandbox_, oracle_, arguments.stop) {}
+          verifier_(sandbox_, oracle_, arguments.stop),
+          rehearsal_(sandbox_, arguments.stop) {}
 
     /// A row that is at fault does not stop the others, and is tried again next time.
     Json score(const BatchRow& row) {
@@ -96,6 +98,7 @@ public:
                                    options.dtype ? name_of(*options.dtype) : "", options.eval,
                                    name_of(settings.check), settings.tolerance, options_.paper_trials, runs);
             for (const auto& size : options.varying) how += size.name + dump(size.values);
+            if (options_.rehearses) how += " rehearsed";
             const auto key = content_hash({source, task.text, dump(task.modules), how, EVOKERNEL_VERSION});
             if (const auto* known = results_.find(key)) return *known;
 
@@ -104,12 +107,15 @@ public:
             const bool needs_task = runs || (!row.task.empty() && !split_files(source));
             const auto problem = needs_task ? oracle_.load(task, options)
                                             : Problem{.target = options.target, .chip = options.chip};
-            auto result = result_of(
-                runs ? verifier_.verify(problem, source, settings, {}) : verifier_.build(problem, source),
-                runs);
+            const bool is_shrunk = problem.sizes != problem.written_sizes;
+            auto verdict =
+                runs ? verifier_.verify(problem, source, settings, {}) : verifier_.build(problem, source);
+            if (options_.rehearses && is_shrunk && verdict.feasible())
+                rehearsal_.run(task, options, source, verdict);
+            auto result = result_of(verdict, runs);
             result.update({{"candidate", row.name},
                            {"sizes", problem.describe_sizes()},
-                           {"is_shrunk", problem.sizes != problem.written_sizes},
+                           {"is_shrunk", is_shrunk},
                            {"seconds", Seconds(std::chrono::steady_clock::now() - start).count()}});
             return results_.add(key, std::move(result));
         } catch (const InputError& error) {
@@ -124,6 +130,7 @@ private:
     Sandbox sandbox_;
     Oracle oracle_;
     Verifier verifier_;
+    Rehearsal rehearsal_;
 };
 
 std::string with_part(std::string_view verdict, std::string_view part) {
@@ -162,6 +169,9 @@ void print_confusion(const std::string& group, const Confusion& counts) {
 }  // namespace
 
 ExitStatus verify_batch(const Arguments& arguments, const BatchOptions& options) {
+    if (options.rehearses && (arguments.target_or("ascend-emu") != "ascend-emu" ||
+                              !arguments.options_for("ascend-emu").varying.empty()))
+        throw InputError("--rehearse needs --target ascend-emu, and fixed sizes");
     const auto rows = read_batch(options.list, arguments.tasks.empty() ? "" : arguments.tasks.front());
     const auto file = options.results.empty() ? arguments.engine.workspace / "batch-results.jsonl"
                                               : fs::path(options.results);

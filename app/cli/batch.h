@@ -8,6 +8,7 @@ struct BatchOptions {
     std::string list;
     std::string results;  ///< in the workspace if empty
     bool builds_only = false;
+    bool rehearses = false;
     int paper_trials = 5;
 
     bool operator==(const BatchOptions&) const = default;

@@ -36,7 +36,8 @@ ExitStatus verify(const Arguments& arguments, const BatchOptions& batch) {
             throw InputError("--batch works on this machine, without --host or --screen");
         return verify_batch(arguments, batch);
     }
-    if (batch != BatchOptions{}) throw InputError("--results, --build-only and --trials go with --batch");
+    if (batch != BatchOptions{})
+        throw InputError("--results, --build-only, --rehearse and --trials go with --batch");
     if (arguments.candidate.empty())
         throw InputError("{} is required. See --help", arguments.tasks.empty() ? "TASK" : "CANDIDATE");
     return verify_one(arguments);
@@ -56,6 +57,8 @@ void declare_verify(Command& program) {
         .text("--batch", "LIST", batch->list, "Score the candidates of a CSV file or a folder instead")
         .text("--results", "FILE", batch->results, "Where --batch keeps its results, and resumes from")
         .flag("--build-only", batch->builds_only, "With --batch, run nothing")
+        .flag("--rehearse", batch->rehearses,
+              "With --batch, look for faults at the written sizes of a shrunk task")
         .whole_number(
             "--trials", 1, 100,
             [batch](std::int64_t count) { batch->paper_trials = static_cast<int>(count); },

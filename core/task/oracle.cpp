@@ -145,6 +145,7 @@ Json Oracle::list_parts(const TaskSource& model, const TaskOptions& options, con
 Json Oracle::wire(const Problem& problem, Json request, const std::vector<fs::path>& libraries,
                   std::string& constants) {
     request["action"] = "wire";
+    request["checks"] = effort_.paper_trials > 0;
     auto child = candidates_bridge_.open(problem, std::move(request), libraries);
     try {
         auto plan = child.receive();

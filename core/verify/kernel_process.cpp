@@ -90,8 +90,7 @@ struct Listener {
     [[noreturn]] void reject(const std::string& line, bool is_starting, const DeviceReport& report) const {
         const auto rest = line.substr(std::min(line.find(' '), line.size() - 1) + 1);
         if (process.timed_out())
-            throw Rejection("time-out: one call took over {:.0f} s. Look for an endless loop.",
-                            limit.count());
+            throw TimeOut("time-out: one call took over {:.0f} s. Look for an endless loop.", limit.count());
         if (line.starts_with("broken")) throw EnvironmentError("the device failed: {}", rest);
         if (line.starts_with("cheat")) throw Cheating("{}.", rest);
         if (report.lacking)

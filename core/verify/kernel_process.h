@@ -13,6 +13,11 @@ public:
     using Error::Error;
 };
 
+class TimeOut : public Rejection {
+public:
+    using Rejection::Rejection;
+};
+
 /// A rejection that belongs to the anti-hacking gate.
 class Cheating : public Rejection {
 public:

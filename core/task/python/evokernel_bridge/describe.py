@@ -7,6 +7,8 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import torch
+
 from .channel import Message
 from .cost import Cost, measure
 from .errors import TaskError, cause_of
@@ -72,7 +74,8 @@ def _form(value: object) -> str:
 
 
 def _signature(instance: Instance) -> Message:
-    outputs = instance.run(instance.tensors)
+    with torch.device(instance.device):
+        outputs = instance.run(instance.tensors)
     result_count = len(outputs) - len(instance.changed)
     input_names = instance.argument_names + [slot.name for slot in instance.slots]
     input_roles = ["argument"] * len(instance.arguments) + ["weight"] * len(instance.weights)
@@ -144,7 +147,8 @@ def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> V
 def describe(task: Task, request: Message) -> Message:
     written = written_sizes(ast.parse(task.text, task.file))
     task, cost, warnings = _choose_sizes(task, request)
-    instance = Instance(task)
+    needs_values = request["checks"] or not (cost and cost.complete)
+    instance = Instance(task, "cpu" if needs_values else "meta")
     problem: Message = _signature(instance) | {
         "sizes": task.sizes,
         "written_sizes": written,

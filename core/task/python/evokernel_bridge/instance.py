@@ -3,7 +3,7 @@
 import inspect
 import random
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.utils import _pytree as pytree
 
 from .errors import TaskError, blaming_task
+from .hollow import Hollow
 from .sizes import Sizes
 from .task import Task
 
@@ -83,10 +84,12 @@ class Instance:
 
     It is always drawn from the same seed, since any random scalars end up as constants in the kernel.
     Where sizes vary, one model serves every call: it is made at the greatest, and only the arguments follow.
+    Large arguments that are `hollow` have no values.
     """
 
-    def __init__(self, task: Task, device: str = "cpu") -> None:
+    def __init__(self, task: Task, device: str = "cpu", hollow: bool = False) -> None:
         self.task = task
+        self.device = device
         with torch.device(device):
             self.module = self._caller = task.load(device)
             if task.at_greatest() != task:
@@ -96,9 +99,14 @@ class Instance:
                 self.model = self.module.Model(*getattr(self.module, "get_init_inputs", list)() or ())
             if not isinstance(self.model, nn.Module):
                 raise TaskError("`Model` is not a torch.nn.Module")
-            arguments = self._draw()
+            with Hollow() if hollow else nullcontext():
+                arguments = self._draw()
         self.model.train(not task.evaluation_mode)
         switch_off_dropout(self.model)
+        if any(nn.parameter.is_lazy(slot.store[slot.key]) for slot in weight_slots(self.model)):
+            # A lazy layer has no weights until it has seen an input.
+            with torch.device(device), torch.no_grad(), blaming_task("calling `forward`", task.files):
+                self.model(*pytree.tree_map_only(Tensor, Tensor.clone, arguments))
 
         self._leaves, self._structure = pytree.tree_flatten(arguments)
         named = list(zip(_argument_names(self.model, arguments), self._leaves, strict=True))

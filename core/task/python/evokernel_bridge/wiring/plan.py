@@ -4,12 +4,14 @@ import signal
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.utils import _pytree as pytree
 
 from ..channel import Message
 from ..errors import cause_of, locate
 from ..graph import dtype_name
+from ..hollow import Hollow, has_values
 from ..instance import Instance
 from ..task import Task
 from . import by_definition, by_model
@@ -19,6 +21,7 @@ from .recorder import Recorder
 from .refusals import Cheat, Refusal, run_time_failure
 
 WIRING_SECONDS = 60
+DRAWS_TO_SEE_A_CHANGE = 32
 _INFERENCE_REMEDY = ". To allocate it as the task has it, name it under `outputs` in wiring.json"
 
 
@@ -38,14 +41,34 @@ def _check_outputs(outputs: Sequence[Tensor], expected: Sequence[Message], remed
                 )
 
 
+def _fixed_arguments(instance: Instance) -> set[int]:
+    """The places of the small arguments that the task never changes, such as a margin."""
+    fixed = {place for place, tensor in enumerate(instance.arguments) if has_values(tensor)}
+    for _ in range(DRAWS_TO_SEE_A_CHANGE):
+        if not fixed:
+            break
+        with Hollow():
+            drawn = instance.draw_arguments()
+        fixed = {place for place in fixed if torch.equal(drawn[place], instance.arguments[place])}
+    return fixed
+
+
 class _Wiring:
     def __init__(self, task: Task, request: Message) -> None:
         self.request = request
-        self.instance = instance = Instance(task)
+        self.instance = instance = Instance(task, hollow=not request["checks"])
+        # The strict check gives new values even to what the task itself never changes.
+        fixed = _fixed_arguments(instance) if request["weights_are_fixed"] else set()
         # Two of a task's tensors may share a storage, and on the device each has its own.
-        instance.arguments = [tensor.new_empty(tensor.shape) for tensor in instance.arguments]
+        instance.arguments = [
+            tensor.clone() if place in fixed else tensor.new_empty(tensor.shape)
+            for place, tensor in enumerate(instance.arguments)
+        ]
         instance.weights = [tensor.clone() for tensor in instance.weights]
-        self.recorder = Recorder(instance.tensors, instance.weights if request["weights_are_fixed"] else [])
+        readable = [instance.arguments[place] for place in fixed]
+        self.recorder = Recorder(
+            instance.tensors, readable + instance.weights if request["weights_are_fixed"] else []
+        )
         self.operators = [Operator(definition, request, self.recorder) for definition in request["operators"]]
 
     def plan(self) -> Message:
