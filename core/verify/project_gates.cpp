@@ -6,6 +6,7 @@
 
 #include "core/base/paths.h"
 #include "core/target/project/names.h"
+#include "core/target/project/reading.h"
 #include "core/verify/device_project.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/source_rules.h"
@@ -125,6 +126,12 @@ void ProjectGates::check_rules(const KernelChoice& choice) {
 }
 
 fs::path ProjectGates::library_for(const Problem& problem, Oracle& oracle) {
+    if (const auto skeleton = unreplaced_skeleton(layout_.files)) {
+        throw Rejection(
+            "run-time failure: the operator runs msopgen's empty kernel, {0}, and not this one. Name the "
+            "kernel {0}, and define the operator with OP_ADD.",
+            *skeleton);
+    }
     auto request = wiring_request(problem, layout_, builder_.host());
     request["has_binding"] = !binding_.empty();
     request["weights_are_fixed"] = verdict_.settings.check == Check::Paper;

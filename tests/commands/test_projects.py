@@ -186,6 +186,47 @@ def test_a_batch_verifies_again_when_sizes_come_to_vary(evokernel, tmp_path):
     assert evokernel(*batch, "--vary", "count=1,64", status=1)["rows"][0]["verdict"] == "build_failed"
 
 
+def test_a_rehearsal_finds_the_fault_that_shrinking_hides(evokernel, tmp_path):
+    for name, sizes in {"long": "1 << 14, 1 << 15", "many": "1 << 15, 1 << 14"}.items():
+        (tmp_path / f"{name}.py").write_text(changed(TASK, "8, 64", sizes))
+    (tmp_path / "kernel.txt").write_text(SIX_STRINGS)
+    (tmp_path / "list.csv").write_text("candidate,task\nkernel.txt,long.py\nkernel.txt,many.py")
+    batch = ("verify", "--batch", tmp_path / "list.csv", "--check", "paper", "--trials", 1, "--fit", "tiny")
+    assert [row["verdict"] for row in evokernel(*batch)["rows"]] == ["passed", "passed"]
+
+    long, many = evokernel(*batch, "--rehearse", status=1)["rows"]
+    assert long["verdict"] == "run_failed"
+    assert "at the written sizes" in long["message"]
+    assert "out of bounds in the unified buffer" in long["message"]
+    assert (many["verdict"], many["warnings"]) == ("passed", [])
+
+
+def test_the_host_may_read_an_argument_that_never_changes(evokernel, tmp_path):
+    task = changed(TASK, "x):\n        return x * self.scale", "x, scale):\n        return x * scale")
+    for name, scale in {"fixed": "torch.tensor(3.0)", "drawn": "torch.rand(())"}.items():
+        (tmp_path / f"{name}.py").write_text(changed(task, "columns)]", f"columns), {scale}]"))
+    model = changed(SIX_STRINGS, "forward(self, x)", "forward(self, x, scale)")
+    (tmp_path / "kernel.txt").write_text(changed(model, "scale=self.scale", "scale=scale.item()"))
+    (tmp_path / "list.csv").write_text("candidate,task\nkernel.txt,fixed.py\nkernel.txt,drawn.py")
+    for check, verdicts in {"paper": ["passed", "undecided"], "strict": ["undecided"] * 2}.items():
+        rows = evokernel("verify", "--batch", tmp_path / "list.csv", "--check", check, status=1)["rows"]
+        assert [row["verdict"] for row in rows] == verdicts
+
+
+def test_a_kernel_with_other_underscores_leaves_the_skeleton_in_place(evokernel, tmp_path):
+    (tmp_path / "task.py").write_text(TASK)
+    misspelt = SIX_STRINGS.replace("scale_shift", "scaleshift")
+    cases = {"defines.txt": misspelt, "leaves.txt": changed(misspelt, "OP_ADD(ScaleShift);", "")}
+    write_folder(tmp_path / "candidates", cases)
+    defines, leaves = evokernel("verify", "--batch", tmp_path / "candidates", tmp_path / "task.py", status=1)[
+        "rows"
+    ]
+    assert (defines["verdict"], defines["part"]) == ("build_failed", "host")
+    assert "redefinition of ScaleShift" in defines["message"]
+    assert leaves["verdict"] == "run_failed"
+    assert "Name the kernel scale_shift" in leaves["message"]
+
+
 def test_a_folder_can_be_built_with_no_task(evokernel, tmp_path):
     write_folder(tmp_path, {"a.py": SIX_STRINGS, **{f"b/{path}": text for path, text in BARE_FILES.items()}})
     rows = evokernel("verify", "--batch", tmp_path)["rows"]

@@ -67,7 +67,7 @@ TEST(EmulatorCalls, ComputeElementByElement) {
          "Cast(n, a, RoundMode::CAST_FLOOR, 256); Muls(n, n, 5, 256);"
          "ShiftRight(n, n, 1, 256); Cast(y, n, RoundMode::CAST_NONE, 256)"},
         {"torch.where(a > b, a, -1.0)",
-         "Compare(bits, a, b, CMPMODE::GT, 256);"
+         "Compare(u, a, b, CMPMODE::GT, 256);"
          "Select(y, bits, a, -1.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 256)"},
         {"torch.where((a[:64] < 0).repeat(4), a, b)",
          "CompareScalar(bits, a, 0.0f, CMPMODE::LT, 64);"
@@ -123,6 +123,7 @@ TEST(EmulatorCalls, FollowMasksAndStrides) {
 TEST(EmulatorCalls, ReduceAndRearrange) {
     expect_agreement({
         {"b[:200].sum()", "ReduceSum(y, b, t, 200)"},
+        {"b.sum()", "ReduceSum(y, b, a[48 * 1024], 256)"},  // this form leaves its work buffer alone
         {"b.view(4, 64)[:, :9].sum()", "ReduceSum(y, b, t, 9, 4, 8)"},
         {"a.argmax()", "ReduceMax(u, a, t, 256, true); y.SetValue(0, n.GetValue(1))"},
         {"a.view(4, 64)[:, :50].amin(1)",

@@ -79,6 +79,13 @@ TEST(Tasks, MayHaveRandomAndNumPyScalars) {
     EXPECT_EQ(fault_of_draft(problem), "");
 }
 
+TEST(Tasks, MayHaveLazyLayers) {
+    const auto problem =
+        lab().load(task_text("x: self.linear(x)", "torch.rand(4, 12)", "self.linear = nn.LazyLinear(5)"));
+    EXPECT_EQ(problem.inputs.at(1).shape, (Shape{5, 12}));
+    EXPECT_EQ(fault_of_draft(problem), "");
+}
+
 TEST(Tasks, MayHitAPoleByChance) {
     const auto problem = lab().load(task_text("x: x.log()", "torch.randint(4096, (4096,)) / 4096"));
     for (int draw = 0; draw < 8; ++draw) {

@@ -131,7 +131,7 @@ void reduce_all(const VectorCall& call, Op op, const Local& work, bool with_inde
     const bool accumulates = op == Op::Add && call.extent.form == Extent::Form::Count;
     const auto partial = op == Op::Add ? Report::Value : Report::ValueIndex;
     char* spilled = instruction.write("sharedTmpBuffer", work,
-                                      (accumulates ? 1 : partials.size()) * bytes_of(partial, type));
+                                      (accumulates ? 0 : partials.size()) * bytes_of(partial, type));
     for (std::size_t i = 0; !accumulates && i < partials.size(); ++i)
         put(spilled + i * bytes_of(partial, type), {partials[i]}, partial, type);
     if (op == Op::Add && !accumulates) total.value = tree_sum(partials, type);

@@ -6,6 +6,7 @@
 #include "core/target/device_rules.h"
 #include "core/target/project/kernel_glue.h"
 #include "core/target/project/names.h"
+#include "core/target/project/reading.h"
 
 namespace evokernel {
 namespace {
@@ -80,6 +81,8 @@ std::string header_hint(const ProjectLayout& layout, const std::string& diagnost
     if (!contains(diagnostics, "_tiling.h: No such file")) return "";
     const auto header = std::ranges::find_if(
         layout.files, [](const auto& file) { return file.first.ends_with("_tiling.h"); });
+    if (const auto skeleton = unreplaced_skeleton(layout.files))
+        return fmt::format("\nName the kernel {0}, and its header {0}_tiling.h, as msopgen does.", *skeleton);
     return header == layout.files.end() ? ""
                                         : fmt::format("\nThe project's tiling header is {}.", header->first);
 }
@@ -145,6 +148,14 @@ ProjectBuilder::ProjectBuilder(const Tools& tools, const Target& target, const P
       builds_("projects", kCacheBytes),
       host_library_(build_host() / "host.so"),
       host_(read_file(host_library_.parent_path() / "description")) {
+    if (const auto skeleton = unreplaced_skeleton(layout_.files)) {
+        if (host_.operators.empty()) return;  // the skeleton's own definition builds
+        throw BuildFailure(
+            "host",
+            fmt::format("redefinition of {0}: msopgen's skeleton, op_host/{1}.cpp, defines it "
+                        "too. Name the kernel {1}, and its header {1}_tiling.h, so that they replace it",
+                        host_.operators.front().type, *skeleton));
+    }
     if (host_.operators.empty())
         throw BuildFailure("host",
                            "no operator is defined. Derive a class from OpDef, and name it in OP_ADD");

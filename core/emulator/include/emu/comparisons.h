@@ -9,10 +9,10 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 
 namespace evokernel_emu {
 
-template <class T, class Bits>
+// The real compiler takes a tensor of any type for the choices, which are packed bits all the same.
+template <class T>
 EMU_CALL void checked_compare(const VectorCall& call, AscendC::CMPMODE mode) {
     floating_or_int32_type<T>();
-    bit_mask_type<Bits>();
     evokernel_emu::compare(call, static_cast<Relation>(mode));
 }
 
@@ -20,7 +20,6 @@ template <class T, class Bits>
 EMU_CALL void checked_select(const VectorCall& call, const AscendC::LocalTensor<Bits>& choices,
                              AscendC::SELMODE mode) {
     floating_type<T>();
-    bit_mask_type<Bits>();
     evokernel_emu::select(call, at(choices), mode == AscendC::SELMODE::VSEL_CMPMASK_SPR);
 }
 
@@ -37,16 +36,16 @@ template <class T, class U>
 EMU_CALL void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                       CMPMODE cmpMode, uint32_t count) {
     using namespace evokernel_emu;
-    checked_compare<T, U>(evokernel_emu::binary("Compare", first(count), dst, src0, src1), cmpMode);
+    checked_compare<T>(evokernel_emu::binary("Compare", first(count), dst, src0, src1), cmpMode);
 }
 
 template <class T, class U>
 EMU_CALL void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const T src1Scalar,
                             CMPMODE cmpMode, uint32_t count) {
     using namespace evokernel_emu;
-    checked_compare<T, U>(evokernel_emu::unary("CompareScalar", first(count), dst, src0, {},
-                                               evokernel_emu::bits_of(src1Scalar)),
-                          cmpMode);
+    checked_compare<T>(evokernel_emu::unary("CompareScalar", first(count), dst, src0, {},
+                                            evokernel_emu::bits_of(src1Scalar)),
+                       cmpMode);
 }
 
 // On Atlas A2, the forms that write a tensor ignore their mask.
@@ -56,7 +55,7 @@ EMU_CALL void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src
     EMU_CALL void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                           CMPMODE cmpMode, [[maybe_unused]] MASK, evokernel_emu::RepeatTime repeatTime,      \
                           const BinaryRepeatParams& repeatParams) {                                          \
-        evokernel_emu::checked_compare<T, U>(                                                                \
+        evokernel_emu::checked_compare<T>(                                                                   \
             evokernel_emu::binary("Compare", EMU_WHOLE_REPEATS, dst, src0, src1, repeatParams), cmpMode);    \
     }                                                                                                        \
     template <class T, class U, bool isSetMask = true>                                                       \
@@ -64,7 +63,7 @@ EMU_CALL void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src
                                 CMPMODE cmpMode, [[maybe_unused]] MASK,                                      \
                                 evokernel_emu::RepeatTime repeatTime,                                        \
                                 const UnaryRepeatParams& repeatParams) {                                     \
-        evokernel_emu::checked_compare<T, U>(                                                                \
+        evokernel_emu::checked_compare<T>(                                                                   \
             evokernel_emu::unary("CompareScalar", EMU_WHOLE_REPEATS, dst, src0, repeatParams,                \
                                  evokernel_emu::bits_of(src1Scalar)),                                        \
             cmpMode);                                                                                        \
@@ -75,7 +74,7 @@ EMU_CALL void CompareScalar(const LocalTensor<U>& dst, const LocalTensor<T>& src
         auto call = evokernel_emu::binary("Compare", evokernel_emu::masked(isSetMask, mask, 1), src0, src0,  \
                                           src1, repeatParams);                                               \
         call.result = {};                                                                                    \
-        evokernel_emu::checked_compare<T, uint8_t>(call, cmpMode);                                           \
+        evokernel_emu::checked_compare<T>(call, cmpMode);                                                    \
     }
 EMU_CONST_MASKED(EMU_COMPARE_REPEATS, uint64_t, )
 

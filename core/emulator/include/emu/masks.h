@@ -84,7 +84,6 @@ EMU_TYPES(floating_or_int32_type, half, float, int32_t)
 EMU_TYPES(floating_or_int16_type, half, float, int16_t)
 EMU_TYPES(whole_type, int16_t, uint16_t, int32_t, uint32_t)
 EMU_TYPES(movable_type, half, bfloat16_t, float, int16_t, uint16_t, int32_t, uint32_t)
-EMU_TYPES(bit_mask_type, int8_t, uint8_t, uint16_t, uint32_t, uint64_t)
 #undef EMU_TYPES
 
 /// By default the operand is dense.
