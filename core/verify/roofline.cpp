@@ -23,6 +23,10 @@ std::string probe_source(std::string_view file, std::string_view definitions) {
 
 }  // namespace
 
+std::vector<std::string> traffic_probes() {
+    return {probe_source("traffic.h", "#define PUT store"), probe_source("traffic.h", "#define PUT stream")};
+}
+
 Profile Roofline::profile_at(double microseconds) const {
     Profile profile{.shares = {{"memory", memory_us / microseconds}, {"compute", compute_us / microseconds}}};
     if (!knows_compute) profile.shares.erase("compute");
@@ -58,8 +62,8 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
         return {.memory_us = peak > 0 ? static_cast<double>(problem.bytes()) / peak * 1e6 : 0,
                 .knows_compute = false};
     }
-    const auto fastest = [&](std::string_view file, const std::string& definitions) {
-        const auto library = toolchain.build(problem, probe_source(file, definitions));
+    const auto fastest = [&](const std::string& probe) {
+        const auto library = toolchain.build(problem, probe);
         if (!library) throw EnvironmentError("the roofline probe does not compile:\n{}", library.error());
         const auto samples =
             take_turns({kernel_contender(bench, *library, trials, false)},
@@ -74,10 +78,11 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
         std::istringstream(read_file(*folder / "roofline")) >> roofline.memory_us >> roofline.compute_us;
         return roofline;
     }
-    roofline.memory_us =
-        std::min(fastest("traffic.h", "#define PUT store"), fastest("traffic.h", "#define PUT stream"));
-    roofline.compute_us = problem.flops / kProbeFlops *
-                          fastest("arithmetic.h", fmt::format("#define FLOPS {:.0f}", kProbeFlops));
+    const auto probes = traffic_probes();
+    roofline.memory_us = std::min(fastest(probes.front()), fastest(probes.back()));
+    roofline.compute_us =
+        problem.flops / kProbeFlops *
+        fastest(probe_source("arithmetic.h", fmt::format("#define FLOPS {:.0f}", kProbeFlops)));
     const TemporaryFolder folder(paths::scratch());
     write_file(folder.path() / "roofline", fmt::format("{} {}\n", roofline.memory_us, roofline.compute_us));
     cache.adopt(key, folder.path());
