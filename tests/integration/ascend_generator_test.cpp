@@ -57,7 +57,7 @@ TEST(AscendGenerator, ReducesRowsOfEveryLength) {
 }
 
 TEST(AscendGenerator, WorksInTheTilesOfItsQueues) {
-    EXPECT_THAT(checked_source(task_text("x: F.gelu(x).softmax(-1)", "4 * torch.randn(96, 1024)")),
+    EXPECT_THAT(checked_source(task_text("x: F.silu(x).log_softmax(-1)", "4 * torch.randn(96, 1024)")),
                 Not(HasSubstr("Tile tile0")));
 }
 

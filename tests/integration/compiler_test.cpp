@@ -93,6 +93,16 @@ TEST(Fusion, LeavesNoIntermediateInMemory) {
     EXPECT_THAT(source_for(problem, tuned_schedule()), Not(HasSubstr("workspace_bytes")));
 }
 
+TEST(Fusion, JoinsReductionsOfTheSameRows) {
+    const auto* inputs = "torch.randn(50, 70), torch.randn(50, 70), torch.randn(50, 70)";
+    const auto task = task_text("a, b, c: (a * b).amax(1), (a - c).sum(1)", inputs);
+    EXPECT_THAT(source_for(lab().load(task), tuned_schedule()), Not(HasSubstr("step2_")));
+    expect_agreement(task);
+    expect_agreement(
+        task_text("a, b, c: F.triplet_margin_loss(a, b, c), a.sum(0), a.amin(0), a / a.sum(1, True)", inputs),
+        {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"keep_rows", 1}, {"slice_percent", 1}})});
+}
+
 TEST(Slices, KeepOnlyPartOfAttentionsScores) {
     const auto problem =
         lab().load(task_text("q: F.scaled_dot_product_attention(q, q, q)", "torch.randn(2, 16, 512, 16)"));

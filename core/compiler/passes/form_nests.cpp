@@ -78,6 +78,18 @@ bool is_sibling(const Nest& nest, const Step& step) {
            std::ranges::any_of(step.value.buffers(), is_shared);
 }
 
+/// So are reductions of the same rows, since the second then finds its row in the cache.
+bool reduces_same_rows(const Nest& nest, const Step& step, const Program& program) {
+    const auto& first = nest.steps.front();
+    const auto first_loads = loads_of(first.value);
+    const auto is_shared = [&](const Access& load) {
+        return !load.counts() && std::ranges::count(first_loads, load) > 0;
+    };
+    return step.reduces() && first.reduces() && !as_contraction(first) && step.extents == first.extents &&
+           nest.gives_row_value(step) && program.fills_buffer(step) &&
+           std::ranges::any_of(loads_of(step.value), is_shared);
+}
+
 /// A nest over the rows of a reduction, which first computes that row of the map that it reduces.
 std::optional<Nest> within_reduction(const Step& map, Step step, Access load, int cores) {
     const auto coordinates = locate(step, load, map);
@@ -103,7 +115,7 @@ std::optional<Nest> joined(Nest nest, Step step, const Program& program, int cor
     }
     const auto loads = loads_from(nest, step);
     if (loads.empty()) {
-        if (!is_sibling(nest, step)) return std::nullopt;
+        if (!is_sibling(nest, step) && !reduces_same_rows(nest, step, program)) return std::nullopt;
         nest.steps.push_back(std::move(step));
         return nest;
     }
