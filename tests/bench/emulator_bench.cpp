@@ -120,6 +120,43 @@ double seconds_of(Work work) {
     return Seconds(std::chrono::steady_clock::now() - start).count();
 }
 
+constexpr auto kHost = R"(#include "register/op_def_registry.h"
+static ge::graphStatus Tile(gert::TilingContext* context) { return context->SetBlockDim(48); }
+namespace ops {
+struct Add : OpDef {
+    explicit Add(const char* name) : OpDef(name) {
+        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT});
+        Input("y").ParamType(REQUIRED).Follow("x");
+        Output("z").ParamType(REQUIRED).Follow("x");
+        AICore().SetTiling(Tile).AddConfig("ascend910b");
+    }
+};
+OP_ADD(Add);
+})";
+
+constexpr auto kBinding = R"(#include <torch/extension.h>
+#include "pytorch_npu_helper.hpp"
+at::Tensor add(const at::Tensor& x, const at::Tensor& y) {
+    at::Tensor z = at::empty_like(x);
+    EXEC_NPU_CMD(aclnnAdd, x, y, z);
+    return z;
+}
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("add", &::add); })";
+
+constexpr auto kModel = R"(import torch, custom_ops_lib
+class ModelNew(torch.nn.Module):
+    def forward(self, x, y): return custom_ops_lib.add(x, y))";
+
+/// The native Add as an operator project, with `comment` in each part that is compiled.
+std::string as_project(const std::string& native, const std::string& comment) {
+    const auto kernel = replace_all(native.substr(0, native.find("extern \"C\" void run")), "GM_ADDR sum)",
+                                    "GM_ADDR sum, GM_ADDR workspace, GM_ADDR tiling)");
+    return join_files({{"op_host/add.cpp", kHost + comment},
+                       {"op_kernel/add.cpp", kernel + comment},
+                       {"binding.cpp", kBinding + comment},
+                       {"model_new.py", kModel}});
+}
+
 /// An Add whose three tensors come to 64 MiB. PyTorch's answers are cached before the clock starts.
 void measure_speed() {
     constexpr std::int64_t kElements = (std::int64_t{64} << 20) / 12 / 256 * 256;
@@ -128,16 +165,19 @@ void measure_speed() {
                    {.target = "ascend-emu"});
     const auto trials = lab().oracle.trials(problem, {});
     // The comment defeats the cache of builds.
-    const auto source = source_of({.buffers = 2}, "float", kElements) +
-                        fmt::format("\n// {}", std::chrono::system_clock::now().time_since_epoch().count());
+    const auto comment = fmt::format("\n// {}", std::chrono::system_clock::now().time_since_epoch().count());
+    const auto source = source_of({.buffers = 2}, "float", kElements) + comment;
     const auto verify = [&](const std::optional<Rival>& rival, const std::string& text) {
         Verdict verdict;
         const double seconds = seconds_of([&] { verdict = lab().verifier.verify(problem, text, {}, rival); });
-        fmt::print("verifying {}: {:.2f} s ({}{})\n", rival ? "another kernel" : "a new best", seconds,
-                   verdict.correctness.message, verdict.compile.message);
+        fmt::print("verifying {} as {}: {:.2f} s ({}{})\n", split_files(text) ? "a project" : "a file",
+                   rival ? "another kernel" : "a new best", seconds, verdict.correctness.message,
+                   verdict.compile.message);
         return verdict.latency.value();
     };
     verify(Rival{source, verify(std::nullopt, source)}, source + "0");
+    const auto project = as_project(source, comment);
+    verify(Rival{project, verify(std::nullopt, project)}, as_project(source, comment + "0"));
 
     Bench bench{lab().sandbox, {}, problem};
     KernelProcess process(bench, lab().toolchain.build(problem, source).value());
