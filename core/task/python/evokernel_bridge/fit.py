@@ -1,7 +1,7 @@
 """Shrinks a task's sizes until it fits a limit."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
@@ -13,6 +13,7 @@ from .task import Task
 # Kernel sizes, strides and axes are smaller than this, and so are never touched.
 SMALLEST_SIZE = 8
 REGROWTH = (1.75, 1.5, 1.25)
+MOST_ROUNDING_NOISE = 0.1
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,26 @@ def _shrink(task: Task, cost: Cost, limit: Limit, free: set[str]) -> tuple[Sizes
     return sizes, cost
 
 
-def _is_sound(task: Task) -> bool:
-    """Whether the output is finite and follows the input. A norm over one element, say, does not."""
+def _on_two_inputs(task: Task) -> list[tuple[torch.Tensor, torch.Tensor]] | None:
     try:
         instance = Instance(task)
         first = instance.run(instance.tensors)
         others = [-3 * a if a.is_floating_point() else a for a in instance.draw_arguments()]
         second = instance.run(others + instance.weights)
     except Exception:
+        return None
+    return [(a.double(), b.double()) for a, b in zip(first, second, strict=True)]
+
+
+def _is_sound(task: Task) -> bool:
+    """Whether the output is finite and follows the input. A norm over one element, say, does not."""
+    pairs = _on_two_inputs(task)
+    if pairs is None or not all(bool(a.isfinite().all()) for a, _ in pairs):
         return False
-    pairs = [(a.double(), b.double()) for a, b in zip(first, second, strict=True)]
-    finite = all(bool(a.isfinite().all()) for a, _ in pairs)
-    return finite and not all(torch.allclose(a, b, rtol=1e-3, atol=1e-5) for a, b in pairs)
+    if all(torch.allclose(a, b, atol=MOST_ROUNDING_NOISE) for a, b in pairs):
+        # Such a norm magnifies rounding errors, which must not pass for the input's effect.
+        pairs = _on_two_inputs(replace(task, dtype=torch.float64)) or pairs
+    return not all(torch.allclose(a, b, rtol=1e-3, atol=1e-5) for a, b in pairs)
 
 
 def fit(task: Task, cost: Cost, limit: Limit, fixed: set[str]) -> tuple[Sizes, Cost]:
