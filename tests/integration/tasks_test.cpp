@@ -162,7 +162,7 @@ TEST(Fitting, SaysWhenItCannotMeasureATask) {
 TEST(Fitting, DoesNotMakeASoundTaskDegenerate) {
     // Plain halving would leave one feature in each group, and an output of zeros or of rounding noise.
     for (const auto* forward :
-         {"x: F.group_norm(x, 1024)", "x: F.group_norm(x * 30, 1024, torch.ones(features))"}) {
+         {"x: F.group_norm(x, 1024)", "x: F.group_norm(x * 30, 1024, x.new_ones(features))"}) {
         const auto text =
             task_text(forward, "torch.rand(rows, features)") + "rows = 1000\nfeatures = 16384\n";
         const auto problem = lab().load(text, {.target = "cpu", .fit = Fit::Tiny});
