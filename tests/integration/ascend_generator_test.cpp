@@ -64,7 +64,7 @@ TEST(AscendGenerator, WorksInTheTilesOfItsQueues) {
 TEST(AscendGenerator, KeepsGeluWithinItsBound) {
     const auto problem =
         lab().load(task_text("x: F.gelu(x)", "torch.linspace(-12, 12, 1 << 14)"), {.target = "ascend-emu"});
-    const auto verdict = lab().verifier.verify(problem, source_for(problem, kBest), {Check::Paper, 4e-6}, {});
+    const auto verdict = lab().verifier.verify(problem, source_for(problem, kBest), {Check::Paper, 6e-7}, {});
     EXPECT_EQ(verdict.outcome(), Outcome::Feasible) << verdict.feedback();
 }
 

@@ -53,11 +53,12 @@ Expr power(const Expr& base, const Expr& exponent) {
 }
 
 /// The normal distribution's logit is nearly a cubic. With this minimax fit to it, x times the distribution
-/// is within 3.5e-6 for every x, and takes half of the vector calls that Ascend's Erf does.
+/// is within 7e-8 for every x. Fewer terms leave an error that a later norm can magnify too much.
 Expr gelu_by_logit(const Expr& x) {
     const auto square = x * x;
-    Expr slope = -2.34669613e-6;
-    for (const double coefficient : {6.38651804e-5, 2.28671996e-4, -7.28786462e-2, -1.59570405})
+    Expr slope = -3.61872825e-9;
+    for (const double coefficient :
+         {2.67293811e-7, -7.94622761e-6, 1.10555892e-4, 6.59094926e-5, -7.26678227e-2, -1.59576899})
         slope = slope * square + coefficient;
     return x / (exponential(slope * x) + 1.0);
 }

@@ -33,7 +33,7 @@ std::optional<std::string> unreplaced_skeleton(const ProjectFiles& files) {
         return std::nullopt;
     for (const auto& [description, unused] : files) {
         if (!description.ends_with(".json")) continue;
-        const std::string name = fs::path(description).stem();
+        std::string name = fs::path(description).stem();
         for (const auto& [path, text] : files) {
             if (const auto own = path.starts_with("op_kernel/") ? as_kernel_spells(name, text) : name;
                 own != name && path == "op_kernel/" + own + ".cpp")
