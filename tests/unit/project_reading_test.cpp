@@ -59,6 +59,15 @@ model_src = "class ModelNew: pass"
     EXPECT_EQ(snake_case("ThreeNNCustom"), "three_nn_custom");
 }
 
+TEST(Skeleton, IsNamedAfterTheOperatorAndNotItsFile) {
+    const auto with_kernel = [](const std::string& name) {
+        return ProjectFiles{{"pool_1d_custom.json", R"([{"op": "Pool1dCustom"}])"},
+                            {"op_kernel/" + name + ".cpp", "__global__ void " + name + "() {}"}};
+    };
+    EXPECT_EQ(unreplaced_skeleton(with_kernel("pool1d_custom")), std::nullopt);
+    EXPECT_EQ(unreplaced_skeleton(with_kernel("pool_1d_custom")), "pool1d_custom");
+}
+
 TEST(ReadCandidate, AFolderGivesItsSourcesAndOptions) {
     const auto folder = testing::scratch_folder();
     for (const auto* path : {"Op/op_host/op.cpp", "Op/op_kernel/op.cpp", "common/util.h",

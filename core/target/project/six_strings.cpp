@@ -31,9 +31,9 @@ std::string as_kernel_spells(const std::string& name, std::string_view kernel) {
 std::optional<std::string> unreplaced_skeleton(const ProjectFiles& files) {
     if (std::ranges::any_of(files, [](const auto& file) { return contains(file.second, "opInterface"); }))
         return std::nullopt;
-    for (const auto& [description, unused] : files) {
-        if (!description.ends_with(".json")) continue;
-        std::string name = fs::path(description).stem();
+    for (const auto& [file, description] : files) {
+        if (!file.ends_with(".json")) continue;
+        auto name = snake_case(operator_type(description, ""));
         for (const auto& [path, text] : files) {
             if (const auto own = path.starts_with("op_kernel/") ? as_kernel_spells(name, text) : name;
                 own != name && path == "op_kernel/" + own + ".cpp")
