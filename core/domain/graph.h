@@ -13,7 +13,8 @@ struct Operand {
     std::vector<std::string> tensors;  ///< names of values
     std::vector<double> numbers;
     std::string word;
-    std::vector<std::string> formulas;  ///< one for each number if any varies, written as a tensor's are
+    std::vector<std::string> formulas;   ///< one for each number if any varies, written as a tensor's are
+    std::vector<std::int64_t> integers;  ///< the numbers exactly, if Python has them all as `int` or `bool`
 };
 
 /// One call of a core ATen operator.

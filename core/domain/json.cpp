@@ -30,12 +30,14 @@ void to_json(Json& out, const Operand& operand) {
     out = {{"tensors", operand.tensors}, {"word", operand.word}, {"numbers", Json::array()}};
     for (const double number : operand.numbers) out["numbers"].push_back(fmt::format("{}", number));
     if (!operand.formulas.empty()) out["formulas"] = operand.formulas;
+    if (!operand.integers.empty()) out["integers"] = operand.integers;
 }
 
 void from_json(const Json& in, Operand& operand) {
     in.at("tensors").get_to(operand.tensors);
     in.at("word").get_to(operand.word);
     if (in.contains("formulas")) in.at("formulas").get_to(operand.formulas);
+    if (in.contains("integers")) in.at("integers").get_to(operand.integers);
     for (const auto& number : in.at("numbers")) {
         const auto text = number.get<std::string>();
         std::from_chars(text.data(), text.data() + text.size(), operand.numbers.emplace_back());
