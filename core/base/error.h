@@ -28,6 +28,12 @@ public:
     using Error::Error;
 };
 
+/// Other work on the machine kept a timing from being taken. It may well succeed later.
+class Disturbed : public EnvironmentError {
+public:
+    using EnvironmentError::EnvironmentError;
+};
+
 /// The work was asked to stop.
 class Cancelled : public Error {
 public:

@@ -15,6 +15,7 @@ struct Machine {
     std::int64_t l2_bytes = 0;
     std::int64_t last_level_bytes = 0;
     std::int64_t memory_bytes = 0;
+    std::string identity;  ///< differs on another computer, and with another share of this one
 };
 
 const Machine& this_machine();

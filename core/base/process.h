@@ -43,6 +43,9 @@ public:
 
     bool timed_out() const { return timed_out_; }
 
+    /// The session that the child and its descendants are in; 0 once they have ended.
+    pid_t session() const { return id_; }
+
     /// What the child has printed, up to a limit.
     const std::string& output() const { return output_; }
     void clear_output() { output_.clear(); }

@@ -80,6 +80,7 @@ struct Attempt {
     bool revoked = false;       ///< its pass was found to be false, and its verdict now says so
     bool is_outline = false;    ///< its bulk was left in the workspace; see `outline_of`
     std::string imported_from;  ///< the file or folder of the user's own kernel, if this attempt is that
+    int retimes = 0;  ///< the number of the attempt whose kernel this times again, at no cost to the budget
 
     bool by_hand() const { return author == kHandEdit; }
     std::string short_commit() const { return commit.substr(0, 8); }

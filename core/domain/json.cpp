@@ -62,7 +62,8 @@ RECORD(Gate, status, message)
 RECORD(PipeSpan, pipe, start_us, end_us, place)
 RECORD(Profile, bottleneck, shares, bytes, flops, diagnosis, line_cycles, timeline, figures)
 RECORD(SizeLatency, sizes, microseconds, bottleneck)
-RECORD(Latency, microseconds, low, high, kind, device, samples, profile, by_size, whole_call_us)
+RECORD(Latency, microseconds, low, high, kind, device, samples, profile, by_size, whole_call_us, machine,
+       is_disturbed)
 RECORD(Comparison, standing, speedup)
 RECORD(Finding, file, line, rule, message, is_warning)
 RECORD(Audit, status, message, model)
@@ -84,7 +85,8 @@ RECORD(Reward, raw, normalised, mean, deviation)
 RECORD(Usage, input_tokens, output_tokens, cost)
 RECORD(Dialogue, label, prompt, reply)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
-       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from)
+       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from,
+       retimes)
 #undef RECORD
 
 std::string dump(const Json& json, int indent) {

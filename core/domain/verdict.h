@@ -74,10 +74,14 @@ struct Latency {
     std::vector<SizeLatency> by_size;
 
     std::optional<double> whole_call_us;  ///< on a real device, with the host's share
+
+    std::string machine;        ///< tells computers of one `device` name apart, where that is known
+    bool is_disturbed = false;  ///< other work kept delaying the calls, so the times are only upper bounds
 };
 
-enum class Standing { Tie, Faster, Slower };
-constexpr auto enum_names(Standing) { return std::array{"tie", "faster", "slower"}; }
+/// Undecided means that the two could not be timed alike: the machine was busy, or was another machine.
+enum class Standing { Tie, Faster, Slower, Undecided };
+constexpr auto enum_names(Standing) { return std::array{"tie", "faster", "slower", "undecided"}; }
 
 /// A candidate against the best kernel so far, timed side by side.
 struct Comparison {
@@ -149,6 +153,9 @@ struct Verdict {
     bool is_new_best() const {
         return feasible() && (!comparison || comparison->standing == Standing::Faster);
     }
+
+    /// Feasible, but the machine was too busy to time it.
+    bool awaits_timing() const { return latency && latency->is_disturbed; }
 
     /// The failed gate's message.
     std::string feedback() const;

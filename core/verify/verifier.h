@@ -47,9 +47,6 @@ private:
     /// On trials, and at sizes, that nobody has seen. Gives their number.
     std::size_t confirm(const Problem& problem, Kernel& kernel);
 
-    void measure(Bench& bench, Kernel& kernel, const std::vector<Trials>& listed,
-                 const std::optional<Rival>& rival, Verdict& verdict) const;
-
     const Sandbox& sandbox_;
     Oracle& oracle_;
     std::stop_token stop_;

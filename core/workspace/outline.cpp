@@ -34,7 +34,8 @@ Attempt outline_of(const Attempt& attempt) {
             .redoes = attempt.redoes,
             .revoked = attempt.revoked,
             .is_outline = true,
-            .imported_from = attempt.imported_from};
+            .imported_from = attempt.imported_from,
+            .retimes = attempt.retimes};
 }
 
 }  // namespace evokernel
