@@ -11,11 +11,38 @@
 
 namespace evokernel {
 
-/// A KernelBench file, with the modules beside it that it imports.
+/// A file that the user lets a task read.
+struct PassedFile {
+    std::vector<std::string> names;  ///< relative to the task's folder, under "~/", or absolute
+    std::string base64;
+    bool operator==(const PassedFile&) const = default;
+};
+
+/// What a task was seen to reach for when it ran.
+struct TaskNeeds {
+    /// The hash of each file of a library that it loaded, by its path from Python's search path.
+    std::map<std::string, std::string> libraries;
+    std::vector<std::string> missing_files;  ///< named as passed files are; a listed folder ends in a slash
+    std::vector<std::string> missing_variables;
+};
+
+/// A KernelBench file, with all else that its answer depends on.
 struct TaskSource {
     std::string name;
     std::string text;
-    std::map<std::string, std::string> modules;  ///< relative path to text
+    std::map<std::string, std::string> modules;  ///< what it uses of the modules beside it, by relative path
+    std::vector<PassedFile> files;
+    std::map<std::string, std::string> variables;  ///< of the environment, passed by the user
+    std::vector<std::string> hidden;               ///< files and variables that the user has it go without
+    std::optional<TaskNeeds> needs;                ///< absent until it has run, and in records of release 0.1
+    std::string folder;                            ///< where it was just read from; never stored or sent
+};
+
+/// What the user lets into the sandbox, as typed.
+struct Passed {
+    std::vector<std::string> files;      ///< files or folders
+    std::vector<std::string> variables;  ///< NAME, or NAME=VALUE
+    std::vector<std::string> hidden;
 };
 
 enum class Fit { Tiny, Laptop, None };
@@ -38,6 +65,7 @@ struct TaskOptions {
     std::vector<VaryingSize> varying;
     std::string start;  ///< the path of the user's own kernel, to import as the first start point
     std::vector<std::string> baselines;  ///< the paths of files that each define a rival `ModelNew`
+    Passed passed;
 };
 
 /// A number among `forward`'s arguments, which candidates get as a constant.

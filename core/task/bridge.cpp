@@ -7,12 +7,12 @@
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
-#include "core/task/python_environment.h"
 
 namespace evokernel {
 namespace {
 
 constexpr Seconds kTimeLimit{600};
+constexpr auto kTaskFolder = "_/_/_/_/_/_/_/task";
 
 std::vector<std::string> bridge_environment(const PythonEnvironment& python, const fs::path& home,
                                             const fs::path& compile_cache, const Grant& grant) {
@@ -57,8 +57,13 @@ Bridge::Bridge(const Sandbox& sandbox, std::stop_token stop, Serves serves, Gran
       grant_(std::move(grant)),
       exchange_(paths::scratch()) {}
 
+const PythonEnvironment& Bridge::python() {
+    if (!python_) python_ = PythonEnvironment::find(stop_);
+    return *python_;
+}
+
 void Bridge::start() {
-    const auto python = PythonEnvironment::find(stop_);
+    const auto& python = this->python();
     const bool serves_tasks = serves_ == Serves::Tasks;
     const auto compile_cache = (serves_tasks ? paths::user_cache() : exchange_.path()) / "torch-compile";
     fs::create_directories(compile_cache / "tmp");
@@ -105,9 +110,14 @@ Bridge::Conversation Bridge::open(const Problem& problem, Json request, const st
 
 Bridge::Conversation::Conversation(Bridge& bridge, std::string task_name, Json request,
                                    const std::vector<fs::path>& files)
-    : bridge_(bridge), task_name_(std::move(task_name)), folder_(bridge.exchange_.path()) {
-    for (const auto& file : files) fs::copy_file(file, folder_.path() / file.filename());
-    request["folder"] = folder_.path();
+    : bridge_(bridge),
+      task_name_(std::move(task_name)),
+      root_(bridge.exchange_.path()),
+      folder_(root_.path() / kTaskFolder) {
+    fs::create_directories(folder_);
+    for (const auto& file : files) fs::copy_file(file, folder_ / file.filename());
+    request["root"] = root_.path();
+    request["folder"] = folder_;
     bridge_.process_->clear_output();
     bridge_.process_->send_line(dump(request));
 }

@@ -5,6 +5,7 @@
 #include "core/domain/json.h"
 #include "core/domain/problem.h"
 #include "core/execute/sandbox.h"
+#include "core/task/python_environment.h"
 
 namespace evokernel {
 
@@ -21,7 +22,7 @@ public:
         Json ask(const Json& message);
 
         /// Where the child writes its files.
-        const fs::path& folder() const { return folder_.path(); }
+        const fs::path& folder() const { return folder_; }
 
         /// Waits for the child to end, after its last answer.
         void finish();
@@ -33,7 +34,8 @@ public:
 
         Bridge& bridge_;
         std::string task_name_;
-        TemporaryFolder folder_;
+        TemporaryFolder root_;
+        fs::path folder_;  ///< deep in `root_`, so that the task's folder has parents
         bool finished_ = false;
     };
 
@@ -50,6 +52,8 @@ public:
     /// folder starts with copies of `files`.
     Conversation open(const Problem& problem, Json request, const std::vector<fs::path>& files = {});
 
+    const PythonEnvironment& python();
+
 private:
     void start();
 
@@ -59,6 +63,7 @@ private:
     Grant grant_;
     TemporaryFolder exchange_;
     std::vector<fs::path> shown_;
+    std::optional<PythonEnvironment> python_;
     std::optional<Process> process_;
 };
 

@@ -14,13 +14,23 @@ namespace {
 constexpr auto kProbe = R"(
 import importlib.util, os, sys
 sys.path = [path for path in sys.path if os.path.exists(path)]
+version = [sys.version]
 for name in ("torch", "numpy"):
-    importlib.util.find_spec(name) or sys.exit(f"it has no {name}")
+    found = importlib.util.find_spec(name) or sys.exit(f"it has no {name}")
+    for folder in found.submodule_search_locations or ():
+        version += [open(file).read() for file in [folder + "/version.py"] if os.path.exists(file)]
 prefixes = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable))}
-os.write(3, "\n".join([sys.executable, ":".join(sys.path), ":".join(prefixes), ""]).encode())
+os.write(3, "\n".join([sys.executable, ":".join(sys.path), ":".join(prefixes), ascii(version), ""]).encode())
 )";
 
-fs::path chosen_interpreter() {
+std::vector<fs::path> path_list(const std::string& text) {
+    const auto parts = split(text, ':');
+    return {parts.begin(), parts.end()};
+}
+
+}  // namespace
+
+fs::path PythonEnvironment::chosen_interpreter() {
     auto named = environment_variable("EVOKERNEL_PYTHON");
     if (named.empty()) {
         auto own = paths::user_data() / "python/bin/python";
@@ -29,13 +39,6 @@ fs::path chosen_interpreter() {
     }
     return contains(named, "/") ? fs::absolute(named) : paths::find_on_path(named).value_or(named);
 }
-
-std::vector<fs::path> path_list(const std::string& text) {
-    const auto parts = split(text, ':');
-    return {parts.begin(), parts.end()};
-}
-
-}  // namespace
 
 PythonEnvironment PythonEnvironment::find(const std::stop_token& stop) {
     const auto interpreter = chosen_interpreter();
@@ -57,8 +60,9 @@ PythonEnvironment PythonEnvironment::find(const std::stop_token& stop) {
     const auto executable = probe.read_line(limit);
     const auto packages = probe.read_line(limit);
     const auto prefixes = probe.read_line(limit);
-    if (probe.wait(limit) != 0 || !prefixes) throw unusable(trim(probe.output()));
-    return {*executable, path_list(*packages), path_list(*prefixes)};
+    const auto version = probe.read_line(limit);
+    if (probe.wait(limit) != 0 || !version) throw unusable(trim(probe.output()));
+    return {*executable, path_list(*packages), path_list(*prefixes), *version};
 }
 
 }  // namespace evokernel

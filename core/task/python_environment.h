@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <string>
 #include <vector>
 
 #include "core/base/files.h"
@@ -12,9 +13,13 @@ struct PythonEnvironment {
     fs::path interpreter;
     std::vector<fs::path> packages;  ///< its module search path
     std::vector<fs::path> prefixes;
+    std::string version;  ///< changes with that of Python, PyTorch or NumPy
 
     /// EVOKERNEL_PYTHON, else the private environment of `evokernel setup`, else `python3`.
     static PythonEnvironment find(const std::stop_token& stop);
+
+    /// The same interpreter, whether or not it has PyTorch.
+    static fs::path chosen_interpreter();
 };
 
 }  // namespace evokernel
