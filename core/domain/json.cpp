@@ -70,9 +70,9 @@ RECORD(Comparison, standing, speedup)
 RECORD(Finding, file, line, rule, message, is_warning)
 RECORD(Audit, status, message, model)
 RECORD(WrongElement, index, expected, actual, error)
-RECORD(Mismatch, trial, tensor, shape, wrong, worst, first, map)
+RECORD(Mismatch, trial, tensor, shape, wrong, worst, first, map, inputs)
 RECORD(Verdict, settings, anti_hack, compile, correctness, latency, comparison, warnings, sandbox,
-       failed_part, findings, audit, mismatch, host, modelled)
+       failed_part, findings, audit, mismatch, host, modelled, is_shrunken, at_written_sizes)
 RECORD(OtherBaseline, name, hash, microseconds, failure)
 RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_note, page_faults, device,
        is_complete, others, by_size, sizes, precision)

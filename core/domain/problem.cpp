@@ -5,8 +5,16 @@ namespace evokernel {
 std::int64_t Problem::bytes() const {
     std::int64_t total = 0;
     for (const auto& tensor : inputs) total += tensor.bytes();
-    for (const auto& tensor : outputs) total += tensor.bytes();
+    for (const auto& tensor : outputs) total += tensor.role == TensorRole::ChangedBuffer ? 0 : tensor.bytes();
     return total;
+}
+
+std::optional<std::size_t> Problem::input_under(const TensorSpec& output) const {
+    if (output.role != TensorRole::ChangedBuffer) return std::nullopt;
+    const auto is_it = [&](const auto& input) {
+        return input.role == TensorRole::Weight && input.name == output.name;
+    };
+    return std::ranges::find_if(inputs, is_it) - inputs.begin();
 }
 
 std::string Problem::describe_sizes() const {

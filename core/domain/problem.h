@@ -110,6 +110,9 @@ struct Problem {
     /// What any kernel must read and write.
     std::int64_t bytes() const;
 
+    /// The place in `inputs` of the weight whose memory `output` shares, if it is a changed buffer.
+    std::optional<std::size_t> input_under(const TensorSpec& output) const;
+
     /// "rows=1024 (written 4096), columns=512".
     std::string describe_sizes() const;
 

@@ -31,9 +31,10 @@ Shape dense_strides(const Shape& shape);
 /// "[4, 128]".
 std::string format_shape(const Shape& shape);
 
-enum class TensorRole { Argument, Weight, Result, ChangedArgument };
+/// A changed buffer is an output in the same memory as the weight of its name.
+enum class TensorRole { Argument, Weight, Result, ChangedArgument, ChangedBuffer };
 constexpr auto enum_names(TensorRole) {
-    return std::array{"argument", "weight", "result", "changed argument"};
+    return std::array{"argument", "weight", "result", "changed argument", "changed buffer"};
 }
 
 struct TensorSpec {

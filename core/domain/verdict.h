@@ -128,6 +128,8 @@ struct Mismatch {
     /// The output as rows by its last axis, shrunk. A cell is '.' if it is right, '1' to '9' as more of it is
     /// wrong, 'N' if that is mostly NaN or infinite, and 'U' if it is mostly unwritten.
     std::vector<std::string> map;
+
+    std::vector<std::string> inputs;  ///< what each argument holds behind the first wrong element
 };
 
 struct Verdict {
@@ -145,6 +147,9 @@ struct Verdict {
     std::optional<Mismatch> mismatch;
     std::string host;                 ///< where it was verified; empty for this machine
     std::optional<Latency> modelled;  ///< beside a real device's latency, its emulator's at the same sizes
+
+    bool is_shrunken = false;  ///< the trials ran at smaller sizes than the task's own
+    Gate at_written_sizes;     ///< the one check there, which only some shrunken verdicts get
 
     Outcome outcome() const;
     bool feasible() const { return outcome() == Outcome::Feasible; }

@@ -16,7 +16,7 @@ volatile sig_atomic_t tensors_off_limits = 0;
 using Message = std::array<char, 512>;
 
 void describe_access(Message& message, const char* address) {
-    for (const auto& [name, begin, bytes, writable] : *known_regions) {
+    for (const auto& [name, begin, bytes, writable, also_input] : *known_regions) {
         const char* end = begin + bytes;
         if (address >= begin && address < end && tensors_off_limits != 0) {
             std::snprintf(message.data(), message.size(),

@@ -11,6 +11,8 @@ struct Region {
     char* begin;
     std::size_t bytes;
     bool writable;
+    int also_input =
+        -1;  ///< for a changed buffer, which arrives holding its value, its place among the inputs
 };
 
 struct DeviceReport {

@@ -47,7 +47,7 @@ std::string next_order() {
 class Buffers {
 public:
     /// A negative `memory` stands for zeros, which take no room until they are written.
-    void* map(const char* name, int memory, bool writable, const Placement& place) {
+    void* map(const char* name, int memory, bool writable, const Placement& place, int also_input) {
         constexpr int kUnbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
         auto* reserved = static_cast<char*>(
             mmap(nullptr, place.pages_bytes + 2 * kGuardBytes, PROT_NONE, kUnbacked, -1, 0));
@@ -58,7 +58,8 @@ public:
             end_with(std::string("fault there is no room for ") + name);
         }
         pages_.emplace_back(reserved + kGuardBytes, place.pages_bytes);
-        return regions_.emplace_back(Region{name, pages_.back().data() + place.lead, place.bytes, writable})
+        return regions_
+            .emplace_back(Region{name, pages_.back().data() + place.lead, place.bytes, writable, also_input})
             .begin;
     }
 
@@ -87,11 +88,14 @@ private:
 
 class Runner {
 public:
-    explicit Runner(std::span<char*> arguments) : input_count_(std::stoul(arguments[5])) {
+    explicit Runner(std::span<char*> arguments) {
         std::istringstream sizes(arguments[4]);
         for (std::int64_t size = 0; sizes >> size;) sizes_.push_back(size);
         for (std::size_t i = 6; i + 1 < arguments.size(); i += 2)
             tensors_.push_back({arguments[i], std::stoul(arguments[i + 1])});
+        std::istringstream inputs(arguments[5]);
+        inputs >> input_count_;
+        for (auto& output : std::span(tensors_).subspan(input_count_)) inputs >> output.also_input;
         report_crashes(buffers_.regions());
         if (arguments[2] != std::string_view("-")) {
             device_ = static_cast<const Device*>(dlsym(load_library(arguments[2]), kDeviceSymbol));
@@ -126,6 +130,7 @@ private:
     struct Tensor {
         const char* name;
         std::size_t bytes;
+        int also_input = -1;
     };
 
     void say_ready() {
@@ -144,15 +149,16 @@ private:
     }
 
     void map_buffers() {
-        const auto map = [&](const char* name, int memory, const Placement& place) {
-            return buffers_.map(name, estimates_ ? -1 : memory, memory != kInputMemory, place);
+        const auto map = [&](const char* name, int memory, const Placement& place, int also_input = -1) {
+            return buffers_.map(name, estimates_ ? -1 : memory, memory != kInputMemory, place, also_input);
         };
         Placement previous;
-        for (const auto& [name, bytes] : tensors_) {
+        for (const auto& [name, bytes, also_input] : tensors_) {
             const bool is_input = inputs_.size() < input_count_;
             previous = place(!is_input && outputs_.empty() ? 0 : previous.end(), bytes);
             (is_input ? inputs_ : outputs_)
-                .push_back(map(name, is_input ? kInputMemory : kOutputMemory, previous));
+                .push_back(map(name, is_input ? kInputMemory : kOutputMemory, previous, also_input));
+            if (also_input >= 0) inputs_.at(also_input) = outputs_.back();
         }
         workspace_ = map("the workspace", kWorkspaceMemory, place(0, workspace_bytes_));
     }
@@ -182,7 +188,7 @@ private:
         return std::to_string(report.microseconds * 1e3);
     }
 
-    std::size_t input_count_;
+    std::size_t input_count_ = 0;
     std::vector<Tensor> tensors_;
     Buffers buffers_;
     Run run_ = nullptr;

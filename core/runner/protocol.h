@@ -6,9 +6,10 @@
 
 // The runner loads one candidate and calls it on memory that the verifier shares. It never sees an answer.
 //
-//   evokernel-runner CANDIDATE DEVICE|- DEVICE_SETTINGS SIZES INPUT_COUNT [NAME BYTES]...
+//   evokernel-runner CANDIDATE DEVICE|- DEVICE_SETTINGS SIZES INPUTS [NAME BYTES]...
 //
 // SIZES is one argument: the values of the sizes that vary, with spaces between, or else 0.
+// INPUTS is one too: their count, then for each output the input whose memory it shares, or -1.
 //
 // Lines on the channel:
 //   runner:    ready WORKSPACE_BYTES

@@ -22,12 +22,20 @@ struct Expectation {
     Bytes high;
     double relative = 0;
     double absolute = 0;
+    Bytes open;               ///< a byte for each element, set where any value passes; may be empty
+    bool nan_passes = false;  ///< in place of any value
+
+    /// For positions in a ranking, an int32 for each position of each row; may be empty. Those of one group
+    /// are tied, and may come in any order.
+    Bytes tie_groups;
+    std::int64_t rows = 0;
 };
 
 /// One set of inputs, with its answers.
 struct Trial {
     std::string name;
     bool typical = false;  ///< drawn as the task draws its inputs, and so fit for timing
+    bool is_edge = false;  ///< has values that a kernel may take a slow path for, such as NaN
     std::vector<Bytes> inputs;
     std::vector<Expectation> outputs;
     std::shared_ptr<const Problem> call;  ///< the problem at this trial's sizes

@@ -88,6 +88,10 @@ void Arena::prepare(const Trial& trial) {
     fill(output_memory_.bytes().first(end_of(outputs_)), poison_);
     for (std::size_t i = 0; i < inputs_.size(); ++i)
         copy(trial.inputs[i], buffer_in(input_memory_, inputs_[i]));
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        if (const auto input = trial.call->input_under(trial.call->outputs[i]))
+            copy(trial.inputs[*input], buffer_in(output_memory_, outputs_[i]));
+    }
 }
 
 std::optional<std::string> Arena::judge(const Trial& trial, Mismatch* details) const {

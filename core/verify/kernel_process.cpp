@@ -26,6 +26,15 @@ std::string sizes_argument(const Problem& call) {
     return values.empty() ? "0" : join(values, " ");
 }
 
+std::string inputs_argument(const Problem& problem) {
+    auto text = std::to_string(problem.inputs.size());
+    for (const auto& output : problem.outputs) {
+        const auto input = problem.input_under(output);
+        text += input ? fmt::format(" {}", *input) : " -1";
+    }
+    return text;
+}
+
 Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& library,
                std::vector<int> descriptors) {
     const auto& target = find_target(problem.target);
@@ -36,10 +45,9 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
         device = paths::helper("libevokernel_device.so");
         chip << card->flush_bytes << ':' << target.accelerator->toolkit()->runtime;
     }
-    std::vector<std::string> arguments{
-        paths::helper("evokernel-runner"), library,
-        device.empty() ? "-" : device,     chip.str(),
-        sizes_argument(problem),           std::to_string(problem.inputs.size())};
+    std::vector<std::string> arguments{paths::helper("evokernel-runner"), library,
+                                       device.empty() ? "-" : device,     chip.str(),
+                                       sizes_argument(problem),           inputs_argument(problem)};
     const auto add = [&](std::string_view side, const std::vector<TensorSpec>& tensors) {
         for (const auto& tensor : tensors) {
             arguments.insert(arguments.end(), {fmt::format("{} `{}`", side, identifier_from(tensor.name)),

@@ -48,6 +48,7 @@ public:
             make_room(regions, i);
             prepare(regions[i], buffers_[i]);
             (regions[i].writable ? outputs : inputs).push_back(buffers_[i].data());
+            if (regions[i].also_input >= 0) inputs.at(regions[i].also_input) = buffers_[i].data();
         }
         const auto timing = runtime_->time(
             [&](void* stream) { run(inputs.data(), outputs.data(), sizes, outputs.back(), stream); }, flush_,
@@ -80,11 +81,12 @@ private:
                       region.name + " (" + std::to_string(region.bytes) + " bytes)"};
     }
 
-    /// The verifier has filled what is writable with one byte, which it looks for afterwards.
+    /// The verifier has filled what holds no values with one byte, which it looks for afterwards.
     void prepare(const Region& region, Buffer& buffer) {
-        buffer.poison = region.writable && region.bytes > 0 ? region.begin[0] : kNotANumber;
+        const bool has_values = !region.writable || region.also_input >= 0;
+        buffer.poison = !has_values && region.bytes > 0 ? region.begin[0] : kNotANumber;
         runtime_->fill(buffer.memory, buffer.poison, region.bytes + 2 * kSlackBytes);
-        if (!region.writable && region.bytes > 0) runtime_->upload(buffer.data(), region.begin, region.bytes);
+        if (has_values && region.bytes > 0) runtime_->upload(buffer.data(), region.begin, region.bytes);
     }
 
     void check_slack(const Region& region, const Buffer& buffer) {

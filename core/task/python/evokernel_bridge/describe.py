@@ -76,12 +76,14 @@ def _form(value: object) -> str:
 def _signature(instance: Instance) -> Message:
     with torch.device(instance.device):
         outputs = instance.run(instance.tensors)
-    result_count = len(outputs) - len(instance.changed)
+    result_count = len(outputs) - len(instance.changed) - len(instance.changed_buffers)
     input_names = instance.argument_names + [slot.name for slot in instance.slots]
     input_roles = ["argument"] * len(instance.arguments) + ["weight"] * len(instance.weights)
     output_names = ["result"] if result_count == 1 else [f"result{i}" for i in range(result_count)]
     output_names += [instance.argument_names[i] for i in instance.changed]
     output_roles = ["result"] * result_count + ["changed argument"] * len(instance.changed)
+    output_names += [instance.slots[i].name for i in instance.changed_buffers]
+    output_roles += ["changed buffer"] * len(instance.changed_buffers)
     for name, tensor in zip(input_names + output_names, instance.tensors + outputs, strict=True):
         if dtype_name(tensor.dtype) not in DTYPES:
             raise TaskError(f"`{name}` is of type {dtype_name(tensor.dtype)}, which kernels cannot be given")

@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from .instance import Instance
-
-_STATISTICS = ("running_mean", "running_var")
+from .instance import STATISTICS, Instance
 
 
 def _uniform_like(tensor: Tensor, low: float, high: float) -> Tensor:
@@ -51,10 +49,9 @@ def fresh_arguments(instance: Instance) -> list[Tensor]:
 def random_weights(instance: Instance) -> list[Tensor]:
     """Every weight moves, those that start at zero too. Buffers that are masks stay."""
     moved: dict[int, Tensor] = {}
-    for slot, weight in zip(instance.slots, instance.weights, strict=True):
-        if weight.is_floating_point() and (
-            slot.is_parameter or slot.key in _STATISTICS or not _is_mask(weight)
-        ):
+    for place, (slot, weight) in enumerate(zip(instance.slots, instance.weights, strict=True)):
+        is_state = slot.key in STATISTICS or place in instance.changed_buffers
+        if weight.is_floating_point() and (slot.is_parameter or is_state or not _is_mask(weight)):
             value = (
                 weight * _uniform_like(weight, 0.5, 1.5) if weight.any() else _uniform_like(weight, -0.5, 0.5)
             )

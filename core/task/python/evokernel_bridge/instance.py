@@ -17,6 +17,8 @@ from .hollow import Hollow
 from .sizes import Sizes
 from .task import Task
 
+STATISTICS = ("running_mean", "running_var", "num_batches_tracked")
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -26,6 +28,7 @@ class Slot:
     store: dict[str, Any]
     key: str
     is_parameter: bool
+    is_layer_state: bool  # a norm's statistic or a parametrised weight, which PyTorch's own layers keep up
 
 
 class Position(int):
@@ -38,6 +41,16 @@ def seed_everything(seed: int) -> None:
     numpy.random.seed(seed % 2**32)
 
 
+def _is_layer_state(module: nn.Module, key: str) -> bool:
+    if isinstance(module, nn.modules.batchnorm._NormBase):
+        return key in STATISTICS
+    return any(key + ending in module._parameters for ending in ("_g", "_orig"))
+
+
+def _differs(tensor: Tensor, other: Tensor) -> bool:
+    return not torch.equal(tensor, other) and not torch.equal(tensor.nan_to_num(), other.nan_to_num())
+
+
 def weight_slots(model: nn.Module) -> list[Slot]:
     """Every entry of the state_dict in its order, then other buffers and tensor attributes by name."""
     slots: dict[str, Slot] = {}
@@ -47,7 +60,9 @@ def weight_slots(model: nn.Module) -> list[Slot]:
             for key, value in store.items():
                 if isinstance(value, Tensor):
                     name = f"{path}.{key}" if path else key
-                    slots[name] = Slot(name, store, key, store is module._parameters)
+                    slots[name] = Slot(
+                        name, store, key, store is module._parameters, _is_layer_state(module, key)
+                    )
     saved = [slots.pop(name) for name in model.state_dict() if name in slots]
     return saved + [slots[name] for name in sorted(slots)]
 
@@ -117,7 +132,11 @@ class Instance:
         self.arguments = self._tensors_of(arguments)
         self.weights = self._converted([slot.store[slot.key] for slot in self.slots])
         self.returned: Any = None  # what the last run returned, with each tensor's position in its place
-        self.changed: list[int] = []  # the arguments that the last run changed in place
+        # What any run so far has changed, by its place among the arguments or the slots.
+        self.changed: list[int] = []
+        self.changed_buffers: list[int] = []
+        self.rebound_buffers: list[int] = []  # those of them that got a new tensor
+        self._has_run = False
 
     def _draw(self) -> list[Any]:
         with blaming_task("calling `get_inputs`", self.task.files):
@@ -170,21 +189,41 @@ class Instance:
             for slot, original in zip(self.slots, originals, strict=True):
                 slot.store[slot.key] = original
 
-    def run(self, tensors: Sequence[Tensor]) -> list[Tensor]:
-        """The results, then the new value of each changed argument. `tensors` are left as they are."""
+    def _written_unseen(self, given: Sequence[Tensor], copies: Sequence[Tensor]) -> set[int]:
+        """A write through `.data` shows only in the values. It is looked for once."""
+        if self._has_run or any(type(copy) is not Tensor or copy.is_meta for copy in copies):
+            return set()
+        self._has_run = True
+        keys = [""] * len(self.arguments) + [slot.key for slot in self.slots]
+        return {i for i, key in enumerate(keys) if key not in STATISTICS and _differs(copies[i], given[i])}
+
+    def _note_changes(self, written: set[int], copies: Sequence[Tensor], kept: Sequence[Any]) -> None:
+        """`forward` has written to some of `copies`, and has left `kept` in the slots."""
         count = len(self.arguments)
-        arguments = [tensor.clone() for tensor in tensors[:count]]
-        weights = [
-            tensor if slot.is_parameter else tensor.clone()
-            for slot, tensor in zip(self.slots, tensors[count:], strict=True)
-        ]
-        versions = [argument._version for argument in arguments]
+        rebound = {
+            i
+            for i, (new, old) in enumerate(zip(kept, copies[count:], strict=True))
+            if new is not old and isinstance(new, Tensor) and (new.shape, new.dtype) == (old.shape, old.dtype)
+        }
+        own = {i for i, slot in enumerate(self.slots) if not slot.is_layer_state}
+        self.changed = sorted({*self.changed, *(i for i in written if i < count)})
+        self.rebound_buffers = sorted({*self.rebound_buffers, *(rebound & own)})
+        in_place = {i for i in own if count + i in written and kept[i] is copies[count + i]}
+        self.changed_buffers = sorted({*self.changed_buffers, *self.rebound_buffers, *in_place})
+
+    def run(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+        """The results, then the new value of each changed argument and buffer. `tensors` stay as they are."""
+        copies = [tensor.clone() for tensor in tensors]
+        arguments, weights = copies[: len(self.arguments)], copies[len(self.arguments) :]
+        versions = [copy._version for copy in copies]
         with self.using_weights(weights), blaming_task("calling `forward`", self.task.files):
             returned = self.model(*self.call_arguments(arguments))
-        self.changed = [i for i, argument in enumerate(arguments) if argument._version != versions[i]]
+            kept = [slot.store.get(slot.key) for slot in self.slots]
+        written = {i for i, copy in enumerate(copies) if copy._version != versions[i]}
+        self._note_changes(written | self._written_unseen(tensors, copies), copies, kept)
         results = [leaf for leaf in pytree.tree_leaves(returned) if isinstance(leaf, Tensor)]
         positions = (Position(i) for i in range(len(results)))
         self.returned = pytree.tree_map_only(Tensor, lambda _: next(positions), returned)
-        if not results and not self.changed:
+        if not results and not self.changed and not self.changed_buffers:
             raise TaskError("`forward` returns no tensor and changes none")
-        return results + [arguments[i] for i in self.changed]
+        return results + [arguments[i] for i in self.changed] + [kept[i] for i in self.changed_buffers]

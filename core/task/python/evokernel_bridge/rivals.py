@@ -50,7 +50,9 @@ def _fault(
 
 def _check(model: nn.Module, instance: Instance) -> str | None:
     rival = copy.copy(instance)
-    rival.model, rival.slots = model, []
+    rival.model, rival.slots = model, weight_slots(model)
+    rival.changed_buffers, rival.rebound_buffers = [], []
+    its_weights = [slot.store[slot.key] for slot in rival.slots]
     oracle = Oracle(instance)
     own = instance.draw_arguments()
     for name, arguments in (
@@ -62,7 +64,11 @@ def _check(model: nn.Module, instance: Instance) -> str | None:
         native = instance.run(tensors)
         if arguments is not own and not all(bool(output.isfinite().all()) for output in native):
             continue  # outside the task's domain
-        if fault := _fault(rival.run(arguments), native, oracle.expect(tensors, native)):
+        outputs = rival.run(arguments + its_weights)
+        # It may keep its state in any form.
+        outputs = outputs[: len(outputs) - len(rival.changed_buffers)]
+        count = len(native) - len(instance.changed_buffers)
+        if fault := _fault(outputs, native[:count], oracle.expect(tensors, native)[:count]):
             return f"on {name} with random weights, {fault}" if instance.weights else f"on {name}, {fault}"
     return None
 

@@ -12,7 +12,7 @@ from ..channel import Message
 from ..errors import cause_of, locate
 from ..graph import dtype_name
 from ..hollow import Hollow, has_values
-from ..instance import Instance
+from ..instance import Instance, weight_slots
 from ..task import Task
 from . import by_definition, by_model
 from .binding import Binding
@@ -105,6 +105,13 @@ class _Wiring:
         changed = [
             arguments[spec["name"]] for spec in self.request["outputs"] if spec["role"] == "changed argument"
         ]
+        kept = {slot.name: slot.store[slot.key] for slot in weight_slots(model)}
+        for name in (spec["name"] for spec in self.request["outputs"] if spec["role"] == "changed buffer"):
+            if name not in kept:
+                raise run_time_failure(
+                    f"the task changes its buffer `{name}`, and ModelNew has none of that name"
+                )
+            changed.append(kept[name])
         return [leaf for leaf in pytree.tree_leaves(returned) if isinstance(leaf, Tensor)] + changed
 
     def _execute(self, function: str, *arguments: Any) -> None:
