@@ -84,7 +84,10 @@ void print_export(const Arguments& arguments, const Exported& exported) {
                 {"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
                 {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
                 {"device", or_null(latency.has_value(), [&] { return latency->device; })},
-                {"speedup", or_null(kernel.baseline.has_value(), [&] { return kernel.baseline->speedup(); })},
+                {"speedup", or_null(kernel.baseline && kernel.baseline->speedup(),
+                                    [&] { return *kernel.baseline->speedup(); })},
+                {"kernel_speedup",
+                 or_null(kernel.baseline.has_value(), [&] { return kernel.baseline->kernel_speedup(); })},
                 {"notes", kernel.notes},
                 {"files", exported.files}});
 }

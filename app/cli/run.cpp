@@ -37,7 +37,8 @@ struct Result {
     double gain_over(const Attempt& other) const {
         return other.verdict.latency->microseconds / best->verdict.latency->microseconds;
     }
-    bool counts_in_headline() const { return baseline != nullptr && !degenerate; }
+    std::optional<double> speedup() const { return baseline != nullptr ? baseline->speedup() : std::nullopt; }
+    bool counts_in_headline() const { return speedup() && !degenerate; }
 
     void conclude(const CheckSettings& check) {
         if (record != nullptr) {
@@ -58,8 +59,7 @@ struct Result {
 
 std::optional<double> mean_speedup(const std::vector<Result>& results) {
     double logs = 0;
-    for (const auto& result : results)
-        logs += result.counts_in_headline() ? std::log(result.baseline->speedup()) : 0;
+    for (const auto& result : results) logs += result.counts_in_headline() ? std::log(*result.speedup()) : 0;
     const auto count = std::ranges::count_if(results, &Result::counts_in_headline);
     return count == 0 ? std::nullopt : std::optional(std::exp(logs / static_cast<double>(count)));
 }
@@ -73,7 +73,7 @@ void print_details(const Result& r) {
                                r.gain_over(*r.imported), describe_result(r.imported->verdict)));
     }
     if (r.baseline != nullptr) {
-        if (!r.baseline->by_size.empty() || !r.baseline->others.empty())
+        if (!r.baseline->by_size.empty() || !r.baseline->others.empty() || !r.baseline->module_note.empty())
             print_line(fmt::format("\n{}: {}", label, describe_baseline(*r.baseline)));
     } else if (const auto& by_size = r.best->verdict.latency->by_size; !by_size.empty()) {
         print_line(fmt::format("\n{}: the best is the geometric mean of:", label));
@@ -89,10 +89,13 @@ Json sizes_json(const Result& r) {
     const auto& by_size = r.best->verdict.latency->by_size;
     for (std::size_t i = 0; i < by_size.size(); ++i) {
         const auto* at = r.baseline != nullptr ? &r.baseline->by_size.at(i) : nullptr;
+        const bool is_timed = at != nullptr && at->module_us;
         list.push_back({{"sizes", by_size[i].sizes},
                         {"best_us", at != nullptr ? at->kernel_us : by_size[i].microseconds},
                         {"baseline_us", or_null(at != nullptr, [&] { return at->fastest_us(); })},
-                        {"speedup", or_null(at != nullptr, [&] { return at->speedup(); })}});
+                        {"module_us", or_null(is_timed, [&] { return *at->module_us; })},
+                        {"speedup", or_null(is_timed, [&] { return *at->speedup(); })},
+                        {"kernel_speedup", or_null(at != nullptr, [&] { return at->kernel_speedup(); })}});
     }
     return list;
 }
@@ -111,7 +114,9 @@ Json result_json(const Result& r) {
         {"first_feasible_us", or_null(solved, [&] { return r.first->verdict.latency->microseconds; })},
         {"best_us", or_null(solved, [&] { return r.best_us(); })},
         {"baseline_us", or_null(compared, [&] { return r.baseline->fastest_us(); })},
-        {"speedup", or_null(compared, [&] { return r.baseline->speedup(); })},
+        {"module_us", or_null(r.speedup().has_value(), [&] { return *r.baseline->module_us; })},
+        {"speedup", or_null(r.speedup().has_value(), [&] { return *r.speedup(); })},
+        {"kernel_speedup", or_null(compared, [&] { return r.baseline->kernel_speedup(); })},
         {"baseline", or_null(compared, [&] { return encode(*r.baseline); })},
         {"fastest_baseline", or_null(compared, [&] { return r.baseline->fastest().first; })},
         {"varying", or_null(loaded, [&] { return varying_json(r.record->problem); })},
@@ -133,9 +138,9 @@ std::vector<std::string> result_row(const Result& r) {
             r.target,
             attempts,
             fmt::format("{} {}", format_duration(r.best_us()), name_of(first.kind)),
-            r.baseline != nullptr ? fmt::format("{:.2f}x{}", r.baseline->speedup(),
-                                                r.counts_in_headline() ? "" : " (degenerate)")
-                                  : "-",
+            r.speedup()
+                ? fmt::format("{:.2f}x{}", *r.speedup(), r.counts_in_headline() ? "" : " (degenerate)")
+                : "-",
             fmt::format("{:.1f}x", r.gain_over(*r.first)),
             r.best->short_commit(),
             r.stop_reason};

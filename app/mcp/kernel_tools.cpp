@@ -251,7 +251,9 @@ Json KernelTools::compare_with_pytorch(const Json& arguments) {
             "that needs a feasible kernel with a measured latency; modelled ones are never compared with "
             "PyTorch");
     auto object = encode(*record.baseline);
-    object["speedup"] = record.baseline->speedup();
+    const auto speedup = record.baseline->speedup();
+    object["speedup"] = speedup ? Json(*speedup) : Json();
+    object["kernel_speedup"] = record.baseline->kernel_speedup();
     return object;
 }
 

@@ -75,7 +75,7 @@ RECORD(Verdict, settings, anti_hack, compile, correctness, latency, comparison, 
        failed_part, findings, audit, mismatch, host, modelled, is_shrunken, at_written_sizes)
 RECORD(OtherBaseline, name, hash, microseconds, failure)
 RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_note, page_faults, device,
-       is_complete, others, by_size, sizes, precision)
+       is_complete, others, by_size, sizes, precision, module_us, module_note)
 RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author)

@@ -178,7 +178,9 @@ struct OtherBaseline {
 struct Baseline {
     std::string problem;
     std::string commit;
-    double kernel_us = 0;
+    double kernel_us = 0;             ///< the bare kernel's, with no Python around it
+    std::optional<double> module_us;  ///< a call of the exported `ModelNew`, from Python like its rivals
+    std::string module_note;          ///< what was switched off in all the models, or why there is no time
     double eager_us = 0;
     std::optional<double> compiled_us;
     std::string compiled_note;  ///< the vector instructions that torch.compile used, or why it was not timed
@@ -194,7 +196,12 @@ struct Baseline {
     /// The fastest baseline's name and time.
     std::pair<std::string, double> fastest() const;
     double fastest_us() const { return fastest().second; }
-    double speedup() const { return fastest_us() / kernel_us; }
+    double kernel_speedup() const { return fastest_us() / kernel_us; }
+
+    /// What a user of the export gets. Absent where the module was not timed.
+    std::optional<double> speedup() const {
+        return module_us ? std::optional(fastest_us() / *module_us) : std::nullopt;
+    }
 };
 
 }  // namespace evokernel

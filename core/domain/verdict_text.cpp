@@ -6,8 +6,9 @@ namespace evokernel {
 namespace {
 
 std::string describe_times(const Baseline& baseline) {
-    auto text =
-        fmt::format("kernel {}, eager {}, torch.compile {}", format_duration(baseline.kernel_us),
+    auto text = baseline.module_us ? fmt::format("ModelNew {}, ", format_duration(*baseline.module_us)) : "";
+    text +=
+        fmt::format("bare kernel {}, eager {}, torch.compile {}", format_duration(baseline.kernel_us),
                     format_duration(baseline.eager_us),
                     baseline.compiled_us ? format_duration(*baseline.compiled_us) : baseline.compiled_note);
     if (baseline.compiled_us && baseline.sizes.empty()) text += fmt::format(" ({})", baseline.compiled_note);
@@ -16,6 +17,12 @@ std::string describe_times(const Baseline& baseline) {
             text += fmt::format(", {} {}", other.name, format_duration(*other.microseconds));
     }
     return text;
+}
+
+std::string describe_factor(const Baseline& baseline) {
+    const auto speedup = baseline.speedup();
+    return speedup ? fmt::format("{:.2f}x", *speedup)
+                   : fmt::format("the bare kernel is {:.2f}x", baseline.kernel_speedup());
 }
 
 }  // namespace
@@ -75,12 +82,16 @@ std::string describe_audit(const Audit& audit) {
 
 std::string describe_baseline(const Baseline& baseline) {
     auto text = fmt::format(
-        "{:.2f}x {}, side by side on {}{}: {}", baseline.speedup(),
+        "{} {}, side by side on {}{}: {}", describe_factor(baseline),
         baseline.others.empty() ? "PyTorch" : "the fastest baseline, " + baseline.fastest().first,
         baseline.device, baseline.by_size.empty() ? "" : ", in the geometric mean", describe_times(baseline));
     if (!baseline.precision.empty()) text += fmt::format(". PyTorch has {}", baseline.precision);
+    if (!baseline.module_us) text += ". ModelNew was not timed";
+    if (!baseline.module_note.empty())
+        text += (baseline.module_us ? ". All ran with " : ": ") + baseline.module_note;
     for (const auto& at : baseline.by_size)
-        text += fmt::format("\n- {}: {:.2f}x; {}", format_sizes(at.sizes), at.speedup(), describe_times(at));
+        text +=
+            fmt::format("\n- {}: {}; {}", format_sizes(at.sizes), describe_factor(at), describe_times(at));
     for (const auto& other : baseline.others) {
         if (!other.microseconds) text += fmt::format("\n{} is left out: {}", other.name, other.failure);
     }

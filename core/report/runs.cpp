@@ -24,7 +24,7 @@ TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& atte
             if (!step.best_us || (has_edit ? microseconds < *step.best_us : verdict.is_new_best())) {
                 step.best_us = microseconds;
                 const bool was_timed = baseline && baseline->commit == attempt->commit;
-                run.over_pytorch = was_timed ? std::optional(baseline->speedup()) : std::nullopt;
+                run.over_pytorch = was_timed ? baseline->speedup() : std::nullopt;
             }
             run.first_us = run.first_us.value_or(microseconds);
             run.kind = verdict.latency->kind;

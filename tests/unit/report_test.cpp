@@ -33,7 +33,8 @@ TaskRun task(const std::string& name, const std::vector<double>& latencies,
         if (!attempt.verdict.is_new_best()) continue;
         best = microseconds;
         if (pytorch_us)
-            baseline = Baseline{.commit = attempt.commit, .kernel_us = best, .eager_us = *pytorch_us};
+            baseline = Baseline{
+                .commit = attempt.commit, .kernel_us = best, .module_us = best, .eager_us = *pytorch_us};
     }
     std::vector<const Attempt*> listed;
     listed.reserve(attempts.size());

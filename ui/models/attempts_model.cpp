@@ -15,9 +15,10 @@ QString short_form(const Latency& latency) {
 QString headline(const ProblemRecord& record, const Attempt* best) {
     if (best == nullptr) return record.attempts.empty() ? "" : "unsolved";
     const bool is_compared = record.baseline && record.baseline->commit == best->commit &&
-                             record.baseline->is_complete && !record.problem.degenerate;
+                             record.baseline->is_complete && record.baseline->speedup() &&
+                             !record.problem.degenerate;
     if (!is_compared) return short_form(*best->verdict.latency);
-    return qformat("{:.2f}× {}", record.baseline->speedup(),
+    return qformat("{:.2f}× {}", *record.baseline->speedup(),
                    record.baseline->others.empty() ? "PyTorch" : record.baseline->fastest().first);
 }
 
