@@ -78,7 +78,7 @@ RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_not
        is_complete, others, by_size, sizes, precision, module_us, module_note)
 RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
-       in_bundle, task, author)
+       in_bundle, task, author, edited)
 RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit)
 RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, reason, matched)
 RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed)

@@ -42,6 +42,7 @@ struct MemoryItem {
     bool in_bundle = false;          ///< an API template that every prompt for its targets gets
     std::string task;                ///< the name of the task that it was learned on
     std::string author;              ///< who or what wrote it
+    bool edited = false;             ///< the user has changed it since
 
     /// What is known of the emulator serves the device too.
     bool serves(std::string_view target) const {

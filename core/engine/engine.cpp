@@ -162,7 +162,7 @@ const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
     const auto note = [&](std::string_view status) {
         sink_(events::Note{fmt::format("{}: {}", record.problem.label(), status)});
     };
-    search_.review(record.problem, judged, {.status = note}, stop_);
+    search_.review(record.problem, judged, spending_.watching({.status = note}), stop_);
     const auto& attempt = search_.record(record, std::move(judged));
     announce(attempt);
     return attempt;

@@ -21,7 +21,7 @@ public:
     const SearchOptions& search_options() const { return search_.options(); }
 
     /// What this run's calls to models have taken, failed ones too.
-    const Usage& usage() const { return spending_.total(); }
+    Usage usage() const { return spending_.total(); }
 
     /// Makes a problem of a task file and records it, with the user's own kernel if `options` names one.
     const ProblemRecord& load(const fs::path& file, TaskOptions options);
@@ -81,6 +81,7 @@ private:
     Rounds::Hooks hooks();
     void announce(const Attempt& attempt);
     void announce(const MemoryItem& item) const;
+    void pass_on_news() const;
     void announce_guidance(const std::string& problem);
     void report(const Problem& problem, std::string_view activity) const;
 

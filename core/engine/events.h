@@ -15,6 +15,7 @@ namespace evokernel::events {
 struct Opened {
     fs::path workspace;
     std::vector<ProblemRecord> problems;
+    bool is_read_only = false;
 };
 
 struct ProblemAdded {
@@ -103,6 +104,7 @@ struct Configured {
     EngineOptions options;
     bool drafts_by_prompt = false;
     bool refines_by_prompt = false;
+    bool holds_prompts = false;
 };
 
 /// Only the first two gates, of a source that is not recorded.

@@ -18,6 +18,7 @@ struct Guidance {
 class Helm {
 public:
     Guidance& guidance(const std::string& problem) { return guidance_[problem]; }
+    const std::map<std::string, Guidance>& guidance() const { return guidance_; }
 
     /// Notes a change that holds for every problem from now on.
     void change(Intervention change) { changes_.push_back(std::move(change)); }

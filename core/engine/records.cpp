@@ -142,6 +142,7 @@ void Records::edit(MemoryItem item) {
     item.kind = old->kind;
     item.origin = old->origin;
     item.steering = old->steering;
+    item.edited = true;
     workspace_.store({.added = {item}});
     memory_.replace(std::move(item));
 }

@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "core/engine/steered_plan.h"
-#include "core/generate/templates.h"
 
 namespace evokernel {
 namespace {
@@ -15,17 +14,6 @@ constexpr std::chrono::milliseconds kPause{20};
 template <class T>
 bool is_ready(const std::future<T>& result) {
     return result.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
-}
-
-/// What has been taken since `before`.
-Usage since(Usage usage, const Usage& before) {
-    const auto subtract = [](auto& total, const auto& part) {
-        if (total && part) *total -= *part;
-    };
-    subtract(usage.input_tokens, before.input_tokens);
-    subtract(usage.output_tokens, before.output_tokens);
-    subtract(usage.cost, before.cost);
-    return usage;
 }
 
 }  // namespace
@@ -148,7 +136,8 @@ void Rounds::take_up(Turn& turn, Plan plan) {
     }
     turn.call = turn.plan->question->request.label;
     turn.received = 0;
-    if (helm_.holds_prompts)
+    turn.was_held = helm_.holds_prompts;
+    if (turn.was_held)
         announce_prompt(turn);
     else
         ask(turn);
@@ -168,7 +157,7 @@ void Rounds::ask(Turn& turn) {
         pieces_[call] += piece;
     };
     turn.phase = Phase::Asking;
-    turn.reply = std::async(std::launch::async, &ChatModel::complete, turn.plan->generator->model(),
+    turn.reply = std::async(std::launch::async, metered_call, std::cref(*turn.plan->generator->model()),
                             turn.plan->question->request, std::move(observer), calls_stop_.get_token());
     announce_prompt(turn);
 }
@@ -179,14 +168,12 @@ void Rounds::take_reply(Turn& turn) {
     try {
         const auto reply = turn.reply.get();
         usage = reply.usage;
-        spending_.add(reply.usage, estimated_tokens(plan.question->request.text() + reply.text));
         Search::take_reply(plan, reply);
         turn.is_back = hooks_.send_away(*turn.record, plan);
         turn.phase = Phase::Written;
         hooks_.tell(events::CallEnded{turn.call, usage});
     } catch (const CallFailure& failure) {
         hooks_.tell(events::CallEnded{turn.call, usage += failure.usage, failure.what()});
-        if (failure.usage.tokens() > 0) spending_.add(failure.usage);
         turn.phase = turn.is_interposed ? Phase::Over : Phase::Waiting;
         hooks_.tell(events::CallFailed{turn.record->problem.id, failure.what()});
         if (failure.kind == CallFailure::Kind::TooLong) plan.generator->shorten_after(*plan.question);
@@ -199,7 +186,6 @@ void Rounds::take_reply(Turn& turn) {
 
 void Rounds::verify(Turn& turn) {
     auto judged = search_.verify(*turn.record, std::move(*turn.plan));
-    turn.unreviewed = judged.attempt.usage;
     const auto& crew = search_.crew();
     auto review = [this, &problem = turn.record->problem, judged = std::move(judged),
                    observer = observer_for(turn)]() mutable {
@@ -213,8 +199,6 @@ void Rounds::verify(Turn& turn) {
 
 void Rounds::record(Turn& turn) {
     auto judged = turn.judged.get();
-    if (const auto review = since(judged.attempt.usage, turn.unreviewed); review.tokens() > 0)
-        spending_.add(review);
     turn.phase = Phase::Over;
     const auto& attempt = search_.record(*turn.record, std::move(judged));
     helm_.fulfil(attempt.problem, turn.followed);
@@ -256,10 +240,11 @@ void Rounds::pass_on_notes() {
 }
 
 ChatObserver Rounds::observer_for(const Turn& turn) {
-    return {.status = [this, label = turn.record->problem.label()](std::string_view status) {
-        const std::scoped_lock lock(notes_mutex_);
-        notes_.push_back(fmt::format("{}: {}", label, status));
-    }};
+    return spending_.watching(
+        {.status = [this, label = turn.record->problem.label()](std::string_view status) {
+            const std::scoped_lock lock(notes_mutex_);
+            notes_.push_back(fmt::format("{}: {}", label, status));
+        }});
 }
 
 }  // namespace evokernel

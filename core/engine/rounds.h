@@ -11,6 +11,15 @@
 
 namespace evokernel {
 
+/// A prompt that waits for a person, or that did and has no reply yet.
+struct HeldPrompt {
+    std::string problem;
+    Attempt attempt;
+    Question question;
+    Guidance followed;
+    bool is_interposed = false;
+};
+
 /// Advances a batch in rounds of one attempt for each problem. Calls to models run on threads of their own,
 /// beside each other and beside verification. A round retrieves from memory as it stood at its start, and is
 /// recorded in the batch's order, so which reply comes first changes nothing.
@@ -58,6 +67,12 @@ public:
     /// Attempts in hand keep the generator that they began with.
     void reconfigure(Crew crew, const Method& method);
 
+    std::vector<HeldPrompt> held_prompts() const;
+
+    /// Takes up a prompt from an earlier engine, and holds it. False if no generator has a model to send it
+    /// to.
+    bool hold_again(const HeldPrompt& held);
+
     /// These name a call as events::Prompted does, and throw InputError if it has moved on.
     void send_prompt(const std::string& call, const std::string& text);
     void rewrite_prompt(const std::string& call);
@@ -72,13 +87,13 @@ private:
         Phase phase = Phase::Waiting;
         int failures = 0;
         std::optional<Plan> plan;
-        Usage unreviewed;  ///< what the attempt had taken before its review
         Guidance followed;
         std::string call;
         std::size_t received = 0;  ///< bytes of the reply so far
         std::future<ChatReply> reply;
         std::future<Judged> judged;
         bool is_interposed = false;
+        bool was_held = false;
         std::function<bool()> is_back;  ///< if a host is verifying it
     };
 

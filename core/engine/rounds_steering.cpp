@@ -33,6 +33,31 @@ void Rounds::reconfigure(Crew crew, const Method& method) {
     search_.reconfigure(std::move(crew), method);
 }
 
+std::vector<HeldPrompt> Rounds::held_prompts() const {
+    std::vector<HeldPrompt> held;
+    for (const auto& turn : round_) {
+        if (turn.was_held && (turn.phase == Phase::Held || turn.phase == Phase::Asking))
+            held.push_back({turn.record->problem.id, turn.plan->attempt, *turn.plan->question, turn.followed,
+                            turn.is_interposed});
+    }
+    return held;
+}
+
+bool Rounds::hold_again(const HeldPrompt& held) {
+    const auto& crew = search_.crew();
+    auto* generator = (held.attempt.parent.empty() ? crew.drafter : crew.refiner).get();
+    if (generator->model() == nullptr) return false;
+    auto& turn = round_.emplace_back(Turn{&records_.problem(held.problem), Phase::Held});
+    turn.plan = {held.attempt, held.question, generator};
+    turn.plan->attempt.author = generator->name();
+    turn.followed = held.followed;
+    turn.call = held.question.request.label;
+    turn.is_interposed = held.is_interposed;
+    turn.was_held = true;
+    announce_prompt(turn);
+    return true;
+}
+
 Rounds::Turn& Rounds::turn_of(const std::string& call, Phase phase) {
     for (auto& turn : round_) {
         if (turn.call == call && turn.phase == phase) return turn;
@@ -42,6 +67,7 @@ Rounds::Turn& Rounds::turn_of(const std::string& call, Phase phase) {
 
 void Rounds::send_prompt(const std::string& call, const std::string& text) {
     auto& turn = turn_of(call, Phase::Held);
+    if (const auto cap = spending_.cap_reached()) throw InputError("{}", *cap);
     replace_prompt(*turn.plan, text);
     ask(turn);
 }

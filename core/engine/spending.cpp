@@ -1,31 +1,73 @@
 #include "core/engine/spending.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <mutex>
 
 namespace evokernel {
 
-void Spending::add(const Usage& usage, std::int64_t estimated_tokens) {
-    total_ += usage;
-    const Amount call{usage.cost.value_or(0), usage.tokens() > 0 ? usage.tokens() : estimated_tokens};
-    const auto dearest = dearest_.value_or(call);
-    spent_ = {spent_.cost + call.cost, spent_.tokens + call.tokens};
-    dearest_ = {std::max(dearest.cost, call.cost), std::max(dearest.tokens, call.tokens)};
+struct Spending::Account {
+    std::mutex mutex;
+    std::optional<double> max_cost;
+    std::optional<std::int64_t> max_tokens;
+    Usage total;
+    Charge charged;
+    std::optional<Charge> dearest;
+
+    void add(const Usage& usage, const Charge& charge) {
+        const std::scoped_lock lock(mutex);
+        total += usage;
+        charged = {charged.tokens + charge.tokens, charged.cost + charge.cost};
+        const auto before = dearest.value_or(charge);
+        dearest = {std::max(before.tokens, charge.tokens), std::max(before.cost, charge.cost)};
+    }
+};
+
+Spending::Spending(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens)
+    : account_(std::make_shared<Account>()) {
+    set_caps(max_cost, max_tokens);
+}
+
+void Spending::set_caps(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens) {
+    const std::scoped_lock lock(account_->mutex);
+    account_->max_cost = max_cost;
+    account_->max_tokens = max_tokens;
+}
+
+ChatObserver Spending::watching(ChatObserver observer) const {
+    observer.spent = [account = account_](const Usage& usage, const Charge& charge) {
+        account->add(usage, charge);
+    };
+    observer.cap_reached = [spending = *this] { return spending.cap_reached(); };
+    return observer;
 }
 
 std::optional<std::string> Spending::cap_reached() const {
-    if (max_cost_ && spent_.cost >= *max_cost_)
-        return fmt::format("the cap of {} on cost is reached", *max_cost_);
-    if (max_tokens_ && spent_.tokens >= *max_tokens_)
-        return fmt::format("the cap of {} tokens is reached", *max_tokens_);
+    auto& [mutex, max_cost, max_tokens, total, charged, dearest] = *account_;
+    const std::scoped_lock lock(mutex);
+    const auto* how = charged.tokens > total.tokens() ? ", counting what the model did not report" : "";
+    if (max_cost && charged.cost >= *max_cost)
+        return fmt::format("the cap of {} on cost is reached{}", *max_cost, how);
+    if (max_tokens && charged.tokens >= *max_tokens)
+        return fmt::format("the cap of {} tokens is reached{}", *max_tokens, how);
     return std::nullopt;
 }
 
 bool Spending::has_room_for(int calls) const {
-    if (!max_cost_ && !max_tokens_) return true;
-    return dearest_ && (!max_cost_ || spent_.cost + calls * dearest_->cost <= *max_cost_) &&
-           (!max_tokens_ || spent_.tokens + calls * dearest_->tokens <= *max_tokens_);
+    auto& [mutex, max_cost, max_tokens, total, charged, dearest] = *account_;
+    const std::scoped_lock lock(mutex);
+    if (!max_cost && !max_tokens) return true;
+    return dearest && (!max_cost || charged.cost + calls * dearest->cost <= *max_cost) &&
+           (!max_tokens || charged.tokens + calls * dearest->tokens <= *max_tokens);
+}
+
+Usage Spending::total() const {
+    const std::scoped_lock lock(account_->mutex);
+    return account_->total;
+}
+
+Charge Spending::charged() const {
+    const std::scoped_lock lock(account_->mutex);
+    return account_->charged;
 }
 
 }  // namespace evokernel

@@ -1,25 +1,22 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "core/domain/usage.h"
+#include "core/llm/chat.h"
 
 namespace evokernel {
 
-/// What one run's calls have taken, against its caps.
+/// What one run's calls have taken, against its caps. Any thread may use it, and copies share one account.
 class Spending {
 public:
-    Spending(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens)
-        : max_cost_(max_cost), max_tokens_(max_tokens) {}
+    Spending(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens);
 
-    void set_caps(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens) {
-        max_cost_ = max_cost;
-        max_tokens_ = max_tokens;
-    }
+    void set_caps(std::optional<double> max_cost, std::optional<std::int64_t> max_tokens);
 
-    /// `estimated_tokens` counts against the cap where the model gave no figure.
-    void add(const Usage& usage, std::int64_t estimated_tokens = 0);
+    /// `observer`, with every try of its calls counted here and held to the caps.
+    ChatObserver watching(ChatObserver observer) const;
 
     /// Why no more calls may be made, if a cap is reached.
     std::optional<std::string> cap_reached() const;
@@ -28,19 +25,15 @@ public:
     /// calls overshoot a cap no further than a single one would.
     bool has_room_for(int calls) const;
 
-    const Usage& total() const { return total_; }
+    /// What the models reported.
+    Usage total() const;
+
+    /// What counts against the caps.
+    Charge charged() const;
 
 private:
-    struct Amount {
-        double cost = 0;
-        std::int64_t tokens = 0;
-    };
-
-    std::optional<double> max_cost_;
-    std::optional<std::int64_t> max_tokens_;
-    Usage total_;
-    Amount spent_;
-    std::optional<Amount> dearest_;
+    struct Account;
+    std::shared_ptr<Account> account_;
 };
 
 }  // namespace evokernel

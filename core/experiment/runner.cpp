@@ -151,8 +151,8 @@ private:
                 return true;
             });
         } while (engine.step());
-        if (auto& cost = run_.engine.max_cost) *cost -= engine.usage().cost.value_or(0);
-        if (auto& tokens = run_.engine.max_tokens) *tokens -= engine.usage().tokens();
+        if (auto& cost = run_.engine.max_cost) *cost -= engine.spending().charged().cost;
+        if (auto& tokens = run_.engine.max_tokens) *tokens -= engine.spending().charged().tokens;
         if (!fault.empty())
             throw EnvironmentError("{}, seed {}: {}. The same command resumes it", arm.name, seed, fault);
         return scored;

@@ -41,7 +41,7 @@ std::string audited_text(const std::string& source) {
 std::string ask(const Reviewer& reviewer, const ChatRequest& request, Usage& usage) {
     if (estimated_tokens(request.text()) > reviewer.model.prompt_tokens())
         throw CallFailure(CallFailure::Kind::TooLong, "the prompt is too long for the model");
-    const auto reply = reviewer.model.complete(request, reviewer.observer, reviewer.stop);
+    const auto reply = metered_call(reviewer.model, request, reviewer.observer, reviewer.stop);
     usage += reply.usage;
     const auto text = without_reasoning(reply.text);
     if (reply.truncated || !text) throw CallFailure(CallFailure::Kind::Passing, "the reply was cut off");

@@ -16,7 +16,4 @@ std::string fill_template(const std::string& name, const TemplateValues& values)
 /// `text` as a Markdown block, in a fence longer than any inside it.
 std::string fenced(std::string_view text, std::string_view language = "");
 
-/// On the high side for prose, and about right for code.
-inline std::int64_t estimated_tokens(std::string_view text) { return std::ssize(text) / 3 + 1; }
-
 }  // namespace evokernel

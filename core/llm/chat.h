@@ -40,10 +40,26 @@ public:
     Usage usage;  ///< what the call took all the same, as far as the server said
 };
 
+/// On the high side for prose, and about right for code.
+inline std::int64_t estimated_tokens(std::string_view text) { return std::ssize(text) / 3 + 1; }
+
+/// What a try counts for against a run's caps: its usage, or the most that it can have taken if that is
+/// unknown.
+struct Charge {
+    std::int64_t tokens = 0;
+    double cost = 0;
+};
+
 /// Told how a call is going, from the calling thread.
 struct ChatObserver {
     std::function<void(std::string_view)> text = [](auto) {};    ///< each piece of the reply
     std::function<void(std::string_view)> status = [](auto) {};  ///< "retrying in 4 s", "waiting for FILE"
+
+    /// After each try that may have been paid for, however it ended, with what the server said of it.
+    std::function<void(const Usage&, const Charge&)> spent = [](const auto&, const auto&) {};
+
+    /// Why no more tries may be paid for, if a cap is reached.
+    std::function<std::optional<std::string>()> cap_reached = [] { return std::nullopt; };
 };
 
 /// A language model, however it is reached. Several threads may call one at once.
@@ -70,6 +86,10 @@ public:
     virtual ChatReply complete(const ChatRequest& request, const ChatObserver& observer,
                                const std::stop_token& stop) const = 0;
 };
+
+/// `complete`, after which `observer` has been told what was spent, even by a model that keeps no count.
+ChatReply metered_call(const ChatModel& model, const ChatRequest& request, const ChatObserver& observer,
+                       const std::stop_token& stop);
 
 /// A model from the user's models.toml, or PROVIDER:MODEL, command:PROGRAM, exchange[:DIR] or replay:DIR.
 /// Plain `exchange` uses a folder in `workspace`. Throws InputError, with the forms that would do.

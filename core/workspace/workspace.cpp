@@ -1,8 +1,11 @@
 #include "core/workspace/workspace.h"
 
+#include <unistd.h>
+
 #include <charconv>
 
 #include "core/workspace/attempt_commit.h"
+#include "core/workspace/branches.h"
 #include "core/workspace/schema.h"
 #include "core/workspace/tables.h"
 #include "core/workspace/writer_lock.h"
@@ -51,97 +54,93 @@ Settings open_settings(const fs::path& file) {
     return Settings::read(file);
 }
 
-bool is_strict_best(const Attempt& attempt) {
-    return attempt.verdict.is_new_best() && attempt.verdict.settings.check == Check::Strict;
-}
-
 }  // namespace
 
 Workspace::Workspace(const fs::path& folder, Access access)
     : folder_(created(folder)),
       writer_lock_(access == Access::Write ? writer_lock(folder_) : Descriptor()),
-      database_(open_database(folder_, access)),
+      database_(std::make_unique<Database>(open_database(folder_, access))),
       settings_(open_settings(folder_ / "evokernel.toml")),
-      history_(folder_ / "history.git") {
+      history_(std::make_unique<History>(folder_ / "history.git")),
+      branches_(std::make_unique<Branches>(*history_)) {
     try {
-        mend_branches();
+        mend_history();
     } catch (const EnvironmentError&) {
         return;  // a full or read-only disk must not keep it from being read, and `record` tries again
     }
 }
 
 /// The database says what has been recorded, and the branches follow. So only the last attempt's can lag.
-void Workspace::mend_branches() const {
-    const auto newest = [&] { return database_.integer("SELECT max(sequence) FROM attempts"); };
+void Workspace::mend_history() const {
+    const auto newest = [&] { return database_->integer("SELECT max(sequence) FROM attempts"); };
     const auto sequence = newest();
     std::vector<Attempt> last;
-    tables::read_records(database_, "SELECT record FROM outlines WHERE sequence = ?", tables::into(last),
+    tables::read_records(*database_, "SELECT record FROM outlines WHERE sequence = ?", tables::into(last),
                          {sequence});
     for (const auto& attempt : last) {
         const auto mend = [&](const Problem& problem) {
             // The attempt's own branch is written last.
-            if (history_.branch(branches_of(problem) + std::to_string(attempt.number)) == attempt.commit)
+            if (history_->branch(branches_of(problem) + std::to_string(attempt.number)) == attempt.commit)
                 return;
             const auto lock = writer_lock_ ? Descriptor() : try_writer_lock(folder_);
-            if ((writer_lock_ || lock) && newest() == sequence) point_branches_at(problem, attempt);
+            if ((writer_lock_ || lock) && newest() == sequence) branches_->point_at(problem, attempt);
         };
-        tables::read_records<Problem>(database_, "SELECT record FROM problems WHERE id = ?", mend,
+        tables::read_records<Problem>(*database_, "SELECT record FROM problems WHERE id = ?", mend,
                                       {attempt.problem});
     }
-    branches_lag_ = false;
+    history_lags_ = false;
 }
 
-void Workspace::point_branches_at(const Problem& problem, const Attempt& attempt) const {
-    const auto branches = branches_of(problem);
-    if (is_strict_best(attempt)) {
-        history_.set_branch(branches + "best", attempt.commit);
-        history_.set_head(branches + "best");
-    }
-    history_.set_branch(branches + std::to_string(attempt.number), attempt.commit);
-    if (!is_strict_best(attempt) && attempt.number == 1) history_.set_head(branches + "1");
+Workspace::~Workspace() = default;
+
+bool Workspace::is_read_only(const fs::path& folder) {
+    const auto is_closed = [](const fs::path& path) {
+        return fs::exists(path) && access(path.c_str(), W_OK) != 0;
+    };
+    return is_closed(folder) || is_closed(folder / "workspace.db") || is_closed(folder / "history.git");
 }
 
 Contents Workspace::load() const {
     Contents contents;
-    database_.transaction([&] {
-        tables::read_records(database_, "SELECT record FROM problems ORDER BY rowid",
+    database_->transaction([&] {
+        tables::read_records(*database_, "SELECT record FROM problems ORDER BY rowid",
                              tables::into(contents.problems));
-        tables::read_records(database_, "SELECT record FROM baselines ORDER BY sequence",
+        tables::read_records(*database_, "SELECT record FROM baselines ORDER BY sequence",
                              tables::into(contents.baselines));
         contents.memory = load_memory();
-        database_.execute("SELECT target, raw FROM refining_rewards ORDER BY sequence", {},
-                          [&](const Database::Row& row) {
-                              contents.refining_rewards[std::string(row.text(0))].push_back(row.number(1));
-                          });
-        contents.attempts = database_.integer("SELECT max(sequence) FROM attempts");
+        database_->execute("SELECT target, raw FROM refining_rewards ORDER BY sequence", {},
+                           [&](const Database::Row& row) {
+                               contents.refining_rewards[std::string(row.text(0))].push_back(row.number(1));
+                           });
+        contents.attempts = database_->integer("SELECT max(sequence) FROM attempts");
     });
     return contents;
 }
 
 StoredMemory Workspace::load_memory() const {
     StoredMemory memory{.updates = value_log()};
-    memory.items.reserve(static_cast<std::size_t>(database_.integer("SELECT count(*) FROM items")));
-    tables::read_items(database_, tables::into(memory.items));
-    tables::read_merges(database_, tables::into(memory.merges));
-    tables::read_steering(database_, memory.steering);
+    memory.items.reserve(static_cast<std::size_t>(database_->integer("SELECT count(*) FROM items")));
+    tables::read_items(*database_, tables::into(memory.items));
+    tables::read_merges(*database_, tables::into(memory.merges));
+    tables::read_steering(*database_, memory.steering);
     return memory;
 }
 
 std::vector<LoggedUpdate> Workspace::value_log(const std::string& item) const {
     std::vector<LoggedUpdate> log;
-    tables::read_updates(database_, item, tables::into(log));
+    tables::read_updates(*database_, item, tables::into(log));
     return log;
 }
 
-std::string Workspace::code_of(const std::string& item) const { return tables::read_code(database_, item); }
+std::string Workspace::code_of(const std::string& item) const { return tables::read_code(*database_, item); }
 
 void Workspace::read_attempts(const std::string& problem, const EachAttempt& each, std::int64_t count) const {
-    tables::read_attempts(database_, problem.empty() ? "sequence <= ?2" : "problem = ?1 AND sequence <= ?2",
+    tables::read_attempts(*database_, problem.empty() ? "sequence <= ?2" : "problem = ?1 AND sequence <= ?2",
                           {problem, count}, each);
 }
 
 void Workspace::read_outlines(const std::string& problem, const EachAttempt& each, std::int64_t count) const {
-    tables::read_records(database_,
+    tables::read_records(*database_,
                          problem.empty()
                              ? "SELECT record FROM outlines WHERE sequence <= ?2 ORDER BY sequence"
                              : "SELECT record FROM outlines WHERE sequence IN (SELECT sequence FROM attempts "
@@ -151,86 +150,86 @@ void Workspace::read_outlines(const std::string& problem, const EachAttempt& eac
 
 Attempt Workspace::attempt(std::string_view prefix) const {
     constexpr auto kStartsWith = "git_commit >= ?1 AND git_commit < ?1 || '~'";
-    const auto count = database_.integer(
+    const auto count = database_->integer(
         fmt::format("SELECT count(*) FROM attempts WHERE {}", kStartsWith).c_str(), {prefix});
     if (count == 0)
         throw InputError("{} has no attempt '{}'; `evokernel log` lists them", folder_.string(), prefix);
     if (count > 1) throw InputError("{} attempts start with '{}'; give more of the commit", count, prefix);
     std::vector<Attempt> found;
-    tables::read_attempts(database_, kStartsWith, {prefix}, tables::into(found));
+    tables::read_attempts(*database_, kStartsWith, {prefix}, tables::into(found));
     return std::move(found.at(0));
 }
 
-void Workspace::add(const Problem& problem) const { tables::write(database_, problem); }
+void Workspace::add(const Problem& problem) const { tables::write(*database_, problem); }
 
 void Workspace::record(const Problem& problem, std::string_view candidate_file, Attempt& attempt,
                        MemoryChange& learned) const {
-    if (branches_lag_) mend_branches();
+    if (history_lags_) mend_history();
     // Format 1 wrote the branch first, so one of its own may be left from a kill. Any other is an attempt.
-    if (const auto taken = history_.branch(branches_of(problem) + std::to_string(attempt.number));
+    if (const auto taken = history_->branch(branches_of(problem) + std::to_string(attempt.number));
         !taken.empty()) {
-        if (const auto other = AttemptCommit::read(history_, taken); other && other->sequence > 0)
-            database_.report_damage("it lacks attempts that the history has");
+        if (const auto other = AttemptCommit::read(*history_, taken); other && other->sequence > 0)
+            database_->report_damage("it lacks attempts that the history has");
     }
-    const auto sequence = database_.integer("SELECT max(sequence) FROM attempts") + 1;
-    commit_attempt(history_, problem, candidate_file, sequence, attempt, learned);
-    database_.transaction(
+    const auto sequence = database_->integer("SELECT max(sequence) FROM attempts") + 1;
+    commit_attempt(*history_, problem, candidate_file, sequence, attempt, learned);
+    database_->transaction(
         [&] {
-            tables::write(database_, attempt);
-            tables::write(database_, learned);
+            tables::write(*database_, attempt);
+            tables::write(*database_, learned);
         },
         Database::Lock::AtOnce);
     try {
-        point_branches_at(problem, attempt);
-        if (sequence % settings_.pack_every == 0) history_.pack();
+        branches_->point_at(problem, attempt);
+        if (sequence % settings_.pack_every == 0) history_->pack();
     } catch (const std::exception&) {
-        branches_lag_ = true;  // the attempt is recorded all the same, and the next one meets the fault
+        history_lags_ = true;  // the attempt is recorded all the same, and the next one meets the fault
     }
 }
 
 void Workspace::store(const MemoryChange& change) const {
-    database_.transaction([&] { tables::write(database_, change); }, Database::Lock::AtOnce);
+    database_->transaction([&] { tables::write(*database_, change); }, Database::Lock::AtOnce);
 }
 
-void Workspace::save(const Baseline& baseline) const { tables::write(database_, baseline); }
+void Workspace::save(const Baseline& baseline) const { tables::write(*database_, baseline); }
 
 void Workspace::steer(const std::string& item, Steering steering) const {
-    tables::write(database_, item, steering);
+    tables::write(*database_, item, steering);
 }
 
 void Workspace::revoke(const Revocation& revocation, const Problem& problem,
                        const std::vector<Attempt>& revised, const std::string& best) const {
     const auto& [commit, reason, last_misled] = revocation;
-    history_.tag(kRevokedTags + commit, commit,
-                 fmt::format("{}{}: {}\n", kRevokedAfter, last_misled, reason));
+    history_->tag(kRevokedTags + commit, commit,
+                  fmt::format("{}{}: {}\n", kRevokedAfter, last_misled, reason));
     const auto branches = branches_of(problem);
-    history_.set_head(branches + (best.empty() ? "1" : "best"));
-    history_.set_branch(branches + "best", best);
+    history_->set_head(branches + (best.empty() ? "1" : "best"));
+    history_->set_branch(branches + "best", best);
     const auto store = [&] {
-        database_.execute("INSERT INTO revocations VALUES (?, ?)", {revocation.commit, revocation.reason});
+        database_->execute("INSERT INTO revocations VALUES (?, ?)", {revocation.commit, revocation.reason});
         for (const auto& attempt : revised) {
-            tables::write(database_, attempt);
+            tables::write(*database_, attempt);
             if (!attempt.reward)
-                database_.execute("INSERT OR IGNORE INTO withdrawn_rewards VALUES (?)", {attempt.commit});
+                database_->execute("INSERT OR IGNORE INTO withdrawn_rewards VALUES (?)", {attempt.commit});
             if (!attempt.revoked) continue;
-            database_.execute(
+            database_->execute(
                 "INSERT OR REPLACE INTO steering SELECT id, 'retired' FROM items WHERE origin = ?",
                 {attempt.commit});
-            database_.execute("DELETE FROM merges WHERE json_extract(record, '$.origin') = ?",
-                              {attempt.commit});
+            database_->execute("DELETE FROM merges WHERE json_extract(record, '$.origin') = ?",
+                               {attempt.commit});
         }
     };
-    database_.transaction(store, Database::Lock::AtOnce);
+    database_->transaction(store, Database::Lock::AtOnce);
 }
 
 std::vector<Revocation> Workspace::unfinished_revocations() const {
     std::vector<Revocation> unfinished;
-    for (const auto& [commit, message] : history_.tags(kRevokedTags)) {
+    for (const auto& [commit, message] : history_->tags(kRevokedTags)) {
         const auto colon = message.find(": ");
         if (!message.starts_with(kRevokedAfter) || colon == std::string::npos ||
-            database_.integer("SELECT count(*) FROM attempts WHERE git_commit = ? AND git_commit NOT IN "
-                              "(SELECT git_commit FROM revocations)",
-                              {commit}) == 0)
+            database_->integer("SELECT count(*) FROM attempts WHERE git_commit = ? AND git_commit NOT IN "
+                               "(SELECT git_commit FROM revocations)",
+                               {commit}) == 0)
             continue;
         auto& revocation =
             unfinished.emplace_back(Revocation{commit, std::string(trim(message.substr(colon + 1)))});

@@ -1,14 +1,19 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 
 #include "core/base/descriptor.h"
 #include "core/workspace/contents.h"
-#include "core/workspace/database.h"
-#include "core/workspace/history.h"
 #include "core/workspace/settings.h"
 
 namespace evokernel {
+
+class Branches;
+class Database;
+class History;
+struct JournalEntry;
 
 /// A folder with evokernel.toml, workspace.db and history.git. Any number may read it while one writes.
 class Workspace {
@@ -19,6 +24,10 @@ public:
     /// Creates the workspace if it is missing, and finishes what a killed run left undone. A writer migrates
     /// an older format; a reader leaves its files as they are.
     Workspace(const fs::path& folder, Access access);
+    ~Workspace();
+
+    /// Whether it is there, and this user can only read it.
+    static bool is_read_only(const fs::path& folder);
 
     const fs::path& folder() const { return folder_; }
     const Settings& settings() const { return settings_; }
@@ -61,16 +70,20 @@ public:
     /// The revocations that the history has and the database lacks, as after a kill or a repair.
     std::vector<Revocation> unfinished_revocations() const;
 
+    /// What the user should be told of their own commits and branches, since this was last asked.
+    std::vector<std::string> take_news() const;
+
 private:
-    void mend_branches() const;
-    void point_branches_at(const Problem& problem, const Attempt& attempt) const;
+    void mend_history() const;
+    void enter(JournalEntry entry) const;
 
     fs::path folder_;
     Descriptor writer_lock_;
-    Database database_;
+    std::unique_ptr<Database> database_;
     Settings settings_;
-    History history_;
-    mutable bool branches_lag_ = true;  ///< the last attempt may lack its branch
+    std::unique_ptr<History> history_;
+    std::unique_ptr<Branches> branches_;
+    mutable bool history_lags_ = true;  ///< the last attempt or change may lack its refs
 };
 
 }  // namespace evokernel

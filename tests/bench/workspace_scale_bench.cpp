@@ -10,6 +10,8 @@
 #include "core/base/process.h"
 #include "core/engine/records.h"
 #include "core/memory/retrieval.h"
+#include "core/workspace/database.h"
+#include "core/workspace/history.h"
 #include "tests/support/large_workspace.h"
 #include "tests/support/random_words.h"
 

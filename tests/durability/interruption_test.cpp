@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "core/base/process.h"
+#include "core/workspace/history.h"
 #include "tests/durability/stand_in_run.h"
 #include "tests/support/environment.h"
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/workspace/database.h"
 #include "core/workspace/repair.h"
 #include "tests/durability/stand_in_run.h"
 #include "tests/support/environment.h"

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/workspace/database.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {

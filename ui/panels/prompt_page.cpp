@@ -9,7 +9,7 @@
 #include <QToolButton>
 
 #include "core/engine/explanation.h"
-#include "core/generate/templates.h"
+#include "core/llm/chat.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/text.h"
 #include "ui/parts/widgets.h"

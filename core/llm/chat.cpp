@@ -1,0 +1,33 @@
+#include "core/llm/chat.h"
+
+namespace evokernel {
+
+ChatReply metered_call(const ChatModel& model, const ChatRequest& request, const ChatObserver& observer,
+                       const std::stop_token& stop) {
+    bool keeps_count = false;
+    std::string heard;
+    auto listener = observer;
+    listener.spent = [&](const Usage& usage, const Charge& charge) {
+        keeps_count = true;
+        observer.spent(usage, charge);
+    };
+    listener.text = [&](std::string_view piece) {
+        heard += piece;
+        observer.text(piece);
+    };
+    const auto count = [&](const Usage& usage, const std::string& text) {
+        if (keeps_count) return;
+        const auto tokens = usage.tokens() > 0 ? usage.tokens() : estimated_tokens(request.text() + text);
+        observer.spent(usage, {tokens, usage.cost.value_or(0)});
+    };
+    try {
+        auto reply = model.complete(request, listener, stop);
+        count(reply.usage, reply.text);
+        return reply;
+    } catch (const CallFailure& failure) {
+        if (failure.usage.tokens() > 0 || !heard.empty()) count(failure.usage, heard);
+        throw;
+    }
+}
+
+}  // namespace evokernel
