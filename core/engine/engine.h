@@ -44,6 +44,9 @@ public:
     /// Times the best kernel against PyTorch, unless that has been done or its latency is modelled.
     void compare_with_pytorch(const ProblemRecord& record, bool compile);
 
+    /// What became of the check at the written sizes, once the search of a shrunken problem has ended.
+    std::optional<Gate> final_check(const std::string& problem) const;
+
     /// Verifies the best kernel of an `ascend-emu` problem on a real NPU, at the task's full size. It is
     /// recorded there as a start point, with the emulator's latency beside the measured one.
     const Attempt& promote(const std::string& problem);
@@ -85,6 +88,10 @@ private:
     void announce_guidance(const std::string& problem);
     void report(const Problem& problem, std::string_view activity) const;
 
+    Verdict verdict_on(const Problem& problem, const std::string& source, const std::optional<Rival>& rival);
+    Gate check_as_written(const Problem& problem, const Candidate& candidate, const Latency& latency);
+    void check_final_best(const ProblemRecord& record);
+
     Problem load_on_host(const TaskSource& task, const TaskOptions& options);
     std::function<bool()> send_away(const ProblemRecord& record, const Plan& plan);
     std::optional<Baseline> compare_on_host(const Problem& problem, const Attempt& best, bool compile,
@@ -95,6 +102,7 @@ private:
     std::stop_token stop_;
     Dispatcher dispatcher_;
     std::set<std::string> without_baseline_;  ///< problems for which a host has failed to time PyTorch
+    std::map<std::string, Gate> final_checks_;
     Crew crew_;  ///< before the records, so that a mistyped name creates no workspace
     Records records_;
     std::size_t announced_items_;

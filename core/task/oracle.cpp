@@ -11,7 +11,7 @@ namespace evokernel {
 namespace {
 
 constexpr std::uintmax_t kDescriptionBytes = 256 << 20;
-constexpr std::uintmax_t kReferenceBytes = std::uintmax_t{8} << 30;
+constexpr std::uintmax_t kReferenceBytes = std::uintmax_t{12} << 30;
 
 /// Names a task's content with its sizes, type and mode: all that its answers depend on.
 std::string content_key(const Problem& problem) {
@@ -56,7 +56,7 @@ Oracle::Oracle(const Sandbox& sandbox, const std::stop_token& stop, Effort effor
       references_("references", kReferenceBytes) {}
 
 Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
-    auto problem = describe(task, options);
+    auto problem = describe(task, options, effort_);
     problem.target = options.target;
     problem.chip = options.chip;
     problem.overrides = options.overrides;
@@ -71,7 +71,15 @@ Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
     return problem;
 }
 
-Problem Oracle::describe(const TaskSource& task, const TaskOptions& options) {
+Problem Oracle::outline(const TaskSource& task, const TaskOptions& options, bool with_graph) {
+    auto problem = describe(task, options, {.studies_tasks = with_graph, .paper_trials = 0});
+    problem.target = options.target;
+    problem.chip = options.chip;
+    problem.overrides = options.overrides;
+    return problem;
+}
+
+Problem Oracle::describe(const TaskSource& task, const TaskOptions& options, Effort effort) {
     const Problem asked{.task = task,
                         .sizes = options.overrides,
                         .dtype = options.dtype,
@@ -79,17 +87,14 @@ Problem Oracle::describe(const TaskSource& task, const TaskOptions& options) {
                         .varying = options.varying};
     const auto fit = name_of(options.fit.value());
     // Where no trial will be run, the task need not fit this machine's memory.
-    const bool checks = effort_.paper_trials > 0;
-    const auto key = content_hash({content_key(asked), fit,
-                                   effort_.studies_tasks ? ""
-                                   : checks              ? "no graph"
-                                                         : "no trials",
-                                   bridge_version()});
+    const bool checks = effort.paper_trials > 0;
+    const auto key = content_hash({content_key(asked), fit, effort.studies_tasks ? "" : "no graph",
+                                   checks ? "" : "no trials", bridge_version()});
     auto folder = descriptions_.find(key);
     if (!folder) {
         auto child = bridge_.open(asked, {{"action", "describe"},
                                           {"fit", fit},
-                                          {"exports", effort_.studies_tasks},
+                                          {"exports", effort.studies_tasks},
                                           {"checks", checks},
                                           {"memory_bytes", this_machine().memory_bytes}});
         const auto description = child.receive();

@@ -47,6 +47,9 @@ public:
     /// Fits, exports and screens a task. `options.fit` must be set.
     Problem load(const TaskSource& task, const TaskOptions& options);
 
+    /// As `load`, but with no screening, so that a task of any size will do. Its id is empty.
+    Problem outline(const TaskSource& task, const TaskOptions& options, bool with_graph);
+
     /// Brief trials leave out those that are there for timing.
     enum class Depth { Single, Brief, Full };
 
@@ -71,7 +74,7 @@ public:
               std::string& constants);
 
 private:
-    Problem describe(const TaskSource& task, const TaskOptions& options);
+    Problem describe(const TaskSource& task, const TaskOptions& options, Effort effort);
     fs::path trials_folder(const Problem& problem, Check check, Depth depth);
 
     const Sandbox& sandbox_;

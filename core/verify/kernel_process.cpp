@@ -119,11 +119,11 @@ struct Listener {
 
 }  // namespace
 
-KernelProcess::KernelProcess(Bench& bench, const fs::path& library)
+KernelProcess::KernelProcess(Bench& bench, const fs::path& library, const std::function<Job(Job)>& amend)
     : bench_(bench),
       lines_(bench.sandbox, bench.stop, library),
       process_(bench.sandbox.start(
-          runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors()), bench.stop)),
+          amend(runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors())), bench.stop)),
       sizes_(call_sizes(bench.problem)) {
     await_ready();
 }

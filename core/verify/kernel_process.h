@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/domain/verdict.h"
 #include "core/execute/sandbox.h"
 #include "core/verify/arena.h"
@@ -50,7 +52,9 @@ public:
         Profile profile;           ///< from an emulated device
     };
 
-    KernelProcess(Bench& bench, const fs::path& library);
+    /// `amend` may change how the process is started.
+    KernelProcess(Bench& bench, const fs::path& library,
+                  const std::function<Job(Job)>& amend = std::identity());
 
     Call call(const Trial& trial) { return order("call", trial); }
 
