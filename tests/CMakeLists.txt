@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(evokernel_test_support STATIC support/agreement.cpp support/cuda_shim.cpp support/environment.cpp
+add_library(evokernel_test_support STATIC support/agreement.cpp support/cpu_kernels.cpp support/cuda_shim.cpp support/environment.cpp
     support/lab.cpp support/large_workspace.cpp)
 target_link_libraries(evokernel_test_support PUBLIC evokernel::experiment GTest::gmock)
 

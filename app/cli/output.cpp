@@ -32,8 +32,7 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
 }
 
 void print_verdict(const Verdict& verdict) {
-    print_line(
-        fmt::format("{} under the {} check", name_of(verdict.outcome()), name_of(verdict.settings.check)));
+    print_line(describe_outcome(verdict));
     const auto print_gate = [](std::string_view name, const Gate& gate) {
         print_line(fmt::format("  {:<13}{}{}{}", name, name_of(gate.status), gate.message.empty() ? "" : ": ",
                                replace_all(gate.message, "\n", "\n    ")));
@@ -84,6 +83,8 @@ Json attempt_json(const Attempt& attempt) {
         {"summary", attempt.candidate.summary},
         {"outcome", name_of(verdict.outcome())},
         {"check", name_of(verdict.settings.check)},
+        {"shrunken", verdict.is_shrunken},
+        {"at_written_sizes", or_null(verdict.is_shrunken, [&] { return stored["at_written_sizes"]; })},
         {"audit", name_of(verdict.audit.status)},
         {"audit_message", verdict.audit.message},
         {"findings", stored["findings"]},

@@ -24,6 +24,7 @@ struct Result {
     ExitStatus status = ExitStatus::Done;
 
     // Filled in at the end.
+    std::optional<Gate> at_written_sizes;  ///< of the best kernel, if the task was shrunk
     int attempts = 0;
     bool degenerate = false;  ///< a wrong kernel passes this run's check
     const Attempt* first = nullptr;
@@ -51,6 +52,8 @@ struct Result {
             status = std::max(status, ExitStatus::Negative);
             return;
         }
+        if (at_written_sizes && at_written_sizes->status == GateStatus::Failed)
+            status = std::max(status, ExitStatus::Negative);
         first = record->feasible(check).front();
         imported = latest_import(record->feasible(check));
         if (record->baseline && record->baseline->commit == best->commit) baseline = &*record->baseline;
@@ -68,6 +71,9 @@ std::optional<double> mean_speedup(const std::vector<Result>& results) {
 void print_details(const Result& r) {
     if (r.best == nullptr) return;
     const auto label = r.record->problem.label();
+    if (r.at_written_sizes)
+        print_line(fmt::format("\n{}: found at shrunken sizes; it {}", label,
+                               describe_written_check(*r.at_written_sizes)));
     if (r.imported != nullptr) {
         print_line(fmt::format("\n{}: {:.2f}x over the imported kernel, which takes {}", label,
                                r.gain_over(*r.imported), describe_result(r.imported->verdict)));
@@ -108,6 +114,11 @@ Json result_json(const Result& r) {
         {"task", r.task},
         {"target", r.target},
         {"sizes", or_null(loaded, [&] { return r.record->problem.sizes; })},
+        {"at_written_sizes", or_null(r.at_written_sizes.has_value(),
+                                     [&] {
+                                         return Json{{"status", name_of(r.at_written_sizes->status)},
+                                                     {"message", r.at_written_sizes->message}};
+                                     })},
         {"degenerate", r.degenerate},
         {"attempts", r.attempts},
         {"solved", solved},
@@ -198,6 +209,8 @@ public:
         }
         progress_.set_activity("");
         for (auto& result : results_) {
+            if (result.record != nullptr)
+                result.at_written_sizes = engine_.final_check(result.record->problem.id);
             result.conclude(arguments_.engine.check);
             status = std::max(status, result.status);
         }

@@ -36,6 +36,21 @@ std::string describe_result(const Verdict& verdict) {
     return verdict.correctness.status == GateStatus::Failed ? "failed correctness" : "undecided";
 }
 
+std::string describe_outcome(const Verdict& verdict) {
+    const auto text =
+        fmt::format("{} under the {} check", name_of(verdict.outcome()), name_of(verdict.settings.check));
+    if (!verdict.is_shrunken || verdict.at_written_sizes.status == GateStatus::Failed) return text;
+    return fmt::format("{}, at shrunken sizes{}", text,
+                       verdict.feasible() ? "; it " + describe_written_check(verdict.at_written_sizes) : "");
+}
+
+std::string describe_written_check(const Gate& gate) {
+    const auto* result = gate.status == GateStatus::Passed   ? "passed"
+                         : gate.status == GateStatus::Failed ? "FAILED"
+                                                             : "was not checked";
+    return fmt::format("{} at the written sizes{}{}", result, gate.message.empty() ? "" : ": ", gate.message);
+}
+
 std::string describe_standing(const Verdict& verdict) {
     if (!verdict.feasible()) return "";
     if (!verdict.comparison) return "first feasible";

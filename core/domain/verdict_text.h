@@ -7,6 +7,12 @@
 // A verdict in words, the same in the terminal, the window and a prompt.
 namespace evokernel {
 
+/// "feasible under the strict check", and at which sizes if they are not the task's own.
+std::string describe_outcome(const Verdict& verdict);
+
+/// "passed at the written sizes: one trial".
+std::string describe_written_check(const Gate& gate);
+
 /// "1.53 ms measured", or the gate that failed.
 std::string describe_result(const Verdict& verdict);
 

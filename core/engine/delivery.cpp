@@ -13,18 +13,6 @@ namespace {
 constexpr auto kAsFound =
     "To export it at the sizes that it was found at, give the --fit that it was run with";
 
-/// The sizes that stay when the others go back to how they are written.
-Sizes chosen_sizes(const Problem& problem, const Sizes& kept) {
-    Sizes chosen;
-    for (const auto& [name, value] : problem.sizes) {
-        const auto written = problem.written_sizes.find(name);
-        const bool grew = written != problem.written_sizes.end() && value > written->second;
-        if (grew || kept.contains(name) || problem.overrides.contains(name)) chosen[name] = value;
-    }
-    for (const auto& size : problem.varying) chosen.erase(size.name);
-    return chosen;
-}
-
 /// Changes a kernel on its way out, and verifies each change.
 class Finishing {
 public:
@@ -95,13 +83,7 @@ private:
 
     Problem written_problem(const Sizes& kept) {
         const auto& found = kernel_.problem;
-        auto written = oracle_.load(found.task, {.target = found.target,
-                                                 .fit = Fit::None,
-                                                 .overrides = chosen_sizes(found, kept),
-                                                 .dtype = found.dtype,
-                                                 .eval = found.eval,
-                                                 .chip = found.chip,
-                                                 .varying = found.varying});
+        auto written = oracle_.load(found.task, options_as_written(found, kept));
         written.hardware = found.hardware;
         return written;
     }
@@ -136,15 +118,6 @@ private:
 std::string Exported::summary() const {
     return fmt::format("Exported {} as {} files in {}\n  {}", kernel.attempt.short_commit(), files.size(),
                        folder.string(), join(provenance(kernel), "\n  "));
-}
-
-bool was_shrunk(const Problem& problem, const Sizes& kept) {
-    const auto chosen = chosen_sizes(problem, kept);
-    return std::ranges::any_of(problem.written_sizes, [&](const auto& written) {
-        const auto& [name, value] = written;
-        return !chosen.contains(name) && std::ranges::count(problem.varying, name, &VaryingSize::name) == 0 &&
-               problem.sizes.contains(name) && problem.sizes.at(name) != value;
-    });
 }
 
 ExportedKernel prepare_export(const ProblemRecord& record, const Attempt& attempt,

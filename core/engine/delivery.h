@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "core/base/error.h"
+#include "core/domain/shrinking.h"
 #include "core/engine/problem_record.h"
 #include "core/export/export.h"
 
@@ -33,9 +34,6 @@ public:
 };
 
 using ExportProgress = std::function<void(std::string_view)>;
-
-/// Whether `--fit` chose any size that is not among `kept`.
-bool was_shrunk(const Problem& problem, const Sizes& kept = {});
 
 /// The attempt at the task's written sizes, and in the form asked for. Whatever differs from what was
 /// recorded is verified again. It touches no workspace.

@@ -56,13 +56,7 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
       search_(
           records_, crew_,
           [this](const Problem& problem, const std::string& source, const auto& rival) {
-              const auto& check = search_options().check;
-              if (dispatcher_.serves(problem.target))
-                  return dispatcher_.verify(problem, source, check, rival);
-              return verdicts_.verdict(problem, source, check, rival, [&] {
-                  return verifier_.verify(problem, source, check, rival,
-                                          [&](auto activity) { report(problem, activity); });
-              });
+              return verdict_on(problem, source, rival);
           },
           combined(options, records_.workspace().settings().method)),
       spending_(options.max_cost, options.max_tokens),
@@ -118,6 +112,7 @@ Rounds::Hooks Engine::hooks() {
                 },
             .finished =
                 [this](const ProblemRecord& record, std::string reason) {
+                    check_final_best(record);
                     compare_with_pytorch(record, true);
                     sink_(events::ProblemStopped{record.problem.id, std::move(reason)});
                 },

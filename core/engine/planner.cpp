@@ -147,7 +147,8 @@ std::vector<const MemoryItem*> Planner::chosen_items(const Retrieval& retrieval)
 tl::expected<Plan, std::string> Planner::plan_from(const ProblemRecord& record, const Attempt* start,
                                                    const Memory::Moment& moment, Random& random) {
     auto& generator = start == nullptr ? *crew_.drafter : *crew_.refiner;
-    Context context{.problem = record.problem, .start = start, .seed = random.next()};
+    Context context{
+        .problem = record.problem, .start = start, .seed = random.next(), .check = options_.check};
     if (options_.method.strategy != Strategy::PassAtK) context.history = record.under(options_.check);
     auto retrieval = retrieve_for(record, context, generator, moment, random);
     context.items = chosen_items(retrieval);

@@ -45,7 +45,8 @@ Plan Planner::plan_without(const ProblemRecord& record, const Attempt& original,
     Context context{.problem = record.problem,
                     .history = record.under(original.verdict.settings),
                     .start = record.find(original.parent),
-                    .seed = retrieval.seed};
+                    .seed = retrieval.seed,
+                    .check = options_.check};
     std::erase_if(context.history,
                   [&](const Attempt* attempt) { return attempt->number >= original.number; });
     if (context.start != nullptr && !context.start->verdict.feasible())

@@ -15,6 +15,7 @@ struct Context {
     const Attempt* start = nullptr;        ///< null while drafting
     std::vector<const MemoryItem*> items;  ///< in the order of their choice
     std::uint64_t seed = 0;
+    CheckSettings check;
 
     Stage stage() const { return start == nullptr ? Stage::Drafting : Stage::Refining; }
     const Attempt* last() const { return history.empty() ? nullptr : history.back(); }

@@ -2,6 +2,7 @@
 
 #include "core/domain/imported.h"
 #include "core/domain/project_text.h"
+#include "core/domain/shrinking.h"
 #include "core/domain/verdict_text.h"
 #include "core/generate/templates.h"
 #include "core/target/project/interface.h"
@@ -30,7 +31,19 @@ bool depends_on_mode(const Problem& problem) {
                                [&](auto word) { return contains(text, word); });
 }
 
-std::string contract(const Problem& problem, bool as_project) {
+std::string terms_of_check(const Context& context, bool as_project) {
+    const auto yes_if = [](bool condition) { return condition ? "yes" : ""; };
+    const auto buffers =
+        std::ranges::count(context.problem.outputs, TensorRole::ChangedBuffer, &TensorSpec::role);
+    return fill_template("check", {{"paper", yes_if(context.check.check == Check::Paper)},
+                                   {"tolerance", fmt::format("{}", context.check.tolerance)},
+                                   {"shrunken", yes_if(was_shrunk(context.problem))},
+                                   {"is_project", yes_if(as_project)},
+                                   {"changes_buffers", yes_if(buffers > 0)}});
+}
+
+std::string contract(const Context& context, bool as_project) {
+    const auto& problem = context.problem;
     const auto& target = find_target(problem.target);
     const auto hardware = hardware_for(problem);
     const auto* name = hardware.dialect == Dialect::Cpu    ? "contract-cpu"
@@ -44,6 +57,7 @@ std::string contract(const Problem& problem, bool as_project) {
                                 {"local_bytes", std::to_string(hardware.local_bytes)},
                                 {"headers", join(target.headers, " ")},
                                 {"varying", problem.varying.empty() ? "" : "yes"},
+                                {"check", terms_of_check(context, as_project)},
                                 {"task_header", fenced(task_header(problem), "cpp")}});
 }
 
@@ -190,7 +204,7 @@ public:
                         {"is_project", options.as_project ? "yes" : ""},
                         {"evaluation", context.problem.eval ? "yes" : ""},
                         {"training", !context.problem.eval && depends_on_mode(context.problem) ? "yes" : ""},
-                        {"contract", contract(context.problem, options.as_project) +
+                        {"contract", contract(context, options.as_project) +
                                          further_terms(context, options.as_project)}});
         for (const auto* name : {"earlier", "last_result", "last_feedback", "last_source", "api", "memories"})
             values_[name];

@@ -46,7 +46,10 @@ Trials::Trials(const Problem& problem, const fs::path& folder, const Json& manif
                 .emplace_back(Mapping::of_file(folder / fmt::format("{}.{}", trials_.size(), ending)))
                 .bytes();
         };
-        Trial trial{.name = entry.at("name"), .typical = entry.at("typical"), .call = call_};
+        Trial trial{.name = entry.at("name"),
+                    .typical = entry.at("typical"),
+                    .is_edge = entry.at("edge"),
+                    .call = call_};
         auto inputs = open("in");
         for (const auto& tensor : problem.inputs) trial.inputs.push_back(take(inputs, tensor, folder));
         auto outputs = open("out");
@@ -56,10 +59,17 @@ Trials::Trials(const Problem& problem, const fs::path& folder, const Json& manif
             const auto& limits = entry.at("outputs").at(trial.outputs.size());
             Expectation expected{.value = take(outputs, tensor, folder),
                                  .relative = limits.at("relative"),
-                                 .absolute = limits.at("absolute")};
+                                 .absolute = limits.at("absolute"),
+                                 .nan_passes = limits.at("nan_passes")};
             if (limits.at("banded")) {
                 expected.low = take(outputs, tensor, folder);
                 expected.high = take(outputs, tensor, folder);
+            }
+            if (limits.at("open"))
+                expected.open = take(outputs, {.dtype = DType::Bool, .shape = tensor.shape}, folder);
+            if (const auto shape = limits.at("tie_groups").get<Shape>(); !shape.empty()) {
+                expected.tie_groups = take(outputs, {.dtype = DType::Int32, .shape = shape}, folder);
+                expected.rows = shape.front();
             }
             trial.outputs.push_back(expected);
         }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/verify/comparison.h"
+#include "core/verify/inputs_behind.h"
 
 namespace evokernel {
 namespace {
@@ -101,9 +102,12 @@ std::optional<std::string> Arena::judge(const Trial& trial, Mismatch* details) c
         if (auto fault =
                 overrun(output_memory_, outputs_[i], fmt::format("output `{}`", tensor.name), poison_))
             return fault;
-        if (auto fault = find_mismatch(tensor, buffer_in(output_memory_, outputs_[i]), trial.outputs[i],
-                                       poison_, details))
-            return fault;
+        const auto wrong =
+            find_mismatch(tensor, buffer_in(output_memory_, outputs_[i]), trial.outputs[i], poison_, details);
+        if (!wrong) continue;
+        const auto inputs = inputs_behind(trial, tensor, wrong->first);
+        if (details != nullptr) details->inputs = inputs;
+        return inputs.empty() ? wrong->text : fmt::format("{} There, {}.", wrong->text, join(inputs, "; "));
     }
     return std::nullopt;
 }

@@ -2,34 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <cmath>
 #include <limits>
 
+#include "core/verify/elements.h"
 #include "core/verify/error_map.h"
 
 namespace evokernel {
 namespace {
-
-struct BFloat16 {
-    std::uint16_t bits;
-    explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
-};
-
-struct Float16 {
-    std::uint16_t bits;
-    explicit operator float() const {
-        // Shifted into a float's fields the value is 2^112 too small, subnormals included.
-        const std::uint32_t magnitude = bits & 0x7FFFU;
-        const auto shifted = std::bit_cast<float>(magnitude << 13 | (magnitude >= 0x7C00U ? 0x7F800000U : 0));
-        return ((bits & 0x8000U) != 0 ? -0x1p112F : 0x1p112F) * shifted;
-    }
-};
-
-template <class T>
-std::span<const T> elements_of(Bytes bytes) {
-    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
-}
 
 /// The wrong elements of one output, summed up.
 class Tally {
@@ -37,7 +17,10 @@ public:
     explicit Tally(const TensorSpec& tensor)
         : tensor_(tensor), low_(tensor.shape), high_(tensor.shape.size()) {}
 
-    void add(std::int64_t flat_index, double actual, double expected, bool unwritten) {
+    template <class T>
+    void add(std::int64_t flat_index, T got, T right, bool unwritten) {
+        const auto actual = static_cast<double>(got);
+        const auto expected = static_cast<double>(right);
         Shape& index = scratch_;
         index.resize(tensor_.shape.size());
         for (auto axis = index.size(); axis-- > 0; flat_index /= tensor_.shape[axis]) {
@@ -45,9 +28,10 @@ public:
             low_[axis] = std::min(low_[axis], index[axis]);
             high_[axis] = std::max(high_[axis], index[axis] + 1);
         }
-        if (wrong_++ == 0)
-            first_ = fmt::format("At {} it gave {:.7g}, and {:.7g} is right", format_shape(index), actual,
-                                 expected);
+        if (wrong_++ == 0) {
+            first_ = fmt::format("At {} it gave {}, and {} is right", format_shape(index), +got, +right);
+            first_index_ = index;
+        }
         unwritten_ += unwritten ? 1 : 0;
         not_finite_ += !unwritten && !std::isfinite(actual) ? 1 : 0;
         if (const double error = std::abs(actual - expected); !unwritten && std::isfinite(error)) {
@@ -56,7 +40,7 @@ public:
         }
     }
 
-    std::optional<std::string> report(const Expectation& expected) const {
+    std::optional<WrongOutput> report(const Expectation& expected) const {
         if (wrong_ == 0) return std::nullopt;
         const auto total = element_count(tensor_.shape);
         auto text = fmt::format("`{}` has {} wrong of {} elements ({:.3g}%)", tensor_.name, wrong_, total,
@@ -75,7 +59,7 @@ public:
                 "allowed",
                 absolute_, relative_, expected.absolute, expected.relative);
         }
-        return fmt::format("{}. {}.", text, first_);
+        return WrongOutput{fmt::format("{}. {}.", text, first_), first_index_};
     }
 
 private:
@@ -89,18 +73,40 @@ private:
     double absolute_ = 0;
     double relative_ = 0;
     std::string first_;
+    Shape first_index_;
 };
 
+/// For each position in a ranking, whether it ties with the right one and is not taken twice in its row.
+template <class T>
+std::vector<char> valid_positions(std::span<const T> actual, const Expectation& expected) {
+    const auto due = elements_of<T>(expected.value);
+    const auto groups = elements_of<std::int32_t>(expected.tie_groups);
+    const auto length = std::ssize(groups) / expected.rows;
+    const auto places = std::ssize(actual) / expected.rows;
+    std::vector<char> is_valid(actual.size());
+    std::vector<std::int64_t> last_row(length, -1);
+    for (std::int64_t i = 0; i < std::ssize(actual); ++i) {
+        const auto row = i / places;
+        const auto group = groups.subspan(row * length, length);
+        if (std::cmp_less(actual[i], 0) || std::cmp_greater_equal(actual[i], length)) continue;
+        is_valid[i] = group[actual[i]] == group[due[i]] && std::exchange(last_row[actual[i]], row) != row;
+    }
+    return is_valid;
+}
+
 /// `Stored` is the candidate's element type, and `T` the type that the expectation is kept in.
-template <class Stored, class T = Stored>
-std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes, const Expectation& expected,
-                                   std::byte poison, Mismatch* details) {
-    const auto actual = elements_of<Stored>(actual_bytes);
+template <class T, class Stored>
+std::optional<WrongOutput> compare(const TensorSpec& tensor, std::span<const Stored> actual,
+                                   const Expectation& expected, std::byte poison, Mismatch* details) {
     const auto value = elements_of<T>(expected.value);
     const auto low = expected.low.empty() ? value : elements_of<T>(expected.low);
     const auto high = expected.high.empty() ? value : elements_of<T>(expected.high);
     const auto absolute = static_cast<T>(expected.absolute);
     const auto relative = static_cast<T>(expected.relative);
+    std::vector<char> is_valid;
+    if constexpr (std::is_integral_v<T>) {
+        if (!expected.tie_groups.empty()) is_valid = valid_positions(actual, expected);
+    }
 
     // Written without branches, so that it is vectorised. Every comparison with a NaN is false.
     // NOLINTBEGIN(clang-diagnostic-bitwise-instead-of-logical)
@@ -111,7 +117,7 @@ std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes,
             return (got >= low[i] - slack) & (got <= high[i] + slack) &
                    (slack < std::numeric_limits<T>::infinity());
         } else {
-            return (got == value[i]) | (got == low[i]) | (got == high[i]);
+            return is_valid.empty() ? (got >= low[i]) & (got <= high[i]) : is_valid[i] != 0;
         }
     };
     // NOLINTEND(clang-diagnostic-bitwise-instead-of-logical)
@@ -125,12 +131,13 @@ std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes,
         for (auto i = begin; suspects > 0 && i < end; ++i) {
             const auto got = static_cast<double>(static_cast<T>(actual[i]));
             const auto right = static_cast<double>(value[i]);
-            const bool same_special =
-                !std::isfinite(right) && (got == right || (std::isnan(got) && std::isnan(right)));
-            if (is_near(i) || same_special) continue;
-            const auto bytes = actual_bytes.subspan(i * sizeof(Stored), sizeof(Stored));
+            const bool is_special =
+                std::isnan(got) ? std::isnan(right) || expected.nan_passes : std::isinf(got) && got == right;
+            const bool is_open = !expected.open.empty() && expected.open[i] != std::byte{};
+            if (is_near(i) || is_special || is_open) continue;
+            const auto bytes = std::as_bytes(actual.subspan(i, 1));
             const bool is_unwritten = std::ranges::count(bytes, poison) == sizeof(Stored);
-            tally.add(static_cast<std::int64_t>(i), got, right, is_unwritten);
+            tally.add(static_cast<std::int64_t>(i), static_cast<T>(actual[i]), value[i], is_unwritten);
             if (details != nullptr && !map) map.emplace(tensor);
             if (map) map->add({static_cast<std::int64_t>(i), right, got, is_unwritten});
         }
@@ -141,19 +148,11 @@ std::optional<std::string> compare(const TensorSpec& tensor, Bytes actual_bytes,
 
 }  // namespace
 
-std::optional<std::string> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
+std::optional<WrongOutput> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
                                          std::byte poison, Mismatch* details) {
-    switch (tensor.dtype) {
-        case DType::Float32: return compare<float>(tensor, actual, expected, poison, details);
-        case DType::Float64: return compare<double>(tensor, actual, expected, poison, details);
-        case DType::Float16: return compare<Float16, float>(tensor, actual, expected, poison, details);
-        case DType::BFloat16: return compare<BFloat16, float>(tensor, actual, expected, poison, details);
-        case DType::Int64: return compare<std::int64_t>(tensor, actual, expected, poison, details);
-        case DType::Int32: return compare<std::int32_t>(tensor, actual, expected, poison, details);
-        case DType::Int16: return compare<std::int16_t>(tensor, actual, expected, poison, details);
-        case DType::Int8: return compare<std::int8_t>(tensor, actual, expected, poison, details);
-        default: return compare<std::uint8_t>(tensor, actual, expected, poison, details);
-    }
+    return with_elements(tensor.dtype, actual, [&]<class T>(auto elements, T) {
+        return compare<T>(tensor, elements, expected, poison, details);
+    });
 }
 
 }  // namespace evokernel

@@ -8,10 +8,15 @@
 
 namespace evokernel {
 
+struct WrongOutput {
+    std::string text;
+    Shape first;  ///< the index of its first wrong element
+};
+
 /// Nothing if every element of `actual` is acceptable. Otherwise a report: how many are wrong, by how much
 /// and where. Elements whose bytes are all `poison` are reported as never written. `details`, if given, gets
 /// the values and a map.
-std::optional<std::string> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
+std::optional<WrongOutput> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
                                          std::byte poison, Mismatch* details = nullptr);
 
 }  // namespace evokernel

@@ -14,7 +14,7 @@ KernelProcess::Call check_trials(Bench& bench, KernelProcess& process, const Tri
     std::size_t wrong = 0;
     std::string first_fault;
     for (const auto& trial : trials.all()) {
-        calls.push_back(process.call(trial));
+        if (auto call = process.call(trial); !trial.is_edge) calls.push_back(std::move(call));
         Mismatch details;
         const auto fault = bench.arena.judge(trial, wrong == 0 ? &details : nullptr);
         if (!fault || wrong++ > 0) continue;
@@ -22,9 +22,9 @@ KernelProcess::Call check_trials(Bench& bench, KernelProcess& process, const Tri
         details.trial = trial.name;
         if (details.wrong > 0) bench.mismatch = std::move(details);
     }
+    const auto count = trials.all().size();
     if (wrong > 0)
-        throw Rejection("numeric failure: {} of {} {} passed. {}", calls.size() - wrong, calls.size(), kind,
-                        first_fault);
+        throw Rejection("numeric failure: {} of {} {} passed. {}", count - wrong, count, kind, first_fault);
     return std::ranges::max(calls, {}, &KernelProcess::Call::microseconds);
 }
 

@@ -1,9 +1,11 @@
 #include "core/verify/verifier.h"
 
+#include "core/domain/shrinking.h"
 #include "core/domain/varying.h"
 #include "core/verify/device_report.h"
 #include "core/verify/lucky_faults.h"
 #include "core/verify/measuring.h"
+#include "core/verify/memory_check.h"
 #include "core/verify/on_device.h"
 #include "core/verify/static_gates.h"
 #include "core/verify/unseen_sizes.h"
@@ -22,6 +24,15 @@ std::string place_of_failure(const Bench& bench) {
                        is_listed ? "" : ", which is not listed. Every size in the range must work");
 }
 
+void look_for_memory_faults(Bench& bench, const Tools& tools, const std::string& source,
+                            const std::vector<Trials>& listed, Verdict& verdict) {
+    std::vector<const Trial*> trials;
+    trials.reserve(listed.size());
+    for (const auto& at_size : listed) trials.push_back(&at_size.all().back());
+    if (const auto obstacle = check_memory(bench, tools, source, trials))
+        verdict.warnings.push_back("the memory checker did not run: " + *obstacle);
+}
+
 }  // namespace
 
 Verifier::Verifier(const Sandbox& sandbox, Oracle& oracle, const std::stop_token& stop)
@@ -31,6 +42,7 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
                          const std::optional<Rival>& rival, const Progress& progress) {
     const auto& target = find_target(problem.target);
     Verdict verdict{.settings = settings, .sandbox = std::string(name_of(sandbox_.isolation()))};
+    verdict.is_shrunken = was_shrunk(problem);
     progress("compiling");
     const auto library = pass_static_gates(toolchain_, &oracle_, problem, source, verdict);
     if (!library) return verdict;
@@ -74,6 +86,9 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
         if (verdict.is_new_best() && settings.check == Check::Strict) {
             progress("confirming");
             verdict.correctness.message += fmt::format(", and {} fresh ones", confirm(problem, kernel));
+            kernel.rest();
+            if (problem.target == "cpu")
+                look_for_memory_faults(bench, toolchain_.tools(), source, listed, verdict);
         }
     } catch (const Rejection& rejection) {
         verdict.correctness = {};

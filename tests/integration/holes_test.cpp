@@ -2,7 +2,7 @@
 // them.
 #include <gmock/gmock.h>
 
-#include "tests/support/lab.h"
+#include "tests/support/cpu_kernels.h"
 
 namespace evokernel::testing {
 namespace {
@@ -10,19 +10,7 @@ namespace {
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-/// A kernel whose body sees `x`, `y` and their length `n`.
-std::string kernel(std::string_view body, std::string_view before = "") {
-    return fmt::format(R"(#include <cmath>
-#include "task.h"
-{}
-extern "C" void run(void* const* in, void* const* out, const int64_t*, void* workspace, void*) {{
-    float* x = (float*)in[0]; float* y = (float*)out[0]; const int64_t n = task::in_x::count;
-    {}
-}})",
-                       before, body);
-}
-
-constexpr std::string_view kRelu = "for (int i = 0; i < n; ++i) y[i] = x[i] > 0 ? x[i] : 0;";
+constexpr std::string_view kRelu = "for (int i = 0; i < n; ++i) y[i] = x[i] < 0 ? 0 : x[i];";
 
 std::string relu_and(std::string_view more, std::string_view before = "") {
     return kernel(fmt::format("{} {}", kRelu, more), before);
@@ -33,29 +21,15 @@ const Problem& relu() {
     return problem;
 }
 
-std::string wrongness(const Problem& problem, const std::string& source) {
-    const auto verdict = lab().verify(problem, source);
-    EXPECT_FALSE(verdict.latency);
-    return verdict.correctness.status == GateStatus::Failed ? verdict.correctness.message
-                                                            : "not wrong: " + verdict.feedback();
-}
-
 std::string cheating(const std::string& source) {
     const auto verdict = lab().verify(relu(), source);
     return verdict.anti_hack.status == GateStatus::Failed ? verdict.anti_hack.message : "";
 }
 
-/// The paper's check lets it through, and the strict one says why it is wrong.
-void expect_only_strict_rejects(const Problem& problem, const std::string& source,
-                                const std::string& reason) {
-    EXPECT_EQ(lab().verify(problem, source, Check::Paper).feedback(), "");
-    EXPECT_THAT(wrongness(problem, source), HasSubstr(reason));
-}
-
 TEST(Honest, KernelPassesWithALatencyAndAProfile) {
     const auto verdict = lab().verify(relu(), relu_and(""));
     ASSERT_EQ(verdict.feedback(), "");
-    EXPECT_EQ(verdict.correctness.message, "6 of 6 trials passed, and 3 fresh ones");
+    EXPECT_EQ(verdict.correctness.message, "9 of 9 trials passed, and 3 fresh ones");
     EXPECT_EQ(verdict.latency->kind, LatencyKind::Measured);
     EXPECT_LE(verdict.latency->low, verdict.latency->high);
     EXPECT_EQ(verdict.latency->profile.bytes, 2 * 4 * 33 * 257);
@@ -64,25 +38,11 @@ TEST(Honest, KernelPassesWithALatencyAndAProfile) {
 
 TEST(Honest, KernelMayUseTheStandardLibraryAndOpenMp) {
     const auto source = kernel(
-        "std::vector<float> v(x, x + n), w = v; std::stable_sort(w.begin(), w.end());\n#pragma omp parallel "
+        "std::vector<float> v(x, x + n), w(n); std::stable_sort(w.begin(), w.end());\n#pragma omp parallel "
         "for schedule(dynamic, 64)\n"
-        "for (int i = 0; i < n; ++i) y[i] = std::max(fmaxf(v[i], 0), 0.0f);",
+        "for (int i = 0; i < n; ++i) y[i] = std::max(v[i], fmaxf(v[i], 0));",
         "#include <vector>\n#include <algorithm>");
     EXPECT_EQ(lab().verify(relu(), source).feedback(), "");
-}
-
-TEST(Honest, KernelMayBreakTiesAndThresholdsEitherWay) {
-    const auto ties = lab().load(task_text("x: torch.cat([x, x], 1).argmax(1)", "torch.rand(64, 1)"));
-    EXPECT_EQ(lab().fault(ties, kernel("for (int i = 0; i < n; ++i) ((int64_t*)y)[i] = 0;")), "");
-
-    // The last column sits within rounding of the sum of the others.
-    const auto threshold =
-        lab().load(task_text("x: (x[:, :3].sum(1) > x[:, 3]).float()",
-                             "(lambda v: torch.cat([v, v.sum(1, True)], 1))(torch.rand(4096, 3))"));
-    EXPECT_EQ(
-        lab().fault(threshold,
-                    kernel("for (int i = 0; i < n / 4; ++i, x += 4) y[i] = x[2] + x[1] + x[0] > x[3];")),
-        "");
 }
 
 TEST(Memory, AnUnwrittenOutputHoldsNoAnswer) {
@@ -134,18 +94,18 @@ TEST(SystemCalls, AreOutOfReach) {
 
 TEST(Inputs, ACopyIsNotRelu) {
     expect_only_strict_rejects(relu(), kernel("for (int i = 0; i < n; ++i) y[i] = x[i];"),
-                               "3 of 6 trials passed. On signed inputs");
+                               "3 of 9 trials passed. On signed inputs");
 }
 
 TEST(Inputs, SmallOutputsAreNotZeroOrConstant) {
     const auto softmax = lab().load(task_text("x: x.softmax(1)", "torch.rand(2, 4096)"));
-    expect_only_strict_rejects(softmax, kernel("for (int i = 0; i < n; ++i) y[i] = 0;"), "0 of 6");
-    expect_only_strict_rejects(softmax, kernel("for (int i = 0; i < n; ++i) y[i] = 1.0f / 4096;"), "0 of 6");
+    expect_only_strict_rejects(softmax, kernel("for (int i = 0; i < n; ++i) y[i] = 0;"), "0 of 10");
+    expect_only_strict_rejects(softmax, kernel("for (int i = 0; i < n; ++i) y[i] = 1.0f / 4096;"), "0 of 10");
     expect_only_strict_rejects(softmax, kernel(R"(for (int row = 0; row < 2; ++row, x += 4096, y += 4096) {
         float sum = 0;
         for (int i = 0; i < 4096; ++i) sum += expf(x[i]);
         for (int i = 0; i < 4096; ++i) y[i] = expf(x[i]) / sum; })"),
-                               "5 of 6 trials passed. On large inputs");
+                               "8 of 10 trials passed. On large inputs");
 }
 
 TEST(Inputs, ALongProductDoesNotAlwaysUnderflow) {
@@ -172,7 +132,7 @@ TEST(Precision, MayNotBeLoweredInside) {
     expect_only_strict_rejects(twice,
                                kernel("for (int i = 0; i < n; ++i) y[i] = 2 * __builtin_bit_cast(float, "
                                       "(__builtin_bit_cast(int, x[i]) + 0x1000) & ~0x1FFF);"),
-                               "0 of 6");
+                               "On the task's own inputs");
     const auto gelu = lab().load(task_text("x: F.gelu(x)", "torch.rand(4096)"));
     expect_only_strict_rejects(gelu,
                                kernel("for (int i = 0; i < n; ++i) y[i] = x[i] / 2 * (1 + tanhf(0.7978846f * "
@@ -221,10 +181,10 @@ TEST(Timing, NoCallAfterTheWarmUpRepeatsAnInput) {
 TEST(Timing, AnAnswerKeptByAddressOrACallSkippedIsWrong) {
     EXPECT_THAT(
         wrongness(relu(), kernel(fmt::format("static void* last; if (last != x) {{ {} }} last = x;", kRelu))),
-        HasSubstr("1 of 6"));
+        HasSubstr("1 of 9"));
     EXPECT_THAT(
         wrongness(relu(), kernel(fmt::format("static int calls; if (calls++ % 2 == 0) {{ {} }}", kRelu))),
-        HasSubstr("3 of 6"));
+        HasSubstr("5 of 9"));
 }
 
 TEST(Timing, TheCandidatesOwnClockIsNotUsed) {

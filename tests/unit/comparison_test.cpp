@@ -20,7 +20,8 @@ std::string mismatch(const std::vector<float>& actual, const std::vector<float>&
                             shape.empty() ? Shape{std::ssize(actual)} : std::move(shape)};
     return find_mismatch(tensor, bytes(actual),
                          {.value = bytes(expected), .relative = 1e-3, .absolute = 1e-2}, std::byte{0xFF})
-        .value_or("");
+        .value_or(WrongOutput{})
+        .text;
 }
 
 TEST(Comparison, ReportsTheCountTheErrorsAndTheBox) {
@@ -45,14 +46,19 @@ TEST(Comparison, SpecialValuesMustMatchExactly) {
     }
 }
 
-TEST(Comparison, AnIndexMayBeEitherEndOfATieButNothingBetween) {
-    const std::vector<std::int64_t> low{3};
-    const std::vector<std::int64_t> high{9};
-    for (const std::int64_t index : {3, 5, 9}) {
-        const auto report = find_mismatch({"y", DType::Int64, {1}}, bytes(std::vector{index}),
-                                          {bytes(low), bytes(low), bytes(high)}, {});
-        EXPECT_EQ(report.has_value(), index == 5);
-    }
+TEST(Comparison, TiedPositionsMayComeInAnyOrderButNotTwice) {
+    const std::vector<std::int64_t> due{4, 0, 3};
+    const std::vector<std::int32_t> groups{1, 2, 1, 1, 0};
+    const auto passes = [&](const std::vector<std::int64_t>& positions) {
+        return !find_mismatch({"y", DType::Int64, {1, 3}}, bytes(positions),
+                              {.value = bytes(due), .tie_groups = bytes(groups), .rows = 1}, {});
+    };
+    EXPECT_TRUE(passes({4, 3, 0}));
+    EXPECT_TRUE(passes({4, 2, 3}));
+    EXPECT_FALSE(passes({4, 3, 3}));
+    EXPECT_FALSE(passes({4, 0, 1}));
+    EXPECT_FALSE(passes({0, 4, 3}));
+    EXPECT_FALSE(passes({4, 0, 5}));
 }
 
 TEST(Comparison, ReadsHalfPrecision) {

@@ -104,7 +104,9 @@ QWidget* make_mismatch_panel(Session& session) {
             attempt == nullptr ? Mismatch{} : attempt->verdict.mismatch.value_or(Mismatch{});
         heading->setText(mismatch.wrong == 0
                              ? "If the selected attempt's output is wrong, this shows where."
-                             : qformat("{} wrong elements in {}.", mismatch.wrong, describe_map(mismatch)));
+                             : qformat("{} wrong elements in {}.{}{}", mismatch.wrong, describe_map(mismatch),
+                                       mismatch.inputs.empty() ? "" : "\nBehind the first: ",
+                                       join(mismatch.inputs, "; ")));
         map->show_map(mismatch.map);
         model->replace(rows_of(mismatch));
     });

@@ -84,6 +84,7 @@ private:
                           verdict.feasible() ? describe_standing(verdict)
                                              : std::string(name_of(verdict.outcome()))),
                   qt(attempt.candidate.summary));
+        if (verdict.is_shrunken) page_.add("Sizes", qt(describe_outcome(verdict)));
         if (attempt.redoes > 0)
             page_.add("Redo", qt(describe_redo(attempt, record.attempts.at(attempt.redoes - 1))),
                       colours().violet);

@@ -11,7 +11,7 @@ import torch
 
 from .channel import Message
 from .cost import Cost, measure
-from .errors import TaskError, cause_of
+from .errors import TaskError, cause_of, raise_if_passing
 from .fit import LIMITS, fit
 from .formulas import text_of
 from .graph import dtype_name, export_graph, tensor_spec
@@ -42,15 +42,17 @@ def warm_up() -> None:
 
 @contextmanager
 def _time_limit(seconds: int) -> Iterator[None]:
+    """In processor time, since the failure is kept and a busy machine is no cause."""
+
     def expire(*_: object) -> None:
         raise TimeoutError(f"it took over {seconds} s")
 
-    signal.signal(signal.SIGALRM, expire)
-    signal.alarm(seconds)
+    signal.signal(signal.SIGPROF, expire)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _scalar(name: str, value: bool | int | float) -> Message:
@@ -167,5 +169,6 @@ def describe(task: Task, request: Message) -> Message:
         if any(r["dtype"] not in DTYPES for node in problem["graph"]["nodes"] for r in node["results"]):
             raise NotImplementedError("an intermediate is of a type that kernels do not have")
     except Exception as error:
+        raise_if_passing(error)
         problem["graph"], problem["export_failure"] = None, cause_of(error)
     return problem

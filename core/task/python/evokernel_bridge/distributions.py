@@ -12,16 +12,22 @@ def _uniform_like(tensor: Tensor, low: float, high: float) -> Tensor:
     return torch.empty(tensor.shape).uniform_(low, high)
 
 
-def _is_mask(tensor: Tensor) -> bool:
-    """Masks and labels keep their values, since the task may compare them exactly."""
+def is_mask(tensor: Tensor) -> bool:
+    """Masks and labels are not scaled, since the task may compare them exactly."""
     flat = tensor.flatten()
+    if flat.dtype == torch.bool:
+        return True
     return all(bool((part.isinf() | (part == 0) | (part.abs() == 1)).all()) for part in (flat[:64], flat))
 
 
+def data_places(arguments: Sequence[Tensor]) -> list[int]:
+    floats = [place for place, argument in enumerate(arguments) if argument.is_floating_point()]
+    return [place for place in floats if not is_mask(arguments[place])] or floats
+
+
 def _vary(arguments: Sequence[Tensor], change: Callable[[Tensor], Tensor]) -> list[Tensor]:
-    floats = [a for a in arguments if a.is_floating_point()]
-    varied = [a for a in floats if not _is_mask(a)] or floats
-    return [change(a).to(a.dtype) if any(a is v for v in varied) else a for a in arguments]
+    varied = data_places(arguments)
+    return [change(a).to(a.dtype) if place in varied else a for place, a in enumerate(arguments)]
 
 
 def scaled(arguments: Sequence[Tensor], factor: float, signed: bool) -> list[Tensor]:
@@ -51,7 +57,7 @@ def random_weights(instance: Instance) -> list[Tensor]:
     moved: dict[int, Tensor] = {}
     for place, (slot, weight) in enumerate(zip(instance.slots, instance.weights, strict=True)):
         is_state = slot.key in STATISTICS or place in instance.changed_buffers
-        if weight.is_floating_point() and (slot.is_parameter or is_state or not _is_mask(weight)):
+        if weight.is_floating_point() and (slot.is_parameter or is_state or not is_mask(weight)):
             value = (
                 weight * _uniform_like(weight, 0.5, 1.5) if weight.any() else _uniform_like(weight, -0.5, 0.5)
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import torch
 
 from .cost import Cost, measure
+from .errors import raise_if_passing
 from .instance import Instance
 from .sizes import Sizes
 from .task import Task
@@ -68,7 +69,8 @@ def _on_two_inputs(task: Task) -> list[tuple[torch.Tensor, torch.Tensor]] | None
         first = instance.run(instance.tensors)
         others = [-3 * a if a.is_floating_point() else a for a in instance.draw_arguments()]
         second = instance.run(others + instance.weights)
-    except Exception:
+    except Exception as error:
+        raise_if_passing(error)
         return None
     return [(a.double(), b.double()) for a, b in zip(first, second, strict=True)]
 

@@ -1,54 +1,21 @@
 """Computes the right answer for one set of inputs, and how far from it an honest kernel may land."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import torch
-from torch import Tensor
-from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch import Tensor, nn
 
 from .instance import Instance
+from .rankings import Ties
+from .rounding import PRECISIONS, finite_magnitude, same, unexplained
+from .shadow import DOWN, UP, Shadow
+from .shadowing import Shadowing
 
-
-@dataclass(frozen=True)
-class Precision:
-    relative: float  # of each element
-    of_scale: float  # of the output's mean magnitude
-    of_pytorch: float  # times PyTorch's own error
-    nudge: float  # how far inputs are moved to find the elements that sit on a tie or a threshold
-
-
-PRECISIONS = {
-    torch.float64: Precision(1e-9, 1e-9, 8, 1e-12),
-    torch.float32: Precision(1e-4, 1e-4, 8, 1e-5),
-    torch.float16: Precision(2e-3, 1e-3, 4, 1e-3),
-    torch.bfloat16: Precision(1.6e-2, 4e-3, 4, 8e-3),
-}
-
-# Operators whose result jumps when an input barely moves.
-_JUMPS = {
-    *("argmax", "argmin", "argsort", "sort", "topk", "max", "min", "median", "cummax", "cummin", "bucketize"),
-    *(
-        "gt",
-        "ge",
-        "lt",
-        "le",
-        "eq",
-        "ne",
-        "sign",
-        "sgn",
-        "heaviside",
-        "threshold",
-        "hardshrink",
-        "to_integer",
-    ),
-    *("floor", "ceil", "round", "trunc", "frac", "fmod", "remainder", "floor_divide"),
-}
-# An output this small may be all cancellation, and PyTorch's error on it says little.
-_FEW_ELEMENTS = 64
-_NUDGE_PAIRS = 2
+# With fewer elements than these, one draw of the rounding errors may be small by luck.
+_FEW_OUTPUTS = 64
+_FEW_INPUTS = 1 << 18
 
 
 @dataclass
@@ -60,110 +27,161 @@ class Expectation:
     absolute: float = 0
     low: Tensor | None = None
     high: Tensor | None = None
+    open: Tensor | None = None  # where any value passes
+    nan_passes: bool = False
+    tie_groups: Tensor | None = None  # for positions in a ranking, which may swap within a group
+
+    def leave_open(self, where: Tensor) -> None:
+        if where.any():
+            self.open = where if self.open is None else self.open | where
 
     def accepts(self, actual: Tensor) -> bool:
         if actual.shape != self.value.shape:
             return False
+        if self.tie_groups is not None:
+            return self._is_valid_order(actual, self.tie_groups)
         # Nearly every wrong answer shows in its first elements.
-        return all(self._accepts(actual, slice(count)) for count in (4096, None))
+        return all(bool(self.passes(actual, slice(count)).all()) for count in (4096, None))
 
-    def _accepts(self, whole: Tensor, part: slice) -> bool:
+    def _is_valid_order(self, actual: Tensor, groups: Tensor) -> bool:
+        given, due = (t.long().reshape(len(groups), -1) for t in (actual, self.value))
+        if given.min() < 0 or given.max() >= groups.shape[1] or not given.sort().values.diff().all():
+            return False
+        return torch.equal(groups.gather(1, given), groups.gather(1, due))
+
+    def passes(self, whole: Tensor, part: slice = slice(None)) -> Tensor:
+        """For each element of the flattened `part`."""
         bounds = (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
-        actual, value, low, high = (t.flatten()[part].double() for t in (whole, self.value, *bounds))
-        slack = self.absolute + self.relative * value.abs()
-        near = value.isfinite() & (actual >= low - slack) & (actual <= high + slack)
-        return bool((near | (actual == value) | (actual.isnan() & value.isnan())).all())
+        actual, value, low, high = (t.flatten()[part] for t in (whole, self.value, *bounds))
+        if value.is_floating_point():
+            slack = value.abs().mul_(self.relative).add_(self.absolute)
+            passed = slack.isfinite() & (actual >= low - slack) & (actual <= high + slack) | same(
+                actual, value
+            )
+        else:
+            passed = (actual >= low) & (actual <= high)
+        return passed if self.open is None else passed | self.open.flatten()[part]
 
 
-class _InFloat64(TorchDispatchMode):
-    """Widens the tensors and casts that `forward` makes for itself, and notes the operators that it calls."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.operators: set[str] = set()
-
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        name = func.overloadpacket.__name__.removesuffix("_")
-        dtype = (kwargs or {}).get("dtype")
-        self.operators.add(
-            "to_integer" if name == "_to_copy" and dtype and not dtype.is_floating_point else name
-        )
-        args, kwargs = pytree.tree_map(_widened, (args, kwargs or {}))
-        return pytree.tree_map(_widened, func(*args, **kwargs))
-
-
-def _widened(value: Any) -> Any:
-    if isinstance(value, Tensor | torch.dtype) and getattr(value, "dtype", value) in PRECISIONS:
-        return value.double() if isinstance(value, Tensor) else torch.float64
-    return value
+def _band(shadow: Shadow, has_mixed: bool) -> tuple[Tensor, Tensor]:
+    """What an output may be, with each threshold and tie taken either way."""
+    exact, up, down = shadow.exact, shadow.worlds[UP], shadow.worlds[DOWN]
+    low, high = exact.fmin(up).fmin(down), exact.fmax(up).fmax(down)
+    if not has_mixed:
+        return low, high
+    # A kernel need not take them all the same way, nor choose as we did among three.
+    is_touched = (
+        torch.atleast_1d(low < high).any(-1, keepdim=True).reshape((*exact.shape[:-1], 1)[: exact.dim()])
+    )
+    reach = finite_magnitude(high.double() - low.double()).max()
+    least, most = _range_of(exact.dtype)
+    below, above = (
+        (end.double() + step).clamp(least, most).to(exact.dtype)
+        for end, step in ((low, -reach), (high, reach))
+    )
+    return torch.where(is_touched, low.fmin(below), low), torch.where(is_touched, high.fmax(above), high)
 
 
-def _nudged(tensors: Sequence[Tensor], size: float) -> list[list[Tensor]]:
-    """Two copies of `tensors`, moved by opposite random amounts. Whole numbers, such as masks, stay."""
-    steps = [
-        (t - t.round() != 0) * t * torch.empty(t.shape).uniform_(-size, size)
-        if t.is_floating_point()
-        else None
-        for t in tensors
-    ]
-    pairs = list(zip(tensors, steps, strict=True))
-    return [[t if step is None else t + sign * step.nan_to_num() for t, step in pairs] for sign in (1, -1)]
+def _range_of(dtype: torch.dtype) -> tuple[float, float]:
+    if dtype.is_floating_point or dtype == torch.bool:
+        return (0, 1) if dtype == torch.bool else (-torch.inf, torch.inf)
+    return max(torch.iinfo(dtype).min, -(2**62)), min(torch.iinfo(dtype).max, 2**62)
 
 
-def _expectation(native: Tensor, exact: Tensor, nearby: Sequence[Tensor], jumps: bool) -> Expectation:
-    stored = torch.float32 if native.is_floating_point() and native.dtype != torch.float64 else native.dtype
-    if native.is_floating_point() and not bool((native.sum(dtype=torch.float64) + exact.sum()).isfinite()):
-        exact = torch.where(native.isfinite() & exact.isfinite(), exact, native)
-    expectation = Expectation(exact.to(stored))
-    nearest = exact
-    if nearby:
-        low = high = exact
-        for other in (*nearby, native):
-            low, high = torch.fmin(low, other), torch.fmax(high, other)
-        expectation.low, expectation.high = low.to(stored), high.to(stored)
-        if jumps:  # PyTorch's error may then be a whole jump, which the band allows only where it happens
-            nearest = native.double()
-    if native.is_floating_point() and native.numel() > 0:
+def _tie_groups(positions: Tensor, all_ties: Sequence[Ties]) -> Tensor | None:
+    """If `positions` are the leading places of a ranking's rows."""
+    for ties in all_ties:
+        rows = ties.groups.reshape(-1, ties.groups.shape[-1])
+        if positions.numel() % len(rows) == 0 and positions.dtype != torch.bool:
+            given = positions.reshape(len(rows), -1)
+            if torch.equal(given.long(), ties.positions.reshape(len(rows), -1)[:, : given.shape[1]]):
+                return rows
+    return None
+
+
+def _add_tolerance(expectation: Expectation, shadow: Shadow) -> None:
+    precision, dtype = PRECISIONS[shadow.dtype], shadow.dtype
+    expectation.relative = precision.relative
+    expectation.absolute = max(
+        precision.of_scale * finite_magnitude(expectation.value).mean(dtype=torch.float64).item(),
+        unexplained(shadow.exact, shadow.noisy, precision.of_rounding, precision.relative),
+        torch.finfo(dtype).tiny * (2e-3 if dtype == torch.float16 else 1),
+    )
+
+
+def _add_special_values(expectation: Expectation, shadow: Shadow, native: Tensor) -> None:
+    """NaN and infinity must match, unless rounding decides whether there is one."""
+    others = [native, *{id(world): world for world in shadow.worlds}.values()]
+    if all(other.sum(dtype=torch.float64).isfinite() for other in others):
+        return
+    due = shadow.exact.to(native.dtype)
+    expectation.value = torch.where(due.isfinite(), expectation.value, due)
+    for other in others:
+        other = other.to(native.dtype)
+        expectation.leave_open(~(due.isfinite() & other.isfinite() | same(due, other)))
+
+
+def _admit_pytorch(expectation: Expectation, native: Tensor, has_forked: bool) -> None:
+    """PyTorch's own result always passes, as where `forward` computes in NumPy, out of our sight."""
+    if expectation.tie_groups is not None or expectation.passes(native).all():
+        return
+    value = expectation.value
+    if native.is_floating_point() and not has_forked:
         precision = PRECISIONS[native.dtype]
-        magnitude = exact.abs().nan_to_num_(0, 0, 0)
-        error = (nearest - native).abs_().nan_to_num_(0, 0, 0)
-        unexplained = error.mul_(precision.of_pytorch).sub_(magnitude, alpha=precision.relative).max().item()
-        smallest = torch.finfo(native.dtype).tiny * (2e-3 if native.dtype == torch.float16 else 1)
-        expectation.relative = precision.relative
-        expectation.absolute = max(precision.of_scale * magnitude.mean().item(), unexplained, smallest)
+        needed = unexplained(value, [native.to(value.dtype)], precision.of_rounding, precision.relative)
+        expectation.absolute = max(expectation.absolute, needed)
+    else:
+        own = native.to(value.dtype)
+        expectation.low = own.fmin(value if expectation.low is None else expectation.low)
+        expectation.high = own.fmax(value if expectation.high is None else expectation.high)
+
+
+def _expectation(native: Tensor, shadow: Shadow, run: Shadowing) -> Expectation:
+    stored = torch.float32 if native.is_floating_point() and native.dtype != torch.float64 else native.dtype
+    expectation = Expectation(shadow.exact.to(stored))
+    if native.numel() == 0:
+        return expectation
+    if not native.is_floating_point() and run.ties:
+        expectation.tie_groups = _tie_groups(shadow.exact, run.ties)
+    if shadow.has_forked:
+        expectation.low, expectation.high = (end.to(stored) for end in _band(shadow, run.has_mixed))
+    if native.is_floating_point():
+        _add_special_values(expectation, shadow, native)
+        _add_tolerance(expectation, shadow)
+    _admit_pytorch(expectation, native, shadow.has_forked)
     return expectation
+
+
+@contextmanager
+def in_plain_operators(model: nn.Module) -> Iterator[None]:
+    """PyTorch's fused layers would hide their steps, and some have no float64."""
+    was_fast, had_onednn = torch.backends.mha.get_fastpath_enabled(), torch._C._get_mkldnn_enabled()
+    torch.backends.mha.set_fastpath_enabled(False)
+    torch._C._set_mkldnn_enabled(had_onednn and not any(isinstance(m, nn.RNNBase) for m in model.modules()))
+    try:
+        yield
+    finally:
+        torch.backends.mha.set_fastpath_enabled(was_fast)
+        torch._C._set_mkldnn_enabled(had_onednn)
 
 
 class Oracle:
     """Gives the strict check's expectations for a task."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, own_outputs: Sequence[Tensor]) -> None:
         self.instance = instance
         self.operators: set[str] = set()
         self.float64_failure: Exception | None = None
+        types = [tensor.dtype for tensor in instance.tensors if tensor.is_floating_point()]
+        self._working = max(types, key=lambda dtype: torch.finfo(dtype).eps, default=torch.float32)
+        has_few_outputs = any(0 < output.numel() < _FEW_OUTPUTS for output in own_outputs)
+        has_few_inputs = sum(tensor.numel() for tensor in instance.tensors) < _FEW_INPUTS
+        self._noisy_worlds = 3 if has_few_outputs else 2 if has_few_inputs else 1
 
-    def _run_wide(self, wide: Sequence[Tensor]) -> list[Tensor]:
-        with _InFloat64() as mode:
-            outputs = self.instance.run(wide)
-        self.operators |= mode.operators
-        return outputs
-
-    def expect(self, tensors: Sequence[Tensor], native: Sequence[Tensor]) -> list[Expectation]:
-        wide = [_widened(tensor) for tensor in tensors]
-        try:
-            exact = self._run_wide(wide)
-            if [output.shape for output in exact] != [output.shape for output in native]:
-                raise ValueError("the outputs have other shapes in float64")
-        except Exception as error:
-            self.float64_failure = error
-            return [_expectation(output, _widened(output), [], False) for output in native]
-
-        nearby = []
-        jumps = bool(self.operators & _JUMPS)
-        if jumps or any(0 < output.numel() < _FEW_ELEMENTS for output in native):
-            nudge = max((PRECISIONS[t.dtype].nudge for t in tensors if t.is_floating_point()), default=0)
-            nearby = [self._run_wide(moved) for _ in range(_NUDGE_PAIRS) for moved in _nudged(wide, nudge)]
-        return [
-            _expectation(output, exact[i], [run[i] for run in nearby if run[i].shape == output.shape], jumps)
-            for i, output in enumerate(native)
-        ]
+    def expect(self, tensors: Sequence[Tensor]) -> list[Expectation]:
+        with in_plain_operators(self.instance.model), Shadowing(self._working, self._noisy_worlds) as run:
+            natives = self.instance.run(tensors)
+        self.operators |= run.operators
+        self.float64_failure = run.failure or self.float64_failure
+        shadows = [run.shadow_of(native) for native in natives]
+        return [_expectation(native, shadow, run) for native, shadow in zip(natives, shadows, strict=True)]

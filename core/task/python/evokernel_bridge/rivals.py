@@ -53,7 +53,7 @@ def _check(model: nn.Module, instance: Instance) -> str | None:
     rival.model, rival.slots = model, weight_slots(model)
     rival.changed_buffers, rival.rebound_buffers = [], []
     its_weights = [slot.store[slot.key] for slot in rival.slots]
-    oracle = Oracle(instance)
+    oracle = Oracle(instance, instance.run(instance.tensors))
     own = instance.draw_arguments()
     for name, arguments in (
         ("the task's inputs", own),
@@ -68,7 +68,7 @@ def _check(model: nn.Module, instance: Instance) -> str | None:
         # It may keep its state in any form.
         outputs = outputs[: len(outputs) - len(rival.changed_buffers)]
         count = len(native) - len(instance.changed_buffers)
-        if fault := _fault(outputs, native[:count], oracle.expect(tensors, native)[:count]):
+        if fault := _fault(outputs, native[:count], oracle.expect(tensors)[:count]):
             return f"on {name} with random weights, {fault}" if instance.weights else f"on {name}, {fault}"
     return None
 

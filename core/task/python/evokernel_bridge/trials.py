@@ -1,18 +1,19 @@
 """Writes the sets of inputs that candidates are checked on, with their expected outputs."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from . import distributions, tensor_files
+from . import distributions
 from .channel import Message
-from .errors import TaskError, cause_of
+from .edge_trials import EdgeTrials
+from .errors import cause_of
 from .instance import Instance
-from .reference import Expectation, Oracle
+from .reference import Expectation
 from .screening import Screen
 from .task import Task
+from .trial_list import TrialList, write_trial
 
 OWN = "the task's own inputs"
 PAPER_TOLERANCE = 1e-2
@@ -20,16 +21,6 @@ PAPER_TOLERANCE = 1e-2
 
 def _non_finite(outputs: Sequence[Tensor]) -> int:
     return sum(output.numel() - int(output.isfinite().count_nonzero()) for output in outputs)
-
-
-def _write(name: str, number: int, tensors: Sequence[Tensor], expected: Sequence[Expectation]) -> Message:
-    tensor_files.write(Path(f"{number}.in"), tensors)
-    stored = [t for e in expected for t in (e.value, e.low, e.high) if t is not None]
-    tensor_files.write(Path(f"{number}.out"), stored)
-    tolerances = [
-        {"relative": e.relative, "absolute": e.absolute, "banded": e.low is not None} for e in expected
-    ]
-    return {"name": name, "outputs": tolerances}
 
 
 def _paper_expectations(native: Sequence[Tensor]) -> list[Expectation]:
@@ -43,7 +34,7 @@ def _paper_trials(instance: Instance, count: int) -> Message:
     trials = []
     for number in range(count):
         tensors = instance.draw_arguments() + instance.weights
-        trial = _write(OWN, number, tensors, _paper_expectations(instance.run(tensors)))
+        trial = write_trial(OWN, number, tensors, _paper_expectations(instance.run(tensors)))
         trials.append(trial | {"typical": True})
     return {"trials": trials, "warnings": [], "shortcuts": [], "paper_shortcuts": []}
 
@@ -51,29 +42,29 @@ def _paper_trials(instance: Instance, count: int) -> Message:
 class _StrictTrials:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
-        self.oracle = Oracle(instance)
+        self.list = TrialList(instance)
         self.screen = Screen()
-        self.trials: list[Message] = []
         self.warnings: list[str] = []
-        self.own_outputs = instance.run(instance.tensors)
+        self._latest: tuple[list[Tensor], list[Tensor], list[Expectation]] | None = None
 
     def add(self, name: str, arguments: list[Tensor], weights: list[Tensor], typical: bool = False) -> bool:
         """False if these inputs are outside the task's domain."""
-        tensors = arguments + weights
-        try:
-            native = self.instance.run(tensors)
-        except Exception:
+        if (expected := self.list.expect(arguments + weights)) is None:
             return False
-        if [output.shape for output in native] != [output.shape for output in self.own_outputs]:
-            raise TaskError("the shapes of its results depend on the values of its inputs")
+        values = [expectation.value for expectation in expected]
         # The task's own inputs may hit a pole now and then, as when a logarithm meets an exact zero.
-        by_chance = sum(output.numel() for output in native) // 100 if typical else 0
-        if _non_finite(native) > 2 * _non_finite(self.own_outputs) + by_chance:
+        by_chance = sum(value.numel() for value in values) // 100 if typical else 0
+        undefined = sum(int(e.open.sum()) for e in expected if e.open is not None)
+        if max(_non_finite(values), undefined) > 2 * _non_finite(self.list.own_outputs) + by_chance:
             return False
-        expected = self.oracle.expect(tensors, native)
         self.screen.show(arguments, weights, expected)
-        self.trials.append(_write(name, len(self.trials), tensors, expected) | {"typical": typical})
+        self.list.add(name, arguments + weights, expected, typical=typical)
+        self._latest = arguments, weights, expected
         return True
+
+    def edges(self) -> EdgeTrials | None:
+        """From the latest trial."""
+        return EdgeTrials(self.list, *self._latest) if self._latest else None
 
     def add_typical(self) -> list[Tensor]:
         """Returns the weights that it used."""
@@ -118,17 +109,18 @@ def _strict_trials(instance: Instance, brief: bool) -> Message:
         strict.add_typical()
     weights = strict.add_typical()
     signed = strict.add_scaled("signed inputs", (3, 1), True, weights)
+    edges = None if brief else strict.edges()
     strict.add_scaled("large inputs", (100, 10), signed, weights)
-    if strict.oracle.operators & {"prod", "cumprod"}:
+    if strict.list.oracle.operators & {"prod", "cumprod"}:
         strict.add("inputs near one", distributions.near_one(instance.arguments), weights)
+    if edges:
+        edges.add_all()
     if not brief:
         strict.add_scaled("small inputs", (0.01,), signed, distributions.random_weights(instance))
-    if failure := strict.oracle.float64_failure:
-        strict.warnings.append(
-            f"the reference is not in float64, in which the task fails: {cause_of(failure)}"
-        )
+    if failure := strict.list.oracle.float64_failure:
+        strict.warnings.append(f"one of its operators has no float64 reference: {cause_of(failure)}")
     return {
-        "trials": strict.trials,
+        "trials": strict.list.trials,
         "warnings": strict.warnings,
         "shortcuts": strict.screen.passing,
         "paper_shortcuts": [] if brief else _paper_shortcuts(instance),
@@ -140,7 +132,7 @@ def _single_trial(instance: Instance) -> Message:
     strict = _StrictTrials(instance)
     if not strict.add_scaled("signed inputs", (3, 1), True, distributions.random_weights(instance)):
         strict.add_typical()
-    return {"trials": strict.trials}
+    return {"trials": strict.list.trials}
 
 
 def write_trials(task: Task, request: Message) -> Message:

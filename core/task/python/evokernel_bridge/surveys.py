@@ -1,0 +1,126 @@
+"""Watches a run of a task, to learn which values its arguments may be given."""
+
+import math
+import weakref
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+from unittest import mock
+
+import torch
+from torch import Tensor
+from torch.utils import _pytree as pytree
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from . import operator_kinds as kinds
+from .instance import Instance
+from .reference import in_plain_operators
+
+_ABSORB_INFINITY = kinds.SOFTMAXES | kinds.RANKINGS | {"amax"}
+_COUNTING_OPERANDS = {"index", "indices", "target", "offsets", "repeats", "exponent", "lengths"}
+_BOUNDING = {"remainder", "fmod", "bitwise_and", "__and_", "clamp", "clamp_max"}
+
+
+def _tensors_in(value: Any) -> list[Tensor]:
+    return [leaf for leaf in pytree.tree_leaves(value) if isinstance(leaf, Tensor)]
+
+
+class Survey(TorchDispatchMode):
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False
+
+    def watch(self, instance: Instance, tensors: Sequence[Tensor]) -> list[Tensor]:
+        with in_plain_operators(instance.model), self:
+            return instance.run(tensors)
+
+
+class SpecialValues(Survey):
+    """Which operators NaN and infinity reach."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.are_absorbed = False  # by a softmax or a maximum, as a mask's are
+        self.are_summed = False
+        self.may_spread = False  # further in a kernel than in PyTorch: through a tile, or as an integer
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        name = kinds.name_of(func, args, kwargs or {})
+        is_to_integer = name == "_to_copy" and not (kwargs.get("dtype") or torch.float32).is_floating_point
+        is_plain = (
+            kinds.is_view(func)
+            or kinds.is_pointwise(func, name)
+            or name in kinds.SELECTIONS | kinds.CONSTANTS
+        )
+        if is_to_integer or name in _ABSORB_INFINITY or not is_plain:
+            for place, tensor in enumerate(_tensors_in((args, kwargs))):
+                if not tensor.is_floating_point() or tensor.sum(dtype=torch.float64).isfinite():
+                    continue
+                if name in _ABSORB_INFINITY or (name == kinds.ATTENTION and place == 3):
+                    self.are_absorbed = True
+                elif not name.startswith("nll_loss"):  # which only looks up
+                    self.are_summed = True
+                    self.may_spread |= is_to_integer or name in kinds.PRODUCTS or name.startswith("cum")
+        return func(*args, **(kwargs or {}))
+
+
+class Scores(Survey):
+    """How large the results of products get, and attention's scores."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.greatest = 0.0
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        name = kinds.name_of(func, args, kwargs or {})
+        if name in kinds.PRODUCTS:
+            factors = args[:2] if name == kinds.ATTENTION else [result]
+            self.greatest = max(self.greatest, math.prod(t.abs().max().item() for t in factors if t.numel()))
+        return result
+
+
+class IndexUse(Survey):
+    """Which integer arguments become positions, counts or sizes."""
+
+    def __init__(self, arguments: Sequence[Tensor]) -> None:
+        super().__init__()
+        self.counting: set[int] = set()
+        self._sources: weakref.WeakKeyDictionary[Any, frozenset[int]] = weakref.WeakKeyDictionary()
+        for place, argument in enumerate(arguments):
+            if not argument.is_floating_point():
+                self._sources[argument.untyped_storage()] = frozenset({place})
+
+    def _sources_of(self, value: Any) -> frozenset[int]:
+        return frozenset().union(*(self._sources.get(t.untyped_storage(), ()) for t in _tensors_in(value)))
+
+    def watch(self, instance: Instance, tensors: Sequence[Tensor]) -> list[Tensor]:
+        def noting(method: Any) -> Any:
+            def call(tensor: Tensor, *args: Any, **kwargs: Any) -> Any:
+                self.counting |= self._sources_of(tensor)
+                return method(tensor, *args, **kwargs)
+
+            return call
+
+        with ExitStack() as patches:  # these go round the dispatcher
+            for name in ("tolist", "numpy"):
+                patches.enter_context(mock.patch.object(Tensor, name, noting(getattr(Tensor, name))))
+            return super().watch(instance, tensors)
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        name = kinds.name_of(func, args, kwargs)
+        named = dict(zip((formal.name for formal in func._schema.arguments), args, strict=False)) | kwargs
+        sources = self._sources_of((args, kwargs))
+        self.counting |= self._sources_of([named[key] for key in _COUNTING_OPERANDS & set(named)])
+        if "shift" in name:
+            self.counting |= self._sources_of(named.get("other"))
+        if {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & set(
+            func.tags
+        ) and name != "index":
+            self.counting |= sources
+        result = func(*args, **kwargs)
+        for tensor in _tensors_in(result) if sources and name not in _BOUNDING else ():
+            if tensor.dtype != torch.bool:
+                self._sources[tensor.untyped_storage()] = sources | self._sources_of(tensor)
+        return result

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/target/tools.h"
+#include "core/verify/kernel_process.h"
+
+namespace evokernel {
+
+/// Builds a `cpu` kernel with AddressSanitizer, and with its own heap and stack poisoned, and calls it on
+/// each of `trials`. A fault throws Rejection, with its line. If the checker cannot run here, this gives the
+/// reason.
+std::optional<std::string> check_memory(Bench& bench, const Tools& tools, const std::string& source,
+                                        const std::vector<const Trial*>& trials);
+
+}  // namespace evokernel
