@@ -58,6 +58,11 @@ public:
         const auto bytes = static_cast<double>(lines * kMemoryLineBytes);
         (bypasses_l2_ ? global_memory.traffic.bypassing : global_memory.traffic.cached) += bytes;
         if (!bypasses_l2_) part.tensor->cached_bytes += bytes;
+        const auto touch = !access.writes                  ? Touch::Read
+                           : core().atomic == Atomic::None ? Touch::Write
+                                                           : Touch::AtomicWrite;
+        global_memory.races.access({call(), site(), pipe(), touch}, *part.tensor, row + part.skipped,
+                                   part.bytes);
         return global_memory.holds_data ? part : GlobalPart{part.tensor, 0, 0};
     }
 
@@ -129,7 +134,6 @@ void copy_in(const Local& to, const void* from, bool bypasses_l2, const Transfer
         const auto part = copy.locate(source);
         if (part.bytes != bytes) std::memset(data, global_memory.holds_data ? kGarbage : 0, bytes);
         std::memcpy(data + part.skipped, source + part.skipped, part.bytes);
-        part.tensor->races.read(copy.access, *part.tensor, source + part.skipped, part.bytes);
         if (padded == bytes) continue;
         const auto filler = filler_of(padding, data);
         fill(start, data, filler, padding.element_bytes);
@@ -150,7 +154,7 @@ void copy_out(void* to, bool bypasses_l2, const Local& from, const Transfer& ask
         if (core().atomic != Atomic::None)
             update_atomically(target, source, part.bytes);
         else if (global_memory.is_contended)
-            part.tensor->races.write(copy.access, *part.tensor, target, source, part.bytes, time);
+            part.tensor->late_writes.write(*part.tensor, target, source, part.bytes, time);
         else
             std::memcpy(target, source, part.bytes);
     }

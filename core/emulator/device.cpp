@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "core/emulator/core.h"
@@ -19,16 +21,28 @@ void open(evokernel::runner::Say say, const char* settings) {
     std::istringstream(settings) >> modelled_chip;
 }
 
+void adopt(std::span<const Region> regions) {
+    global_memory.tensors.resize(regions.size());
+    auto start = UINTPTR_MAX;
+    std::uintptr_t end = 0;
+    for (std::size_t i = 0; const auto& region : regions) {
+        // The tensors keep their checkers' tables from call to call, unless their sizes vary.
+        auto& tensor = global_memory.tensors[i++];
+        if (tensor.bytes != region.bytes) tensor = {};
+        static_cast<Region&>(tensor) = region;
+        tensor.cached_bytes = 0;
+        if (!region.writable || region.bytes == 0) continue;
+        start = std::min(start, reinterpret_cast<std::uintptr_t>(region.begin));
+        end = std::max(end, reinterpret_cast<std::uintptr_t>(region.begin + region.bytes));
+    }
+    global_memory.writable_start = start;
+    global_memory.writable_span = end - std::min(start, end);
+}
+
 DeviceReport synchronise(const Region* regions, std::size_t count, bool estimates) {
     const auto launches = std::exchange(pending, {});
     if (launches.empty()) return {};
-    // The tensors keep their checkers' tables from call to call, unless their sizes vary.
-    global_memory.tensors.resize(count);
-    for (std::size_t i = 0; i < count; ++i) {
-        if (global_memory.tensors[i].bytes != regions[i].bytes) global_memory.tensors[i].races = {};
-        static_cast<Region&>(global_memory.tensors[i]) = regions[i];
-        global_memory.tensors[i].cached_bytes = 0;
-    }
+    adopt({regions, count});
     global_memory.holds_data = !estimates;
 
     std::vector<LaunchUsage> usage;

@@ -69,10 +69,10 @@ std::uintptr_t offset_of(Site site) {
 }
 
 bool is_unreported(std::string_view rule, Site site) {
-    return reported.size() < kMostWarnings &&
-           std::ranges::none_of(
-               reported,
-               [&](const auto& earlier) { return earlier.first == site && earlier.second == rule; });
+    // The first of each rule is news however many came before, since the strict check rejects some rules.
+    return std::ranges::none_of(reported, [&](const auto& earlier) {
+        return earlier.second == rule && (earlier.first == site || reported.size() >= kMostWarnings);
+    });
 }
 
 void fault(const Finding& finding) {

@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "core/emulator/checks/cache_lines.h"
-#include "core/emulator/checks/core_races.h"
+#include "core/emulator/checks/global_races.h"
+#include "core/emulator/checks/late_writes.h"
 #include "core/runner/device.h"
 
 namespace evokernel_emu {
@@ -11,7 +12,8 @@ namespace evokernel_emu {
 /// One of the task's tensors, or the workspace.
 struct Tensor : evokernel::runner::Region {
     double cached_bytes = 0;  ///< moved through L2 in this call
-    CoreRaces races;
+    LateWrites late_writes;
+    Footprints footprints;
 
     bool holds(const void* address, std::uint64_t length) const {
         const auto offset = static_cast<std::uint64_t>(static_cast<const char*>(address) - begin);
@@ -28,6 +30,9 @@ struct Traffic {
 /// What all cores share.
 struct GlobalMemory {
     std::vector<Tensor> tensors;
+    /// The addresses that hold all tensors that can be written, and perhaps more.
+    std::uintptr_t writable_start = 0;
+    std::uintptr_t writable_span = 0;
     Traffic traffic;
     /// In an estimate, copies take their time but move nothing.
     bool holds_data = true;
@@ -39,6 +44,7 @@ struct GlobalMemory {
     std::uint32_t last_turn = 0;
     std::uint32_t first_turn = 1;
     CacheLines cache_lines;
+    GlobalRaces races;
 
     Tensor* find(const void* address, std::uint64_t length) {
         for (auto& tensor : tensors) {

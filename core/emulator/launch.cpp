@@ -35,6 +35,7 @@ public:
 
     LaunchUsage run() {
         global_memory.synchronise();
+        global_memory.races.begin_launch(global_memory.tensors);
         global_memory.is_contended = launch_.blocks > 1;
         // Block 0 may double the count, by declaring its kernel's type.
         for (std::int64_t block = 0; block < blocks(); ++block) {
@@ -98,6 +99,7 @@ private:
         static_cast<Settings&>(core) = {};
         core.block = block;
         core.timeline.restart(worker->start + costs::kBlockStart, block == 0 ? &usage_.spans : nullptr);
+        core.races.begin_block();
         core.unwritten.clear();
         core.unified_buffer.fill(kGarbage);
         advance(std::move(worker), true);
@@ -140,6 +142,8 @@ private:
             all_there.time =
                 std::max(all_there.time, worker->core.timeline.now(Pipe::Scalar) + costs::kSyncAll);
         global_memory.synchronise();
+        for (const auto& worker : waiting)
+            global_memory.races.pass_barrier(worker->core.block, worker->core.timeline);
         for (auto& worker : waiting) {
             worker->core.timeline.wait(Pipe::Scalar, all_there);
             advance(std::move(worker), false);
@@ -213,6 +217,7 @@ void wait_for_cores(int count) { scheduler().wait_at_barrier(count); }
 
 void pair_vector_cores() {
     scheduler().vectors_per_block = 2;
+    core().timeline.set_cube_apart();
     global_memory.is_contended = true;
 }
 

@@ -10,8 +10,13 @@
 namespace evokernel_emu {
 namespace {
 
-char* reach_global(const Access& access, const void* address, std::uint64_t bytes) {
-    check_exact_global_bounds(access, address, bytes).cached_bytes += static_cast<double>(bytes);
+char* reach_global(const Operation& operation, const char* operand, Touch touch, const void* address,
+                   std::uint64_t bytes) {
+    auto& tensor = check_exact_global_bounds(
+        {operation.call(), operand, operation.site(), touch != Touch::Read}, address, bytes);
+    tensor.cached_bytes += static_cast<double>(bytes);
+    global_memory.races.access({operation.call(), operation.site(), operation.pipe(), touch}, tensor, address,
+                               bytes);
     return static_cast<char*>(const_cast<void*>(address));
 }
 
@@ -54,15 +59,15 @@ void Operation::clobber(const char* operand, const Local& tensor, std::uint64_t 
 }
 
 const char* Operation::read_global(const char* operand, const void* address, std::uint64_t bytes) const {
-    return reach_global({call_, operand, site_, false}, address, bytes);
+    return reach_global(*this, operand, Touch::Read, address, bytes);
 }
 
 char* Operation::write_global(const char* operand, void* address, std::uint64_t bytes) const {
-    return reach_global({call_, operand, site_, true}, address, bytes);
+    return reach_global(*this, operand, Touch::Write, address, bytes);
 }
 
 char* Operation::update_global(const char* operand, void* address, std::uint64_t bytes) const {
-    return write_global(operand, address, bytes);
+    return reach_global(*this, operand, Touch::AtomicWrite, address, bytes);
 }
 
 void Operation::charge(double cycles, double global_bytes) const {

@@ -83,7 +83,6 @@ private:
 };
 
 /// Makes `waiter` wait for all that `other` has been given so far, as a SetFlag and its WaitFlag would.
-/// A blocking Matmul call ends with wait_for(Pipe::Scalar, Pipe::Cube).
 void wait_for(Pipe waiter, Pipe other);
 
 }  // namespace evokernel_emu

@@ -34,11 +34,8 @@ void mark_written(DataCache::Line& line, const void* address, std::uint32_t byte
     }
     auto* line = running.data_cache.find(address, *part.tensor);
     const double cycles = line != nullptr ? costs::kCacheHit : costs::kCacheMiss;
-    if (line == nullptr) {
+    if (line == nullptr)
         line = &running.data_cache.fill(address, *part.tensor, running.timeline.now(Pipe::Scalar));
-        if (use == Use::Load)
-            part.tensor->races.read(access, *part.tensor, static_cast<char*>(address), bytes);
-    }
     running.timeline.work_on_scalar(site, cycles);
     if (use == Use::Store) mark_written(*line, address, bytes, site);
     return address;
@@ -101,14 +98,17 @@ void* store_local(const Local& tensor, uint64_t offset, uint32_t bytes) {
 
 char* expose(const Local& tensor) {
     const auto start = static_cast<std::uint64_t>(core().offset_of(tensor.data));
-    if (start < kUnifiedBufferBytes)
-        core().unwritten.write({start, std::min<std::uint64_t>(tensor.bytes, kUnifiedBufferBytes - start)});
+    if (start >= kUnifiedBufferBytes) return tensor.data;
+    const Blocks blocks(start, std::min<std::uint64_t>(tensor.bytes, kUnifiedBufferBytes - start));
+    core().unwritten.write(blocks);
+    core().races.expose(blocks);
     return tensor.data;
 }
 
 void flush_data_cache(const void* address) {
     auto& timeline = core().timeline;
     timeline.work_on_scalar(__builtin_return_address(0), costs::kCacheMiss);
+    timeline.publish_scalar();
     core().data_cache.flush(address, timeline.now(Pipe::Scalar));
 }
 

@@ -23,6 +23,8 @@ void Timeline::restart(double time, std::vector<Span>* spans) {
     for (const auto& pipe : pipes_) merge(start, pipe);
     start.time = time;
     pipes_.fill(start);
+    publish_scalar();
+    is_cube_apart_ = false;
     busy_ = {};
     scalar_since_ = time;
     spans_ = spans;
@@ -30,8 +32,11 @@ void Timeline::restart(double time, std::vector<Span>* spans) {
 
 void Timeline::issue(Pipe pipe, Site site) {
     work_on_scalar(site, costs::kIssue);
-    merge(pipes_[index_of(pipe)], pipes_[0]);
-    ++pipes_[index_of(pipe)].done[index_of(pipe)];
+    auto& own = pipes_[index_of(pipe)];
+    const auto scalar_writes = own.done[0];
+    merge(own, pipes_[0]);
+    own.done[0] = scalar_writes;
+    ++own.done[index_of(pipe)];
 }
 
 void Timeline::occupy(Pipe pipe, Site site, double cycles) {
@@ -42,9 +47,10 @@ void Timeline::occupy(Pipe pipe, Site site, double cycles) {
     site_cycles.add(site, cycles);
 }
 
-Stamp Timeline::stamp(Pipe pipe) const {
+Stamp Timeline::stamp(Pipe pipe) {
     auto stamp = pipes_[index_of(pipe)];
     merge(stamp, pipes_[0]);
+    ++pipes_[0].done[0];
     return stamp;
 }
 
@@ -57,7 +63,22 @@ void Timeline::wait(Pipe pipe, const Stamp& stamp) {
 }
 
 void Timeline::wait_for_all() {
-    for (const auto& pipe : pipes_) wait(Pipe::Scalar, pipe);
+    for (const auto& pipe : pipes_) {
+        const bool is_apart = is_cube_apart_ && &pipe == &pipes_[index_of(Pipe::Cube)];
+        wait(Pipe::Scalar, is_apart ? Stamp{pipe.time} : pipe);
+    }
+    publish_scalar();
+}
+
+void Timeline::publish_scalar() {
+    for (auto& pipe : pipes_) pipe.done[0] = pipes_[0].done[0];
+    ++pipes_[0].done[0];
+}
+
+PerPipe<std::uint32_t> Timeline::ended() const {
+    auto done = pipes_[0].done;
+    --done[0];
+    return done;
 }
 
 PerPipe<double> Timeline::finish() {

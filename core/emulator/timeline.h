@@ -17,7 +17,9 @@ using PerPipe = std::array<T, kPipes>;
 /// A point in a pipe's work, which another pipe can wait for.
 struct Stamp {
     double time = 0;
-    PerPipe<std::uint32_t> done{};  ///< how many of each pipe's operations are sure to have ended by then
+    /// How many of each pipe's operations are sure to have ended by then. All that the scalar pipe does from
+    /// one flag, queue or barrier to the next counts as one.
+    PerPipe<std::uint32_t> done{};
 };
 
 struct Span {
@@ -44,14 +46,22 @@ public:
     void occupy(Pipe pipe, Site site, double cycles);
 
     /// When all that `pipe` has been given so far is done.
-    Stamp stamp(Pipe pipe) const;
+    Stamp stamp(Pipe pipe);
     void wait(Pipe pipe, const Stamp& stamp);
     void wait_for_all();
+
+    /// Orders the scalar pipe's writes so far before every later operation. Issuing one does not.
+    void publish_scalar();
+
+    /// For this block the cube is another core, which `wait_for_all` does not order.
+    void set_cube_apart() { is_cube_apart_ = true; }
 
     double now(Pipe pipe) const { return pipes_[index_of(pipe)].time; }
     /// How many of `other`'s operations end before `pipe`'s next. Operations count from 1.
     std::uint32_t done(Pipe pipe, Pipe other) const { return pipes_[index_of(pipe)].done[index_of(other)]; }
     std::uint32_t issued(Pipe pipe) const { return done(pipe, pipe); }
+    /// `done` for each pipe, as the scalar pipe knows it just after `wait_for_all`.
+    PerPipe<std::uint32_t> ended() const;
 
     /// Waits for every pipe, and says how long each has been busy.
     PerPipe<double> finish();
@@ -62,6 +72,7 @@ private:
 
     PerPipe<Stamp> pipes_{};
     PerPipe<double> busy_{};
+    bool is_cube_apart_ = false;
     double scalar_since_ = 0;
     Site scalar_site_ = nullptr;
     std::vector<Span>* spans_ = nullptr;

@@ -84,10 +84,13 @@ void record_findings(const std::vector<Finding>& findings, Verdict& verdict) {
     std::size_t explanations = 0;
     for (const auto& finding : findings) {
         const auto is_same = [&](const Finding& other) {
-            return std::tie(other.file, other.line, other.rule, other.is_warning) ==
-                   std::tie(finding.file, finding.line, finding.rule, finding.is_warning);
+            return std::tie(other.file, other.line, other.rule) ==
+                   std::tie(finding.file, finding.line, finding.rule);
         };
-        if (std::ranges::any_of(verdict.findings, is_same)) continue;
+        const auto is_its_fault = [&](const Finding& other) { return !other.is_warning && is_same(other); };
+        if (std::ranges::any_of(verdict.findings, is_same) ||
+            (finding.is_warning && std::ranges::any_of(findings, is_its_fault)))
+            continue;
         verdict.findings.push_back(finding);
         if (!finding.is_warning) continue;
         verdict.warnings.push_back(describe(finding));

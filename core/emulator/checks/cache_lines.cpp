@@ -13,31 +13,25 @@ constexpr std::size_t kMostLines = 1 << 18;
 
 void CacheLines::write_back(const DataCache::Line& line, double time) {
     if (line.written == ~std::uint64_t{0}) return;
-    const Stay mine{core().block, line.written, line.since, time};
+    const Stay mine{core().block, line.written, line.since, time, line.writer};
     const auto found = last_stays_.find(line.number);
     if (found == last_stays_.end()) {
         if (last_stays_.size() < kMostLines) last_stays_.emplace(line.number, mine);
         return;
     }
     const Stay other = std::exchange(found->second, mine);
-    // Cores that write the same bytes are taken to write the same values.
+    // Cores that write the same bytes may be writing the same values.
     if (other.block == mine.block || (other.written & ~mine.written) == 0 ||
-        (mine.written & ~other.written) == 0)
+        (mine.written & ~other.written) == 0 || other.since >= mine.until || mine.since >= other.until)
         return;
 
-    const bool is_lost = other.since < mine.until && mine.since < other.until;
-    if (!is_lost && !is_unreported("cache-line", line.writer)) return;
     const auto offset =
         line.number * DataCache::kLineBytes - reinterpret_cast<std::uintptr_t>(line.tensor->begin);
-    const Finding finding{
-        "cache-line",
-        text_of("SetValue writes part of the 64-byte line at byte ", offset, " of ", line.tensor->name,
-                ", and block ", other.block,
-                " another part. Each core's cache writes the whole line back, so one's values ",
-                is_lost ? "are lost" : "are lost whenever both hold it at once"),
-        "Give each core whole lines, or write through DataCopyPad", line.writer};
-    if (is_lost) fault(finding);
-    warn(finding);
+    fault({"cache-line",
+           text_of("SetValue writes part of the 64-byte line at byte ", offset, " of ", line.tensor->name,
+                   ", and SetValue at ", kOtherLine, ", in block ", other.block,
+                   ", another part. Each core's cache writes the whole line back, so one's values are lost"),
+           "Give each core whole lines, or write through DataCopyPad", line.writer, other.writer});
 }
 
 }  // namespace evokernel_emu

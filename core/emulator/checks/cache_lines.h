@@ -6,8 +6,9 @@
 
 namespace evokernel_emu {
 
-/// Finds cores whose SetValue calls share a 64-byte line. Each core's cache writes the whole line back, and
-/// so undoes what another core wrote to it meanwhile.
+/// Finds cores whose SetValue calls share a 64-byte line, and hold it at the same modelled time. Each core's
+/// cache writes the whole line back, and so undoes what the other wrote. GlobalRaces warns of the luckier
+/// cases.
 class CacheLines {
 public:
     /// The running block's cache gives up a line that it has written to.
@@ -23,6 +24,7 @@ private:
         std::uint64_t written;
         double since;
         double until;
+        Site writer;
     };
 
     std::unordered_map<std::uintptr_t, Stay> last_stays_;

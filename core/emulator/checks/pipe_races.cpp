@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/emulator/checks/bounds.h"
+#include "core/emulator/checks/ordering.h"
 #include "core/emulator/costs.h"
 #include "core/emulator/findings.h"
 
 namespace evokernel_emu {
 namespace {
 
-constexpr PerPipe<const char*> kHardwareNames{"S", "V", "MTE2", "MTE3", "M"};
+constexpr auto kByPointer = "a raw pointer";
 
 std::uint32_t latest(const std::array<std::uint32_t, kUnifiedBufferBlocks>& numbers, Blocks blocks) {
     std::uint32_t most = 0;
@@ -29,43 +30,73 @@ void PipeRaces::begin(const Operation& operation, const Timeline& timeline) {
 
 void PipeRaces::access(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) {
     if (pipe == Pipe::Cube || pipe == Pipe::Scalar) return;
+    check(access, pipe, blocks, timeline);
+    if (last_raw_write_ > timeline.done(pipe, Pipe::Scalar)) check_raw_writes(access, pipe, blocks, timeline);
+    auto& numbers = access.writes ? marks_[index_of(pipe)].written : marks_[index_of(pipe)].read;
+    std::fill(&numbers[blocks.first], numbers.data() + blocks.end, timeline.issued(pipe));
+}
+
+void PipeRaces::access_by_pointer(Site site, bool writes, Blocks blocks, const Timeline& timeline) {
+    check({kByPointer, "target", site, writes}, Pipe::Scalar, blocks, timeline);
+    for (auto block = blocks.first; writes && block < blocks.end; ++block) {
+        if (is_set_in_order_[block]) continue;
+        marks_[index_of(Pipe::Scalar)].written[block] = last_raw_write_ = timeline.issued(Pipe::Scalar);
+        raw_writers_[block] = site;
+    }
+}
+
+void PipeRaces::expose(Blocks blocks) {
+    std::fill(&is_set_in_order_[blocks.first], is_set_in_order_.data() + blocks.end, false);
+}
+
+void PipeRaces::check(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const {
     for (const Pipe other : kWatched) {
         const auto done = timeline.done(pipe, other);
         if (done == timeline.issued(other)) continue;
         const auto& marks = marks_[index_of(other)];
         if (const auto writer = latest(marks.written, blocks); writer > done)
-            report(access, pipe, other, writer, true, timeline);
+            report(access, pipe, other, record_of(other, writer), true, timeline);
         else if (const auto reader = access.writes ? latest(marks.read, blocks) : 0; reader > done)
-            report(access, pipe, other, reader, false, timeline);
+            report(access, pipe, other, record_of(other, reader), false, timeline);
     }
-    auto& numbers = access.writes ? marks_[index_of(pipe)].written : marks_[index_of(pipe)].read;
-    std::fill(&numbers[blocks.first], numbers.data() + blocks.end, timeline.issued(pipe));
 }
 
-void PipeRaces::report(const Access& access, Pipe pipe, Pipe other, std::uint32_t number, bool other_writes,
-                       const Timeline& timeline) const {
-    const auto& recent = marks_[index_of(other)].recent;
-    auto earlier = recent[number % recent.size()];
-    if (earlier.number != number) earlier = {.call = "a call"};
+void PipeRaces::check_raw_writes(const Access& access, Pipe pipe, Blocks blocks,
+                                 const Timeline& timeline) const {
+    for (auto block = blocks.first; block < blocks.end; ++block) {
+        if (marks_[index_of(Pipe::Scalar)].written[block] <= timeline.done(pipe, Pipe::Scalar)) continue;
+        return report(access, pipe, Pipe::Scalar, {.call = kByPointer, .site = raw_writers_[block]}, true,
+                      timeline);
+    }
+}
 
+PipeRaces::Record PipeRaces::record_of(Pipe pipe, std::uint32_t number) const {
+    const auto& recent = marks_[index_of(pipe)].recent;
+    const auto& record = recent[number % recent.size()];
+    return record.number == number ? record : Record{.call = "a call"};
+}
+
+void PipeRaces::report(const Access& access, Pipe pipe, Pipe other, const Record& earlier, bool other_writes,
+                       const Timeline& timeline) {
     // The race is lost for certain if a read begins before the first byte that it wants can be there.
     const double first_byte = earlier.start + (other == Pipe::CopyIn ? costs::kCopyIn.start : 0);
     const double first_read = timeline.now(pipe) + (pipe == Pipe::CopyOut ? costs::kCopyOut.start : 0);
-    const bool is_lost = other_writes && !access.writes && earlier.site != nullptr && first_read < first_byte;
+    // A raw pointer's accesses take no modelled time, so nothing is certain of them.
+    const bool is_raw = pipe == Pipe::Scalar || other == Pipe::Scalar;
+    const bool is_lost =
+        !is_raw && other_writes && !access.writes && earlier.site != nullptr && first_read < first_byte;
     if (!is_lost && !is_unreported("missing-sync", access.site)) return;
 
-    const auto event =
-        text_of("HardEvent::", kHardwareNames[index_of(other)], "_", kHardwareNames[index_of(pipe)]);
-    const Finding finding{
-        "missing-sync",
-        text_of(access.call, access.writes ? " writes its " : " reads its ", access.operand,
-                is_lost ? " before " : " while ", earlier.call, " at ", kOtherLine,
-                is_lost        ? " has written it"
-                : other_writes ? " may still be writing it"
-                               : " may still be reading it",
-                ": they run on different pipes, and nothing orders them"),
-        text_of("Pass the tensor through a TQue, or put SetFlag<", event, "> and WaitFlag between the two"),
-        access.site, earlier.site};
+    const Finding finding{"missing-sync",
+                          text_of(access.call, access.writes ? " writes its " : " reads its ", access.operand,
+                                  is_lost ? " before " : " while ", earlier.call, " at ", kOtherLine,
+                                  is_lost        ? " has written it"
+                                  : other_writes ? " may still be writing it"
+                                                 : " may still be reading it",
+                                  ": they run on different pipes, and nothing orders them"),
+                          how_to_order(other, pipe) + (is_raw ? ", or use GetValue and SetValue"
+                                                              : ", or pass the tensor through a TQue"),
+                          access.site, earlier.site};
     if (is_lost) fault(finding);
     warn(finding);
 }

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <unordered_map>
 
+#include "core/emulator/core.h"
+#include "core/emulator/findings.h"
 #include "core/emulator/library/cube_time.h"
 #include "core/emulator/library/product.h"
 
@@ -10,13 +13,45 @@ namespace {
 
 constexpr std::int64_t kInputBufferBytes = 64 << 10;   // L0A, and L0B
 constexpr std::int64_t kAccumulatorBytes = 128 << 10;  // L0C
-constexpr std::int64_t kPanel = 384;                   // how much of C, and of K, is held as floats at once
+constexpr std::int64_t kStagingBytes = 512 << 10;      // L1
+constexpr std::int64_t kBiasTableEntries = 256;
+constexpr std::int64_t kPanel = 384;  // how much of C, and of K, is held as floats at once
 constexpr std::int64_t kPanelDepth = 512;
 
 /// The base block that each object computed last.
 std::vector<double>& accumulator_of(const MatmulState& state) {
     thread_local std::unordered_map<const MatmulState*, std::vector<double>> accumulators;
     return accumulators[&state];
+}
+
+Operation issue(const char* call, MatmulState& state) {
+    const Operation operation(call, Pipe::Cube);
+    state.last_operation = core().timeline.issued(Pipe::Cube);
+    return operation;
+}
+
+/// Nothing on a device checks these, and a small product may never reach the end of what it reserves.
+void check_capacities(const MatmulState& state) {
+    const auto& tiling = state.tiling;
+    const bool has_bias = state.bias.place != Matrix::Place::Unset;
+    if (has_bias && tiling.baseN > kBiasTableEntries) {
+        warn("capacity",
+             text_of("baseN is ", tiling.baseN, ", and the bias table holds ", kBiasTableEntries, " columns"),
+             text_of("With a bias, keep baseN at ", kBiasTableEntries, " or less"));
+    }
+    const auto blocks = [](std::int64_t depth, std::int64_t step, std::int64_t step_along_k) {
+        return std::max({std::int64_t{1}, depth, step * step_along_k});
+    };
+    const auto a = blocks(tiling.depthA1, tiling.stepM, tiling.stepKa);
+    const auto b = blocks(tiling.depthB1, tiling.stepN, tiling.stepKb);
+    const double bytes = (static_cast<double>(a) * tiling.baseM + static_cast<double>(b) * tiling.baseN) *
+                             tiling.baseK * size_of(state.a.type) +
+                         (has_bias ? tiling.baseN * size_of(state.bias.type) : 0);
+    if (bytes <= kStagingBytes || !is_unreported("capacity", call_site())) return;
+    warn("capacity",
+         text_of(a, " base blocks of A and ", b, " of B", has_bias ? ", with the bias," : "", " take ",
+                 std::ceil(bytes / 1024), " KiB of L1, which has ", kStagingBytes >> 10),
+         "Lower depthA1 and depthB1 with their steps, or use smaller base blocks");
 }
 
 void check_ready(const MatmulState& state) {
@@ -48,6 +83,7 @@ void check_ready(const MatmulState& state) {
               "Use multiples of 16 such that a block of A and one of B each fit in 64 KiB (32 KiB when "
               "double-buffered), and a block of C, as float, in 128 KiB");
     }
+    check_capacities(state);
 }
 
 /// Operands in the unified buffer, and a result that goes there, wait for the pipes that use it.
@@ -118,7 +154,7 @@ void store(const Operation& operation, const MatmulState& state, const MatmulRes
 bool compute_next_tile(MatmulState& state, bool adds) {
     const Grid grid{state.tiling};
     if (state.tile + 1 >= grid.size()) return false;
-    const Operation operation("Iterate", Pipe::Cube);
+    const auto operation = issue("Iterate", state);
     const Rectangle part = grid[++state.tile];
     compute(operation, state, part, adds, accumulator_of(state));
     charge_product(operation, state, part);
@@ -165,7 +201,7 @@ bool iterate(MatmulState& state, bool adds_to_last, bool waits) {
               "Make singleCoreM and singleCoreN equal to baseM and baseN");
     }
     const bool has_tile = compute_next_tile(state, adds_to_last);
-    if (waits) wait_for_cube();
+    if (waits) wait_for_cube(state);
     return has_tile;
 }
 
@@ -175,17 +211,17 @@ void take_tile(MatmulState& state, const MatmulResult& result) {
               "Call it once for each base block, after Iterate has returned true");
     }
     order_after_vector_core(result.c);
-    const Operation operation("GetTensorC", Pipe::Cube);
+    const auto operation = issue("GetTensorC", state);
     const Rectangle part = Grid{state.tiling}[state.tile];
     store(operation, state, result, 0, part, accumulator_of(state));
     charge_store(operation, part, result.c.type, true);
-    if (result.waits) wait_for_cube();
+    if (result.waits) wait_for_cube(state);
 }
 
 void iterate_all(MatmulState& state, const MatmulResult& result) {
     check_ready(state);
     order_after_vector_core(result.c);
-    const Operation operation("IterateAll", Pipe::Cube);
+    const auto operation = issue("IterateAll", state);
     const Grid grid = result.is_sequential ? Grid{state.tiling} : Grid{state.tiling, kPanel, kPanel};
     std::vector<double> sums;
     std::int64_t stored = 0;
@@ -197,10 +233,15 @@ void iterate_all(MatmulState& state, const MatmulResult& result) {
     const Rectangle share{0, 0, state.tiling.singleCoreM, state.tiling.singleCoreN};
     charge_product(operation, state, share);
     charge_store(operation, share, result.c.type, false);
-    if (result.waits) wait_for_cube();
+    if (result.waits) wait_for_cube(state);
 }
 
-void wait_for_cube() { wait_for(Pipe::Scalar, Pipe::Cube); }
+void wait_for_cube(const MatmulState& state) {
+    auto& timeline = core().timeline;
+    auto stamp = timeline.stamp(Pipe::Cube);
+    stamp.done[index_of(Pipe::Cube)] = state.last_operation;  // and not another object's later ones
+    timeline.wait(Pipe::Scalar, stamp);
+}
 
 void refuse_matmul(const char* feature) { not_emulated(text_of("Matmul ", feature)); }
 

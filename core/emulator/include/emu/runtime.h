@@ -35,7 +35,7 @@ void* store_global(void* address, uint32_t bytes);
 void* refer_to_global(void* address, uint32_t bytes);
 const void* load_local(const Local& tensor, uint64_t offset, uint32_t bytes);
 void* store_local(const Local& tensor, uint64_t offset, uint32_t bytes);
-/// The kernel takes a raw pointer, whose accesses no checker sees.
+/// The kernel takes a raw pointer, whose accesses the compiler does not order.
 char* expose(const Local& tensor);
 /// One line, or all if `address` is null.
 void flush_data_cache(const void* address);

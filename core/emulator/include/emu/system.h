@@ -87,8 +87,9 @@ EMU_CALL auto printable(T value) {
         return value;
 }
 
+/// Not watched, since a device orders its own dumps.
 template <class T>
-void dump(const T* values, uint32_t tag, uint32_t count) {
+[[gnu::no_sanitize_thread]] void dump(const T* values, uint32_t tag, uint32_t count) {
     print("DumpTensor: desc=%u", tag);
     for (uint32_t i = 0; i < count; ++i) print(" %g", static_cast<double>(printable(values[i])));
     print("\n");

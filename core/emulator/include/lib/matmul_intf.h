@@ -143,8 +143,8 @@ public:
     EMU_CALL void IterateAll(const LocalTensor<DstT>& ubCmatrix, uint8_t enAtomic = 0) {
         EMU_LIB::iterate_all(evokernel_emu_state, result(ubCmatrix, enAtomic, false, true));
     }
-    EMU_CALL void WaitIterateAll() { EMU_LIB::wait_for_cube(); }
-    EMU_CALL void WaitGetTensorC() { EMU_LIB::wait_for_cube(); }
+    EMU_CALL void WaitIterateAll() { EMU_LIB::wait_for_cube(evokernel_emu_state); }
+    EMU_CALL void WaitGetTensorC() { EMU_LIB::wait_for_cube(evokernel_emu_state); }
     EMU_CALL void End() { evokernel_emu_state.tile = -1; }
 
     State evokernel_emu_state;  // a reserved name, which candidates may not spell

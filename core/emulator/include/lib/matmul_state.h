@@ -27,6 +27,7 @@ struct MatmulState {
     bool is_hf32 = false;
     bool is_running_ahead = false;  ///< after an asynchronous Iterate, each GetTensorC takes the next tile
     int64_t tile = -1;              ///< the base block that is in the accumulator
+    uint32_t last_operation = 0;    ///< its number among the cube's
 };
 
 struct MatmulResult {
@@ -46,7 +47,7 @@ void set_operand(MatmulState& state, Matrix MatmulState::* which, const Matrix& 
 bool iterate(MatmulState& state, bool adds_to_last, bool waits);
 void take_tile(MatmulState& state, const MatmulResult& result);
 void iterate_all(MatmulState& state, const MatmulResult& result);
-void wait_for_cube();
+void wait_for_cube(const MatmulState& state);
 void refuse_matmul(const char* feature);
 
 }  // namespace evokernel_emu::library

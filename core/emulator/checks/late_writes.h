@@ -6,17 +6,14 @@
 
 namespace evokernel_emu {
 
-struct Access;
 struct Tensor;
 
-/// Finds copies by different cores that meet in one tensor with no SyncAll between them. Blocks run one after
-/// another here, so it also decides whose write would have landed last on a device.
-class CoreRaces {
+/// Blocks run one after another here. Where their copies race for one tensor, this keeps the write that would
+/// have landed last on a device.
+class LateWrites {
 public:
     /// Writes `bytes` at `to`, except where another core's later write stands.
-    void write(const Access& access, const Tensor& tensor, char* to, const char* from, std::uint64_t bytes,
-               double time);
-    void read(const Access& access, const Tensor& tensor, const char* from, std::uint64_t bytes) const;
+    void write(const Tensor& tensor, char* to, const char* from, std::uint64_t bytes, double time);
 
 private:
     /// The last write that covered a whole 32-byte block.
