@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
+find_library(EVOKERNEL_CSV csv REQUIRED)
 
 file(GLOB command_line_sources CONFIGURE_DEPENDS cli/*.cpp mcp/*.cpp)
 add_executable(evokernel ${command_line_sources})
-target_link_libraries(evokernel PRIVATE evokernel::experiment evokernel::export CLI11::CLI11)
+target_link_libraries(evokernel PRIVATE evokernel::experiment evokernel::export CLI11::CLI11 ${EVOKERNEL_CSV})
 target_compile_definitions(evokernel PRIVATE EVOKERNEL_VERSION="${PROJECT_VERSION}")
 
 if(TARGET evokernel::ui)

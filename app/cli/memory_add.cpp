@@ -1,3 +1,5 @@
+#include <set>
+
 #include "app/cli/memory.h"
 #include "app/cli/output.h"
 #include "core/domain/project_text.h"
@@ -59,7 +61,8 @@ void store_documents(const Arguments& arguments, const std::vector<Document>& do
         const auto before = records.memory().items().size();
         const auto ids = records.add(sections);
         const auto added = records.memory().items().size() - before;
-        std::erase_if(earlier, [&](const auto& id) { return std::ranges::count(ids, id) > 0; });
+        const std::set<std::string> current(ids.begin(), ids.end());
+        std::erase_if(earlier, [&](const auto& id) { return current.contains(id); });
         outdated.removed.insert(outdated.removed.end(), earlier.begin(), earlier.end());
         auto message =
             ids.size() == 1 ? ids.front() : fmt::format("{} sections, {} of them new", ids.size(), added);

@@ -8,7 +8,8 @@ namespace evokernel {
 
 using Cells = std::vector<std::string>;
 
-/// The trimmed cells of each line. There is always a line, and every line has a cell.
+/// For what a vendor's tools print, which a host has to read with no library. The trimmed cells of each line.
+/// There is always a line, and every line has a cell.
 std::vector<Cells> parse_csv(std::string_view text);
 
 }  // namespace evokernel

@@ -4,10 +4,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/base/encoding.h"
 #include "core/base/error.h"
 #include "core/base/random.h"
-#include "core/base/text.h"
 
 namespace evokernel {
 
@@ -17,19 +15,6 @@ std::string read_file(const fs::path& file) {
     std::ostringstream bytes;
     bytes << stream.rdbuf();
     return std::move(bytes).str();
-}
-
-std::string read_text_file(const fs::path& file) {
-    std::error_code failure;
-    const auto size = fs::file_size(file, failure);
-    if (failure) throw InputError("{}: {}", file.string(), failure.message());
-    if (size > kTextFileLimit) {
-        throw InputError("{}: the file is {}, and the limit is {}", file.string(),
-                         format_bytes(static_cast<std::int64_t>(size)), format_bytes(kTextFileLimit));
-    }
-    auto text = decode_text(read_file(file));
-    if (!text) throw InputError("{}: this is not a text file", file.string());
-    return std::move(*text);
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {

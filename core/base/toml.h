@@ -7,11 +7,9 @@
 
 namespace evokernel {
 
-/// Throws InputError with the file and the line.
-inline toml::table read_toml(const fs::path& file) try {
-    return toml::parse(read_text_file(file), file.string());
-} catch (const toml::parse_error& error) {
-    throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-}
+/// Throws InputError, with `file` and the line, if the text is not TOML or is past the limits.
+toml::table parse_toml(std::string_view text, const fs::path& file);
+
+inline toml::table read_toml(const fs::path& file) { return parse_toml(read_text_file(file), file); }
 
 }  // namespace evokernel

@@ -86,7 +86,7 @@ public:
         if (!result.status) throw failure(fmt::format("did not end in {:g} s (timeout)", settings().timeout));
         if (*result.status != 0) throw failure(fmt::format("exited with status {}", *result.status));
         auto text = decode_text(result.output);
-        if (!text) throw failure("printed something that is not text");
+        if (!text) throw failure("printed something that is not text: " + text.error());
         if (trim(*text).empty()) throw failure("printed nothing");
         return {.text = secrets_.hide_in_reply(std::move(*text))};
     }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/domain/json_input.h"
 #include "core/llm/faults.h"
 
 namespace evokernel::llm {
@@ -62,7 +63,7 @@ void EventStream::read_data(std::string_view data) {
 }
 
 bool EventStream::deliver(std::string_view text) {
-    auto event = Json::parse(text, nullptr, false);
+    auto event = parse_input(text);
     if (!event.is_object()) return false;
     if (is_error_event_ && !event.contains("error")) event = {{"error", std::move(event)}};
     has_events_ = true;

@@ -6,6 +6,7 @@
 
 #include "core/base/letter_case.h"
 #include "core/base/text.h"
+#include "core/domain/json_input.h"
 #include "core/llm/fields.h"
 
 namespace evokernel::llm {
@@ -65,7 +66,7 @@ Fault fault_of(const HttpResponse& response, const ModelSettings& settings) {
             fmt::format("HTTP {}: the server redirects to {}. Make that the model's `url` if you trust it",
                         response.status, response.header("location"))};
     }
-    const auto sentence = sentence_in(Json::parse(response.error_body, nullptr, false), response.error_body);
+    const auto sentence = sentence_in(parse_input(response.error_body), response.error_body);
     auto fault = classify(response.status, response.error_body,
                           fmt::format("HTTP {}{}{}", response.status, sentence.empty() ? "" : ": ", sentence),
                           settings);

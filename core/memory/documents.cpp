@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kTitleBytes = 120;
 constexpr std::size_t kLongestFence = 40;
+constexpr std::size_t kHeadingBytes = 1000;
+constexpr std::size_t kMostSections = 50000;
 
 struct Section {
     std::string heading;
@@ -83,7 +85,7 @@ std::vector<std::string> cut_block(std::string_view block, std::size_t limit) {
         if (block.ends_with(fence.marks())) block.remove_suffix(fence.marks().size());
     }
     std::vector<std::string> pieces;
-    while (!trim(block).empty()) {
+    while (!block.empty()) {
         const auto piece = first_piece(block, limit - opening.size() - closing.size());
         block.remove_prefix(piece.size());
         if (!trim(piece).empty())
@@ -104,7 +106,7 @@ std::size_t level_of(std::string_view line, std::string_view next) {
 }
 
 /// The text under each heading, named by the headings above it.
-std::vector<Section> sections_of(std::string_view markdown) {
+std::vector<Section> sections_of(std::string_view markdown, const fs::path& file) {
     std::vector<Section> sections(1);
     std::vector<std::string> headings;
     Fence fence;
@@ -118,7 +120,10 @@ std::vector<Section> sections_of(std::string_view markdown) {
             continue;
         }
         headings.resize(level);
-        headings.back() = trim(lines[i].starts_with('#') ? lines[i].substr(level) : lines[i++]);
+        headings.back() =
+            first_piece(trim(lines[i].starts_with('#') ? lines[i].substr(level) : lines[i++]), kHeadingBytes);
+        if (sections.size() > kMostSections)
+            throw InputError("{}: it has over {} headings", file.string(), kMostSections);
         auto named = headings;
         std::erase(named, "");
         sections.push_back({join(named, " > ")});
@@ -149,13 +154,14 @@ std::vector<std::string> documented_names(const Section& section) {
 void add_items(const Section& section, const std::string& title, std::string_view id_prefix,
                const MemoryItem& pattern, std::vector<MemoryItem>& items) {
     const auto pieces = cut_to_size(section.text, kSectionBytes);
+    const auto names = pattern.kind == ItemKind::Api ? documented_names(section) : std::vector<std::string>{};
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         auto& item = items.emplace_back(pattern);
         item.id = fmt::format("{}/{}", id_prefix,
                               content_hash({name_of(item.kind), title, pieces[i]}).substr(0, 10));
         item.title = pieces.size() == 1 ? title : fmt::format("{} ({})", title, i + 1);
         item.text = pieces[i];
-        if (item.kind == ItemKind::Api) item.names = documented_names(section);
+        if (item.kind == ItemKind::Api) item.names = names;
     }
 }
 
@@ -199,7 +205,7 @@ std::vector<MemoryItem> read_document(const fs::path& file, const MemoryItem& pa
     const auto id_prefix = "doc/" + replace_all(replace_all(name, " ", "_"), "@", "_");
     const bool has_headings = form == DocumentForm::Markdown || form == DocumentForm::Html;
     std::vector<MemoryItem> items;
-    for (const auto& section : has_headings ? sections_of(text) : std::vector<Section>{{"", text}}) {
+    for (const auto& section : has_headings ? sections_of(text, file) : std::vector<Section>{{"", text}}) {
         const auto& title = pattern.title.empty() ? name : pattern.title;
         add_items(section,
                   section.heading.empty() ? title : fmt::format("{}: {}", title, title_from(section.heading)),
@@ -209,7 +215,9 @@ std::vector<MemoryItem> read_document(const fs::path& file, const MemoryItem& pa
 }
 
 std::vector<MemoryItem> read_note(std::string_view text, const MemoryItem& pattern) {
-    const std::string decoded(trim(decode_text(text).value_or("")));
+    const auto whole = decode_text(text);
+    if (!whole) throw InputError("the note: {}", whole.error());
+    const std::string decoded(trim(*whole));
     if (decoded.empty()) throw InputError("the note holds no text");
     std::vector<MemoryItem> items;
     add_items({pattern.title, decoded}, title_from(pattern.title.empty() ? decoded : pattern.title), "note",

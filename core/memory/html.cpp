@@ -13,6 +13,8 @@
 namespace evokernel {
 namespace {
 
+constexpr int kDeepest = 250;  // a little further down, libxml2 drops the rest of the page
+
 std::string_view view_of(const xmlChar* text) {
     return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
@@ -21,18 +23,21 @@ bool is_one_of(std::string_view tag, std::string_view tags) {
     return contains(tags, fmt::format(" {} ", tag));
 }
 
-/// A page in Shift JIS or Big5 can be told only by its <meta>, which is passed on as a `coding:` line.
-std::string read_page(const fs::path& file) {
-    if (!fs::is_regular_file(file) || fs::file_size(file) > kTextFileLimit) return read_text_file(file);
-    const auto bytes = read_file(file);
-    const auto head = lower_case(bytes.substr(0, 1024));
+/// What its <meta> says of a page's encoding, if anything.
+std::string charset_of(std::string_view page) {
+    const auto head = lower_case(page.substr(0, 1024));
     const auto mark = head.find("charset=");
-    if (mark == std::string::npos || bytes.starts_with("\xEF\xBB\xBF")) return read_text_file(file);
+    if (mark == std::string::npos) return "";
     const auto start = std::min(head.find_first_not_of("\"' ", mark + 8), head.size());
-    auto name = head.substr(start, head.find_first_of("\"' ;/>\r\n", start) - start);
-    if (name == "iso-8859-1") name = "cp1252";  // as browsers read it
-    const auto text = decode_text(fmt::format("# coding: {}\n{}", name, bytes));
-    return text ? text->substr(text->find('\n') + 1) : read_text_file(file);
+    return head.substr(start, head.find_first_of("\"' ;/>\r\n", start) - start);
+}
+
+bool is_too_deep(const xmlNode* first, int depth) {
+    for (const auto* node = first; node != nullptr; node = node->next) {
+        if (depth > kDeepest || (node->type == XML_ELEMENT_NODE && is_too_deep(node->children, depth + 1)))
+            return true;
+    }
+    return false;
 }
 
 class Writer {
@@ -112,11 +117,15 @@ private:
 }  // namespace
 
 std::string read_html_as_markdown(const fs::path& file) {
-    const auto page = read_page(file);
+    const auto bytes = read_at_most(file, kTextFileLimit);
+    const auto page = decode_text(bytes, charset_of(bytes));
+    if (!page) throw InputError("{}: {}", file.string(), page.error());
     constexpr int kOptions = HTML_PARSE_RECOVER | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
                              HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC;
     const std::unique_ptr<xmlDoc, void (*)(xmlDoc*)> document(
-        htmlReadMemory(page.data(), static_cast<int>(page.size()), nullptr, "UTF-8", kOptions), xmlFreeDoc);
+        htmlReadMemory(page->data(), static_cast<int>(page->size()), nullptr, "UTF-8", kOptions), xmlFreeDoc);
+    if (document && is_too_deep(document->children, 1))
+        throw InputError("{}: its elements are nested over {} deep", file.string(), kDeepest);
     Writer writer;
     if (document) writer.write_children(document->children);
     return writer.text;

@@ -8,7 +8,7 @@
 
 #include "core/base/encoding.h"
 #include "core/base/hash.h"
-#include "core/domain/json.h"
+#include "core/domain/json_input.h"
 #include "core/memory/seed_memory.h"
 
 namespace evokernel {
@@ -16,6 +16,9 @@ namespace {
 
 constexpr std::string_view kFormatName = "evokernel-pack";
 constexpr double kLargestReward = 100;  // the widest `reward_clip`
+constexpr std::int64_t kMostBytes = 512 << 20;
+constexpr std::int64_t kLongestLine = 16 << 20;
+constexpr std::size_t kMostLines = 4'000'000;
 
 /// Leaves the file's layout out of the sum, so that a pack survives a change of line ends.
 std::string checksum(const std::vector<std::string_view>& lines) {
@@ -24,10 +27,12 @@ std::string checksum(const std::vector<std::string_view>& lines) {
     return sum;
 }
 
-Json parse(std::string_view line) { return Json::parse(line, nullptr, false); }
+Json parse(std::string_view line) { return parse_input(std::ssize(line) > kLongestLine ? "" : line); }
 
 /// The lines between the header and the checksum.
 std::vector<std::string_view> checked_lines(std::string_view text) {
+    if (static_cast<std::size_t>(std::ranges::count(text, '\n')) > kMostLines)
+        throw InputError("a pack may have {} lines, and this has more", kMostLines);
     auto lines = split(trim(text), '\n');
     const auto header = parse(lines.empty() ? "" : lines.front());
     if (!header.contains("format") || header["format"] != kFormatName)
@@ -103,7 +108,13 @@ std::string Pack::text() const {
     for (const auto& [commit, update] : updates)
         lines.push_back(dump({{"commit", commit}, {"update", encode(update)}}));
     lines.push_back(dump({{"checksum", checksum({lines.begin(), lines.end()})}}));
-    return join(lines, "\n") + "\n";
+    auto text = join(lines, "\n") + "\n";
+    if (std::ssize(text) > kMostBytes || lines.size() > kMostLines) {
+        throw InputError(
+            "a pack may have {} lines and {}; leave some of this one out with --target or --without",
+            kMostLines, format_bytes(kMostBytes));
+    }
+    return text;
 }
 
 bool Pack::may_replace(const fs::path& file) {
@@ -115,16 +126,21 @@ bool Pack::may_replace(const fs::path& file) {
 
 Pack Pack::read(const fs::path& file) {
     if (!fs::is_regular_file(file)) throw InputError("{}: there is no such file", file.string());
-    const auto bytes = read_file(file);
-    // A pack that is not text is read as it is, for the checks below to say what is wrong with it.
-    const auto text = decode_text(bytes).value_or(bytes);
+    const auto text = decode_text(read_at_most(file, kMostBytes));
+    if (!text)
+        throw InputError("{}: this is not a memory pack, or it is damaged: {}. Nothing was imported",
+                         file.string(), text.error());
     auto place = file.string();
     try {
         Pack pack;
         std::set<std::string> ids;
         int number = 1;
-        for (const auto line : checked_lines(text)) {
+        for (const auto line : checked_lines(*text)) {
             place = fmt::format("{}:{}", file.string(), ++number);
+            if (std::ssize(line) > kLongestLine || is_too_deep(line)) {
+                throw InputError("a line may be {} long, and nested {} deep", format_bytes(kLongestLine),
+                                 kDeepestJson);
+            }
             read_line(Json::parse(line), pack, ids);
         }
         return pack;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/encoding.h"
+#include "core/base/letter_case.h"
 #include "core/memory/documents.h"
 
 namespace evokernel {
@@ -13,8 +14,10 @@ namespace {
 
 using Files = std::vector<fs::path>;
 
+std::string ending_of(const fs::path& file) { return lower_case(file.extension().string()); }
+
 bool is_script_with(const fs::path& file, std::string_view name) {
-    return (file.extension() == ".py" || file.extension() == ".txt") && fs::is_regular_file(file) &&
+    return (ending_of(file) == ".py" || ending_of(file) == ".txt") && fs::is_regular_file(file) &&
            fs::file_size(file) <= kTextFileLimit && access(file.c_str(), R_OK) == 0 &&
            contains(decode_text(read_file(file)).value_or(""), name);
 }
@@ -27,12 +30,12 @@ bool is_project(const fs::path& folder) {
 
 /// A native file, an operator project, or a project in six strings.
 bool is_kernel(const fs::path& path) {
-    return contains(" .asc .cpp .cc .cu ", " " + path.extension().string() + " ") || is_project(path) ||
+    return contains(" .asc .cpp .cc .cu ", " " + ending_of(path) + " ") || is_project(path) ||
            is_script_with(path, "host_operator_src");
 }
 
 bool is_task(const fs::path& file) {
-    return file.extension() == ".py" && is_script_with(file, "get_inputs") && !is_kernel(file);
+    return ending_of(file) == ".py" && is_script_with(file, "get_inputs") && !is_kernel(file);
 }
 
 /// A folder's files, less the hidden ones. With `whole_projects`, an operator project stands for its files.

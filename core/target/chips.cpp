@@ -19,7 +19,7 @@ std::string folded(std::string_view name) {
 }
 
 Chip read_chip(const fs::path& file) {
-    const auto table = read_toml(file);
+    const auto table = parse_toml(read_file(file), file);
     Chip chip{.name = file.stem()};
     Chip::each_figure(chip, [&]<class Figure>(const char* key, Figure& figure) {
         figure = table[key].value_or(Figure{});

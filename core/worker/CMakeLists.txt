@@ -25,6 +25,9 @@ function(json_list variable)
     set(${variable} "[${words}]" PARENT_SCOPE)
 endfunction()
 
+# What reads the user's files. The worker calls none of it, and so needs none of its libraries.
+set(not_for_hosts "/base/(base64|encoding)\\.cpp$|/project/reading\\.cpp$|/task/(reading/|task_files)")
+
 # Each source of a target, as a JSON list of its path and its options.
 function(list_sources target more_options)
     get_target_property(folder ${target} SOURCE_DIR)
@@ -32,6 +35,7 @@ function(list_sources target more_options)
     get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
     get_property(includes TARGET ${target} PROPERTY INCLUDE_DIRECTORIES)
     list(FILTER files INCLUDE REGEX "\\.cpp$")
+    list(FILTER files EXCLUDE REGEX "${not_for_hosts}")
     list(FILTER options EXCLUDE REGEX "^-W")
     list(FILTER includes INCLUDE REGEX "/core/")
     list(TRANSFORM includes PREPEND -I)

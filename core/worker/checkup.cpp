@@ -6,7 +6,6 @@
 #include "core/target/devices/accelerator.h"
 #include "core/target/host_compiler.h"
 #include "core/task/python_environment.h"
-#include "core/task/task_files.h"
 #include "core/worker/station.h"
 
 namespace evokernel {
@@ -98,7 +97,7 @@ private:
     void run_add(const Target& target, Station& station) {
         const auto folder = paths::shared("resources") / "doctor";
         const auto problem =
-            station.load(read_task(folder / "add.py"), {.target = target.name, .fit = Fit::None});
+            station.load({"add", read_file(folder / "add.py")}, {.target = target.name, .fit = Fit::None});
         // A build that is found in the cache would leave no command in the transcript.
         const auto source = fmt::format("{}// {}\n", read_file(folder / ("add" + target.extension)),
                                         std::chrono::system_clock::now().time_since_epoch().count());

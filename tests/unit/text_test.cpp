@@ -14,8 +14,8 @@ using ::testing::HasSubstr;
 
 TEST(Encoding, EveryOrdinaryFormGivesTheSameText) {
     for (const auto bytes : {"# é\nx\n"sv, "# é\r\nx\r\n"sv, "# é\rx\r"sv, "\xEF\xBB\xBF# é\nx\n"sv,
-                             "# \xE9\nx\n"sv, "\xFF\xFE#\0 \0\xE9\0\n\0x\0\n\0"sv,
-                             "\xFE\xFF\0#\0 \0\xE9\0\n\0x\0\n"sv, "#\0 \0\xE9\0\n\0x\0\n\0"sv}) {
+                             "\xFF\xFE#\0 \0\xE9\0\n\0x\0\n\0"sv, "\xFE\xFF\0#\0 \0\xE9\0\n\0x\0\n"sv,
+                             "#\0 \0\xE9\0\n\0x\0\n\0"sv}) {
         EXPECT_EQ(decode_text(bytes), "# é\nx\n");
     }
 }
@@ -24,6 +24,43 @@ TEST(Encoding, ChineseIsReadWithOrWithoutADeclaration) {
     EXPECT_EQ(decode_text("# -*- coding: gbk -*-\n# \xD6\xD0\xCE\xC4\n"),
               "# -*- coding: utf-8 -*-\n# 中文\n");
     EXPECT_EQ(decode_text("// \xD6\xD0\xCE\xC4\n"), "// 中文\n");
+}
+
+TEST(Encoding, ARemarkIsReadAloneAndInASourceFile) {
+    const std::string source =
+        "#include <cstdint>\n\n// Adds one to each element of the row.\nvoid add(float* row);\n";
+    const std::vector<std::pair<std::string, std::string>> remarks{
+        {"Don’t use the naïve loop: it’s 5 µs slower.",
+         "Don\222t use the na\357ve loop: it\222s 5 \265s slower."},
+        {"Die Größe der Blöcke prüfen.", "Die Gr\366\337e der Bl\366cke pr\374fen."},
+        {"每个核处理一行", "\303\277\270\366\272\313\264\246\300\355\322\273\320\320"},
+        {"每個核心處理一行", "\250C\255\323\256\326\244\337\263B\262z\244@\246\346"},
+        {"キューを初期化する", "\203L\203\205\201[\202\360\217\211\212\372\211\273\202\267\202\351"},
+        {"각 코어가 한 행을 처리한다",
+         "\260\242 \304\332\276\356\260\241 \307\321 \307\340\300\273 \303\263\270\256\307\321\264\331"},
+        {"5 µs", "5 \302\265s"},
+        {"it’s", "it\342\200\231s"},
+    };
+    for (const auto& [text, bytes] : remarks) {
+        EXPECT_EQ(decode_text(bytes), text);
+        const auto saved = fmt::format("{}// {}\r\n", replace_all(source, "\n", "\r\n"), bytes);
+        EXPECT_EQ(decode_text(saved), fmt::format("{}// {}\n", source, text));
+        EXPECT_EQ(encode_like(decode_text(saved).value_or(""), saved), saved);
+    }
+    EXPECT_EQ(decode_text("\320\340\347\354\345\360 \341\353\356\352\340 \344\356\353\346\345\355 "
+                          "\341\373\362\374 \352\360\340\362\345\355 32"),
+              "Размер блока должен быть кратен 32");
+}
+
+TEST(Encoding, WhatCannotBeToldIsRefusedForThatCause) {
+    EXPECT_THAT(decode_text("\327\242\312\315").error(), HasSubstr("encoding cannot be told"));
+    EXPECT_EQ(decode_text("# coding: gbk\012# \327\242\312\315"), "# coding: utf-8\n# 注释");
+}
+
+TEST(Encoding, ADeclarationThatIsStaleOrIsNoneDoesNoHarm) {
+    EXPECT_EQ(decode_text("# coding: gbk\n# 注释"), "# coding: utf-8\n# 注释");
+    EXPECT_EQ(decode_text("# coding: utf-8\012# \326\320\316\304"), "# coding: utf-8\n# 中文");
+    EXPECT_EQ(decode_text("# Positional encoding: rotary\n"), "# Positional encoding: rotary\n");
 }
 
 TEST(TextFiles, BinaryAndOversizedFilesAreRefused) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/error.h"
+#include "core/base/letter_case.h"
 #include "core/base/text.h"
 #include "core/target/project/layout.h"
 
@@ -61,9 +62,10 @@ ProjectFiles read_folder(const fs::path& folder) {
 std::string read_candidate(const fs::path& path) {
     if (fs::is_directory(path)) return join_files(read_folder(path));
     auto text = read_text_file(path);
-    if (split_files(text) || is_cpp_source(path.filename()) || path.extension() == ".asc") return text;
+    const fs::path name = lower_case(path.filename().string());
+    if (split_files(text) || is_cpp_source(name) || name.extension() == ".asc") return text;
     if (const auto files = six_string_files(text)) return join_files(*files);
-    if (path.extension() == ".py") {
+    if (name.extension() == ".py") {
         throw InputError(
             "{}: it is not a six-string file, which sets kernel_src and host_operator_src to string "
             "literals. "
