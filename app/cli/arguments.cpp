@@ -1,6 +1,7 @@
 #include "app/cli/arguments.h"
 
 #include "core/target/target.h"
+#include "core/task/reading/identity.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {
@@ -30,7 +31,7 @@ void Arguments::check_own_work(std::size_t task_count) const {
 }
 
 bool names_task(const std::string& name, const Problem& problem) {
-    return fs::is_regular_file(name) ? read_text_file(name) == problem.task.text : name == problem.task.name;
+    return fs::is_regular_file(name) ? has_source_of(problem, name) : name == problem.task.name;
 }
 
 }  // namespace evokernel::cli

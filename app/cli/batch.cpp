@@ -6,8 +6,10 @@
 #include "app/cli/batch_list.h"
 #include "app/cli/output.h"
 #include "core/base/hash.h"
+#include "core/domain/json_input.h"
 #include "core/target/project/reading.h"
 #include "core/task/task_files.h"
+#include "core/task/task_key.h"
 #include "core/verify/rehearsal.h"
 #include "core/verify/verifier.h"
 
@@ -20,7 +22,7 @@ public:
     explicit Results(const fs::path& file) : name_(file) {
         const auto text = fs::is_regular_file(file) ? read_file(file) : "";
         for (const auto line : split(text, '\n')) {
-            const auto result = Json::parse(line, nullptr, false);
+            const auto result = parse_input(line);
             if (result.contains("key") && result.contains("verdict"))
                 known_[result.value("key", "")] = result;
         }
@@ -91,7 +93,8 @@ public:
         settings.tolerance = row.tolerance.value_or(settings.tolerance);
         try {
             const auto source = read_candidate(row.candidate);
-            const auto task = row.task.empty() ? TaskSource{} : read_task(find_task_files(row.task).front());
+            const auto task = row.task.empty() ? TaskSource{}
+                                               : read_task(find_task_files(row.task).front(), options.passed);
             const bool runs = !row.task.empty() && !options_.builds_only;
             auto how = fmt::format("{} {} {} {} {} {} {} {} {} {}", options.target, options.chip,
                                    name_of(*options.fit), dump(options.overrides),
@@ -99,14 +102,15 @@ public:
                                    name_of(settings.check), settings.tolerance, options_.paper_trials, runs);
             for (const auto& size : options.varying) how += size.name + dump(size.values);
             if (options_.rehearses) how += " rehearsed";
-            const auto key = content_hash({source, task.text, dump(task.modules), how, EVOKERNEL_VERSION});
-            if (const auto* known = results_.find(key)) return *known;
-
             const auto start = std::chrono::steady_clock::now();
             // A native file's task.h needs its task, and a project builds without one.
             const bool needs_task = runs || (!row.task.empty() && !split_files(source));
             const auto problem = needs_task ? oracle_.load(task, options)
                                             : Problem{.target = options.target, .chip = options.chip};
+            how += surroundings_key(problem.task);
+            const auto key = content_hash({source, task.text, dump(task.modules), how, EVOKERNEL_VERSION});
+            if (const auto* known = results_.find(key)) return *known;
+
             const bool is_shrunk = problem.sizes != problem.written_sizes;
             auto verdict =
                 runs ? verifier_.verify(problem, source, settings, {}) : verifier_.build(problem, source);

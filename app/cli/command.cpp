@@ -124,6 +124,13 @@ Command& Command::model_flags() {
         ->type_name("NAME=N")
         ->delimiter(',')
         ->allow_extra_args(false);
+    const auto repeated = [this](const char* name, const char* shown, auto& values, const char* description) {
+        app_.add_option(name, values, description)->type_name(shown)->allow_extra_args(false);
+    };
+    repeated("--file", "PATH", options.passed.files, "Let the task read this file, or this folder's files");
+    repeated("--env", "NAME[=VALUE]", options.passed.variables, "Let the task see this environment variable");
+    repeated("--hide", "NAME", options.passed.hidden,
+             "Have the task go without a file or variable that it asks for");
     const auto set_type = [&options](const std::string& name) { options.dtype = parse_name<DType>(name); };
     return choice("--dtype", {"float32", "float16", "bfloat16"}, set_type, "Convert floating-point tensors")
         .flag("--eval", options.eval, "Put the model in evaluation mode");

@@ -9,6 +9,7 @@
 #include "core/target/chips.h"
 #include "core/target/target.h"
 #include "core/task/oracle.h"
+#include "core/task/reading/identity.h"
 
 namespace evokernel::cli {
 namespace {
@@ -19,24 +20,41 @@ Sizes fitted_sizes(const Arguments& arguments, const Problem& problem) {
     return Oracle(sandbox, arguments.stop).load(problem.task, arguments.options_for(problem.target)).sizes;
 }
 
+/// Why a problem that goes by the name that was given is not that task as it is now, if it is not.
+std::optional<std::string> change_since(const Arguments& arguments, const Problem& problem) {
+    const auto& name = arguments.tasks.at(0);
+    return difference(problem, fs::is_regular_file(name) ? name : "", arguments.task_options.passed,
+                      arguments.engine.allow_no_sandbox, arguments.stop);
+}
+
+/// An edited file still goes by its name.
+bool goes_by(const std::string& name, const Problem& problem) {
+    return names_task(name, problem) ||
+           (fs::is_regular_file(name) && fs::path(name).stem() == problem.task.name);
+}
+
 bool could_be_meant(const Arguments& arguments, const Problem& problem) {
     const auto& options = arguments.task_options;
     const auto has_size = [&](const auto& size) {
         return problem.sizes.contains(size.first) && problem.sizes.at(size.first) == size.second;
     };
-    return names_task(arguments.tasks.at(0), problem) &&
-           arguments.target_or(problem.target) == problem.target &&
+    return goes_by(arguments.tasks.at(0), problem) && arguments.target_or(problem.target) == problem.target &&
            (!options.dtype || options.dtype == problem.dtype) && (!options.eval || problem.eval) &&
            (options.chip.empty() || is_same_chip(options.chip, problem.chip)) &&
            std::ranges::all_of(options.overrides, has_size) &&
-           (options.varying.empty() || listed_sizes(options.varying) == listed_sizes(problem.varying)) &&
-           (!options.fit || fitted_sizes(arguments, problem) == problem.sizes);
+           (options.varying.empty() || listed_sizes(options.varying) == listed_sizes(problem.varying));
 }
 
 const ProblemRecord& choose_problem(const Arguments& arguments, const Records& records, ExportForm form) {
     std::vector<const ProblemRecord*> meant;
+    std::string nearest;
     for (const auto& record : records.outlines()) {
-        if (could_be_meant(arguments, record.problem)) meant.push_back(&record);
+        if (!could_be_meant(arguments, record.problem)) continue;
+        if (const auto change = change_since(arguments, record.problem))
+            nearest = fmt::format(". {} is another task: {}", record.problem.label(), *change);
+        else if (!arguments.task_options.fit ||
+                 fitted_sizes(arguments, record.problem) == record.problem.sizes)
+            meant.push_back(&record);
     }
     const auto suits_less = [&](const ProblemRecord* record) {
         if (arguments.form == kPatchForm) return latest_import(record->under({})) == nullptr;
@@ -47,8 +65,8 @@ const ProblemRecord& choose_problem(const Arguments& arguments, const Records& r
     };
     if (!std::ranges::all_of(meant, suits_less)) std::erase_if(meant, suits_less);
     if (meant.empty())
-        throw InputError("{} has no such problem for {}; run it first", records.workspace().folder().string(),
-                         arguments.tasks[0]);
+        throw InputError("{} has no such problem for {}; run it first{}",
+                         records.workspace().folder().string(), arguments.tasks[0], nearest);
     if (meant.size() == 1) return records.problem(meant.front()->problem.id);
 
     std::string list;
@@ -109,8 +127,11 @@ ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
     if (attempt == nullptr)
         return refuse(arguments, arguments.tasks[0] + " has no kernel that passed the strict check");
     const auto& record = records.problem(attempt->problem);
-    if (!names_task(arguments.tasks[0], record.problem))
+    if (!goes_by(arguments.tasks[0], record.problem))
         throw InputError("attempt {} belongs to {}", attempt->short_commit(), record.problem.label());
+    if (const auto change =
+            arguments.attempt.empty() ? std::nullopt : change_since(arguments, record.problem))
+        throw InputError("attempt {} belongs to another task: {}", attempt->short_commit(), *change);
 
     if (is_patch) return export_as_patch(arguments, record, arguments.attempt.empty() ? nullptr : attempt);
     try {

@@ -98,7 +98,7 @@ void print_parts(const Json& listing) {
 ExitStatus extract(const Arguments& arguments, const Choice& choice) {
     if (arguments.output.empty() && (choice.count || !choice.names.empty()))
         throw InputError("--pick and --top choose what is written; name a folder for it with -o");
-    const auto model = read_task(arguments.task_file());
+    const auto model = read_task(arguments.task_file(), arguments.task_options.passed);
     auto home = identifier_from(model.name) + "_modules";
     if (std::isdigit(static_cast<unsigned char>(home.front())) != 0) home.insert(0, "model_");
     const auto sandbox = Sandbox::detect(arguments.engine.allow_no_sandbox);

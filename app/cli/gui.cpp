@@ -22,6 +22,9 @@ void add_task_flags(const TaskOptions& options, std::vector<std::string>& words)
     for (const auto& [name, values] : options.varying)
         words.push_back(fmt::format("--vary={}={}", name, fmt::join(values, ",")));
     for (const auto& file : options.baselines) words.push_back("--baseline=" + file);
+    for (const auto& file : options.passed.files) words.push_back("--file=" + file);
+    for (const auto& variable : options.passed.variables) words.push_back("--env=" + variable);
+    for (const auto& name : options.passed.hidden) words.push_back("--hide=" + name);
 }
 
 /// Only those that were given, since without any the window uses the workspace's last generators.

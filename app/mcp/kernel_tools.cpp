@@ -87,6 +87,9 @@ KernelTools::KernelTools(const cli::Arguments& arguments, Server& server)
           {"vary", "object",
            "Sizes that each call chooses, each with a list of the values to time: from the least to the "
            "greatest"},
+          {"files", "array", "The paths of files that the task may read"},
+          {"env", "array", "Environment variables that the task may see, each as NAME=VALUE"},
+          {"hide", "array", "Files and variables that the task asks for, and is to go without"},
           {"from", "string", "The path of the user's own kernel or operator project, to start from"},
           {"baseline", "string", "The path of a file with a rival ModelNew, for compare_with_pytorch"}},
          false,
@@ -186,6 +189,17 @@ Json KernelTools::open_task(const Json& arguments) {
             throw InputError("`vary` must give `{}` a list of whole numbers", size.key());
         const auto list = dump(size.value());
         add_varying(size.key() + "=" + list.substr(1, list.size() - 2), options.varying);
+    }
+    for (const auto& [name, list] :
+         {std::pair{"files", &options.passed.files}, std::pair{"env", &options.passed.variables},
+          std::pair{"hide", &options.passed.hidden}}) {
+        for (const auto& entry : arguments.value(name, Json::array())) {
+            // The server's own variables are only the user's to pass, with --env.
+            if (!entry.is_string() ||
+                (list == &options.passed.variables && !contains(entry.get<std::string>(), "=")))
+                throw InputError("`{}` must be a list of strings, and `env` of NAME=VALUE", name);
+            list->push_back(entry);
+        }
     }
     options.start = arguments.value("from", "");
     if (arguments.contains("baseline")) options.baselines = {arguments["baseline"].get<std::string>()};

@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/domain/json_input.h"
 
 namespace evokernel::mcp {
 namespace {
@@ -79,9 +80,12 @@ void Server::serve(const std::stop_token& stop) {
     std::string pending;
     while (const auto line = read_line(pending, stop)) {
         if (trim(*line).empty()) continue;
-        const auto message = Json::parse(*line, nullptr, false);
+        const auto message = parse_input(*line);
         const auto reply =
-            message.is_discarded() ? failure(nullptr, Code::Parse, "the line is not JSON") : answer(message);
+            message.is_discarded()
+                ? failure(nullptr, Code::Parse,
+                          fmt::format("the line is not JSON, or is nested over {} deep", kDeepestJson))
+                : answer(message);
         if (!reply.is_null()) send(reply);
     }
 }
@@ -125,6 +129,7 @@ Json Server::list_tools() const {
                     {"additionalProperties", false}};
         for (const auto& [name, type, description, is_required] : tool.parameters) {
             schema["properties"][name] = {{"type", type}, {"description", description}};
+            if (std::string_view(type) == "array") schema["properties"][name]["items"] = {{"type", "string"}};
             if (is_required) schema["required"].push_back(name);
         }
         list.push_back({{"name", tool.name},

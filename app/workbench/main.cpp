@@ -43,7 +43,11 @@ TaskOptions task_options(const QCommandLineParser& parser) {
         options.overrides[size.section('=', 0, 0).toStdString()] = size.section('=', 1).toLongLong();
     for (const auto& size : parser.values("vary")) add_varying(size.toStdString(), options.varying);
     options.start = text_of(parser, "from");
-    for (const auto& file : parser.values("baseline")) options.baselines.push_back(file.toStdString());
+    for (const auto& [flag, list] :
+         {std::pair{"baseline", &options.baselines}, std::pair{"file", &options.passed.files},
+          std::pair{"env", &options.passed.variables}, std::pair{"hide", &options.passed.hidden}}) {
+        for (const auto& value : parser.values(flag)) list->push_back(value.toStdString());
+    }
     return options;
 }
 
@@ -66,6 +70,9 @@ int main(int count, char** words) try {
                        {"chip", "The chip that ascend-emu models.", "NAME"},
                        {"from", "Your own kernel, to start from.", "CANDIDATE"},
                        {"baseline", "A file with a rival ModelNew.", "FILE"},
+                       {"file", "A file that the tasks may read.", "PATH"},
+                       {"env", "A variable that the tasks may see.", "NAME[=VALUE]"},
+                       {"hide", "A file or variable for the tasks to go without.", "NAME"},
                        {"no-sandbox", "Go on even where no sandbox works."}});
     parser.addOptions(kCrewFlags);
     parser.addPositionalArgument("TASK...", "Tasks to add and start.");

@@ -30,7 +30,7 @@ std::string chip_as_recorded(const Records& records, const std::string& task, co
 
 Problem load_problem(Oracle& oracle, const fs::path& file, TaskOptions options) {
     options.fit = options.fit.value_or(find_target(options.target).default_fit);
-    return oracle.load(read_task(file), options);
+    return oracle.load(read_task(file, options.passed), options);
 }
 
 Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop)
@@ -71,9 +71,9 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     options.chip = chip_as_recorded(records_, file.stem(), options);
     OwnWork own(options);
     sink_(events::Activity{fmt::format("{}: loading it with PyTorch", file.stem().string())});
-    const auto& record =
-        records_.add(dispatcher_.serves(options.target) ? load_on_host(read_task(file), options)
-                                                        : load_problem(oracle_, file, options));
+    const auto& record = records_.add(dispatcher_.serves(options.target)
+                                          ? load_on_host(read_task(file, options.passed), options)
+                                          : load_problem(oracle_, file, options));
     sink_(events::ProblemAdded{record});
     if (!own.baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
         sink_(events::Note{

@@ -1,9 +1,13 @@
 #include "core/engine/records.h"
 
+#include <unordered_set>
+
 #include "core/base/hash.h"
 #include "core/engine/revocation.h"
 #include "core/memory/seed_memory.h"
 #include "core/target/target.h"
+#include "core/task/reading/identity.h"
+#include "core/task/reading/neighbours.h"
 
 namespace evokernel {
 
@@ -12,6 +16,7 @@ Records::Records(const fs::path& folder, Workspace::Access access, EmbedderObser
     memory_.read_code_from([this](const std::string& item) { return workspace_.code_of(item); });
     auto contents = workspace_.load();
     recall(contents);
+    for (auto& problem : contents.problems) cut_stored_modules(problem);
     store_.open(std::move(contents.problems), contents.attempts);
     for (const auto& baseline : contents.baselines)
         store_.record(baseline.problem, Detail::None).baseline = baseline;
@@ -68,9 +73,16 @@ const Attempt& Records::attempt(std::string_view prefix) const {
 
 const ProblemRecord& Records::add(const Problem& problem) {
     if (!store_.contains(problem.id)) {
+        for (const auto& stored : store_.records(Detail::None)) {
+            if (!resumes(problem, stored.problem)) continue;
+            auto resumed = problem;
+            resumed.id = stored.problem.id;
+            return add(resumed);
+        }
         workspace_.add(problem);
         store_.add(problem);
     }
+    store_.record(problem.id, Detail::None).problem.task.needs = problem.task.needs;
     // The hardware is that of the host that it is on now.
     store_.record(problem.id, AttemptStore::Detail::None).problem.hardware = problem.hardware;
     const auto& record = this->problem(problem.id);
@@ -104,12 +116,16 @@ std::vector<std::string> Records::add(std::vector<MemoryItem> items) {
     MemoryChange change;
     std::vector<std::string> ids;
     ids.reserve(items.size());
+    std::unordered_set<std::string> taken;
     for (auto& item : items) {
         if (item.id.empty())
             item.id = "note/" + content_hash({item.title, item.text, item.code}).substr(0, 12);
         if (item.origin.empty()) item.origin = "user";
         ids.push_back(item.id);
-        place(std::move(item), change);
+        if (!memory_.contains(item.id) && taken.insert(item.id).second)
+            change.added.push_back(std::move(item));
+        else
+            change.merged.push_back({item.id, std::move(item)});
     }
     // A repeat that brings no new tag or target leaves no mark.
     std::erase_if(change.merged, [&](const Merge& merge) {

@@ -68,10 +68,21 @@ private:
 
     Keys experiment_keys() {
         auto& options = experiment_.task_options;
+        const auto words_into = [](std::vector<std::string>& words) {
+            return [&words](Node list) {
+                for_each_in(list, [&](Node node) { words.push_back(TomlFile::text(node)); });
+            };
+        };
         return {{"title", text_into(experiment_.title)},
                 {"target", [&](Node node) { options.target = find_target(TomlFile::text(node)).name; }},
                 {"fit", choice_into<Fit>(options.fit)},
                 {"dtype", choice_into<DType>(options.dtype)},
+                {"files",
+                 [&](Node list) {
+                     for_each_in(list, [&](Node node) { options.passed.files.push_back(located(node)); });
+                 }},
+                {"env", words_into(options.passed.variables)},
+                {"hide", words_into(options.passed.hidden)},
                 {"check", choice_into<Check>(experiment_.check.check)},
                 {"stop_when_near", [&](Node node) { experiment_.stop_when_near = TomlFile::truth(node); }},
                 {"within", [&](Node node) { experiment_.within = TomlFile::number(node, 0.0, 10.0); }}};

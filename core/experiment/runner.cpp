@@ -1,5 +1,7 @@
 #include "core/experiment/runner.h"
 
+#include <nlohmann/json.hpp>
+
 #include <set>
 
 #include "core/base/hash.h"
@@ -8,6 +10,7 @@
 #include "core/experiment/results.h"
 #include "core/experiment/starting_memory.h"
 #include "core/task/task_files.h"
+#include "core/task/task_key.h"
 #include "core/workspace/writer_lock.h"
 
 namespace evokernel {
@@ -79,9 +82,13 @@ private:
         if (options.answer != AnswerForm::Native) text += fmt::format("{}\n", name_of(options.answer));
         for (const auto& field : arm.settings.fields())
             text += fmt::format("{}={}\n", field.name, field.value);
-        for (const auto& file : arm.tasks)
+        for (const auto& file : arm.tasks) {
+            const auto source = read_task(file, task.passed);
             text +=
-                fmt::format("{} {}\n", std::ranges::count(arm.scored, file), to_json_text(read_task(file)));
+                fmt::format("{} {}{}\n", std::ranges::count(arm.scored, file),
+                            dump({{"name", source.name}, {"text", source.text}, {"modules", source.modules}}),
+                            surroundings_key(source));
+        }
         for (const auto& file : {arm.pack, arm.plant}) text += file.empty() ? "\n" : read_file(file);
         if (stops_when_near(arm)) {
             const auto& yardstick = experiment_.arm(experiment_.yardstick);

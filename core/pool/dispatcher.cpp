@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/hash.h"
+#include "core/task/hidden.h"
 
 namespace evokernel {
 namespace {
@@ -43,8 +44,10 @@ Dispatcher::Dispatcher(const Options& options, std::function<void(const Pool::Me
       pool_(hosts_for(options), stop) {}
 
 Problem Dispatcher::load(const TaskSource& task, const TaskOptions& options, const std::string& device) {
-    return from_json_text<Problem>(
-        await(pool_.submit(task.name, order_to_load(task, options, device))).result);
+    auto problem =
+        from_json_text<Problem>(await(pool_.submit(task.name, order_to_load(task, options, device))).result);
+    require_nothing_hidden(problem.task, task.folder);  // which only this machine can tell
+    return problem;
 }
 
 std::function<bool()> Dispatcher::send_ahead(const Problem& problem, const std::string& source,

@@ -7,6 +7,7 @@
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
+#include "core/task/libraries.h"
 
 namespace evokernel {
 namespace {
@@ -97,7 +98,9 @@ void Bridge::show(const fs::path& folder) {
 }
 
 Bridge::Conversation Bridge::open(const Problem& problem, Json request, const std::vector<fs::path>& files) {
+    require_same_libraries(problem.task, python());
     if (!process_) start();
+    request["packages"] = python().packages;
     request["task"] = encode(problem.task);
     request["sizes"] = problem.sizes;
     request["varying"] = Json::object();

@@ -6,20 +6,15 @@
 #include "core/base/machine.h"
 #include "core/base/random.h"
 #include "core/execute/job_files.h"
+#include "core/task/hidden.h"
+#include "core/task/libraries.h"
+#include "core/task/task_key.h"
 
 namespace evokernel {
 namespace {
 
 constexpr std::uintmax_t kDescriptionBytes = 256 << 20;
 constexpr std::uintmax_t kReferenceBytes = std::uintmax_t{12} << 30;
-
-/// Names a task's content with its sizes, type and mode: all that its answers depend on.
-std::string content_key(const Problem& problem) {
-    auto sizes = dump(problem.sizes);
-    for (const auto& [name, values] : problem.varying) sizes += name + dump(values);
-    return content_hash({problem.task.text, dump(problem.task.modules), sizes,
-                         problem.dtype ? name_of(*problem.dtype) : "", problem.eval ? "eval" : "train"});
-}
 
 std::string_view strict_kind(Oracle::Depth depth) {
     return std::array{"single", "confirmation", "strict"}.at(static_cast<std::size_t>(depth));
@@ -30,6 +25,20 @@ Json trials_request(std::string_view kind) {
 }
 
 Json manifest_in(const fs::path& folder) { return Json::parse(read_file(folder / "manifest.json")); }
+
+/// Keeps the names by which the task read each file. One that it opened unseen is beside it.
+void keep_names(std::vector<PassedFile>& files, const std::vector<std::string>& used) {
+    const auto is_unused = [&](const std::string& name) { return std::ranges::count(used, name) == 0; };
+    const auto is_elsewhere = [](const std::string& name) {
+        return name.starts_with('/') || name.starts_with("~/");
+    };
+    for (auto& [names, bytes] : files) {
+        if (!std::ranges::all_of(names, is_unused))
+            std::erase_if(names, is_unused);
+        else if (!is_elsewhere(names.front()))
+            std::erase_if(names, is_elsewhere);
+    }
+}
 
 void add_screening(Problem& problem, const Json& manifest) {
     for (const auto& warning : manifest.at("warnings")) problem.warnings.push_back(warning);
@@ -88,22 +97,41 @@ Problem Oracle::describe(const TaskSource& task, const TaskOptions& options, Eff
     const auto fit = name_of(options.fit.value());
     // Where no trial will be run, the task need not fit this machine's memory.
     const bool checks = effort.paper_trials > 0;
-    const auto key = content_hash({content_key(asked), fit, effort.studies_tasks ? "" : "no graph",
-                                   checks ? "" : "no trials", bridge_version()});
-    auto folder = descriptions_.find(key);
-    if (!folder) {
+    const auto& python = bridge_.python();
+    require_same_libraries(task, python);
+    auto key =
+        content_hash({content_key(asked), fit, effort.studies_tasks ? "" : "no graph",
+                      checks ? "" : "no trials", bridge_version(), python.version, installed_names(python)});
+    // Which libraries a task loads is only known once it has run, so each state of them leads on to another
+    // key.
+    Json description;
+    while (const auto folder = descriptions_.find(key)) {
+        description = Json::parse(read_file(*folder / "problem.json"));
+        auto needs = decode<TaskNeeds>(description.at("needs"));
+        if (!changed_library(needs, python)) break;
+        description = nullptr;
+        hash_libraries(needs, python);
+        key = content_hash({key, to_json_text(needs)});
+    }
+    if (description.is_null()) {
         auto child = bridge_.open(asked, {{"action", "describe"},
                                           {"fit", fit},
                                           {"exports", effort.studies_tasks},
                                           {"checks", checks},
                                           {"memory_bytes", this_machine().memory_bytes}});
-        const auto description = child.receive();
+        description = child.receive();
         child.finish();
+        auto needs = decode<TaskNeeds>(description.at("needs"));
+        hash_libraries(needs, python);
+        description["needs"] = encode(needs);
         write_file(child.folder() / "problem.json", dump(description));
-        folder = descriptions_.adopt(key, child.folder());
+        descriptions_.adopt(key, child.folder());
     }
-    auto problem = from_json_text<Problem>(read_file(*folder / "problem.json"));
+    auto problem = decode<Problem>(description);
     problem.task = task;
+    problem.task.needs = decode<TaskNeeds>(description.at("needs"));
+    require_nothing_hidden(problem.task, std::exchange(problem.task.folder, ""));
+    keep_names(problem.task.files, description.at("used_files"));
     problem.dtype = options.dtype;
     problem.eval = options.eval;
     problem.varying = options.varying;
@@ -113,7 +141,8 @@ Problem Oracle::describe(const TaskSource& task, const TaskOptions& options, Eff
 fs::path Oracle::trials_folder(const Problem& problem, Check check, Depth depth) {
     const auto kind = check == Check::Paper ? name_of(check) : strict_kind(depth);
     const int count = check == Check::Strict ? 0 : depth == Depth::Single ? 1 : effort_.paper_trials;
-    const auto key = content_hash({content_key(problem), kind, std::to_string(count), bridge_version()});
+    const auto key = content_hash(
+        {content_key(problem), kind, std::to_string(count), bridge_version(), bridge_.python().version});
     if (auto folder = references_.find(key)) return *folder;
     auto request = trials_request(kind);
     request["count"] = count;
@@ -144,6 +173,10 @@ Json Oracle::list_parts(const TaskSource& model, const TaskOptions& options, con
         {{"action", "parts"}, {"home", home}});
     auto parts = child.receive();
     child.finish();
+    auto loaded = model;
+    loaded.needs = decode<TaskNeeds>(parts.at("needs"));
+    require_nothing_hidden(loaded, model.folder);
+    for (const auto* ours : {"needs", "used_files"}) parts.erase(ours);
     return parts;
 }
 

@@ -3,12 +3,13 @@
 #include <cstring>
 #include <set>
 
+#include "core/base/letter_case.h"
 #include "core/base/paths.h"
+#include "core/task/reading/neighbours.h"
+#include "core/task/reading/passing.h"
 
 namespace evokernel {
 namespace {
-
-constexpr std::size_t kMostModules = 200;
 
 /// The first part of each module name in `text`'s import statements.
 std::set<std::string> imported_names(std::string_view text) {
@@ -26,41 +27,12 @@ std::set<std::string> imported_names(std::string_view text) {
     return names;
 }
 
-std::vector<fs::path> files_of_module(const fs::path& folder, const std::string& name) {
-    if (auto file = folder / (name + ".py"); fs::is_regular_file(file)) return {file};
-    std::vector<fs::path> files;
-    // As in Python, a folder with no __init__.py does not hide an installed package.
-    const bool hides_nothing = name != "torch" && name != "numpy";
-    if (!fs::is_directory(folder / name) || !(hides_nothing || fs::exists(folder / name / "__init__.py")))
-        return files;
-    for (const auto& entry : fs::recursive_directory_iterator(folder / name)) {
-        if (entry.path().extension() == ".py") files.push_back(entry.path());
-    }
-    return files;
-}
-
-void add_modules(const fs::path& task_file, std::string_view importer, TaskSource& task) {
-    const auto folder = task_file.parent_path();
-    for (const auto& name : imported_names(importer)) {
-        for (const auto& file : files_of_module(folder, name)) {
-            const auto [module, is_new] = task.modules.try_emplace(file.lexically_relative(folder));
-            if (!is_new) continue;
-            if (task.modules.size() > kMostModules) {
-                throw InputError("{}: it imports over {} modules from its folder", task_file.string(),
-                                 kMostModules);
-            }
-            module->second = read_text_file(file);
-            add_modules(task_file, module->second, task);
-        }
-    }
-}
-
 /// The folder's Python files, less those that another of them imports.
 std::vector<fs::path> tasks_in(const fs::path& folder) {
     std::vector<fs::path> files;
     std::set<std::string> helpers{"__init__"};
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-        if (entry.path().extension() != ".py" || !entry.is_regular_file()) continue;
+        if (lower_case(entry.path().extension().string()) != ".py" || !entry.is_regular_file()) continue;
         files.push_back(entry.path());
         if (entry.file_size() <= kTextFileLimit) helpers.merge(imported_names(read_file(entry.path())));
     }
@@ -93,9 +65,12 @@ std::vector<fs::path> find_task_files(const std::string& name) {
     throw InputError("{}: no such file or sample. The samples are: {}", name, join(samples, ", "));
 }
 
-TaskSource read_task(const fs::path& file) {
-    TaskSource task{.name = file.stem(), .text = read_text_file(file)};
-    add_modules(fs::absolute(file), task.text, task);
+TaskSource read_task(const fs::path& file, const Passed& passed) {
+    TaskSource task{.name = file.stem(),
+                    .text = read_text_file(file),
+                    .folder = fs::absolute(file).lexically_normal().parent_path()};
+    task.modules = used_modules(task, task.folder);
+    pass_in(passed, task);
     return task;
 }
 

@@ -13,7 +13,7 @@ std::vector<fs::path> find_task_files(const std::string& name);
 
 std::vector<std::string> sample_names();
 
-/// Reads a task, and the modules beside it that it imports.
-TaskSource read_task(const fs::path& file);
+/// Reads a task, what it uses of the modules beside it, and what the user passes in.
+TaskSource read_task(const fs::path& file, const Passed& passed = {});
 
 }  // namespace evokernel

@@ -1,6 +1,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QPlainTextEdit>
+#include <QProcess>
 #include <QTabWidget>
 
 #include "core/base/environment.h"
@@ -32,6 +33,21 @@ std::string existing(const QString& typed) {
     if (!path.empty() && !fs::exists(path))
         throw InputError("{}: there is no such file or folder", path.string());
     return path;
+}
+
+/// As on the command line, so that a message's remedy can be pasted.
+Passed passed_in(const QString& text) {
+    Passed passed;
+    const std::map<QString, std::vector<std::string>*> lists{
+        {"--file", &passed.files}, {"--env", &passed.variables}, {"--hide", &passed.hidden}};
+    const auto words = QProcess::splitCommand(text);
+    for (qsizetype at = 0; at < words.size(); at += 2) {
+        if (!lists.contains(words[at]) || at + 1 == words.size())
+            throw InputError("'{}': pass in --file PATH, --env NAME[=VALUE] or --hide NAME",
+                             words[at].toStdString());
+        lists.at(words[at])->push_back(words[at + 1].toStdString());
+    }
+    return passed;
 }
 
 class AddTaskDialog : public FormDialog {
@@ -69,6 +85,7 @@ public:
         form().addRow("&Fit sizes to", fit_);
         form().addRow("&Set sizes", set_);
         form().addRow("&Vary sizes", vary_);
+        form().addRow("&Pass in", passed_);
         form().addRow(
             "Start from &my kernel",
             with_browsing(start_, start_, "Kernels (*.cpp *.asc *.cu *.txt *.py);;All files (*)", true));
@@ -109,6 +126,7 @@ private:
             options.dtype = parse_name<DType>(dtype_->currentText().toStdString());
         if (chip_->isEnabled()) options.chip = chip_->text().trimmed().toStdString();
         for (const auto& setting : parts_of(vary_->text(), ";")) add_varying(setting, options.varying);
+        options.passed = passed_in(passed_->text());
         options.start = existing(start_->text());
         if (const auto rival = existing(rival_->text()); !rival.empty()) options.baselines.push_back(rival);
 
@@ -136,6 +154,7 @@ private:
     QCheckBox* eval_ = new QCheckBox("&Evaluation mode");
     QLineEdit* set_ = make_line("sizes", "Optional; such as rows=1024, columns=512");
     QLineEdit* vary_ = make_line("varying", "Optional; such as tokens=1,128,8192; batch=1,8");
+    QLineEdit* passed_ = make_line("passed", "Optional; such as --file cfg.json --env SCALE=3 --hide DEBUG");
     QLineEdit* start_ = make_line("first_kernel", "Optional; it is only read");
     QLineEdit* rival_ = make_line("rival", "Optional; a file that defines ModelNew");
     QCheckBox* starts_ = new QCheckBox("Start the run at &once");

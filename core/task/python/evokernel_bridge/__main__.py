@@ -11,6 +11,7 @@ from . import baseline, channel, describe, trials
 from .channel import Message
 from .errors import TaskError, locate
 from .extraction import parts
+from .surroundings import Surroundings
 from .task import Task
 from .wiring import plan
 
@@ -21,21 +22,25 @@ ACTIONS = {
     "wire": plan.wire,
     "parts": parts.list_parts,
 }
+FIRST_RUNS = {"describe", "parts"}  # they report what the task needs
 PR_SET_CHILD_SUBREAPER = 36
 
 
 def answer(request: Message) -> Message:
-    task = Task.from_request(request)
+    task, surroundings = Task.from_request(request), Surroundings(request)
+    watch = request["action"] in FIRST_RUNS
     try:
         os.chdir(request["folder"])
         torch.set_num_threads(request["threads"])
         torch.set_grad_enabled(False)
-        return {"result": ACTIONS[request["action"]](task, request)}
+        with surroundings.given(watch):
+            result = ACTIONS[request["action"]](task, request)
+        return {"result": result | surroundings.report() if watch else result}
     except TaskError as error:
-        return {"task_error": f"{task.file}: {error}"}
+        return {"task_error": f"{task.file}: {error}{surroundings.remedy(error)}"}
     except BaseException as error:  # a task may call sys.exit
         if place := locate(error, task.files):
-            return {"task_error": place}
+            return {"task_error": place + surroundings.remedy(error)}
         return {"fault": traceback.format_exc()}
 
 

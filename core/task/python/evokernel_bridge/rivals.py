@@ -22,6 +22,7 @@ from .wiring.refusals import Refusal
 def _make(source: Message, instance: Instance, device: str) -> nn.Module:
     """With the weights of `instance`, matched by name or else by their first values."""
     sys.path.append(str(Path(source["name"]).parent))
+    instance.task.offer_whole_modules(sys.path[-1], device)
     tree = ast.parse(source["text"], source["name"])
     # On a real device it keeps its `torch_npu`, which is where the vendor's operators are.
     model = model_from(OnDevice(device).visit(tree) if device == "cpu" else tree, source["name"], instance)

@@ -4,7 +4,9 @@ import ast
 import contextlib
 import importlib.abc
 import importlib.machinery
+import os
 import sys
+import tokenize
 import types
 from dataclasses import dataclass, field, replace
 
@@ -24,8 +26,9 @@ def _portable_tree(text: str, file: str, device: str) -> ast.Module:
 class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Serves the modules beside the task from their text, since the sandbox does not show their files."""
 
-    def __init__(self, modules: dict[str, str], device: str) -> None:
+    def __init__(self, modules: dict[str, str], device: str, folder: str = "") -> None:
         self.modules = modules
+        self.folder = folder  # where a package's other modules are, if it can be seen
         self.device = device
         self.loaded: list[str] = []
 
@@ -34,13 +37,16 @@ class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if f"{stem}.py" in self.modules:
             return importlib.machinery.ModuleSpec(name, self, origin=f"{stem}.py")
         if any(file.startswith(f"{stem}/") for file in self.modules):
-            return importlib.machinery.ModuleSpec(name, self, origin=f"{stem}/__init__.py", is_package=True)
+            spec = importlib.machinery.ModuleSpec(name, self, origin=f"{stem}/__init__.py", is_package=True)
+            spec.submodule_search_locations = [f"{self.folder}/{stem}"] if self.folder else []
+            return spec
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
         assert module.__spec__ and module.__spec__.origin
         file = module.__spec__.origin
         self.loaded.append(module.__name__)
+        module.__file__ = os.path.abspath(file)
         tree = _portable_tree(self.modules.get(file, ""), file, self.device)
         exec(compile(tree, file, "exec"), module.__dict__)
 
@@ -96,10 +102,21 @@ class Task:
                 runnable[file] = ast.unparse(_portable_tree(text, file, "cpu"))
         return runnable
 
+    def offer_whole_modules(self, folder: str, device: str) -> None:
+        """Until the next load, for other code of the user's in `folder`, which may need what was cut."""
+        whole = dict(self.modules)
+        for file in whole:
+            with (
+                contextlib.suppress(OSError, SyntaxError, ValueError),
+                tokenize.open(f"{folder}/{file}") as text,
+            ):
+                whole[file] = text.read()
+        _Neighbours(whole, device, folder).install()
+
     def load(self, device: str = "cpu") -> types.ModuleType:
         _Neighbours(self.modules, device).install()
         module = sys.modules["evokernel_task"] = types.ModuleType("evokernel_task")
-        module.__file__ = self.file
+        module.__file__ = os.path.abspath(self.file)
         exec(compile(self.tree(device), self.file, "exec"), module.__dict__)
         for name, kind in (("Model", "class"), ("get_inputs", "function")):
             if not callable(getattr(module, name, None)):
