@@ -105,6 +105,19 @@ TEST(RealValues, ANanReachesWhatDependsOnItAndMaySkipWhatIsMasked) {
         "");
 }
 
+TEST(RealValues, ATopKMayPassOverANan) {
+    const auto best = lab().load(
+        task_text("x: (lambda w: w[:, 0] / w.sum(1))(x.softmax(1).topk(2).values)", "torch.randn(8, 24)"));
+    EXPECT_EQ(lab().fault(best, by_rows(R"(float first = -INFINITY, second = first;
+        for (int i = 0; i < m; ++i) {
+            if (x[i] > second) second = x[i];
+            if (second > first) std::swap(first, second);
+        }
+        y[r] = 1 / (1 + expf(second - first));)",
+                                        "#include <utility>")),
+              "");
+}
+
 TEST(RealValues, AMaskThatMasksNothingMustStillBeRead) {
     const auto masked_sum = by_rows("y[r] = 0; for (int i = 0; i < m; ++i) y[r] += CHOICE;");
     expect_told_apart(task_text("x, keep: (x * keep).sum(1)", "torch.randn(6, 50), torch.ones(6, 50)"),

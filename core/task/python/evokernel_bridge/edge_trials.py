@@ -81,13 +81,9 @@ class EdgeTrials:
             raise_if_passing(error)
             return None
 
-    def _survey(self, tensors: list[Tensor]) -> SpecialValues | None:
-        survey = SpecialValues()
-        return survey if self._outputs(tensors, survey) else None
-
     def _suits_infinity(self, tensors: list[Tensor]) -> bool:
-        survey = self._survey(tensors)
-        return survey is not None and survey.are_absorbed and not survey.are_summed
+        survey = SpecialValues()
+        return bool(self._outputs(tensors, survey)) and survey.are_absorbed and not survey.are_summed
 
     def _add_far_from_zero(self) -> None:
         has_exponentials = self.trials.oracle.operators & (kinds.SOFTMAXES | {"exp", kinds.ATTENTION})
@@ -135,17 +131,20 @@ class EdgeTrials:
             return self._changed(self.data, lambda t: edge_values.with_values_at(t, places[id(t)], spreads))
 
         tensors = tensors_with(math.nan)
-        survey = self._survey(tensors)
+        survey = SpecialValues()
+        reached = self._outputs(tensors, survey)
         expected = self.trials.expect(tensors, is_edge=True)
         high, low = self._outputs(tensors_with(5)), self._outputs(tensors_with(-3))
-        if survey is None or expected is None or high is None or low is None:
+        if reached is None or expected is None or high is None or low is None:
             return
-        for expectation, one, other, floor in zip(expected, high, low, self.floors, strict=True):
+        for expectation, least, one, other, floor in zip(
+            expected, reached, high, low, self.floors, strict=True
+        ):
             is_nan = expectation.value.isnan()
-            if one.is_floating_point() and one.shape == other.shape == is_nan.shape:
+            if one.is_floating_point() and least.shape == one.shape == other.shape == is_nan.shape:
                 expectation.nan_passes = True
                 follows = ~torch.isclose(one, other, expectation.relative, floor) & (one - other).isfinite()
-                expectation.leave_open(is_nan & ~follows)
+                expectation.leave_open(is_nan & ~(follows & least.isnan()))
             if survey.may_spread:
                 expectation.leave_open(~is_nan)
                 expectation.tie_groups = None

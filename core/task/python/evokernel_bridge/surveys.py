@@ -36,7 +36,7 @@ class Survey(TorchDispatchMode):
 
 
 class SpecialValues(Survey):
-    """Which operators NaN and infinity reach."""
+    """Which operators NaN and infinity reach. Here a top-k drops NaN, whose rank is left open."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,6 +61,9 @@ class SpecialValues(Survey):
                 elif not name.startswith("nll_loss"):  # which only looks up
                     self.are_summed = True
                     self.may_spread |= is_to_integer or name in kinds.PRODUCTS or name.startswith("cum")
+        if name == "topk" and args[0].isnan().any():
+            self.may_spread = True
+            args = (args[0].masked_fill(args[0].isnan(), 1), *args[1:])
         return func(*args, **(kwargs or {}))
 
 
