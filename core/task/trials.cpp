@@ -71,6 +71,7 @@ Trials::Trials(const Problem& problem, const fs::path& folder, const Json& manif
                 expected.tie_groups = take(outputs, {.dtype = DType::Int32, .shape = shape}, folder);
                 expected.rows = shape.front();
             }
+            if (limits.at("any_order")) expected.rows = element_count(tensor.shape) / tensor.shape.back();
             trial.outputs.push_back(expected);
         }
         trials_.push_back(std::move(trial));

@@ -28,7 +28,7 @@ struct Expectation {
     /// For positions in a ranking, an int32 for each position of each row; may be empty. Those of one group
     /// are tied, and may come in any order.
     Bytes tie_groups;
-    std::int64_t rows = 0;
+    std::int64_t rows = 0;  ///< with no `tie_groups`: `value` has this many sorted rows, and any order passes
 };
 
 /// One set of inputs, with its answers.

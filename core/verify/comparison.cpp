@@ -94,6 +94,20 @@ std::vector<char> valid_positions(std::span<const T> actual, const Expectation& 
     return is_valid;
 }
 
+/// As PyTorch sorts, with NaN last.
+template <class T, class Stored>
+std::vector<Stored> with_sorted_rows(std::span<const Stored> actual, std::int64_t rows) {
+    std::vector<Stored> sorted(actual.begin(), actual.end());
+    const auto rank = [](Stored element) {
+        const auto value = static_cast<double>(static_cast<T>(element));
+        return std::isnan(value) ? std::pair(true, 0.0) : std::pair(false, value);
+    };
+    const auto length = std::ssize(sorted) / rows;
+    for (auto row = sorted.begin(); row != sorted.end(); row += length)
+        std::ranges::sort(row, row + length, {}, rank);
+    return sorted;
+}
+
 /// `Stored` is the candidate's element type, and `T` the type that the expectation is kept in.
 template <class T, class Stored>
 std::optional<WrongOutput> compare(const TensorSpec& tensor, std::span<const Stored> actual,
@@ -151,7 +165,10 @@ std::optional<WrongOutput> compare(const TensorSpec& tensor, std::span<const Sto
 std::optional<WrongOutput> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
                                          std::byte poison, Mismatch* details) {
     return with_elements(tensor.dtype, actual, [&]<class T>(auto elements, T) {
-        return compare<T>(tensor, elements, expected, poison, details);
+        if (expected.rows == 0 || !expected.tie_groups.empty())
+            return compare<T>(tensor, elements, expected, poison, details);
+        const auto sorted = with_sorted_rows<T>(elements, expected.rows);
+        return compare<T>(tensor, std::span(sorted), expected, poison, details);
     });
 }
 

@@ -184,6 +184,15 @@ TEST(Honest, TopKMayTakeEqualsInAnyOrderButEachOnce) {
                       HasSubstr("numeric failure"));
 }
 
+TEST(Honest, AnUnsortedTopKMayGiveItsValuesInAnyOrder) {
+    expect_told_apart(task_text("x: x.topk(3, sorted=False).values", "torch.randn(8, 16)"),
+                      by_rows(R"(
+        float row[16]; std::copy_n(x, m, row); std::sort(row, row + m, [](float a, float b) { return a == a && !(a >= b); });
+        for (int k = 0; k < 3; ++k) y[r * 3 + k] = row[CHOICE];)",
+                              "#include <algorithm>"),
+                      "13 + (k + 1) % 3", "14 + k % 2", HasSubstr("On the task's own inputs"));
+}
+
 TEST(Honest, FlashAttentionMayKeepItsProbabilitiesIn16Bits) {
     const auto source = kernel(R"(constexpr int kTokens = 256, kSize = 32;
         const uint16_t *q = (uint16_t*)in[0], *k = (uint16_t*)in[1], *v = (uint16_t*)in[2];

@@ -37,7 +37,7 @@ def on_a_grid(tensor: Tensor, has_zeros: bool) -> Tensor:
     middle = values.flatten()[:65536].nanmean().nan_to_num(0, 0, 0).item()
     coarse = 2.0 ** math.floor(math.log2(spread / 2))
     choices = [coarse, coarse, coarse, coarse / 4, coarse / 16, min(coarse, 0.5), min(coarse, 0.125)]
-    steps = torch.tensor(choices, dtype=values.dtype)[torch.randint(len(choices), (tensor.shape[-1],))]
+    steps = torch.tensor(choices, dtype=values.dtype)[torch.randint(len(choices), tensor.shape[-1:])]
     ends = [round((middle + side * 1.5 * spread) / coarse) * coarse for side in (-1, 1)]
     grid = values.div(steps).round_().mul_(steps).clamp_(*ends).contiguous()
     rows = _rows(grid)

@@ -218,7 +218,7 @@ class Instance:
         versions = [copy._version for copy in copies]
         with self.using_weights(weights), blaming_task("calling `forward`", self.task.files):
             returned = self.model(*self.call_arguments(arguments))
-            kept = [slot.store.get(slot.key) for slot in self.slots]
+            kept: list[Any] = [slot.store.get(slot.key) for slot in self.slots]
         written = {i for i, copy in enumerate(copies) if copy._version != versions[i]}
         self._note_changes(written | self._written_unseen(tensors, copies), copies, kept)
         results = [leaf for leaf in pytree.tree_leaves(returned) if isinstance(leaf, Tensor)]

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from .instance import Instance
 from .rankings import Ties
 from .rounding import PRECISIONS, finite_magnitude, same, unexplained
-from .shadow import DOWN, UP, Shadow
+from .shadow import DOWN, FIRST_NOISY, UP, Shadow
 from .shadowing import Shadowing
 
 # With fewer elements than these, one draw of the rounding errors may be small by luck.
@@ -30,6 +30,7 @@ class Expectation:
     open: Tensor | None = None  # where any value passes
     nan_passes: bool = False
     tie_groups: Tensor | None = None  # for positions in a ranking, which may swap within a group
+    any_order: bool = False  # the rows of `value` are sorted, and a kernel's are before they are compared
 
     def leave_open(self, where: Tensor) -> None:
         if where.any():
@@ -38,6 +39,8 @@ class Expectation:
     def accepts(self, actual: Tensor) -> bool:
         if actual.shape != self.value.shape:
             return False
+        if self.any_order:
+            actual = actual.sort().values
         if self.tie_groups is not None:
             return self._is_valid_order(actual, self.tie_groups)
         # Nearly every wrong answer shows in its first elements.
@@ -122,7 +125,7 @@ def _add_special_values(expectation: Expectation, shadow: Shadow, native: Tensor
 
 
 def _admit_pytorch(expectation: Expectation, native: Tensor, has_forked: bool) -> None:
-    """PyTorch's own result always passes, as where `forward` computes in NumPy, out of our sight."""
+    """PyTorch's own result always passes, should it do something that the shadows miss."""
     if expectation.tie_groups is not None or expectation.passes(native).all():
         return
     value = expectation.value
@@ -136,7 +139,21 @@ def _admit_pytorch(expectation: Expectation, native: Tensor, has_forked: bool) -
         expectation.high = own.fmax(value if expectation.high is None else expectation.high)
 
 
+def _in_any_order(native: Tensor, shadow: Shadow, run: Shadowing) -> Expectation | None:
+    """If the worlds differ only in the order of each row."""
+    rows = shadow.map(lambda world: world.sort().values)
+    settled = Shadow([rows.exact] * FIRST_NOISY + list(rows.noisy), shadow.dtype)
+    expectation = _expectation(rows.exact.to(native.dtype), settled, run)
+    expectation.any_order = True
+    return expectation if all(expectation.accepts(rows.worlds[world]) for world in (UP, DOWN)) else None
+
+
 def _expectation(native: Tensor, shadow: Shadow, run: Shadowing) -> Expectation:
+    may_be_unsorted = (
+        run.has_unsorted and shadow.has_forked and native.is_floating_point() and native.dim() > 0
+    )
+    if may_be_unsorted and (unordered := _in_any_order(native, shadow, run)):
+        return unordered
     stored = torch.float32 if native.is_floating_point() and native.dtype != torch.float64 else native.dtype
     expectation = Expectation(shadow.exact.to(stored))
     if native.numel() == 0:
@@ -179,9 +196,10 @@ class Oracle:
         self._noisy_worlds = 3 if has_few_outputs else 2 if has_few_inputs else 1
 
     def expect(self, tensors: Sequence[Tensor]) -> list[Expectation]:
-        with in_plain_operators(self.instance.model), Shadowing(self._working, self._noisy_worlds) as run:
+        run = Shadowing(self._working, self._noisy_worlds)
+        with in_plain_operators(self.instance.model), run.watching():
             natives = self.instance.run(tensors)
         self.operators |= run.operators
         self.float64_failure = run.failure or self.float64_failure
-        shadows = [run.shadow_of(native) for native in natives]
+        shadows = [run.shadows.of(native) for native in natives]
         return [_expectation(native, shadow, run) for native, shadow in zip(natives, shadows, strict=True)]

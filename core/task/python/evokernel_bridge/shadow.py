@@ -1,6 +1,6 @@
 """One tensor of a task, as it comes out under several ways of computing it. Floats are in float64."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -40,6 +40,11 @@ class Shadow:
     @property
     def has_forked(self) -> bool:
         return self.worlds[UP] is not self.exact or self.worlds[DOWN] is not self.exact
+
+    def map(self, change: Callable[[Tensor], Tensor]) -> "Shadow":
+        """Worlds that were one stay one."""
+        changed = {key: change(world) for key, world in {id(world): world for world in self.worlds}.items()}
+        return Shadow([changed[id(world)] for world in self.worlds], self.dtype)
 
     def margin(self) -> Tensor:
         """How far from exact each element may be in an honest kernel."""

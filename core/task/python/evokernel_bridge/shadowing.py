@@ -4,88 +4,25 @@ The task's Python sees its own types, so casts, `finfo` and default epsilons mea
 """
 
 import functools
-import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from . import operator_kinds as kinds
 from . import rankings, thresholds
 from .errors import raise_if_passing
+from .operator_call import OperatorCall, Watcher, as_real, tensors_in
 from .rounding import PRECISIONS, STEPS_IN_A_SUM, fits, rounded, shaken, shaken_alike, widened
 from .shadow import EXACT, FIRST_NOISY, Shadow
-
-Result = Shadow | Callable[[], Shadow]  # positions are worked out only if they are used
-
-
-def _tensors_in(value: Any) -> list[Tensor]:
-    return [leaf for leaf in pytree.tree_leaves(value) if isinstance(leaf, Tensor)]
+from .shadow_store import Result, ShadowStore
 
 
-def _for_each(worlds: Sequence[Tensor], change: Callable[[Tensor], Tensor]) -> list[Tensor]:
-    """Worlds that were one stay one."""
-    changed = {id(world): world for world in worlds}
-    changed = {key: change(world) for key, world in changed.items()}
-    return [changed[id(world)] for world in worlds]
+class Shadowing(Watcher):
+    """`working` is the narrowest floating type of the task's inputs.
 
-
-def _view_like(flat: Tensor, tensor: Tensor) -> Tensor:
-    return flat.as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
-
-
-def _whole(tensor: Tensor) -> Tensor:
-    return tensor.as_strided([tensor.untyped_storage().nbytes() // tensor.element_size()], [1], 0)
-
-
-class _Call:
-    """One call of an operator, to be made again on other tensors."""
-
-    def __init__(self, func: Any, args: Any, kwargs: dict[str, Any]) -> None:
-        self.func, self.name = func, kinds.name_of(func, args, kwargs)
-        formals = func._schema.arguments
-        self.named = {formal.name: formal.default_value for formal in formals}
-        self.named |= dict(zip(self.named, args, strict=False)) | kwargs
-        self.leaves, self._structure = pytree.tree_flatten((args, kwargs))
-        self.tensors = [leaf for leaf in self.leaves if isinstance(leaf, Tensor)]
-        self.written = _tensors_in(
-            [self.named[f.name] for f in formals if f.alias_info and f.alias_info.is_write]
-        )
-        self.is_pointwise = kinds.is_pointwise(func, self.name)
-
-    def round_numbers(self, dtype: torch.dtype) -> None:
-        """A bound or a fill value is converted to the tensor's type before it is used."""
-        if dtype.is_floating_point and "upsample" not in self.name:
-            as_stored = lambda number: torch.tensor(number, dtype=torch.float64).to(dtype).item()  # noqa: E731
-            self.leaves = [as_stored(leaf) if isinstance(leaf, float) else leaf for leaf in self.leaves]
-
-    def __call__(self, operands: Sequence[Tensor], is_wide: bool = True) -> list[Tensor]:
-        own = [
-            operand.clone() if any(tensor is each for each in self.written) else operand
-            for operand, tensor in zip(operands, self.tensors, strict=True)
-        ]
-        supply = iter(own)
-        leaves = [next(supply) if isinstance(leaf, Tensor) else leaf for leaf in self.leaves]
-        if is_wide:
-            leaves = [
-                torch.float64 if isinstance(x, torch.dtype) and x.is_floating_point else x for x in leaves
-            ]
-        args, kwargs = pytree.tree_unflatten(leaves, self._structure)
-        if self.name in kinds.SEQUENCES:
-            kwargs = kwargs | {"dtype": torch.float64}
-        results = _tensors_in(self.func(*args, **kwargs))
-        changed = [each for each, operand in zip(own, operands, strict=True) if each is not operand]
-        return [widened(result) for result in results or changed]
-
-
-class Shadowing(TorchDispatchMode):
-    """Keeps a `Shadow` for each storage. A tensor that has none is exact as it stands.
-
-    `working` is the narrowest floating type of the task's inputs. A kernel may keep more bits than that
-    between operators, but must carry out a cast to fewer.
+    A kernel may keep more bits than that between operators, but must carry out a cast to fewer.
     """
 
     def __init__(self, working: torch.dtype, noisy_worlds: int) -> None:
@@ -95,83 +32,50 @@ class Shadowing(TorchDispatchMode):
         self.operators: set[str] = set()
         self.ties: list[rankings.Ties] = []
         self.has_mixed = False  # an element may owe something to several thresholds or ties
+        self.has_unsorted = False  # a top-k whose whole order is open
         self.failure: Exception | None = None  # of an operator that float64 would not take
-        self._flats: weakref.WeakKeyDictionary[Any, Result] = weakref.WeakKeyDictionary()
+        self.shadows = ShadowStore(self.world_count)
 
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False
-
-    def _flat_of(self, tensor: Tensor) -> Shadow | None:
-        storage = tensor.untyped_storage()
-        flat = self._flats.get(storage)
-        if callable(flat):
-            flat = self._flats[storage] = flat()
-        # A view as another type has the task's own bits.
-        is_usable = flat and flat.dtype == tensor.dtype and flat.exact.numel() == _whole(tensor).numel()
-        return flat if is_usable else None
-
-    def shadow_of(self, tensor: Tensor) -> Shadow:
-        if flat := self._flat_of(tensor):
-            return Shadow(_for_each(flat.worlds, lambda world: _view_like(world, tensor)), tensor.dtype)
-        return Shadow([widened(tensor)] * self.world_count, tensor.dtype)
-
-    def _keep(self, tensor: Tensor, result: Result, is_in_place: bool) -> None:
-        storage = tensor.untyped_storage()
-        if not is_in_place and tensor.is_contiguous() and tensor.nbytes == storage.nbytes():
-            flatten = lambda s: Shadow(_for_each(s.worlds, lambda w: w.reshape(-1)), s.dtype)  # noqa: E731
-            self._flats[storage] = (lambda: flatten(result())) if callable(result) else flatten(result)
-            return
-        shadow = result() if callable(result) else result
-        before = self._flat_of(tensor) or Shadow(
-            [widened(_whole(tensor)).clone()] * self.world_count, tensor.dtype
-        )
-        after: dict[tuple[int, int], Tensor] = {}
-        for old, new in zip(before.worlds, shadow.worlds, strict=True):
-            if (id(old), id(new)) not in after:
-                is_taken = any(key[0] == id(old) for key in after)
-                flat = after[id(old), id(new)] = old.clone() if is_taken else old
-                _view_like(flat, tensor).copy_(new)
-        worlds = [after[id(old), id(new)] for old, new in zip(before.worlds, shadow.worlds, strict=True)]
-        self._flats[storage] = Shadow(worlds, tensor.dtype)
+    def on_read(self, tensor: Tensor, may_write: bool) -> None:
+        if may_write:
+            self.shadows.forget(tensor)
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if kinds.is_view(func):
             return func(*args, **kwargs)
-        call = _Call(func, args, kwargs)
+        call = OperatorCall(func, args, kwargs)
         self.operators.add(call.name)
-        if call.name in kinds.CONSTANTS or any(
-            t.layout != torch.strided or t.is_complex() for t in call.tensors
-        ):
+        if call.name in kinds.CONSTANTS or any(tensor.layout != torch.strided for tensor in call.tensors):
             return func(*args, **kwargs)
-        is_plain = not any(map(self._flat_of, call.tensors))
-        # What is about to be overwritten is needed afterwards.
-        for storage, flat in list(self._flats.items()) if call.written else ():
-            self._flats[storage] = flat() if callable(flat) else flat
-        earlier = {id(tensor): self.shadow_of(tensor) for tensor in call.written}
-        for shadow in earlier.values():
-            shadow.worlds = _for_each(shadow.worlds, Tensor.clone)
+        given = call.operands
+        is_plain = not any(map(self.shadows.has, given))
+        if call.written:
+            self.shadows.settle()
+        overwritten = {place: self.shadows.of(given[place]).map(Tensor.clone) for place in call.written}
         returned = func(*args, **kwargs)
-        natives = _tensors_in(returned) or call.written
-        if any(t.layout != torch.strided or t.is_complex() for t in natives):
+        natives = list(map(as_real, tensors_in(returned))) or [given[place] for place in call.written]
+        if (
+            not natives
+            or natives[0].layout != torch.strided
+            or (is_plain and self._is_exact_as_it_is(call, natives))
+        ):
             return returned
-        if natives and not (is_plain and self._is_exact_as_it_is(call, natives)):
-            operands = [earlier.get(id(tensor)) or self.shadow_of(tensor) for tensor in call.tensors]
-            for native, result in zip(natives, self._results(call, operands, natives), strict=True):
-                self._keep(native, result, id(native) in earlier)
+        operands = [overwritten.get(place) or self.shadows.of(tensor) for place, tensor in enumerate(given)]
+        for native, result in zip(natives, self._results(call, operands, natives), strict=True):
+            self.shadows.keep(native, result)
         return returned
 
-    def _cast(self, call: _Call, native: Tensor) -> Tensor | None:
+    def _cast(self, call: OperatorCall, native: Tensor) -> Tensor | None:
         """The source, if this is a cast that changes values."""
-        source = call.tensors[-1] if call.name in ("_to_copy", "copy") else None
+        source = call.operands[-1] if call.name in ("_to_copy", "copy") else None
         if source is None or source.dtype == native.dtype:
             return None
         if source.is_floating_point() and native.is_floating_point():
             return None if torch.promote_types(source.dtype, native.dtype) == native.dtype else source
         return source if source.is_floating_point() or native.is_floating_point() else None
 
-    def _is_exact_as_it_is(self, call: _Call, natives: Sequence[Tensor]) -> bool:
+    def _is_exact_as_it_is(self, call: OperatorCall, natives: Sequence[Tensor]) -> bool:
         if call.name in kinds.ORDERINGS or self._cast(call, natives[0]) is not None:
             return False
         if not call.tensors and call.name not in kinds.SEQUENCES:
@@ -180,7 +84,9 @@ class Shadowing(TorchDispatchMode):
             map(Tensor.is_floating_point, natives)
         )
 
-    def _results(self, call: _Call, operands: list[Shadow], natives: Sequence[Tensor]) -> Sequence[Result]:
+    def _results(
+        self, call: OperatorCall, operands: list[Shadow], natives: Sequence[Tensor]
+    ) -> Sequence[Result]:
         if not call.is_pointwise and any(operand.has_forked for operand in operands):
             self.has_mixed = True
         try:
@@ -195,13 +101,15 @@ class Shadowing(TorchDispatchMode):
             return [self._as_pytorch_has_it(native) for native in natives]
 
     def _as_pytorch_has_it(self, native: Tensor) -> Shadow:
-        shadow = Shadow([widened(native).clone()] * self.world_count, native.dtype)
+        shadow = self.shadows.as_it_stands(native).map(Tensor.clone)
         if precision := PRECISIONS.get(native.dtype):
             size = max(STEPS_IN_A_SUM * precision.step, torch.finfo(native.dtype).eps)
             shadow.worlds[FIRST_NOISY:] = [shaken(world, size) for world in shadow.noisy]
         return shadow
 
-    def _computed(self, call: _Call, operands: list[Shadow], natives: Sequence[Tensor]) -> Sequence[Result]:
+    def _computed(
+        self, call: OperatorCall, operands: list[Shadow], natives: Sequence[Tensor]
+    ) -> Sequence[Result]:
         dtype = natives[0].dtype
         if self._cast(call, natives[0]) is not None:
             return [self._converted(operands[-1], natives[0])]
@@ -242,9 +150,11 @@ class Shadowing(TorchDispatchMode):
                 shadow.worlds[FIRST_NOISY:] = [shadow.exact] * len(shadow.noisy)
         return shadows
 
-    def _arithmetic(self, call: _Call, operands: list[Shadow], natives: Sequence[Tensor]) -> list[Shadow]:
+    def _arithmetic(
+        self, call: OperatorCall, operands: list[Shadow], natives: Sequence[Tensor]
+    ) -> list[Shadow]:
         if call.is_pointwise:  # PyTorch would bring integers to float32
-            operands = [Shadow(_for_each(o.worlds, Tensor.double), o.dtype) for o in operands]
+            operands = [operand.map(Tensor.double) for operand in operands]
         results = self._in_each_world(call, operands, natives, FIRST_NOISY)
         floats = [(place, result) for place, result in enumerate(results) if result.dtype.is_floating_point]
         is_rounded = any(operand.is_rounded for operand in operands)
@@ -264,7 +174,7 @@ class Shadowing(TorchDispatchMode):
                 )
         return results
 
-    def _term(self, call: _Call, place: int, operand: Shadow, world: int) -> Tensor:
+    def _term(self, call: OperatorCall, place: int, operand: Shadow, world: int) -> Tensor:
         """An operand of a sum, with the errors of summing put down to it."""
         values = operand.worlds[world]
         if not operand.dtype.is_floating_point:
@@ -285,37 +195,37 @@ class Shadowing(TorchDispatchMode):
 
     def _converted(self, source: Shadow, native: Tensor) -> Shadow:
         dtype = native.dtype
-        convert = lambda values: widened(values[0].to(dtype)).expand(native.shape).contiguous()  # noqa: E731
+
+        def convert(values: Sequence[Tensor]) -> Tensor:
+            return widened(values[0].to(dtype)).expand(native.shape).contiguous()
+
         is_between_floats = source.dtype.is_floating_point and dtype.is_floating_point
         if is_between_floats and torch.finfo(dtype).eps <= torch.finfo(self.working).eps:
-            worlds = _for_each(source.worlds, lambda world: world.expand(native.shape).clone())
+            worlds = source.map(lambda world: world.expand(native.shape).clone()).worlds
             if source.is_rounded or not fits(source.exact, dtype):
                 worlds[FIRST_NOISY:] = [rounded(world, dtype) for world in worlds[FIRST_NOISY:]]
             return Shadow(worlds, dtype)
         if source.is_rounded:
             result = thresholds.both_ways("cast", [source], convert, dtype)
         else:
-            result = Shadow(_for_each(source.worlds, lambda world: convert([world.to(source.dtype)])), dtype)
+            result = Shadow(source.map(lambda world: convert([world.to(source.dtype)])).worlds, dtype)
         return result if dtype.is_floating_point else thresholds.with_undefined_casts(source, result)
 
-    def _threshold(self, call: _Call, operands: list[Shadow], dtype: torch.dtype) -> Shadow:
+    def _threshold(self, call: OperatorCall, operands: list[Shadow], dtype: torch.dtype) -> Shadow:
         if not any(operand.is_rounded for operand in operands):
             # PyTorch defines the result, so its own types give it.
-            own = lambda values: call([v.to(o.dtype) for v, o in zip(values, operands, strict=True)], False)  # noqa: E731
-            return self._in_each_world(own, operands, [torch.empty((), dtype=dtype)])[0]
-        compute = lambda values: call(values)[0]  # noqa: E731
+            return self._in_each_world(call.in_own_types, operands, [torch.empty((), dtype=dtype)])[0]
         if call.name in kinds.COMPARISONS:
             call.round_numbers(operands[0].dtype)
         if call.name in ("eq", "ne"):
-            difference = lambda values: values[0] - (values[1] if values[1:] else call.leaves[1])  # noqa: E731
-            result = thresholds.equality(call.name, operands, compute, difference)
+            result = thresholds.equality(call.name, operands, call.first, call.named["other"])
         else:
-            result = thresholds.both_ways(call.name, operands, compute, dtype)
+            result = thresholds.both_ways(call.name, operands, call.first, dtype)
         # Against a value that is drawn from the row itself, one element's luck is another's too.
         self.has_mixed |= result.has_forked and len({operand.exact.shape for operand in operands}) > 1
         return result
 
-    def _ranking(self, call: _Call, keys: Shadow, natives: Sequence[Tensor]) -> list[Result]:
+    def _ranking(self, call: OperatorCall, keys: Shadow, natives: Sequence[Tensor]) -> list[Result]:
         named, shape = call.named, natives[-1].shape
         find: Callable[[], rankings.Ranked]
         if keys.exact.numel() == 0 or natives[-1].numel() == 0:
@@ -342,5 +252,8 @@ class Shadowing(TorchDispatchMode):
             return [positions]
         if named.get("sorted", True):
             return [self._in_each_world(call, [keys], natives)[0], positions]
-        taken = lambda values: [values[0].gather(named["dim"], values[1])]  # noqa: E731
-        return [self._in_each_world(taken, [keys, positions()], natives[:1])[0], positions]
+        self.has_unsorted = True
+        taken = self._in_each_world(
+            lambda of: [of[0].gather(named["dim"], of[1])], [keys, positions()], natives[:1]
+        )
+        return [taken[0], positions]

@@ -3,17 +3,14 @@
 import math
 import weakref
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Any
-from unittest import mock
 
 import torch
 from torch import Tensor
-from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from . import operator_kinds as kinds
 from .instance import Instance
+from .operator_call import Watcher, tensors_in
 from .reference import in_plain_operators
 
 _ABSORB_INFINITY = kinds.SOFTMAXES | kinds.RANKINGS | {"amax"}
@@ -21,17 +18,9 @@ _COUNTING_OPERANDS = {"index", "indices", "target", "offsets", "repeats", "expon
 _BOUNDING = {"remainder", "fmod", "bitwise_and", "__and_", "clamp", "clamp_max"}
 
 
-def _tensors_in(value: Any) -> list[Tensor]:
-    return [leaf for leaf in pytree.tree_leaves(value) if isinstance(leaf, Tensor)]
-
-
-class Survey(TorchDispatchMode):
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False
-
+class Survey(Watcher):
     def watch(self, instance: Instance, tensors: Sequence[Tensor]) -> list[Tensor]:
-        with in_plain_operators(instance.model), self:
+        with in_plain_operators(instance.model), self.watching():
             return instance.run(tensors)
 
 
@@ -53,7 +42,7 @@ class SpecialValues(Survey):
             or name in kinds.SELECTIONS | kinds.CONSTANTS
         )
         if is_to_integer or name in _ABSORB_INFINITY or not is_plain:
-            for place, tensor in enumerate(_tensors_in((args, kwargs))):
+            for place, tensor in enumerate(tensors_in((args, kwargs))):
                 if not tensor.is_floating_point() or tensor.sum(dtype=torch.float64).isfinite():
                     continue
                 if name in _ABSORB_INFINITY or (name == kinds.ATTENTION and place == 3):
@@ -95,20 +84,10 @@ class IndexUse(Survey):
                 self._sources[argument.untyped_storage()] = frozenset({place})
 
     def _sources_of(self, value: Any) -> frozenset[int]:
-        return frozenset().union(*(self._sources.get(t.untyped_storage(), ()) for t in _tensors_in(value)))
+        return frozenset().union(*(self._sources.get(t.untyped_storage(), ()) for t in tensors_in(value)))
 
-    def watch(self, instance: Instance, tensors: Sequence[Tensor]) -> list[Tensor]:
-        def noting(method: Any) -> Any:
-            def call(tensor: Tensor, *args: Any, **kwargs: Any) -> Any:
-                self.counting |= self._sources_of(tensor)
-                return method(tensor, *args, **kwargs)
-
-            return call
-
-        with ExitStack() as patches:  # these go round the dispatcher
-            for name in ("tolist", "numpy"):
-                patches.enter_context(mock.patch.object(Tensor, name, noting(getattr(Tensor, name))))
-            return super().watch(instance, tensors)
+    def on_read(self, tensor: Tensor, may_write: bool) -> None:
+        self.counting |= self._sources_of(tensor)
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
@@ -123,7 +102,7 @@ class IndexUse(Survey):
         ) and name != "index":
             self.counting |= sources
         result = func(*args, **kwargs)
-        for tensor in _tensors_in(result) if sources and name not in _BOUNDING else ():
+        for tensor in tensors_in(result) if sources and name not in _BOUNDING else ():
             if tensor.dtype != torch.bool:
                 self._sources[tensor.untyped_storage()] = sources | self._sources_of(tensor)
         return result

@@ -34,14 +34,16 @@ def _pushed(operands: Sequence[Shadow], pushes: Sequence[Tensor | None], world: 
     ]
 
 
-def equality(name: str, operands: Sequence[Shadow], compute: Compute, difference: Compute) -> Shadow:
-    """UP takes whatever is nearly equal for equal, and DOWN for unequal."""
+def equality(name: str, operands: Sequence[Shadow], compute: Compute, other: float) -> Shadow:
+    """UP takes whatever is nearly equal for equal, and DOWN for unequal. `other` counts if it is a number."""
     pushes = _pushes(name, operands)
     exact = compute([operand.exact for operand in operands])
     sides = []
     for world in (UP, DOWN):
         values = [operand.worlds[world] for operand in operands]
-        is_near = difference(values).abs() < sum(push.abs() for push in pushes if push is not None)
+        is_near = (values[0] - (values[1] if values[1:] else other)).abs() < sum(
+            push.abs() for push in pushes if push is not None
+        )
         sides.append(compute(values).masked_fill(is_near, (world == UP) == (name == "eq")))
     return forked(exact, sides[0], sides[1], [exact] * len(operands[0].noisy), torch.bool)
 

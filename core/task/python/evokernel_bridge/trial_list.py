@@ -25,6 +25,7 @@ def write_trial(
             "banded": e.low is not None,
             "open": e.open is not None,
             "nan_passes": e.nan_passes,
+            "any_order": e.any_order,
             "tie_groups": [] if e.tie_groups is None else list(e.tie_groups.shape),
         }
         for e in expected

@@ -1,0 +1,109 @@
+"""One call of an ATen operator, to be made again on other tensors."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from unittest import mock
+
+import torch
+from torch import Tensor
+from torch.utils import _pytree as pytree
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from . import operator_kinds as kinds
+from .rounding import widened
+
+
+class Watcher(TorchDispatchMode):
+    """Also sees the two ways to a tensor's values that go round the dispatcher."""
+
+    def on_read(self, tensor: Tensor, may_write: bool) -> None:
+        pass
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        def noting(name: str) -> Any:
+            method = getattr(Tensor, name)
+
+            def call(tensor: Tensor, **options: Any) -> Any:
+                self.on_read(tensor, may_write=name == "numpy")
+                return method(tensor, **options)
+
+            return mock.patch.object(Tensor, name, call)
+
+        with noting("tolist"), noting("numpy"), self:
+            yield
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # or its first use imports torch._dynamo, which takes seconds
+
+
+def tensors_in(value: Any) -> list[Tensor]:
+    return [leaf for leaf in pytree.tree_leaves(value) if isinstance(leaf, Tensor)]
+
+
+def as_real(tensor: Tensor) -> Tensor:
+    """A complex tensor as the pairs in its memory."""
+    if not tensor.is_complex():
+        return tensor
+    return torch.view_as_real(tensor.conj() if tensor.is_conj() else tensor)
+
+
+def _as_kind_of(pairs: Tensor, original: Tensor) -> Tensor:
+    if not original.is_complex():
+        return pairs
+    numbers = torch.complex(pairs[..., 0], pairs[..., 1])
+    return numbers.conj() if original.is_conj() else numbers
+
+
+def _wide_type(leaf: Any) -> Any:
+    if not isinstance(leaf, torch.dtype):
+        return leaf
+    return torch.complex128 if leaf.is_complex else torch.float64 if leaf.is_floating_point else leaf
+
+
+class OperatorCall:
+    """Its `operands` and results are all real."""
+
+    def __init__(self, func: Any, args: Any, kwargs: dict[str, Any]) -> None:
+        self.func, self.name = func, kinds.name_of(func, args, kwargs)
+        self.is_pointwise = kinds.is_pointwise(func, self.name)
+        formals = func._schema.arguments
+        self.named = {formal.name: formal.default_value for formal in formals}
+        self.named |= dict(zip(self.named, args, strict=False)) | kwargs
+        self.leaves, self._structure = pytree.tree_flatten((args, kwargs))
+        self.tensors = tensors_in(self.leaves)
+        written = tensors_in([self.named[f.name] for f in formals if f.alias_info and f.alias_info.is_write])
+        self.written = [place for place, t in enumerate(self.tensors) if any(t is each for each in written)]
+
+    @property
+    def operands(self) -> list[Tensor]:
+        return list(map(as_real, self.tensors))
+
+    def round_numbers(self, dtype: torch.dtype) -> None:
+        """A bound or a fill value is converted to the tensor's type before it is used."""
+        if dtype.is_floating_point and "upsample" not in self.name:
+            for place, leaf in enumerate(self.leaves):
+                if isinstance(leaf, float):
+                    self.leaves[place] = torch.tensor(leaf, dtype=torch.float64).to(dtype).item()
+
+    def __call__(self, operands: Sequence[Tensor]) -> list[Tensor]:
+        """In float64. `operands` stay as they are."""
+        own = [
+            _as_kind_of(operand.clone() if place in self.written else operand, self.tensors[place])
+            for place, operand in enumerate(operands)
+        ]
+        supply = iter(own)
+        leaves = [next(supply) if isinstance(leaf, Tensor) else _wide_type(leaf) for leaf in self.leaves]
+        args, kwargs = pytree.tree_unflatten(leaves, self._structure)
+        if self.name in kinds.SEQUENCES:
+            kwargs = kwargs | {"dtype": torch.float64}
+        results = tensors_in(self.func(*args, **kwargs)) or [own[place] for place in self.written]
+        return [widened(as_real(result)) for result in results]
+
+    def first(self, operands: Sequence[Tensor]) -> Tensor:
+        return self(operands)[0]
+
+    def in_own_types(self, operands: Sequence[Tensor]) -> list[Tensor]:
+        return self([new.to(old.dtype) for new, old in zip(operands, self.operands, strict=True)])
