@@ -17,7 +17,7 @@ def test_inspect_warns_of_what_the_builtin_generator_cannot_lower(evokernel, tmp
         "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return x.exp()\n"
         "def get_inputs(): return [torch.rand(64, dtype=torch.float64)]\n"
     )
-    (warning,) = evokernel("inspect", tmp_path / "wide.py")["warnings"]
+    (warning,) = evokernel("inspect", tmp_path / "wide.py", "--target", "ascend-emu")["warnings"]
     assert "built-in generator" in warning and "float64" in warning
 
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "core/domain/varying.h"
 #include "tests/support/agreement.h"
 
@@ -62,9 +64,13 @@ TEST(AscendGenerator, WorksInTheTilesOfItsQueues) {
 }
 
 TEST(AscendGenerator, KeepsGeluWithinItsBound) {
-    const auto problem =
-        lab().load(task_text("x: F.gelu(x)", "torch.linspace(-12, 12, 1 << 14)"), {.target = "ascend-emu"});
-    const auto verdict = lab().verifier.verify(problem, source_for(problem, kBest), {Check::Paper, 6e-7}, {});
+    const auto load = [](std::string_view forward) {
+        return lab().load(task_text(forward, "torch.linspace(-12, 12, 1 << 14)"), {.target = "ascend-emu"});
+    };
+    // PyTorch's own float32 GELU is further off than this on some processors.
+    const auto verdict =
+        lab().verifier.verify(load("x: F.gelu(x.double()).float()"), source_for(load("x: F.gelu(x)"), kBest),
+                              {Check::Paper, 6e-7}, {});
     EXPECT_EQ(verdict.outcome(), Outcome::Feasible) << verdict.feedback();
 }
 
@@ -83,6 +89,14 @@ TEST(AscendGenerator, PutsProductsAndConvolutionsOnTheCube) {
                   "nn.Conv2d(8, 12, 3, 2, groups=2), nn.ConvTranspose2d(8, 6, 3, 2)"));
     EXPECT_THAT(source, HasSubstr("product.SetBias("));
     EXPECT_THAT(source, HasSubstr("later taps add to the first"));
+}
+
+TEST(AscendGenerator, KeepsABiasWithinItsTable) {
+    const auto source = checked_source(
+        task_text("x: self.linear(x)", "torch.randn(64, 256)", "self.linear = nn.Linear(256, 11008)"));
+    std::smatch blocking;
+    ASSERT_TRUE(std::regex_search(source, blocking, std::regex(R"(\{\d+, \d+, \d+, (\d+), \d+\}, true)")));
+    EXPECT_LE(std::stoi(blocking[1]), 256);
 }
 
 TEST(AscendGenerator, DraftsALargeConvolutionWithoutScalarProducts) {

@@ -126,7 +126,6 @@ TEST(Unsupported, OperatorsAreNamed) {
     EXPECT_THAT(refusal("x: x.sort(2)[0].atan()"), HasSubstr("cannot lower aten.sort, aten.atan"));
     EXPECT_THAT(refusal("x: F.adaptive_max_pool1d(x, 2, return_indices=True)"),
                 HasSubstr("result 2 of this aten.adaptive_max_pool2d"));
-    EXPECT_THAT(refusal("x: x.long() & 3"), HasSubstr("aten.bitwise_and on integers"));
 }
 
 }  // namespace

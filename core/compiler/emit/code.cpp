@@ -10,6 +10,9 @@ namespace {
 constexpr std::size_t kLineWidth = 110;
 constexpr std::size_t kLongestExpression = 48;
 
+// So many equal terms leave a float32 sum about five parts in a million off.
+constexpr std::int64_t kLongestPlainSum = 512;
+
 struct Spelling {
     std::string_view pattern;
     std::string_view helper;
@@ -27,7 +30,12 @@ Spelling spelling_of(Op op) {
         case Op::Maximum: return {"maximum({}, {})", "math/extremes.h"};
         case Op::Minimum: return {"minimum({}, {})", "math/extremes.h"};
         case Op::Absolute: return {"absolute({})", "math/absolute.h"};
-        case Op::Floor: return {"round_down({})", "math/round_down.h"};
+        case Op::Floor: return {"round_down({})", "math/rounding.h"};
+        case Op::Truncate: return {"truncated({})", "math/rounding.h"};
+        case Op::Round: return {"round_to_even({})", "math/rounding.h"};
+        case Op::RoundToFloat16: return {"round_to_float16({})", "math/sixteen_bits.h"};
+        case Op::RoundToBFloat16: return {"round_to_bfloat16({})", "math/sixteen_bits.h"};
+        case Op::Remainder: return {"remainder_of({}, {})", "math/remainder.h"};
         case Op::SquareRoot: return {"square_root({})"};
         case Op::Exponential: return {"exponential({})", "math/exponential.h"};
         case Op::Logarithm: return {"logarithm({})", "math/logarithm.h"};
@@ -114,9 +122,14 @@ std::string address(const Nest& nest, const Access& access) {
 
 std::string address(const Nest& nest, const Access& access, const Subscript& subscript) {
     auto text = address(nest, access);
-    for (const auto& [index, pitch, extent] : access.lookups) {
+    for (const auto& [index, pitch, extent, kind] : access.lookups) {
         const auto place = address(nest, index);
-        text += fmt::format(" + int64_t({})", index.counts() ? place : subscript(index.buffer, place));
+        const auto number =
+            fmt::format("int64_t({})", index.counts() ? place : subscript(index.buffer, place));
+        text += kind == Index::Inside
+                    ? " + " + number
+                    : fmt::format(" + {}({}, {})", kind == Index::Given ? "within" : "from_either_end",
+                                  number, extent.text());
         if (pitch != 1) text += fmt::format(" * {}", pitch);
     }
     return text.starts_with("0 + ") ? text.substr(4) : text;
@@ -124,7 +137,8 @@ std::string address(const Nest& nest, const Access& access, const Subscript& sub
 
 std::string element(const Nest& nest, const Access& access, const Subscript& subscript) {
     const auto place = address(nest, access, subscript);
-    return access.counts() ? fmt::format("float({})", place) : subscript(access.buffer, place);
+    return access.counts() ? fmt::format("{}({})", element_type(access.type, "", ""), place)
+                           : subscript(access.buffer, place);
 }
 
 std::string_view element_type(DType type, std::string_view float16, std::string_view bfloat16) {
@@ -133,7 +147,13 @@ std::string_view element_type(DType type, std::string_view float16, std::string_
     return types.at(static_cast<std::size_t>(type));
 }
 
-std::string float_literal(float value) {
+bool drifts(const Step& step, const Size& additions) {
+    return !step.is_map() && step.kind != StepKind::Scatter && step.reduction == Reduction::Sum &&
+           additions > kLongestPlainSum;
+}
+
+std::string float_literal(Number number) {
+    const auto value = static_cast<float>(number);
     if (std::isnan(value)) return "__builtin_nanf(\"\")";
     if (std::isinf(value)) return value > 0 ? "__builtin_inff()" : "-__builtin_inff()";
     const auto digits = fmt::format("{}", value);
@@ -192,6 +212,17 @@ std::string Arithmetic::write(Code& code, const Expr& value, const Loader& load)
 
 void Arithmetic::need(std::string_view helper) {
     if (std::ranges::find(helpers_, helper) == helpers_.end()) helpers_.emplace_back(helper);
+}
+
+void Arithmetic::need_for_addresses(const Plan& plan) {
+    const auto is_given = [](const Lookup& lookup) { return lookup.kind != Index::Inside; };
+    for (const auto& nest : plan.nests) {
+        for (const auto& step : nest.steps) {
+            for (const auto& access : step.accesses()) {
+                if (std::ranges::any_of(access.lookups, is_given)) need("math/places.h");
+            }
+        }
+    }
 }
 
 std::string Arithmetic::helpers() const {

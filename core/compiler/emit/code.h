@@ -56,7 +56,10 @@ std::string address(const Nest& nest, const Access& access, const Subscript& sub
 /// The one number that `access` loads, which may be a position.
 std::string element(const Nest& nest, const Access& access, const Subscript& subscript);
 
-std::string float_literal(float value);
+std::string float_literal(Number value);
+
+/// Whether `step` is a sum that would drift if one running value took so many `additions`.
+bool drifts(const Step& step, const Size& additions);
 
 /// The variable that holds a buffer's value for the current row.
 std::string row_variable(const Buffer& buffer);
@@ -85,6 +88,9 @@ public:
     void restart() { variables_ = 0; }
 
     void need(std::string_view helper);
+
+    /// Needs what the addresses of `plan` are written with.
+    void need_for_addresses(const Plan& plan);
 
     /// The text of every needed helper file and those that it includes, each once.
     std::string helpers() const;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/compiler/ir/numbers.h"
 #include "core/compiler/ir/size.h"
 
 namespace evokernel::compiler {
@@ -21,6 +22,7 @@ struct Access {
     Size offset;
     Extents strides;
     std::vector<Lookup> lookups;
+    DType type = DType::Float32;  ///< of the value, which is cast to or from the buffer's own
 
     bool counts() const { return buffer == kCounting; }
     bool looks_up_along(std::size_t axis) const;
@@ -32,11 +34,19 @@ struct Access {
     bool operator==(const Access& other) const;
 };
 
-/// Adds `pitch` times the whole number that `index` loads, which lies in [0, extent).
+/// What is known of an index that is looked up.
+enum class Index {
+    Inside,         ///< the compiler made it, and it lies in [0, extent)
+    Given,          ///< it is the task's, and may lie anywhere
+    FromEitherEnd,  ///< the same, and a negative one counts from the end
+};
+
+/// Adds `pitch` times the whole number that `index` loads. One outside `extent` counts as one inside.
 struct Lookup {
     Access index;
     Size pitch;
     Size extent;
+    Index kind = Index::Inside;
 
     bool operator==(const Lookup&) const = default;
 };

@@ -147,7 +147,7 @@ std::optional<Access> main_load(const Expr& value, const Extents& extents) {
 }
 
 std::optional<std::size_t> transposed_axis(const Step& step) {
-    if (!step.is_map() || step.extents.size() < 2) return std::nullopt;
+    if (!step.is_map() || step.is_exact() || step.extents.size() < 2) return std::nullopt;
     if (step.store.strides.back() != 1 || step.extents.back() < kShortestTransposedAxis) return std::nullopt;
     const auto load = main_load(step.value, step.extents);
     if (!load || load->strides.back().magnitude() <= 2) return std::nullopt;

@@ -9,8 +9,8 @@ std::optional<Contraction> as_contraction(const Step& step) {
     const auto is_plain_load = [](const Expr& factor) {
         return factor.op() == Op::Load && !factor.access().counts() && factor.access().lookups.empty();
     };
-    if (!step.reduces() || step.reduction != Reduction::Sum || step.value.op() != Op::Multiply ||
-        !std::ranges::all_of(factors, is_plain_load)) {
+    if (!step.reduces() || step.is_exact() || step.reduction != Reduction::Sum ||
+        step.value.op() != Op::Multiply || !std::ranges::all_of(factors, is_plain_load)) {
         return std::nullopt;
     }
     Contraction product{factors[0].access(), factors[1].access()};

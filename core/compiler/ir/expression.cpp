@@ -3,31 +3,62 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <unordered_map>
 
 namespace evokernel::compiler {
 namespace {
 
-std::optional<Expr> folded(Op op, const std::vector<Expr>& x) {
-    if (x.size() < 2 || x[0].op() != Op::Constant || x[1].op() != Op::Constant) return std::nullopt;
-    const double a = x[0].constant();
-    const double b = x[1].constant();
+bool is_constant(const Expr& x) { return x.op() == Op::Constant; }
+
+/// Gives `operands` one type, unless none has any.
+void unify(std::span<Expr> operands) {
+    std::optional<DType> type;
+    for (const auto& operand : operands) {
+        if (operand.has_type()) type = promoted(type.value_or(operand.type()), operand.type());
+    }
+    for (auto& operand : operands) operand = type ? operand.as(*type) : operand;
+}
+
+template <class T>
+std::optional<T> computed(Op op, T a, T b) {
     switch (op) {
         case Op::Add: return a + b;
         case Op::Subtract: return a - b;
         case Op::Multiply: return a * b;
-        case Op::Divide: return a / b;
-        case Op::Maximum: return std::isnan(b) ? b : std::max(a, b);
-        case Op::Minimum: return std::isnan(b) ? b : std::min(a, b);
+        default: return op == Op::Divide && std::is_floating_point_v<T> ? std::optional(a / b) : std::nullopt;
+    }
+}
+
+std::optional<Expr> folded(Op op, const std::vector<Expr>& x) {
+    if (!is_constant(x[0])) return std::nullopt;
+    const auto a = x[0].constant();
+    if (op == Op::RoundToFloat16 || op == Op::RoundToBFloat16)
+        return Expr(cast_to(op == Op::RoundToFloat16 ? DType::Float16 : DType::BFloat16, a), DType::Float32);
+    if (op == Op::Absolute || op == Op::Floor)
+        return Expr(op == Op::Floor ? std::floor(a) : std::abs(a), x[0].type());
+    if (x.size() < 2 || !is_constant(x[1])) return std::nullopt;
+    const auto b = x[1].constant();
+    switch (op) {
+        case Op::Maximum: return x[std::isnan(b) || a < b ? 1 : 0];
+        case Op::Minimum: return x[std::isnan(b) || b < a ? 1 : 0];
         case Op::IfLess: return x[a < b ? 2 : 3];
         case Op::IfLessEqual: return x[a <= b ? 2 : 3];
         case Op::IfEqual: return x[a == b ? 2 : 3];
-        default: return std::nullopt;
+        default: break;
     }
+    if (!is_floating(x[0].type())) {
+        const auto bits = [](Number n) { return static_cast<std::uint64_t>(static_cast<std::int64_t>(n)); };
+        const auto result = computed(op, bits(a), bits(b));
+        return result ? std::optional(Expr(*result, x[0].type())) : std::nullopt;
+    }
+    const auto result = computed(op, static_cast<double>(a), static_cast<double>(b));
+    if (!result) return std::nullopt;
+    return x[0].has_type() ? Expr(*result, x[0].type()) : Expr(*result);
 }
 
 std::optional<Expr> simplified(Op op, const std::vector<Expr>& x) {
     if (auto constant = folded(op, x)) return constant;
+    if (gives_whole_number(op) && (!is_floating(x[0].type()) || gives_whole_number(x[0].op()))) return x[0];
+    if ((op == Op::RoundToFloat16 || op == Op::RoundToBFloat16) && x[0].op() == op) return x[0];
     const bool commutes = op == Op::Add || op == Op::Multiply || op == Op::Maximum || op == Op::Minimum;
     if (commutes && x[0].op() == Op::Constant && x[1].op() != Op::Constant)
         return Expr::apply(op, {x[1], x[0]});
@@ -44,21 +75,15 @@ std::optional<Expr> simplified(Op op, const std::vector<Expr>& x) {
     return std::nullopt;
 }
 
-/// Computes `visit(term, results of its operands)` once for each term, however often it is shared.
-template <class Result, class Visit>
-Result fold(const Expr& term, std::unordered_map<const void*, Result>& seen, const Visit& visit) {
-    if (const auto found = seen.find(term.identity()); found != seen.end()) return found->second;
-    std::vector<Result> operands;
-    for (const auto& operand : term.operands()) operands.push_back(fold(operand, seen, visit));
-    return seen.emplace(term.identity(), visit(term, std::move(operands))).first->second;
-}
-
 }  // namespace
 
-Expr::Expr(double constant) : Expr(Term{.constant = static_cast<float>(constant)}) {}
-Expr::Expr(Access load) : Expr(Term{.op = Op::Load, .access = std::move(load)}) {}
+Expr::Expr(double constant) : Expr(Term{.constant = constant, .has_type = false}) {}
+Expr::Expr(Number constant, DType type) : Expr(Term{.type = type, .constant = cast_to(type, constant)}) {}
+Expr::Expr(Access load) : Expr(Term{.op = Op::Load, .type = load.type, .access = std::move(load)}) {}
 
 Expr::Expr(Term term) {
+    term.is_all_float32 =
+        term.type == DType::Float32 && std::ranges::all_of(term.operands, &Expr::is_all_float32);
     auto& buffers = term.buffers;
     if (term.op == Op::Load) buffers.push_back(term.access.buffer);
     for (const auto& lookup : term.access.lookups) buffers.push_back(lookup.index.buffer);
@@ -72,15 +97,31 @@ Expr::Expr(Term term) {
 bool Expr::reads(BufferId buffer) const { return std::ranges::binary_search(buffers(), buffer); }
 
 Expr Expr::apply(Op op, std::vector<Expr> operands) {
+    unify(std::span(operands).first(is_choice(op) ? 2 : operands.size()));
+    if (is_choice(op)) unify(std::span(operands).last(2));
     if (auto simpler = simplified(op, operands)) return *simpler;
-    return Expr(Term{.op = op, .operands = std::move(operands)});
+    return Expr(Term{.op = op, .type = operands.back().type(), .operands = std::move(operands)});
+}
+
+Expr Expr::as(DType type) const {
+    if (has_type() && this->type() == type) return *this;
+    if (is_constant(*this)) return {constant(), type};
+    const auto& x = operands();
+    if (is_choice(op()) && is_constant(x[2]) && is_constant(x[3]))
+        return apply(op(), {x[0], x[1], x[2].as(this->type()).as(type), x[3].as(this->type()).as(type)});
+    return Expr(Term{.op = Op::Convert, .type = type, .operands = {*this}});
+}
+
+Expr Expr::with(std::vector<Expr> operands) const {
+    if (operands.empty()) return *this;
+    return op() == Op::Convert ? operands.front().as(type()) : apply(op(), std::move(operands));
 }
 
 Expr replace_loads(const Expr& expression, const std::function<Expr(const Access&)>& replacement) {
     std::unordered_map<const void*, Expr> seen;
     return fold(expression, seen, [&](const Expr& term, std::vector<Expr> operands) {
-        if (term.op() == Op::Load) return replacement(term.access());
-        return term.op() == Op::Constant ? term : Expr::apply(term.op(), std::move(operands));
+        return term.op() == Op::Load ? replacement(term.access()).as(term.type())
+                                     : term.with(std::move(operands));
     });
 }
 
@@ -95,7 +136,8 @@ std::vector<Instruction> linearise(const Expr& expression) {
     std::vector<Instruction> program;
     std::unordered_map<const void*, std::size_t> seen;
     fold(expression, seen, [&](const Expr& term, std::vector<std::size_t> operands) {
-        Instruction instruction{term.op(), std::move(operands), term.constant(), term.access()};
+        Instruction instruction{term.op(), std::move(operands), cast_to(term.type(), term.constant()),
+                                term.access(), term.type()};
         const auto position =
             static_cast<std::size_t>(std::ranges::find(program, instruction) - program.begin());
         if (position == program.size()) program.push_back(std::move(instruction));

@@ -2,13 +2,15 @@
 
 #include <functional>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "core/compiler/ir/access.h"
 
 namespace evokernel::compiler {
 
-/// All arithmetic is in float32, with truth as 0 or 1. An `If` takes (left, right, then, otherwise).
+/// Whole numbers wrap, and divide towards zero. An `If` takes (left, right, then, otherwise). The costly
+/// operations come last.
 enum class Op {
     Constant,
     Load,
@@ -21,8 +23,18 @@ enum class Op {
     IfLess,
     IfLessEqual,
     IfEqual,
+    Convert,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
     Absolute,
     Floor,
+    Truncate,
+    Round,  ///< halves go to the even neighbour
+    RoundToFloat16,
+    RoundToBFloat16,
     SquareRoot,
     Exponential,
     Logarithm,
@@ -30,24 +42,41 @@ enum class Op {
     Erf,
     Sine,
     Cosine,
+    Remainder,            ///< with the dividend's sign
+    Power,                ///< not in float32
+    ExponentialMinusOne,  ///< only in float64
+    LogarithmOfOnePlus,   ///< likewise
 };
 
 constexpr bool is_choice(Op op) { return op >= Op::IfLess && op <= Op::IfEqual; }
+constexpr bool gives_whole_number(Op op) { return op >= Op::Floor && op <= Op::Round; }
 
-/// The value of one element. Immutable, and cheap to copy.
+/// The value of one element, in one of the types that `arithmetic_of` gives. Truth is a float32 0 or 1.
+/// Immutable, and cheap to copy.
 class Expr {
 public:
+    /// Like one of Python's numbers, it takes the type of what it meets, and is float32 if it meets none.
     Expr(double constant);
+    Expr(Number constant, DType type);
     explicit Expr(Access load);
 
-    /// Simplifies as it builds.
+    /// Brings the operands to one type, and simplifies as it builds.
     static Expr apply(Op op, std::vector<Expr> operands);
 
+    /// Cast as PyTorch casts.
+    Expr as(DType type) const;
+
+    /// The same operation on other operands.
+    Expr with(std::vector<Expr> operands) const;
+
+    DType type() const { return term_->type; }
+    bool has_type() const { return term_->has_type; }
+    bool is_all_float32() const { return term_->is_all_float32; }
     Op op() const { return term_->op; }
     const std::vector<Expr>& operands() const { return term_->operands; }
-    float constant() const { return term_->constant; }
+    Number constant() const { return term_->constant; }
     const Access& access() const { return term_->access; }
-    bool is(float value) const { return op() == Op::Constant && constant() == value; }
+    bool is(Number value) const { return op() == Op::Constant && constant() == value; }
 
     /// Whether it loads from `buffer`, or looks up an index there.
     bool reads(BufferId buffer) const;
@@ -59,9 +88,12 @@ public:
 private:
     struct Term {
         Op op = Op::Constant;
+        DType type = DType::Float32;
         std::vector<Expr> operands;
-        float constant = 0;
+        Number constant = 0;
         Access access;
+        bool has_type = true;
+        bool is_all_float32 = true;
         std::vector<BufferId> buffers;  ///< all that it reads, sorted
     };
     explicit Expr(Term term);
@@ -78,6 +110,8 @@ inline Expr maximum(const Expr& a, const Expr& b) { return Expr::apply(Op::Maxim
 inline Expr minimum(const Expr& a, const Expr& b) { return Expr::apply(Op::Minimum, {a, b}); }
 inline Expr absolute(const Expr& a) { return Expr::apply(Op::Absolute, {a}); }
 inline Expr round_down(const Expr& a) { return Expr::apply(Op::Floor, {a}); }
+inline Expr truncated(const Expr& a) { return Expr::apply(Op::Truncate, {a}); }
+inline Expr round_to_even(const Expr& a) { return Expr::apply(Op::Round, {a}); }
 inline Expr square_root(const Expr& a) { return Expr::apply(Op::SquareRoot, {a}); }
 inline Expr exponential(const Expr& a) { return Expr::apply(Op::Exponential, {a}); }
 inline Expr logarithm(const Expr& a) { return Expr::apply(Op::Logarithm, {a}); }
@@ -92,6 +126,17 @@ inline Expr equal(const Expr& a, const Expr& b) { return Expr::apply(Op::IfEqual
 inline Expr where(const Expr& condition, const Expr& then, const Expr& otherwise) {
     return Expr::apply(Op::IfEqual, {condition, 0.0, otherwise, then});
 }
+inline Expr truth(const Expr& x) { return where(x, 1.0, 0.0); }
+
+/// Computes `visit(term, results of its operands)` once for each term, however often it is shared.
+template <class Result, class Visit>
+Result fold(const Expr& term, std::unordered_map<const void*, Result>& seen, const Visit& visit) {
+    if (const auto found = seen.find(term.identity()); found != seen.end()) return found->second;
+    std::vector<Result> operands;
+    operands.reserve(term.operands().size());
+    for (const auto& operand : term.operands()) operands.push_back(fold(operand, seen, visit));
+    return seen.emplace(term.identity(), visit(term, std::move(operands))).first->second;
+}
 
 Expr replace_loads(const Expr& expression, const std::function<Expr(const Access&)>& replacement);
 
@@ -102,8 +147,9 @@ Expr change_loads(const Expr& expression, const std::function<void(Access&)>& ch
 struct Instruction {
     Op op = Op::Constant;
     std::vector<std::size_t> operands;
-    float constant = 0;
+    Number constant = 0;
     Access access;
+    DType type = DType::Float32;
 
     bool operator==(const Instruction&) const = default;
 };

@@ -3,9 +3,6 @@
 namespace evokernel::compiler {
 namespace {
 
-// Across rows each lane sums alone, and beyond this a float32 sum drifts.
-constexpr std::int64_t kLongestSerialSum = 1 << 18;
-
 double cost_of_vector(const Access& access, std::size_t lane_axis, int lanes) {
     const auto& stride = access.strides[lane_axis];
     if (access.looks_up_along(lane_axis)) return 2 * lanes;
@@ -43,7 +40,6 @@ bool Nest::spans_rows(int lanes) const {
     double along = 0;
     for (const auto& step : steps) {
         if (!has_own_axes(step)) continue;
-        if (step.reduces() && step.terms() > kLongestSerialSum) return false;
         double each_across = 1;
         double each_along = 1;
         for (const auto& access : step.accesses()) {
@@ -68,6 +64,18 @@ bool Plan::escapes(const Nest& nest, BufferId buffer) const {
 
 bool Plan::is_read(BufferId buffer) const {
     return std::ranges::any_of(nests, [&](const Nest& nest) { return nest.reads(buffer); });
+}
+
+bool Plan::is_aliased(const Nest& nest, BufferId buffer) const {
+    return std::ranges::any_of(nest.steps, [&](const Step& step) {
+        const auto old = buffers[step.store.buffer].overwrites;
+        return old && nest.reads(*old) && (buffer == *old || buffer == step.store.buffer);
+    });
+}
+
+bool Plan::works_in_place(const Nest& nest) const {
+    return std::ranges::any_of(nest.steps,
+                               [&](const Step& step) { return is_aliased(nest, step.store.buffer); });
 }
 
 std::string Plan::name_of(const Nest& nest) const {

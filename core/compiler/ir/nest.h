@@ -5,9 +5,9 @@
 namespace evokernel::compiler {
 
 /// Steps that share one loop over independent rows. Each step's first axes are the rows; the rest are its
-/// own. A step with no axes of its own, or one that reduces them, gives one value per row. A scan or a
-/// scatter is alone in its nest, and nothing that a nest writes is reached through a lookup in it, a
-/// scatter's aside.
+/// own. A step with no axes of its own, or one that reduces them, gives one value per row. A scan, a
+/// scatter or an exact step is alone in its nest, and nothing that a nest writes is reached through a lookup
+/// in it, a scatter's aside.
 struct Nest {
     Extents rows;
     std::vector<Step> steps;
@@ -24,6 +24,7 @@ struct Nest {
     bool is_row_value(BufferId buffer) const;
     bool reads(BufferId buffer) const;
     bool reduces() const;
+    bool is_exact() const { return steps.front().is_exact(); }
 
     /// Whether a vector's lanes should span neighbouring rows, rather than run along each step's last axis.
     bool spans_rows(int lanes) const;
@@ -38,6 +39,11 @@ struct Plan {
     /// Whether `buffer`, which `nest` writes, is wanted outside it.
     bool escapes(const Nest& nest, BufferId buffer) const;
     bool is_read(BufferId buffer) const;
+
+    /// Whether `nest` reaches the memory of `buffer` under two names, as a changed buffer's old and new
+    /// value.
+    bool is_aliased(const Nest& nest, BufferId buffer) const;
+    bool works_in_place(const Nest& nest) const;
 
     /// A name for `nest`'s function, after what it computes.
     std::string name_of(const Nest& nest) const;

@@ -1,6 +1,6 @@
 #include "core/compiler/ir/program.h"
 
-#include <limits>
+#include <array>
 
 namespace evokernel::compiler {
 
@@ -32,23 +32,40 @@ bool Program::fills_buffer(const Step& step) const {
            std::ranges::count(steps, buffer, [](const Step& other) { return other.store.buffer; }) == 1;
 }
 
-BufferId Program::add_temporary(std::string_view purpose, const Size& elements) {
+bool Program::may_put_off(std::size_t step, std::size_t place) const {
+    for (auto position = step + 1; position <= place; ++position) {
+        const auto written = steps[position].store.buffer;
+        const auto old = buffers[written].overwrites;
+        // A step that replaces the whole of a buffer may read it too: `keep_old_values` sees to that.
+        if (old && (steps[step].reads(*old) || steps[step].reads(written)) &&
+            (position < place || patches(steps[position])))
+            return false;
+    }
+    return true;
+}
+
+BufferId Program::add_temporary(std::string_view purpose, const Size& elements, DType type) {
     const auto stem = "tmp_" + identifier_from(purpose.substr(purpose.find_first_not_of('_')));
     auto name = stem;
     for (int copy = 2; std::ranges::find(buffers, name, &Buffer::name) != buffers.end(); ++copy) {
         name = fmt::format("{}{}", stem, copy);
     }
-    buffers.push_back({.name = name, .elements = elements});
+    buffers.push_back({.name = name, .dtype = type, .elements = elements});
     return buffers.size() - 1;
 }
 
-float identity_of(Reduction reduction) {
+Number identity_of(Reduction reduction, DType type) {
     switch (reduction) {
         case Reduction::Product: return 1;
-        case Reduction::Max: return -std::numeric_limits<float>::infinity();
-        case Reduction::Min: return std::numeric_limits<float>::infinity();
+        case Reduction::Max: return least_of(type);
+        case Reduction::Min: return greatest_of(type);
         default: return 0;
     }
+}
+
+Op combining(Reduction reduction) {
+    constexpr std::array kOps{Op::Add, Op::Multiply, Op::Maximum, Op::Minimum};
+    return kOps.at(static_cast<std::size_t>(reduction));
 }
 
 }  // namespace evokernel::compiler

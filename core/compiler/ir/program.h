@@ -22,6 +22,9 @@ struct Buffer {
     /// How many loops over slices it lives within. Unless none, each thread has a copy of its own.
     std::size_t slice_depth = 0;
 
+    /// For a changed buffer's output: the input that is the same memory, and so holds what it held at first.
+    std::optional<BufferId> overwrites;
+
     std::int64_t most_bytes() const { return elements.upper_bound() * element_bytes(dtype); }
 };
 
@@ -43,6 +46,9 @@ struct Step {
     Access store;
     StepKind kind = StepKind::Plain;
     std::vector<Symbol> slices;  ///< the loops that it runs within, outermost first
+
+    /// Whether it needs arithmetic other than float32's, which only plain scalar code has.
+    bool is_exact() const { return !value.is_all_float32(); }
 
     bool is_map() const { return kind == StepKind::Plain && kept == extents.size(); }
     bool reduces() const { return kind == StepKind::Plain && kept < extents.size(); }
@@ -69,13 +75,24 @@ struct Program {
     std::vector<Step> steps;
     std::vector<Symbol> sizes;  ///< those that vary, in the order of `run`'s argument
 
-    /// Adds a float32 temporary, named after `purpose`.
-    BufferId add_temporary(std::string_view purpose, const Size& elements);
+    /// Adds a temporary, named after `purpose`.
+    BufferId add_temporary(std::string_view purpose, const Size& elements, DType type = DType::Float32);
 
     /// Whether `step` alone fills its buffer, so that an element's address tells which iteration wrote it.
     bool fills_buffer(const Step& step) const;
+
+    /// Whether `step` writes part of a changed buffer, and leaves the rest as it was.
+    bool patches(const Step& step) const {
+        return buffers[step.store.buffer].overwrites && !fills_buffer(step);
+    }
+
+    /// Whether `step` would still read what it reads now, if it were done within the later step `place`.
+    bool may_put_off(std::size_t step, std::size_t place) const;
 };
 
-float identity_of(Reduction reduction);
+Number identity_of(Reduction reduction, DType type = DType::Float32);
+
+/// The operation that combines two values as `reduction` does.
+Op combining(Reduction reduction);
 
 }  // namespace evokernel::compiler

@@ -13,12 +13,13 @@ Axes order_of(const Expr& value, const Extents& shape) {
 
 }  // namespace
 
-View Builder::allocate(std::string_view purpose, const Extents& shape, const Axes& order) {
-    return View::dense(program_.add_temporary(purpose, element_count(shape)), shape, order);
+View Builder::allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order) {
+    return View::dense(program_.add_temporary(purpose, element_count(shape), type), type, shape, order);
 }
 
 void Builder::append(Step step, const Axes& own) {
     if (step.iterations() == 0) return;
+    step.value = step.value.as(step.store.type);
     auto order = axis_range(0, step.extents.size());
     std::ranges::stable_partition(order,
                                   [&](std::size_t axis) { return std::ranges::count(own, axis) == 0; });
@@ -34,7 +35,7 @@ void Builder::store(const View& destination, const Expr& value) {
 }
 
 View Builder::map(std::string_view purpose, const Extents& shape, const Expr& value, const Axes& order) {
-    auto result = allocate(purpose, shape, order.empty() ? order_of(value, shape) : order);
+    auto result = allocate(purpose, type_of(value), shape, order.empty() ? order_of(value, shape) : order);
     store(result, value);
     return result;
 }
@@ -43,7 +44,7 @@ View Builder::reduce(std::string_view purpose, const Extents& shape, const Axes&
                      const Expr& value) {
     auto result_shape = shape;
     for (const auto axis : axes) result_shape[axis] = 1;
-    auto result = allocate(purpose, result_shape, order_of(value, shape));
+    auto result = allocate(purpose, type_of(value), result_shape, order_of(value, shape));
     reduce_into(result, shape, axes, reduction, value);
     return result;
 }
@@ -51,7 +52,7 @@ View Builder::reduce(std::string_view purpose, const Extents& shape, const Axes&
 void Builder::reduce_into(const View& destination, const Extents& shape, const Axes& axes,
                           Reduction reduction, const Expr& value) {
     if (element_count(shape) == 0) {
-        store(destination, identity_of(reduction));
+        store(destination, {identity_of(reduction, destination.type), destination.type});
     } else {
         append({shape, 0, reduction, value, destination.access(shape)}, axes);
     }
@@ -60,7 +61,7 @@ void Builder::reduce_into(const View& destination, const Extents& shape, const A
 View Builder::scan(std::string_view purpose, const Extents& shape, std::size_t axis, Reduction reduction,
                    const Expr& value) {
     if (shape.empty() || shape[axis] == 1) return map(purpose, shape, value);
-    auto result = allocate(purpose, shape, order_of(value, shape));
+    auto result = allocate(purpose, type_of(value), shape, order_of(value, shape));
     append({shape, 0, reduction, value, result.access(shape), StepKind::Scan}, {axis});
     return result;
 }
@@ -73,7 +74,8 @@ void Builder::scatter(const Access& destination, const Extents& shape, const Exp
 
 View Builder::reshape(const View& view, const Extents& shape) {
     if (auto same_elements = view.reshaped(shape)) return *same_elements;
-    return View::dense(map("copy", view.shape, view.each(), axis_range(0, view.rank())).buffer, shape);
+    return View::dense(map("copy", view.shape, view.each(), axis_range(0, view.rank())).buffer, view.type,
+                       shape);
 }
 
 View Builder::padded(const View& view, const Extents& before, const Extents& shape, const Expr& fill,
@@ -88,7 +90,8 @@ View Builder::padded(const View& view, const Extents& before, const Extents& sha
     const bool has_border = inside.shape != shape;
     if (!has_border && order.empty()) return inside;
 
-    auto result = allocate("padded", shape, order.empty() ? order_of(inside.each(), inside.shape) : order);
+    auto result =
+        allocate("padded", view.type, shape, order.empty() ? order_of(inside.each(), inside.shape) : order);
     if (has_border) store(result, fill);
     auto destination = result;
     for (std::size_t axis = 0; axis < shape.size(); ++axis)

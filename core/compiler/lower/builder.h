@@ -6,15 +6,20 @@
 namespace evokernel::compiler {
 
 /// Appends steps to a program. Each new tensor is a dense temporary named after its purpose. Unless an
-/// `order` of axes is given, it has the layout of the tensor that it is computed from.
+/// `order` of axes is given, it has the layout of the tensor that it is computed from, and it has
+/// the type of its value.
 class Builder {
 public:
-    explicit Builder(Program& program) : program_(program) {}
+    /// `type` is that of a tensor whose value has none.
+    Builder(Program& program, DType type) : program_(program), type_(type) {}
 
+    DType type() const { return type_; }
     DType dtype_of(const View& view) const { return program_.buffers[view.buffer].dtype; }
 
     /// Row-major, unless an order is given.
-    View allocate(std::string_view purpose, const Extents& shape, const Axes& order = {});
+    View allocate(std::string_view purpose, const Extents& shape, const Axes& order = {}) {
+        return allocate(purpose, type_, shape, order);
+    }
     void store(const View& destination, const Expr& value);
     View map(std::string_view purpose, const Extents& shape, const Expr& value, const Axes& order = {});
 
@@ -39,10 +44,14 @@ public:
                 const Axes& order = {});
 
 private:
+    View allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order);
+    DType type_of(const Expr& value) const { return value.has_type() ? value.type() : type_; }
+
     /// Adds `step`, with the `own` axes last.
     void append(Step step, const Axes& own);
 
     Program& program_;
+    DType type_;
 };
 
 }  // namespace evokernel::compiler

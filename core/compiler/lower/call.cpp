@@ -1,6 +1,15 @@
 #include "core/compiler/lower/call.h"
 
 namespace evokernel::compiler {
+namespace {
+
+/// A double has lost the last digits of a large whole number.
+Number number_in(const Operand& operand, std::size_t position, DType type) {
+    if (is_floating(type) || operand.integers.empty()) return operand.numbers.at(position);
+    return operand.integers.at(position);
+}
+
+}  // namespace
 
 Extents Scope::shape_of(const TensorSpec& tensor) const {
     Extents shape(tensor.shape.begin(), tensor.shape.end());
@@ -21,14 +30,14 @@ bool Call::has(const std::string& name) const {
 
 std::vector<View> Call::tensors(const std::string& name) const {
     std::vector<View> views;
-    for (const auto& value : node_.operands.at(name).tensors) views.push_back(scope_.values.at(value));
+    for (const auto& value : node_.operands.at(name).tensors) views.push_back(scope_.values.read(value));
     return views;
 }
 
 std::vector<std::optional<View>> Call::optional_tensors(const std::string& name) const {
     std::vector<std::optional<View>> views;
     for (const auto& value : node_.operands.at(name).tensors)
-        views.push_back(value.empty() ? std::nullopt : std::optional(scope_.values.at(value)));
+        views.push_back(value.empty() ? std::nullopt : std::optional(scope_.values.read(value)));
     return views;
 }
 
@@ -42,7 +51,8 @@ const std::vector<double>& Call::numbers(const std::string& name) const {
 Shape Call::integers(const std::string& name) const {
     if (!has(name)) return {};
     const auto& values = numbers(name);
-    return {values.begin(), values.end()};
+    const auto& exact = node_.operands.at(name).integers;
+    return exact.empty() ? Shape(values.begin(), values.end()) : exact;
 }
 
 Shape Call::for_each_axis(const std::string& name, std::size_t count, const Shape& otherwise) const {
@@ -57,10 +67,52 @@ Extents Call::sizes(const std::string& name) const {
         {.shape = formulas.empty() ? integers(name) : Shape(formulas.size()), .formulas = formulas});
 }
 
-Expr Call::element(const std::string& name, const Extents& over) const {
+Expr Call::element_in(DType type, const std::string& name, const Extents& over) const {
     const auto& operand = node_.operands.at(name);
-    if (!operand.tensors.empty()) return tensor(name).at(over);
-    return operand.formulas.empty() ? Expr(number(name)) : number_of(sizes(name).front(), over);
+    if (!operand.tensors.empty()) return tensor(name).at(over).as(type);
+    if (!operand.formulas.empty()) return number_of(sizes(name).front(), over, type);
+    return {number_in(operand, 0, type), type};
+}
+
+Expr Call::element(const std::string& name, const Extents& over) const {
+    const auto value = element_in(type(), name, over);
+    return dtype() == DType::Bool && value.op() == Op::Constant ? truth(value) : value;
+}
+
+std::vector<Expr> Call::constants(const std::string& name) const {
+    std::vector<Expr> values;
+    for (std::size_t i = 0; i < numbers(name).size(); ++i)
+        values.emplace_back(number_in(node_.operands.at(name), i, type()), type());
+    return values;
+}
+
+Expr Call::own_element(const std::string& name) const {
+    return element_in(node_.operands.at(name).tensors.empty() ? DType::Float64 : tensor(name).type, name,
+                      shape_);
+}
+
+std::pair<Expr, Expr> Call::compared() const {
+    // A tensor with axes outranks one with none, which outranks a number, unless their kinds differ.
+    const auto ranked = [&](const std::string& name) {
+        const auto& operand = node_.operands.at(name);
+        if (operand.tensors.empty())
+            return std::pair(0, operand.integers.empty() ? DType::Float32 : DType::Int64);
+        return std::pair(tensor(name).rank() == 0 ? 1 : 2, scope_.rounding.dtype_of(name_of(name)));
+    };
+    const auto kind = [](DType type) { return is_floating(type) ? 2 : type == DType::Bool ? 0 : 1; };
+    const auto [low, high] = std::minmax({ranked("self"), ranked("other")});
+    const auto common = low.first == high.first || kind(low.second) > kind(high.second)
+                            ? promoted(low.second, high.second)
+                            : high.second;
+    const auto other = element_in(arithmetic_of(common), "other", shape_);
+    const bool rounds = other.op() == Op::Constant && !scope_.rounding.is_finer(name_of("self"));
+    return {element_in(arithmetic_of(common), "self", shape_),
+            rounds ? Expr(cast_to(common, other.constant()), other.type()) : other};
+}
+
+View Call::self_to_update() {
+    if (auto own = scope_.values.for_update(name_of("self"))) return *own;
+    return map(op(), shape_, element("self"));
 }
 
 Axes Call::axes(const std::string& name, std::size_t rank) const {

@@ -4,17 +4,19 @@
 #include <map>
 #include <set>
 
-#include "core/compiler/lower/builder.h"
 #include "core/compiler/lower/lower.h"
+#include "core/compiler/lower/rounding.h"
+#include "core/compiler/lower/values.h"
 
 namespace evokernel::compiler {
 
 /// What is known while a graph is lowered.
 struct Scope {
     Style style;
+    const std::set<std::string>& wanted;  ///< the values that the outputs depend on
+    const Rounding& rounding;
+    Values values;
     std::map<std::string, Symbol, std::less<>> symbols;  ///< by their names in formulas
-    std::map<std::string, View> values;
-    std::set<std::string> wanted;  ///< the values that the outputs depend on
 
     Extents shape_of(const TensorSpec& tensor) const;
 };
@@ -22,8 +24,11 @@ struct Scope {
 /// A graph node as a lowering rule sees it. Operands go by their names in the ATen schema.
 class Call : public Builder {
 public:
-    Call(Program& program, const Node& node, const Scope& scope)
-        : Builder(program), node_(node), scope_(scope), shape_(shape_of(0)) {}
+    Call(Program& program, const Node& node, Scope& scope)
+        : Builder(program, arithmetic_of(node.results.front().dtype)),
+          node_(node),
+          scope_(scope),
+          shape_(shape_of(0)) {}
 
     const std::string& op() const { return node_.op; }
     const Style& style() const { return scope_.style; }
@@ -31,6 +36,7 @@ public:
     Extents shape_of(std::size_t result) const { return scope_.shape_of(node_.results.at(result)); }
     DType dtype() const { return node_.results.front().dtype; }
     bool wants(std::size_t result) const;
+    bool feeds_jump() const { return scope_.rounding.feeds_jump(node_.results.front().name); }
 
     bool has(const std::string& name) const;
     View tensor(const std::string& name) const { return tensors(name).at(0); }
@@ -50,9 +56,26 @@ public:
     /// Whole numbers that may vary.
     Extents sizes(const std::string& name) const;
 
-    /// A tensor or a number, at each index of the result or of `over`.
+    /// A tensor or a number in the result's type, at each index of the result or of `over`.
     Expr element(const std::string& name) const { return element(name, shape_); }
     Expr element(const std::string& name, const Extents& over) const;
+
+    /// A list of numbers, in the result's type.
+    std::vector<Expr> constants(const std::string& name) const;
+
+    /// An element in its own type, and `self` and `other` in the type in which PyTorch compares them.
+    Expr own_element(const std::string& name) const;
+    std::pair<Expr, Expr> compared() const;
+
+    /// Memory that holds `self` and may be written: its own in a changed buffer, or else a copy. Operands
+    /// that are fetched afterwards do not share it.
+    View self_to_update();
+
+    /// `self`, for one who will not read it, and `Values::as_updated` for it.
+    const View& place_of_self() const { return scope_.values.place_of(name_of("self")); }
+    std::optional<View> self_as_updated(const View& part, const View& source) const {
+        return scope_.values.as_updated(name_of("self"), part, source);
+    }
 
     /// The axes that `name` lists, counted from the front of `rank`; every axis if it lists none.
     Axes axes(const std::string& name, std::size_t rank) const;
@@ -61,8 +84,13 @@ public:
     }
 
 private:
+    const std::string& name_of(const std::string& operand) const {
+        return node_.operands.at(operand).tensors.at(0);
+    }
+    Expr element_in(DType type, const std::string& name, const Extents& over) const;
+
     const Node& node_;
-    const Scope& scope_;
+    Scope& scope_;
     Extents shape_;
 };
 
@@ -72,10 +100,13 @@ using Views = std::vector<View>;
 using Rule = std::function<Views(Call&)>;
 using Rules = std::map<std::string, Rule, std::less<>>;
 
+Rules arithmetic_rules();
 Rules convolution_rules();
+Rules function_rules();
 Rules indexing_rules();
+Rules logic_rules();
+Rules making_rules();
 Rules norm_rules();
-Rules pointwise_rules();
 Rules pooling_rules();
 Rules product_rules();
 Rules reduction_rules();

@@ -25,7 +25,7 @@ void pad_input(Call& call, std::vector<Correlation>& parts) {
         shape[kFirstSpatial + axis] = lead + end;
     }
     auto padded = call.padded(input, before, shape, 0.0);
-    if (call.style().dialect == Dialect::Cpu && call.dtype_of(padded) != DType::Float32)
+    if (call.style().dialect == Dialect::Cpu && has_sixteen_bit_floats(call.dtype_of(padded)))
         padded = call.map("widened", shape, padded.each());
     for (auto& part : parts) {
         part.input = padded;
@@ -121,7 +121,8 @@ bool has_channel_lanes(const Call& call, const Correlation& correlation) {
     const bool is_matmul =
         std::ranges::all_of(std::span(correlation.weight.shape).subspan(kFirstSpatial), is_one) &&
         std::ranges::all_of(correlation.stride, is_one) && correlation.input.strides.back() == 1;
-    return call.style().dialect == Dialect::Cpu && correlation.out_channels() >= kFewestChannelLanes &&
+    return call.style().dialect == Dialect::Cpu && call.type() == DType::Float32 &&
+           correlation.out_channels() >= kFewestChannelLanes &&
            (!is_matmul || call.style().knobs.channels_last != 0);
 }
 
@@ -176,7 +177,7 @@ Views convolution(Call& call) {
     const bool stays = call.style().knobs.channels_last != 0 && sums.strides.back() > 1;
     const auto order = stays ? correlation.channels_last() : axis_range(0, sums.rank());
     const bool is_in_order =
-        sums.access(sums.shape) == View::dense(sums.buffer, sums.shape, order).access(sums.shape);
+        sums.access(sums.shape) == View::dense(sums.buffer, sums.type, sums.shape, order).access(sums.shape);
     return {
         call.reshape(is_in_order && !call.has("bias") ? sums : call.map("features", sums.shape, value, order),
                      call.shape())};

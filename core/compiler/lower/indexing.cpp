@@ -18,14 +18,15 @@ Picked along_axis(const Call& call, const View& whole) {
     Access access{whole.buffer,
                   whole.offset,
                   whole.strides,
-                  {{index.access(index.shape), whole.strides[axis], whole.shape[axis]}}};
+                  {{index.access(index.shape), whole.strides[axis], whole.shape[axis], Index::Given}},
+                  whole.type};
     access.strides[axis] = 0;
     return {access, index.shape};
 }
 
 /// Picks as `whole[indices]` does in Python. The indices broadcast together, and their axes take the place of
 /// those that they index if these are neighbours, or else come first.
-Picked by_indices(const View& whole, const std::vector<std::optional<View>>& indices) {
+Picked by_indices(const View& whole, const std::vector<std::optional<View>>& indices, Index kind) {
     Axes indexed;
     Extents common;
     for (std::size_t axis = 0; axis < indices.size(); ++axis) {
@@ -50,25 +51,14 @@ Picked by_indices(const View& whole, const std::vector<std::optional<View>>& ind
         auto index = *indices[axis];
         for (auto trailing = place; trailing < others.size(); ++trailing)
             index = index.with_axis(index.rank());
-        picked.access.lookups.push_back({index.access(rest.shape), whole.strides[axis], whole.shape[axis]});
+        picked.access.lookups.push_back(
+            {index.access(rest.shape), whole.strides[axis], whole.shape[axis], kind});
     }
     return picked;
 }
 
-/// The call's `indices`, with those that count from the end turned round.
-std::vector<std::optional<View>> python_indices(Call& call) {
-    const auto whole = call.tensor("self");
-    auto indices = call.optional_tensors("indices");
-    for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-        auto& index = indices[axis];
-        if (!index) continue;
-        if (whole.shape[axis] > kWholeNumbersInFloat32)
-            throw Unsupported("the built-in generator cannot index an axis of {}", whole.shape[axis]);
-        const auto i = index->each();
-        index = call.map("index", index->shape,
-                         where(less(i, 0.0), i + number_of(whole.shape[axis], index->shape), i));
-    }
-    return indices;
+Picked by_python_indices(const Call& call, const View& whole) {
+    return by_indices(whole, call.optional_tensors("indices"), Index::FromEitherEnd);
 }
 
 Views gathered(Call& call, const Picked& picked) {
@@ -79,12 +69,12 @@ Views index_select(Call& call) {
     const auto whole = call.tensor("self");
     std::vector<std::optional<View>> indices(call.axis("dim", whole.rank()));
     indices.emplace_back(call.tensor("index"));
-    return gathered(call, by_indices(whole, indices));
+    return gathered(call, by_indices(whole, indices, Index::Given));
 }
 
-Expr combined(std::string_view how, const Expr& old, const Expr& value) {
+Expr combined(const Call& call, std::string_view how, const Expr& old, const Expr& value) {
     if (how.empty()) return value;
-    if (how == "sum" || how == "add") return old + value;
+    if (how == "sum" || how == "add") return call.dtype() == DType::Bool ? maximum(old, value) : old + value;
     if (how == "prod" || how == "multiply") return old * value;
     if (how == "amax") return maximum(old, value);
     if (how == "amin") return minimum(old, value);
@@ -92,7 +82,7 @@ Expr combined(std::string_view how, const Expr& old, const Expr& value) {
 }
 
 Views scatter(Call& call) {
-    const auto result = call.map(call.op(), call.shape(), call.element("self"));
+    const auto result = call.self_to_update();
     const auto [place, shape] = along_axis(call, result);
     const auto how = call.op() == "scatter_add" ? "sum" : call.has("reduce") ? call.word("reduce") : "";
     auto source = call.has("src") ? call.tensor("src") : View{};
@@ -101,7 +91,7 @@ Views scatter(Call& call) {
     // Storing any one of the values first leaves an extreme alone, but would count twice in a sum.
     if (call.has("include_self") && !call.flag("include_self"))
         call.scatter(place, shape, how == "sum" ? 0.0 : how == "prod" ? 1.0 : value);
-    call.scatter(place, shape, combined(how, Expr(place), value));
+    call.scatter(place, shape, combined(call, how, Expr(place), value));
     return {result};
 }
 
@@ -117,13 +107,12 @@ Views index_put(Call& call) {
         for (auto axis = indices.size() - 1 + mask.rank(); axis < call.shape().size(); ++axis)
             mask = mask.with_axis(mask.rank());
         const auto old = call.element("self");
-        const auto replaced = combined(how, old, call.reshape(value, {}).at(call.shape()));
+        const auto replaced = combined(call, how, old, call.reshape(value, {}).at(call.shape()));
         return {call.map(call.op(), call.shape(), where(mask.at(call.shape()), replaced, old))};
     }
-    const auto indices = python_indices(call);
-    const auto result = call.map(call.op(), call.shape(), call.element("self"));
-    const auto [place, shape] = by_indices(result, indices);
-    call.scatter(place, shape, combined(how, Expr(place), call.element("values", shape)));
+    const auto result = call.self_to_update();
+    const auto [place, shape] = by_python_indices(call, result);
+    call.scatter(place, shape, combined(call, how, Expr(place), call.element("values", shape)));
     return {result};
 }
 
@@ -132,11 +121,10 @@ Views index_put(Call& call) {
 Rules indexing_rules() {
     return {
         {"gather", [](Call& call) { return gathered(call, along_axis(call, call.tensor("self"))); }},
-        {"index",
-         [](Call& call) { return gathered(call, by_indices(call.tensor("self"), python_indices(call))); }},
+        {"index", [](Call& call) { return gathered(call, by_python_indices(call, call.tensor("self"))); }},
         {"embedding",
          [](Call& call) {
-             return gathered(call, by_indices(call.tensor("weight"), {call.tensor("indices")}));
+             return gathered(call, by_indices(call.tensor("weight"), {call.tensor("indices")}, Index::Given));
          }},
         {"index_select", index_select},
         {"scatter", scatter},

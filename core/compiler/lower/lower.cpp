@@ -9,8 +9,8 @@ const Rules& all_rules() {
     static const Rules rules = [] {
         Rules all;
         for (const auto family :
-             {convolution_rules, indexing_rules, norm_rules, pointwise_rules, pooling_rules, product_rules,
-              reduction_rules, resampling_rules, view_rules}) {
+             {arithmetic_rules, convolution_rules, function_rules, indexing_rules, logic_rules, making_rules,
+              norm_rules, pooling_rules, product_rules, reduction_rules, resampling_rules, view_rules}) {
             all.merge(family());
         }
         return all;
@@ -45,35 +45,72 @@ void refuse_unknown_operators(const std::vector<const Node*>& nodes) {
     if (!unknown.empty()) throw Unsupported("the built-in generator cannot lower {}", join(unknown, ", "));
 }
 
-bool fits_float32(const TensorSpec& tensor) {
-    // PyTorch wraps Python's numbers in 0-d tensors of the widest type.
-    return tensor.dtype != DType::Float64 || tensor.shape.empty();
-}
-
 void lower_node(Program& program, const Node& node, Scope& scope) {
-    if (!fits_float32(node.results.front()))
-        throw Unsupported("the built-in generator cannot lower aten.{} in float64: it computes in float32",
-                          node.op);
     Call call(program, node, scope);
-    const auto results = all_rules().at(node.op)(call);
+    auto results = all_rules().at(node.op)(call);
     for (std::size_t i = 0; i < node.results.size(); ++i) {
         if (!call.wants(i)) continue;
         if (i >= results.size() || results[i].shape != call.shape_of(i))
             throw Unsupported("the built-in generator cannot lower result {} of this aten.{}", i + 1,
                               node.op);
-        scope.values[node.results[i].name] = results[i];
+        const auto& spec = node.results[i];
+        auto& view = results[i];
+        if (view.type != arithmetic_of(spec.dtype))
+            view = call.map(node.op, view.shape, view.each().as(arithmetic_of(spec.dtype)));
+        if (scope.rounding.must_round(spec.name)) {
+            const auto op = spec.dtype == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16;
+            view = call.map("rounded", view.shape, Expr::apply(op, {view.each()}));
+        }
+        scope.values.define(spec.name, view);
     }
 }
 
-void bind_output(Program& program, const View& value, Buffer output) {
-    auto& holder = program.buffers[value.buffer];
-    if (holder.storage == Storage::Temporary && holder.elements == output.elements &&
-        value.access(value.shape) == View::dense(value.buffer, value.shape).access(value.shape)) {
-        holder = std::move(output);
-        return;
+/// The buffer of the input that has the name of a changed buffer.
+BufferId input_under(const Problem& problem, const TensorSpec& changed) {
+    const auto input = std::ranges::find_if(problem.inputs, [&](const TensorSpec& each) {
+        return each.role == TensorRole::Weight && each.name == changed.name;
+    });
+    return kCounting + 1 + static_cast<BufferId>(input - problem.inputs.begin());
+}
+
+void lower_graph(Program& program, const Problem& problem, const std::vector<const Node*>& nodes,
+                 Scope& scope) {
+    const auto& graph = *problem.graph;
+    for (const auto& [name, values] : problem.varying) {
+        const auto identifier = identifier_from(name);
+        program.sizes.push_back(
+            scope.symbols[identifier] = {"size_" + identifier, values.front(), values.back()});
     }
-    program.buffers.push_back(std::move(output));
-    Builder(program).store(View::dense(program.buffers.size() - 1, value.shape), value.each());
+    const auto buffers_of = [&](const std::vector<TensorSpec>& tensors, Storage storage) {
+        std::vector<Buffer> buffers;
+        for (const auto& name : identifiers_of(tensors)) {
+            const auto& tensor = tensors[buffers.size()];
+            buffers.push_back({(storage == Storage::Input ? "in_" : "out_") + name, tensor.dtype,
+                               element_count(scope.shape_of(tensor)), storage, buffers.size()});
+        }
+        return buffers;
+    };
+    std::ranges::move(buffers_of(problem.inputs, Storage::Input), std::back_inserter(program.buffers));
+    auto outputs = buffers_of(problem.outputs, Storage::Output);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (problem.outputs[i].role != TensorRole::ChangedBuffer) continue;
+        outputs[i].overwrites = input_under(problem, problem.outputs[i]);
+        scope.values.add_changed_buffer(outputs[i]);
+    }
+
+    for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+        const auto& input = problem.inputs[i];
+        scope.values.define(graph.inputs.at(i), View::dense(kCounting + 1 + i, arithmetic_of(input.dtype),
+                                                            scope.shape_of(input)));
+    }
+    for (const auto* node : nodes) lower_node(program, *node, scope);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (outputs[i].overwrites) {
+            scope.values.give_changed(graph.outputs.at(i), *outputs[i].overwrites);
+        } else {
+            scope.values.give(graph.outputs.at(i), outputs[i]);
+        }
+    }
 }
 
 /// Rules may prepare what nothing then reads.
@@ -94,35 +131,18 @@ void drop_unread_steps(Program& program) {
 
 Program lower(const Problem& problem, const Style& style) {
     if (!problem.graph) throw Unsupported("PyTorch cannot export it ({})", problem.export_failure);
-    const auto& graph = *problem.graph;
-    Scope scope{style};
-    const auto nodes = live_nodes(graph, scope.wanted);
+    std::set<std::string> wanted;
+    const auto nodes = live_nodes(*problem.graph, wanted);
     refuse_unknown_operators(nodes);
-
-    Program program;
-    for (const auto& [name, values] : problem.varying) {
-        const auto identifier = identifier_from(name);
-        program.sizes.push_back(
-            scope.symbols[identifier] = {"size_" + identifier, values.front(), values.back()});
+    const Rounding rounding(problem, nodes);
+    for (std::set<std::string> copied;;) {
+        Program program;
+        Scope scope{style, wanted, rounding, {program, copied}};
+        lower_graph(program, problem, nodes, scope);
+        if (std::exchange(copied, scope.values.to_copy()) != scope.values.to_copy()) continue;
+        drop_unread_steps(program);
+        return program;
     }
-    const auto input_names = identifiers_of(problem.inputs);
-    for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
-        const auto shape = scope.shape_of(problem.inputs[i]);
-        scope.values[graph.inputs.at(i)] = View::dense(program.buffers.size(), shape);
-        program.buffers.push_back(
-            {"in_" + input_names[i], problem.inputs[i].dtype, element_count(shape), Storage::Input, i});
-    }
-    for (const auto* node : nodes) lower_node(program, *node, scope);
-    const auto output_names = identifiers_of(problem.outputs);
-    for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
-        const auto& output = problem.outputs[i];
-        if (!fits_float32(output)) throw Unsupported("the built-in generator cannot give results in float64");
-        const auto& value = scope.values.at(graph.outputs.at(i));
-        bind_output(program, value,
-                    {"out_" + output_names[i], output.dtype, element_count(value.shape), Storage::Output, i});
-    }
-    drop_unread_steps(program);
-    return program;
 }
 
 }  // namespace evokernel::compiler

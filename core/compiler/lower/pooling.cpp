@@ -1,11 +1,7 @@
-#include <limits>
-
 #include "core/compiler/lower/call.h"
 
 namespace evokernel::compiler {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Storing a partial result and loading it again costs about this many taps.
 constexpr std::int64_t kCostOfStage = 3;
@@ -21,7 +17,7 @@ public:
           padding_(call.for_each_axis("padding", axes, {0})),
           dilation_(call.for_each_axis("dilation", axes, {1})) {}
 
-    View padded(const View& source, double fill) const {
+    View padded(const View& source, const Expr& fill) const {
         Extents before(source.rank());
         auto shape = source.shape;
         for (std::size_t axis = 0; axis < taps_.size(); ++axis) {
@@ -47,27 +43,25 @@ public:
         return result;
     }
 
-    /// Where in its plane each window's first largest element lies.
-    View position_of(const View& largest, const View& padded, const Extents& source_shape) const {
+    /// Where in its plane each window's first largest element lies, or else its last NaN.
+    View position_of(const View& largest, const View& bordered, const Extents& source_shape) const {
         const auto all = axis_range(0, taps_.size());
-        auto places =
-            View::counting({source_shape.begin() + static_cast<std::ptrdiff_t>(first_), source_shape.end()})
-                .expanded(source_shape);
+        auto plane = source_shape;
+        std::fill_n(plane.begin(), first_, 1);
+        const Expr never(element_count(plane).upper_bound(), DType::Int64);
         auto spread = largest;
-        for (auto axis = taps_.size(); axis-- > 0;) {
-            places = places.narrowed(first_ + axis, -padding_[axis], reach(axis));
-            spread = spread.with_axis(first_ + axis + 1);
-        }
-        const auto taps = slid(padded, all);
-        const auto place = slid(places, all).each();
-        const auto if_nan = where(equal(taps.each(), taps.each()), kInfinity, place);
+        for (auto axis = taps_.size(); axis-- > 0;) spread = spread.with_axis(first_ + axis + 1);
+        const auto taps = slid(bordered, all);
+        const auto place = slid(padded(View::counting(plane), never), all).at(taps.shape);
+        const auto if_nan = where(equal(taps.each(), taps.each()), never, -1.0 - place);
         const auto found = where(equal(taps.each(), spread.at(taps.shape)), place, if_nan);
-        return call_.reshape(call_.reduce("position", taps.shape, tap_axes(all), Reduction::Min, found),
+        const auto least = call_.reduce("least", taps.shape, tap_axes(all), Reduction::Min, found);
+        return call_.reshape(call_.map("position", least.shape, maximum(least.each(), -1.0 - least.each())),
                              call_.shape());
     }
 
-    /// One over how many elements each window averages. Those beyond the padding never count.
-    Expr share(const Extents& source_shape, bool counts_padding) const {
+    /// Each window's sum over how many elements it averages. Those beyond the padding never count.
+    Expr average(const Expr& sum, const Extents& source_shape, bool counts_padding) const {
         Extents shape(call_.shape().size(), 1);
         std::vector<std::pair<std::size_t, std::int64_t>>
             ragged;  // each such axis, with the margin that counts
@@ -82,14 +76,20 @@ public:
             }
         }
         for (const auto& [axis, margin] : ragged) {
-            const auto start = position_along(first_ + axis, shape) * static_cast<double>(stride_[axis]) -
-                               static_cast<double>(padding_[axis]);
+            const auto start =
+                position_along(first_ + axis, shape).as(sum.type()) * static_cast<double>(stride_[axis]) -
+                static_cast<double>(padding_[axis]);
             const auto end = minimum(start + static_cast<double>(taps_[axis]),
-                                     number_of(source_shape[first_ + axis] + margin, shape));
+                                     number_of(source_shape[first_ + axis] + margin, shape, sum.type()));
             count = count * (end - maximum(start, static_cast<double>(-margin)));
         }
-        return ragged.empty() ? 1.0 / count : call_.map("share", shape, 1.0 / count).at(call_.shape());
+        const auto table = [&](const Expr& value) {
+            return ragged.empty() ? value : call_.map("share", shape, value).at(call_.shape());
+        };
+        return divides() ? sum / table(count) : sum * table(1.0 / count);
     }
+
+    bool divides() const { return !is_floating(call_.type()) || call_.feeds_jump(); }
 
 private:
     const Size& positions(std::size_t axis) const { return call_.shape()[first_ + axis]; }
@@ -129,7 +129,7 @@ Rule max_pool(std::size_t axes) {
     return [axes](Call& call) {
         const Window window(call, axes);
         const auto source = call.tensor("self");
-        const auto padded = window.padded(source, -kInfinity);
+        const auto padded = window.padded(source, {least_of(source.type), source.type});
         Views results{window.reduce(padded, Reduction::Max)};
         if (call.wants(1)) results.push_back(window.position_of(results.front(), padded, source.shape));
         return results;
@@ -140,11 +140,13 @@ Rule average_pool(std::size_t axes) {
     return [axes](Call& call) {
         const Window window(call, axes);
         const auto source = call.tensor("self");
-        const auto share = call.has("divisor_override")
-                               ? 1.0 / call.element("divisor_override")
-                               : window.share(source.shape, call.flag("count_include_pad"));
-        const auto sums = window.reduce(window.padded(source, 0), Reduction::Sum);
-        return Views{call.map("average", call.shape(), sums.each() * share)};
+        const auto sums = window.reduce(window.padded(source, 0.0), Reduction::Sum).each();
+        if (!call.has("divisor_override"))
+            return Views{call.map("average", call.shape(),
+                                  window.average(sums, source.shape, call.flag("count_include_pad")))};
+        const auto divisor = call.element("divisor_override");
+        return Views{
+            call.map("average", call.shape(), window.divides() ? sums / divisor : sums * (1.0 / divisor))};
     };
 }
 

@@ -6,8 +6,6 @@
 namespace evokernel::compiler {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 constexpr std::int64_t kColumnsWorthACopy = 128;
 
 /// `left[..., rows, depth]` times `right[..., depth, columns]`, whose leading axes broadcast to `left`'s.
@@ -17,7 +15,7 @@ View product(Call& call, std::string_view purpose, View left, const View& right)
     // depth.
     const bool is_awkward = (call.dtype_of(left) != DType::Float32 && right.shape.back() != 1) ||
                             (left.strides.back() > 1 && right.shape.back() >= kColumnsWorthACopy);
-    if (call.style().dialect == Dialect::Cpu && is_awkward)
+    if (call.style().dialect == Dialect::Cpu && left.type == DType::Float32 && is_awkward)
         left = call.map("left", left.shape, left.each(), axis_range(0, rank));
     auto shape = left.shape;
     shape.back() = right.shape.back();
@@ -79,8 +77,9 @@ Views attention(Call& call) {
     const Axes keys{space.size() - 1};
     const auto largest = call.reduce("largest", space, keys, Reduction::Max, scores.each());
     // A query that may attend to nothing gives zeros.
-    const auto shift =
-        call.map("shift", largest.shape, maximum(largest.each(), std::numeric_limits<float>::lowest()));
+    const double lowest = call.type() == DType::Float64 ? std::numeric_limits<double>::lowest()
+                                                        : std::numeric_limits<float>::lowest();
+    const auto shift = call.map("shift", largest.shape, maximum(largest.each(), lowest));
     const auto weights = call.map("weights", space, exponential(scores.each() - shift.at(space)));
     const auto total = call.reduce("total", space, keys, Reduction::Sum, weights.each());
     const auto scale = call.map("scale", total.shape, where(total.each(), 1.0 / total.each(), 0.0));

@@ -9,7 +9,8 @@ Reducer Reducer::over_dim(Call& call) {
 
 View Reducer::average(std::string_view purpose, const Expr& value) const {
     const auto sum = reduce("sum", Reduction::Sum, value);
-    return call.map(purpose, sum.shape, sum.each() * (1.0 / number_of(count(), sum.shape)));
+    const auto terms = number_of(count(), sum.shape, sum.type);
+    return call.map(purpose, sum.shape, call.feeds_jump() ? sum.each() / terms : sum.each() * (1.0 / terms));
 }
 
 Moments Reducer::moments() const {

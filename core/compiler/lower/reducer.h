@@ -14,11 +14,12 @@ struct Reducer {
     Call& call;
     View source;
     Axes axes;
+    DType type = call.type();  ///< that the elements are taken in
 
     /// Over the call's `dim`, of its `self`.
     static Reducer over_dim(Call& call);
 
-    Expr x() const { return source.each(); }
+    Expr x() const { return source.each().as(type); }
     Expr at(const View& view) const { return view.at(source.shape); }
     Size count() const { return element_count(pick(source.shape, axes)); }
 

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 
 #include "core/compiler/lower/reducer.h"
 
@@ -11,7 +10,7 @@ View position_of(const Reducer& r, const View& extreme) {
     Extents reduced(r.source.rank(), 1);
     for (const auto axis : r.axes) reduced[axis] = r.source.shape[axis];
     const auto position = r.at(View::counting(reduced));
-    const auto never = std::numeric_limits<double>::infinity();
+    const auto never = number_of(r.count(), r.source.shape, DType::Int64);
     const auto if_nan = where(equal(r.x(), r.x()), never, position);
     return r.reduce("position", Reduction::Min, where(equal(r.x(), r.at(extreme)), position, if_nan));
 }
@@ -19,8 +18,11 @@ View position_of(const Reducer& r, const View& extreme) {
 Rule plain(Reduction reduction) {
     return [reduction](Call& call) {
         const auto r = Reducer::over_dim(call);
+        const bool gives_truth = call.dtype() == DType::Bool || call.op() == "any";
+        if (call.op() == "any" && r.count() == 0) return Views{call.map("any", call.shape(), 0.0)};
         const auto value =
-            r.reduce(call.op(), reduction, call.dtype() == DType::Bool ? where(r.x(), 1.0, 0.0) : r.x());
+            r.reduce(call.op(), gives_truth && reduction == Reduction::Sum ? Reduction::Max : reduction,
+                     gives_truth ? truth(r.source.each()) : r.x());
         auto results = r.result(value);
         if (call.wants(1)) results.push_back(r.result(position_of(r, value)).front());
         return results;
@@ -29,7 +31,8 @@ Rule plain(Reduction reduction) {
 
 Rule arg_reduction(Reduction reduction) {
     return [reduction](Call& call) {
-        const auto r = Reducer::over_dim(call);
+        auto r = Reducer::over_dim(call);
+        r.type = r.source.type;
         return r.result(position_of(r, r.reduce("extreme", reduction, r.x())));
     };
 }
@@ -49,7 +52,7 @@ Views mean(Call& call) {
 Views variance(Call& call) {
     const auto r = Reducer::over_dim(call);
     const auto [mean, biased] = r.moments();
-    const auto count = number_of(r.count(), biased.shape);
+    const auto count = number_of(r.count(), biased.shape, biased.type);
     const auto freedom = maximum(count - (call.has("correction") ? call.number("correction") : 1), 0.0);
     const auto variance = call.map("variance", biased.shape, biased.each() * (count / freedom));
     return {r.result(variance).front(), r.result(mean).front()};

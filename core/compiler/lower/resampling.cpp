@@ -8,12 +8,24 @@ namespace {
 /// For each result along an axis and each of its taps: which source element it takes, and with what weight.
 struct Filter {
     Extents shape;  ///< results, taps
-    Expr result = position_along(0, shape);
-    Expr tap = position_along(1, shape);
+    DType type;     ///< that places are worked out in
+    Expr result = position_along(0, shape).as(type);
+    Expr tap = position_along(1, shape).as(type);
     Expr place = 0.0;
     Expr weight = 1.0;
-    bool is_normalised = true;  ///< each result's weights add up to one already
+    bool is_normalised = true;    ///< each result's weights add up to one already
+    bool has_spare_taps = false;  ///< they weigh nothing, and must not pass on a NaN or an infinity
 };
+
+Expr weighed(const Expr& element, const Expr& weight) { return where(weight, element * weight, 0.0); }
+
+/// The type of the weights.
+DType real_type(const Call& call) {
+    if (!is_floating(call.dtype()))
+        throw Unsupported("the built-in generator cannot lower aten.{} on {}", call.op(),
+                          name_of(call.dtype()));
+    return call.type();
+}
 
 using FilterMaker =
     std::function<Filter(const Call&, std::size_t axis, double source_length, std::int64_t length)>;
@@ -28,15 +40,15 @@ View filtered(Call& call, const View& source, std::size_t axis, const Filter& fi
         return view.access(space);
     };
     auto element = source.narrowed(axis, 0, 1).with_axis(axis).access(space);
-    const auto last = number_of(source.shape[axis] - 1, filter.shape);
+    const auto last = number_of(source.shape[axis] - 1, filter.shape, filter.place.type());
     element.lookups = {
         {table("places", clamped(filter.place, 0.0, last)), source.strides[axis], source.shape[axis]}};
 
     auto weight = filter.weight;
     if (!filter.is_normalised)
         weight = weight / call.reduce("total", filter.shape, {1}, Reduction::Sum, weight).at(filter.shape);
-    const auto value =
-        weight.op() == Op::Constant ? Expr(element) * weight : Expr(element) * Expr(table("weights", weight));
+    if (weight.op() != Op::Constant) weight = Expr(table("weights", weight));
+    const auto value = filter.has_spare_taps ? weighed(Expr(element), weight) : Expr(element) * weight;
     auto shape = source.shape;
     shape[axis] = filter.shape[0];
     return call.reshape(call.reduce("resampled", space, {axis + 1}, reduction, value), shape);
@@ -68,14 +80,30 @@ double spacing(const Call& call, std::size_t axis, double source_length, std::in
     return call.has(scale) ? 1 / call.number(scale) : source_length / results;
 }
 
+/// A filter that leaves an axis as it is, as PyTorch does one that keeps its length, whatever the scale.
+Filter unchanged(std::int64_t length) {
+    Filter filter{{length, 1}, DType::Int64};
+    filter.place = filter.result;
+    return filter;
+}
+
+/// PyTorch has a kernel of its own for small images, which alone ignores the scale where it keeps or doubles
+/// a length.
 Filter nearest(const Call& call, std::size_t axis, double source_length, std::int64_t length) {
-    Filter filter{{length, 1}};
-    filter.place = round_down(filter.result * spacing(call, axis, source_length, length));
+    constexpr std::int64_t kLargestSmallImage = 128;  // its height and width together
+    const auto& shape = call.shape();
+    const bool is_small = shape.size() == 4 && shape[2] + shape[3] <= kLargestSmallImage;
+    const auto growth = static_cast<double>(length) / source_length;
+    const bool ignores_scale = is_small && (growth == 1 || growth == 2);
+    Filter filter{{length, 1}, call.type() == DType::Float64 && !is_small ? DType::Float64 : DType::Float32};
+    const auto step = ignores_scale ? 1 / growth : spacing(call, axis, source_length, length);
+    filter.place = round_down((filter.result * step).as(DType::Float32));
     return filter;
 }
 
 Filter linear(const Call& call, std::size_t axis, double source_length, std::int64_t length) {
-    Filter filter{{length, 2}};
+    if (static_cast<double>(length) == source_length) return unchanged(length);
+    Filter filter{{length, 2}, real_type(call)};
     const double half = call.flag("align_corners") ? 0 : 0.5;
     const auto centre =
         maximum((filter.result + half) * spacing(call, axis, source_length, length) - half, 0.0);
@@ -86,28 +114,31 @@ Filter linear(const Call& call, std::size_t axis, double source_length, std::int
 
 /// A triangle that widens as the image shrinks, so that it averages what it skips.
 Filter antialiased(const Call& call, std::size_t axis, double source_length, std::int64_t length) {
+    if (static_cast<double>(length) == source_length) return unchanged(length);
     const auto step = spacing(call, axis, source_length, length);
     const auto radius = std::max(step, 1.0);
-    Filter filter{{length, 2 * std::lround(std::ceil(radius)) + 1}};
+    Filter filter{{length, 2 * std::lround(std::ceil(radius)) + 1}, real_type(call)};
     const auto centre = (filter.result + 0.5) * step;
     filter.place = maximum(round_down(centre - radius + 0.5), 0.0) + filter.tap;
     const auto triangle = maximum(1.0 - absolute(filter.place - centre + 0.5) / radius, 0.0);
     filter.weight = where(less(filter.place, source_length), triangle, 0.0);
     filter.is_normalised = false;
+    filter.has_spare_taps = true;
     return filter;
 }
 
 /// Windows that share the source out as evenly as whole elements allow. Spare taps repeat the last element.
 FilterMaker adaptive(bool averages) {
-    return [averages](const Call&, std::size_t, double source_length, std::int64_t length) {
+    return [averages](const Call& call, std::size_t, double source_length, std::int64_t length) {
         const auto whole = std::lround(source_length);
-        Filter filter{{length, divide_up(whole, length) + (whole % length != 0 ? 1 : 0)}};
+        Filter filter{{length, divide_up(whole, length) + (whole % length != 0 ? 1 : 0)}, DType::Int64};
         const auto parts = static_cast<double>(length);
-        // The half keeps a quotient that should be whole from rounding to just below.
-        const auto start = round_down((filter.result * source_length + 0.5) / parts);
-        const auto end = round_down(((filter.result + 1.0) * source_length + (parts - 0.5)) / parts);
+        const auto start = filter.result * source_length / parts;
+        const auto end = ((filter.result + 1.0) * source_length + (parts - 1)) / parts;
         filter.place = minimum(start + filter.tap, end - 1.0);
-        if (averages) filter.weight = where(less(start + filter.tap, end), 1.0 / (end - start), 0.0);
+        if (!averages) return filter;
+        filter.weight = where(less(start + filter.tap, end), 1.0 / (end - start).as(real_type(call)), 0.0);
+        filter.has_spare_taps = whole % length != 0;
         return filter;
     };
 }
@@ -115,7 +146,7 @@ FilterMaker adaptive(bool averages) {
 FilterMaker edge_padding(bool reflects) {
     return [reflects](const Call& call, std::size_t axis, double source_length, std::int64_t length) {
         const auto& amounts = call.numbers("padding");  // before and after, from the last axis back
-        Filter filter{{length, 1}};
+        Filter filter{{length, 1}, DType::Int64};
         filter.place = filter.result - amounts[amounts.size() - 2 - 2 * axis];
         if (reflects) filter.place = source_length - 1 - absolute(source_length - 1 - absolute(filter.place));
         return filter;
@@ -152,16 +183,16 @@ Views grid_sample(Call& call) {
             call.tensor("grid").narrowed(3, 3 - axis, 1).with_axis(3).with_axis(1).at(shape);
         const auto centre = grid_position(call, coordinate, length);
         const auto place =
-            mode == 0 ? round_down(centre) + position_along(axis + 2, shape) : round_down(centre + 0.5);
+            mode == 0 ? round_down(centre) + position_along(axis + 2, shape) : round_to_even(centre);
         const auto inside = where(less_equal(0.0, place), minimum(place, length - 1), 0.0);
-        const auto weight =
-            where(equal(place, inside), mode == 0 ? 1.0 - absolute(place - centre) : 1.0, 0.0);
+        const auto weight = equal(place, inside) * (mode == 0 ? 1.0 - absolute(place - centre) : 1.0);
         element.lookups.push_back(
             {call.map("places", shape, inside).access(space), image.strides[axis], image.shape[axis]});
         weights = weights * call.map("weights", shape, weight).at(space);
     }
-    return {call.reshape(call.reduce("sampled", space, {4, 5}, Reduction::Sum, Expr(element) * weights),
-                         call.shape())};
+    return {
+        call.reshape(call.reduce("sampled", space, {4, 5}, Reduction::Sum, weighed(Expr(element), weights)),
+                     call.shape())};
 }
 
 }  // namespace

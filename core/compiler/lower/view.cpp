@@ -3,23 +3,44 @@
 #include "core/compiler/ir/axes.h"
 
 namespace evokernel::compiler {
+namespace {
 
-View View::dense(BufferId buffer, const Extents& shape, const Axes& order) {
-    View view{buffer, 0, shape, dense_strides(order.empty() ? shape : pick(shape, order))};
+/// A step that stores at each element of `view`, in memory order and on as few axes as can be.
+Step walk_of(const View& view) {
+    Step walk{view.shape, view.rank(), {}, 0.0, view.access(view.shape)};
+    simplify_axes(walk);
+    return walk;
+}
+
+}  // namespace
+
+View View::dense(BufferId buffer, DType type, const Extents& shape, const Axes& order) {
+    View view{buffer, 0, shape, dense_strides(order.empty() ? shape : pick(shape, order)), type};
     const auto in_order = view.strides;
     for (std::size_t place = 0; place < order.size(); ++place) view.strides[order[place]] = in_order[place];
     return view;
 }
 
-View View::counting(const Extents& shape) {
-    if (element_count(shape) > kWholeNumbersInFloat32)
-        throw Unsupported("the built-in generator counts in float32, which cannot tell {} positions apart",
-                          element_count(shape));
-    return dense(kCounting, shape);
+bool View::is_distinct() const {
+    const auto walk = walk_of(*this);
+    Size reach = 0;
+    for (auto axis = walk.extents.size(); axis-- > 0;) {
+        const auto stride = walk.store.strides[axis].magnitude();
+        if ((stride - reach).lower_bound() < 1) return false;
+        reach += stride * (walk.extents[axis] - 1);
+    }
+    return true;
+}
+
+bool View::covers_same_places(const View& other) const {
+    const auto ours = walk_of(*this);
+    const auto theirs = walk_of(other);
+    return offset == other.offset && ours.extents == theirs.extents &&
+           ours.store.strides == theirs.store.strides;
 }
 
 View View::expanded(const Extents& wider) const {
-    View result{buffer, offset, wider, Extents(wider.size())};
+    View result{buffer, offset, wider, Extents(wider.size()), type};
     for (std::size_t axis = 0; axis < rank(); ++axis) {
         if (shape[axis] != 1) result.strides[wider.size() - rank() + axis] = strides[axis];
     }
@@ -35,7 +56,7 @@ View View::narrowed(std::size_t axis, const Size& start, const Size& length, con
 }
 
 View View::permuted(const Axes& order) const {
-    return {buffer, offset, pick(shape, order), pick(strides, order)};
+    return {buffer, offset, pick(shape, order), pick(strides, order), type};
 }
 
 View View::moved(std::size_t axis, std::size_t place) const {
@@ -61,12 +82,12 @@ View View::windows(std::size_t axis, const Size& count, const Size& step, const 
 }
 
 std::optional<View> View::reshaped(const Extents& new_shape) const {
-    if (element_count(new_shape) == 0) return dense(buffer, new_shape);
+    if (element_count(new_shape) == 0) return dense(buffer, type, new_shape);
     // With axes merged wherever they can be, each new axis has to fall inside one old one.
-    Step runs{shape, rank(), {}, each(), dense(buffer, shape).access(shape)};
+    Step runs{shape, rank(), {}, each(), dense(buffer, type, shape).access(shape)};
     simplify_axes(runs);
     auto run_strides = runs.value.access().strides;
-    View result{buffer, offset, new_shape, Extents(new_shape.size())};
+    View result{buffer, offset, new_shape, Extents(new_shape.size()), type};
     for (auto axis = new_shape.size(); axis-- > 0;) {
         if (new_shape[axis] == 1) continue;
         if (runs.extents.back() % new_shape[axis] != 0) return std::nullopt;
@@ -87,8 +108,8 @@ Expr position_along(std::size_t axis, const Extents& over) {
     return View::counting(shape).at(over);
 }
 
-Expr number_of(const Size& size, const Extents& over) {
-    return size.is_fixed() ? Expr(static_cast<double>(size.fixed())) : View{kCounting, size}.at(over);
+Expr number_of(const Size& size, const Extents& over, DType type) {
+    return size.is_fixed() ? Expr(size.fixed(), type) : View{kCounting, size}.at(over).as(type);
 }
 
 }  // namespace evokernel::compiler

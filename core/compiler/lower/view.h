@@ -6,23 +6,30 @@
 
 namespace evokernel::compiler {
 
-/// Up to here, float32 holds every whole number.
-constexpr std::int64_t kWholeNumbersInFloat32 = 1 << 24;
-
 /// A tensor as a strided window on a buffer. Reshaping it in these ways costs nothing.
 struct View {
     BufferId buffer = kCounting;
     Size offset;
     Extents shape;
     Extents strides;
+    DType type = DType::Int64;  ///< that its elements are computed in
 
     /// Fills a buffer, with its axes in memory in `order`, outermost first; row-major if that is empty.
-    static View dense(BufferId buffer, const Extents& shape, const Axes& order = {});
+    static View dense(BufferId buffer, DType type, const Extents& shape, const Axes& order = {});
 
-    /// Each element is its own row-major position. Throws Unsupported if float32 could not hold them all.
-    static View counting(const Extents& shape);
+    /// Each element is its own row-major position.
+    static View counting(const Extents& shape) { return dense(kCounting, DType::Int64, shape); }
 
     std::size_t rank() const { return shape.size(); }
+
+    /// Whether it is row-major, from the start of its buffer.
+    bool is_dense() const { return access(shape) == dense(buffer, type, shape).access(shape); }
+
+    /// Whether no two of its elements are one in memory.
+    bool is_distinct() const;
+
+    /// Whether both reach the same places in their buffers, in whatever order.
+    bool covers_same_places(const View& other) const;
 
     /// Broadcast to `wider`.
     View expanded(const Extents& wider) const;
@@ -45,15 +52,15 @@ struct View {
     std::optional<View> reshaped(const Extents& new_shape) const;
 
     /// The element at each index of `over`, to which this broadcasts.
-    Access access(const Extents& over) const { return {buffer, offset, expanded(over).strides}; }
+    Access access(const Extents& over) const { return {buffer, offset, expanded(over).strides, {}, type}; }
     Expr at(const Extents& over) const { return Expr(access(over)); }
     Expr each() const { return at(shape); }
 };
 
-/// The index along `axis`, at each index of `over`.
+/// The index along `axis`, as an int64, at each index of `over`.
 Expr position_along(std::size_t axis, const Extents& over);
 
 /// `size` as a number, at each index of `over`.
-Expr number_of(const Size& size, const Extents& over);
+Expr number_of(const Size& size, const Extents& over, DType type);
 
 }  // namespace evokernel::compiler

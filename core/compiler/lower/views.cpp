@@ -27,10 +27,15 @@ Views slice(Call& call) {
 Views select(Call& call) { return {call.reshape(part_of(call, call.tensor("self"), 1), call.shape())}; }
 
 Views with_part_replaced(Call& call) {
-    const auto result = call.map(call.op(), call.shape(), call.element("self"));
-    const auto axis = call.axis("dim", result.rank());
-    const auto part = call.has("index") ? call.tensor("src").with_axis(axis) : call.tensor("src");
-    call.store(part_of(call, result, part.shape[axis]), part.each());
+    const auto axis = call.axis("dim", call.shape().size());
+    const auto source = [&] {
+        return call.has("index") ? call.tensor("src").with_axis(axis) : call.tensor("src");
+    };
+    const auto length = source().shape[axis];
+    if (auto whole = call.self_as_updated(part_of(call, call.place_of_self(), length), source()))
+        return {*whole};
+    const auto result = call.self_to_update();
+    call.store(part_of(call, result, length), source().each());
     return {result};
 }
 

@@ -137,7 +137,7 @@ std::optional<View> correlate_by_winograd(Builder& builder, const Correlation& c
         if (lengths[axis] != 0)
             result = transformed(builder, "convolution", result, 2 + 2 * axis, transforms_for(axis).result);
     }
-    auto whole_tiles = View::dense(result.buffer, tiled.result_shape(), order);
+    auto whole_tiles = View::dense(result.buffer, result.type, tiled.result_shape(), order);
     whole_tiles.shape = correlation.result_shape();
     return whole_tiles;
 }

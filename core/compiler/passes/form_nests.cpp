@@ -113,6 +113,8 @@ std::optional<Nest> joined(Nest nest, Step step, const Program& program, int cor
         as_contraction(step) || transposed_axis(first) || looks_up_in(nest, step)) {
         return std::nullopt;
     }
+    if (first.is_exact() || step.is_exact() || program.patches(first) || program.patches(step))
+        return std::nullopt;
     const auto loads = loads_from(nest, step);
     if (loads.empty()) {
         if (!is_sibling(nest, step) && !reduces_same_rows(nest, step, program)) return std::nullopt;

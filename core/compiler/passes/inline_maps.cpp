@@ -34,8 +34,9 @@ std::optional<Step> with_inlined(Step consumer, const Step& producer) {
     return consumer;
 }
 
-/// Inlines `producer` where it pays, and says whether any step still reads its buffer.
-bool inline_into_readers(Program& program, const Step& producer, bool recompute) {
+/// Inlines the step at `position` where it pays, and says whether any step still reads its buffer.
+bool inline_into_readers(Program& program, std::size_t position, bool recompute) {
+    const auto producer = program.steps[position];
     const auto buffer = producer.store.buffer;
     std::vector<Step*> readers;
     for (auto& step : program.steps) {
@@ -53,7 +54,9 @@ bool inline_into_readers(Program& program, const Step& producer, bool recompute)
     const bool is_free =
         is_cheap(producer.value) && std::ranges::all_of(loads_of(producer.value), &Access::counts);
     const auto pays = [&](const Step& reader) {
-        if (as_contraction(reader)) return false;
+        if (as_contraction(reader) || reader.is_exact() != producer.is_exact()) return false;
+        if (!program.may_put_off(position, static_cast<std::size_t>(&reader - program.steps.data())))
+            return false;
         if (is_free) return true;
         if (program.buffers[buffer].storage == Storage::Output || reader.iterations() > producer.iterations())
             return false;
@@ -74,7 +77,7 @@ void inline_maps(Program& program, bool recompute) {
     for (std::size_t position = 0; position < program.steps.size();) {
         const auto step = program.steps[position];
         const bool is_unread =
-            step.is_map() && program.fills_buffer(step) && !inline_into_readers(program, step, recompute);
+            step.is_map() && program.fills_buffer(step) && !inline_into_readers(program, position, recompute);
         if (is_unread && program.buffers[step.store.buffer].storage == Storage::Temporary) {
             program.steps.erase(program.steps.begin() + static_cast<std::ptrdiff_t>(position));
         } else {

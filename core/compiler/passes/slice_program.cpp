@@ -236,7 +236,20 @@ private:
 
 void slice_program(Program& program, std::int64_t cache_bytes, int cores) {
     // Equal slices need sizes that are known.
-    if (program.sizes.empty()) program.steps = Slicer(program, cache_bytes).sliced(program.steps, cores);
+    if (!program.sizes.empty()) return;
+    // Slicing reorders steps, and none may pass one that writes a changed buffer.
+    const auto is_barrier = [&](const Step& step) {
+        return program.buffers[step.store.buffer].overwrites.has_value();
+    };
+    Slicer slicer(program, cache_bytes);
+    std::vector<Step> steps;
+    for (auto first = program.steps.begin(); first != program.steps.end();) {
+        const auto end = std::find_if(first, program.steps.end(), is_barrier);
+        std::ranges::move(slicer.sliced({first, end}, cores), std::back_inserter(steps));
+        first = end;
+        if (first != program.steps.end()) steps.push_back(*first++);
+    }
+    program.steps = std::move(steps);
 }
 
 }  // namespace evokernel::compiler

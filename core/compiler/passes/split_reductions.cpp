@@ -35,8 +35,12 @@ void split_reductions(Program& program, int cores) {
             step.extents.back() = parts;
             step.store.strides.resize(partial.kept);
 
-            const Access partials{program.add_temporary("partial", partial.results()), 0,
-                                  dense_strides(step.extents)};
+            const auto type = step.value.type();
+            const Access partials{program.add_temporary("partial", partial.results(), type),
+                                  0,
+                                  dense_strides(step.extents),
+                                  {},
+                                  type};
             step.value = Expr(partials);
             partial.store = partials;
             partial.store.strides.resize(partial.extents.size());

@@ -126,7 +126,10 @@ void sum_before_products(Program& program) {
             continue;
         }
         const auto total = std::ranges::find_if(steps, reads);
-        if (!total->reduces() || total->reduction != Reduction::Sum) continue;
+        if (!total->reduces() || total->reduction != Reduction::Sum || total->is_exact() ||
+            !program.may_put_off(static_cast<std::size_t>(position),
+                                 static_cast<std::size_t>(total - steps.begin())))
+            continue;
         const auto replacement = summed_first(program, *product, *total);
         if (replacement.empty()) continue;
         steps.insert(steps.erase(total), replacement.begin(), replacement.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "math/carry_over.h"
 #include "math/reductions.h"
 
 // Combines term(index, lanes) over [0, count), and gives the result in every lane.
@@ -7,7 +8,8 @@
 template <class How, int Unroll, class Term> INLINE Vec reduce(int64_t count, Term term) {
     constexpr int64_t kStep = Unroll * kLanes;
     const int64_t whole = count / kStep * kStep;
-    Vec total = splat(How::kIdentity);
+    const bool carries = How::kIdentity == 0 && count > 16 * 256 * kStep;
+    Vec total = splat(How::kIdentity), carried{};
     for (int64_t block = 0; block < whole; block += 256 * kStep) {
         Vec running[Unroll];
         for (Vec& value : running) value = splat(How::kIdentity);
@@ -17,9 +19,10 @@ template <class How, int Unroll, class Term> INLINE Vec reduce(int64_t count, Te
                 running[u] = How::combine(running[u], term(i + u * kLanes, kWhole));
         }
         for (const Vec value : running) total = How::combine(total, value);
+        if (carries) carry_over(carried, total);
     }
     sweep<1>(count - whole, [&](int64_t i, auto lanes) {
         total = How::combine(total, first_lanes(term(whole + i, lanes), lanes, How::kIdentity));
     });
-    return across_lanes<How>(total);
+    return across_lanes<How>(carries ? carried + total : total);
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "math/reductions.h"
+#include "math/running.h"
 
 // Running combinations along a row, a vector at a time.
 template <class How> struct Scan {
-    Vec so_far = splat(How::kIdentity);
+    Running<How> so_far;
 
     Vec next(Vec terms) {
-        const Vec within = up_to_each_lane<How>(terms);
-        const Vec results = How::combine(so_far, within);
-        so_far = How::combine(so_far, splat(lane_of(within, kLanes - 1)));
+        const Vec in_vector = up_to_each_lane<How>(terms);
+        const Vec results = result_of(so_far, in_vector);
+        take(so_far, splat(lane_of(in_vector, kLanes - 1)));
         return results;
     }
 };

@@ -8,6 +8,9 @@ template <class T> INLINE void store(T* to, float value) { *to = static_cast<T>(
 
 INLINE float absolute(float x) { return fabsf(x); }
 INLINE float round_down(float x) { return floorf(x); }
+INLINE float truncated(float x) { return truncf(x); }
+INLINE float round_to_even(float x) { return rintf(x); }
+INLINE float remainder_of(float a, float b) { return fmodf(a, b); }
 INLINE float square_root(float x) { return sqrtf(x); }
 INLINE float hyperbolic_tangent(float x) { return tanhf(x); }
 INLINE float error_function(float x) { return erff(x); }

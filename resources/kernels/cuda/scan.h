@@ -2,10 +2,11 @@
 
 #include "cuda/lanes.h"
 #include "cuda/row_team.h"
+#include "math/running.h"
 
 // A running reduction along a row, which a RowTeam takes a stretch at a time.
 template <class How, class Team, int Threads> struct Scan {
-    float carry = How::kIdentity;
+    Running<How> carry;
 
     // Given each member's value, combines all that come before this member's, in earlier stretches too.
     __device__ float before(float value) {
@@ -16,16 +17,16 @@ template <class How, class Team, int Threads> struct Scan {
             if (place >= distance) value = How::combine(earlier, value);
         }
         const float in_warp = __shfl_up_sync(0xFFFFFFFF, value, 1, Team::kInWarp);
-        float result = carry;
+        float result = result_of(carry);
         if constexpr (Team::kWarps == 1) {
-            carry = How::combine(carry, __shfl_sync(0xFFFFFFFF, value, Team::kInWarp - 1, Team::kInWarp));
+            take(carry, __shfl_sync(0xFFFFFFFF, value, Team::kInWarp - 1, Team::kInWarp));
         } else {
             __shared__ float of_warp[Threads / 32];
             if (place == 31) of_warp[threadIdx.x / 32] = value;
             __syncthreads();
             for (int warp = 0; warp < Team::kWarps; ++warp) {
-                if (warp == Team::member() / 32) result = carry;
-                carry = How::combine(carry, of_warp[threadIdx.x / Team::kSize * Team::kWarps + warp]);
+                if (warp == Team::member() / 32) result = result_of(carry);
+                take(carry, of_warp[threadIdx.x / Team::kSize * Team::kWarps + warp]);
             }
             __syncthreads();
         }

@@ -18,6 +18,24 @@
 #define cosf __builtin_cosf
 #define expf __builtin_expf
 #define logf __builtin_logf
+#define truncf __builtin_truncf
+#define rintf __builtin_rintf
+#define fmodf __builtin_fmodf
+#define fabs __builtin_fabs
+#define floor __builtin_floor
+#define trunc __builtin_trunc
+#define rint __builtin_rint
+#define sqrt __builtin_sqrt
+#define exp __builtin_exp
+#define log __builtin_log
+#define tanh __builtin_tanh
+#define erf __builtin_erf
+#define sin __builtin_sin
+#define cos __builtin_cos
+#define fmod __builtin_fmod
+#define pow __builtin_pow
+#define expm1 __builtin_expm1
+#define log1p __builtin_log1p
 #define __expf __builtin_expf
 #define __logf __builtin_logf
 

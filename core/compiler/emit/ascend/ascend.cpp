@@ -33,6 +33,7 @@ std::int64_t iterations_of(const Plan& plan, const std::function<bool(const Step
 AscendKernel kernel_for(const Plan& plan, const Nest& nest, const Knobs& knobs, const Hardware& hardware,
                         Arithmetic& arithmetic) {
     arithmetic.restart();
+    if (nest.is_exact()) return exact_kernel(plan, nest, arithmetic);
     if (auto product = as_cube_product(plan, nest, knobs))
         return cube_kernel(plan, nest, *product, knobs.parallel != 0 ? hardware.cores / 2 : 1, arithmetic);
 
@@ -110,6 +111,7 @@ std::string emit_ascend(const Plan& plan, const Knobs& schedule, const Hardware&
         knobs.stream != 0 && knobs.vectorize != 0 ? streamed_buffers(packed, hardware) : std::set<BufferId>{};
     Arithmetic arithmetic(false);
     arithmetic.need("ascend/scalar.h");
+    arithmetic.need_for_addresses(packed);
     Code code;
     std::vector<AscendKernel> kernels;
     std::set<BufferId> used;

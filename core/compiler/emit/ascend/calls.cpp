@@ -30,14 +30,8 @@ std::string_view call_name(Op op) {
         {Op::Add, "Add"},      {Op::Subtract, "Sub"}, {Op::Multiply, "Mul"},    {Op::Divide, "Div"},
         {Op::Maximum, "Max"},  {Op::Minimum, "Min"},  {Op::IfLess, "LT"},       {Op::IfLessEqual, "LE"},
         {Op::IfEqual, "EQ"},   {Op::Absolute, "Abs"}, {Op::SquareRoot, "Sqrt"}, {Op::Exponential, "Exp"},
-        {Op::Logarithm, "Ln"}, {Op::Tanh, "Tanh"},    {Op::Erf, "Erf"},         {Op::Sine, "Sin"},
-        {Op::Cosine, "Cos"}};
+        {Op::Logarithm, "Ln"}, {Op::Tanh, "Tanh"},    {Op::Erf, "Erf"}};
     return names.at(op);
-}
-
-Op combining(Reduction reduction) {
-    constexpr std::array kOps{Op::Add, Op::Multiply, Op::Maximum, Op::Minimum};
-    return kOps.at(static_cast<std::size_t>(reduction));
 }
 
 TileValue VectorCalls::lasting(const std::string& name, Spread spread, std::int64_t floats) {
@@ -66,6 +60,14 @@ TileValue VectorCalls::partial_results() {
     partials.room.bytes.back() = 256;
     if (std::ranges::count(tensors_, partials.name, &Tensor::name) == 0) tensors_.push_back(partials);
     return {partials.name, partials.spread};
+}
+
+TileValue VectorCalls::series_work(Spread spread) {
+    Tensor work{fmt::format("series_{}", count_of(spread)), spread, Room(spread, 4),
+                fmt::format("{} + 128", capacity_name(spread))};
+    work.room.bytes.front() = 512;
+    if (std::ranges::count(tensors_, work.name, &Tensor::name) == 0) tensors_.push_back(work);
+    return {work.name, spread};
 }
 
 void VectorCalls::release(const TileValue& value) {
@@ -134,6 +136,37 @@ void VectorCalls::write_choice(Op op, const TileValue& result, const std::vector
                x[3].text, x[3].is_tensor() ? "TENSOR" : "SCALAR", count);
 }
 
+void VectorCalls::write_function(Op op, const TileValue& result, const std::vector<TileValue>& x,
+                                 std::vector<TileValue>& spent) {
+    const auto spread = result.spread;
+    const std::string count(count_of(spread));
+    const auto work = [&] { return spent.emplace_back(scratch(spread)).text; };
+    if (op == Op::Remainder) {
+        arithmetic_.need("ascend/remainder.h");
+        code_.call("remainders",
+                   {result.text, x[0].text, x[1].text, work(), work(), work(), work(), "mask", count}, ";");
+    } else if (op == Op::Sine || op == Op::Cosine) {
+        arithmetic_.need("ascend/sine.h");
+        code_.line("sines<{}>({}, {}, {}, {});", op == Op::Cosine, result.text, x[0].text,
+                   series_work(spread).text, count);
+    } else {
+        code_.line("{}({}, {}, {}.ReinterpretCast<uint8_t>(), {});", call_name(op), result.text, x[0].text,
+                   op == Op::Erf ? series_work(spread).text : work(), count);
+    }
+}
+
+TileValue VectorCalls::rounded(DType type, const TileValue& x, const std::vector<TileValue>& spent,
+                               const std::string& destination) {
+    const auto work = scratch(x.spread);
+    const auto narrow = fmt::format("{}.ReinterpretCast<{}>()", work.text, ascend_type(type));
+    cast_to(type, narrow, x);
+    for (const auto& value : spent) release(value);
+    auto result = destination.empty() ? scratch(x.spread) : TileValue{destination, x.spread};
+    cast_from(type, result, narrow);
+    release(work);
+    return result;
+}
+
 TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector<TileValue> spent,
                              const std::string& destination) {
     auto& x = operands;
@@ -147,11 +180,14 @@ TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector
         code_.line("const float number{} = {};", numbers_, arithmetic_.spell(op, texts));
         return {fmt::format("number{}", numbers_++)};
     }
+    if (op == Op::RoundToFloat16 || op == Op::RoundToBFloat16)
+        return rounded(op == Op::RoundToFloat16 ? DType::Float16 : DType::BFloat16, x[0], spent, destination);
     if (commutes(op) && !x[0].is_tensor()) std::swap(x[0], x[1]);
     for (std::size_t i = 0; i < x.size(); ++i) {
         const bool may_be_number =
             is_choice(op) ? i % 2 == 1 : spread == Spread::Whole || (i == 1 && op != Op::Divide);
-        if (x[i].is_tensor() ? is_choice(op) : !may_be_number) x[i] = widened(x[i], spread, spent);
+        if (is_high_level(op) || (x[i].is_tensor() ? is_choice(op) : !may_be_number))
+            x[i] = widened(x[i], spread, spent);
     }
     const auto release_spent = [&] {
         for (const auto& value : std::exchange(spent, {})) release(value);
@@ -160,15 +196,18 @@ TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector
     auto result = destination.empty() ? scratch(spread) : TileValue{destination, spread};
     if (is_choice(op)) {
         write_choice(op, result, x);
+    } else if (is_high_level(op)) {
+        write_function(op, result, x, spent);
     } else if (x.size() == 2) {
         write_binary(op, result, x[0], x[1]);
-    } else if (op == Op::Floor) {
-        code_.line("Cast({}, {}, RoundMode::CAST_FLOOR, {});", result.text, x[0].text, count_of(spread));
-    } else {
-        if (is_high_level(op)) spent.push_back(scratch(spread));
-        code_.line("{}({}, {}, {}{});", call_name(op), result.text, x[0].text,
-                   is_high_level(op) ? spent.back().text + ".ReinterpretCast<uint8_t>(), " : "",
+    } else if (gives_whole_number(op)) {
+        code_.line("Cast({}, {}, RoundMode::CAST_{}, {});", result.text, x[0].text,
+                   op == Op::Floor   ? "FLOOR"
+                   : op == Op::Round ? "RINT"
+                                     : "TRUNC",
                    count_of(spread));
+    } else {
+        code_.line("{}({}, {}, {});", call_name(op), result.text, x[0].text, count_of(spread));
     }
     release_spent();
     return result;

@@ -61,8 +61,15 @@ public:
     void cast_to(DType type, const std::string& to, const TileValue& from);
 
 private:
+    /// Room for Erf, Sin and Cos, which need three repeats however few their elements are.
+    TileValue series_work(Spread spread);
+
     void write_binary(Op op, const TileValue& result, const TileValue& a, const TileValue& b);
     void write_choice(Op op, const TileValue& result, const std::vector<TileValue>& x);
+    void write_function(Op op, const TileValue& result, const std::vector<TileValue>& x,
+                        std::vector<TileValue>& spent);
+    TileValue rounded(DType type, const TileValue& x, const std::vector<TileValue>& spent,
+                      const std::string& destination);
     void cast_by_half(std::string_view helper, const std::string& to, const std::string& from, Spread spread);
 
     Code& code_;
@@ -74,8 +81,7 @@ private:
 /// The high-level maths needs room to work in, and may not write over its source.
 constexpr bool is_high_level(Op op) { return op >= Op::Tanh; }
 
-/// The operation that combines two values as `reduction` does, and an operation's vector call.
-Op combining(Reduction reduction);
+/// An operation's vector call.
 std::string_view call_name(Op op);
 
 }  // namespace evokernel::compiler

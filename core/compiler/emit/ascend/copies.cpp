@@ -174,6 +174,12 @@ TileValue TileCopies::looked_up(const Step& step, const Access& load) {
     arithmetic_.need("ascend/look_up.h");
     const auto footprint = layout_.load(step, load);
     auto places = fetch(step, load.lookups.front().index);
+    if (const auto& lookup = load.lookups.front(); lookup.kind == Index::FromEitherEnd) {
+        auto turn = calls_.apply(Op::Minimum, {places, {"0.0f"}}, {});
+        turn = calls_.apply(Op::Maximum, {turn, {"-1.0f"}}, {turn});
+        turn = calls_.apply(Op::Multiply, {turn, {float_literal(-lookup.extent.fixed())}}, {turn});
+        places = calls_.apply(Op::Add, {places, turn}, {places, turn});
+    }
     auto size = std::to_string(table_pitch(load));
     if (footprint.stride != 0) {
         const auto starts = calls_.scratch(Spread::Column);

@@ -10,6 +10,7 @@ constexpr std::int64_t kFractal = 16;
 constexpr std::int64_t kLongestBase = 256;
 constexpr std::int64_t kOperandBytes = 32 << 10;  // half of L0A or L0B
 constexpr std::int64_t kMostSums = 32 << 10;      // L0C
+constexpr std::int64_t kLongestBias = 256;        // the bias table
 constexpr std::int64_t kLongestPlainPitch = 65535;
 
 // With fewer multiply-adds for each call, the call costs more than the vector unit would.
@@ -29,6 +30,7 @@ struct Sizes {
     std::int64_t columns = 0;
     std::int64_t depth = 0;
     std::int64_t element_bytes = 0;
+    bool has_bias = false;
 };
 
 /// Rough cycles for the busiest core: a call, the slowest of its pipes, and the results' way out.
@@ -67,7 +69,8 @@ Blocking choose_blocking(const Sizes& sizes, std::int64_t cores) {
     };
     for (auto rows = kFractal; rows <= std::min(kLongestBase, round_up(sizes.rows, kFractal));
          rows += kFractal) {
-        const auto widest = std::min({2 * kLongestBase, kMostSums / rows, round_up(sizes.columns, kFractal)});
+        const auto widest = std::min({sizes.has_bias ? kLongestBias : 2 * kLongestBase, kMostSums / rows,
+                                      round_up(sizes.columns, kFractal)});
         for (auto columns = kFractal; columns <= widest; columns += kFractal) consider(rows, columns);
     }
     return best;
@@ -148,7 +151,7 @@ AscendKernel cube_kernel(const Plan& plan, const Nest& nest, const CubeProduct& 
     const auto& depth = step.extents[product.depth];
     const auto block = choose_blocking(
         {step.results().largest() / (rows * columns).largest(), rows.largest(), columns.largest(),
-         depth.largest(), element_bytes(plan.buffers[product.left.buffer].dtype)},
+         depth.largest(), element_bytes(plan.buffers[product.left.buffer].dtype), product.bias.has_value()},
         cores);
     const bool turns_left = product.left.strides[product.depth] != 1;
     const bool turns_right = product.right.strides[product.columns] != 1;

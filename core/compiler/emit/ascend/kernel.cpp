@@ -24,13 +24,14 @@ std::string AscendKernel::place(const Plan& plan, const Nest& nest, const Access
 }
 
 std::string AscendKernel::number(const Plan& plan, const Nest& nest, const Access& access) {
-    if (access.counts()) return fmt::format("float({})", place(plan, nest, access));
+    const auto type = ascend_type(access.type);
+    if (access.counts()) return fmt::format("{}({})", type, place(plan, nest, access));
     auto text = fmt::format("{}.GetValue({})", tensor(plan, access.buffer), place(plan, nest, access));
+    if (plan.buffers[access.buffer].dtype == access.type) return text;
     switch (plan.buffers[access.buffer].dtype) {
-        case DType::Float32: return text;
         case DType::Float16: return fmt::format("float({})", text);
         case DType::BFloat16: return fmt::format("ToFloat({})", text);
-        default: return fmt::format("float(int64_t({}))", text);
+        default: return fmt::format("{}(int64_t({}))", type, text);
     }
 }
 
@@ -53,7 +54,6 @@ void open_parts(AscendKernel& kernel, const std::vector<SharedAxis>& axes, std::
 }
 
 std::string_view ascend_type(DType type) {
-    if (type == DType::Float64) throw Unsupported("an AI core has no arithmetic in float64");
     return type == DType::Bool ? "uint8_t" : element_type(type, "half", "bfloat16_t");
 }
 

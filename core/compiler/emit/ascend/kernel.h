@@ -17,7 +17,7 @@ struct AscendKernel {
     /// Makes `buffer` an argument, and returns its name.
     const std::string& tensor(const Plan& plan, BufferId buffer);
 
-    /// The place of the element that `access` reaches, and that element as a float.
+    /// The place of the element that `access` reaches, and that element in the access's type.
     std::string place(const Plan& plan, const Nest& nest, const Access& access);
     std::string number(const Plan& plan, const Nest& nest, const Access& access);
 };
@@ -38,6 +38,7 @@ std::string_view ascend_type(DType type);
 
 /// Element by element, on one core: scalar writes from several would share cache lines, and lose updates.
 AscendKernel scalar_kernel(const Plan& plan, const Nest& nest, Arithmetic& arithmetic);
+AscendKernel exact_kernel(const Plan& plan, const Nest& nest, Arithmetic& arithmetic);
 
 /// Vector calls on tiles copied through queues. Nothing for a scatter, or if no tile fits.
 std::optional<AscendKernel> vector_kernel(const Plan& plan, const Nest& nest, const Knobs& knobs,

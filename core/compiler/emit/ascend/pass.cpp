@@ -16,12 +16,12 @@ Expr without_reciprocals(const Expr& value) {
         return terms[position].op() == Op::Divide && terms[position].operands()[0].is(1) &&
                std::ranges::count_if(program, uses) == 1;
     };
-    for (const auto& [op, positions, constant, access] : program) {
+    for (const auto& [op, positions, constant, access, type] : program) {
         std::vector<Expr> x;
         x.reserve(positions.size());
         for (const auto position : positions) x.push_back(terms[position]);
         if (op == Op::Constant)
-            terms.emplace_back(constant);
+            terms.emplace_back(constant, type);
         else if (op == Op::Load)
             terms.emplace_back(access);
         else if (op == Op::Multiply && x[0].op() != Op::Divide && is_lone_reciprocal(positions[1]))

@@ -12,17 +12,33 @@ using Kind = Pass::Kind;
 
 constexpr std::int64_t kLongLine = 256;
 
-bool uses(const Step& step, const std::function<bool(Op)>& is_wanted) {
-    return std::ranges::any_of(linearise(step.value), is_wanted, &Instruction::op);
+bool needs_mask(const Step& step) {
+    return std::ranges::any_of(
+        linearise(step.value), [](Op op) { return is_choice(op) || op == Op::Remainder; }, &Instruction::op);
+}
+
+/// The steps whose running sums would take too many tiles of this size.
+std::set<const Step*> long_sums_of(const Layout& layout, const TileSize& size) {
+    std::set<const Step*> steps;
+    const auto piece = layout.walk == Walk::Across ? 1 : layout.walk == Walk::Along ? size.pitch : size.lines;
+    for (const auto& step : layout.nest.steps) {
+        const auto length = step.extents.back().largest();
+        if (!layout.keeps_rows && drifts(step, step.terms().largest() / length * divide_up(length, piece)))
+            steps.insert(&step);
+    }
+    return steps;
 }
 
 /// Writes a nest in one layout, for tiles of a size that is chosen afterwards.
 class TileWriter {
 public:
-    TileWriter(const Layout& layout, std::int64_t buffers, Arithmetic& arithmetic)
+    /// The `long_sums` are carried over now and then, so that they do not drift.
+    TileWriter(const Layout& layout, std::int64_t buffers, std::set<const Step*> long_sums,
+               Arithmetic& arithmetic)
         : layout_(layout),
           nest_(layout.nest),
           buffers_(buffers),
+          long_sums_(std::move(long_sums)),
           arithmetic_(arithmetic),
           calls_(code_, arithmetic),
           copies_(layout, kernel_, code_, calls_, arithmetic) {
@@ -85,9 +101,7 @@ private:
         return most;
     }
 
-    bool has_choices() const {
-        return std::ranges::any_of(nest_.steps, [](const Step& step) { return uses(step, is_choice); });
-    }
+    bool has_choices() const { return std::ranges::any_of(nest_.steps, needs_mask); }
 
     std::string row_length() const {
         return std::ranges::find_if(nest_.steps, [&](const Step& step) { return nest_.has_own_axes(step); })
@@ -169,11 +183,37 @@ private:
         return calls_.lasting(row_variable(layout_.plan.buffers[buffer]), layout_.row_spread());
     }
 
+    TileValue carried(const Step& step) {
+        return calls_.lasting(row_variable(layout_.plan.buffers[step.store.buffer]) + "_total",
+                              layout_.row_spread());
+    }
+
+    /// As resources/kernels/math/carry_over.h has it. A total that stays finite leaves an infinity behind.
+    void write_carry(const Step& step) {
+        const auto recent = row_value(step.store.buffer);
+        const auto total = carried(step);
+        code_.open("if (++{}_terms % kTermsBetweenCarries == 0)", total.text);
+        auto moved = calls_.apply(Op::Add, {total, recent}, {});
+        moved = calls_.apply(Op::Minimum, {moved, {"1e38f"}}, {moved});
+        moved = calls_.apply(Op::Maximum, {moved, {"-1e38f"}}, {moved});
+        calls_.apply(Op::Subtract, {moved, total}, {}, total.text);
+        calls_.apply(Op::Subtract, {recent, total}, {}, recent.text);
+        calls_.assign(total, moved);
+        calls_.release(moved);
+        code_.close();
+    }
+
     void write_loops(const Pass& pass) {
         const auto& step = pass.steps.front();
         const auto last = step.extents.size() - 1;
         if (!step.is_map())
             calls_.assign(row_value(step.store.buffer), {float_literal(identity_of(step.reduction))});
+        const bool carries = long_sums_.contains(&step);
+        if (carries) {
+            arithmetic_.need("math/carry_over.h");
+            calls_.assign(carried(step), {"0.0f"});
+            code_.line("uint32_t {}_terms = 0;", carried(step).text);
+        }
         for (auto axis = nest_.rows.size(); axis <= last; ++axis) {
             if (axis < last || layout_.walk == Walk::Across) {
                 code_.open_loop(index_name(nest_, axis), step.extents[axis]);
@@ -186,7 +226,12 @@ private:
             name_span();
         }
         write_pass(pass);
+        if (carries) write_carry(step);
         code_.close_blocks(step.extents.size() - nest_.rows.size());
+        if (carries && step.reduces()) {
+            const auto sum = row_value(step.store.buffer);
+            calls_.apply(Op::Add, {sum, carried(step)}, {}, sum.text);
+        }
         if (step.reduces() && layout_.is_stored(step)) copies_.store(step, row_value(step.store.buffer));
         if (!step.reduces() && nest_.reads(step.store.buffer)) {
             arithmetic_.need("ascend/reread.h");
@@ -225,6 +270,9 @@ private:
                 values.emplace_back();
             } else if (node.kind == Kind::Accumulate) {
                 values.push_back(accumulate(*node.step, operands.front(), spent, pass.loops));
+                if (auto& sums = values.back();
+                    node.step->kind == StepKind::Scan && long_sums_.contains(node.step))
+                    sums = calls_.apply(Op::Add, {sums, carried(*node.step)}, {sums});
             } else {
                 if (fills_result(pass, values.size(), operands))
                     result = last_result.empty() ? copies_.take_result(*node.step) : last_result;
@@ -281,20 +329,13 @@ private:
         return value;
     }
 
-    TileValue compute(const Pass::Node& node, std::vector<TileValue> x, std::vector<TileValue> spent,
-                      const std::string& destination) {
-        auto op = node.instruction.op;
+    TileValue compute(const Pass::Node& node, const std::vector<TileValue>& x,
+                      const std::vector<TileValue>& spent, const std::string& destination) {
+        const auto op = node.instruction.op;
         if (op == Op::Constant) return {float_literal(node.instruction.constant)};
         if (is_copied_in(node)) return fetch(node);
         if (op == Op::Load)
             return shared_.contains(&node) ? shared_.at(&node) : row_value(node.instruction.access.buffer);
-        // A quotient that is rounded down has to be exact. Any other takes the reciprocal of the smaller
-        // operand.
-        if (op == Op::Divide && (x[0].spread | x[1].spread) != x[1].spread &&
-            !uses(*node.step, [](Op other) { return other == Op::Floor; })) {
-            spent.push_back(x[1] = calls_.apply(Op::Divide, {{"1.0f"}, x[1]}, {}));
-            op = Op::Multiply;
-        }
         return calls_.apply(op, x, spent, destination);
     }
 
@@ -338,6 +379,7 @@ private:
     const Layout& layout_;
     const Nest& nest_;
     std::int64_t buffers_;
+    std::set<const Step*> long_sums_;
     bool works_in_result_ = false;
     Arithmetic& arithmetic_;
     AscendKernel kernel_;
@@ -361,10 +403,16 @@ std::optional<AscendKernel> vector_kernel(const Plan& plan, const Nest& nest, co
     }
     for (const auto& [cycles, layout] : by_speed) {
         const Tiling tiling(*layout, knobs, hardware);
-        TileWriter writer(*layout, knobs.double_buffer != 0 ? 2 : 1, arithmetic);
-        if (const auto choice = tiling.choose(writer.room()))
-            return std::move(writer).finish(choice->size, tiling.has_gaps(choice->size),
-                                            knobs.parallel != 0 ? hardware.cores : 1);
+        for (std::set<const Step*> long_sums;;) {
+            TileWriter writer(*layout, knobs.double_buffer != 0 ? 2 : 1, long_sums, arithmetic);
+            const auto choice = tiling.choose(writer.room());
+            if (!choice) break;
+            const auto known = long_sums.size();
+            long_sums.merge(long_sums_of(*layout, choice->size));
+            if (long_sums.size() == known)
+                return std::move(writer).finish(choice->size, tiling.has_gaps(choice->size),
+                                                knobs.parallel != 0 ? hardware.cores : 1);
+        }
     }
     return std::nullopt;
 }

@@ -11,8 +11,6 @@ constexpr std::int64_t kLeastParallelIterations = 16384;
 // Slices have room for at least this many threads, since an exported kernel may land on a larger machine.
 constexpr int kLeastThreadRoom = 8;
 
-std::string_view type_of(const Buffer& buffer) { return element_type(buffer.dtype, "_Float16", "BFloat16"); }
-
 /// Writes a function for each nest, and `run`, which calls them for each part of each slice.
 class KernelWriter {
 public:
@@ -20,6 +18,7 @@ public:
         : plan_(plan), knobs_(knobs) {
         arithmetic_.need(knobs.vectorize != 0 ? "cpu/vector.h" : "cpu/scalar.h");
         arithmetic_.need("cpu/sweep.h");
+        arithmetic_.need_for_addresses(plan);
         for (const auto& buffer : plan.buffers) {
             if (buffer.dtype == DType::BFloat16) arithmetic_.need("cpu/bfloat16.h");
             if (buffer.dtype == DType::Float16) arithmetic_.need("cpu/float16.h");
@@ -69,8 +68,8 @@ private:
         std::vector<std::string> parameters;
         for (const auto id : part.arguments) {
             const auto& buffer = plan_.buffers[id];
-            parameters.push_back(fmt::format("{}{}* __restrict {}",
-                                             nest.writer_of(id) != nullptr ? "" : "const ", type_of(buffer),
+            parameters.push_back(fmt::format("{}{}* {}{}", nest.writer_of(id) != nullptr ? "" : "const ",
+                                             type_of(buffer), plan_.is_aliased(nest, id) ? "" : "__restrict ",
                                              buffer.name));
         }
         for (const auto& index : indices_of(nest, part)) parameters.push_back("int64_t " + index);
@@ -90,9 +89,13 @@ private:
             code_.line("auto* {} = static_cast<{}*>(out[{}]);", buffer.name, type_of(buffer),
                        buffer.position);
         } else {
-            code_.line("auto* {} = {} + {};", buffer.name,
-                       buffer.slice_depth == 0 ? "static_cast<float*>(workspace)" : "scratch",
-                       workspace.offsets.at(id) / 4);
+            const auto place =
+                fmt::format("{} + {}", buffer.slice_depth == 0 ? "static_cast<float*>(workspace)" : "scratch",
+                            workspace.offsets.at(id) / 4);
+            code_.line("auto* {} = {};", buffer.name,
+                       buffer.dtype == DType::Float32
+                           ? place
+                           : fmt::format("reinterpret_cast<{}*>({})", type_of(buffer), place));
         }
     }
 

@@ -1,5 +1,6 @@
 #include "core/compiler/emit/cpu/nest_writer.h"
 
+#include "core/compiler/emit/exact.h"
 #include "core/compiler/ir/axes.h"
 
 namespace evokernel::compiler {
@@ -22,7 +23,9 @@ NestCode NestWriter::write() && {
     arithmetic_.restart();
     const auto product = as_contraction(nest_.steps.front());
     const auto read_axis = transposed_axis(nest_.steps.front());
-    if (product && knobs_.gemm != 0 && knobs_.vectorize != 0 && suits_product()) {
+    if (nest_.is_exact()) {
+        write_exact();
+    } else if (product && knobs_.gemm != 0 && knobs_.vectorize != 0 && suits_product()) {
         write_product(*product);
     } else if (read_axis && knobs_.vectorize != 0 && nest_.steps.size() == 1) {
         write_transpose(*read_axis);
@@ -32,6 +35,17 @@ NestCode NestWriter::write() && {
         write_row();
     }
     return std::move(code_);
+}
+
+void NestWriter::write_exact() {
+    code_.description = "One element at a time, in the task's own types.";
+    for (std::size_t axis = 0; axis < nest_.rows.size(); ++axis)
+        code_.loops.push_back({index_name(nest_, axis), nest_.rows[axis]});
+    const auto store = [&](const Access& access, const std::string& value) {
+        body_.line("{} = static_cast<{}>({});", place(access), type_of(plan_.buffers[access.buffer]), value);
+    };
+    write_exact_row(body_, nest_, Dialect::Cpu, {[&](const Access& access) { return place(access); }, store},
+                    arithmetic_);
 }
 
 std::size_t NestWriter::open_own_loops(const Step& step, std::size_t end_axis) {
@@ -97,8 +111,8 @@ void NestWriter::store(const Access& access, LaneAxis lane_axis, const std::stri
     const auto stride = lane_axis ? access.strides[*lane_axis] : 1;
     const auto* lanes = lane_axis ? "lanes" : "1";
     const auto& buffer = plan_.buffers[access.buffer];
-    const bool is_final =
-        buffer.storage == Storage::Output && buffer.dtype == DType::Float32 && !plan_.is_read(access.buffer);
+    const bool is_final = buffer.storage == Storage::Output && buffer.dtype == DType::Float32 &&
+                          !plan_.is_read(access.buffer) && !buffer.overwrites;
     if (lane_axis && access.looks_up_along(*lane_axis)) {
         body_.call("store_each", {in_each_lane(access, *lane_axis), value, lanes}, ";");
     } else if (stride != 1) {

@@ -8,6 +8,10 @@
 
 namespace evokernel::compiler {
 
+inline std::string_view type_of(const Buffer& buffer) {
+    return element_type(buffer.dtype, "_Float16", "BFloat16");
+}
+
 /// A loop over the independent parts of a nest. Threads share these loops.
 struct PartLoop {
     std::string index;
@@ -24,7 +28,7 @@ struct NestCode {
     bool streams = false;
 };
 
-/// Writes one nest for a processor. The four forms, each in a file of its own, differ in what a part is.
+/// Writes one nest for a processor. The forms differ in what a part is.
 class NestWriter {
 public:
     /// `cores` is how many share the parts.
@@ -43,6 +47,9 @@ private:
     using LaneAxis = std::optional<std::size_t>;
     static constexpr std::int64_t kPrefetchElements = 512;
 
+    /// A part is a row, in scalar code of any type.
+    void write_exact();
+
     /// A part is a row, and vectors run along each step's last axis.
     void write_row();
     void write_row_step(const Step& step);
@@ -55,6 +62,7 @@ private:
     void over_tile(std::string_view walk, const std::function<void()>& write_lanes);
     std::string tile_value(const Step& step);
     void write_in_registers(std::span<const Step> steps);
+    void declare_long_sums(std::string_view running);
     void write_long_reduction(const Step& step);
     void write_tile_pass(const Step& step);
 

@@ -79,14 +79,18 @@ void NestWriter::write_row_step(const Step& step) {
     } else {
         arithmetic_.need("cpu/reduce.h");
         const auto opened = last - nest_.rows.size();
-        if (opened > 0) body_.line("Vec {} = splat({}::kIdentity);", result, combiner);
+        if (opened > 0) {
+            arithmetic_.need("math/running.h");
+            body_.line("Running<{}> {}_parts;", combiner, result);
+        }
         open_own_loops(step, last);
         body_.open("const Vec {} = reduce<{}, {}>{}", opened > 0 ? "part" : result, combiner,
                    knobs_.vectorize != 0 ? unroll() : kScalarRunningValues, over_last_axis);
         body_.line("return {};", write_value());
         body_.close(");");
-        if (opened > 0) body_.line("{0} = {1}::combine({0}, part);", result, combiner);
+        if (opened > 0) body_.line("take({}_parts, part);", result);
         body_.close_blocks(opened);
+        if (opened > 0) body_.line("const Vec {0} = result_of({0}_parts);", result);
     }
     if (!nest_.gives_row_value(step)) return;
     in_registers_.insert(step.store.buffer);

@@ -63,6 +63,8 @@ void NestWriter::write_tile() {
 }
 
 void NestWriter::over_tile(std::string_view walk, const std::function<void()>& write_lanes) {
+    // Lanes that are done twice would read their own results.
+    if (plan_.works_in_place(nest_)) walk = "sweep";
     body_.open("{}<{}>(width, [&](int64_t column, auto lanes)", walk, nest_.rows.back() < 64 ? 1 : unroll());
     body_.line("const int64_t {} = first + column;", index_name(nest_, nest_.rows.size() - 1));
     write_lanes();
@@ -132,7 +134,12 @@ void NestWriter::write_in_registers(std::span<const Step> steps) {
     in_registers_.clear();
 }
 
-/// The running values stay in the cache. Several terms go in at each visit, which also slows a sum's drift.
+void NestWriter::declare_long_sums(std::string_view running) {
+    arithmetic_.need("cpu/long_sums.h");
+    body_.line("LongSums<{}> {}_long;", tile_width(), running);
+}
+
+/// The running values stay in the cache. Several terms go in at each visit.
 void NestWriter::write_long_reduction(const Step& step) {
     arithmetic_.need("math/reductions.h");
     const auto running = tile_array(plan_.buffers[step.store.buffer]);
@@ -143,6 +150,9 @@ void NestWriter::write_long_reduction(const Step& step) {
     const bool is_jammed = knobs_.vectorize != 0;
     body_.line("alignas(64) float {}[{}];", running, tile_width());
     body_.line("for (float& value : {}) value = {}::kIdentity;", running, combiner);
+    const bool carries =
+        drifts(step, step.terms().largest() / (is_jammed ? std::min(kTermsAtOnce, terms.largest()) : 1));
+    if (carries) declare_long_sums(running);
     const auto opened = open_own_loops(step, last);
     body_.open_loop(is_jammed ? "block" : index, terms, is_jammed ? kTermsAtOnce : 1);
     over_tile("sweep", [&] {
@@ -160,7 +170,9 @@ void NestWriter::write_long_reduction(const Step& step) {
         body_.line("store(&{0}[column], {1}::combine(load(&{0}[column], lanes), part), lanes);", running,
                    combiner);
     });
+    if (carries) body_.line("{0}_long.count_term({0});", running);
     body_.close_blocks(opened + 1);
+    if (carries) body_.line("{0}_long.add_to({0});", running);
     if (plan_.escapes(nest_, step.store.buffer))
         over_tile("cover", [&] {
             store(step.store, nest_.rows.size() - 1, fmt::format("load(&{}[column], lanes)", running));
@@ -175,16 +187,20 @@ void NestWriter::write_tile_pass(const Step& step) {
         body_.line("alignas(64) float running[{}];", tile_width());
         body_.line("for (float& value : running) value = {}::kIdentity;", combiner);
     }
+    const bool carries = drifts(step, step.terms());
+    if (carries) declare_long_sums("running");
     const auto opened = open_own_loops(step, step.extents.size());
     over_tile(step.is_map() ? "cover" : "sweep", [&] {
         auto value = tile_value(step);
         if (step.kind == StepKind::Scan) {
             body_.line("const Vec so_far = {}::combine(load(&running[column], lanes), {});", combiner,
-                       std::exchange(value, "so_far"));
+                       std::exchange(
+                           value, carries ? "load(&running_long.totals[column], lanes) + so_far" : "so_far"));
             body_.line("store(&running[column], so_far, lanes);");
         }
         store(step.store, nest_.rows.size() - 1, value);
     });
+    if (carries) body_.line("running_long.count_term(running);");
     body_.close_blocks(opened);
 }
 

@@ -42,7 +42,7 @@ std::string preamble(const Plan& plan) {
 }
 
 Kernel kernel_for(Unit& unit, const Nest& nest) {
-    for (const auto form : {product_kernel, transpose_kernel, atomic_kernel}) {
+    for (const auto form : {exact_kernel, product_kernel, transpose_kernel, atomic_kernel}) {
         if (auto kernel = form(unit, nest)) return std::move(*kernel);
     }
     return row_kernel(unit, nest);
@@ -54,8 +54,9 @@ void write_function(Code& code, const Plan& plan, const Nest& nest, const Kernel
         const auto& buffer = plan.buffers[id];
         const bool is_written = nest.writer_of(id) != nullptr;
         // With __restrict__, a read of what another thread wrote could be moved across the barrier.
+        const bool is_shared = (is_written && nest.reads(id)) || plan.is_aliased(nest, id);
         parameters.push_back(fmt::format("{}{}* {}{}", is_written ? "" : "const ", type_name(buffer.dtype),
-                                         is_written && nest.reads(id) ? "" : "__restrict__ ", buffer.name));
+                                         is_shared ? "" : "__restrict__ ", buffer.name));
     }
     for (const auto& size : plan.sizes) parameters.push_back("Index " + size.name);
     code.line("// {}", kernel.description);
@@ -111,6 +112,7 @@ std::string emit_cuda(const Plan& plan, const Knobs& knobs, const Hardware& hard
     cuda::Unit unit{plan, knobs, hardware};
     unit.helpers.need("cuda/basics.h");
     unit.helpers.need("math/extremes.h");
+    unit.helpers.need_for_addresses(plan);
     Code code;
     std::vector<cuda::Kernel> kernels;
     std::set<BufferId> used;
@@ -122,6 +124,9 @@ std::string emit_cuda(const Plan& plan, const Knobs& knobs, const Hardware& hard
     // Left out otherwise, so that the knob changes no kernel that it cannot affect.
     if (contains(code.text(), "exponential(") || contains(code.text(), "logarithm("))
         unit.helpers.need(knobs.fast_math != 0 ? "cuda/fast_powers.h" : "cuda/exact_powers.h");
+    for (const std::string_view rounding : {"round_to_float16", "round_to_bfloat16"}) {
+        if (contains(code.text(), rounding)) unit.helpers.need(fmt::format("cuda/{}.h", rounding));
+    }
 
     const WorkspaceLayout workspace(plan, used);
     open_run(code, plan, workspace.shared_bytes, true);

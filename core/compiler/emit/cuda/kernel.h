@@ -30,10 +30,11 @@ struct Kernel {
     std::set<BufferId> arguments;
 };
 
-/// A thread, or a team of them, for each row. It suits any nest.
+/// A thread, or a team of them, for each row. It suits any nest in float32.
 Kernel row_kernel(Unit& unit, const Nest& nest);
 
 /// These give nothing unless the nest suits them and the schedule asks for them.
+std::optional<Kernel> exact_kernel(Unit& unit, const Nest& nest);
 std::optional<Kernel> product_kernel(Unit& unit, const Nest& nest);
 std::optional<Kernel> transpose_kernel(Unit& unit, const Nest& nest);
 std::optional<Kernel> atomic_kernel(Unit& unit, const Nest& nest);

@@ -86,7 +86,8 @@ std::int64_t team_across(const Unit& unit, const Nest& nest, const Teams& teams)
 }  // namespace
 
 bool Teams::drifts(const Step& step) const {
-    return !step.is_map() && step.reduction == Reduction::Sum && step.terms() > size * kLongestSerialRow;
+    // A team's scan carries its sum over by itself.
+    return (size == 1 || step.reduces()) && compiler::drifts(step, step.terms().largest() / size);
 }
 
 Teams choose_teams(const Unit& unit, const Nest& nest) {

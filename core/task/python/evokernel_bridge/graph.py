@@ -12,8 +12,9 @@ from .symbols import SYMBOLIC, Symbols
 from .varying import Variation
 
 # Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
-_KEPT_WHOLE = ("scaled_dot_product_attention", "mish", "instance_norm", "unfold", "diagonal")
+_KEPT_WHOLE = ("scaled_dot_product_attention", "mish", "instance_norm", "unfold", "diagonal", "select_scatter")
 _LONGEST_LITERAL = 64
+_CASTS = ("aten::to", "aten::_to_copy", "aten::type_as", "aten::copy", "aten::copy_")
 
 
 def dtype_name(dtype: torch.dtype) -> str:
@@ -48,6 +49,12 @@ def _is_alias(node: fx.Node) -> bool:
     return node.target in (torch.ops.aten.clone.default, torch.ops.aten.alias.default)
 
 
+def _is_implied_cast(node: fx.Node) -> bool:
+    """It comes from another operator's decomposition, so the task did not write it."""
+    origin = node.meta.get("original_aten", node.target)
+    return node.target is torch.ops.aten._to_copy.default and origin._schema.name not in _CASTS
+
+
 def _value_name(node: fx.Node) -> str:
     if _is_alias(node):
         return _value_name(node.all_input_nodes[0])
@@ -55,6 +62,13 @@ def _value_name(node: fx.Node) -> str:
         source, index = node.args
         return f"{source}_{index}th"
     return node.name
+
+
+def _integers(values: list[Any]) -> list[int]:
+    """As int64, into which PyTorch wraps them too. None if there is a float among them."""
+    if not all(isinstance(value, int) for value in values):
+        return []
+    return [(value + 2**63) % 2**64 - 2**63 for value in values]
 
 
 def _operand(value: Any, symbols: Symbols) -> Message:
@@ -69,6 +83,7 @@ def _operand(value: Any, symbols: Symbols) -> Message:
     return {
         "tensors": ["" if element is None else _value_name(element) for element in elements if tensors],
         "numbers": [repr(float(symbols.value(number))) for number in numbers],
+        "integers": _integers([symbols.value(number) for number in numbers]),
         "formulas": symbols.formulas(numbers),
         "word": word,
     }
@@ -83,6 +98,8 @@ def _call(node: fx.Node, symbols: Symbols) -> Message:
         given = node.args[position] if position < len(node.args) else None
         value = node.kwargs.get(formal.name, given)
         operands[formal.name] = _operand(formal.default_value if value is None else value, symbols)
+    if _is_implied_cast(node):
+        operands["is_implied"] = _operand(True, symbols)
     value = node.meta["val"]
     if isinstance(value, Tensor):
         results = [_result(node.name, value, symbols)]

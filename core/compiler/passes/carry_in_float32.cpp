@@ -1,0 +1,227 @@
+#include <set>
+
+#include "core/compiler/ir/range.h"
+#include "core/compiler/ir/scatter.h"
+#include "core/compiler/passes/passes.h"
+
+namespace evokernel::compiler {
+namespace {
+
+constexpr auto kFloat = DType::Float32;
+
+/// What is known of a value, or of all that a buffer holds.
+struct Known {
+    KnownRange range;
+    bool is_unchanged = false;  ///< float32 holds it exactly
+};
+
+/// What float32 can make of a value of any type.
+struct Carried : Known {
+    std::optional<Expr> nearest;  ///< the nearest float32, if arithmetic in float32 alone can find it
+
+    bool is_small() const { return nearest && range && range->is_small(); }
+};
+
+Access in_float32(Access access) {
+    access.change_all([](Access& each) { each.type = kFloat; });
+    return access;
+}
+
+/// A whole number below 2^31, wrapped into a type of 8 or 16 bits.
+Expr wrapped(const Expr& whole, DType type) {
+    const auto count = static_cast<double>(greatest_of(type) - least_of(type) + 1);
+    return whole - round_down(whole * (1 / count) + (least_of(type) < 0 ? 0.5 : 0.0)) * count;
+}
+
+/// As `to_whole` in resources/kernels/exact/whole.h.
+Expr cast_to_whole(const Expr& x, DType type) {
+    const auto whole = truncated(x);
+    const bool is_narrow = element_bytes(type) < 4;
+    const auto least = static_cast<double>(least_of(is_narrow ? DType::Int32 : type));
+    return where(less(absolute(whole), -least), is_narrow ? wrapped(whole, type) : whole,
+                 is_narrow ? 0 : least);
+}
+
+/// Rounding keeps order, and a whole number that it moves is beyond every small one.
+bool compares_alike(const Expr& left, const Carried& a, const Carried& b) {
+    return (a.is_unchanged && b.is_unchanged) ||
+           (!is_floating(left.type()) && (a.is_small() || b.is_small()));
+}
+
+/// Arithmetic on small whole numbers, whose result is small before it wraps.
+std::optional<Expr> whole_arithmetic(const Expr& term, const std::vector<Expr>& x, const Range& unwrapped) {
+    auto result = x.front();
+    if (term.op() == Op::Divide) {
+        result = truncated(x[0] / x[1]);
+    } else if (term.op() == Op::Remainder) {
+        result = x[0] - truncated(x[0] / x[1]) * x[1];
+    } else if (term.op() != Op::Convert) {
+        result = Expr::apply(term.op(), x);
+    }
+    return unwrapped.fits(term.type()) ? result : wrapped(result, term.type());
+}
+
+/// `x` are the operands, each of which has a nearest float32.
+void find_nearest(Carried& result, const Expr& term, const std::vector<Carried>& x,
+                  const KnownRange& unwrapped) {
+    std::vector<Expr> floats;
+    floats.reserve(x.size());
+    for (const auto& operand : x) floats.push_back(*operand.nearest);
+    const auto op = term.op();
+    const auto& first = term.operands().front();
+    const bool passes_one_on = is_choice(op) || op == Op::Maximum || op == Op::Minimum;
+    if (passes_one_on) {
+        if (is_choice(op) && !compares_alike(first, x[0], x[1])) return;
+        result.nearest = Expr::apply(op, floats);
+        result.is_unchanged |= std::ranges::all_of(std::span(x).last(2), &Carried::is_unchanged);
+    } else if (op == Op::Convert && (is_floating(term.type()) || !is_floating(first.type())) &&
+               (is_floating(term.type()) || unwrapped->fits(term.type()))) {
+        result.nearest = floats.front();
+        result.is_unchanged |= x.front().is_unchanged;
+    } else if (op == Op::Convert && is_floating(first.type())) {
+        if (!x.front().is_unchanged) return;
+        const bool fits = unwrapped && unwrapped->fits(term.type());
+        result.nearest = fits ? truncated(floats.front()) : cast_to_whole(floats.front(), term.type());
+        result.is_unchanged = true;
+    } else if (term.type() == kFloat) {
+        result.nearest = Expr::apply(op, floats);
+    } else if (std::ranges::all_of(x, &Carried::is_small) && unwrapped && unwrapped->is_small()) {
+        result.nearest = whole_arithmetic(term, floats, *unwrapped);
+    }
+}
+
+class Carrier {
+public:
+    explicit Carrier(Program& program) : program_(program), contents_(program.buffers.size()) {
+        for (BufferId id = 0; id < program.buffers.size(); ++id) {
+            const auto& buffer = program.buffers[id];
+            if (buffer.storage == Storage::Output) wanted_exactly_.insert(id);
+            if (buffer.storage != Storage::Input && !buffer.overwrites) continue;
+            const auto range = range_of(buffer.dtype);
+            contents_[id] = {range, arithmetic_of(buffer.dtype) == kFloat || (range && range->is_small())};
+        }
+        for (const auto& step : program.steps) results_.push_back(follow(step));
+    }
+
+    void rewrite() {
+        // A buffer may be read between its writers, so one pass backwards need not be enough.
+        for (std::size_t known = SIZE_MAX;
+             std::exchange(known, wanted_exactly_.size()) != wanted_exactly_.size();) {
+            for (auto position = program_.steps.size(); position-- > 0;) note_needs(position);
+        }
+        for (std::size_t position = 0; position < program_.steps.size(); ++position) {
+            auto& step = program_.steps[position];
+            auto& buffer = program_.buffers[step.store.buffer];
+            if (buffer.storage == Storage::Temporary &&
+                (contents_[step.store.buffer]->is_unchanged || !wanted_exactly_.contains(step.store.buffer)))
+                buffer.dtype = kFloat;
+            if (!is_carried(position)) continue;
+            step.value = *results_[position].nearest;
+            step.store = in_float32(step.store);
+        }
+    }
+
+private:
+    Carried loaded(const Access& load, const Extents& extents) const {
+        Carried result{load.counts() ? Known{positions_of(load, extents)}
+                                     : contents_[load.buffer].value_or(Known{})};
+        result.range = held_in(load.type, result.range);
+        result.nearest = Expr(in_float32(load));
+        // Vectors count on from their first lane, in float32.
+        const bool moves = std::ranges::any_of(load.strides, [](const Size& stride) { return stride != 0; });
+        if (load.counts() && moves && !result.is_small()) result.nearest.reset();
+        return result;
+    }
+
+    Carried carried(const Expr& value, const Extents& extents) const {
+        std::unordered_map<const void*, Carried> seen;
+        return fold(value, seen, [&](const Expr& term, const std::vector<Carried>& x) {
+            Carried result;
+            if (term.op() == Op::Load) {
+                result = loaded(term.access(), extents);
+            } else {
+                std::vector<KnownRange> ranges;
+                ranges.reserve(x.size());
+                for (const auto& operand : x) ranges.push_back(operand.range);
+                const auto unwrapped = unwrapped_range(term, ranges);
+                result.range = held_in(term.type(), unwrapped);
+                if (term.op() == Op::Constant) {
+                    result.nearest = term.as(kFloat);
+                    result.is_unchanged = !std::islessgreater(result.nearest->constant(), term.constant());
+                } else if (std::ranges::all_of(
+                               x, [](const Carried& each) { return each.nearest.has_value(); })) {
+                    find_nearest(result, term, x, unwrapped);
+                }
+            }
+            result.is_unchanged |= term.type() == kFloat || (result.range && result.range->is_small());
+            return result;
+        });
+    }
+
+    /// What `step` stores, which joins what is known of its buffer.
+    Carried follow(const Step& step) {
+        const auto type = step.value.type();
+        auto& contents = contents_[step.store.buffer];
+        auto result = carried(step.value, step.extents);
+        const auto accumulate = [&](const KnownRange& unwrapped) {
+            const bool stays_small = unwrapped && unwrapped->is_small() && unwrapped->fits(type);
+            result.range = held_in(type, unwrapped);
+            result.is_unchanged = type == kFloat || (result.range && result.range->is_small());
+            if (type != kFloat && !stays_small) result.nearest.reset();
+        };
+        if (const auto addend = addend_of(step)) {
+            const auto added =
+                reduced_range(Reduction::Sum, carried(*addend, step.extents).range, step.terms());
+            accumulate(unwrapped_range(step.value, {contents->range, added}));
+        } else if (step.kind == StepKind::Scatter) {
+            if (step.value.op() == Op::Multiply && step.value.reads(step.store.buffer))
+                accumulate(std::nullopt);
+        } else if (!step.is_map() && step.reduction <= Reduction::Product) {
+            accumulate(reduced_range(step.reduction, result.range, step.terms()));
+        }
+        contents = contents ? Known{hull(contents->range, result.range),
+                                    contents->is_unchanged && result.is_unchanged}
+                            : Known(result);
+        return result;
+    }
+
+    bool is_carried(std::size_t position) const {
+        const auto& result = results_[position];
+        return result.nearest &&
+               (result.is_unchanged || !wanted_exactly_.contains(program_.steps[position].store.buffer));
+    }
+
+    void note_needs(std::size_t position) {
+        const auto& step = program_.steps[position];
+        for (const auto& access : step.accesses()) {
+            for (const auto& lookup : access.lookups) {
+                if (lookup.extent.upper_bound() >= kWholeNumbersInFloat32)
+                    wanted_exactly_.insert(lookup.index.buffer);
+            }
+        }
+        if (is_carried(position)) return;
+        for (const auto& load : loads_of(step.value)) wanted_exactly_.insert(load.buffer);
+    }
+
+    Program& program_;
+    std::vector<std::optional<Known>> contents_;  ///< of each buffer, once it has any
+    std::vector<Carried> results_;                ///< of each step
+    std::set<BufferId> wanted_exactly_;           ///< the nearest float32 would not do for some reader
+};
+
+}  // namespace
+
+void carry_in_float32(Program& program) { Carrier(program).rewrite(); }
+
+void leave_rounding_to_stores(Program& program) {
+    for (auto& step : program.steps) {
+        const auto type = program.buffers[step.store.buffer].dtype;
+        const auto reads_it = [&](const Step& other) { return other.reads(step.store.buffer); };
+        if (has_sixteen_bit_floats(type) && step.is_map() &&
+            step.value.op() == (type == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16) &&
+            std::ranges::none_of(program.steps, reads_it))
+            step.value = Expr(step.value.operands().front());
+    }
+}
+
+}  // namespace evokernel::compiler

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cuda_fp16.h>
+
+INLINE float round_to_float16(float x) { return static_cast<float>(static_cast<__half>(x)); }
