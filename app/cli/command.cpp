@@ -132,7 +132,8 @@ Command& Command::model_flags() {
     repeated("--hide", "NAME", options.passed.hidden,
              "Have the task go without a file or variable that it asks for");
     const auto set_type = [&options](const std::string& name) { options.dtype = parse_name<DType>(name); };
-    return choice("--dtype", {"float32", "float16", "bfloat16"}, set_type, "Convert floating-point tensors")
+    return choice("--dtype", {"float64", "float32", "float16", "bfloat16"}, set_type,
+                  "Convert floating-point tensors")
         .flag("--eval", options.eval, "Put the model in evaluation mode");
 }
 

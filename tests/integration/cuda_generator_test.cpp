@@ -44,6 +44,13 @@ Problem products_problem(DType type) {
         {.target = "cpu", .dtype = type});
 }
 
+Problem types_problem() {
+    return lab().load(
+        task_text("x, i: x.half().float() % 3, x.bfloat16().float().round(), x.double().exp().cumsum(1), "
+                  "(i * 50021 >> 3) // 7, (x * 9).to(torch.uint8) ** 3, x[i]",
+                  "torch.randn(4, 600), torch.randint(4, (9,))"));
+}
+
 Problem varying_problem() {
     TaskOptions options{.target = "cpu"};
     add_varying("tokens=1,37,200", options.varying);
@@ -148,8 +155,8 @@ TEST_F(Nvcc, CompilesEverySampleAndForm) {
         for (const auto& schedule : {Schedule{}, tuned})
             sources.push_back(cuda_source_for(problem, schedule));
     }
-    for (const auto& problem : {rows_problem(), varying_problem(), products_problem(DType::Float16),
-                                products_problem(DType::BFloat16)})
+    for (const auto& problem : {rows_problem(), types_problem(), varying_problem(),
+                                products_problem(DType::Float16), products_problem(DType::BFloat16)})
         sources.push_back(cuda_source_for(problem, tuned));
     const auto ptx = compile(sources);
     for (const auto* instruction : {"ld.global.nc.v4", "st.global.v4", "ld.shared.v4", "shfl.sync.bfly",

@@ -150,7 +150,7 @@ private:
     QComboBox* target_ = make_choice("target", qt(target_names()), qt(session_.target()));
     QLineEdit* chip_ = make_line("chip", "Chip: 910B2");
     QComboBox* fit_ = make_choice("fit", QStringList{"the target's default"} + qt(names_of<Fit>()));
-    QComboBox* dtype_ = make_choice("dtype", {"the task's own", "float32", "float16", "bfloat16"});
+    QComboBox* dtype_ = make_choice("dtype", {"the task's own", "float32", "float16", "bfloat16", "float64"});
     QCheckBox* eval_ = new QCheckBox("&Evaluation mode");
     QLineEdit* set_ = make_line("sizes", "Optional; such as rows=1024, columns=512");
     QLineEdit* vary_ = make_line("varying", "Optional; such as tokens=1,128,8192; batch=1,8");

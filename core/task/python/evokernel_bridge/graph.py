@@ -12,7 +12,14 @@ from .symbols import SYMBOLIC, Symbols
 from .varying import Variation
 
 # Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
-_KEPT_WHOLE = ("scaled_dot_product_attention", "mish", "instance_norm", "unfold", "diagonal", "select_scatter")
+_KEPT_WHOLE = (
+    "scaled_dot_product_attention",
+    "mish",
+    "instance_norm",
+    "unfold",
+    "diagonal",
+    "select_scatter",
+)
 _LONGEST_LITERAL = 64
 _CASTS = ("aten::to", "aten::_to_copy", "aten::type_as", "aten::copy", "aten::copy_")
 
