@@ -90,24 +90,30 @@ ExitStatus refuse(const Arguments& arguments, const std::string& message) {
     return ExitStatus::Negative;
 }
 
+Json figures_of(const ExportedKernel& kernel) {
+    const auto& latency = kernel.attempt.verdict.latency;
+    const auto speedup = kernel.baseline ? kernel.baseline->speedup() : std::nullopt;
+    return {{"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
+            {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
+            {"device", or_null(latency.has_value(), [&] { return latency->device; })},
+            {"speedup", or_null(speedup.has_value(), [&] { return *speedup; })},
+            {"kernel_speedup",
+             or_null(kernel.baseline.has_value(), [&] { return kernel.baseline->kernel_speedup(); })}};
+}
+
 void print_export(const Arguments& arguments, const Exported& exported) {
     if (!arguments.json) return print_line(exported.summary());
     const auto& kernel = exported.kernel;
-    const auto& verdict = kernel.attempt.verdict;
-    const auto& latency = verdict.latency;
-    print_json({{"commit", kernel.attempt.commit},
-                {"target", kernel.problem.target},
-                {"check", name_of(verdict.settings.check)},
-                {"sizes", kernel.problem.sizes},
-                {"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
-                {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
-                {"device", or_null(latency.has_value(), [&] { return latency->device; })},
-                {"speedup", or_null(kernel.baseline && kernel.baseline->speedup(),
-                                    [&] { return *kernel.baseline->speedup(); })},
-                {"kernel_speedup",
-                 or_null(kernel.baseline.has_value(), [&] { return kernel.baseline->kernel_speedup(); })},
-                {"notes", kernel.notes},
-                {"files", exported.files}});
+    auto object = figures_of(kernel);
+    object.update({{"commit", kernel.attempt.commit},
+                   {"target", kernel.problem.target},
+                   {"check", name_of(kernel.attempt.verdict.settings.check)},
+                   {"sizes", kernel.problem.sizes},
+                   {"evaluation",
+                    or_null(!kernel.evaluation.empty(), [&] { return figures_of(kernel.evaluation[0]); })},
+                   {"notes", kernel.notes},
+                   {"files", exported.files}});
+    print_json(object);
 }
 
 ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
@@ -133,8 +139,9 @@ ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
             arguments.attempt.empty() ? std::nullopt : change_since(arguments, record.problem))
         throw InputError("attempt {} belongs to another task: {}", attempt->short_commit(), *change);
 
-    if (is_patch) return export_as_patch(arguments, record, arguments.attempt.empty() ? nullptr : attempt);
     try {
+        if (is_patch)
+            return export_as_patch(arguments, record, arguments.attempt.empty() ? nullptr : attempt, options);
         Progress progress;
         const auto exported = export_attempt(
             record, *attempt, options, [&](auto activity) { progress.set_activity(activity); },

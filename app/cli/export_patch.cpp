@@ -2,7 +2,6 @@
 
 #include "app/cli/output.h"
 #include "core/domain/imported.h"
-#include "core/engine/delivery.h"
 #include "core/export/patch.h"
 
 namespace evokernel::cli {
@@ -19,7 +18,8 @@ const Attempt* fastest_like(const Attempt& imported, const ProblemRecord& record
 
 }  // namespace
 
-ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen) {
+ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen,
+                           ExportOptions options) {
     const auto check = chosen != nullptr ? chosen->verdict.settings : CheckSettings{};
     const auto* imported = latest_import(record.under(check));
     if (imported == nullptr) {
@@ -36,17 +36,21 @@ ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& reco
         Progress().note(message);
         return ExitStatus::Negative;
     }
-    auto patch = export_patch(*imported, *attempt, arguments.output);
-    if (was_shrunk(record.problem, {})) {
-        patch.warnings.push_back(
-            fmt::format("it was verified only at {}; verify the patched code with --fit none",
-                        record.problem.describe_sizes()));
-    }
+    options.wants_speedup = false;
+    Progress progress;
+    const auto kernel = prepare_export(
+        record, *attempt, options, [&](auto activity) { progress.set_activity(activity); }, arguments.stop);
+    progress.set_activity("");
+    // The patch compares it with the imported kernel at the sizes that both were timed at.
+    auto patched = *attempt;
+    patched.candidate = kernel.attempt.candidate;
+    const auto patch = export_patch(*imported, patched, arguments.output);
     for (const auto& warning : patch.warnings) Progress().note("Warning: " + warning);
     if (arguments.json) {
         print_json({{"commit", attempt->commit},
                     {"check", name_of(check.check)},
-                    {"sizes", record.problem.sizes},
+                    {"sizes", kernel.problem.sizes},
+                    {"notes", kernel.notes},
                     {"files", std::vector{patch.file}},
                     {"apply_in", patch.root},
                     {"changes", patch.paths},
@@ -55,6 +59,7 @@ ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& reco
         print_line(fmt::format("Exported {} of {} as a patch of:\n  {}\nTo apply it, in {}:\n  git apply {}",
                                attempt->short_commit(), record.problem.label(), join(patch.paths, "\n  "),
                                patch.root.string(), fs::weakly_canonical(patch.file).string()));
+        for (const auto& note : kernel.notes) print_line("Note: " + note);
     }
     return ExitStatus::Done;
 }

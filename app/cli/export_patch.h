@@ -1,14 +1,15 @@
 #pragma once
 
 #include "app/cli/arguments.h"
-#include "core/engine/problem_record.h"
+#include "core/engine/delivery.h"
 
 namespace evokernel::cli {
 
 constexpr auto kPatchForm = "patch";
 
 /// `export --as patch`: from the user's own kernel in `record` to `chosen`, or else to the fastest of its
-/// kind.
-ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen);
+/// kind. Throws FailedOnExport.
+ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen,
+                           ExportOptions options);
 
 }  // namespace evokernel::cli

@@ -1,6 +1,8 @@
 #include "core/engine/delivery.h"
 
 #include "core/compiler/compiler.h"
+#include "core/engine/torch_export.h"
+#include "core/export/folder.h"
 #include "core/export/forms.h"
 #include "core/export/project/conversion.h"
 #include "core/export/project/six_string_text.h"
@@ -48,10 +50,14 @@ public:
         kernel_.notes.push_back(
             fmt::format("it was found at {}; {} for this export, and verified", found_at, deed));
         kernel_.baseline.reset();
+    }
+
+    void compare_with_pytorch() {
         const auto& verdict = kernel_.attempt.verdict;
         if (verdict.latency->kind != LatencyKind::Measured) return;
         progress_("timing against PyTorch eager");
-        kernel_.baseline = verifier_.compare_with_pytorch(kernel_.problem, source, verdict.settings, false);
+        kernel_.baseline = verifier_.compare_with_pytorch(kernel_.problem, kernel_.attempt.candidate.source,
+                                                          verdict.settings, false);
         kernel_.baseline->commit = kernel_.attempt.commit;
     }
 
@@ -136,6 +142,7 @@ ExportedKernel prepare_export(const ProblemRecord& record, const Attempt& attemp
 
     Finishing finishing(kernel, options.allow_no_sandbox, progress, stop);
     if (restores) finishing.restore_sizes(options.kept);
+    if (restores && options.wants_speedup) finishing.compare_with_pytorch();
     if (options.form == ExportForm::AscendProject) finishing.make_project();
     return kernel;
 }
@@ -143,10 +150,17 @@ ExportedKernel prepare_export(const ProblemRecord& record, const Attempt& attemp
 Exported export_attempt(const ProblemRecord& record, const Attempt& attempt, const ExportOptions& options,
                         const ExportProgress& progress, const std::stop_token& stop) {
     auto kernel = prepare_export(record, attempt, options, progress, stop);
-    auto files = options.form == ExportForm::Torch    ? torch_files(kernel, options.falls_back)
+    auto files = options.form == ExportForm::Torch ? checked_package(kernel, record, options, progress, stop)
                  : options.form == ExportForm::Source ? source_files(kernel)
                                                       : project_files(kernel);
-    return {std::move(kernel), options.folder, write_export(std::move(files), options.folder)};
+    auto [written, set_aside] = write_export(std::move(files), options.folder);
+    if (!set_aside.empty()) {
+        kernel.notes.push_back(
+            fmt::format("the folder held an export that kept no record of its files, so in case you changed "
+                        "any, they are now in {}",
+                        set_aside.string()));
+    }
+    return {std::move(kernel), options.folder, std::move(written)};
 }
 
 }  // namespace evokernel

@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "core/base/error.h"
+#include "core/base/files.h"
 #include "core/domain/shrinking.h"
 #include "core/engine/problem_record.h"
 #include "core/export/export.h"
@@ -17,6 +18,7 @@ struct ExportOptions {
     Sizes kept;              ///< sizes that stay as they are, besides those that the user set for the run
     bool falls_back = true;  ///< whether `ModelNew` hands other inputs to the original, or raises an error
     bool allow_no_sandbox = false;
+    bool wants_speedup = true;  ///< at the written sizes, if it was found at others
 };
 
 struct Exported {

@@ -125,7 +125,8 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) {
     if (best == nullptr || best->verdict.latency->kind != LatencyKind::Measured) return;
     const auto& last = record.baseline;
     if (last && last->commit == best->commit && last->is_complete &&
-        covers(*last, baselines_[record.problem.id]) && last->device == hardware_for(record.problem).name)
+        (last->module_us || !last->module_note.empty()) && covers(*last, baselines_[record.problem.id]) &&
+        last->device == hardware_for(record.problem).name)
         return;
     report(record.problem,
            compile ? "timing against PyTorch eager and torch.compile" : "timing against PyTorch eager");

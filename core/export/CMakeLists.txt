@@ -1,1 +1,1 @@
-evokernel_library(export PUBLIC evokernel::target PRIVATE PkgConfig::GIT2)
+evokernel_library(export PUBLIC evokernel::package PRIVATE PkgConfig::GIT2)

@@ -1,34 +1,21 @@
 #include "core/export/export.h"
 
-#include <nlohmann/json.hpp>
-
-#include <set>
-
-#include "core/domain/json.h"
 #include "core/domain/project_text.h"
 #include "core/domain/verdict_text.h"
-#include "core/export/manifest.h"
+#include "core/package/manifest.h"
 #include "core/target/target.h"
 
 namespace evokernel {
 namespace {
 
-/// What earlier exports have put in `folder`.
-std::set<std::string> exported_before(const fs::path& folder, const ExportFiles& files) {
-    if (!fs::is_regular_file(folder / kManifestFile)) return {};
-    const auto manifest = Json::parse(read_file(folder / kManifestFile), nullptr, false);
-    if (!manifest.contains("commit")) return {};
-    std::set<std::string> names{kManifestFile};
-    for (const auto& name : manifest.value("files", Json::array())) {
-        if (name.is_string()) names.insert(name.get<std::string>());
-    }
-    if (manifest.contains("files")) return names;
-    for (const auto& [name, text] : files) {  // the first release kept no list
-        if (name.starts_with("kernel.") || name.starts_with("original/") || name == "task.h" ||
-            name == "model_new.py")
-            names.insert(name);
-    }
-    return names;
+std::string describe_evaluation(const ExportedKernel& kernel) {
+    if (evaluation_folder(kernel).empty()) return "the same kernel";
+    const auto& evaluation = kernel.evaluation.front();
+    const auto& verdict = evaluation.attempt.verdict;
+    return fmt::format("a second kernel{}; {}; {}{}",
+                       evaluation.attempt.candidate.schedule ? ", by the built-in generator" : "",
+                       verdict.correctness.message, describe_result(verdict),
+                       evaluation.baseline ? "; " + describe_baseline(*evaluation.baseline) : "");
 }
 
 }  // namespace
@@ -68,34 +55,9 @@ std::vector<std::string> provenance(const ExportedKernel& kernel) {
     if (verdict.latency)
         lines.push_back(fmt::format("Latency: {} on {}", describe_result(verdict), verdict.latency->device));
     if (kernel.baseline) lines.push_back("Speed-up: " + describe_baseline(*kernel.baseline));
+    if (!kernel.evaluation.empty()) lines.push_back("For evaluation: " + describe_evaluation(kernel));
     for (const auto& note : kernel.notes) lines.push_back("Note: " + note);
     return lines;
-}
-
-std::vector<fs::path> write_export(ExportFiles files, const fs::path& folder) {
-    if (fs::exists(folder) && !fs::is_directory(folder))
-        throw InputError("{} is not a folder", folder.string());
-    auto ours = exported_before(folder, files);
-    for (const auto& [name, text] : files) {
-        // A workspace may come from anyone.
-        if (name.starts_with('/') || contains("/" + name + "/", "/../"))
-            throw InputError("the export has a file outside its folder: {}", name);
-        const auto file = folder / name;
-        const bool is_same = fs::is_regular_file(file) && read_file(file) == text;
-        if (fs::exists(file) && !is_same && !ours.contains(name))
-            throw InputError("the export would replace {}, which no export wrote; choose another folder",
-                             file.string());
-        ours.insert(name);
-    }
-    if (files.contains(kManifestFile)) {
-        auto manifest = Json::parse(files[kManifestFile]);
-        manifest["files"] = ours;
-        files[kManifestFile] = dump(manifest, 2) + "\n";
-    }
-    std::vector<fs::path> written;
-    written.reserve(files.size());
-    for (const auto& [name, text] : files) write_file(written.emplace_back(folder / name), text);
-    return written;
 }
 
 }  // namespace evokernel

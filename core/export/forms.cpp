@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
 #include "core/export/blanks.h"
-#include "core/export/manifest.h"
 #include "core/export/project/six_string_text.h"
+#include "core/package/manifest.h"
+#include "core/package/package.h"
 #include "core/target/project/layout.h"
 #include "core/target/project/names.h"
 #include "core/target/target.h"
-#include "core/target/task_header.h"
 #include "core/target/tokens.h"
 
 namespace evokernel {
@@ -38,54 +40,70 @@ std::string byte_counts(const std::vector<TensorSpec>& tensors) {
 Blanks common_blanks(const ExportedKernel& kernel) {
     const auto& problem = kernel.problem;
     return {{"package", package_name(problem)},
+            {"short_name", short_name(problem)},
             {"provenance", "- " + join(provenance(kernel), "\n- ")},
             {"signature", signature_rows(problem)},
             {"compiler", destination_of(problem).compiler},
             {"kernel_file", find_target(problem.target).candidate_file()}};
 }
 
-ExportFiles kernel_files(const ExportedKernel& kernel, const Json& description) {
-    return {{find_target(kernel.problem.target).candidate_file(), kernel.attempt.candidate.source},
-            {"task.h", task_header(kernel.problem)},
-            {kManifestFile, dump(description, 2) + "\n"}};
+/// What the original needs that the package does not hold, as a paragraph.
+std::string outside_needs(const TaskSource& task) {
+    std::set<std::string> needs;
+    for (const auto& file : task.files) {
+        for (const auto& name : file.names) {
+            if (name.starts_with('/') || name.starts_with("~/")) needs.insert("the file `" + name + "`");
+        }
+    }
+    for (const auto& [path, hash] : task.needs.value_or(TaskNeeds()).libraries) {
+        needs.insert(path.starts_with('/')
+                         ? "the file `" + path + "`"
+                         : "the library `" + path.substr(0, path.find_first_of("/.")) + "`");
+    }
+    return needs.empty() ? "" : fmt::format("\nThe original model also needs {}.\n", fmt::join(needs, ", "));
 }
 
-/// The task's own Python. What it makes on a named device goes to the kernel's.
-ExportFiles original_files(const Problem& problem) {
-    auto sources = problem.runnable.modules;
-    sources["evokernel_task.py"] = problem.runnable.text;
-    const auto device = fmt::format("'{}'", destination_of(problem).device_type);
-    ExportFiles files;
-    for (const auto& [path, text] : sources)
-        files["original/" + path] = replace_all(text, "'cpu'", device) + "\n";
-    return files;
+/// Gives the kernel's two functions and its constants names that no other kernel has.
+void give_own_names(const std::string& name, const std::string& kernel_file, ExportFiles& files) {
+    auto& header = files.at("task.h");
+    header = replace_all(header, "namespace task {",
+                         fmt::format("#pragma redefine_extname run {0}_run\n"
+                                     "#pragma redefine_extname workspace_bytes {0}_workspace_bytes\n\n"
+                                     "namespace task::inline {0} {{",
+                                     name));
+    auto& source = files.at(kernel_file);
+    if (!contains(source, "#include \"task.h\"")) source.insert(0, "#include \"task.h\"\n");
+}
+
+/// Lines of example.cpp.
+std::string shared_memory(const Problem& problem) {
+    std::string lines;
+    for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
+        if (const auto input = problem.input_under(problem.outputs[i]))
+            lines += fmt::format("    outputs[{}] = in[{}];  // a changed buffer\n", i, *input);
+    }
+    return lines;
 }
 
 }  // namespace
 
-ExportFiles torch_files(const ExportedKernel& kernel, bool falls_back) {
+ExportFiles torch_files(const ExportedKernel& kernel, const std::string& study, bool falls_back) {
     const auto& problem = kernel.problem;
-    auto description = manifest(kernel, ExportForm::Torch);
-    description["fallback"] = falls_back;
-    auto files = kernel_files(kernel, description);
-    for (const std::string folder : {"", "runtime/"}) {
-        for (const auto& file : paths::resources_in("export/package/" + folder)) {
-            if (file.extension() == ".py") files[folder + file.filename().string()] = read_text_file(file);
-        }
+    auto files = package_files(kernel, destination_of(problem).device_type, falls_back);
+    const bool uses_numpy = std::ranges::any_of(files, [](const auto& file) {
+        return file.first.starts_with("original/") && contains(file.second, "numpy");
+    });
+    files[kStudyFile] = study;
+    for (const auto& file : paths::resources_in("export/package")) {
+        if (file.extension() == ".py") files[file.filename().string()] = read_text_file(file);
     }
-    auto& results = files.at("runtime/results.py");
-    results = replace_all(results, "tuple(results)  # FORM", problem.result_form);
-
-    auto originals = original_files(problem);
-    const bool uses_numpy =
-        std::ranges::any_of(originals, [](const auto& file) { return contains(file.second, "numpy"); });
-    files.merge(originals);
-
     auto blanks = common_blanks(kernel);
-    blanks["identity"] = description.at("identity");
+    blanks["identity"] = kernel_identity(kernel.attempt.candidate.source, files.at("task.h"));
     blanks["dependencies"] = uses_numpy ? R"("torch>=2.4", "numpy")" : R"("torch>=2.4")";
     blanks["tensors"] = join(identifiers_of(problem.inputs), ", ");
+    blanks["needs"] = outside_needs(problem.task);
     files["pyproject.toml"] = fill_blanks("templates/pyproject.toml", blanks);
+    files["short_name/__init__.py"] = fill_blanks("templates/short_name.py", blanks);
     files["README.md"] = fill_blanks("templates/torch.md", blanks);
     return files;
 }
@@ -93,7 +111,8 @@ ExportFiles torch_files(const ExportedKernel& kernel, bool falls_back) {
 ExportFiles source_files(const ExportedKernel& kernel) {
     const auto& problem = kernel.problem;
     const auto& source = kernel.attempt.candidate.source;
-    auto files = kernel_files(kernel, manifest(kernel, ExportForm::Source));
+    auto files = kernel_files(kernel);
+    files[kManifestFile] = dump(manifest(kernel, ExportForm::Source), 2) + "\n";
     if (split_files(source)) return files;  // a project has no `run` for an example to call
 
     std::vector<std::string> names;
@@ -103,20 +122,27 @@ ExportFiles source_files(const ExportedKernel& kernel) {
         greatest.push_back(std::to_string(size.values.back()));
     }
     const auto destination = destination_of(problem);
+    const auto name = library_name(kernel);
     const bool has_workspace = std::ranges::count(tokenise(source), "workspace_bytes", &Token::text) > 0;
     auto blanks = common_blanks(kernel);
-    blanks.insert({{"varying", names.empty() ? "none does" : join(names, ", ")},
-                   {"sizes", join(greatest, ", ")},
-                   {"input_bytes", byte_counts(problem.inputs)},
-                   {"output_bytes", byte_counts(problem.outputs)},
-                   {"flags", join(destination.flags, " ")},
-                   {"workspace_bytes", has_workspace ? "size_t workspace_bytes(const int64_t* sizes);"
-                                                     : "static inline size_t workspace_bytes(const int64_t* "
-                                                       "sizes) {\n    (void)sizes;\n    return 0;\n}"}});
+    blanks.insert(
+        {{"varying", names.empty() ? "none does" : join(names, ", ")},
+         {"sizes", join(greatest, ", ")},
+         {"input_bytes", byte_counts(problem.inputs)},
+         {"output_bytes", byte_counts(problem.outputs)},
+         {"flags", join(destination.flags, " ")},
+         {"shared_memory", shared_memory(problem)},
+         {"library_name", name},
+         {"workspace_bytes",
+          fmt::format(fmt::runtime(has_workspace ? "size_t {}_workspace_bytes(const int64_t* sizes);"
+                                                 : "static inline size_t {}_workspace_bytes(const int64_t* "
+                                                   "sizes) {{\n    (void)sizes;\n    return 0;\n}}"),
+                      name)}});
+    give_own_names(name, blanks.at("kernel_file"), files);
     blanks["device"] = fill_blanks("templates/device-" + destination.device_type + ".cpp", blanks);
     blanks["library"] = fill_blanks("templates/build-" + destination.device_type + ".cmake", blanks);
-    for (const std::string name : {"kernel.h", "example.cpp", "CMakeLists.txt"})
-        files[name] = fill_blanks("templates/" + name, blanks);
+    for (const std::string file : {"kernel.h", "kernel.map", "example.cpp", "CMakeLists.txt"})
+        files[file] = fill_blanks("templates/" + file, blanks);
     files["README.md"] = fill_blanks("templates/source.md", blanks);
     return files;
 }

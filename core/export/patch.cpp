@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/base/encoding.h"
+#include "core/base/own_files.h"
 #include "core/domain/project_text.h"
 #include "core/domain/verdict_text.h"
 #include "core/target/project/reading.h"
@@ -136,7 +137,7 @@ WrittenPatch export_patch(const Attempt& imported, const Attempt& attempt, const
     if (written.paths.empty())
         throw InputError("attempt {} is the imported kernel, so there is nothing to patch",
                          attempt.short_commit());
-    write_file(written.file, text);
+    write_own_file(written.file, text);
     return written;
 }
 

@@ -166,7 +166,8 @@ void Bridge::Conversation::finish() {
 const std::string& bridge_version() {
     static const std::string version = [] {
         const fs::directory_iterator entries(paths::shared("python") / "evokernel_bridge");
-        std::string code;
+        const auto runtime = paths::shared("python") / "evokernel_runtime";
+        auto code = read_file(runtime / "quiet.py") + read_file(runtime / "sizes.py");
         for (const auto& file : std::set<fs::path>(begin(entries), end(entries))) {
             if (file.extension() == ".py") code += read_file(file);
         }

@@ -1,6 +1,8 @@
 #include "core/base/hash.h"
+#include "core/domain/project_text.h"
 #include "core/domain/varying.h"
 #include "core/verify/on_device.h"
+#include "core/verify/packaged.h"
 #include "core/verify/timing.h"
 #include "core/verify/verifier.h"
 
@@ -11,10 +13,15 @@ constexpr std::size_t kCalls = 60;
 constexpr Seconds kEffort{6};
 constexpr Seconds kEarlyEffort{1};
 
-/// Fills in the times of `baseline`, whose `others` are named already.
-void time_side_by_side(const Contender& kernel, const PyTorchTimer& timer, Baseline& baseline) {
+/// Fills in the times of `baseline`, whose `others` are named already. `module` may be empty.
+void time_side_by_side(const Contender& kernel, const Contender& module, const PyTorchTimer& timer,
+                       Baseline& baseline) {
     std::vector contenders{kernel};
     std::vector results{&baseline.kernel_us};
+    if (module) {
+        contenders.push_back(module);
+        results.push_back(&baseline.module_us.emplace());
+    }
     std::vector<double> page_faults;
     const auto enter = [&](const std::string& model, double& result) {
         results.push_back(&result);
@@ -40,22 +47,19 @@ void time_side_by_side(const Contender& kernel, const PyTorchTimer& timer, Basel
     baseline.page_faults = estimate(page_faults).median;
 }
 
-std::optional<TorchDevice> torch_device(const Sandbox& sandbox, const Problem& problem) {
-    auto card = card_for(sandbox, problem);
-    if (!card) return std::nullopt;
-    if (card->hardware.dialect != Dialect::Cuda) return TorchDevice{"npu", card->flush_bytes, card->grant};
-    // PyTorch brings its own CUDA libraries, which the toolkit's would displace.
-    std::erase_if(card->grant.environment,
-                  [](const auto& variable) { return variable.starts_with("LD_LIBRARY_PATH="); });
-    return TorchDevice{"cuda", card->flush_bytes, card->grant};
-}
-
 /// A baseline that is missing at any size has no mean.
 Baseline mean_over(std::vector<Baseline> by_size) {
     auto mean = by_size.back();
     mean.sizes.clear();
     mean.kernel_us = geometric_mean(by_size, &Baseline::kernel_us);
     mean.eager_us = geometric_mean(by_size, &Baseline::eager_us);
+    if (const auto untimed = std::ranges::find(by_size, std::optional<double>(), &Baseline::module_us);
+        untimed != by_size.end()) {
+        mean.module_us.reset();
+        mean.module_note = untimed->module_note;
+    } else {
+        mean.module_us = geometric_mean(by_size, [](const Baseline& at) { return *at.module_us; });
+    }
     mean.compiled_us = geometric_mean(by_size, [](const Baseline& at) { return at.compiled_us.value_or(1); });
     for (const auto& at : by_size) {
         if (at.compiled_us) continue;
@@ -78,6 +82,18 @@ Baseline mean_over(std::vector<Baseline> by_size) {
     return mean;
 }
 
+/// What `ModelNew` needs in order to be timed, or why it cannot be.
+tl::expected<Packaged::Study, std::string> study_for_timing(Packaged& packaged,
+                                                            const ExportedKernel& kernel) {
+    if (kernel.attempt.candidate.source.starts_with(kFileMarker))
+        return tl::unexpected(std::string("an operator project is called through a binding of its own"));
+    auto study = packaged.study(kernel);
+    if (study && !study->kernels.front().obstacle.empty())
+        return tl::unexpected("it would hand every call to the original, which has " +
+                              study->kernels.front().obstacle);
+    return study;
+}
+
 }  // namespace
 
 std::string baseline_hash(const TaskSource& baseline) { return content_hash({baseline.name, baseline.text}); }
@@ -93,14 +109,27 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::strin
     Bench bench{sandbox_, stop_, problem};
     Verdict verdict{.settings = settings};
     Kernel kernel(bench, toolchain_, oracle_, source, verdict);
+    const ExportedKernel exported{problem, {.candidate = {source}, .verdict = verdict}};
+    Packaged packaged(sandbox_, stop_, problem);
+    const auto study = study_for_timing(packaged, exported);
     std::vector<Baseline> by_size;
     for (const auto& trials : listed_trials(problem, settings)) {
-        const auto contender = kernel_contender(bench, kernel.library_for(trials.call()), trials, false);
+        const auto library = kernel.library_for(trials.call());
+        const auto contender = kernel_contender(bench, library, trials, false);
         auto& baseline = by_size.emplace_back(blank);
         baseline.sizes = call_sizes(trials.call());
-        const auto time = [&](const PyTorchTimer& timer) { time_side_by_side(contender, timer, baseline); };
+        const auto time_with = [&](const PyTorchTimer& timer) {
+            const auto time = [&](const Contender& module) {
+                time_side_by_side(contender, module, timer, baseline);
+            };
+            const auto timed = study.and_then([&](const Packaged::Study& found) {
+                return packaged.with_timer(exported, found, library, trials.call(), time);
+            });
+            baseline.module_note = timed ? study->kernels.front().switched_off : timed.error();
+            if (!timed) time({});
+        };
         time_undisturbed(bench, [&] {
-            oracle_.with_timer(trials.call(), compile, others, time, torch_device(sandbox_, problem));
+            oracle_.with_timer(trials.call(), compile, others, time_with, torch_device(sandbox_, problem));
         });
     }
     return problem.varying.empty() ? by_size.front() : mean_over(std::move(by_size));

@@ -34,8 +34,9 @@ public:
     /// target.
     Verdict build(const Problem& problem, const std::string& source) const;
 
-    /// Times a feasible kernel side by side with PyTorch eager, with torch.compile if `compile`, and with
-    /// `others`, each of which defines a `ModelNew` and is named by its file's path.
+    /// Times a feasible kernel, bare and as its exported module, side by side with PyTorch eager, with
+    /// torch.compile if `compile`, and with `others`, each of which defines a `ModelNew` and is named by its
+    /// file's path.
     Baseline compare_with_pytorch(const Problem& problem, const std::string& source,
                                   const CheckSettings& settings, bool compile,
                                   const std::vector<TaskSource>& others = {});

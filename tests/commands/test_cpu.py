@@ -51,7 +51,8 @@ def test_the_speedup_is_against_the_faster_baseline(solved):
     result, baseline = solved.result, solved.result["baseline"]
     assert result["latency_kind"] == "measured"
     assert result["baseline_us"] == min(baseline["eager_us"], baseline["compiled_us"])
-    assert result["speedup"] == pytest.approx(result["baseline_us"] / result["best_us"])
+    assert result["speedup"] == pytest.approx(result["baseline_us"] / result["module_us"])
+    assert result["kernel_speedup"] == pytest.approx(result["baseline_us"] / result["best_us"])
     assert "vectorised" in baseline["compiled_note"]
 
 

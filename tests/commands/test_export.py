@@ -179,7 +179,30 @@ def test_it_replaces_only_what_an_export_wrote(shrunken, tmp_path):
     shrunken(*export, "source")
     shrunken(*export, "torch", "--no-fallback")
     assert json.loads((tmp_path / "kernel.json").read_text())["fallback"] is False
+    assert not (tmp_path / "example.cpp").exists()
     assert "Ascend C" in shrunken(*export, "ascend-project", status=2)["error"]
+
+
+def test_it_keeps_what_the_user_changed(shrunken, tmp_path):
+    export = ("export", shrunken.task, "-o", tmp_path, "--fit", "tiny", "--as", "source")
+    shrunken(*export)
+    for name in ("kernel.cpp", "README.md", "kernel.json"):
+        text = (tmp_path / name).read_text()
+        edited = written(tmp_path, name, text.replace("kernel", "my kernel", 1) + " ").read_text()
+        assert name in shrunken(*export, status=2)["error"] and (tmp_path / name).read_text() == edited
+        written(tmp_path, name, text)
+
+    # As release 0.1 left a folder, with no record of what its files held.
+    manifest = json.loads((tmp_path / "kernel.json").read_text())
+    del manifest["fingerprints"]
+    written(tmp_path, "kernel.json", json.dumps(manifest))
+    written(tmp_path, "example.cpp", "mine")
+    source = (tmp_path / "kernel.cpp").read_text()
+    written(tmp_path, "kernel.cpp", source + "// mine")
+    assert "kernel.cpp" in shrunken(*export, status=2)["error"]
+    written(tmp_path, "kernel.cpp", source)
+    assert "earlier-export" in shrunken(*export)["notes"][-1]
+    assert (tmp_path / "earlier-export/example.cpp").read_text() == "mine"
 
 
 def test_a_kernel_with_no_schedule_is_verified_again_as_it_is(evokernel, tmp_path):
@@ -196,6 +219,18 @@ def test_a_kernel_with_no_schedule_is_verified_again_as_it_is(evokernel, tmp_pat
     error = export(sizes[0], status=1)["error"]
     assert "written sizes" in error and "--fit" in error and not (tmp_path / "out").exists()
     assert export("task::in_x::count", status=0)["sizes"] == {"count": 2_000_000}
+
+
+def test_a_patch_is_verified_at_the_written_sizes(evokernel, tmp_path):
+    task, flags = written(tmp_path, "halve.py", HALVE), ("-t", "cpu", "--fit", "tiny")
+    (count,) = evokernel("inspect", task, *flags)["inputs"][0]["shape"]
+    mine = written(tmp_path, "mine.cpp", HALVE_KERNEL.replace("COUNT", "0"))
+    reply = "```cpp" + HALVE_KERNEL.replace("COUNT", str(count)) + "```"
+    written(tmp_path, "reply.py", f"import sys; sys.stdin.read(); print({reply!r})")
+    model = f"command:{sys.executable} {tmp_path / 'reply.py'}"
+    evokernel("run", task, *flags, "--from", mine, "--generator", model, "--budget", 2)
+    error = evokernel("export", task, "--as", "patch", "-o", tmp_path / "out", status=1)["error"]
+    assert "written sizes" in error and not (tmp_path / "out").exists()
 
 
 def assert_both_forms_verify(evokernel, task, folder):

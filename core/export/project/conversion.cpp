@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/base/hash.h"
 #include "core/base/letter_case.h"
 #include "core/domain/json.h"
 #include "core/export/blanks.h"
@@ -44,7 +45,14 @@ std::string operator_type(const Problem& problem) {
         if (word.size() > 1 && word[0] >= 'a')
             type.append(1, static_cast<char>(word[0] - 'a' + 'A')).append(word.substr(1));
     }
-    return (type.empty() ? "Fused" : type) + "Custom";
+    const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+    if (type.empty() || !std::ranges::all_of(problem.task.name, is_ascii)) {
+        // Letters that stand for what the name has lost, so that two such operators can be installed.
+        type += "Fused";
+        for (int shift = 0; shift < 24; shift += 4)
+            type += static_cast<char>('a' + (stable_hash(problem.task.name) >> shift) % 16);
+    }
+    return type + "Custom";
 }
 
 /// Under names that are identifiers, and that differ in upper case too.
@@ -219,6 +227,10 @@ private:
     std::string binding() const {
         const auto name = [](const TensorSpec& tensor) { return tensor.name; };
         const auto allocation = [&](const TensorSpec& tensor) {
+            if (tensor.role == TensorRole::ChangedBuffer) {
+                const auto input = problem_.input_under(problem_.outputs.at(&tensor - outputs_.data()));
+                return fmt::format("    at::Tensor {} = {};\n", tensor.name, inputs_.at(*input).name);
+            }
             return fmt::format(
                 "    at::Tensor {} = at::empty(std::vector<int64_t>{}, {}.options().dtype(at::{}));\n",
                 tensor.name, braced(tensor), inputs_.front().name, names_for(tensor.dtype).torch);
@@ -240,6 +252,12 @@ private:
         }
         std::string changes;
         for (std::size_t i = 0; i < problem_.outputs.size(); ++i) {
+            if (const auto input = problem_.input_under(problem_.outputs[i])) {
+                changes += fmt::format(
+                    "        if not tensors[{0}].is_contiguous():\n            "
+                    "tensors[{0}].copy_(results[{1}])\n",
+                    *input, i);
+            }
             if (problem_.outputs[i].role != TensorRole::ChangedArgument) continue;
             const auto argument =
                 std::ranges::find(problem_.inputs, problem_.outputs[i].name, &TensorSpec::name);

@@ -17,22 +17,20 @@ def _load_runtime() -> Any:
     name = f"evokernel_export_{identity.hexdigest()[:12]}"
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, folder / "runtime" / "__init__.py")
-        assert spec and spec.loader
+        assert spec
         sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
+    for part in ("model", "bare_operator"):
+        importlib.import_module(f"{name}.{part}")
     return sys.modules[name]
 
 
 runtime = _load_runtime()
-Model, get_inputs, get_init_inputs = runtime.Model, runtime.get_inputs, runtime.get_init_inputs
-kernel, Unverified = runtime.kernel, runtime.Unverified
+Model, get_inputs = runtime.original.Model, runtime.original.get_inputs
+get_init_inputs = runtime.original.get_init_inputs
+kernel, Unverified = runtime.bare_operator.kernel, runtime.errors.Unverified
 
 
-class ModelNew(runtime.KernelModel):  # type: ignore[misc, name-defined]
+class ModelNew(runtime.model.KernelModel):  # type: ignore[misc, name-defined]
     """Takes the arguments of `Model`, and loads its `state_dict`.
 
     A call that the kernel was not verified for goes to the original model, with one warning. With `fallback`

@@ -7,7 +7,7 @@ import traceback
 
 import torch
 
-from . import baseline, channel, describe, trials
+from . import baseline, channel, describe, package, trials
 from .channel import Message
 from .errors import TaskError, locate
 from .extraction import parts
@@ -19,6 +19,7 @@ ACTIONS = {
     "describe": describe.describe,
     "trials": trials.write_trials,
     "baseline": baseline.serve,
+    "package": package.serve,
     "wire": plan.wire,
     "parts": parts.list_parts,
 }

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from evokernel_runtime.sizes import Sizes, written_sizes
 
 from .channel import Message
 from .cost import Cost, measure
@@ -16,7 +17,6 @@ from .fit import LIMITS, fit
 from .formulas import text_of
 from .graph import dtype_name, export_graph, tensor_spec
 from .instance import Instance, Position
-from .sizes import Sizes, written_sizes
 from .task import Task
 from .varying import Variation, listed, study
 

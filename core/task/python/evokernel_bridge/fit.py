@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import torch
+from evokernel_runtime.sizes import Sizes
 
 from .cost import Cost, measure
 from .errors import raise_if_passing
 from .instance import Instance
-from .sizes import Sizes
 from .task import Task
 
 # Kernel sizes, strides and axes are smaller than this, and so are never touched.

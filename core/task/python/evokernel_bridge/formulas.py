@@ -6,8 +6,7 @@ import re
 from collections.abc import Sequence
 
 import sympy
-
-from .sizes import Sizes
+from evokernel_runtime.sizes import Sizes
 
 MOST_DEGREE = 3
 GREATEST_DIVISOR = 8

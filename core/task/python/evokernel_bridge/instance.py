@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy
 import torch
+from evokernel_runtime.quiet import functions_without_dropout, switch_off_dropout_layers
+from evokernel_runtime.sizes import Sizes
 from torch import Tensor, nn
 from torch.utils import _pytree as pytree
 
 from .errors import TaskError, blaming_task
 from .hollow import Hollow
-from .sizes import Sizes
 from .task import Task
 
 STATISTICS = ("running_mean", "running_var", "num_batches_tracked")
@@ -68,17 +69,9 @@ def weight_slots(model: nn.Module) -> list[Slot]:
 
 
 def switch_off_dropout(model: nn.Module) -> None:
-    for module in model.modules():
-        if isinstance(module, nn.modules.dropout._DropoutNd | nn.RReLU):
-            module.eval()
-        if isinstance(module, nn.MultiheadAttention | nn.RNNBase):
-            module.dropout = 0.0
-
-    def unchanged(input: Tensor, *_: object, **__: object) -> Tensor:
-        return input
-
-    for name in ("dropout", "dropout1d", "dropout2d", "dropout3d", "alpha_dropout"):
-        setattr(nn.functional, name, unchanged)
+    switch_off_dropout_layers(model)
+    for module, name, replacement in functions_without_dropout():
+        setattr(module, name, replacement)
 
 
 def _argument_names(model: nn.Module, arguments: Sequence[Any]) -> list[str]:

@@ -5,10 +5,10 @@ from typing import Any
 
 import sympy
 import torch
+from evokernel_runtime.sizes import Sizes
 from torch import Tensor
 
 from .formulas import polynomial_text, value_at
-from .sizes import Sizes
 from .varying import Variation
 
 SYMBOLIC = torch.SymInt | torch.SymFloat | torch.SymBool

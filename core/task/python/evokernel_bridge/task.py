@@ -11,11 +11,11 @@ import types
 from dataclasses import dataclass, field, replace
 
 import torch
+from evokernel_runtime.sizes import Sizes, set_sizes
 
 from .channel import Message
 from .errors import TaskError
 from .portable import OnDevice
-from .sizes import Sizes, set_sizes
 
 
 def _portable_tree(text: str, file: str, device: str) -> ast.Module:

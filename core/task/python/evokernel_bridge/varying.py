@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import sympy
 import torch
+from evokernel_runtime.sizes import Sizes
 
 from .errors import TaskError, cause_of, locate
 from .formulas import GREATEST_DIVISOR, formula_through, symbol_of
 from .instance import Instance, seed_everything
-from .sizes import Sizes
 from .task import Task
 
 RANDOM_SAMPLES = 8

@@ -7,10 +7,11 @@ from typing import Any
 
 import torch
 
+from . import build
 from .benchmark import adopt_workbench_settings, benchmark
-from .build import library
 from .check import check
-from .manifest import DEVICE, MANIFEST
+from .errors import Unverified
+from .manifest import DEVICE, ENTRIES, MANIFEST
 
 
 def _parse() -> argparse.Namespace:
@@ -31,7 +32,9 @@ def _parse() -> argparse.Namespace:
 
 def _rows(options: argparse.Namespace) -> list[dict[str, Any]]:
     if options.command == "build":
-        library()
+        build.caller()
+        for entry in ENTRIES:
+            build.library(entry["folder"])
         return [{"text": "The kernel is built."}]
     if DEVICE != "cpu" and not (hasattr(torch, DEVICE) and getattr(torch, DEVICE).is_available()):
         raise RuntimeError(f"this PyTorch finds no {DEVICE} device")
@@ -47,7 +50,7 @@ def main() -> int:
     try:
         with torch.no_grad():
             rows = _rows(options)
-    except RuntimeError as error:
+    except (RuntimeError, Unverified) as error:
         print(f"error: {error}", file=sys.stderr)
         return 3
     print(json.dumps({"rows": rows}) if options.json else "\n".join(row["text"] for row in rows))

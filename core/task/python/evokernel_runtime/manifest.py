@@ -6,9 +6,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+Entry = dict[str, Any]
+
 FOLDER = Path(__file__).resolve().parents[1]
-MANIFEST: dict[str, Any] = json.loads((FOLDER / "kernel.json").read_text(encoding="utf-8"))
+MANIFEST: Entry = json.loads((FOLDER / "kernel.json").read_text(encoding="utf-8"))
 DEVICE: str = MANIFEST["device_type"]
+
+# The kernel that was found, and then the one for evaluation, if the modes differ.
+ENTRIES: list[Entry] = [MANIFEST, *filter(None, [MANIFEST["evaluation"]])]
 
 if DEVICE == "npu":
     with contextlib.suppress(ImportError):  # then no tensor is on an NPU, and every call falls back

@@ -1,0 +1,1 @@
+evokernel_library(package PUBLIC evokernel::target)

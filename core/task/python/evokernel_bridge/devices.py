@@ -1,0 +1,30 @@
+"""Opens a GPU or an NPU for PyTorch."""
+
+import importlib
+
+import torch
+
+
+def open_device(name: str) -> str:
+    """Why PyTorch cannot use "cuda" or "npu", or nothing."""
+    try:
+        if name == "npu":
+            importlib.import_module("torch_npu")
+    except ImportError as error:
+        return f"torch_npu does not load ({error}). Install the one that matches this PyTorch and CANN"
+    if not getattr(torch, name).is_available():
+        return f"PyTorch {torch.__version__} sees no {name} device. Install a build that does"
+    return ""
+
+
+def precision(name: str) -> str:
+    """PyTorch's own defaults are kept, since they are what its users get."""
+    if name == "cpu":
+        return ""
+    if name == "cuda":
+        form, allowed = "TF32", (torch.backends.cuda.matmul.allow_tf32, torch.backends.cudnn.allow_tf32)
+    else:
+        npu = getattr(torch, name)
+        form, allowed = "HF32", (npu.matmul.allow_hf32, npu.conv.allow_hf32)
+    states = ["on" if is_allowed else "off" for is_allowed in allowed]
+    return f"{form} {states[0]} for products and {states[1]} for convolutions"

@@ -1,0 +1,128 @@
+"""Times calls from Python. The workbench's speed-up and an export's own benchmark both come from here."""
+
+import ctypes
+import itertools
+import resource
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+CALLS_PER_TURN = 3
+WARM_UP_SECONDS = 0.002
+SPARE_HEAP_BYTES = 512 << 20
+# A candidate's inputs are written in such pieces, since one large copy may bypass the cache.
+PIECE_BYTES = 256 << 10
+# Long enough for idle threads to stop spinning before the next model is timed.
+SETTLE_SECONDS = 0.015
+
+
+def touch_spare_heap() -> None:
+    """Where freed memory is kept, this spares later calls the page faults of a growing heap."""
+    torch.zeros(SPARE_HEAP_BYTES, dtype=torch.uint8)
+
+
+def _page_faults() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+
+
+def _write(target: Tensor, source: Tensor) -> None:
+    if not target.is_cpu or not target.is_contiguous():
+        target.copy_(source)
+        return
+    for start in range(0, source.nbytes, PIECE_BYTES):
+        count = min(PIECE_BYTES, source.nbytes - start)
+        ctypes.memmove(target.data_ptr() + start, source.data_ptr() + start, count)
+
+
+class Weights:
+    """A model's tensors as they are now. Every call starts from these, whatever the last one did to them."""
+
+    def __init__(self, model: nn.Module) -> None:
+        stores: list[dict[str, Any]] = [
+            store
+            for module in model.modules()
+            for store in (module._parameters, module._buffers, vars(module))
+        ]
+        self._slots = [
+            (s, key, value) for s in stores for key, value in s.items() if isinstance(value, Tensor)
+        ]
+        tensors = {id(tensor): tensor for _, _, tensor in self._slots}
+        self._values = [(tensor, tensor.detach().clone()) for tensor in tensors.values()]
+
+    def restore(self) -> None:
+        for store, key, tensor in self._slots:
+            store[key] = tensor
+        for tensor, value in self._values:
+            _write(tensor, value)
+
+
+class Bench:
+    """Like a candidate, a model reads fixed buffers that one thread has just filled with new values.
+
+    `draws` are sets of tensors, of which `arrange` makes the arguments. On a GPU or an NPU the time is taken
+    by events, after `flush_bytes` have been written to empty the cache.
+    """
+
+    def __init__(
+        self,
+        draws: Sequence[Sequence[Tensor]],
+        arrange: Callable[[list[Tensor]], list[Any]],
+        device: str,
+        flush_bytes: int,
+    ) -> None:
+        self._device = device
+        self._draws = itertools.cycle([[tensor.to(device) for tensor in draw] for draw in draws])
+        self._buffers = [tensor.clone() for tensor in next(self._draws)]
+        self.arguments = arrange(self._buffers)
+        # On a CPU, filling it wakes the threads, as the operator before this one would have in a model.
+        self._other = torch.empty(PIECE_BYTES if device == "cpu" else flush_bytes, dtype=torch.uint8).to(
+            device
+        )
+        if device == "cpu":
+            self._other = self._other.view(torch.float32)
+
+    def ready(self, weights: Weights) -> None:
+        for buffer, values in zip(self._buffers, next(self._draws), strict=True):
+            _write(buffer, values)
+        weights.restore()
+        self._other.fill_(0)
+
+    def _on_device(self, model: Callable[..., Any]) -> float:
+        backend = getattr(torch, self._device)
+        start, end = (backend.Event(enable_timing=True) for _ in "se")
+        # A GPU's launches queue up behind the flush, and an NPU starts idle.
+        if self._device == "npu":
+            backend.synchronize()
+        start.record()
+        model(*self.arguments)
+        end.record()
+        backend.synchronize()
+        return float(start.elapsed_time(end)) * 1e3
+
+    def _sample(self, model: Callable[..., Any], weights: Weights) -> tuple[float, int]:
+        """One call's microseconds and page faults."""
+        self.ready(weights)
+        if self._device != "cpu":
+            return self._on_device(model), 0
+        arguments, faults = self.arguments, _page_faults()
+        start = time.perf_counter_ns()
+        _result = model(*arguments)
+        elapsed = time.perf_counter_ns() - start
+        return elapsed / 1e3, _page_faults() - faults
+
+    def turn(
+        self, model: Callable[..., Any], weights: Weights, calls: int = CALLS_PER_TURN
+    ) -> dict[str, Any]:
+        warm = time.perf_counter() + WARM_UP_SECONDS
+        self._sample(model, weights)
+        while time.perf_counter() < warm:
+            self._sample(model, weights)
+        samples = [self._sample(model, weights) for _ in range(calls)]
+        time.sleep(SETTLE_SECONDS)
+        return {
+            "microseconds": [microseconds for microseconds, _ in samples],
+            "page_faults": sum(faults for _, faults in samples) / max(calls, 1),
+        }

@@ -1,0 +1,139 @@
+"""Times `ModelNew` and the original model in turns, as the workbench does."""
+
+import ctypes
+import functools
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from . import forms
+from .bench import CALLS_PER_TURN, Bench, Weights, touch_spare_heap
+from .manifest import DEVICE, MANIFEST
+from .model import KernelModel
+from .original import Model
+from .plan import plan_for
+from .samples import arguments_at, label, tensors_in
+from .signature import listed_sizes
+from .sizes import Sizes
+from .variant import VARIANTS, Variant
+
+FLUSH_BYTES = 256 << 20
+# Threads stay on their cores, and the C library keeps freed memory, so that PyTorch pays for no page faults.
+WORKBENCH_SETTINGS = {
+    "OMP_PROC_BIND": "true",
+    "OMP_PLACES": "cores",
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": "2147483647",
+}
+
+
+def adopt_workbench_settings() -> None:
+    """They are read when a process starts, so this one starts again. The user's own values stay."""
+    if DEVICE != "cpu":
+        return
+    if not WORKBENCH_SETTINGS.keys() <= os.environ.keys():
+        settings = WORKBENCH_SETTINGS | {"OMP_NUM_THREADS": str(torch.get_num_threads())} | os.environ
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], settings)
+    touch_spare_heap()
+
+
+def kernel_model(variant: Variant) -> Any:
+    """One that can only use the kernel."""
+    model = variant.made(KernelModel)
+    model.fallback = False
+    return model
+
+
+def bench_for(variant: Variant, sizes: Sizes, flush_bytes: int = FLUSH_BYTES) -> Bench:
+    draws = [tensors_in(arguments_at(sizes)) for _ in range(CALLS_PER_TURN)]
+    return Bench(draws, functools.partial(forms.filled, variant.arguments), DEVICE, flush_bytes)
+
+
+class _BareKernel:
+    """Keeps the time of `run` alone."""
+
+    def __init__(self, variant: Variant, model: Any, arguments: list[Any]) -> None:
+        weights = [functools.reduce(getattr, path, model) for path in variant.signature.weight_paths]
+        self._model, self._tensors = model, tensors_in(arguments) + weights
+        self._clock = ctypes.c_double()
+        self._plan = plan_for(variant, model, self._tensors).timing_into(self._clock)
+        self.microseconds: list[float] = []
+
+    def __call__(self, *_: Any) -> None:
+        self._plan.outputs(self._model, self._tensors)
+        self.microseconds.append(self._clock.value)
+
+
+def _medians(
+    bench: Bench, models: dict[str, tuple[Callable[..., Any], Weights]], seconds: float
+) -> dict[str, float]:
+    for model, weights in models.values():
+        bench.turn(model, weights)
+    samples: dict[str, list[float]] = {name: [] for name in models}
+    end = time.perf_counter() + seconds
+    while not all(samples.values()) or time.perf_counter() < end:
+        for name, (model, weights) in models.items():
+            times = bench.turn(model, weights)["microseconds"]
+            samples[name] += model.microseconds[-CALLS_PER_TURN:] if isinstance(model, _BareKernel) else times
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def _reported_speedup(variant: Variant, names: list[str], sizes: Sizes) -> float | None:
+    whole = variant.entry["baseline"] or {}
+    baseline = next((part for part in whole.get("by_size", []) if part["sizes"] == sizes), whole)
+    times = [baseline[f"{name}_us"] for name in names if baseline.get(f"{name}_us")]
+    return float(min(times) / baseline["module_us"]) if times and baseline["module_us"] else None
+
+
+def mode_of(variant: Variant) -> str:
+    """To add to a row's label, where the mode matters."""
+    switched_off = variant.study["switched_off"]
+    if len(VARIANTS) == 1:
+        return f", with {switched_off}" if switched_off else ""
+    return (
+        ", in evaluation"
+        if variant.number
+        else ", in training" + f" with {switched_off}" * bool(switched_off)
+    )
+
+
+def _row(variant: Variant, sizes: Sizes, seconds: float, compiles: bool) -> dict[str, Any]:
+    original, fast, bench = variant.made(Model), kernel_model(variant), bench_for(variant, sizes)
+    rivals: dict[str, Any] = {"eager": original}
+    if compiles:
+        torch.compiler.reset()
+        rivals["compiled"] = torch.compile(original, dynamic=False)
+    ours = {"kernel": fast} | (
+        {"bare": _BareKernel(variant, fast, bench.arguments)} if DEVICE == "cpu" else {}
+    )
+    sides = ((ours, Weights(fast)), (rivals, Weights(original)))
+    times = _medians(bench, {n: (m, weights) for side, weights in sides for n, m in side.items()}, seconds)
+    fastest_rival = min(times[name] for name in rivals)
+    speedup = fastest_rival / times["kernel"]
+    bare_speedup = fastest_rival / times["bare"] if "bare" in times else None
+    reported = _reported_speedup(variant, [*rivals], sizes)
+    called = {"kernel": "ModelNew", "bare": "bare kernel", "compiled": "torch.compile"}
+    listed = ", ".join(f"{called.get(name, name)} {us:.1f} us" for name, us in times.items())
+    text = f"{label(sizes)}{mode_of(variant)}: {listed}; {speedup:.2f}x"
+    text += f" (the workbench measured {reported:.2f}x)" if reported else ""
+    return (
+        {f"{name}_us": microseconds for name, microseconds in times.items()}
+        | {"sizes": MANIFEST["sizes"] | sizes, "eval": variant.entry["eval"]}
+        | {"speedup": speedup, "reported_speedup": reported, "bare_speedup": bare_speedup, "text": text}
+    )
+
+
+def usable_variants() -> list[Variant]:
+    usable = [variant for variant in VARIANTS if not variant.obstacle]
+    if not usable:
+        raise RuntimeError(f"ModelNew always uses the original, since it has {VARIANTS[-1].obstacle}")
+    return usable
+
+
+def benchmark(seconds: float, compiles: bool) -> list[dict[str, Any]]:
+    return [_row(v, sizes, seconds, compiles) for v in usable_variants() for sizes in listed_sizes()]

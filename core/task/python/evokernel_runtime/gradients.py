@@ -1,0 +1,50 @@
+"""For a model in evaluation that is called without torch.no_grad(), and whose gradient is seldom asked for.
+
+The kernel gives the results. If a gradient is wanted after all, the original is run then.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .layouts import laid_out
+from .plan import Plan
+from .rehearsal import Rehearsal
+
+
+class _Deferred(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, call: tuple[Plan, Rehearsal, tuple[bool, ...]], *tensors: Tensor) -> Any:
+        plan, context.rehearsal, has_gradient = call
+        outputs = plan.outputs(context.rehearsal.model, list(tensors))
+        context.save_for_backward(*tensors)
+        context.set_materialize_grads(False)
+        context.mark_non_differentiable(*(o for o, has in zip(outputs, has_gradient, strict=True) if not has))
+        return tuple(outputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor | None) -> Any:
+        with torch.enable_grad():
+            tensors = [t.view_as(t) if t.requires_grad else t for t in context.saved_tensors]
+            outputs = context.rehearsal.outputs(tensors)
+        used = [(o, g) for o, g in zip(outputs, gradients, strict=True) if g is not None and o.requires_grad]
+        found = iter(
+            torch.autograd.grad(
+                [output for output, _ in used],
+                [tensor for tensor in tensors if tensor.requires_grad],
+                [gradient for _, gradient in used],
+                create_graph=torch.is_grad_enabled(),
+                allow_unused=True,
+            )
+            if used
+            else ()
+        )
+        return None, *(next(found, None) if tensor.requires_grad else None for tensor in tensors)
+
+
+def with_gradients(
+    plan: Plan, rehearsal: Rehearsal, has_gradient: tuple[bool, ...], tensors: list[Tensor]
+) -> list[Tensor]:
+    outputs = _Deferred.apply((plan, rehearsal, has_gradient), *tensors)
+    return laid_out(plan.layouts, tensors, list(outputs))

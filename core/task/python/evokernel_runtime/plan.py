@@ -1,0 +1,250 @@
+"""One call of the kernel's `run`. What depends only on shapes and strides is worked out once, in a `Plan`."""
+
+import copy
+import ctypes
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from . import build
+from .errors import Unverified
+from .indices import Experience, Indices
+from .layouts import Layout, dense_layouts, laid_out, strides_for
+from .manifest import DEVICE
+from .native import Structure, address_of
+from .rehearsal import spared
+from .signature import RANGES, shape_of
+from .variant import Variant
+
+_ALIGNMENT = 64
+_MOST_PLANS = 1 << 14
+_increment_version = torch.autograd.graph.increment_version
+# What torch.compile's own code allocates with, in a third of the time that torch.empty takes.
+_empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu  # type: ignore[attr-defined]
+
+
+def _empty_on(device: torch.device, shape: Any, strides: Any, dtype: torch.dtype) -> Tensor:
+    return torch.empty_strided(shape, strides, dtype=dtype, device=device)
+
+
+def _dense_copy(tensor: Tensor) -> Tensor:
+    return tensor.clone(memory_format=torch.contiguous_format)
+
+
+def _is_in_reach(tensor: Tensor) -> bool:
+    address = tensor.data_ptr()
+    return address % _ALIGNMENT == 0 and (address != 0 or tensor.numel() == 0) and not tensor.is_neg()
+
+
+def _span_bytes(tensor: Tensor) -> int:
+    last = sum((extent - 1) * stride for extent, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    return (last + 1) * tensor.element_size() if tensor.numel() else 0
+
+
+def _allocation(shape: list[int], dtype: torch.dtype, layout: Layout) -> tuple[Any, ...]:
+    """With the layout's strides, if they differ from the kernel's only on axes of one element."""
+    dense = strides_for(shape, range(len(shape)))
+    wanted = strides_for(shape, layout[1]) if layout[0] == "new" else dense
+    is_alike = all(extent == 1 or a == b for extent, a, b in zip(shape, dense, wanted, strict=True))
+    return tuple(shape), wanted if is_alike else dense, dtype
+
+
+class Plan:
+    def __init__(
+        self, variant: Variant, model: nn.Module | None, tensors: list[Tensor], layouts: Sequence[Layout]
+    ) -> None:
+        self.variant, self.layouts = variant, layouts
+        signature = variant.signature
+        self._device = tensors[0].device if tensors else torch.device(DEVICE)
+        self._sizes = signature.sizes_of(tensors)
+        changed = signature.changed.items()
+        self._kept = [(output, position) for output, position in changed if layouts[output] == ("kept",)]
+        # The buffers to whose names `forward` binds new tensors. Whoever holds the old ones sees no change.
+        self.rebound = [
+            (o, p) for o, p in changed if p >= signature.argument_count and (o, p) not in self._kept
+        ]
+        self._copied = [position for position, tensor in enumerate(tensors) if not tensor.is_contiguous()]
+        self._copied += [position for _, position in self.rebound if position not in self._copied]
+        for _, position in self._kept:
+            if _span_bytes(tensors[position]) < tensors[position].nbytes:
+                raise Unverified("writing to a tensor whose elements share memory")
+
+        self._indices = Indices(variant.index_checks(model, tensors), tensors, variant.entry["is_built_in"])
+        experience = Experience(self._indices, tensors, variant.study["signed"])
+        self._experience = experience if variant.study["reads_values"] and experience.is_needed else None
+        self._scans = DEVICE == "cpu" and not self._experience  # call.cc checks the inputs that are indices
+        self._checks = bool(self._experience) or self._indices.are_computed
+        self._checks |= self._indices.exist and not self._scans
+
+        self._allocations = [
+            _allocation(shape_of(spec, self._sizes), spec.dtype, layout)
+            for spec, layout in zip(signature.outputs, layouts, strict=True)
+        ]
+        self._is_laid_out = all(
+            layout == ("kept",) or (layout[0] == "new" and strides == strides_for(shape, layout[1]))
+            for layout, (shape, strides, _) in zip(layouts, self._allocations, strict=True)
+        )
+        self._inputs = [(t.shape, t.stride(), t.dtype, _span_bytes(t)) for t in tensors]
+        structure = self._structure()
+        self.address, self.memory = structure.handle
+        self._run, self._tangled = structure.method("run"), structure.method("tangled")
+
+    def _structure(self, microseconds: int = 0) -> Structure:
+        signature, structure = self.variant.signature, Structure()
+        library, pointer = build.library(self.variant.folder), structure.pointer
+        sizes = structure.array([self._sizes[name] for name in RANGES])
+        workspace_bytes = getattr(library, "workspace_bytes", None)
+        if DEVICE != "cpu":
+            ask = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_void_p)
+            self._workspace_bytes = ask(address_of(workspace_bytes))(sizes) if workspace_bytes else 0
+        ties = dict(self.variant.study["ties"])
+        written = set(signature.changed.values()) - {position for _, position in self.rebound}
+        inputs = [
+            (pointer(shape), pointer(strides), pointer(dtype), span, place in written, ties.get(place, -1))
+            for place, (shape, strides, dtype, span) in enumerate(self._inputs)
+        ]
+        outputs = [
+            (pointer(allocation), signature.changed[number] if spec.role == "changed buffer" else -1)
+            for number, (spec, allocation) in enumerate(
+                zip(signature.outputs, self._allocations, strict=True)
+            )
+        ]
+        bounds = []
+        for place, *limits in self._indices.bounds() if self._scans else ():
+            shape, _, dtype, _ = self._inputs[place]
+            bounds.append((place, shape.numel(), dtype.itemsize * (-1 if dtype.is_signed else 1), *limits))
+        needs_python = self._copied or self._checks or signature.changed or not self._is_laid_out
+        on_cpu = DEVICE == "cpu"
+        structure.finish(
+            address_of(library.run),
+            address_of(workspace_bytes),
+            sizes,
+            *structure.span(inputs),
+            *structure.span(outputs),
+            *structure.span(bounds),
+            signature.argument_count,
+            on_cpu and not needs_python,
+            pointer(_empty_on_cpu if on_cpu else functools.partial(_empty_on, self._device)),
+            pointer("is_cpu" if on_cpu else "device"),
+            pointer(on_cpu or self._device),
+            microseconds,
+        )
+        return structure
+
+    def timing_into(self, microseconds: ctypes.c_double) -> "Plan":
+        """One like this, which keeps the time of `run` alone."""
+        timed = copy.copy(self)
+        timed._run = self._structure(ctypes.addressof(microseconds)).method("run")
+        return timed
+
+    def refuse_tangles(self, tensors: list[Tensor]) -> None:
+        """Weights that were tied may have memory of their own, if their values are still the same."""
+        if not self._tangled(tensors):
+            return
+        tied = list(tensors)
+        for position, first in self.variant.study["ties"]:
+            if tensors[position].data_ptr() != tensors[first].data_ptr():
+                if not torch.equal(tensors[position], tensors[first]):
+                    raise Unverified("weights that are no longer tied")
+                tied[position] = tensors[first]
+        if self._tangled(tied):
+            raise Unverified("a tensor that is changed and shares memory with another")
+
+    def _launch(self, inputs: list[Tensor]) -> list[Tensor] | None:
+        if DEVICE == "cpu":
+            outputs: list[Tensor] | None = self._run(inputs)
+            return outputs
+        # PyTorch reuses a freed block only in the order of its stream, so nothing here has to wait.
+        backend = getattr(torch, DEVICE)
+        with backend.device(self._device):
+            size = max(self._workspace_bytes, _ALIGNMENT)
+            workspace = torch.empty(size, dtype=torch.uint8, device=self._device)
+            stream = getattr(backend.current_stream(), f"{DEVICE}_stream")
+            outputs = self._run(inputs, workspace.data_ptr(), stream)
+            return outputs
+
+    def _check_indices(self, model: nn.Module | None, inputs: list[Tensor]) -> None:
+        if DEVICE != "cpu" and getattr(torch, DEVICE).is_current_stream_capturing():
+            raise Unverified("the capture of a graph, in which no index can be checked")
+        if self._experience is None:
+            return self._indices.check(inputs, direct_too=not self._scans)
+        signature, variant = self.variant.signature, self.variant
+        return self._experience.check(
+            inputs, lambda: variant.rehearsal(model).outputs(spared(inputs, signature))
+        )
+
+    def outputs(self, model: nn.Module | None, tensors: list[Tensor]) -> list[Tensor]:
+        """As the kernel leaves them, with what changes in place written back."""
+        for _, position in self._kept:
+            if tensors[position].is_inference() and not torch.is_inference_mode_enabled():
+                raise Unverified("changing an inference tensor outside torch.inference_mode()")
+        inputs = tensors.copy() if self._copied else tensors
+        for position in self._copied:
+            inputs[position] = _dense_copy(inputs[position])
+        if self._checks:
+            self._check_indices(model, inputs)
+        outputs = self._launch(inputs)
+        if outputs is None:
+            inputs = [tensor if _is_in_reach(tensor) else _dense_copy(tensor) for tensor in inputs]
+            if self._scans and self._indices.exist:
+                self._indices.check(inputs)
+            outputs = self._launch(inputs)
+            assert outputs is not None
+        for output, position in self._kept:
+            tensor = tensors[position]
+            if outputs[output] is not tensor:
+                outputs[output] = tensor.copy_(outputs[output])
+            elif not tensor.is_inference():
+                _increment_version(tensor)
+        return outputs
+
+    def perform(self, model: Any, tensors: list[Tensor]) -> list[Tensor]:
+        """Does all that `forward` would, and gives the outputs."""
+        outputs = self.outputs(model, tensors)
+        if not self._is_laid_out:
+            outputs = laid_out(self.layouts, tensors, outputs)
+        for output, position in self.rebound:
+            store, key = model._route.slots[position - self.variant.signature.argument_count]
+            store[key] = like(tensors[position], outputs[output])
+        return outputs
+
+
+def like(old: Tensor, new: Tensor) -> Tensor:
+    return nn.Parameter(new, old.requires_grad) if type(old) is nn.Parameter and old is not new else new
+
+
+def operator_layouts(variant: Variant) -> tuple[Layout, ...]:
+    """The custom operator changes no argument, but gives the new value."""
+    return tuple(
+        ("new", tuple(range(len(spec.extents)))) if spec.role == "changed argument" else layout
+        for spec, layout in zip(variant.signature.outputs, dense_layouts(variant.signature), strict=True)
+    )
+
+
+_plans: dict[Any, Plan] = {}
+
+
+def plan_for(
+    variant: Variant,
+    model: nn.Module | None,
+    tensors: list[Tensor],
+    layouts: tuple[Layout, ...] | None = None,
+) -> Plan:
+    """With no `layouts`, those of the original. Raises Unverified."""
+    for tensor in tensors:
+        if type(tensor) not in (Tensor, nn.Parameter) or tensor.layout != torch.strided or tensor.is_nested:
+            raise Unverified("other kinds of tensor")
+    kinds = [(tensor.shape, tensor.stride(), tensor.dtype, tensor.device) for tensor in tensors]
+    key = variant.number, layouts, torch.get_default_dtype(), *kinds
+    plan = _plans.get(key)
+    if plan is None:
+        if cause := variant.signature.mismatch(tensors) or build.obstacle(variant.folder):
+            raise Unverified(cause)
+        if len(_plans) >= _MOST_PLANS:
+            _plans.clear()
+        plan = _plans[key] = Plan(variant, model, tensors, layouts or variant.layouts(model, tensors)[0])
+    plan.refuse_tangles(tensors)
+    return plan

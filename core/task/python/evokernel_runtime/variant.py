@@ -1,0 +1,98 @@
+"""A kernel, with all that was learned of the original that it stands for."""
+
+import functools
+import importlib
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from . import forms
+from .facts import Comparison, Slot, changed_variable
+from .layouts import Layout, holds_at_any_size, is_row_major, observed_layouts, order_of
+from .manifest import ENTRIES, FOLDER, Entry
+from .native import Watch
+from .original import ROOT, Model
+from .rehearsal import Rehearsal, spared
+from .samples import made
+from .signature import Signature
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+class Variant:
+    def __init__(self, number: int, entry: Entry, study: dict[str, Any]) -> None:
+        self.number, self.entry, self.signature = number, entry, Signature(entry)
+        self.study = {key: _frozen(value) for key, value in study.items()}
+        self.folder: str = entry["folder"]
+        self.obstacle: str = study["obstacle"]
+        self.arguments: forms.Form = self.study["arguments"]
+        self.results: forms.Form = self.study["results"]
+        self.all_floating = all(spec.dtype.is_floating_point for spec in self.signature.inputs)
+        self._modules = [(importlib.import_module(ROOT + name), fact) for name, fact in self.study["modules"]]
+        self._layouts: dict[Any, tuple[tuple[Layout, ...], tuple[bool, ...]]] = {}
+        forms.find_classes(self.arguments)
+        forms.find_classes(self.results)
+
+    def mismatch(
+        self, model: nn.Module, weights: Sequence[Tensor], slots: Sequence[Slot] | None, watch: Watch | None
+    ) -> str:
+        """What about the model's state was not verified, or nothing."""
+        comparison = Comparison(self.study["objects"], weights, slots, watch)
+        cause = comparison.difference(model, ("object", 0), "")
+        for module, fact in self._modules:
+            cause = cause or comparison.difference(module, fact, "")
+        if self.study["variables"] and watch is not None:
+            watch.answer(functools.partial(changed_variable, self.study["variables"]))
+        return cause or changed_variable(self.study["variables"])
+
+    def made(self, kind: Any) -> Any:
+        return made(kind, self.study["setting"], self.study["settles"])
+
+    @functools.cached_property
+    def _reference(self) -> Any:
+        with torch.inference_mode(False):
+            return self.made(Model)
+
+    def rehearsal(self, model: nn.Module | None) -> Rehearsal:
+        """The bare operator has no model, so one is made."""
+        return Rehearsal(self._reference if model is None else model, self.signature, self.arguments)
+
+    def layouts(
+        self, model: nn.Module | None, tensors: Sequence[Tensor], wants_gradients: bool = False
+    ) -> tuple[tuple[Layout, ...], tuple[bool, ...]]:
+        """Also whether each output has a gradient. Only the original knows, so it runs once a case."""
+        default_dtype = str(torch.get_default_dtype())
+        is_usual = default_dtype == self.study["default_dtype"] and all(map(is_row_major, tensors))
+        if is_usual and not wants_gradients and self.study["layouts"]:
+            return self.study["layouts"], ()
+        forms_of_memory = [(order_of(t), t.is_contiguous(), *(n == 1 for n in t.shape)) for t in tensors]
+        case = default_dtype, *forms_of_memory, *(t.requires_grad for t in tensors if wants_gradients)
+        if case in self._layouts:
+            return self._layouts[case]
+        copies = spared(tensors, self.signature)
+        with torch.set_grad_enabled(wants_gradients):
+            outputs = self.rehearsal(model).outputs(copies)
+        found = observed_layouts(self.signature, copies, outputs), tuple(o.requires_grad for o in outputs)
+        if holds_at_any_size(found[0]):
+            self._layouts[case] = found
+        return found
+
+    def index_checks(self, model: nn.Module | None, tensors: Sequence[Tensor]) -> tuple[Any, ...]:
+        if (checks := self.study["index_checks"]) is not None:
+            return tuple(checks)
+        from .tracing import Trace  # they differ from size to size
+
+        copies = [t.detach() for t in spared([t.contiguous() for t in tensors], self.signature)]
+        rehearsal, trace = self.rehearsal(model), Trace(copies)
+        with torch.no_grad():
+            trace.run(lambda: rehearsal.outputs(copies))
+        return trace.index_checks()
+
+
+_STUDIES = json.loads((FOLDER / "study.json").read_text(encoding="utf-8"))
+VARIANTS = [Variant(number, entry, _STUDIES[number]) for number, entry in enumerate(ENTRIES)]
