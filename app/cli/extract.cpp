@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/base/base64.h"
 #include "core/task/oracle.h"
 #include "core/task/task_files.h"
 
@@ -49,7 +50,8 @@ std::vector<Json*> chosen_parts(Json& parts, const Choice& choice) {
 /// Writes all of the files, or none if one would replace a different one.
 void write_new(const fs::path& folder, const std::map<std::string, std::string>& files) {
     for (const auto& [name, text] : files) {
-        if (fs::exists(folder / name) && read_text_file(folder / name) != text)
+        if (fs::exists(folder / name) && read_file(folder / name) != text &&
+            read_text_file(folder / name) != text)
             throw InputError("{} exists, and differs; remove it, or name another folder",
                              (folder / name).string());
     }
@@ -58,13 +60,13 @@ void write_new(const fs::path& folder, const std::map<std::string, std::string>&
     }
 }
 
-void write_tasks(const std::vector<Json*>& chosen, std::map<std::string, std::string> modules,
-                 const fs::path& folder) {
+void write_tasks(const std::vector<Json*>& chosen, const TaskSource& model,
+                 std::map<std::string, std::string> modules, const fs::path& folder) {
     std::map<std::string, std::string> files;
     bool imports_model = false;
     for (auto* part : chosen) {
         auto name = identifier_from(text_in(*part, "name"));
-        while (modules.contains(name + ".py")) name += "_task";
+        while (modules.contains(name + ".py") || model.modules.contains(name + ".py")) name += "_task";
         const auto& text = files[name + ".py"] = text_in(*part, "text");
         imports_model = imports_model || std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
                             return line.starts_with("import ") && line != "import torch";
@@ -73,6 +75,23 @@ void write_tasks(const std::vector<Json*>& chosen, std::map<std::string, std::st
     }
     if (imports_model) files.merge(modules);
     write_new(folder, files);
+}
+
+/// What the model's file needs beside it in `folder`: what it uses of its modules, and the files passed to
+/// it.
+std::map<std::string, std::string> companions_of(const TaskSource& model, const fs::path& folder) {
+    if (std::error_code ignored; fs::equivalent(folder, model.folder, ignored)) return {};
+    auto files = model.modules;
+    for (const auto& [names, base64] : model.files) {
+        if (names.front().starts_with("../") || names.front().starts_with('/') ||
+            names.front().starts_with("~/"))
+            Progress().note(
+                names.front() +
+                " is not copied, since it is outside the model's folder; see that the tasks find it");
+        else
+            files[names.front()] = from_base64(base64);
+    }
+    return files;
 }
 
 void print_parts(const Json& listing) {
@@ -111,9 +130,9 @@ ExitStatus extract(const Arguments& arguments, const Choice& choice) {
     if (parts.empty()) throw InputError("{}.py calls no submodule, so it is one task already", model.name);
     for (auto& part : parts) part["file"] = nullptr;
     if (!arguments.output.empty()) {
-        auto modules = model.modules;
+        auto modules = companions_of(model, arguments.output);
         modules[home + ".py"] = text_in(listing, "home");
-        write_tasks(chosen_parts(parts, choice), std::move(modules), arguments.output);
+        write_tasks(chosen_parts(parts, choice), model, std::move(modules), arguments.output);
     }
     listing.erase("home");
     for (auto& part : parts) part.erase("text");

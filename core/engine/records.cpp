@@ -16,7 +16,11 @@ Records::Records(const fs::path& folder, Workspace::Access access, EmbedderObser
     memory_.read_code_from([this](const std::string& item) { return workspace_.code_of(item); });
     auto contents = workspace_.load();
     recall(contents);
-    for (auto& problem : contents.problems) cut_stored_modules(problem);
+    try {
+        for (auto& problem : contents.problems) cut_stored_modules(problem);
+    } catch (const EnvironmentError&) {
+        if (access == Workspace::Access::Write) throw;  // the records can be looked at without Python
+    }
     store_.open(std::move(contents.problems), contents.attempts);
     for (const auto& baseline : contents.baselines)
         store_.record(baseline.problem, Detail::None).baseline = baseline;

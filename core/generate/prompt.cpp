@@ -1,5 +1,7 @@
 #include "core/generate/prompt.h"
 
+#include <fmt/ranges.h>
+
 #include "core/domain/imported.h"
 #include "core/domain/project_text.h"
 #include "core/domain/shrinking.h"
@@ -18,10 +20,28 @@ constexpr std::size_t kFeedbackBytes = 3000;
 constexpr std::size_t kMostListedAttempts = 10;
 constexpr std::size_t kHotLines = 5;
 
+/// The numbers that the task computes with, in place of the files and variables that they may have come from.
+std::string traced_numbers(const Graph& graph) {
+    std::string calls;
+    for (const auto& node : graph.nodes) {
+        std::vector<std::string> numbers;
+        for (const auto& [name, operand] : node.operands) {
+            if (!operand.numbers.empty())
+                numbers.push_back(fmt::format("{}={}", name, fmt::join(operand.numbers, " ")));
+        }
+        calls += fmt::format("{}({})\n", node.op, join(numbers, ", "));
+    }
+    return "\n\nIt reads files or variables that are not shown. With them, it calls these operators with "
+           "these numbers:\n\n" +
+           fenced(abridge(calls, kFeedbackBytes), "");
+}
+
 std::string task_text(const Problem& problem) {
     auto text = fenced(problem.runnable.text, "python");
     for (const auto& [path, module] : problem.runnable.modules)
         text += fmt::format("\n\n`{}`:\n\n{}", path, fenced(module, "python"));
+    if (problem.graph && !(problem.task.files.empty() && problem.task.variables.empty()))
+        text += traced_numbers(*problem.graph);
     return text;
 }
 

@@ -198,6 +198,14 @@ CASES = [
         "C = {'rows': 4, 'token': 'SECRET'}",
     ),
     case(
+        "a broken module that is not reached",
+        "if 0:\n    import broken\nfrom config import ROWS",
+        "ROWS",
+        4,
+        PLAIN,
+        broken="print 'SECRET'",
+    ),
+    case(
         "given to a library",
         "import outside\nfrom config import Config",
         "outside.peek(Config())",
@@ -337,3 +345,27 @@ def test_what_stays_keeps_its_line():
     assert cut(task, {"config.py": "A = [\n    1,\n]\nB = 0x10  # hex\nC = 3\n"}) == {
         "config.py": "\n\n\nB = 0x10\n"
     }
+
+
+def test_settings_are_followed_through_constructors_and_calls(tmp_path):
+    task = """import outside, torch
+from config import C, Block
+class Model(torch.nn.Module):
+    def __init__(self, width, settings):
+        self.width, self.block = outside.peek(width), Block(settings, width)
+    def forward(self, x):
+        return outside.peek(x) + self.block(x, C)
+def get_inputs(): return [2]
+def get_init_inputs(): return [3, C]
+"""
+    config = """import outside, torch
+C = {"rows": 4, "columns": 5, "token": "SECRET"}
+class Block(torch.nn.Module):
+    def __init__(self, settings, width):
+        self.rows, self.width = settings["rows"], abs(width)
+    def forward(self, x, more):
+        return abs(x) * self.rows * more["columns"] + self.width
+"""
+    kept = cut(task, {"config.py": config})
+    assert answer_with(tmp_path, kept | {"op.py": task}) == 43
+    assert "SECRET" not in kept["config.py"]

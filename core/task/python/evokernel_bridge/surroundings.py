@@ -15,6 +15,7 @@ from types import FrameType
 from typing import Any
 
 from .channel import Message
+from .errors import TaskError
 
 _OURS = {"torch", "functorch", "torchgen", "torch_npu", "numpy", __package__}
 # They read a file or a variable for whoever calls them.
@@ -36,7 +37,8 @@ _HOUSEKEEPING = re.compile(
 )
 _PATH_FUNCTIONS = [(builtins, "open"), (io, "open")]
 _PATH_FUNCTIONS += [(os, name) for name in ("open", "stat", "lstat", "access", "listdir", "scandir")]
-_stat = os.stat
+_SYSTEM = ("/proc/", "/sys/", "/dev/")
+_open, _stat = os.open, os.stat
 
 
 def _exists(path: str) -> bool:
@@ -45,6 +47,15 @@ def _exists(path: str) -> bool:
     except (OSError, ValueError):
         return False
     return True
+
+
+def _is_forbidden(path: str) -> bool:
+    """Landlock lets a hidden file be seen, and not opened."""
+    try:
+        os.close(_open(path, os.O_RDONLY | os.O_NONBLOCK))
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def _is_under(path: str, folder: str) -> bool:
@@ -174,16 +185,16 @@ class Surroundings:
         is_ours = _is_under(path, self.home)
         if not asker or (name in self.sources and not reads):
             return
-        if lists and is_beside:
+        is_in_library = any(_is_under(path, folder) for folder in self.packages)
+        is_users = asker == "own" and not f"{path}/".startswith(_SYSTEM)
+        if lists and (is_beside or (is_users and not is_in_library and not path.startswith("/usr/"))):
             self.missing_files[f"{name}/"] = None
-        elif not _exists(path):
+        elif not _exists(path) or (reads and _is_forbidden(path)):
             is_resolving = any(each.f_code.co_name == "realpath" for each in _callers())
             if (asker == "own" or is_beside) and not is_resolving:
                 self.missing_files[name] = None
-        elif reads and not is_ours:
-            is_in_library = any(_is_under(path, folder) for folder in self.packages)
-            if is_in_library or (asker == "own" and not path.startswith(("/proc/", "/sys/", "/dev/"))):
-                self.files_read.add(path)
+        elif reads and not is_ours and (is_in_library or is_users):
+            self.files_read.add(path)
 
     def _watch_variables(self) -> None:
         kind: Any = type(os.environ)
@@ -264,6 +275,8 @@ class Surroundings:
 
     def remedy(self, error: BaseException) -> str:
         """What to add to the message of a task that has failed."""
+        if isinstance(error, TaskError) and not error.__cause__:
+            return ""
         flags = [f"--file {name}" for name in self.missing_files if name not in self.task["hidden"]][-3:]
         flags += [f"--env {name}" for name in self.missing_variables if name not in self.task["hidden"]][-3:]
         if not flags and isinstance(error, FileNotFoundError | PermissionError):

@@ -5,8 +5,8 @@ from abc import ABC
 from collections.abc import Hashable
 
 from .flow import Flow
-from .modules import FUNCTIONS, Program, names_bound, parameters_of
-from .values import UNKNOWN, Class, Function, Scope, Table, Value, Values
+from .modules import FUNCTIONS, Program, dotted, names_bound, parameters_of
+from .values import UNKNOWN, Class, Function, Maker, Scope, Table, Value, Values, as_instances
 
 _PLAIN_BASES = {"builtins.object", "abc.ABC"}
 _LAYER_BASES = {"torch.nn.Module", "torch.nn.modules.Module", "torch.nn.modules.module.Module"}
@@ -64,7 +64,7 @@ class Definitions(Flow, ABC):
         value: Value = (
             self._class(node, scope) if isinstance(node, ast.ClassDef) else self._function(node, scope)
         )
-        values: Values = {value}
+        values: Values = {Maker(value) if isinstance(value, Class) else value}
         for decorator in node.decorator_list:
             callee = decorator.func if isinstance(decorator, ast.Call) else decorator
             self.escape(self.value_of(decorator, scope))
@@ -103,7 +103,10 @@ class Definitions(Flow, ABC):
         ordered = [*node.args.posonlyargs, *node.args.args]
         receiver = ordered[0] if owner and ordered and not function.is_static else None
         if owner and receiver:
-            self.put(function.scope, receiver.arg, [owner])
+            is_of_class = node.name == "__new__" or any(
+                dotted(each) == ["classmethod"] for each in node.decorator_list
+            )
+            self.put(function.scope, receiver.arg, map(Maker, owner.family()) if is_of_class else [owner])
         is_hook = owner and node.name != "__init__" and (node.name.startswith("__") or owner in self.layers)
         if function in self.escaped or is_hook:
             for parameter in parameters_of(node.args):
@@ -118,7 +121,7 @@ class Definitions(Flow, ABC):
             own = inner.names | {each.attr for each in stores if isinstance(each.ctx, ast.Store)}
             inner.owner = self.classes[node] = Class(node, inner, own_names=own)
         found = self.classes[node]
-        for base in set().union(*(self.value_of(each, scope) for each in node.bases)):
+        for base in as_instances(value for each in node.bases for value in self.value_of(each, scope)):
             self._inherit(found, base)
         if node.keywords:
             self.run(node.keywords, scope)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from .effects import is_inert
 from .modules import FUNCTIONS, Import, Module, Program, Variable, alias_name, dotted, is_library, never_holds
-from .values import UNKNOWN, Class, Function, Scope, Sequence, Table, Value, Values
+from .values import UNKNOWN, Class, Function, Maker, Scope, Sequence, Table, Value, Values, as_instances
 
 _TABLE_MAKERS = {
     "builtins.dict": False,
@@ -68,13 +68,13 @@ class Flow(ABC):
             self.note(cell, UNKNOWN if isinstance(value, str) and not keeps_names else value)
 
     def escape(self, values: Iterable[Value]) -> Values:
-        for value in values:
+        for value in as_instances(values):
             if not isinstance(value, str):
                 self.note(self.escaped, value)
         return {UNKNOWN}
 
     def _expose(self, values: Values) -> Values:
-        for value in self.layers | values if UNKNOWN in values else values:
+        for value in as_instances(values) | (self.layers if UNKNOWN in values else set()):
             if isinstance(value, Class):
                 self.note(self.exposed, value)
         return self.escape(values)
@@ -132,7 +132,7 @@ class Flow(ABC):
         if name in ("__dict__", "__getattribute__"):
             return self._expose(owners)
         values: Values = set()
-        for owner in owners:
+        for owner in as_instances(owners):
             if isinstance(owner, Module):
                 values |= self.read(owner, name)
             elif isinstance(owner, Class):
@@ -201,8 +201,8 @@ class Flow(ABC):
         return values
 
     def _list(self, node: ast.List | ast.Tuple, scope: Scope) -> Values:
-        for element in node.elts:
-            self.put(Sequence(node), "*", self.value_of(element, scope))
+        for position, element in enumerate(node.elts):
+            self.put(Sequence(node), position, self.value_of(element, scope))
         return {Sequence(node)}
 
     _tuple = _list
@@ -210,8 +210,22 @@ class Flow(ABC):
     def elements(self, values: Values) -> Values:
         found: Values = set()
         for value in values:
-            found |= self.cell(value, "*") if isinstance(value, Sequence) else self.escape([value])
+            parts = (
+                self.cells.get(value, {}).values() if isinstance(value, Sequence) else [self.escape([value])]
+            )
+            found = found.union(*parts)
         return found
+
+    def spread(self, value: Value) -> tuple[list[Values], bool]:
+        """The arguments that `*value` gives, and whether their positions are unknown."""
+        elements = getattr(value.node, "elts", []) if isinstance(value, Sequence) else []
+        if (
+            not elements
+            or any(isinstance(element, ast.Starred) for element in elements)
+            or value in self.escaped
+        ):
+            return [self.elements({value})], True
+        return [self.cell(value, position) for position in range(len(elements))], False
 
     def _starred(self, node: ast.Starred, scope: Scope) -> Values:
         return self.elements(self.value_of(node.value, scope))
@@ -271,7 +285,7 @@ class Flow(ABC):
 
     def _call_each(self, callees: Values, node: ast.Call, scope: Scope) -> Values:
         values: Values = set()
-        classes = [each for each in callees if isinstance(each, Class)]
+        classes = [each.made for each in callees if isinstance(each, Maker)]
         known = {each: self._call_known(each, node, scope) for each in callees if isinstance(each, str)}
         values = values.union(*filter(None, known.values()))
         rest = [each for each in callees if known.get(each) is None]
@@ -279,7 +293,9 @@ class Flow(ABC):
             return values
         positional = [self.value_of(argument, scope) for argument in node.args]
         is_record = (
-            classes and classes == rest and not any(self.methods(each, "__init__") for each in classes)
+            classes
+            and len(classes) == len(rest)
+            and not any(self.methods(each, "__init__") for each in classes)
         )
         named: dict[str | None, Values] = {}
         for keyword in node.keywords:
@@ -355,22 +371,36 @@ class Flow(ABC):
         if isinstance(callee, Function):
             self._pass(callee, positional, named, is_loose)
             return self.cell(callee, "return")
-        if not isinstance(callee, Class):
-            return self.escape(set().union([callee], *positional, *named.values()))
-        # This makes an instance, or calls one.
-        family, values = callee.family(), {callee}
-        for name in ("__init__", "__new__", "__call__", "forward"):
-            for method in self.methods(callee, name):
-                result = self.call(method, positional, named, is_loose) if method not in family else set()
-                values |= result if name != "__init__" else set()
-        if not self.methods(callee, "__init__") or any(each.has_foreign_base for each in family):
-            for key, given in named.items():
-                self.put(callee, key, given)
-            is_record = not any(each.has_foreign_base for each in family)
-            self.escape(set().union(*positional, *(() if is_record else named.values())))
-        return values | (
-            {UNKNOWN} if any(each.is_layer or each.has_foreign_base for each in family) else set()
+        if isinstance(callee, Maker):
+            return self._construct(callee.made, positional, named, is_loose)
+        methods = (
+            self.methods(callee, "__call__") | self.methods(callee, "forward")
+            if isinstance(callee, Class)
+            else set()
         )
+        results = [
+            self.call(each, positional, named, is_loose) for each in methods if isinstance(each, Function)
+        ]
+        is_foreign = not isinstance(callee, Class) or any(each.has_foreign_base for each in callee.family())
+        if is_foreign or not results or len(results) < len(methods):
+            self.escape(set().union([callee], *positional, *named.values()))
+        return {UNKNOWN}.union(*results)
+
+    def _construct(
+        self, made: Class, positional: list[Values], named: dict[str | None, Values], is_loose: bool
+    ) -> Values:
+        constructors = self.methods(made, "__init__") | self.methods(made, "__new__")
+        for each in constructors:
+            self.call(each if isinstance(each, Function) else UNKNOWN, positional, named, is_loose)
+        is_foreign = any(each.has_foreign_base and not each.is_layer for each in made.family())
+        if is_foreign or not self.cell(made, "__init__"):
+            # A dataclass keeps its arguments, and what a foreign base does with them is unknown.
+            for key, given in named.items():
+                self.put(made, key, given)
+            is_record = not any(each.has_foreign_base for each in made.family())
+            if not (is_record and made.bases and constructors and not made.node.decorator_list):
+                self.escape(set().union(*positional, *(() if is_record else named.values())))
+        return {made, *([UNKNOWN] if is_foreign or self.methods(made, "__new__") else [])}
 
     def _pass(
         self, function: Function, positional: list[Values], named: dict[str | None, Values], is_loose: bool
@@ -396,15 +426,19 @@ class Flow(ABC):
             home = self.home_of(target.id, scope)
             self.put(home, target.id, values, keeps_names=scope.parent is None)
         elif isinstance(target, ast.Tuple | ast.List):
-            for element in target.elts:
-                self.assign(element, self.elements(values), scope)
+            is_plain = not any(isinstance(element, ast.Starred) for element in target.elts)
+            for value in values:
+                parts, is_loose = self.spread(value)
+                for position, element in enumerate(target.elts):
+                    is_placed = is_plain and not is_loose and position < len(parts)
+                    self.assign(element, parts[position] if is_placed else set().union(*parts), scope)
         elif isinstance(target, ast.Starred):
             self.assign(target.value, self.escape(values), scope)
         elif isinstance(target, ast.Attribute | ast.Subscript):
             key = target.attr if isinstance(target, ast.Attribute) else constant_key(target.slice)
             if isinstance(target, ast.Subscript):
                 self.escape(self.value_of(target.slice, scope))
-            for owner in self.value_of(target.value, scope):
+            for owner in as_instances(self.value_of(target.value, scope)):
                 takes_attributes = isinstance(owner, Module | Class) and isinstance(target, ast.Attribute)
                 if takes_attributes or (isinstance(owner, Table) and key is not None):
                     self.put(owner, key, values)

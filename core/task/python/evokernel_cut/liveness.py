@@ -18,7 +18,7 @@ from .modules import (
     is_library,
     names_bound,
 )
-from .values import UNKNOWN, Class, Scope, Table, Values
+from .values import UNKNOWN, Class, Scope, Table, Values, as_instances
 
 _CREDENTIAL = re.compile("TOKEN|KEY|SECRET|PASSW|CREDENTIAL|PROXY", re.IGNORECASE)
 
@@ -62,12 +62,8 @@ class Liveness(Definitions):
         task = self.program.task
         for unit in task.units:
             self._run_in_task(unit)
-        models = self.read(task, "Model")
-        for name in ("get_inputs", "get_init_inputs"):
-            for function in self.read(task, name):
-                given = self.elements(self.call(function, [], {}, False))
-                for model in models:
-                    self.escape(self.call(model, [given], {}, True))
+        for model in self._called(self.read(task, "Model"), "get_init_inputs"):
+            self.escape(self._called({model}, "get_inputs") | {model})
         for unit in list(self.kept):
             self._run_unit(unit)
         for function in self.entered:
@@ -82,6 +78,16 @@ class Liveness(Definitions):
                 self.escape(
                     [each for each in self._reached if value.name and each.name.startswith(f"{value.name}.")]
                 )
+
+    def _called(self, callees: Values, supplier: str) -> Values:
+        """What they give for the arguments that one of the task's functions supplies."""
+        task = self.program.task
+        suppliers = self.read(task, supplier)
+        lists = [each for function in suppliers for each in self.call(function, [], {}, False)]
+        calls = [self.spread(each) for each in lists] or [([], False)]
+        return set().union(
+            *(self.call(callee, given, {}, is_loose) for callee in callees for given, is_loose in calls)
+        )
 
     def _run_in_task(self, unit: Unit) -> None:
         """All of the task runs, but merely to import, copy or print a value is not to use it."""
@@ -267,7 +273,7 @@ class Liveness(Definitions):
             run = self.program.run_by(module, node, unit.alias)
             return any(self._does_something(each) for each in run if each is not module)
         if isinstance(node, ast.Raise):
-            return node.exc is None or bool(re.search("Import|ModuleNotFound", ast.unparse(node.exc)))
+            return node.exc is None or bool(re.search("Import|ModuleNotFound|Syntax", ast.unparse(node.exc)))
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             return "__doc__" in self.attributes or Variable(module, "__doc__") in self.used
         if isinstance(node, ast.ClassDef) and self._is_registered(node, module):
@@ -316,7 +322,7 @@ class Liveness(Definitions):
         if not isinstance(target, ast.Attribute | ast.Subscript) or not isinstance(target.value, ast.Name):
             return False
         key = target.attr if isinstance(target, ast.Attribute) else constant_key(target.slice)
-        owners = self.cell(unit.module, target.value.id)
+        owners = as_instances(self.cell(unit.module, target.value.id))
         kind = Table | Class if isinstance(target, ast.Attribute) else Table
         is_unread = all(isinstance(each, kind) and not self.wants(each, key) for each in owners)
         return (

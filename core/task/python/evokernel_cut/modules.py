@@ -133,6 +133,14 @@ class Variable:
 Meaning = Module | Variable | str
 
 
+def _parsed(name: str, file: str, text: str) -> Module:
+    try:
+        return Module(name, file, text, ast.parse(text, file))
+    except SyntaxError as error:  # it counts only if the import is reached
+        text = "\n" * ((error.lineno or 1) - 1) + f"raise SyntaxError({error.msg!r})"
+        return Module(name, file, text, ast.parse(text, file))
+
+
 class Program:
     def __init__(self, file: str, text: str, read: Callable[[str], str | None]) -> None:
         self._read = read
@@ -147,7 +155,7 @@ class Program:
             stem = name.replace(".", "/")
             for file in (f"{stem}/__init__.py", f"{stem}.py") if name else ():
                 if (text := self._read(file)) is not None:
-                    self._found[name] = Module(name, file, text, ast.parse(text, file))
+                    self._found[name] = _parsed(name, file, text)
                     break
         return self._found[name]
 

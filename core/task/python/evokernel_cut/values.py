@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .modules import Module
@@ -27,7 +28,7 @@ class Function:
 
 @dataclass(eq=False)
 class Class:
-    """A class, and any instance of it."""
+    """A class. As a value, it stands for any instance of it."""
 
     node: ast.ClassDef
     scope: Scope
@@ -54,6 +55,13 @@ class Class:
 
 
 @dataclass(frozen=True)
+class Maker:
+    """A class itself, as a value. It differs from an instance only in what calling it does."""
+
+    made: Class
+
+
+@dataclass(frozen=True)
 class Table:
     """A dictionary or a namespace that is written out with constant keys."""
 
@@ -70,6 +78,10 @@ class Sequence:
 
 # A string is the full name of something from elsewhere. Whatever is given to code from elsewhere has
 # *escaped*, and counts as used whole; so what comes back from there can be left UNKNOWN.
-Value = Module | Function | Class | Table | Sequence | str
+Value = Module | Function | Class | Maker | Table | Sequence | str
 Values = set[Value]
 UNKNOWN = ""
+
+
+def as_instances(values: Iterable[Value]) -> Values:
+    return {value.made if isinstance(value, Maker) else value for value in values}
