@@ -2,6 +2,7 @@
 
 #include <libxml/HTMLparser.h>
 
+#include <cctype>
 #include <memory>
 
 #include "core/base/encoding.h"
@@ -13,7 +14,8 @@
 namespace evokernel {
 namespace {
 
-constexpr int kDeepest = 250;  // a little further down, libxml2 drops the rest of the page
+constexpr int kMostAttributes = 2000;  // libxml2 compares each with all of the others
+constexpr int kDeepest = 250;          // a little further down, libxml2 drops the rest of the page
 
 std::string_view view_of(const xmlChar* text) {
     return text == nullptr ? "" : reinterpret_cast<const char*>(text);
@@ -30,6 +32,21 @@ std::string charset_of(std::string_view page) {
     if (mark == std::string::npos) return "";
     const auto start = std::min(head.find_first_not_of("\"' ", mark + 8), head.size());
     return head.substr(start, head.find_first_of("\"' ;/>\r\n", start) - start);
+}
+
+bool has_crowded_tag(std::string_view page) {
+    int attributes = -1;  // outside a tag
+    for (std::size_t at = 1; at < page.size() && attributes <= kMostAttributes; ++at) {
+        const char c = page[at];
+        const bool is_letter = std::isalpha(static_cast<unsigned char>(c)) != 0;
+        if (attributes < 0 || c == '>')
+            attributes = is_letter && page[at - 1] == '<' ? 0 : -1;
+        else if ((c == '"' || c == '\'') && page[at - 1] == '=')
+            at = std::min(page.find(c, at + 1), page.size());
+        else if (is_letter && contains(" \t\n\"'", page.substr(at - 1, 1)))
+            ++attributes;
+    }
+    return attributes > kMostAttributes;
 }
 
 bool is_too_deep(const xmlNode* first, int depth) {
@@ -120,6 +137,8 @@ std::string read_html_as_markdown(const fs::path& file) {
     const auto bytes = read_at_most(file, kTextFileLimit);
     const auto page = decode_text(bytes, charset_of(bytes));
     if (!page) throw InputError("{}: {}", file.string(), page.error());
+    if (has_crowded_tag(*page))
+        throw InputError("{}: a tag has over {} attributes", file.string(), kMostAttributes);
     constexpr int kOptions = HTML_PARSE_RECOVER | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
                              HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC;
     const std::unique_ptr<xmlDoc, void (*)(xmlDoc*)> document(

@@ -75,6 +75,7 @@ HEADER = '{"format":"evokernel-pack","version":'
         ("experiment", "e.toml", "a = " + "[" * DEEP, "nested over 32 deep"),
         ("experiment", "e.toml", "".join(f"a{i}.b = 1\n" for i in range(DEEP)), "over 20000 keys"),
         ("memory add", "p.html", "<div>" * DEEP + "text", "nested over 250 deep"),
+        ("memory add", "p.html", "<p" + "".join(f" a{i}=1" for i in range(DEEP)), "over 2000 attributes"),
         ("memory add", "p.md", "# a\nb\n" * DEEP, "over 50000 headings"),
         ("memory import", "p.pack", HEADER + "[" * DEEP + "]" * DEEP + "}", "not a memory pack"),
         ("memory import", "p.pack", "\n" * 5_000_000, "may have 4000000 lines"),
