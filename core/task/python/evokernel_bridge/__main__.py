@@ -42,6 +42,10 @@ def answer(request: Message) -> Message:
     except BaseException as error:  # a task may call sys.exit
         if place := locate(error, task.files):
             return {"task_error": place + surroundings.remedy(error)}
+        if isinstance(error, RecursionError):
+            return {
+                "task_error": f"{task.file}: its code is nested too deeply for Python to parse or rewrite"
+            }
         return {"fault": traceback.format_exc()}
 
 
