@@ -369,14 +369,15 @@ Object* by_arguments(Object* self, Object* const* given, ssize_t) {
     const auto& route = first_as<Route>(self);
     if (PyTuple_Size(given[1]) != route.arguments.size) return declined();
     auto* tensors = static_cast<Object**>(alloca(route.arguments.size * sizeof(Object*)));
-    for (ssize_t i = 0, count = 0; i < route.arguments.size; ++i) {
+    ssize_t count = 0;
+    for (ssize_t i = 0; i < route.arguments.size; ++i) {
         Object *argument = PyTuple_GetItem(given[1], i), *constant = route.arguments.data[i];
         if (constant == nullptr)
             tensors[count++] = argument;
         else if (type_of(argument) != type_of(constant) || !equals(shared(argument), constant))
             return declined();
     }
-    return serve(route, given[0], tensors);
+    return count == route.argument_count ? serve(route, given[0], tensors) : declined();
 }
 
 /// (model, *the tensors among forward's arguments): likewise.
