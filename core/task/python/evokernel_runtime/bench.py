@@ -49,7 +49,8 @@ class Weights:
         self._slots = [
             (s, key, value) for s in stores for key, value in s.items() if isinstance(value, Tensor)
         ]
-        tensors = {id(tensor): tensor for _, _, tensor in self._slots}
+        # One that is expanded cannot be written to, by us or by the model.
+        tensors = {id(t): t for _, _, t in self._slots if t.is_contiguous() or 0 not in t.stride()}
         self._values = [(tensor, tensor.detach().clone()) for tensor in tensors.values()]
 
     def restore(self) -> None:

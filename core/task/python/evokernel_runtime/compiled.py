@@ -62,7 +62,7 @@ class Operator:
         name = next(name for name in names if not hasattr(torch.ops.evokernel, name))
         _REGISTRY.define(f"{name}({', '.join(parameters)}) -> ({', '.join(['Tensor'] * len(self.returned))})")
         _REGISTRY.impl(name, self._run, "CompositeExplicitAutograd")
-        _REGISTRY._register_fake(name, self._outputs_like, _stacklevel=1)
+        torch.library.register_fake(f"evokernel::{name}", self._outputs_like, lib=_REGISTRY)
         self.overload = getattr(torch.ops.evokernel, name).default
 
     def _inputs(self, arguments: Sequence[Any]) -> list[Tensor]:

@@ -167,7 +167,7 @@ class Plan:
             return outputs
 
     def _check_indices(self, model: nn.Module | None, inputs: list[Tensor]) -> None:
-        if DEVICE != "cpu" and getattr(torch, DEVICE).is_current_stream_capturing():
+        if DEVICE != "cpu" and getattr(getattr(torch, DEVICE), "is_current_stream_capturing", bool)():
             raise Unverified("the capture of a graph, in which no index can be checked")
         if self._experience is None:
             return self._indices.check(inputs, direct_too=not self._scans)

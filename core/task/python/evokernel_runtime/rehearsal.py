@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from .facts import STORES, find_slots
@@ -26,7 +27,7 @@ def twin_of(model: Any, twins: dict[int, Any] | None = None) -> Any:
 
 
 def storage_of(tensor: Tensor) -> int:
-    return int(tensor.untyped_storage()._cdata)
+    return int((tensor.untyped_storage() if tensor.layout == torch.strided else tensor)._cdata)
 
 
 def spared(tensors: Sequence[Tensor], signature: Signature) -> list[Tensor]:

@@ -104,7 +104,7 @@ class _Study:
             if not is_same and place not in changed and (id(store), key) not in derived:
                 self._object_to(f"a `forward` that changes `{self.signature.inputs[place].name}`")
             # The next call starts from the same state, as a cache may be full after a few.
-            store[key] = inputs[place] if value is None else inputs[place].copy_(value)
+            store[key] = inputs[place] if is_same or value is None else inputs[place].copy_(value)
 
     def _watch_calls(self) -> None:
         if any(getattr(self.model, name) for name in HOOKS) or Model.__call__ is not nn.Module.__call__:
