@@ -156,6 +156,9 @@ TEST_F(Window, AnEmptyWorkspaceOffersSamplesAndTakesDrops) {
     EXPECT_EQ(child<QComboBox>("task").currentText(), missing);
     accept("add_task_dialog");
     EXPECT_THAT(text_of("complaint"), HasSubstr("no such file or sample"));
+    child<QLineEdit>("passed").setText("--env SCALE=3 cfg.json");
+    accept("add_task_dialog");
+    EXPECT_THAT(text_of("complaint"), HasSubstr("'cfg.json': pass in --file PATH"));
     child<QLineEdit>("varying").setText("tokens=1");
     accept("add_task_dialog");
     EXPECT_THAT(text_of("complaint"), HasSubstr("two or more values"));

@@ -288,7 +288,7 @@ class Flow(ABC):
         classes = [each.made for each in callees if isinstance(each, Maker)]
         known = {each: self._call_known(each, node, scope) for each in callees if isinstance(each, str)}
         values = values.union(*filter(None, known.values()))
-        rest = [each for each in callees if known.get(each) is None]
+        rest = [each for each in callees if not isinstance(each, str) or known[each] is None]
         if callees and not rest:
             return values
         positional = [self.value_of(argument, scope) for argument in node.args]
@@ -516,7 +516,7 @@ class Flow(ABC):
             if isinstance(getattr(node, "ctx", None), ast.Store):
                 self.assign(node, {UNKNOWN}, scope)
         else:
-            for name in (getattr(node, "name", None), getattr(node, "rest", None)):
-                if isinstance(name, str):  # caught, or matched
-                    self.put(self.home_of(name, scope), name, [UNKNOWN])
+            for bound in (getattr(node, "name", None), getattr(node, "rest", None)):
+                if isinstance(bound, str):  # caught, or matched
+                    self.put(self.home_of(bound, scope), bound, [UNKNOWN])
             self.run(ast.iter_child_nodes(node), scope)
