@@ -92,9 +92,9 @@ TEST_F(Exchanges, ManyCallsWaitAtOnceForRepliesInAnyEncoding) {
     write_file(file("call-2.reply.md"),
                "\xFF\xFE"
                "b\0\r\0\n\0"s);
-    write_file(file("call-1.reply.md"), "caf\xE9");
+    write_file(file("call-1.reply.md"), "un caf\xE9 de plus");
     EXPECT_EQ(second.get(), "b\n");
-    EXPECT_EQ(first.get(), "café");
+    EXPECT_EQ(first.get(), "un café de plus");
 }
 
 TEST_F(Exchanges, AnEmptyOrHalfWrittenReplyIsNotTaken) {
