@@ -58,7 +58,7 @@ def _is_alias(node: fx.Node) -> bool:
 
 def _is_implied_cast(node: fx.Node) -> bool:
     """It comes from another operator's decomposition, so the task did not write it."""
-    origin = node.meta.get("original_aten", node.target)
+    origin: Any = node.meta.get("original_aten", node.target)
     return node.target is torch.ops.aten._to_copy.default and origin._schema.name not in _CASTS
 
 
