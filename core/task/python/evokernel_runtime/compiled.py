@@ -134,7 +134,7 @@ def _layouts_for(number: int, orders: tuple[tuple[int, ...], ...]) -> Any:
     if torch._guards.active_fake_mode():
         return None
     variant = VARIANTS[number]
-    model = variant.rehearsal(None).model
+    model: Any = variant.rehearsal(None).model
     with seeded(), torch.no_grad():
         inputs = tensors_in(arguments_at({name: greatest for name, (_, greatest) in RANGES.items()}))
         inputs += [functools.reduce(getattr, path, model) for path in variant.signature.weight_paths]

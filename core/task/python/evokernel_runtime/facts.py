@@ -240,7 +240,7 @@ class Comparison:
             if (key if isinstance(key, str | int) else text_of(key)) != keys[place]:
                 return _changed(path)
             if kind != "keys":
-                inner = path.removesuffix("_modules") + key if path.endswith("_modules") else ""
+                inner = path.removesuffix("_modules") + str(key) if path.endswith("_modules") else ""
                 inner = inner or f"{path}[{keys[place]}]"
                 if cause := self.difference(value[key], items[place], inner):
                     return cause

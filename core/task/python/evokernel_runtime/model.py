@@ -125,7 +125,7 @@ class KernelModel(Model):  # type: ignore[misc]
                     raise
                 if not self._has_warned:
                     warnings.warn(f"using the original model: {error}", stacklevel=4)
-                    vars(self)["_has_warned"] = True
+                    self.__dict__["_has_warned"] = True
         return super().forward(*args, **kwargs)
 
 

@@ -3,7 +3,7 @@
 import copy
 import ctypes
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -90,7 +90,8 @@ class Plan:
         self._inputs = [(t.shape, t.stride(), t.dtype, _span_bytes(t)) for t in tensors]
         structure = self._structure()
         self.address, self.memory = structure.handle
-        self._run, self._tangled = structure.method("run"), structure.method("tangled")
+        self._run: Callable[..., list[Tensor] | None] = structure.method("run")
+        self._tangled = structure.method("tangled")
 
     def _structure(self, microseconds: int = 0) -> Structure:
         signature, structure = self.variant.signature, Structure()
@@ -155,16 +156,14 @@ class Plan:
 
     def _launch(self, inputs: list[Tensor]) -> list[Tensor] | None:
         if DEVICE == "cpu":
-            outputs: list[Tensor] | None = self._run(inputs)
-            return outputs
+            return self._run(inputs)
         # PyTorch reuses a freed block only in the order of its stream, so nothing here has to wait.
         backend = getattr(torch, DEVICE)
         with backend.device(self._device):
             size = max(self._workspace_bytes, _ALIGNMENT)
             workspace = torch.empty(size, dtype=torch.uint8, device=self._device)
             stream = getattr(backend.current_stream(), f"{DEVICE}_stream")
-            outputs = self._run(inputs, workspace.data_ptr(), stream)
-            return outputs
+            return self._run(inputs, workspace.data_ptr(), stream)
 
     def _check_indices(self, model: nn.Module | None, inputs: list[Tensor]) -> None:
         if DEVICE != "cpu" and getattr(getattr(torch, DEVICE), "is_current_stream_capturing", bool)():

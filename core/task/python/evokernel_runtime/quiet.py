@@ -11,7 +11,7 @@ LAYERS_WITH_DROPOUT = (nn.MultiheadAttention, nn.RNNBase)
 BATCH_NORM, INSTANCE_NORM = nn.modules.batchnorm._BatchNorm, nn.modules.instancenorm._InstanceNorm
 _FUNCTIONS = ("dropout", "dropout1d", "dropout2d", "dropout3d", "alpha_dropout", "feature_alpha_dropout")
 _OPERATORS = ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
-_attention = nn.functional.scaled_dot_product_attention
+_attention: Callable[..., Tensor] = nn.functional.scaled_dot_product_attention
 
 
 def switch_off_dropout_layers(model: nn.Module) -> None:

@@ -18,7 +18,7 @@ def twin_of(model: Any, twins: dict[int, Any] | None = None) -> Any:
     """Modules of its own, which share the model's tensors."""
     twins = {} if twins is None else twins
     if id(model) not in twins:
-        twin = twins[id(model)] = type(model).__new__(type(model))
+        twin = twins[id(model)] = model.__new__(type(model))
         for name, value in vars(model).items():
             vars(twin)[name] = value.copy() if type(value) is list or name in STORES else value
         for name, child in model._modules.items():

@@ -59,7 +59,7 @@ def arguments_at(sizes: Sizes) -> list[Any]:
             moved = leaf.detach().to(DEVICE, _DTYPE if leaf.is_floating_point() else None)
             return moved.clone(memory_format=torch.contiguous_format)
         is_number = isinstance(leaf, int | float) or type(leaf).__module__ == "numpy"
-        if not is_number or getattr(leaf, "ndim", 0) or (number := next(numbers, None)) is None:
+        if not is_number or getattr(leaf, "ndim", 0) > 0 or (number := next(numbers, None)) is None:
             return leaf
         return float(number) if isinstance(number, str) else number
 
