@@ -63,16 +63,19 @@ std::string outside_needs(const TaskSource& task) {
     return needs.empty() ? "" : fmt::format("\nThe original model also needs {}.\n", fmt::join(needs, ", "));
 }
 
-/// Gives the kernel's two functions and its constants names that no other kernel has.
+/// Gives the kernel's two functions and its constants names that no other kernel has. It is done in task.h,
+/// so that the kernel's file can still be edited and verified.
 void give_own_names(const std::string& name, const std::string& kernel_file, ExportFiles& files) {
     auto& header = files.at("task.h");
     header = replace_all(header, "namespace task {",
-                         fmt::format("#pragma redefine_extname run {0}_run\n"
-                                     "#pragma redefine_extname workspace_bytes {0}_workspace_bytes\n\n"
+                         fmt::format("#ifdef IS_THE_KERNEL\n"
+                                     "#define run {0}_run\n"
+                                     "#define workspace_bytes {0}_workspace_bytes\n"
+                                     "#endif\n\n"
                                      "namespace task::inline {0} {{",
                                      name));
-    auto& source = files.at(kernel_file);
-    if (!contains(source, "#include \"task.h\"")) source.insert(0, "#include \"task.h\"\n");
+    constexpr auto kOpening = "#define IS_THE_KERNEL\n#include \"task.h\"\n";
+    if (auto& source = files.at(kernel_file); !source.starts_with(kOpening)) source.insert(0, kOpening);
 }
 
 /// Lines of example.cpp.
