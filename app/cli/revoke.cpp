@@ -8,6 +8,7 @@ namespace {
 ExitStatus revoke(const Arguments& arguments, const std::string& reason) {
     Records records(arguments.engine.workspace, Workspace::Access::Write);
     const auto revised = records.revoke(arguments.attempt, reason);
+    for (const auto& news : records.workspace().take_news()) Progress().note(news);
     std::vector<std::string> revoked;
     std::vector<std::string> misled;
     for (const auto& attempt : revised) (attempt.revoked ? revoked : misled).push_back(attempt.commit);

@@ -13,7 +13,7 @@ VerdictCache::VerdictCache(const fs::path& file) {
     if (file.empty()) return;
     database_.emplace(file, "It is only a cache, and can be deleted")
         .execute_script(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA journal_mode = DELETE; PRAGMA synchronous = NORMAL;"
             "CREATE TABLE IF NOT EXISTS verdicts (key TEXT PRIMARY KEY, record TEXT NOT NULL)");
 }
 

@@ -16,7 +16,7 @@ constexpr float kSameModel = 0.999F;
 constexpr std::size_t kPerBlock = 1024;
 
 constexpr auto kSchema = R"(
-PRAGMA journal_mode = WAL;
+PRAGMA journal_mode = DELETE;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS embedders (id INTEGER PRIMARY KEY, name TEXT NOT NULL, fingerprint BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS vectors (

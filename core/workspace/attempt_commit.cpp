@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/domain/json.h"
+#include "core/domain/json_input.h"
 #include "core/domain/project_text.h"
 
 namespace evokernel {
@@ -42,8 +42,10 @@ std::string commit_message(const Problem& problem, const Attempt& attempt) {
                        result);
 }
 
-std::string learned_text(std::int64_t sequence, const Attempt& attempt, const MemoryChange& learned) {
-    Json file{{"sequence", sequence}, {"items", Json::array()}};
+std::string learned_text(std::int64_t sequence, const Attempt& attempt, const MemoryChange& learned,
+                         const std::string& stands_for) {
+    Json file{{"sequence", sequence}, {"items", Json::array()}, {"sealed", true}};
+    if (!stands_for.empty()) file["stands_for"] = stands_for;
     const auto add = [&](const MemoryItem& item, const std::string& into) {
         auto& entry = file["items"].emplace_back(Json{{"item", encode(item)}});
         if (!into.empty()) entry["merged_into"] = into;
@@ -67,6 +69,29 @@ void read_learned(const Json& file, AttemptCommit& found) {
     }
 }
 
+/// A commit cannot hold its own hash.
+void sign(const std::string& commit, Attempt& attempt, MemoryChange& learned) {
+    attempt.commit = commit;
+    for (auto& item : learned.added) item.origin = commit;
+    for (auto& merge : learned.merged) merge.item.origin = commit;
+    for (const auto& update : attempt.updates) learned.updates.push_back({commit, update});
+}
+
+std::string write_commit(const History& history, const Problem& problem, std::string_view candidate_file,
+                         const Attempt& attempt, std::string learned) {
+    auto files = files_of(problem, attempt);
+    files.merge(candidate_files(history, candidate_file, attempt.candidate.source));
+    files["learned.json"] = std::move(learned);
+    return history.commit(files, printable(commit_message(problem, attempt)), attempt.author,
+                          commit_holding(history, attempt.parent));
+}
+
+bool is_of_kernel(const std::string& path) {
+    return path.starts_with("kernel.") || path.starts_with("project/");
+}
+
+}  // namespace
+
 std::string source_in(const History::Files& files) {
     constexpr std::string_view kProject = "project/";
     ProjectFiles project;
@@ -77,28 +102,26 @@ std::string source_in(const History::Files& files) {
     return join_files(project);
 }
 
-/// A commit cannot hold its own hash.
-void sign(const std::string& commit, Attempt& attempt, MemoryChange& learned) {
-    attempt.commit = commit;
-    for (auto& item : learned.added) item.origin = commit;
-    for (auto& merge : learned.merged) merge.item.origin = commit;
-    for (const auto& update : attempt.updates) learned.updates.push_back({commit, update});
-}
-
-}  // namespace
-
 std::optional<AttemptCommit> AttemptCommit::read(const History& history, const std::string& commit) try {
-    auto [files, message, seconds] = history.read(commit);
-    AttemptCommit found{.problem = from_json_text<Problem>(files["problem.json"]),
-                        .attempt = from_json_text<Attempt>(files["attempt.json"]),
-                        .seconds = seconds};
+    const auto header = history.header(commit);
+    if (!header || !header->is_ours) return std::nullopt;
+    auto [files, lost] = history.tree(commit);
+    if (std::ranges::any_of(lost, is_of_kernel)) return std::nullopt;
+    AttemptCommit found{.attempt = from_json_text<Attempt>(files["attempt.json"]),
+                        .seconds = header->seconds,
+                        .lost = std::move(lost)};
+    const auto learned = files.contains("learned.json") ? parse_input(files["learned.json"]) : Json::object();
+    // A commit on top of an attempt has that attempt's record, which names another parent.
+    if (!header->is_sealed && (learned.contains("sealed") || header->parent != found.attempt.parent))
+        return std::nullopt;
+    if (files.contains("problem.json")) found.problem = from_json_text<Problem>(files["problem.json"]);
     found.attempt.candidate.source = source_in(files);
     if (auto& dialogue = found.attempt.dialogue) {
         dialogue->prompt = files["prompt.md"];
         dialogue->reply = files["reply.md"];
     }
-    if (files.contains("learned.json")) read_learned(Json::parse(files["learned.json"]), found);
-    sign(commit, found.attempt, found.learned);
+    if (!learned.empty()) read_learned(learned, found);
+    sign(learned.value("stands_for", commit), found.attempt, found.learned);
     return found;
 } catch (const Json::exception&) {
     return std::nullopt;
@@ -106,11 +129,29 @@ std::optional<AttemptCommit> AttemptCommit::read(const History& history, const s
 
 void commit_attempt(const History& history, const Problem& problem, std::string_view candidate_file,
                     std::int64_t sequence, Attempt& attempt, MemoryChange& learned) {
+    sign(
+        write_commit(history, problem, candidate_file, attempt, learned_text(sequence, attempt, learned, "")),
+        attempt, learned);
+}
+
+std::string commit_again(const History& history, const Problem& problem, std::string_view candidate_file,
+                         std::int64_t sequence, const Attempt& attempt) {
+    return write_commit(history, problem, candidate_file, attempt,
+                        learned_text(sequence, attempt, {}, attempt.commit));
+}
+
+void store_files(const History& history, const Problem& problem, Attempt attempt) {
+    attempt.commit.clear();
     auto files = files_of(problem, attempt);
-    files.merge(candidate_files(history, candidate_file, attempt.candidate.source));
-    files["learned.json"] = learned_text(sequence, attempt, learned);
-    sign(history.commit(files, commit_message(problem, attempt), attempt.author, attempt.parent), attempt,
-         learned);
+    files.merge(candidate_files(history, "kernel", attempt.candidate.source));
+    for (const auto& [path, text] : files) history.store(text);
+}
+
+std::string commit_holding(const History& history, const std::string& attempt) {
+    if (attempt.empty()) return "";
+    const auto kept = history.ref(kKeptAttempts + attempt);
+    const auto& commit = kept.empty() ? attempt : kept;
+    return history.has(commit) ? commit : "";
 }
 
 std::string branches_of(const Problem& problem) {

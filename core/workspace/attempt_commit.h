@@ -7,13 +7,14 @@ namespace evokernel {
 
 /// What an attempt's commit holds, which is enough to store the attempt again.
 struct AttemptCommit {
-    Problem problem;
+    Problem problem;  ///< without an id if it is among the lost
     Attempt attempt;
     MemoryChange learned;
     std::int64_t sequence = 0;  ///< its place in the workspace; 0 if it was committed in format 1
     std::int64_t seconds = 0;
+    std::vector<std::string> lost;  ///< the files that are damaged
 
-    /// Nothing if the commit is no attempt.
+    /// Nothing if the commit is not the very one that was verified, or if its kernel or its verdict is lost.
     static std::optional<AttemptCommit> read(const History& history, const std::string& commit);
 };
 
@@ -22,7 +23,23 @@ struct AttemptCommit {
 void commit_attempt(const History& history, const Problem& problem, std::string_view candidate_file,
                     std::int64_t sequence, Attempt& attempt, MemoryChange& learned);
 
+/// Gives a commit that stands for an attempt's lost one. The attempt keeps its name.
+std::string commit_again(const History& history, const Problem& problem, std::string_view candidate_file,
+                         std::int64_t sequence, const Attempt& attempt);
+
+/// Stores the files of a commit once more, which mends it if those are all that it lacks.
+void store_files(const History& history, const Problem& problem, Attempt attempt);
+
+/// The kernel among a commit's files.
+std::string source_in(const History::Files& files);
+
 /// The start of the names of a problem's branches, to which an attempt's number or "best" is added.
 std::string branches_of(const Problem& problem);
+
+/// With an attempt's name, a ref that keeps its commit whatever people do to the branches.
+inline const std::string kKeptAttempts = "refs/evokernel/attempts/";
+
+/// The commit that holds an attempt now; empty if the history lacks it.
+std::string commit_holding(const History& history, const std::string& attempt);
 
 }  // namespace evokernel

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <array>
+#include <fstream>
 #include <optional>
 
 #include "core/base/error.h"
@@ -10,7 +12,7 @@
 namespace evokernel {
 namespace {
 
-constexpr int kBusyMilliseconds = 10000;
+constexpr int kBusyMilliseconds = 60000;
 
 }  // namespace
 
@@ -30,6 +32,23 @@ Database::Database(fs::path file, std::string advice)
     connection_.reset(connection);
     if (status != SQLITE_OK) fail();
     sqlite3_busy_timeout(connection, kBusyMilliseconds);
+}
+
+Database Database::without_writing(const fs::path& file, std::string advice) {
+    constexpr std::size_t kWriteVersion = 18;  // in the file's header; 2 is for a write-ahead log
+    std::array<char, kWriteVersion + 1> header{};
+    std::ifstream(file, std::ios::binary).read(header.data(), header.size());
+    if (header[kWriteVersion] != 2 && !fs::exists(file.string() + "-journal"))
+        return Database(file, std::move(advice));
+    const TemporaryFolder aside(fs::temp_directory_path());
+    const auto copy = aside.path() / "copy";
+    for (const std::string suffix : {"", "-wal", "-journal"}) {
+        if (fs::exists(file.string() + suffix))
+            write_file(copy.string() + suffix, read_file(file.string() + suffix));
+    }
+    Database database(copy, std::move(advice));
+    database.file_ = file;
+    return database.in_memory();
 }
 
 Database Database::in_memory() const {

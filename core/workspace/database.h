@@ -37,6 +37,10 @@ public:
     /// `advice` ends every report of damage.
     explicit Database(fs::path file, std::string advice = "");
 
+    /// For a file in a folder that cannot be written. If SQLite would have to write to read it, this is a
+    /// copy.
+    static Database without_writing(const fs::path& file, std::string advice);
+
     /// A copy that lives in memory, so that changing it leaves the file alone.
     Database in_memory() const;
 

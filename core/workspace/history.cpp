@@ -2,16 +2,19 @@
 
 #include <git2.h>
 
-#include <algorithm>
 #include <cerrno>
 
 #include "core/base/error.h"
+#include "core/base/hash.h"
+#include "core/base/text.h"
 #include "core/workspace/git_object.h"
+#include "core/workspace/loose_guard.h"
 
 namespace evokernel {
 namespace {
 
 constexpr auto kEmail = "evokernel@localhost";
+constexpr std::string_view kSeal = "\nEvoKernel-Seal: ";
 
 void start_libgit2() {
     [[maybe_unused]] static const bool started = [] {
@@ -23,14 +26,41 @@ void start_libgit2() {
     }();
 }
 
-}  // namespace
-
-bool History::has_branches(const fs::path& folder) {
-    std::error_code missing;
-    const fs::recursive_directory_iterator loose(folder / "refs/heads", missing);
-    return fs::exists(folder / "packed-refs") ||
-           std::any_of(begin(loose), end(loose), [](const auto& entry) { return entry.is_regular_file(); });
+/// The last line of a commit's message. It changes with the files, the parent, the author, the time and the
+/// message, so no amended, picked or rebased commit has its own.
+std::string seal_of(const git_oid& tree, std::string_view parent, const git_signature& author,
+                    std::string_view message) {
+    return fmt::format("{}{}\n", kSeal,
+                       content_hash({std::string(git_oid_tostr_s(&tree)), parent, author.name,
+                                     std::to_string(author.when.time), message}));
 }
+
+/// From the commit's own text, since git may have been told to take it for a first one.
+std::string first_parent(const git_commit* commit) {
+    constexpr std::string_view kParent = "parent ";
+    const auto lines = split(git_commit_raw_header(commit), '\n');
+    return lines.size() > 1 && lines[1].starts_with(kParent) ? std::string(lines[1].substr(kParent.size()))
+                                                             : "";
+}
+
+void read_folder(const History& history, git_repository* repository, const git_oid* id,
+                 const std::string& folder, History::Tree& read) {
+    Owned<git_tree, git_tree_free> tree;
+    if (git_tree_lookup(&tree.pointer, repository, id) < 0)
+        return read.lost.push_back(folder.empty() ? "/" : folder);
+    for (std::size_t i = 0; i < git_tree_entrycount(tree.pointer); ++i) {
+        const auto* entry = git_tree_entry_byindex(tree.pointer, i);
+        const auto path = folder + git_tree_entry_name(entry);
+        if (git_tree_entry_type(entry) == GIT_OBJECT_TREE)
+            read_folder(history, repository, git_tree_entry_id(entry), path + "/", read);
+        else if (auto bytes = history.blob(git_oid_tostr_s(git_tree_entry_id(entry))))
+            read.files[path] = std::move(*bytes);
+        else
+            read.lost.push_back(path);
+    }
+}
+
+}  // namespace
 
 History::History(fs::path folder) : folder_(std::move(folder)), repository_(nullptr, git_repository_free) {
     start_libgit2();
@@ -42,10 +72,17 @@ History::History(fs::path folder) : folder_(std::move(folder)), repository_(null
         std::error_code lost_the_race;
         fs::rename(aside.path() / "new", folder_, lost_the_race);
     }
+    open();
+}
+
+void History::open() {
     git_repository* repository = nullptr;
     check(fs::exists(folder_ / "HEAD") ? git_repository_open_bare(&repository, folder_.c_str())
                                        : git_repository_init(&repository, folder_.c_str(), 1));
     repository_.reset(repository);
+    Owned<git_odb, git_odb_free> objects;
+    check(git_repository_odb(&objects.pointer, repository));
+    check(guard_loose_objects(objects.pointer, folder_ / "objects"));
 }
 
 bool History::can_hold(const Files& files) const {
@@ -85,55 +122,63 @@ std::string History::commit(const Files& files, const std::string& message, cons
     // Git refuses some names that a model may have, such as one with angle brackets.
     if (git_signature_now(&signature.pointer, author.c_str(), kEmail) < 0)
         check(git_signature_now(&signature.pointer, "evokernel", kEmail));
+    auto sealed = replace_all(message, std::string(1, '\0'), " ");
+    sealed += seal_of(*git_tree_id(tree.pointer), parent, *signature.pointer, sealed);
     check(git_commit_create_v(&id, repository, nullptr, signature.pointer, signature.pointer, nullptr,
-                              message.c_str(), tree.pointer, parent.empty() ? 0 : 1, parent_commit.pointer));
+                              sealed.c_str(), tree.pointer, parent.empty() ? 0 : 1, parent_commit.pointer));
     return git_oid_tostr_s(&id);
 }
 
-History::Commit History::read(const std::string& commit) const {
+std::string History::store(std::string_view bytes) const {
     git_oid id;
-    check(git_oid_fromstr(&id, commit.c_str()));
+    check(git_blob_create_from_buffer(&id, repository_.get(), bytes.data(), bytes.size()));
+    return git_oid_tostr_s(&id);
+}
+
+std::optional<History::Header> History::header(const std::string& commit) const {
+    const auto id = id_of(commit);
     Owned<git_commit, git_commit_free> found;
-    check(git_commit_lookup(&found.pointer, repository_.get(), &id));
-    Owned<git_tree, git_tree_free> tree;
-    check(git_commit_tree(&tree.pointer, found.pointer));
-    Owned<git_index, git_index_free> index;
-    check(git_index_new(&index.pointer));
-    check(git_index_read_tree(index.pointer, tree.pointer));
-    Commit read{.message = git_commit_message(found.pointer), .seconds = git_commit_time(found.pointer)};
-    for (std::size_t i = 0; i < git_index_entrycount(index.pointer); ++i) {
-        const auto* entry = git_index_get_byindex(index.pointer, i);
-        Owned<git_blob, git_blob_free> blob;
-        check(git_blob_lookup(&blob.pointer, repository_.get(), &entry->id));
-        read.files[entry->path].assign(static_cast<const char*>(git_blob_rawcontent(blob.pointer)),
-                                       git_blob_rawsize(blob.pointer));
-    }
+    if (git_commit_lookup(&found.pointer, repository_.get(), &id) < 0) return std::nullopt;
+    const auto& author = *git_commit_author(found.pointer);
+    const auto& committer = *git_commit_committer(found.pointer);
+    const std::string_view message = git_commit_message_raw(found.pointer);
+    const auto seal = message.rfind(kSeal);
+    Header header{.parent = first_parent(found.pointer),
+                  .seconds = committer.when.time,
+                  .is_sealed = seal != std::string_view::npos};
+    header.is_ours = std::string_view(author.email) == kEmail &&
+                     std::string_view(committer.email) == kEmail &&
+                     std::string_view(author.name) == committer.name &&
+                     author.when.time == committer.when.time && git_commit_parentcount(found.pointer) <= 1 &&
+                     (!header.is_sealed ||
+                      message.substr(seal) == seal_of(*git_commit_tree_id(found.pointer), header.parent,
+                                                      author, message.substr(0, seal)));
+    return header;
+}
+
+History::Tree History::tree(const std::string& commit) const {
+    const auto id = id_of(commit);
+    Owned<git_commit, git_commit_free> found;
+    if (git_commit_lookup(&found.pointer, repository_.get(), &id) < 0) return {.lost = {"/"}};
+    Tree read;
+    read_folder(*this, repository_.get(), git_commit_tree_id(found.pointer), "", read);
     return read;
 }
 
-std::string History::branch(const std::string& name) const {
-    git_oid id;
-    const int status = git_reference_name_to_id(&id, repository_.get(), ("refs/heads/" + name).c_str());
-    if (status == GIT_ENOTFOUND) return "";
-    check(status);
-    return git_oid_tostr_s(&id);
+std::optional<std::string> History::blob(const std::string& hash) const {
+    const auto id = id_of(hash);
+    Owned<git_blob, git_blob_free> blob;
+    if (git_blob_lookup(&blob.pointer, repository_.get(), &id) < 0) return std::nullopt;
+    return std::string(static_cast<const char*>(git_blob_rawcontent(blob.pointer)),
+                       git_blob_rawsize(blob.pointer));
 }
 
-void History::set_branch(const std::string& branch, const std::string& commit) const {
-    const auto name = "refs/heads/" + branch;
-    if (this->branch(branch) == commit) return;
-    break_lock(name);
-    if (commit.empty()) {
-        break_lock("packed-refs");
-        return check(git_reference_remove(repository_.get(), name.c_str()));
-    }
-    git_oid id;
-    check(git_oid_fromstr(&id, commit.c_str()));
-    Owned<git_reference, git_reference_free> reference;
-    check(git_reference_create(&reference.pointer, repository_.get(), name.c_str(), &id, 1, nullptr));
+bool History::has(const std::string& object) const {
+    const auto id = id_of(object);
+    Owned<git_odb, git_odb_free> objects;
+    check(git_repository_odb(&objects.pointer, repository_.get()));
+    return git_odb_exists(objects.pointer, &id) == 1;
 }
-
-std::vector<std::string> History::tips() const { return targets_of("refs/heads/*"); }
 
 void History::tag(const std::string& name, const std::string& commit, const std::string& message) const {
     break_lock("refs/tags/" + name);
@@ -146,50 +191,13 @@ void History::tag(const std::string& name, const std::string& commit, const std:
                          message.c_str(), 1));
 }
 
-std::map<std::string, std::string> History::tags(const std::string& prefix) const {
-    std::map<std::string, std::string> messages;
-    for (const auto& target : targets_of("refs/tags/" + prefix + "*")) {
-        git_oid id;
-        check(git_oid_fromstr(&id, target.c_str()));
-        Owned<git_tag, git_tag_free> tag;
-        if (git_tag_lookup(&tag.pointer, repository_.get(), &id) == 0 &&
-            git_tag_message(tag.pointer) != nullptr)
-            messages[git_oid_tostr_s(git_tag_target_id(tag.pointer))] = git_tag_message(tag.pointer);
-    }
-    return messages;
-}
-
-std::vector<std::string> History::targets_of(const std::string& glob) const {
-    Owned<git_reference_iterator, git_reference_iterator_free> references;
-    check(git_reference_iterator_glob_new(&references.pointer, repository_.get(), glob.c_str()));
-    std::vector<std::string> targets;
-    while (true) {
-        Owned<git_reference, git_reference_free> reference;
-        const int status = git_reference_next(&reference.pointer, references.pointer);
-        if (status == GIT_ITEROVER) return targets;
-        check(status);
-        if (const auto* target = git_reference_target(reference.pointer))
-            targets.emplace_back(git_oid_tostr_s(target));
-    }
-}
-
-/// We are the only writer, so a lock file can only be from a run that was killed.
-void History::break_lock(const std::string& file) const {
-    std::error_code ignored;
-    fs::remove(folder_ / (file + ".lock"), ignored);
-}
-
-void History::set_head(const std::string& branch) const {
-    const auto text = "ref: refs/heads/" + branch + "\n";
-    if (read_file(folder_ / "HEAD") != text) write_file(folder_ / "HEAD", text);
-}
-
 void History::check(int status) const {
     if (status >= 0) return;
     // libgit2 leaves some failed writes without a message of their own.
     if (errno == ENOSPC || errno == EDQUOT) throw_system_error("write to " + folder_.string());
     const auto* error = git_error_last();
-    throw EnvironmentError("{}: {}", folder_.string(), error != nullptr ? error->message : "git failed");
+    throw EnvironmentError("{}: {}. If it is damaged, `evokernel repair` mends it", folder_.string(),
+                           error != nullptr ? error->message : "git failed");
 }
 
 }  // namespace evokernel

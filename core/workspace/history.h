@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,19 +13,26 @@ struct git_repository;
 
 namespace evokernel {
 
-/// The bare git repository in which every attempt is a commit.
+/// The bare git repository in which every attempt is a commit. People use git on it too.
 class History {
 public:
     using Files = std::map<std::string, std::string>;  ///< path to content
+    using Refs = std::map<std::string, std::string>;   ///< name to object
 
-    struct Commit {
-        Files files;
-        std::string message;
+    struct Header {
+        std::string parent;  ///< the first, if it has any
         std::int64_t seconds = 0;
+        bool is_ours = false;    ///< `commit` made it, and nobody has rewritten it
+        bool is_sealed = false;  ///< which its seal proves; before format 3 only its committer tells
     };
 
-    /// Whether a repository is there, with any branch.
-    static bool has_branches(const fs::path& folder);
+    struct Tree {
+        Files files;
+        std::vector<std::string> lost;  ///< the paths that cannot be read; "/" for all
+    };
+
+    /// Whether a repository is there, with any ref.
+    static bool has_refs(const fs::path& folder);
 
     /// Creates the repository if it is missing.
     explicit History(fs::path folder);
@@ -32,24 +40,42 @@ public:
     /// False if git refuses one of the paths, or if one is both a file and a folder.
     bool can_hold(const Files& files) const;
 
-    /// Returns the commit's hash. `parent` may be empty.
+    /// Returns the commit's hash. `parent` may be empty. The message gains a seal: a hash of all the rest.
     std::string commit(const Files& files, const std::string& message, const std::string& author,
                        const std::string& parent) const;
 
-    Commit read(const std::string& commit) const;
+    /// Returns the blob's hash.
+    std::string store(std::string_view bytes) const;
 
-    /// The commit of a branch; empty if there is no such branch.
-    std::string branch(const std::string& name) const;
+    /// These give nothing for what is missing or damaged.
+    std::optional<Header> header(const std::string& commit) const;
+    Tree tree(const std::string& commit) const;
+    std::optional<std::string> blob(const std::string& hash) const;
 
-    /// An empty `commit` deletes the branch.
-    void set_branch(const std::string& branch, const std::string& commit) const;
+    bool has(const std::string& object) const;
+
+    /// The object of a ref, by its whole name; empty if there is no such ref.
+    std::string ref(const std::string& name) const;
+
+    /// Moves a ref from `former`, which is empty for a new one. Throws if someone else has moved it since.
+    void move_ref(const std::string& name, const std::string& former, const std::string& object) const;
+
+    /// An empty `object` deletes the ref.
+    void set_ref(const std::string& name, const std::string& object) const {
+        move_ref(name, ref(name), object);
+    }
+
+    /// By the rest of their names.
+    Refs refs(const std::string& prefix) const;
+
+    std::string branch(const std::string& name) const { return ref("refs/heads/" + name); }
 
     /// The commit of every branch.
     std::vector<std::string> tips() const;
 
     void tag(const std::string& name, const std::string& commit, const std::string& message) const;
 
-    /// The messages of the annotated tags whose names start with `prefix`, by commit.
+    /// The messages of the annotated tags whose names start with `prefix`, by the rest of their names.
     std::map<std::string, std::string> tags(const std::string& prefix) const;
 
     /// Moves the loose objects into a new pack, and the loose refs into one file. Being killed loses nothing.
@@ -58,10 +84,17 @@ public:
     /// Makes `branch` what a clone checks out.
     void set_head(const std::string& branch) const;
 
+    /// Reads every object and ref, and moves the files of the damaged ones to the folder `damaged`, so that
+    /// they can be written again. Gives their names.
+    std::vector<std::string> set_damage_aside();
+
+    /// Has git take these commits for first ones, since their parents are gone.
+    void cut_off_parents(std::set<std::string> commits) const;
+
 private:
+    void open();
     void check(int status) const;
     void break_lock(const std::string& file) const;
-    std::vector<std::string> targets_of(const std::string& glob) const;
 
     fs::path folder_;
     std::unique_ptr<git_repository, void (*)(git_repository*)> repository_;

@@ -1,8 +1,7 @@
 #include "core/workspace/repair.h"
 
-#include <set>
-
-#include "core/workspace/attempt_commit.h"
+#include "core/workspace/branches.h"
+#include "core/workspace/rebuild.h"
 #include "core/workspace/schema.h"
 #include "core/workspace/tables.h"
 #include "core/workspace/writer_lock.h"
@@ -10,157 +9,67 @@
 namespace evokernel {
 namespace {
 
-/// What an old database still gives. The history has no notes, imports, pins or baselines.
-struct Salvage {
-    std::vector<Problem> problems;
-    std::vector<std::string> commits;
-    std::vector<Baseline> baselines;
-    StoredMemory memory;
-    std::set<std::string> unreadable;  ///< tables
-    std::string fault;
+constexpr std::array kSideFiles{"-journal", "-wal", "-shm"};
 
-    /// Keeps the rows before the first that cannot be read.
-    void try_reading(const std::string& table, const std::function<void()>& read) try {
-        read();
-    } catch (const Error& error) {
-        unreadable.insert(table);
-        if (fault.empty()) fault = trim(error.what());
-    }
-
-    void read(const Database& database) {
-        using tables::into;
-        try_reading("", [&] { check_pages(database); });
-        try_reading("", [&] {
-            tables::read_records(database, "SELECT record FROM problems ORDER BY rowid", into(problems));
-        });
-        try_reading("", [&] {
-            tables::read_records<Attempt>(database, "SELECT record FROM outlines", [](const Attempt&) {});
-        });
-        try_reading("", [&] {
-            tables::read_attempts(database, "1", {},
-                                  [&](const Attempt& attempt) { commits.push_back(attempt.commit); });
-        });
-        try_reading("baselines", [&] {
-            tables::read_records(database, "SELECT record FROM baselines ORDER BY sequence", into(baselines));
-        });
-        try_reading("items", [&] { tables::read_items(database, into(memory.items)); });
-        for (auto& item : memory.items)
-            try_reading("items", [&] { item.code = tables::read_code(database, item.id); });
-        try_reading("", [&] { tables::read_merges(database, into(memory.merges)); });
-        try_reading("updates", [&] { tables::read_updates(database, "", into(memory.updates)); });
-        try_reading("steering", [&] { tables::read_steering(database, memory.steering); });
-    }
-
-    /// Format 1 has no outlines, and its items are whole records.
-    void read_format_1(const Database& database) {
-        try_reading("", [&] { check_pages(database); });
-        try_reading("items", [&] {
-            tables::read_records(database, "SELECT record FROM items ORDER BY sequence",
-                                 tables::into(memory.items));
-        });
-        auto items = std::exchange(memory.items, {});
-        const auto copy = database.in_memory();
-        try_reading("", [&] { migrate(copy); });
-        read(copy);
-        memory.items = std::move(items);
-    }
-};
-
-Salvage salvage_from(const fs::path& file) {
-    Salvage salvage;
-    const auto give_up = [&](std::string fault) {
-        return Salvage{.unreadable = {"baselines", "items", "updates", "steering"},
-                       .fault = std::move(fault)};
-    };
-    if (!fs::exists(file)) return give_up(file.string() + " is missing");
-    try {
-        const Database database(file);
-        const int format = format_of(database, file);
-        if (format == 0) return give_up(file.string() + " is empty");
-        format == 1 ? salvage.read_format_1(database) : salvage.read(database);
-    } catch (const EnvironmentError& error) {
-        return give_up(std::string(trim(error.what())));
-    }
-    return salvage;
+std::string fault_of(const Salvage& salvage, const Survey& survey) {
+    if (!salvage.fault.empty()) return salvage.fault;
+    if (!survey.impostors.empty())
+        return "the database has commits that were never verified: " + join(survey.impostors, ", ");
+    if (!survey.altered.empty())
+        return "the database has other kernels than those verified as " + join(survey.altered, ", ");
+    if (survey.attempts.size() > salvage.attempts.size())
+        return fmt::format("the history has {} attempts that the database lacks",
+                           survey.attempts.size() - salvage.attempts.size());
+    if (!survey.entries.empty() && survey.entries.rbegin()->first > salvage.last_entry)
+        return "the history has changes that the database lacks";
+    return "";
 }
 
-/// The history's attempts, oldest first. Commits of format 1 tell their order only by their time.
-std::vector<std::string> attempts_in(const History& history, const std::vector<std::string>& known) {
-    std::set<std::string> commits(known.begin(), known.end());
-    for (auto& tip : history.tips()) commits.insert(std::move(tip));
-    std::set<std::tuple<std::int64_t, std::int64_t, int, std::string>> ordered;
-    for (const auto& commit : commits) {
-        if (const auto found = AttemptCommit::read(history, commit))
-            ordered.emplace(found->sequence, found->seconds, found->attempt.number, commit);
-    }
-    std::vector<std::string> in_order;
-    in_order.reserve(ordered.size());
-    for (const auto& [sequence, seconds, number, commit] : ordered) in_order.push_back(commit);
-    return in_order;
+std::string name_of(const FoundAttempt& attempt, const Survey& survey) {
+    return fmt::format("{} #{} ({})", survey.problems.at(attempt.problem).label(), attempt.number,
+                       attempt.name);
 }
 
-/// Writes each problem, item, merge and update once, however often it is offered.
-class Rebuilder {
-public:
-    explicit Rebuilder(const Database& database) : database_(database) {}
-
-    void add(const Problem& problem) {
-        if (is_new("problem " + problem.id)) tables::write(database_, problem);
-    }
-
-    void add(MemoryChange change) {
-        std::erase_if(change.added, [&](const MemoryItem& item) { return !is_new("item " + item.id); });
-        std::erase_if(change.merged,
-                      [&](const Merge& merge) { return !is_new(merge.into + to_json_text(merge.item)); });
-        std::erase_if(change.updates, [&](const LoggedUpdate& line) {
-            return !is_new(fmt::format("{} {} {} {}", line.commit, line.update.item,
-                                       name_of(line.update.stage), line.update.target));
-        });
-        tables::write(database_, change);
-    }
-
-private:
-    bool is_new(std::string key) { return written_.insert(std::move(key)).second; }
-
-    const Database& database_;
-    std::set<std::string> written_;
-};
-
-void fill(const Database& database, const History& history, const std::vector<std::string>& commits,
-          Salvage salvage, Repair& repair) {
-    Rebuilder rebuilder(database);
-    for (const auto& problem : salvage.problems) rebuilder.add(problem);
-    // What was salvaged comes first, since it has imports in their places.
-    const bool has_all_items = !salvage.unreadable.contains("items");
-    const std::set<std::string> known_commits(salvage.commits.begin(), salvage.commits.end());
-    std::set<std::string> lost_code;
-    for (const auto& item : salvage.memory.items) {
-        if (item.code.empty()) lost_code.insert(item.id);
-    }
-    rebuilder.add(MemoryChange{.added = std::move(salvage.memory.items),
-                               .merged = std::move(salvage.memory.merges),
-                               .updates = std::move(salvage.memory.updates)});
+std::vector<std::string> losses_of(const Salvage& salvage, const Survey& survey) {
+    std::vector<std::string> losses;
+    const auto start = survey.journal_start();
     std::size_t without_items = 0;
-    for (const auto& commit : commits) {
-        auto [problem, attempt, learned, sequence, seconds] = AttemptCommit::read(history, commit).value();
-        rebuilder.add(problem);
-        tables::write(database, attempt);
-        // An item that a readable table lacks was removed on purpose.
-        if (has_all_items && known_commits.contains(commit)) learned.added.clear();
-        for (const auto& item : learned.added) {
-            if (lost_code.contains(item.id)) tables::write(database, MemoryChange{.added = {item}});
-        }
-        rebuilder.add(std::move(learned));
-        without_items += sequence == 0 && !has_all_items ? 1 : 0;
+    for (const auto& attempt : survey.attempts) {
+        const auto name = name_of(attempt, survey);
+        if (attempt.is_lost())
+            losses.push_back(name + " is lost. An attempt without a verdict stands in its place.");
+        else if (!attempt.is_intact() && attempt.row != nullptr)
+            losses.push_back(
+                name + " has lost its commit. The database had the attempt, and it is committed again.");
+        else if (!attempt.is_intact())
+            losses.push_back(fmt::format("{} has lost {}.", name, join(attempt.lost, ", ")));
+        without_items += attempt.sequence == 0 && !attempt.is_lost() ? 1 : 0;
     }
-    for (const auto& baseline : salvage.baselines) {
-        if (database.integer("SELECT count(*) FROM problems WHERE id = ?", {baseline.problem}) > 0)
-            tables::write(database, baseline);
+    for (const auto& branch : survey.unplaced)
+        losses.push_back(fmt::format(
+            "The branch {} is damaged, and its task cannot be told. It is left as it is.", branch));
+    const bool has_all_tables = salvage.has_all("items") && salvage.has_all("updates") &&
+                                salvage.has_all("steering") && salvage.has_all("baselines");
+    for (const auto& [number, blob] : survey.lost_entries) {
+        if (number >= start && (!has_all_tables || number > salvage.last_entry))
+            losses.push_back(
+                fmt::format("Entry {} of the journal ({}) is lost: a task, note, document, import, edit, "
+                            "pin, ban or timing.",
+                            number, blob));
     }
-    for (const auto& [item, steering] : salvage.memory.steering) tables::write(database, item, steering);
-    if (without_items > 0)
-        repair.losses.push_back(fmt::format(
+    if (start > 0) return losses;
+    // Before format 3, only the database had these.
+    for (const auto& [table, loss] : std::map<std::string, std::string>{
+             {"items", "Notes, documents and imported items may be missing: add or import them again."},
+             {"updates", "Values that came from a pack may be missing: import it again."},
+             {"steering", "Pins and bans may be missing."},
+             {"baselines", "Timings against PyTorch may be missing; the next run takes them again."}}) {
+        if (!salvage.has_all(table)) losses.push_back(loss);
+    }
+    if (without_items > 0 && !salvage.has_all("items"))
+        losses.push_back(fmt::format(
             "{} attempts were committed in format 1, without their traces and experiences.", without_items));
+    return losses;
 }
 
 fs::path keep_copy(const fs::path& file) {
@@ -168,50 +77,112 @@ fs::path keep_copy(const fs::path& file) {
     for (int number = 1; copy.empty() || fs::exists(copy); ++number)
         copy = fmt::format("{}.damaged-{}", file.string(), number);
     fs::copy_file(file, copy);
-    if (fs::exists(file.string() + "-wal")) fs::copy_file(file.string() + "-wal", copy.string() + "-wal");
+    for (const auto* suffix : kSideFiles) {
+        if (fs::exists(file.string() + suffix)) fs::copy_file(file.string() + suffix, copy.string() + suffix);
+    }
     return copy;
 }
 
-void note_losses(const std::set<std::string>& unreadable, Repair& repair) {
-    for (const auto& [table, loss] : std::map<std::string, std::string>{
-             {"items", "Notes, documents and imported items may be missing: add or import them again."},
-             {"updates", "Values that came from a pack may be missing: import it again."},
-             {"steering", "Pins and bans may be missing."},
-             {"baselines", "Timings against PyTorch may be missing; the next run takes them again."}}) {
-        if (unreadable.contains(table)) repair.losses.push_back(loss);
+void replace_database(const fs::path& file, const History& history, Salvage& salvage, const Survey& survey,
+                      Repair& repair) {
+    const TemporaryFolder aside(file.parent_path());
+    const auto made = aside.path() / file.filename();
+    {
+        const Database database(made);
+        migrate(database);
+        database.transaction([&] { rebuild(database, history, salvage, survey); });
+        repair.items = static_cast<std::size_t>(database.integer("SELECT count(*) FROM items"));
+        repair.updates = static_cast<std::size_t>(database.integer("SELECT count(*) FROM value_updates"));
+        Journal(history, database).enter_whole();
+    }
+    salvage.database.reset();
+    if (fs::exists(file)) repair.kept = keep_copy(file);
+    for (const auto* suffix : kSideFiles) fs::remove(file.string() + suffix);
+    fs::rename(made, file);
+}
+
+/// Oldest first, so that each finds its parent.
+void commit_damaged_again(const History& history, const Database& database, const Survey& survey,
+                          const CandidateFile& candidate_file) {
+    for (const auto& found : survey.attempts) {
+        if (found.is_intact()) {
+            history.set_ref(kKeptAttempts + found.name, found.commit);
+            continue;
+        }
+        const auto sequence =
+            database.integer("SELECT sequence FROM attempts WHERE git_commit = ?", {found.name});
+        const auto& problem = survey.problems.at(found.problem);
+        tables::read_attempts(database, "sequence = ?", {sequence}, [&](const Attempt& attempt) {
+            history.set_ref(
+                kKeptAttempts + found.name,
+                commit_again(history, problem, candidate_file(problem.target), sequence, attempt));
+        });
+    }
+    // What kept a commit that is gone would only stop git.
+    for (const auto& [name, commit] : history.refs(kKeptAttempts)) {
+        if (!history.has(commit)) history.set_ref(kKeptAttempts + name, "");
+    }
+    history.cut_off_parents(survey.orphans);
+}
+
+/// A tag is written again if it is missing, or if its attempt has a new commit.
+void tag_again(const History& history, std::vector<Revocation> revocations, const Survey& survey,
+               Repair& repair) {
+    const auto tagged = tagged_revocations(history);
+    revocations.insert(revocations.end(), tagged.begin(), tagged.end());
+    std::map<std::string, Revocation> by_attempt;
+    for (auto& revocation : revocations) by_attempt[revocation.commit] = revocation;
+    for (const auto& [number, entry] : survey.entries) {
+        for (const auto& revocation : entry.revocations) by_attempt[revocation.commit] = revocation;
+    }
+    for (const auto& attempt : survey.attempts) {
+        const auto revocation = by_attempt.find(attempt.name);
+        if (revocation == by_attempt.end()) continue;
+        const bool is_tagged = std::ranges::count(tagged, attempt.name, &Revocation::commit) > 0;
+        if (!is_tagged || !attempt.is_intact()) tag_revocation(history, revocation->second);
+        if (!is_tagged) repair.mended.push_back(fmt::format("The tag revoked/{} is back.", attempt.name));
     }
 }
 
 }  // namespace
 
-Repair repair_workspace(const fs::path& folder) {
-    if (!fs::exists(folder / "history.git" / "HEAD"))
+Repair repair_workspace(const fs::path& folder, const CandidateFile& candidate_file) {
+    if (!fs::is_directory(folder / "history.git") && !fs::exists(folder / "workspace.db"))
         throw InputError("{} has no history.git to repair it from", folder.string());
     const auto lock = writer_lock(folder);
     const auto file = folder / "workspace.db";
-    auto salvage = salvage_from(file);
-    const History history(folder / "history.git");
-    const auto commits = attempts_in(history, salvage.commits);
-    Repair repair{.fault = salvage.fault, .attempts = commits.size()};
-    if (repair.fault.empty() && commits.size() > salvage.commits.size())
-        repair.fault = fmt::format("the history has {} attempts that the database lacks",
-                                   commits.size() - salvage.commits.size());
-    if (repair.fault.empty()) return repair;
+    History history(folder / "history.git");
+    const auto damaged = history.set_damage_aside();
+    Salvage salvage(file, history);
+    const Survey survey(history, salvage);
 
-    note_losses(salvage.unreadable, repair);
-    const TemporaryFolder aside(folder);
-    {
-        const Database database(aside.path() / "workspace.db");
-        migrate(database);
-        database.transaction([&] { fill(database, history, commits, std::move(salvage), repair); });
-        repair.items = static_cast<std::size_t>(database.integer("SELECT count(*) FROM items"));
-        repair.updates = static_cast<std::size_t>(database.integer("SELECT count(*) FROM value_updates"));
-        database.execute("PRAGMA journal_mode = DELETE");  // so that it is all in one file, or this fails
-        database.execute("PRAGMA journal_mode = WAL");
+    Repair repair{.fault = fault_of(salvage, survey),
+                  .attempts = survey.attempts.size(),
+                  .losses = losses_of(salvage, survey)};
+    if (!damaged.empty())
+        repair.mended.push_back(fmt::format("These were damaged, and are set aside in {}: {}",
+                                            (folder / "history.git/damaged").string(),
+                                            abridge(join(damaged, ", "), 2000)));
+    if (!repair.fault.empty()) {
+        replace_database(file, history, salvage, survey, repair);
+        salvage.database.emplace(file);
     }
-    if (fs::exists(file)) repair.kept = keep_copy(file);
-    for (const auto* suffix : {"-wal", "-shm"}) fs::remove(file.string() + suffix);
-    fs::rename(aside.path() / "workspace.db", file);
+    const auto& database = *salvage.database;
+    commit_damaged_again(history, database, survey, candidate_file);
+    tag_again(history, salvage.revocations, survey, repair);
+    Branches branches(history, database);
+    branches.mend(Branches::Mending::Moved);
+    std::ranges::move(branches.take_news(), std::back_inserter(repair.mended));
+
+    // What a damaged commit or entry held of the memory must be on record again.
+    if (repair.fault.empty() &&
+        (!survey.lost_entries.empty() || !std::ranges::all_of(survey.attempts, &FoundAttempt::is_intact))) {
+        salvage.database.emplace(file);
+        migrate(database);
+        Journal(history, database).enter_whole();
+    } else if (salvage.last_entry > 0) {
+        Journal(history, database).mend();
+    }
     return repair;
 }
 

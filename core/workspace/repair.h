@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,16 +9,22 @@
 namespace evokernel {
 
 struct Repair {
-    std::string fault;  ///< what was wrong; empty if nothing was, and then nothing was changed
-    fs::path kept;      ///< a copy of the damaged database, if there was one
+    std::string
+        fault;      ///< what was wrong with the database; empty if nothing was, and then it was not rebuilt
+    fs::path kept;  ///< a copy of the damaged database, if there was one
     std::size_t attempts = 0;
     std::size_t items = 0;
     std::size_t updates = 0;
-    std::vector<std::string> losses;  ///< what could not be brought back, each in a sentence
+    std::vector<std::string> mended;  ///< what was done to the history, each in a sentence
+    std::vector<std::string> losses;  ///< what could not be brought back, likewise
 };
 
-/// Checks a workspace's database, page by page and against the history. If it is damaged, missing or behind,
-/// builds a new one from the history and from whatever the old one still gives.
-Repair repair_workspace(const fs::path& folder);
+/// The name that a target's kernels have in a commit.
+using CandidateFile = std::function<std::string(const std::string& target)>;
+
+/// Checks a workspace's database and its history, in full and against each other, and mends each from the
+/// other.
+Repair repair_workspace(
+    const fs::path& folder, const CandidateFile& candidate_file = [](const auto&) { return "kernel.cpp"; });
 
 }  // namespace evokernel

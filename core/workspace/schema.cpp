@@ -35,6 +35,15 @@ CREATE TABLE revocations (git_commit TEXT PRIMARY KEY, reason TEXT NOT NULL);
 CREATE TABLE withdrawn_rewards (git_commit TEXT PRIMARY KEY);
 )";
 
+/// What is there already becomes an entry that the history lacks, so that the whole is entered.
+constexpr auto kFormat3 = R"(
+CREATE TABLE journal (sequence INTEGER PRIMARY KEY, git_blob TEXT NOT NULL);
+INSERT INTO journal SELECT 1, '' WHERE EXISTS (
+    SELECT 1 FROM problems UNION ALL SELECT 1 FROM items UNION ALL SELECT 1 FROM merges
+    UNION ALL SELECT 1 FROM value_updates UNION ALL SELECT 1 FROM steering);
+PRAGMA user_version = 3;
+)";
+
 void migrate_to_2(const Database& database) {
     database.execute_script(kFormat2);
     const auto last = database.integer("SELECT max(sequence) FROM attempts");
@@ -62,13 +71,15 @@ int format_of(const Database& database, const fs::path& file) {
 }
 
 void migrate(const Database& database) {
-    database.execute("PRAGMA journal_mode = WAL");
+    // Format 2 had a write-ahead log, which neither works between machines nor can be read without writing.
+    database.execute("PRAGMA journal_mode = DELETE");
     // Another command may be creating the same workspace, so the format is read under the lock.
     database.transaction(
         [&] {
             const auto format = database.integer("PRAGMA user_version");
             if (format < 1) database.execute_script(kFormat1);
             if (format < 2) migrate_to_2(database);
+            if (format < 3) database.execute_script(kFormat3);
         },
         Database::Lock::AtOnce);
 }

@@ -4,7 +4,7 @@
 
 namespace evokernel {
 
-constexpr int kWorkspaceFormat = 2;
+constexpr int kWorkspaceFormat = 3;
 
 /// The database's format: 0 if it is empty. Throws InputError for one from a newer release.
 int format_of(const Database& database, const fs::path& file);

@@ -95,13 +95,14 @@ void write(const Database& database, const MemoryChange& change) {
     }
 }
 
-void write(const Database& database, const Attempt& attempt) {
+void write(const Database& database, const Attempt& attempt, std::int64_t least_sequence) {
     auto record = encode(attempt);
     record["candidate"].erase("source");
     database.execute(
-        "INSERT INTO attempts (git_commit, problem, record, source) VALUES (?, ?, ?, ?) "
+        "INSERT INTO attempts (git_commit, problem, record, source, sequence) "
+        "VALUES (?, ?, ?, ?, max(?, (SELECT coalesce(max(sequence), 0) + 1 FROM attempts))) "
         "ON CONFLICT (git_commit) DO UPDATE SET record = excluded.record, source = excluded.source",
-        {attempt.commit, attempt.problem, dump(record), attempt.candidate.source});
+        {attempt.commit, attempt.problem, dump(record), attempt.candidate.source, least_sequence});
     const auto sequence =
         database.integer("SELECT sequence FROM attempts WHERE git_commit = ?", {attempt.commit});
     database.execute("INSERT OR REPLACE INTO outlines VALUES (?, ?)",

@@ -38,8 +38,9 @@ void write(const Database& database, const std::string& item, Steering steering)
 /// An added item replaces any of its id, in its place.
 void write(const Database& database, const MemoryChange& change);
 
-/// An attempt that is there already is replaced, in its place.
-void write(const Database& database, const Attempt& attempt);
+/// An attempt that is there already is replaced, in its place. A new one goes last, at `least_sequence` or
+/// later.
+void write(const Database& database, const Attempt& attempt, std::int64_t least_sequence = 1);
 
 /// Whole attempts, oldest first, of those for which the SQL `condition` holds.
 void read_attempts(const Database& database, std::string_view condition,

@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include <charconv>
-
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/branches.h"
+#include "core/workspace/journal.h"
 #include "core/workspace/schema.h"
 #include "core/workspace/tables.h"
 #include "core/workspace/writer_lock.h"
@@ -15,9 +14,6 @@ namespace {
 
 /// Checking every page of a larger database would keep a run waiting.
 constexpr std::uintmax_t kLargestChecked = 32 << 20;
-
-constexpr auto kRevokedTags = "revoked/";
-constexpr std::string_view kRevokedAfter = "Revoked after attempt ";
 
 fs::path created(const fs::path& folder) {
     std::error_code failure;
@@ -33,62 +29,58 @@ std::string repair_advice(const fs::path& folder) {
 
 Database open_database(const fs::path& folder, Workspace::Access access) {
     const auto file = folder / "workspace.db";
-    const bool has_attempts = History::has_branches(folder / "history.git");
-    if (has_attempts && !fs::exists(file))
+    const bool has_history = History::has_refs(folder / "history.git");
+    if (has_history && !fs::exists(file))
         throw EnvironmentError("{} is missing. {}", file.string(), repair_advice(folder));
-    Database database(file, repair_advice(folder));
+    auto database = Workspace::is_read_only(folder) ? Database::without_writing(file, repair_advice(folder))
+                                                    : Database(file, repair_advice(folder));
     const int format = format_of(database, file);
-    if (format == 0 && has_attempts) database.report_damage("it is empty, though the history is not");
+    if (format == 0 && has_history) database.report_damage("it is empty, though the history is not");
     const bool writes = access == Workspace::Access::Write;
     if (writes && (format < kWorkspaceFormat || fs::file_size(file) <= kLargestChecked))
         check_pages(database);
-    database.execute("PRAGMA synchronous = FULL");
+    database.execute("PRAGMA synchronous = EXTRA");
     if (format == kWorkspaceFormat) return database;
     if (format > 0 && !writes) database = database.in_memory();
     migrate(database);
     return database;
 }
 
-Settings open_settings(const fs::path& file) {
-    if (!fs::exists(file)) write_file(file, Settings::template_text());
+Settings open_settings(const fs::path& folder) {
+    const auto file = folder / "evokernel.toml";
+    if (!fs::exists(file)) {
+        if (Workspace::is_read_only(folder)) return {};
+        write_file(file, Settings::template_text());
+    }
     return Settings::read(file);
+}
+
+Descriptor lock_for(const fs::path& folder, Workspace::Access access) {
+    if (access == Workspace::Access::Read) return {};
+    if (Workspace::is_read_only(folder))
+        throw EnvironmentError("{} is read-only. To change it, copy it and name the copy with --workspace",
+                               folder.string());
+    return writer_lock(folder);
 }
 
 }  // namespace
 
 Workspace::Workspace(const fs::path& folder, Access access)
     : folder_(created(folder)),
-      writer_lock_(access == Access::Write ? writer_lock(folder_) : Descriptor()),
+      writer_lock_(lock_for(folder_, access)),
       database_(std::make_unique<Database>(open_database(folder_, access))),
-      settings_(open_settings(folder_ / "evokernel.toml")),
+      settings_(open_settings(folder_)),
       history_(std::make_unique<History>(folder_ / "history.git")),
-      branches_(std::make_unique<Branches>(*history_)) {
+      branches_(std::make_unique<Branches>(*history_, *database_)) {
     try {
-        mend_history();
+        if (writer_lock_) {
+            mend_history();
+        } else if (!is_read_only(folder_) && !has_writer(folder_) && branches_->are_any_missing()) {
+            if (const auto lock = try_writer_lock(folder_)) branches_->mend(Branches::Mending::Missing);
+        }
     } catch (const EnvironmentError&) {
-        return;  // a full or read-only disk must not keep it from being read, and `record` tries again
+        return;  // a full disk or a damaged history must not keep it from being read, and a write tries again
     }
-}
-
-/// The database says what has been recorded, and the branches follow. So only the last attempt's can lag.
-void Workspace::mend_history() const {
-    const auto newest = [&] { return database_->integer("SELECT max(sequence) FROM attempts"); };
-    const auto sequence = newest();
-    std::vector<Attempt> last;
-    tables::read_records(*database_, "SELECT record FROM outlines WHERE sequence = ?", tables::into(last),
-                         {sequence});
-    for (const auto& attempt : last) {
-        const auto mend = [&](const Problem& problem) {
-            // The attempt's own branch is written last.
-            if (history_->branch(branches_of(problem) + std::to_string(attempt.number)) == attempt.commit)
-                return;
-            const auto lock = writer_lock_ ? Descriptor() : try_writer_lock(folder_);
-            if ((writer_lock_ || lock) && newest() == sequence) branches_->point_at(problem, attempt);
-        };
-        tables::read_records<Problem>(*database_, "SELECT record FROM problems WHERE id = ?", mend,
-                                      {attempt.problem});
-    }
-    history_lags_ = false;
 }
 
 Workspace::~Workspace() = default;
@@ -99,6 +91,29 @@ bool Workspace::is_read_only(const fs::path& folder) {
     };
     return is_closed(folder) || is_closed(folder / "workspace.db") || is_closed(folder / "history.git");
 }
+
+/// The database says what has been recorded, and the refs follow.
+void Workspace::mend_history() const {
+    if (!history_lags_) return;
+    const Journal journal(*history_, *database_);
+    if (journal.is_ahead()) database_->report_damage("it lacks changes that the history has");
+    branches_->mend(Branches::Mending::Kept);
+    journal.mend();
+    history_lags_ = false;
+}
+
+void Workspace::enter(JournalEntry entry, const std::function<void()>& change) const {
+    mend_history();
+    const Journal journal(*history_, *database_);
+    journal.enter(std::move(entry), change);
+    try {
+        journal.keep_last();
+    } catch (const std::exception&) {
+        history_lags_ = true;  // the change is made all the same, and the next one meets the fault
+    }
+}
+
+std::vector<std::string> Workspace::take_news() const { return branches_->take_news(); }
 
 Contents Workspace::load() const {
     Contents contents;
@@ -160,17 +175,19 @@ Attempt Workspace::attempt(std::string_view prefix) const {
     return std::move(found.at(0));
 }
 
-void Workspace::add(const Problem& problem) const { tables::write(*database_, problem); }
+void Workspace::add(const Problem& problem) const {
+    enter({.problems = {problem}}, [&] { tables::write(*database_, problem); });
+}
 
 void Workspace::record(const Problem& problem, std::string_view candidate_file, Attempt& attempt,
                        MemoryChange& learned) const {
-    if (history_lags_) mend_history();
-    // Format 1 wrote the branch first, so one of its own may be left from a kill. Any other is an attempt.
-    if (const auto taken = history_->branch(branches_of(problem) + std::to_string(attempt.number));
-        !taken.empty()) {
-        if (const auto other = AttemptCommit::read(*history_, taken); other && other->sequence > 0)
-            database_->report_damage("it lacks attempts that the history has");
-    }
+    mend_history();
+    // Format 1 wrote the branch first, so one of its own may be left from a kill.
+    const auto other = AttemptCommit::read(
+        *history_, history_->branch(branches_of(problem) + std::to_string(attempt.number)));
+    if (other && other->sequence > 0 && other->attempt.problem == problem.id &&
+        other->attempt.number == attempt.number)
+        database_->report_damage("it lacks attempts that the history has");
     const auto sequence = database_->integer("SELECT max(sequence) FROM attempts") + 1;
     commit_attempt(*history_, problem, candidate_file, sequence, attempt, learned);
     database_->transaction(
@@ -188,23 +205,24 @@ void Workspace::record(const Problem& problem, std::string_view candidate_file, 
 }
 
 void Workspace::store(const MemoryChange& change) const {
-    database_->transaction([&] { tables::write(*database_, change); }, Database::Lock::AtOnce);
+    if (change.added.empty() && change.merged.empty() && change.removed.empty() && change.updates.empty())
+        return;
+    enter({.memory = change}, [&] { tables::write(*database_, change); });
 }
 
-void Workspace::save(const Baseline& baseline) const { tables::write(*database_, baseline); }
+void Workspace::save(const Baseline& baseline) const {
+    enter({.baselines = {baseline}}, [&] { tables::write(*database_, baseline); });
+}
 
 void Workspace::steer(const std::string& item, Steering steering) const {
-    tables::write(*database_, item, steering);
+    enter({.steering = {{item, steering}}}, [&] { tables::write(*database_, item, steering); });
 }
 
 void Workspace::revoke(const Revocation& revocation, const Problem& problem,
                        const std::vector<Attempt>& revised, const std::string& best) const {
-    const auto& [commit, reason, last_misled] = revocation;
-    history_->tag(kRevokedTags + commit, commit,
-                  fmt::format("{}{}: {}\n", kRevokedAfter, last_misled, reason));
-    const auto branches = branches_of(problem);
-    history_->set_head(branches + (best.empty() ? "1" : "best"));
-    history_->set_branch(branches + "best", best);
+    mend_history();
+    tag_revocation(*history_, revocation);
+    branches_->set_best(problem, best);
     const auto store = [&] {
         database_->execute("INSERT INTO revocations VALUES (?, ?)", {revocation.commit, revocation.reason});
         for (const auto& attempt : revised) {
@@ -219,23 +237,17 @@ void Workspace::revoke(const Revocation& revocation, const Problem& problem,
                                {attempt.commit});
         }
     };
-    database_->transaction(store, Database::Lock::AtOnce);
+    enter({.revocations = {revocation}}, store);
 }
 
 std::vector<Revocation> Workspace::unfinished_revocations() const {
-    std::vector<Revocation> unfinished;
-    for (const auto& [commit, message] : history_->tags(kRevokedTags)) {
-        const auto colon = message.find(": ");
-        if (!message.starts_with(kRevokedAfter) || colon == std::string::npos ||
-            database_->integer("SELECT count(*) FROM attempts WHERE git_commit = ? AND git_commit NOT IN "
-                               "(SELECT git_commit FROM revocations)",
-                               {commit}) == 0)
-            continue;
-        auto& revocation =
-            unfinished.emplace_back(Revocation{commit, std::string(trim(message.substr(colon + 1)))});
-        std::from_chars(&message[kRevokedAfter.size()], &message[colon], revocation.last_misled);
-    }
-    std::ranges::stable_sort(unfinished, {}, &Revocation::last_misled);
+    auto unfinished = tagged_revocations(*history_);
+    std::erase_if(unfinished, [&](const Revocation& revocation) {
+        return database_->integer(
+                   "SELECT count(*) FROM attempts WHERE git_commit = ? AND git_commit NOT IN "
+                   "(SELECT git_commit FROM revocations)",
+                   {revocation.commit}) == 0;
+    });
     return unfinished;
 }
 

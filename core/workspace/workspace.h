@@ -75,7 +75,7 @@ public:
 
 private:
     void mend_history() const;
-    void enter(JournalEntry entry) const;
+    void enter(JournalEntry entry, const std::function<void()>& change) const;
 
     fs::path folder_;
     Descriptor writer_lock_;

@@ -10,17 +10,25 @@
 namespace evokernel {
 namespace {
 
-// A reader takes the lock for a moment if it finds that a killed run left a branch unwritten.
-constexpr int kTries = 20;
+constexpr auto kLockFile = "writer.lock";
+
+// A reader takes the lock for a moment if it finds a branch missing.
+constexpr int kTries = 100;
 constexpr std::chrono::milliseconds kPause{10};
 
 }  // namespace
 
 Descriptor try_writer_lock(const fs::path& folder) {
-    Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (!lock) throw_system_error("open " + folder.string());
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return {};
-    return lock;
+    Descriptor lock(open((folder / kLockFile).c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+    if (!lock) throw_system_error("write to " + folder.string());
+    if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+    if (errno != EWOULDBLOCK) throw_system_error("keep other writers out of " + folder.string());
+    return {};
+}
+
+bool has_writer(const fs::path& folder) {
+    const Descriptor lock(open((folder / kLockFile).c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    return lock && flock(lock.get(), LOCK_SH | LOCK_NB) != 0;
 }
 
 Descriptor writer_lock(const fs::path& folder) {
@@ -29,7 +37,8 @@ Descriptor writer_lock(const fs::path& folder) {
         std::this_thread::sleep_for(kPause);
     }
     throw EnvironmentError(
-        "{}: another run or window is writing to this workspace. Close it, or use another --workspace",
+        "{}: another run or window is writing to this workspace, on this machine or another. Close it, or "
+        "use another --workspace",
         folder.string());
 }
 

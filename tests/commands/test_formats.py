@@ -51,7 +51,7 @@ def test_only_a_writer_migrates_format_1(evokernel):
     before = everything(evokernel)
     assert format_of(evokernel) == 1
     evokernel("memory", "pin", "ascend/double-buffer")
-    assert format_of(evokernel) == 2
+    assert format_of(evokernel) == 3
     assert everything(evokernel) == before
 
 

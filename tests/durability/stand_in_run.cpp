@@ -46,7 +46,7 @@ const Attempt& StandInRun::attempt(const std::string& source, int problems) {
     for (int i = 0; i < problems; ++i) {
         const auto& record = records.add(Problem{.id = std::string(16, static_cast<char>('a' + i)),
                                                  .target = "cpu",
-                                                 .task = {fmt::format("task{}", i)}});
+                                                 .task = {fmt::format("task{}", i), fmt::format("# {}", i)}});
         if (next == nullptr || record.attempts.size() < next->attempts.size()) next = &record;
     }
     writer_->source = source;

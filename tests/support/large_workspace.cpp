@@ -92,7 +92,6 @@ void fill_database(const fs::path& folder, std::size_t items, std::size_t attemp
             tables::write(database, learned);
         }
     });
-    database.execute("PRAGMA journal_mode = WAL");
 }
 
 }  // namespace evokernel::testing
