@@ -84,6 +84,9 @@ void Endpoint::send(std::string_view path, Json body, const EventStream::Handler
     if (!response.is_success() || !response.breakage.empty()) {
         auto fault = fault_of(response, settings_);
         fault.is_breakage = response.is_success();
+        // A gateway that gives up, with 504 or Cloudflare's 524, leaves the model at work.
+        fault.may_be_billed = fault.is_breakage || (response.status == 0 && response.was_sent) ||
+                              response.status == 504 || response.status == 524;
         throw std::move(fault);
     }
     stream.finish();
@@ -101,7 +104,9 @@ void Endpoint::persist(const std::function<void()>& work, const ChatObserver& ob
             if (fault.is_worth_retrying && fault.wait) hold_back_for(wait);
             const bool is_too_long = wait > settings_.longest_wait;
             if (is_too_long) message += fmt::format(" (it asks for a wait of {})", in_words(wait));
-            if (!fault.is_worth_retrying || is_too_long || retry == settings_.retries)
+            const auto cap = fault.is_worth_retrying ? observer.cap_reached() : std::nullopt;
+            if (cap) message += fmt::format(" (not tried again, since {})", *cap);
+            if (!fault.is_worth_retrying || is_too_long || cap || retry == settings_.retries)
                 throw failure(fault.kind,
                               retry == 0 ? message : fmt::format("{} (tried {} times)", message, retry + 1));
             observer.status(fmt::format("retrying in {}: {}", in_words(wait), message));

@@ -17,6 +17,7 @@ struct Fault {
     std::optional<double> wait;  ///< the seconds that the server asked for
     bool is_breakage = false;    ///< the connection failed after the reply had begun
     int status = 0;
+    bool may_be_billed = false;  ///< the model may have been at work, though none of its reply came
 };
 
 /// What a server's or a program's words say of a failure, if they are known ones.

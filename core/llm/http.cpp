@@ -61,6 +61,9 @@ public:
         int running = 0;
         curl_multi_perform(multi_.get(), &running);
         response.status = status(CURLINFO_RESPONSE_CODE);
+        curl_off_t sent = 0;
+        curl_easy_getinfo(easy_.get(), CURLINFO_SIZE_UPLOAD_T, &sent);
+        response.was_sent = sent > 0;
         if (running == 0) note_ending();
         return running != 0;
     }

@@ -23,6 +23,7 @@ struct HttpResponse {
     std::string error_body;                      ///< the start of the body, unless it is a success
     std::string breakage;                        ///< why the exchange did not reach its end
     bool is_hopeless = false;                    ///< whether the breakage would only happen again
+    bool was_sent = false;                       ///< whether the request's body went out
 
     bool is_success() const { return status / 100 == 2; }
     std::string header(const std::string& name) const;

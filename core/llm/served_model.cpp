@@ -35,6 +35,19 @@ Usage usage_of(const StreamedReply& reply, const Prices& prices) {
     return usage;
 }
 
+/// Where the server has not counted, the prompt is estimated, and the reply is taken to be as long as it was
+/// allowed to be, since any amount of thinking may be hidden behind its text.
+Charge charge_for(StreamedReply reply, bool has_ended, const ChatRequest& request,
+                  const ModelSettings& settings) {
+    if (reply.input_tokens.value_or(0) == 0) reply.input_tokens = estimated_tokens(request.text());
+    const auto counted = reply.output_tokens.value_or(0);
+    if (!reply.output_tokens || !has_ended || reply.is_output_provisional ||
+        (counted == 0 && !reply.text.empty()))
+        reply.output_tokens = std::max({counted, settings.max_output, estimated_tokens(reply.text)});
+    const auto usage = usage_of(reply, settings.prices);
+    return {usage.tokens(), usage.cost.value_or(0)};
+}
+
 /// A model behind an HTTP API.
 class ServedModel final : public ConfiguredModel {
 public:
@@ -47,17 +60,32 @@ public:
             settings(), settings().system_role ? request : ChatRequest{.user = request.text()});
         Usage usage;  // of the failed tries too, which are paid for
         StreamedReply reply;
+        const auto settle = [&](bool has_ended) {
+            const auto reported = usage_of(reply, settings().prices);
+            usage += reported;
+            observer.spent(reported, charge_for(reply, has_ended, request, settings()));
+        };
         const auto try_once = [&] {
-            usage += usage_of(std::exchange(reply, {}), settings().prices);
-            stream(body, reply, observer, stop);
+            reply = {};
+            try {
+                stream(body, reply, observer, stop);
+            } catch (const Fault& fault) {
+                // A request that was turned away costs nothing. A refusal is an ending.
+                if (reply.has_begun || fault.may_be_billed)
+                    settle(!fault.is_worth_retrying && fault.status == 0 && !fault.may_be_billed);
+                throw;
+            } catch (const Cancelled&) {
+                settle(false);
+                throw;
+            }
+            settle(true);
         };
         try {
             endpoint_.persist(try_once, observer, stop);
         } catch (CallFailure& failure) {
-            failure.usage = usage += usage_of(reply, settings().prices);
+            failure.usage = usage;
             throw;
         }
-        usage += usage_of(reply, settings().prices);
         return {endpoint_.secrets().hide_in_reply(std::move(reply.text)), usage,
                 reply.ending == Ending::Truncated};
     }
@@ -68,6 +96,7 @@ private:
         ReplyFeed feed(endpoint_.secrets(), observer.text);
         const auto read = [&](const Json& event) {
             const auto known = reply.text.size();
+            reply.has_begun = true;
             protocol_.read(event, settings(), reply);
             if (reply.text.size() > known) feed.add(std::string_view(reply.text).substr(known));
             if (reply.text.size() <= kTextFileLimit) return !reply.is_over;
@@ -80,7 +109,8 @@ private:
             // After the finish reason, a broken connection loses only the count of tokens.
             if (!fault.is_breakage || reply.ending == Ending::None) throw;
         }
-        if (reply.ending == Ending::None) throw Fault{.message = "the reply broke off before its end"};
+        if (reply.ending == Ending::None)
+            throw Fault{.message = "the reply broke off before its end", .may_be_billed = true};
         // llama.cpp's Responses calls a reply complete even so.
         if (reply.output_tokens == settings().max_output) reply.ending = Ending::Truncated;
         feed.finish();

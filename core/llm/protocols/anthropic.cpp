@@ -54,6 +54,8 @@ void read_stop_reason(const std::string& reason, StreamedReply& reply) {
 void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
     const auto type = text_field(event, {"type"});
     read_usage(type == "message_start" ? field(event, {"message", "usage"}) : field(event, {"usage"}), reply);
+    if (type == "message_start") reply.is_output_provisional = true;
+    if (count_field(event, {"usage", "output_tokens"})) reply.is_output_provisional = false;
     if (type == "content_block_start") reply.text += text_field(event, {"content_block", "text"});
     if (type == "content_block_delta") reply.text += text_field(event, {"delta", "text"});
     if (type == "message_delta") read_stop_reason(text_field(event, {"delta", "stop_reason"}), reply);

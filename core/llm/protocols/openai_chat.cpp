@@ -25,6 +25,8 @@ void read_usage(const Json& usage, StreamedReply& reply) {
     if (!usage.is_object() || usage.empty()) return;
     reply.input_tokens = count_field(usage, {"prompt_tokens"});
     reply.output_tokens = count_field(usage, {"completion_tokens"});
+    add_hidden_output(count_field(usage, {"total_tokens"}),
+                      count_field(usage, {"completion_tokens_details", "reasoning_tokens"}), reply);
     reply.written_tokens = count_field(usage, {"prompt_tokens_details", "cache_write_tokens"});
     reply.cached_tokens = count_field(usage, {"prompt_tokens_details", "cached_tokens"});
     if (!reply.cached_tokens) reply.cached_tokens = count_field(usage, {"prompt_cache_hit_tokens"});

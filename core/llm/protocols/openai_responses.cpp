@@ -26,6 +26,8 @@ void read_ending(const Json& response, std::string_view status, StreamedReply& r
     const auto& usage = field(response, {"usage"});
     reply.input_tokens = count_field(usage, {"input_tokens"});
     reply.output_tokens = count_field(usage, {"output_tokens"});
+    add_hidden_output(count_field(usage, {"total_tokens"}),
+                      count_field(usage, {"output_tokens_details", "reasoning_tokens"}), reply);
     reply.cached_tokens = count_field(usage, {"input_tokens_details", "cached_tokens"});
     reply.written_tokens = count_field(usage, {"input_tokens_details", "cache_write_tokens"});
 

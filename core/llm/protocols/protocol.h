@@ -12,11 +12,13 @@ struct StreamedReply {
 
     std::string text;
     Ending ending = Ending::None;
+    bool has_begun = false;
     bool is_over = false;                        ///< no more events will come
     std::optional<std::int64_t> input_tokens;    ///< the next two included
     std::optional<std::int64_t> cached_tokens;   ///< read from the server's cache
     std::optional<std::int64_t> written_tokens;  ///< written to it
     std::optional<std::int64_t> output_tokens;
+    bool is_output_provisional = false;  ///< it was counted as the reply began
 };
 
 /// What sets one API apart. Transport, framing, reports of errors and retries are shared.
@@ -35,6 +37,11 @@ extern const ChatProtocol kOllamaChat;
 
 /// A system message, if there is one, and a user's.
 Json messages_of(const ChatRequest& request);
+
+/// Some servers leave thinking out of their count of the output, and show it only in `thinking` or in
+/// `total`.
+void add_hidden_output(std::optional<std::int64_t> total, std::optional<std::int64_t> thinking,
+                       StreamedReply& reply);
 
 /// Adds only what the user has set, since many models refuse even the default values.
 void add_sampling(const ModelSettings& settings, Json& object);
