@@ -48,6 +48,7 @@ bool waits_for_user(const Session& session) {
 
 QString describe_state(const Session& session) {
     if (waits_for_user(session)) return "● Waiting for you, in Prompt";
+    if (session.is_open() && session.obstacle_to_writing()) return "■ Read-only";
     switch (session.state()) {
         case RunState::Running: return "▶ Running";
         case RunState::Pausing: return "▷ Finishing the attempt in hand";

@@ -58,12 +58,12 @@ void MainWindow::add_file_menu(QToolBar& tools) {
     menu.addSeparator();
     auto* settings = add({"settings", "&Settings…", "Ctrl+,", "Models, targets, the method and keys",
                           [this] { open_settings_dialog(session_, this); }});
-    add({"quit", "&Quit", "Ctrl+Q", "A run resumes at the next start", [this] { close(); }});
+    add({"quit", "&Quit", "Ctrl+Q", "Held prompts, notes and edits are kept", [this] { close(); }});
     add_task->setIconText("+ Add task");
     tools.addAction(add_task);
     on_any_change([=, this] {
         for (auto* action : {add_task, paste, settings})
-            allow_unless(*action, because(!session_.is_open(), "No workspace is open."));
+            allow_unless(*action, session_.obstacle_to_writing());
     });
 }
 
@@ -130,7 +130,8 @@ void MainWindow::add_run_menu(QToolBar& tools) {
     const auto refresh = [=, this] {
         const auto state = session_.state();
         const bool is_working = state == RunState::Running || state == RunState::Pausing;
-        const auto no_task = because(session_.selected_problem() == nullptr, "Add a task first.");
+        const auto no_task =
+            session_.selected_problem() == nullptr ? "Add a task first." : session_.obstacle_to_writing();
         start->setText(state == RunState::Idle || state == RunState::Running ? "&Start" : "Re&sume");
         start->setIconText("▶ " + name_of_command(*start));
         allow_unless(*start, state == RunState::Running ? "It is running." : no_task);
@@ -179,7 +180,8 @@ void MainWindow::add_kernel_menu(QToolBar& tools) {
     dock("attempts")->widget()->addActions({refine, outside, deliver, promote});
     on_any_change([=, this] {
         const auto* attempt = session_.selected_attempt();
-        const auto no_attempt = because(attempt == nullptr, "Select an attempt first.");
+        const auto no_attempt =
+            attempt == nullptr ? "Select an attempt first." : session_.obstacle_to_writing();
         const auto unsolved = because(session_.selected_problem() == nullptr ||
                                           session_.best_of(session_.selection().problem).attempt < 0,
                                       "This task has no feasible kernel yet.");
@@ -187,8 +189,9 @@ void MainWindow::add_kernel_menu(QToolBar& tools) {
         allow_unless(*deliver, unsolved);
         allow_unless(*promote, session_.target() != "ascend-emu"
                                    ? "Only a kernel of the emulator can be promoted."
-                                   : unsolved);
-        allow_unless(*refine, attempt == nullptr ? no_attempt
+                               : unsolved ? unsolved
+                                          : session_.obstacle_to_writing());
+        allow_unless(*refine, no_attempt ? no_attempt
                               : !attempt->verdict.feasible() || attempt->repeats != 0
                                   ? "Only a feasible kernel that repeats no other is a start point."
                                   : because(!session_.configuration().refines_by_prompt &&

@@ -53,6 +53,18 @@ void Session::choose_crew(const EngineOptions& options) {
     post(commands::ChooseCrew{options});
 }
 
+void Session::hold_prompts(bool holds) {
+    ++unconfirmed_configurations_;
+    configuration_.holds_prompts = holds;
+    post(commands::HoldPrompts{holds});
+}
+
+std::optional<QString> Session::obstacle_to_writing() const {
+    if (!is_open()) return "No workspace is open.";
+    if (is_read_only_) return "This workspace is read-only.";
+    return std::nullopt;
+}
+
 Attempt Session::whole(Place place) try {
     return archive_->attempt(outline(place).commit);
 } catch (const std::exception& error) {
@@ -131,6 +143,7 @@ std::vector<ValueStep> Session::history_of(const MemoryRow& row) try {
 void Session::steer(const std::string& item, Steering steering) {
     const auto* row = memory_.find(item);
     if (row == nullptr || row->item.steering == steering) return;
+    if (const auto obstacle = obstacle_to_writing()) return fail(obstacle->toStdString());
     const auto to = [this, item](Steering state) {
         return [=, this] {
             post(commands::Steer{item, state});
@@ -148,6 +161,7 @@ void Session::steer(const std::string& item, Steering steering) {
 }
 
 void Session::put_item(const MemoryItem& item) {
+    if (const auto obstacle = obstacle_to_writing()) return fail(obstacle->toStdString());
     const auto put = [this](const MemoryItem& version) {
         return [this, version] { post(commands::PutItem{version}); };
     };

@@ -6,6 +6,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 
 #include "core/engine/background_engine.h"
 #include "ui/memory_bank.h"
@@ -54,6 +55,9 @@ public:
     void step();
 
     bool is_open() const { return archive_ != nullptr; }
+
+    /// Why nothing can be changed, if that is so.
+    std::optional<QString> obstacle_to_writing() const;
     const fs::path& workspace() const { return workspace_; }
     events::RunState state() const { return state_; }
     const Usage& usage() const { return usage_; }
@@ -62,6 +66,7 @@ public:
     const events::Configured& configuration() const { return configuration_; }
     void configure(const Settings& settings);
     void choose_crew(const EngineOptions& options);
+    void hold_prompts(bool holds);
 
     const std::deque<ProblemRecord>& problems() const { return problems_; }
     const Attempt& outline(Place place) const { return problems_[place.problem].attempts[place.attempt]; }
@@ -157,6 +162,7 @@ private:
 
     fs::path workspace_;
     std::unique_ptr<Workspace> archive_;
+    bool is_read_only_ = false;
     events::Configured configuration_;
     int unconfirmed_configurations_ = 1;  ///< the first comes with the opening
     events::RunState state_ = events::RunState::Idle;

@@ -64,6 +64,7 @@ void Session::keep(ProblemRecord record) {
 
 void Session::handle(events::Opened& event) {
     workspace_ = event.workspace;
+    is_read_only_ = event.is_read_only;
     archive_ = std::make_unique<Workspace>(workspace_, Workspace::Access::Read);
     emit opening();
     for (auto& record : event.problems) keep(std::move(record));

@@ -2,14 +2,42 @@
 
 #include <QApplication>
 
+#include <clocale>
+
 #include "ui/preferences.h"
 
 namespace evokernel::ui {
+namespace {
+
+bool has_model(const EngineOptions& crew) {
+    return crew.generator != "builtin" || !(crew.refiner.empty() || crew.refiner == "builtin") ||
+           !crew.auditor.empty() || !crew.summariser.empty();
+}
+
+/// Qt has given the C library the user's locale, under which the engine would read "0.5" as 0, and change the
+/// case of letters otherwise than on the command line. Qt's own QLocale does not need it.
+void keep_locale_from_engine() {
+    std::setlocale(LC_ALL, "C");
+    std::setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+}  // namespace
 
 Workbench::Workbench(const EngineOptions& options, bool names_crew)
     : allows_no_sandbox_(options.allow_no_sandbox) {
+    keep_locale_from_engine();
     apply_theme(Preferences().theme());
     open(options, names_crew);
+}
+
+void Workbench::start_named_tasks() { start_unless(remembers_model_); }
+
+void Workbench::start_unless(bool would_call_model) {
+    disconnect(waiting_notice_);
+    if (!would_call_model) return session_->post(commands::Start{});
+    waiting_notice_ = connect(session_.get(), &Session::opened, this, [this] {
+        emit session_->announced("This run calls a model, so it waits until you start it (Ctrl+R).");
+    });
 }
 
 void Workbench::open(const EngineOptions& options, bool names_crew) {
@@ -31,8 +59,10 @@ void Workbench::open(const EngineOptions& options, bool names_crew) {
 
     // By a command, so that a model which has gone since is a message, and the workspace still opens.
     const Preferences preferences;
-    if (!names_crew) session_->choose_crew(preferences.with_crew(options));
-    if (preferences.was_running(options.workspace)) session_->post(commands::Start{});
+    const auto crew = names_crew ? options : preferences.with_crew(options);
+    if (!names_crew) session_->choose_crew(crew);
+    remembers_model_ = !names_crew && has_model(crew);
+    if (preferences.was_running(options.workspace)) start_unless(has_model(crew));
 
     auto& session = *session_;
     connect(&session, &Session::opened, this, [&session] {

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "app/workbench/first_use.h"
+#include "core/base/text.h"
 #include "core/domain/varying.h"
 #include "ui/workbench.h"
 
@@ -80,18 +81,18 @@ int main(int count, char** words) try {
 
     auto options = task_options(parser);
     offer_set_up_in_dialog();
-    const ui::Workbench workbench(
-        engine_options(parser),
-        std::ranges::any_of(kCrewFlags, [&](const auto& flag) { return parser.isSet(flag); }));
+    ui::Workbench workbench(engine_options(parser), std::ranges::any_of(kCrewFlags, [&](const auto& flag) {
+                                return parser.isSet(flag);
+                            }));
     for (const auto& task : parser.positionalArguments()) {
         for (const auto& target : parser.isSet("target") ? parser.values("target") : QStringList{""}) {
             options.target = target.toStdString();
             workbench.session().post(commands::AddTask{task.toStdString(), options});
         }
     }
-    if (!parser.positionalArguments().empty()) workbench.session().post(commands::Start{});
+    if (!parser.positionalArguments().empty()) workbench.start_named_tasks();
     return QApplication::exec();
 } catch (const std::exception& error) {
-    std::fprintf(stderr, "evokernel-workbench: %s\n", error.what());
+    std::fprintf(stderr, "evokernel-workbench: %s\n", evokernel::printable(error.what()).c_str());
     return 2;
 }

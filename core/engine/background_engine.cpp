@@ -4,6 +4,7 @@
 #include "core/domain/verdict_text.h"
 #include "core/engine/delivery.h"
 #include "core/engine/engine.h"
+#include "core/engine/pending.h"
 #include "core/task/task_files.h"
 #include "core/workspace/line_changes.h"
 
@@ -40,9 +41,9 @@ std::string describe_edit(const Attempt* parent, const std::string& source) {
                        changes.size() == 1 ? "" : fmt::format(" (of {} changes)", changes.size()));
 }
 
-template <class... Kinds>
-bool is_one_of(const EngineCommand& command) {
-    return (std::holds_alternative<Kinds>(command) || ...);
+template <class... Kinds, class Variant>
+bool is_one_of(const Variant& value) {
+    return (std::holds_alternative<Kinds>(value) || ...);
 }
 
 }  // namespace
@@ -71,10 +72,13 @@ void BackgroundEngine::post(EngineCommand command) {
 void BackgroundEngine::serve(const std::stop_token& closing) {
     const auto relay = [this](const Event& event) {
         if (std::holds_alternative<events::Halted>(event)) resting_state_ = RunState::Paused;
+        if (is_one_of<events::Prompted, events::CallEnded, events::Guided>(event))
+            has_pending_changed_ = true;
         sink_(event);
     };
     std::optional<std::tuple<Helm, Spending, Engine::Baselines>> legacy;
-    while (!closing.stop_requested()) {
+    const bool is_read_only = Workspace::is_read_only(options_.workspace);
+    for (bool is_first = true; !closing.stop_requested(); is_first = false) {
         std::stop_source stop;
         {
             const std::scoped_lock lock(mutex_);
@@ -83,26 +87,90 @@ void BackgroundEngine::serve(const std::stop_token& closing) {
         const std::stop_callback stop_on_closing(closing, [&] { stop.request_stop(); });
         std::optional<Engine> engine;
         try {
+            if (is_read_only) browse(is_first, stop.get_token());
             engine.emplace(options_, relay, stop.get_token());
-            if (legacy)
+            if (legacy) {
                 std::tie(engine->rounds().helm(), engine->spending(), engine->baselines()) = *legacy;
-            else
-                introduce(*engine, closing);
+                has_pending_changed_ = true;  // the stop dropped the prompts
+            } else {
+                pending_ = std::make_shared<Pending>(engine->records().workspace().folder());
+                reporting_failure(sink_, [&] { pending_->load(engine->records(), engine->rounds().helm()); });
+                configured(*engine);
+                introduce(engine->records(), false, closing);
+                for (const auto& [problem, guidance] : engine->rounds().helm().guidance())
+                    sink_(events::Guided{problem, guidance.start, guidance.note});
+                hold_pending(*engine);
+            }
             work(*engine, stop.get_token());
         } catch (const Cancelled&) {
             has_work_ = false;
         }
+        if (engine && closing.stop_requested()) keep_last_wishes(*engine);
         if (engine) legacy.emplace(engine->rounds().helm(), engine->spending(), engine->baselines());
         engine.reset();
         if (!closing.stop_requested()) set_state(RunState::Idle);
     }
 }
 
-void BackgroundEngine::introduce(const Engine& engine, const std::stop_token& stop) const {
-    const auto& records = engine.records();
-    sink_(engine.configuration());
-    sink_(
-        events::Opened{records.workspace().folder(), {records.outlines().begin(), records.outlines().end()}});
+/// Ends only by throwing Cancelled.
+void BackgroundEngine::browse(bool is_first, const std::stop_token& stop) {
+    using namespace commands;
+    const Records records(options_.workspace, Workspace::Access::Read);
+    const auto tell_configuration = [&] {
+        sink_(events::Configured{records.workspace().settings(), "builtin", "builtin", options_});
+    };
+    if (is_first) {
+        tell_configuration();
+        introduce(records, true, stop);
+    }
+    while (const auto command = next_command(stop)) {
+        if (const auto* order = std::get_if<Export>(&*command))
+            reporting_failure(sink_, [&] { deliver(records, *order, stop); });
+        else if (const auto* choice = std::get_if<ChooseCrew>(&*command))
+            options_ = choice->options;
+        else
+            sink_(events::Failure{records.workspace().folder().string() + " is read-only"});
+        if (is_one_of<ChooseCrew, Configure, HoldPrompts>(*command)) tell_configuration();
+        sink_(events::Activity{});
+    }
+    throw Cancelled();
+}
+
+void BackgroundEngine::configured(Engine& engine) const {
+    auto configuration = engine.configuration();
+    configuration.holds_prompts = engine.rounds().helm().holds_prompts;
+    sink_(configuration);
+}
+
+/// The run is paused, so nothing is sent until the user says so.
+void BackgroundEngine::hold_pending(Engine& engine) {
+    if (!pending_->hold_prompts(engine.rounds()) || std::exchange(has_work_, true)) return;
+    resting_state_ = RunState::Paused;
+    set_state(RunState::Pausing);
+}
+
+void BackgroundEngine::save_pending(Engine& engine) {
+    if (std::exchange(has_pending_changed_, false))
+        reporting_failure(sink_, [&] { pending_->save(engine.rounds()); });
+}
+
+/// What the user wrote or chose just before closing, while the engine was too busy to take it.
+void BackgroundEngine::keep_last_wishes(Engine& engine) {
+    using namespace commands;
+    std::unique_lock lock(mutex_);
+    const auto wishes = std::exchange(urgent_, {});
+    lock.unlock();
+    for (const auto& wish : wishes) {
+        if (is_one_of<Steer, PutItem, ChooseStart, LeaveNote, Configure, HoldPrompts>(wish))
+            reporting_failure(sink_, [&] { carry_out(engine, wish, {}); });
+    }
+    save_pending(engine);
+}
+
+void BackgroundEngine::introduce(const Records& records, bool is_read_only,
+                                 const std::stop_token& stop) const {
+    sink_(events::Opened{
+        records.workspace().folder(), {records.outlines().begin(), records.outlines().end()}, is_read_only});
     events::MemoryChanged batch{.is_news = false};
     for (const auto& item : records.memory().items()) {
         if (stop.stop_requested()) return;
@@ -116,6 +184,7 @@ void BackgroundEngine::introduce(const Engine& engine, const std::stop_token& st
 void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
     engine.rounds().pause();
     while (!stop.stop_requested()) {
+        save_pending(engine);
         if (const auto command = next_command(stop)) {
             reporting_failure(sink_, [&] { carry_out(engine, *command, stop); });
             if (!has_work_) sink_(events::Activity{});
@@ -174,10 +243,14 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
                 options_.budget.reset();
                 options_.strategy.reset();
             });
-            sink_(engine.configuration());
+            configured(engine);
         },
         [&](const ChooseCrew& choice) { choose_crew(engine, choice.options); },
-        [&](HoldPrompts hold) { rounds.helm().holds_prompts = hold.holds; },
+        [&](HoldPrompts hold) {
+            rounds.helm().holds_prompts = hold.holds;
+            has_pending_changed_ = true;
+            configured(engine);
+        },
         [&](const SendPrompt& send) { rounds.send_prompt(send.call, send.text); },
         [&](const RewritePrompt& rewrite) { rounds.rewrite_prompt(rewrite.call); },
         [&](const PasteReply& paste) { rounds.paste_reply(paste.call, paste.text); },
@@ -194,7 +267,7 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
             engine.enlist(edit.problem);
             if (!has_work_) engine.compare_with_pytorch(record, false);
         },
-        [&](const Export& order) { deliver(engine, order, stop); },
+        [&](const Export& order) { deliver(engine.records(), order, stop); },
         [&](const Promote& promote) {
             const auto& attempt = engine.promote(promote.problem);
             sink_(events::Note{fmt::format("{} on {} #{}: {}", attempt.task, attempt.target, attempt.number,
@@ -236,15 +309,17 @@ void BackgroundEngine::choose_crew(Engine& engine, const EngineOptions& options)
         sink_(events::Failure{error.what()});
         // A run that was to follow must not go ahead with a generator that nobody asked for.
         const std::scoped_lock lock(mutex_);
-        std::erase_if(queued_, is_one_of<commands::Start, commands::Step>);
+        std::erase_if(queued_,
+                      [](const auto& each) { return is_one_of<commands::Start, commands::Step>(each); });
     }
-    sink_(engine.configuration());
+    configured(engine);
+    hold_pending(engine);
 }
 
 /// On this thread, since an export may verify again, and that must not disturb a timing.
-void BackgroundEngine::deliver(const Engine& engine, const commands::Export& order,
+void BackgroundEngine::deliver(const Records& records, const commands::Export& order,
                                const std::stop_token& stop) const {
-    const auto& attempt = engine.records().attempt(order.commit);
+    const auto& attempt = records.attempt(order.commit);
     const ExportOptions options{.form = parse_name<ExportForm>(order.form),
                                 .folder = order.folder,
                                 .as_found = order.as_found,
@@ -253,8 +328,7 @@ void BackgroundEngine::deliver(const Engine& engine, const commands::Export& ord
     const auto progress = [&](std::string_view text) {
         sink_(events::Activity{fmt::format("exporting {}: {}", attempt.task, text)});
     };
-    const auto exported =
-        export_attempt(engine.records().problem(attempt.problem), attempt, options, progress, stop);
+    const auto exported = export_attempt(records.problem(attempt.problem), attempt, options, progress, stop);
     sink_(events::Note{exported.summary(), true});
 }
 

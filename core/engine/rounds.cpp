@@ -174,6 +174,11 @@ void Rounds::take_reply(Turn& turn) {
         hooks_.tell(events::CallEnded{turn.call, usage});
     } catch (const CallFailure& failure) {
         hooks_.tell(events::CallEnded{turn.call, usage += failure.usage, failure.what()});
+        if (std::ranges::count(plan.attempt.interventions, "prompt", &Intervention::kind) > 0) {
+            turn.phase = Phase::Held;
+            hooks_.tell(events::Failure{fmt::format("Your prompt is held again: {}", failure.what())});
+            return announce_prompt(turn);
+        }
         turn.phase = turn.is_interposed ? Phase::Over : Phase::Waiting;
         hooks_.tell(events::CallFailed{turn.record->problem.id, failure.what()});
         if (failure.kind == CallFailure::Kind::TooLong) plan.generator->shorten_after(*plan.question);

@@ -54,6 +54,7 @@ bool Rounds::hold_again(const HeldPrompt& held) {
     turn.call = held.question.request.label;
     turn.is_interposed = held.is_interposed;
     turn.was_held = true;
+    refresh_memory();
     announce_prompt(turn);
     return true;
 }

@@ -25,7 +25,8 @@ void replace_prompt(Plan& plan, const std::string& text) {
         entry.reason = entry.reason.substr(0, entry.reason.rfind("; ")) + "; cut by hand, so no credit";
         entry.credited = false;
     }
-    plan.attempt.interventions.push_back({"prompt", "edited before it was sent"});
+    if (std::ranges::count(plan.attempt.interventions, "prompt", &Intervention::kind) == 0)
+        plan.attempt.interventions.push_back({"prompt", "edited before it was sent"});
 }
 
 }  // namespace evokernel

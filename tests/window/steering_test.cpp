@@ -6,6 +6,7 @@
 #include <QSpinBox>
 #include <QTextBlock>
 
+#include <clocale>
 #include <fstream>
 
 #include "core/engine/explanation.h"
@@ -139,6 +140,53 @@ TEST_F(Window, APromptIsHeldEditedAndAnsweredByPasting) {
     EXPECT_EQ(text_of("note"), "");
 }
 
+TEST_F(Window, AHeldPromptItsEditAndANoteSurviveClosingAndAFailedCall) {
+    add_bare_problem();
+    const auto script = folder.path() / "model.sh";
+    const auto asked = folder.path() / "asked";
+    write_file(script, fmt::format("cat > {}; exit 1", asked.string()));
+    open("command:sh " + script.string());
+    const auto wait_for_prompt = [&] {
+        wait_until([&] {
+            const auto& prompt = child<QPlainTextEdit>("prompt_text");
+            return prompt.isVisible() && !prompt.isReadOnly();
+        });
+    };
+    child<QCheckBox>("hold_prompts").click();
+    trigger("start");
+    wait_for_prompt();
+    QTest::keyClicks(&child<QPlainTextEdit>("prompt_text"), "Be brief. ");
+    const auto edited = text_of("prompt_text");
+    QTest::keyClicks(&child<QLineEdit>("note"), "Mind the tail.");
+
+    open();
+    wait_for_prompt();
+    EXPECT_EQ(text_of("prompt_text"), edited);
+    EXPECT_EQ(text_of("note"), "Mind the tail.");
+    EXPECT_TRUE(child<QCheckBox>("hold_prompts").isChecked());
+    EXPECT_FALSE(fs::exists(asked));
+
+    trigger("send");
+    wait_until([&] { return contains(text_of("log"), "held again"); });
+    EXPECT_EQ(read_file(asked), edited);
+    write_file(script, "echo I would rather not.");
+    open();
+    wait_for_prompt();
+    expect_attempt([&] { trigger("send"); });
+    EXPECT_EQ(last_stored().dialogue->prompt, edited);
+    EXPECT_EQ(text_of("note"), "Mind the tail.") << "it was left after that prompt was written";
+    open();
+    EXPECT_TRUE(session().calls().empty());
+}
+
+TEST_F(Window, TheEngineReadsNumbersAlikeInEveryLocale) {
+    // As Qt leaves it. Few machines have a locale with a decimal comma, and any but "C" shows the same.
+    ASSERT_NE(std::setlocale(LC_ALL, "C.UTF-8"), nullptr);
+    open();
+    EXPECT_STREQ(std::setlocale(LC_NUMERIC, nullptr), "C");
+    EXPECT_STREQ(std::setlocale(LC_MESSAGES, nullptr), "C");
+}
+
 TEST_F(Window, AReplyStreamsIntoViewAndARunSaysWhyItEnded) {
     add_bare_problem();
     const auto script = folder.path() / "model.sh";
@@ -159,7 +207,7 @@ TEST_F(Window, AReplyStreamsIntoViewAndARunSaysWhyItEnded) {
     EXPECT_THAT(text_of("banner"), HasSubstr("the budget is spent"));
 }
 
-TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartResumes) {
+TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartCallsNoModel) {
     add_bare_problem();
     open("command:sleep 1000");
     trigger("start");
@@ -168,8 +216,15 @@ TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartResumes) {
     EXPECT_EQ(child_processes(), "");
 
     open();
-    wait_until([&] { return !session().calls().empty(); });
+    workbench->start_named_tasks();
+    // The engine takes commands in order, so it has passed any start by the time that it refuses this one.
+    session().post(commands::AddTask{"no such task"});
+    wait_until([&] { return contains(text_of("log"), "no such task"); });
+    EXPECT_EQ(session().state(), RunState::Idle);
+    EXPECT_EQ(child_processes(), "");
     EXPECT_EQ(session().configuration().options.generator, "command:sleep 1000");
+    trigger("start");
+    wait_until([&] { return !session().calls().empty(); });
     trigger("pause");
     wait_until([&] { return session().state() == RunState::Pausing; });
     trigger("stop");

@@ -9,8 +9,8 @@
 
 namespace evokernel::ui {
 
-/// Edits that have not been verified, by the commit that was edited. Each reaches the workspace's `edits`
-/// folder within a moment of being typed, so a crash loses none.
+/// Edits that have not been verified or sent, by the commit or the prompt that was edited. Each reaches the
+/// workspace's `edits` folder within a moment of being typed, so a crash loses none.
 class Edits {
 public:
     explicit Edits(Session& session);

@@ -32,6 +32,7 @@ void ItemActions::refresh() const {
     ban->setChecked(steering == Steering::Banned);
     auto obstacle = row == nullptr ? "Select a memory item first."
                                    : because(steering == Steering::Retired, "This item is retired.");
+    if (!obstacle) obstacle = session_.obstacle_to_writing();
     allow_unless(*ban, obstacle);
     const auto& crew = session_.configuration();
     if (!obstacle && !crew.drafts_by_prompt && !crew.refines_by_prompt && steering != Steering::Pinned)

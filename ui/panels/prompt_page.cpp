@@ -8,8 +8,12 @@
 #include <QTextBlock>
 #include <QToolButton>
 
+#include <set>
+
+#include "core/base/hash.h"
 #include "core/engine/explanation.h"
 #include "core/llm/chat.h"
+#include "ui/editor/edits.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/text.h"
 #include "ui/parts/widgets.h"
@@ -18,6 +22,12 @@ namespace evokernel::ui {
 namespace {
 
 bool needs_person(const Call& call) { return call.is_held || call.awaits_person; }
+
+/// The name under which what the user types for a call is kept: its prompt while that is held, and then its
+/// reply.
+std::string typing_for(const Call& call) {
+    return fmt::format("{}-{}", call.is_held ? "prompt" : "reply", content_hash({call.call, call.text}));
+}
 
 /// A call's prompt and reply: live, or as the selected attempt recorded them.
 class PromptPage : public QWidget {
@@ -44,6 +54,8 @@ public:
               parts);
         setFocusProxy(prompt_);
 
+        for (auto* box : {prompt_, reply_})
+            connect(box, &QPlainTextEdit::textChanged, this, [this, box] { keep_typing(*box); });
         connect(choice_, &QComboBox::activated, this,
                 [this] { turn_to(choice_->currentData().toString().toStdString()); });
         connect(&session, &Session::calls_changed, this, &PromptPage::follow_calls);
@@ -60,22 +72,25 @@ public:
     }
 
 private:
-    /// What the user has typed for a call.
-    struct Typed {
-        std::optional<QString> prompt;
-        QString reply;
-    };
-
     const Call* live() const {
         const auto found = std::ranges::find(session_.calls(), call_, &Call::call);
         return found == session_.calls().end() ? nullptr : &*found;
     }
 
-    void keep_typing() {
-        if (!typed_.contains(loaded_)) return;
-        if (!prompt_->isReadOnly() && prompt_->document()->isModified())
-            typed_[loaded_].prompt = prompt_->toPlainText();
-        if (!reply_->isReadOnly()) typed_[loaded_].reply = reply_->toPlainText();
+    void keep_typing(const QPlainTextEdit& box) {
+        if (!typing_.empty() && !box.isReadOnly()) typed_.set(typing_, box.toPlainText().toStdString());
+    }
+
+    /// What was typed for a call is dropped once that has moved on, and never because the window closes.
+    void drop_spent_typing() {
+        std::set<std::string> awaited;
+        for (const auto& call : session_.calls()) {
+            if (needs_person(call)) awaited.insert(typing_for(call));
+        }
+        for (const auto& name : std::exchange(awaited_, awaited)) {
+            if (!awaited.contains(name)) typed_.set(name, std::nullopt);
+        }
+        if (!awaited.contains(typing_)) typing_.clear();
     }
 
     void turn_to(const std::string& call) {
@@ -85,17 +100,14 @@ private:
 
     void follow_calls() {
         const auto& calls = session_.calls();
-        std::erase_if(typed_, [&](const auto& entry) {
-            return std::ranges::count(calls, entry.first, &Call::call) == 0;
-        });
+        drop_spent_typing();
         const auto* record = session_.selected_problem();
         const bool is_busy = live() != nullptr && needs_person(*live());
         auto next = std::ranges::find_if(calls, needs_person);
         if (next == calls.end() && record != nullptr && session_.is_following())
             next = std::ranges::find(calls, record->problem.id, &Call::problem);
         list_calls();
-        if (is_busy && loaded_ == call_ && is_loaded_held_ == live()->is_held && typed_.contains(call_))
-            return;
+        if (is_busy && typing_ == typing_for(*live())) return;
         if (is_busy) return stale_();
         // A reply that has ended stays in view while its kernel is verified.
         if (next == calls.end()) return show_status();
@@ -117,23 +129,24 @@ private:
     }
 
     void refresh() {
-        keep_typing();
+        typing_.clear();
         const auto* call = live();
         const auto* attempt = session_.selected_attempt();
         loaded_ = call_ = call == nullptr ? "" : call->call;
-        is_loaded_held_ = call != nullptr && call->is_held;
-        static const Typed untouched;
-        const auto& typed = call == nullptr ? untouched : typed_[call_];
+        const bool is_held = call != nullptr && call->is_held;
+        const auto typing = call != nullptr && needs_person(*call) ? typing_for(*call) : "";
+        const auto typed = typing.empty() ? std::nullopt : typed_.of(typing);
         const auto shown = call != nullptr      ? Dialogue{"", call->text, call->reply}
                            : attempt != nullptr ? attempt->dialogue.value_or(Dialogue{})
                                                 : Dialogue{};
         const bool takes_reply = call != nullptr && call->awaits_person && !call->is_held;
-        prompt_->setReadOnly(!is_loaded_held_);
-        prompt_->setPlainText(is_loaded_held_ ? typed.prompt.value_or(qt(shown.prompt)) : qt(shown.prompt));
-        reply_->setVisible(!is_loaded_held_);
+        prompt_->setReadOnly(!is_held);
+        prompt_->setPlainText(qt(is_held ? typed.value_or(shown.prompt) : shown.prompt));
+        reply_->setVisible(!is_held);
         reply_->setReadOnly(!takes_reply);
         reply_->setPlaceholderText(takes_reply ? "Paste the model's reply here." : "The reply");
-        reply_->setPlainText(takes_reply ? typed.reply : qt(shown.reply));
+        reply_->setPlainText(qt(takes_reply ? typed.value_or("") : shown.reply));
+        typing_ = typing;
         if (const int line = std::exchange(wanted_line_, 0); line > 0) show_line(line - 1);
         list_calls();
         show_status();
@@ -208,24 +221,23 @@ private:
     }
 
     void send() {
-        keep_typing();
         const auto* call = live();
         if (call == nullptr) return;
-        const auto& typed = typed_[call_];
+        const auto typed = typed_.of(typing_for(*call));
         if (call->is_held)
-            session_.post(
-                commands::SendPrompt{call_, typed.prompt ? typed.prompt->toStdString() : call->text});
+            session_.post(commands::SendPrompt{call_, typed.value_or(call->text)});
         else
-            session_.post(commands::PasteReply{call_, typed.reply.toStdString()});
+            session_.post(commands::PasteReply{call_, typed.value_or("")});
         status_->setText("Sent.");
     }
 
     Session& session_;
     std::string call_;    ///< empty for the selected attempt
     std::string loaded_;  ///< the call that the boxes hold
-    bool is_loaded_held_ = false;
+    std::string typing_;  ///< the name of what is typed in them, if they take typing
     int wanted_line_ = 0;
-    std::map<std::string, Typed> typed_;
+    std::set<std::string> awaited_;
+    Edits typed_{session_};
     QComboBox* choice_ = make_choice("call", {});
     QPlainTextEdit* prompt_ = make_text_box("prompt_text", "The prompt");
     QPlainTextEdit* reply_ = make_text_box("reply_text");

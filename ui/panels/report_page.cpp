@@ -5,6 +5,7 @@
 #include <QTableView>
 #include <QToolButton>
 
+#include "core/base/own_files.h"
 #include "core/engine/reporting.h"
 #include "core/report/views.h"
 #include "ui/models/table_model.h"
@@ -147,9 +148,9 @@ private:
                                          "A page, a spreadsheet or data (*.html *.csv *.json)")
                 .toStdString();
         if (file.empty()) return;
-        write_file(file, (file.extension() == ".csv"    ? report::to_csv
-                          : file.extension() == ".json" ? report::to_json
-                                                        : report::to_html)(*report_));
+        replace_file(file, (file.extension() == ".csv"    ? report::to_csv
+                            : file.extension() == ".json" ? report::to_json
+                                                          : report::to_html)(*report_));
         emit session_.announced(qformat("The report is in {}.", file.string()));
     } catch (const std::runtime_error& error) {
         emit session_.failed(sentence(error.what()));

@@ -57,8 +57,9 @@ public:
         });
         connect(note_, &QLineEdit::textEdited, this, [this] { is_typing_ = true; });
         connect(note_, &QLineEdit::editingFinished, this, &SteeringPanel::leave_note);
-        connect(hold_, &QCheckBox::toggled, this,
-                [this](bool holds) { session_.post(commands::HoldPrompts{holds}); });
+        connect(hold_, &QCheckBox::toggled, this, [this](bool holds) {
+            if (holds != session_.configuration().holds_prompts) session_.hold_prompts(holds);
+        });
 
         connect(&session, &Session::configured, this, &SteeringPanel::show_configuration);
         const auto stale = refresh_lazily(*this, [this] { show_guidance(); });
@@ -67,6 +68,9 @@ public:
             connect(&session, signal, this, stale);
         connect(&session, &Session::attempt_added, this, stale);
     }
+
+    // The window may close while a note is being typed.
+    ~SteeringPanel() override { leave_note(); }
 
 private:
     template <class Box, class Number>
@@ -105,6 +109,7 @@ private:
     }
 
     void show_configuration() {
+        hold_->setChecked(session_.configuration().holds_prompts);
         generator_->clear();
         generator_->addItems(with_named_models({"builtin", "exchange"}));
         generator_->setCurrentText(qt(session_.configuration().options.generator));
@@ -154,7 +159,7 @@ private:
         const auto no_memory = because(
             configuration.drafts_by_prompt && configuration.refines_by_prompt && strategy >= Strategy::Refine,
             qformat("{} shows a model no memory.", name_of(strategy)));
-        setEnabled(session_.is_open());
+        setEnabled(!session_.obstacle_to_writing());
         allow_unless(*note_, record == nullptr ? "Select a task first." : because(!prompts, no_prompt));
         allow_unless(*hold_,
                      because(!configuration.drafts_by_prompt && !configuration.refines_by_prompt, no_prompt));
