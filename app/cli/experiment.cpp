@@ -30,11 +30,10 @@ ExitStatus experiment(const Arguments& arguments, ExperimentFlags flags) {
     } catch (const Cancelled&) {
         throw EnvironmentError("stopped. The same command resumes the experiment");
     }
-    if (flags.report.html.empty()) flags.report.html = results / "report.html";
-    if (flags.report.csv.empty()) flags.report.csv = results / "report.csv";
+    flags.report.folder = results;
     progress.set_activity("");
-    publish(Results::read(results), flags.report, arguments.json);
-    progress.note("The report is in " + flags.report.html);
+    const auto page = publish(Results::read(results), flags.report, arguments.json);
+    progress.note("The report is in " + page.string());
     return ExitStatus::Done;
 }
 

@@ -4,6 +4,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/setup.h"
+#include "core/base/terminal.h"
 #include "core/target/target.h"
 
 namespace evokernel::cli {
@@ -45,8 +46,11 @@ std::stop_token stop_on_interrupt() {
 }
 
 ExitStatus fail(ExitStatus status, const char* message, bool as_json) {
-    if (as_json) print_json({{"error", message}});
-    Progress().note(fmt::format("evokernel: {}", message));
+    // It may be one of these two that cannot be written.
+    if (as_json) std::puts(printable_json(dump({{"error", message}}, 2)).c_str());
+    std::fflush(stdout);
+    Progress().set_activity("");
+    std::fprintf(stderr, "evokernel: %s\n", printable(message).c_str());
     return status;
 }
 
@@ -58,7 +62,9 @@ ExitStatus main(int count, char** words) {
         const auto action = Command::parse(count, words, arguments, declare_commands);
         check_together(arguments);
         if (action) offer_set_up(words[1], arguments);
-        return action ? action(arguments) : ExitStatus::Done;
+        const auto status = action ? action(arguments) : ExitStatus::Done;
+        flush_output();
+        return status;
     } catch (const InputError& error) {
         return fail(ExitStatus::BadInput, error.what(), as_json);
     } catch (const std::exception& error) {

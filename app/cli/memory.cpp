@@ -1,6 +1,8 @@
 #include "app/cli/memory.h"
 
 #include "app/cli/output.h"
+#include "core/memory/documents.h"
+#include "core/memory/seed_memory.h"
 
 namespace evokernel::cli {
 namespace {
@@ -125,22 +127,45 @@ ExitStatus memory_show(const Arguments& arguments) {
     return ExitStatus::Done;
 }
 
-/// `doc/NAME` stands for all the sections of a document.
+/// The sections that `doc/NAME` stands for, or a document's origin.
+std::vector<MemoryItem> sections_named(const std::string& name, std::vector<MemoryItem> items) {
+    std::erase_if(items, [&](const MemoryItem& item) {
+        const bool has_name = name.starts_with("doc/") && item.id.starts_with(name + "/");
+        return !has_name && !(item.id.starts_with("doc/") && item.origin == name);
+    });
+    std::map<std::string, std::string> titles;
+    for (const auto& item : items) titles.emplace(item.origin, item.title);
+    if (titles.size() <= 1) return items;
+    std::string choices;
+    for (const auto& [origin, title] : titles)
+        choices += fmt::format("\n  '{}', which has \"{}\"", origin, title);
+    throw InputError("{} documents are named {}. Name one of these instead:{}", titles.size(), name, choices);
+}
+
+/// A section that the user has edited is theirs, and goes only by its own name.
 ExitStatus memory_remove(const Arguments& arguments) {
     Records records(arguments.engine.workspace, Workspace::Access::Write);
     const auto& name = arguments.item;
-    const bool is_document = name.starts_with("doc/");
     std::vector<std::string> removed;
-    for (const auto& item : records.workspace().load_memory().items) {
-        if (item.id == name || (is_document && item.id.starts_with(name + "/"))) removed.push_back(item.id);
+    std::vector<std::string> kept;
+    auto stored = records.workspace().load_memory().items;
+    if (const auto* item = records.memory().find(name)) {
+        if (std::ranges::count(stored, name, &MemoryItem::id) == 0 || item->origin == kSeedOrigin)
+            throw InputError("{} is read from the seed memory's files; ban it instead", name);
+        removed.push_back(name);
+    } else {
+        for (const auto& section : sections_named(name, std::move(stored)))
+            (is_edited_section(*records.memory().find(section.id)) ? kept : removed).push_back(section.id);
     }
-    if (removed.empty() && records.memory().find(name) == nullptr) throw no_such_item(name);
-    if (removed.empty()) throw InputError("{} is read from the seed memory's files; ban it instead", name);
+    if (removed.empty() && kept.empty()) throw no_such_item(name);
     records.store({.removed = removed});
-    if (arguments.json)
-        print_json({{"removed", removed}});
-    else
-        print_line("Removed " + join(removed, ", "));
+    if (arguments.json) {
+        print_json({{"removed", removed}, {"kept", kept}});
+        return ExitStatus::Done;
+    }
+    if (!removed.empty()) print_line("Removed " + join(removed, ", "));
+    if (!kept.empty())
+        print_line("Kept what you edited, which goes only by its own name: " + join(kept, ", "));
     return ExitStatus::Done;
 }
 

@@ -53,7 +53,8 @@ void store_documents(const Arguments& arguments, const std::vector<Document>& do
     Records records(arguments.engine.workspace, Workspace::Access::Write);
     std::map<std::string, std::vector<std::string>> by_origin;
     for (const auto& item : records.memory().items()) {
-        if (item.id.starts_with("doc/")) by_origin[item.origin].push_back(item.id);
+        if (item.id.starts_with("doc/") && !is_edited_section(item))
+            by_origin[item.origin].push_back(item.id);
     }
     MemoryChange outdated;
     for (const auto& [source, sections] : documents) {

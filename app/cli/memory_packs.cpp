@@ -46,7 +46,7 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
     if (file.empty() || (!flags.file.empty() && !arguments.output.empty()))
         throw InputError("name one file to write the pack to");
     if (fs::exists(file) && !Pack::may_replace(file))
-        throw InputError("{} exists and is not a pack; name another file", file);
+        throw InputError("{} exists and is not a pack as it was exported; name another file", file);
     const Records records(arguments.engine.workspace, Workspace::Access::Read);
     const auto without = task_names(flags.without, records);
     const auto pack =
@@ -55,7 +55,7 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
                    (arguments.targets.empty() ||
                     std::ranges::find_first_of(item.targets, arguments.targets) != item.targets.end());
         });
-    write_file(file, pack.text());
+    write_file(fs::weakly_canonical(file), pack.text());
     if (arguments.json)
         print_json({{"pack", file},
                     {"version", Pack::kVersion},

@@ -11,9 +11,12 @@ struct ReportFlags {
     std::string csv;
     std::string subject;
     bool details = false;
+    fs::path folder;  ///< if set, it gets the page and the spreadsheet that no flag names
 };
 
 Command& with_report_flags(Command& command, ReportFlags& flags);
-void publish(const Results& results, const ReportFlags& flags, bool as_json);
+
+/// Gives the page's file, if it wrote one.
+fs::path publish(const Results& results, const ReportFlags& flags, bool as_json);
 
 }  // namespace evokernel::cli

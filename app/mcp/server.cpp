@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "core/base/error.h"
+#include "core/base/terminal.h"
 #include "core/base/text.h"
 #include "core/domain/json_input.h"
 
@@ -29,8 +30,8 @@ Json failure(const Json& id, Code code, std::string_view message) {
 }
 
 void send(const Json& message) {
-    fmt::print("{}\n", dump(message));
-    std::fflush(stdout);
+    fmt::print("{}\n", printable_json(dump(message)));
+    flush_output();
 }
 
 /// Nothing once the input has ended or `stop` is requested, which a blocking read would not notice.

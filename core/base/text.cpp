@@ -51,13 +51,6 @@ std::string identifier_from(std::string_view text) {
     return name;
 }
 
-std::string printable(std::string_view text) {
-    std::string shown(text);
-    std::ranges::replace_if(
-        shown, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 127; }, '?');
-    return shown;
-}
-
 std::string format_duration(double microseconds) {
     const auto with_unit = [](double value, std::string_view unit) {
         return fmt::format("{:.{}f} {}", value, value < 10 ? 2 : value < 100 ? 1 : 0, unit);

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/hash.h"
-#include "core/domain/json.h"
+#include "core/domain/json_input.h"
 #include "core/experiment/starting_memory.h"
 
 namespace evokernel {
@@ -64,7 +64,11 @@ fs::path run_folder(const fs::path& results, const std::string& arm, std::uint64
     return results / name / fmt::format("seed-{}", seed);
 }
 
-bool is_results_folder(const fs::path& folder) { return fs::exists(folder / kManifest); }
+bool is_results_folder(const fs::path& folder) {
+    // The user may have a file of that name too.
+    return fs::is_regular_file(folder / kManifest) &&
+           parse_input(read_file(folder / kManifest)).contains("yardstick");
+}
 
 void write_manifest(const fs::path& results, const Experiment& experiment) {
     auto arms = Json::array();

@@ -151,14 +151,17 @@ std::vector<std::string> documented_names(const Section& section) {
     return {names.begin(), names.end()};
 }
 
+std::string section_hash(ItemKind kind, std::string_view title, std::string_view text) {
+    return content_hash({name_of(kind), title, text}).substr(0, 10);
+}
+
 void add_items(const Section& section, const std::string& title, std::string_view id_prefix,
                const MemoryItem& pattern, std::vector<MemoryItem>& items) {
     const auto pieces = cut_to_size(section.text, kSectionBytes);
     const auto names = pattern.kind == ItemKind::Api ? documented_names(section) : std::vector<std::string>{};
     for (std::size_t i = 0; i < pieces.size(); ++i) {
         auto& item = items.emplace_back(pattern);
-        item.id = fmt::format("{}/{}", id_prefix,
-                              content_hash({name_of(item.kind), title, pieces[i]}).substr(0, 10));
+        item.id = fmt::format("{}/{}", id_prefix, section_hash(item.kind, title, pieces[i]));
         item.title = pieces.size() == 1 ? title : fmt::format("{} ({})", title, i + 1);
         item.text = pieces[i];
         if (item.kind == ItemKind::Api) item.names = names;
@@ -212,6 +215,16 @@ std::vector<MemoryItem> read_document(const fs::path& file, const MemoryItem& pa
                   id_prefix, like, items);
     }
     return items;
+}
+
+bool is_edited_section(const MemoryItem& item) {
+    // Workspaces before format 3 do not mark an edit, but an id names the content. A piece's title has a
+    // number.
+    const auto names = [&](std::string_view title) {
+        return contains(item.id, "/" + section_hash(item.kind, title, item.text));
+    };
+    return item.edited || !item.code.empty() ||
+           !(names(item.title) || names(std::string_view(item.title).substr(0, item.title.rfind(" ("))));
 }
 
 std::vector<MemoryItem> read_note(std::string_view text, const MemoryItem& pattern) {

@@ -22,6 +22,9 @@ std::vector<std::string> cut_to_size(std::string_view text, std::size_t limit);
 /// Throws InputError.
 std::vector<MemoryItem> read_document(const fs::path& file, const MemoryItem& pattern);
 
+/// Whether the user has changed a document's section since it was read.
+bool is_edited_section(const MemoryItem& item);
+
 /// A note as items like `pattern`: one, unless it is long. Throws InputError.
 std::vector<MemoryItem> read_note(std::string_view text, const MemoryItem& pattern);
 

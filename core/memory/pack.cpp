@@ -121,7 +121,13 @@ bool Pack::may_replace(const fs::path& file) {
     if (!fs::is_regular_file(file)) return false;
     std::string start(64, '\0');
     std::ifstream(file).read(start.data(), std::ssize(start));
-    return fs::is_empty(file) || contains(start, fmt::format(R"({{"format":"{}")", kFormatName));
+    if (!contains(start, fmt::format(R"({{"format":"{}")", kFormatName))) return fs::is_empty(file);
+    try {
+        read(file);
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 Pack Pack::read(const fs::path& file) {

@@ -20,7 +20,7 @@ struct Pack {
     static Pack read(const fs::path& file);
     std::string text() const;
 
-    /// Whether a file is empty or starts as a pack does, so that writing over it loses nothing else.
+    /// Whether a file is empty or a pack as it was exported, so that writing over it loses nobody's work.
     static bool may_replace(const fs::path& file);
 
     /// What of this pack `memory` and its `log` do not have yet.

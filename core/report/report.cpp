@@ -43,7 +43,7 @@ std::optional<Speedups> speedups_of(const Tasks& tasks, const Measure& speedup) 
 }
 
 Step step_after(const TaskRun& run, std::size_t attempts) {
-    return run.steps.empty() ? Step{} : run.steps[std::min(attempts, run.steps.size()) - 1];
+    return attempts > run.steps.size() ? run.end : run.steps[attempts - 1];
 }
 
 std::optional<bool> is_near_best(const TaskRun& run, const Step& step, const Options& options) {

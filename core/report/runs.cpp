@@ -9,27 +9,20 @@ std::optional<double> TaskRun::over_draft() const {
 TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& attempts,
                  const std::optional<Baseline>& baseline) {
     TaskRun run{problem.id, problem.task.name, problem.target, family_of(problem), problem.degenerate};
-    Step step;
-    bool has_edit = false;
+    auto& step = run.end;
     for (const auto* attempt : attempts) {
         const auto& verdict = attempt->verdict;
         run.usage += attempt->usage;
-        has_edit = has_edit || (attempt->by_hand() && verdict.is_new_best());
-        if (attempt->by_hand()) continue;
         if (verdict.settings.check == Check::Paper && !problem.paper_shortcuts.empty()) run.degenerate = true;
         step.has_compiled = step.has_compiled || verdict.compile.status == GateStatus::Passed;
-        if (verdict.feasible()) {
-            const double microseconds = verdict.latency->microseconds;
-            // Against a hand edit, a comparison says nothing of the generator's own kernels.
-            if (!step.best_us || (has_edit ? microseconds < *step.best_us : verdict.is_new_best())) {
-                step.best_us = microseconds;
-                const bool was_timed = baseline && baseline->commit == attempt->commit;
-                run.over_pytorch = was_timed ? baseline->speedup() : std::nullopt;
-            }
-            run.first_us = run.first_us.value_or(microseconds);
+        if (verdict.is_new_best()) {
+            step.best_us = verdict.latency->microseconds;
+            run.first_us = run.first_us.value_or(*step.best_us);
             run.kind = verdict.latency->kind;
+            const bool was_timed = baseline && baseline->commit == attempt->commit;
+            run.over_pytorch = was_timed ? baseline->speedup() : std::nullopt;
         }
-        run.steps.push_back(step);
+        if (!attempt->by_hand() && attempt->retimes == 0) run.steps.push_back(step);
     }
     return run;
 }

@@ -20,11 +20,12 @@ struct TaskRun {
     bool degenerate = false;  ///< a wrong kernel passes too, so its speed-ups are left out
     std::optional<LatencyKind> kind;
     std::vector<Step> steps;
+    Step end;  ///< which hand edits may have taken beyond the last step
     std::optional<double> first_us;
     std::optional<double> over_pytorch;
     Usage usage;
 
-    std::optional<double> best_us() const { return steps.empty() ? std::nullopt : steps.back().best_us; }
+    std::optional<double> best_us() const { return end.best_us; }
     std::optional<double> over_draft() const;
 };
 
@@ -47,7 +48,7 @@ struct Arm {
     int budget = 0;  ///< if 0, the most attempts that any task of any arm had
 };
 
-/// `attempts` are those under one check, at least in outline. Kernels written by hand do not count.
+/// `attempts` are those under one check, at least in outline. A hand edit is no step, and may be the best.
 TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& attempts,
                  const std::optional<Baseline>& baseline);
 

@@ -41,11 +41,12 @@ Row heading(std::initializer_list<std::string> names) {
 }
 
 Table results(const Report& report) {
-    Table table{"Results",
-                "A task compiles, or is correct, if any of its attempts did. Intervals are 95%, over tasks.",
-                {heading({"Arm", "Target", "Tasks", "Runs", "Attempts", "Compiles", "Correct", "Tokens in",
-                          "Tokens out", "Cost"})},
-                2};
+    Table table{
+        "Results",
+        "A task compiles, or is correct, if any attempt or hand edit did. Intervals are 95%, over tasks.",
+        {heading({"Arm", "Target", "Tasks", "Runs", "Attempts", "Compiles", "Correct", "Tokens in",
+                  "Tokens out", "Cost"})},
+        2};
     for (const auto& each : report.summaries) {
         table.rows.push_back({{each.arm},
                               {each.target},

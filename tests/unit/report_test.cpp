@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/engine/reporting.h"
 #include "core/report/views.h"
 
 namespace evokernel::report {
@@ -63,6 +64,28 @@ TEST(Reports, GiveRatesByAttemptAndTheSpreadOfSpeedups) {
     EXPECT_EQ(summary.usage.input_tokens, 900);
     EXPECT_EQ(summary.usage.cost, 4.5);
     EXPECT_FALSE(summary.end.over_pytorch || summary.race);
+}
+
+TEST(Reports, CountUntriedTasksAndTakeTheBestFromHandEditsToo) {
+    const auto attempt = [](std::string_view author, double microseconds) {
+        const Gate passed{GateStatus::Passed};
+        return Attempt{.author = std::string(author),
+                       .verdict = {.anti_hack = passed,
+                                   .compile = passed,
+                                   .correctness = passed,
+                                   .latency = Latency{.microseconds = microseconds}}};
+    };
+    const std::vector<ProblemRecord> records{
+        {{.id = "improved", .target = "cpu"}, {attempt("builtin", 80), attempt(kHandEdit, 20)}},
+        {{.id = "by hand", .target = "cpu"}, {attempt(kHandEdit, 7)}},
+        {{.id = "untried", .target = "cpu"}}};
+    const auto summary = make_report({{"one", {run_of(records)}}}, {}).summaries.at(0);
+    EXPECT_EQ(summary.end.tasks, 3);
+    EXPECT_DOUBLE_EQ(summary.end.correct.value, 2.0 / 3);
+    EXPECT_EQ(summary.attempts, 1);
+    EXPECT_EQ(summary.tasks[0][0].best_us(), 20);
+    EXPECT_EQ(summary.tasks[0][0].over_draft(), 4);
+    EXPECT_EQ(summary.tasks[1][0].best_us(), 7);
 }
 
 TEST(Reports, KeepTargetsApartAndLeaveOutDegenerateSpeedups) {

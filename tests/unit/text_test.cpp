@@ -4,6 +4,7 @@
 
 #include "core/base/encoding.h"
 #include "core/base/error.h"
+#include "core/base/terminal.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {
@@ -72,7 +73,17 @@ TEST(TextFiles, BinaryAndOversizedFilesAreRefused) {
     EXPECT_THAT(message_of<InputError>([&] { read_text_file(file); }), HasSubstr("the limit is 4.0 MiB"));
 }
 
-TEST(Text, CannotSteerATerminal) { EXPECT_EQ(printable("a\x1b[2J\tb\n"), "a?[2J\tb\n"); }
+TEST(Text, CannotSteerATerminal) {
+    EXPECT_EQ(printable("a\x1b[2J\tb\n"), "a?[2J\tb\n");
+    for (const std::string steering :
+         {"\u009b", "\u0085", "\u061c", "\u200f", "\u2028", "\u2060", "\U000e0041", "\x9b"})
+        EXPECT_EQ(printable("a" + steering + "b"), "a?b");
+    EXPECT_EQ(printable("\u202eab\u202c \u2067c\u2069"), "?ab? ?c?");
+    EXPECT_EQ(printable("\xc0\x9b \xe2\x80"), "?? ??");
+    const std::string plain = "Größe 算子 שלום \u00a0\U0001f469\u200d\U0001f4bb";
+    EXPECT_EQ(printable(plain), plain);
+    EXPECT_EQ(printable_json("\"é\u009b\x7f\U000e0041\""), R"("é\u009b\u007f\udb40\udc41")");
+}
 
 TEST(Text, IsNotCutInsideACharacter) { EXPECT_EQ(abridge("aé", 2), "a\n[2 more bytes left out]"); }
 
