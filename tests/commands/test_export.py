@@ -223,14 +223,16 @@ def test_a_kernel_with_no_schedule_is_verified_again_as_it_is(evokernel, tmp_pat
 
 def test_a_patch_is_verified_at_the_written_sizes(evokernel, tmp_path):
     task, flags = written(tmp_path, "halve.py", HALVE), ("-t", "cpu", "--fit", "tiny")
-    (count,) = evokernel("inspect", task, *flags)["inputs"][0]["shape"]
     mine = written(tmp_path, "mine.cpp", HALVE_KERNEL.replace("COUNT", "0"))
-    reply = "```cpp" + HALVE_KERNEL.replace("COUNT", str(count)) + "```"
+    reply = "```cpp" + HALVE_KERNEL.replace("COUNT", "task::in_x::count") + "```"
     written(tmp_path, "reply.py", f"import sys; sys.stdin.read(); print({reply!r})")
     model = f"command:{sys.executable} {tmp_path / 'reply.py'}"
-    evokernel("run", task, *flags, "--from", mine, "--generator", model, "--budget", 2)
-    error = evokernel("export", task, "--as", "patch", "-o", tmp_path / "out", status=1)["error"]
-    assert "written sizes" in error and not (tmp_path / "out").exists()
+    evokernel("run", task, *flags, "--from", mine, "--generator", model, "--budget", 1)
+    export = ("export", task, "--as", "patch", "-o", tmp_path)
+    exported = evokernel(*export)
+    assert exported["sizes"] == {"count": 2_000_000} and "and verified" in exported["notes"][0]
+    written(tmp_path, "kernel.patch", "mine")
+    assert "kernel.patch" in evokernel(*export, "--fit", "tiny", status=2)["error"]
 
 
 def assert_both_forms_verify(evokernel, task, folder):
