@@ -7,6 +7,7 @@
 #include "app/cli/output.h"
 #include "core/base/hash.h"
 #include "core/domain/json_input.h"
+#include "core/domain/latencies.h"
 #include "core/target/project/reading.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
@@ -64,14 +65,13 @@ Json result_of(const Verdict& verdict, bool was_run) {
     auto message = verdict.feedback();
     if (verdict.outcome() == Outcome::Undecided)
         message = verdict.compile.message + verdict.correctness.message;
-    return {
-        {"verdict", name_of(fate_of(verdict, was_run))},
-        {"part", verdict.failed_part},
-        {"message", message},
-        {"warnings", verdict.warnings},
-        {"latency_us", or_null(verdict.latency.has_value(), [&] { return verdict.latency->microseconds; })},
-        {"latency_kind",
-         or_null(verdict.latency.has_value(), [&] { return name_of(verdict.latency->kind); })}};
+    return {{"verdict", name_of(fate_of(verdict, was_run))},
+            {"part", verdict.failed_part},
+            {"message", message},
+            {"warnings", verdict.warnings},
+            {"latency_us", or_null(microseconds_of(verdict.latency))},
+            {"latency_kind",
+             or_null(verdict.latency.has_value(), [&] { return name_of(verdict.latency->kind); })}};
 }
 
 class Scorer {

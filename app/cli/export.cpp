@@ -4,6 +4,7 @@
 #include "app/cli/export_patch.h"
 #include "app/cli/output.h"
 #include "core/domain/imported.h"
+#include "core/domain/latencies.h"
 #include "core/domain/varying.h"
 #include "core/engine/delivery.h"
 #include "core/target/chips.h"
@@ -93,7 +94,7 @@ ExitStatus refuse(const Arguments& arguments, const std::string& message) {
 Json figures_of(const ExportedKernel& kernel) {
     const auto& latency = kernel.attempt.verdict.latency;
     const auto speedup = kernel.baseline ? kernel.baseline->speedup() : std::nullopt;
-    return {{"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
+    return {{"latency_us", or_null(microseconds_of(latency))},
             {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
             {"device", or_null(latency.has_value(), [&] { return latency->device; })},
             {"speedup", or_null(speedup.has_value(), [&] { return *speedup; })},

@@ -2,6 +2,7 @@
 
 #include "app/cli/output.h"
 #include "core/domain/imported.h"
+#include "core/domain/latencies.h"
 #include "core/export/patch.h"
 
 namespace evokernel::cli {
@@ -12,8 +13,13 @@ const Attempt* fastest_like(const Attempt& imported, const ProblemRecord& record
     if (const auto* best = record.best(); best == nullptr || can_patch(imported, *best)) return best;
     auto alike = record.feasible({});
     std::erase_if(alike, [&](const Attempt* attempt) { return !can_patch(imported, *attempt); });
-    const auto latency = [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; };
-    return alike.empty() ? nullptr : std::ranges::min(alike, {}, latency);
+    // One that cannot be compared with the imported kernel has not beaten it.
+    std::erase_if(alike, [&](const Attempt* attempt) {
+        return imported.verdict.latency && !speedup_of(*attempt->verdict.latency, *imported.verdict.latency);
+    });
+    if (alike.empty()) return nullptr;
+    sort_by_latency(alike, *alike.back());
+    return alike.front();
 }
 
 }  // namespace

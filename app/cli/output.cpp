@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "core/domain/latencies.h"
 #include "core/engine/explanation.h"
 
 namespace evokernel::cli {
@@ -94,11 +95,12 @@ Json attempt_json(const Attempt& attempt) {
         {"failed_part", or_null(!verdict.failed_part.empty(), [&] { return verdict.failed_part; })},
         {"usage", encode(attempt.usage)},
         {"repeats", or_null(attempt.repeats != 0, [&] { return attempt.repeats; })},
+        {"retimes", or_null(attempt.retimes != 0, [&] { return attempt.retimes; })},
         {"gates",
          {{"anti_hack", stored["anti_hack"]},
           {"compile", stored["compile"]},
           {"correctness", stored["correctness"]}}},
-        {"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
+        {"latency_us", or_null(microseconds_of(latency))},
         {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
         {"latency", stored["latency"]},
         {"comparison", stored["comparison"]},

@@ -25,6 +25,8 @@ Json or_null(bool is_known, const T& get) {
     return is_known ? Json(get()) : Json();
 }
 
+inline Json or_null(std::optional<double> number) { return number ? Json(*number) : Json(); }
+
 /// The listed values of each size that varies, by its name.
 Json varying_json(const Problem& problem);
 

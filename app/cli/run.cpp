@@ -4,6 +4,7 @@
 #include "app/cli/output.h"
 #include "core/base/overloaded.h"
 #include "core/domain/imported.h"
+#include "core/domain/latencies.h"
 #include "core/domain/varying.h"
 #include "core/engine/engine.h"
 #include "core/engine/explanation.h"
@@ -16,6 +17,10 @@ namespace {
 constexpr auto kUnfinished = "stopped";
 
 /// How one task fared on one target.
+std::optional<double> latency_of(const Attempt* attempt) {
+    return attempt == nullptr ? std::nullopt : microseconds_of(attempt->verdict.latency);
+}
+
 struct Result {
     std::string task;
     std::string target;
@@ -32,11 +37,11 @@ struct Result {
     const Attempt* imported = nullptr;   ///< the user's own kernel, if it passed
     const Baseline* baseline = nullptr;  ///< if it is of the best kernel
 
-    double best_us() const {
-        return baseline != nullptr ? baseline->kernel_us : best->verdict.latency->microseconds;
+    std::optional<double> best_us() const {
+        return baseline != nullptr ? baseline->kernel_us : latency_of(best);
     }
-    double gain_over(const Attempt& other) const {
-        return other.verdict.latency->microseconds / best->verdict.latency->microseconds;
+    std::optional<double> gain_over(const Attempt* other) const {
+        return other == nullptr ? std::nullopt : speedup_of(*best->verdict.latency, *other->verdict.latency);
     }
     std::optional<double> speedup() const { return baseline != nullptr ? baseline->speedup() : std::nullopt; }
     bool counts_in_headline() const { return speedup() && !degenerate; }
@@ -74,14 +79,14 @@ void print_details(const Result& r) {
     if (r.at_written_sizes)
         print_line(fmt::format("\n{}: found at shrunken sizes; it {}", label,
                                describe_written_check(*r.at_written_sizes)));
-    if (r.imported != nullptr) {
-        print_line(fmt::format("\n{}: {:.2f}x over the imported kernel, which takes {}", label,
-                               r.gain_over(*r.imported), describe_result(r.imported->verdict)));
+    if (const auto gain = r.gain_over(r.imported)) {
+        print_line(fmt::format("\n{}: {:.2f}x over the imported kernel, which takes {}", label, *gain,
+                               describe_result(r.imported->verdict)));
     }
     if (r.baseline != nullptr) {
         if (!r.baseline->by_size.empty() || !r.baseline->others.empty() || !r.baseline->module_note.empty())
             print_line(fmt::format("\n{}: {}", label, describe_baseline(*r.baseline)));
-    } else if (const auto& by_size = r.best->verdict.latency->by_size; !by_size.empty()) {
+    } else if (const auto& by_size = r.best->verdict.latency->by_size; !by_size.empty() && r.best_us()) {
         print_line(fmt::format("\n{}: the best is the geometric mean of:", label));
         for (const auto& at : by_size)
             print_line(fmt::format("- {}: {}", format_sizes(at.sizes), format_duration(at.microseconds)));
@@ -91,7 +96,7 @@ void print_details(const Result& r) {
 /// From the same timing as `best_us`.
 Json sizes_json(const Result& r) {
     auto list = Json::array();
-    if (r.best == nullptr) return list;
+    if (!r.best_us()) return list;
     const auto& by_size = r.best->verdict.latency->by_size;
     for (std::size_t i = 0; i < by_size.size(); ++i) {
         const auto* at = r.baseline != nullptr ? &r.baseline->by_size.at(i) : nullptr;
@@ -122,8 +127,8 @@ Json result_json(const Result& r) {
         {"degenerate", r.degenerate},
         {"attempts", r.attempts},
         {"solved", solved},
-        {"first_feasible_us", or_null(solved, [&] { return r.first->verdict.latency->microseconds; })},
-        {"best_us", or_null(solved, [&] { return r.best_us(); })},
+        {"first_feasible_us", or_null(latency_of(r.first))},
+        {"best_us", or_null(r.best_us())},
         {"baseline_us", or_null(compared, [&] { return r.baseline->fastest_us(); })},
         {"module_us", or_null(r.speedup().has_value(), [&] { return *r.baseline->module_us; })},
         {"speedup", or_null(r.speedup().has_value(), [&] { return *r.speedup(); })},
@@ -132,9 +137,8 @@ Json result_json(const Result& r) {
         {"fastest_baseline", or_null(compared, [&] { return r.baseline->fastest().first; })},
         {"varying", or_null(loaded, [&] { return varying_json(r.record->problem); })},
         {"by_size", sizes_json(r)},
-        {"imported_us",
-         or_null(r.imported != nullptr, [&] { return r.imported->verdict.latency->microseconds; })},
-        {"speedup_over_imported", or_null(r.imported != nullptr, [&] { return r.gain_over(*r.imported); })},
+        {"imported_us", or_null(latency_of(r.imported))},
+        {"speedup_over_imported", or_null(r.gain_over(r.imported))},
         {"latency_kind", name_of(find_target(r.target).latency_kind)},
         {"best_commit", or_null(solved, [&] { return r.best->commit; })},
         {"stop_reason", r.stop_reason},
@@ -144,15 +148,17 @@ Json result_json(const Result& r) {
 std::vector<std::string> result_row(const Result& r) {
     const auto attempts = std::to_string(r.attempts);
     if (r.best == nullptr) return {r.task, r.target, attempts, "unsolved", "-", "-", "-", r.stop_reason};
-    const auto& first = *r.first->verdict.latency;
+    const auto gain = r.gain_over(r.first);
     return {r.task,
             r.target,
             attempts,
-            fmt::format("{} {}", format_duration(r.best_us()), name_of(first.kind)),
+            r.best_us()
+                ? fmt::format("{} {}", format_duration(*r.best_us()), name_of(r.best->verdict.latency->kind))
+                : describe_result(r.best->verdict),
             r.speedup()
                 ? fmt::format("{:.2f}x{}", *r.speedup(), r.counts_in_headline() ? "" : " (degenerate)")
                 : "-",
-            fmt::format("{:.1f}x", r.gain_over(*r.first)),
+            gain ? fmt::format("{:.1f}x", *gain) : "-",
             r.best->short_commit(),
             r.stop_reason};
 }
@@ -244,7 +250,7 @@ private:
                     "{} #{:<2} {}  {:<18} {:<17} {}", label(a.problem), a.number, a.short_commit(),
                     describe_result(a.verdict),
                     a.repeats != 0 ? fmt::format("repeats #{}", a.repeats) : describe_standing(a.verdict),
-                    a.candidate.summary +
+                    (a.retimes != 0 ? fmt::format("#{} timed again", a.retimes) : a.candidate.summary) +
                         (a.usage.tokens() > 0 ? " [" + describe_usage(a.usage) + "]" : "")));
             },
             [&](const events::BaselineMeasured& measured) {

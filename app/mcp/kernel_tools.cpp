@@ -1,6 +1,7 @@
 #include "app/mcp/kernel_tools.h"
 
 #include "app/cli/output.h"
+#include "core/domain/latencies.h"
 #include "core/domain/varying.h"
 #include "core/engine/explanation.h"
 #include "core/generate/review.h"
@@ -158,7 +159,7 @@ Json KernelTools::standing_of(const ProblemRecord& record) const {
             {"attempts", record.generated(arguments_.engine.check)},
             {"solved", best != nullptr},
             {"best_commit", cli::or_null(best != nullptr, [&] { return best->commit; })},
-            {"best_us", cli::or_null(best != nullptr, [&] { return best->verdict.latency->microseconds; })},
+            {"best_us", best == nullptr ? Json() : cli::or_null(microseconds_of(best->verdict.latency))},
             {"latency_kind", name_of(find_target(problem.target).latency_kind)}};
 }
 

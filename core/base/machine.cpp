@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <fstream>
 #include <set>
+#include <sstream>
 
+#include "core/base/hash.h"
 #include "core/base/text.h"
 
 namespace evokernel {
@@ -41,7 +43,13 @@ int usable_cores() {
             first_line(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
         cores.insert(siblings.empty() ? std::to_string(cpu) : siblings);
     }
-    return std::max(1, static_cast<int>(cores.size()));
+    // More threads than a container's quota pays for would be stopped in the middle of every call.
+    auto count = static_cast<std::int64_t>(cores.size());
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    if (std::istringstream(first_line("/sys/fs/cgroup/cpu.max")) >> quota >> period && period > 0)
+        count = std::min(count, quota / period);
+    return std::max(1, static_cast<int>(count));
 }
 
 std::int64_t cache_bytes(int index, std::int64_t if_unknown) {
@@ -68,6 +76,10 @@ Machine detect() {
     machine.l2_bytes = cache_bytes(2, 512 << 10);
     machine.last_level_bytes = cache_bytes(3, 8 << 20);
     machine.memory_bytes = usable_memory();
+    machine.identity =
+        content_hash({first_line("/etc/machine-id"), machine.processor, machine.features,
+                      fmt::format("{} {} {}", machine.cores, machine.l2_bytes, machine.last_level_bytes)})
+            .substr(0, 12);
     return machine;
 }
 

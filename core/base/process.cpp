@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "core/base/error.h"
+#include "core/base/work_clock.h"
 
 namespace evokernel {
 namespace {
@@ -36,7 +37,10 @@ pid_t spawn(const Command& command, const std::vector<int>& descriptors) {
     std::vector<Descriptor> copies;
     const int first_free = static_cast<int>(descriptors.size()) + 1;
     for (const int descriptor : descriptors) {
-        copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, first_free));
+        if (!copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, first_free))) {
+            posix_spawn_file_actions_destroy(&actions);
+            throw_system_error("start " + command.arguments.front());
+        }
         posix_spawn_file_actions_adddup2(&actions, copies.back().get(), static_cast<int>(copies.size()));
     }
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -119,10 +123,10 @@ void Process::send_line(std::string_view line) {
 
 template <class Done>
 void Process::pump_until(Seconds limit, Done done) {
-    const auto deadline = std::chrono::steady_clock::now() + limit;
+    WorkClock clock(id_, limit);
     while (!done()) {
         if (stop_.stop_requested()) throw Cancelled();
-        if (std::chrono::steady_clock::now() > deadline) {
+        if (clock.has_run_out()) {
             timed_out_ = true;
             end_group();
             return;

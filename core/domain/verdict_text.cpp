@@ -28,6 +28,7 @@ std::string describe_factor(const Baseline& baseline) {
 }  // namespace
 
 std::string describe_result(const Verdict& verdict) {
+    if (verdict.awaits_timing()) return "right, not timed";
     if (verdict.latency)
         return fmt::format("{} {}", format_duration(verdict.latency->microseconds),
                            name_of(verdict.latency->kind));
@@ -55,12 +56,15 @@ std::string describe_standing(const Verdict& verdict) {
     if (!verdict.feasible()) return "";
     if (!verdict.comparison) return "first feasible";
     const auto [standing, speedup] = *verdict.comparison;
+    if (standing == Standing::Undecided)
+        return verdict.awaits_timing() ? "undecided, as the machine was busy" : "not compared";
     if (standing == Standing::Tie) return "tie with the best";
     return standing == Standing::Faster ? fmt::format("new best, {:.2f}x", speedup)
                                         : fmt::format("{:.2f}x slower", 1 / speedup);
 }
 
 std::string describe_latency(const Latency& latency) {
+    if (latency.is_disturbed) return "not timed, since the machine was busy. A later run tries again.";
     auto text = fmt::format("{} {} on {}", format_duration(latency.microseconds), name_of(latency.kind),
                             latency.device);
     const bool is_measured = latency.kind == LatencyKind::Measured;
@@ -69,8 +73,6 @@ std::string describe_latency(const Latency& latency) {
                             format_duration(latency.high));
     if (latency.whole_call_us)
         text += fmt::format("; the whole call takes {}", format_duration(*latency.whole_call_us));
-    if (is_unsteady(latency))
-        text += ". The times vary widely, so the machine was probably busy; distrust them";
     if (!latency.by_size.empty()) text += ", the geometric mean of:";
     for (const auto& [sizes, microseconds, bottleneck] : latency.by_size)
         text +=

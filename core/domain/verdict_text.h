@@ -19,9 +19,6 @@ std::string describe_result(const Verdict& verdict);
 /// "new best, 1.24x", "tie", "0.80x of the best"; empty if infeasible.
 std::string describe_standing(const Verdict& verdict);
 
-/// Whether the calls' times were so far apart that the machine must have been busy with something else.
-inline bool is_unsteady(const Latency& latency) { return latency.high > 2 * latency.low; }
-
 /// The latency with its interval, its device and its profile.
 std::string describe_latency(const Latency& latency);
 

@@ -19,6 +19,7 @@ std::optional<double> raw_reward(const Attempt& attempt, const ProblemRecord& re
     const auto [standing, speedup] = against_start
                                          ? compare_latencies(*verdict.latency, *start->verdict.latency)
                                          : verdict.comparison.value();
+    if (standing == Standing::Undecided) return std::nullopt;
     return standing == Standing::Tie ? 0 : std::tanh(std::log(speedup));
 }
 

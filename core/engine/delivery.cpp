@@ -52,13 +52,15 @@ public:
         kernel_.baseline.reset();
     }
 
-    void compare_with_pytorch() {
+    void compare_with_pytorch() try {
         const auto& verdict = kernel_.attempt.verdict;
         if (verdict.latency->kind != LatencyKind::Measured) return;
         progress_("timing against PyTorch eager");
         kernel_.baseline = verifier_.compare_with_pytorch(kernel_.problem, kernel_.attempt.candidate.source,
                                                           verdict.settings, false);
         kernel_.baseline->commit = kernel_.attempt.commit;
+    } catch (const Disturbed& cause) {
+        kernel_.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
     }
 
     void make_project() {

@@ -108,19 +108,22 @@ Rounds::Hooks Engine::hooks() {
                     announce(attempt);
                     // An early figure for PyTorch gives the run something to be measured against.
                     const auto& record = records_.problem(attempt.problem);
-                    if (!record.baseline) compare_with_pytorch(record, false);
+                    if (!record.baseline && !attempt.verdict.awaits_timing())
+                        compare_with_pytorch(record, false);
                 },
             .finished =
                 [this](const ProblemRecord& record, std::string reason) {
+                    time_again(record);
                     check_final_best(record);
                     compare_with_pytorch(record, true);
                     sink_(events::ProblemStopped{record.problem.id, std::move(reason)});
                 },
             .send_away = [this](const ProblemRecord& record,
-                                const Plan& plan) { return send_away(record, plan); }};
+                                const Plan& plan) { return send_away(record, plan); },
+            .before_turn = [this](const ProblemRecord& record) { time_again_if_free(record); }};
 }
 
-void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) {
+void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try {
     const auto* best = record.best(search_options().check);
     if (best == nullptr || best->verdict.latency->kind != LatencyKind::Measured) return;
     const auto& last = record.baseline;
@@ -139,6 +142,9 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) {
     baseline->commit = best->commit;
     records_.add(*baseline);
     sink_(events::BaselineMeasured{*baseline});
+} catch (const Disturbed& cause) {
+    sink_(events::Note{fmt::format("{}: PyTorch was not timed, since {}.{}", record.problem.label(),
+                                   cause.what(), compile ? " The same command tries again" : "")});
 }
 
 const Attempt& Engine::verify_edit(const std::string& problem, const std::string& source,

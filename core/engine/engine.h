@@ -92,6 +92,9 @@ private:
     Gate check_as_written(const Problem& problem, const Candidate& candidate, const Latency& latency);
     void check_final_best(const ProblemRecord& record);
 
+    void time_again(const ProblemRecord& record);
+    void time_again_if_free(const ProblemRecord& record);
+
     Problem load_on_host(const TaskSource& task, const TaskOptions& options);
     std::function<bool()> send_away(const ProblemRecord& record, const Plan& plan);
     std::optional<Baseline> compare_on_host(const Problem& problem, const Attempt& best, bool compile,
@@ -103,7 +106,8 @@ private:
     Dispatcher dispatcher_;
     std::set<std::string> without_baseline_;  ///< problems for which a host has failed to time PyTorch
     std::map<std::string, Gate> final_checks_;
-    Crew crew_;  ///< before the records, so that a mistyped name creates no workspace
+    std::set<std::string> timed_again_;  ///< problems whose untimed kernels have had a try in this run
+    Crew crew_;                          ///< before the records, so that a mistyped name creates no workspace
     Records records_;
     std::size_t announced_items_;
     Settings settings_ = records_.workspace().settings();

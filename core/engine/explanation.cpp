@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/domain/latencies.h"
 #include "core/domain/tensor.h"
 
 namespace evokernel {
@@ -30,7 +31,12 @@ std::string describe_retrieval(const Attempt& attempt) {
 }
 
 std::string describe_reward(const Attempt& attempt) {
-    if (!attempt.reward) return "No verdict, so no reward.";
+    if (!attempt.reward) {
+        return attempt.retimes != 0
+                   ? fmt::format("This times #{} again, and earns nothing more.", attempt.retimes)
+               : attempt.verdict.feasible() ? "Its speed is undecided, so no reward."
+                                            : "No verdict, so no reward.";
+    }
     const auto& [raw, normalised, mean, deviation] = *attempt.reward;
     if (attempt.stage == Stage::Drafting)
         return fmt::format("Reward {:+.0f}: the draft is {}.", raw, name_of(attempt.verdict.outcome()));
@@ -53,8 +59,8 @@ std::string describe_redo(const Attempt& redo, const Attempt& original) {
                                   describe_result(redo.verdict), describe_result(original.verdict));
     const auto& with = original.verdict.latency;
     const auto& apart = redo.verdict.latency;
-    const auto ratio =
-        with && apart ? fmt::format(" ({:.2f}x the time)", apart->microseconds / with->microseconds) : "";
+    const auto factor = with && apart ? speedup_of(*with, *apart) : std::nullopt;
+    const auto ratio = factor ? fmt::format(" ({:.2f}x the time)", *factor) : "";
     return fmt::format("{}{}. It is an experiment, so no item earned credit.", text, ratio);
 }
 

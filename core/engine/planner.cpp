@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/hash.h"
+#include "core/domain/latencies.h"
 #include "core/domain/verdict_text.h"
 #include "core/engine/pool_notes.h"
 #include "core/generate/review.h"
@@ -18,12 +19,16 @@ bool starts_by_value(const Method& method) {
     return method.strategy == Strategy::EvoKernel && method.start_from == StartRule::Value;
 }
 
-/// Every feasible kernel, best first by the strategy's measure.
+/// Every feasible kernel, best first by the strategy's measure. One that waits to be timed has no standing
+/// yet.
 std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& values,
-                                    const SearchOptions& options) {
+                                    const SearchOptions& options, const Attempt* wanted) {
     auto feasible = record.feasible(options.check);
-    std::ranges::stable_sort(feasible, {},
-                             [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; });
+    const auto* best = record.best(options.check);
+    std::erase_if(feasible, [&](const Attempt* attempt) {
+        return attempt->verdict.awaits_timing() && attempt != best && attempt != wanted;
+    });
+    sort_by_latency(feasible, *best);
     std::vector<PoolEntry> entries;
     for (const auto* attempt : feasible) {
         const auto value = values.of(attempt->start_point_id(), Stage::Refining, attempt->target);
@@ -172,7 +177,7 @@ tl::expected<Plan, std::string> Planner::plan_refinement(const ProblemRecord& re
                                                          const Memory::Moment& moment, const Attempt* wanted,
                                                          Random& random) {
     // A start point's value belongs to this problem alone, so no other task in the round can have moved it.
-    auto pool = start_points(record, records_.memory().values(), options_);
+    auto pool = start_points(record, records_.memory().values(), options_, wanted);
     const bool by_value = starts_by_value(options_.method);
     std::vector<PoolEntry> exhausted;
     for (; !pool.empty(); pool.erase(pool.begin())) {

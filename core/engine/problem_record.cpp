@@ -16,9 +16,19 @@ std::vector<const Attempt*> ProblemRecord::under(const CheckSettings& check) con
 }
 
 std::vector<const Attempt*> ProblemRecord::feasible(const CheckSettings& check) const {
-    auto passed = under(check);
-    std::erase_if(
-        passed, [](const Attempt* attempt) { return !attempt->verdict.feasible() || attempt->repeats != 0; });
+    std::vector<const Attempt*> passed;
+    for (const auto* attempt : under(check)) {
+        const auto earlier = attempt->retimes == 0
+                                 ? passed.end()
+                                 : std::ranges::find(passed, attempt->retimes, &Attempt::number);
+        if (earlier == passed.end()) {
+            if (attempt->verdict.feasible() && attempt->repeats == 0) passed.push_back(attempt);
+        } else if (attempt->verdict.feasible()) {
+            *earlier = attempt;
+        } else {
+            passed.erase(earlier);
+        }
+    }
     return passed;
 }
 
@@ -31,12 +41,18 @@ const Attempt* ProblemRecord::best(const CheckSettings& check) const {
 }
 
 int ProblemRecord::generated(const CheckSettings& check) const {
-    return static_cast<int>(std::ranges::count(under(check), false, &Attempt::by_hand));
+    return static_cast<int>(std::ranges::count_if(
+        under(check), [](const Attempt* attempt) { return !attempt->by_hand() && attempt->retimes == 0; }));
 }
 
 int ProblemRecord::stalled(const CheckSettings& check) const {
     int since_best = 0;
-    for (const auto* attempt : under(check)) since_best = attempt->verdict.is_new_best() ? 0 : since_best + 1;
+    for (const auto* attempt : under(check)) {
+        if (attempt->verdict.is_new_best())
+            since_best = 0;
+        else if (attempt->retimes == 0)
+            ++since_best;
+    }
     return since_best;
 }
 

@@ -18,14 +18,14 @@ struct ProblemRecord {
     const Attempt* find(std::string_view commit) const;
     std::vector<const Attempt*> under(const CheckSettings& check) const;
 
-    /// The start points: every distinct kernel that passed.
+    /// The start points: every distinct kernel that passed. One that was timed again keeps its place.
     std::vector<const Attempt*> feasible(const CheckSettings& check) const;
 
     /// The last kernel to beat its predecessor side by side. Latencies from different moments are not
     /// compared.
     const Attempt* best(const CheckSettings& check = {}) const;
 
-    /// The attempts that count against the budget: all but hand edits.
+    /// The attempts that count against the budget: all but hand edits, and kernels that were timed again.
     int generated(const CheckSettings& check = {}) const;
 
     /// How many attempts have gone by since the last new best.

@@ -119,6 +119,7 @@ void Rounds::begin(Turn& turn) {
     if (turn.record->generated(options.check) >= options.method.budget)
         return finish(turn, "the budget is spent");
     if (auto cap = spending_.cap_reached()) return finish(turn, *cap);
+    hooks_.before_turn(*turn.record);
     const auto& problem = turn.record->problem.id;
     auto plan = search_.plan(*turn.record, round_start_, helm_.guidance(problem).start);
     if (!plan) return finish(turn, plan.error());

@@ -32,6 +32,7 @@ public:
         /// Starts a verification on a host, and gives a test of whether it has ended; or gives nothing.
         std::function<std::function<bool()>(const ProblemRecord&, const Plan&)> send_away =
             [](const auto&, const auto&) { return nullptr; };
+        std::function<void(const ProblemRecord&)> before_turn = [](const auto&) {};
     };
 
     Rounds(const Records& records, Search& search, Spending& spending, Hooks hooks,

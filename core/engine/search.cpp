@@ -12,18 +12,23 @@ namespace {
 
 /// The earlier attempt with this source and a verdict, if there is one.
 const Attempt* earlier_with(std::string_view source, const std::vector<const Attempt*>& attempts) {
-    const auto found = std::ranges::find_if(attempts, [&](const Attempt* attempt) {
-        return trim(attempt->candidate.source) == trim(source) &&
-               attempt->verdict.outcome() != Outcome::Undecided;
-    });
-    return found == attempts.end() ? nullptr : *found;
+    const Attempt* found = nullptr;
+    for (const auto* attempt : attempts) {
+        if ((found == nullptr || attempt->retimes == found->number) &&
+            trim(attempt->candidate.source) == trim(source) &&
+            attempt->verdict.outcome() != Outcome::Undecided)
+            found = attempt;
+    }
+    return found;
 }
 
 /// A kernel that has had its chance against the best does not get another.
 Verdict repeated(Verdict verdict, const Attempt* best) {
     if (!verdict.feasible()) return verdict;
     const auto comparison = compare_latencies(*verdict.latency, *best->verdict.latency);
-    verdict.comparison = comparison.standing == Standing::Slower ? comparison : Comparison{};
+    verdict.comparison = comparison.standing == Standing::Faster || comparison.standing == Standing::Tie
+                             ? Comparison{}
+                             : comparison;
     return verdict;
 }
 
@@ -135,6 +140,45 @@ const Attempt& Search::record(const ProblemRecord& record, Judged judged) {
     if (judged.experience) learned.push_back(std::move(*judged.experience));
     if (options_.method.frozen) learned.clear();
     return records_.add(std::move(attempt), std::move(learned));
+}
+
+tl::expected<const Attempt*, std::string> Search::time_again(const std::string& problem, int number) {
+    const auto& record = records_.problem(problem);
+    const auto original = record.attempts.at(static_cast<std::size_t>(number) - 1);
+    const bool is_best = record.best(options_.check)->number == number;
+    auto verdict = verify_(record.problem, original.candidate.source, is_best ? std::nullopt : rival(record));
+    if (verdict.awaits_timing()) return tl::unexpected<std::string>("the machine is busy");
+    if (verdict.outcome() == Outcome::Undecided || (is_best && !verdict.feasible()))
+        return tl::unexpected<std::string>("it does not pass here. " + verdict.feedback());
+    verdict.audit = original.verdict.audit;
+
+    Attempt attempt{.parent = original.parent,
+                    .problem = original.problem,
+                    .task = original.task,
+                    .target = original.target,
+                    .number = static_cast<int>(record.attempts.size()) + 1,
+                    .stage = original.stage,
+                    .author = original.author,
+                    .candidate = original.candidate,
+                    .verdict = std::move(verdict),
+                    .imported_from = original.imported_from,
+                    .retimes = number};
+    std::vector<MemoryItem> learned;
+    if (original.verdict.awaits_timing() && !original.reward && !is_best) {
+        attempt.retrieval = original.retrieval;
+        assign_credit(attempt, records_, options_.method);
+        const auto& tags = planner_.tags(record.problem);
+        learned.push_back(trace_of(record.problem, attempt, tags));
+        if (auto experience = experience_of(attempt, record.find(attempt.parent), tags))
+            learned.push_back(std::move(*experience));
+    } else if (attempt.verdict.feasible()) {  // it takes the other's place as a start point
+        const auto value =
+            records_.memory().values().of(original.start_point_id(), Stage::Refining, attempt.target);
+        attempt.updates.push_back(
+            {attempt.start_point_id(), Stage::Refining, attempt.target, value.q, 1, false});
+    }
+    if (options_.method.frozen) learned.clear();
+    return &records_.add(std::move(attempt), std::move(learned));
 }
 
 }  // namespace evokernel

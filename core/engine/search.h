@@ -56,6 +56,11 @@ public:
     /// Gives the reward, updates the values and stores it all.
     const Attempt& record(const ProblemRecord& record, Judged judged);
 
+    /// Verifies an attempt's kernel again for its time, and records that as a new attempt outside the budget.
+    /// It earns the reward that the first went without. Or says why there is still no time, and records
+    /// nothing.
+    tl::expected<const Attempt*, std::string> time_again(const std::string& problem, int number);
+
 private:
     Verdict judge(const ProblemRecord& record, Plan& plan);
 

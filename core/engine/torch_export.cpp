@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/compiler/compiler.h"
+#include "core/domain/latencies.h"
 #include "core/export/forms.h"
 #include "core/package/manifest.h"
 #include "core/package/package.h"
@@ -18,8 +19,9 @@ Schedule schedule_to_follow(const ExportedKernel& kernel, const ProblemRecord& r
     if (kernel.attempt.candidate.schedule) return *kernel.attempt.candidate.schedule;
     auto built_in = record.feasible(kernel.attempt.verdict.settings);
     std::erase_if(built_in, [](const Attempt* attempt) { return !attempt->candidate.schedule; });
-    const auto latency = [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; };
-    return built_in.empty() ? Schedule() : *std::ranges::min(built_in, {}, latency)->candidate.schedule;
+    if (built_in.empty()) return {};
+    sort_by_latency(built_in, *record.best(kernel.attempt.verdict.settings));
+    return *built_in.front()->candidate.schedule;
 }
 
 /// Finds and verifies a kernel for a training kernel's model in evaluation mode.
@@ -84,7 +86,12 @@ private:
         }
         if (verdict.latency->kind == LatencyKind::Measured) {
             progress_("timing against PyTorch eager");
-            kernel.baseline = verifier_.compare_with_pytorch(kernel.problem, source, verdict.settings, false);
+            try {
+                kernel.baseline =
+                    verifier_.compare_with_pytorch(kernel.problem, source, verdict.settings, false);
+            } catch (const Disturbed& cause) {
+                kernel.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
+            }
         }
         return kernel;
     }

@@ -41,7 +41,7 @@ Verdict VerdictCache::verdict(const Problem& problem, const std::string& source,
         if (is_confirmed || !verdict.is_new_best()) return verdict;
     }
     auto verdict = verify();
-    // A time-out may be the fault of a busy machine.
+    // A faster machine may do in time what this one could not.
     if (verdict.outcome() != Outcome::Undecided && !contains(verdict.feedback(), "time-out"))
         database_->execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", {key, to_json_text(verdict)});
     return verdict;

@@ -53,10 +53,9 @@ int gates_passed(const Verdict& verdict) {
     return verdict.feasible() ? 3 : verdict.compile.status == GateStatus::Passed ? 2 : 1;
 }
 
-/// A small gain teaches little, and one on a busy machine may teach the wrong thing.
+/// A small gain teaches little.
 bool is_telling_gain(const Verdict& verdict) {
-    return verdict.comparison && verdict.is_new_best() && verdict.comparison->speedup >= kLeastTellingGain &&
-           !is_unsteady(*verdict.latency);
+    return verdict.comparison && verdict.is_new_best() && verdict.comparison->speedup >= kLeastTellingGain;
 }
 
 /// A rewrite has no change to point at, and its trace shows it better.
@@ -71,15 +70,16 @@ MemoryItem trace_of(const Problem& problem, const Attempt& attempt, std::vector<
     const auto& verdict = attempt.verdict;
     const auto& schedule = attempt.candidate.schedule;
     const auto result = !verdict.feasible() ? "failed"
-                        : !verdict.comparison
+                        : !verdict.comparison || verdict.comparison->standing == Standing::Undecided
                             ? "feasible"
                             : fmt::format("{:.2f}x the best so far", verdict.comparison->speedup);
     auto trace = item_from(attempt, ItemKind::Trace, std::move(tags));
     trace.title = fmt::format("{} #{}: {}", attempt.task, attempt.number, result);
     trace.text = trim(fmt::format("{}.\n{}", attempt.candidate.summary, feedback_of(verdict)));
     if (verdict.is_new_best() && schedule && !schedule->empty()) trace.recipe = Recipe{*schedule};
-    const bool is_slower = verdict.comparison && verdict.comparison->standing == Standing::Slower;
-    if (schedule ? verdict.is_new_best() : verdict.feasible() && !is_slower && attempt.repeats == 0)
+    const bool keeps_up =
+        verdict.is_new_best() || (verdict.comparison && verdict.comparison->standing == Standing::Tie);
+    if (schedule ? verdict.is_new_best() : keeps_up && attempt.repeats == 0)
         trace.code = attempt.candidate.source;
     if (!trace.code.empty())
         trace.text +=

@@ -57,7 +57,7 @@ Json json_of(const TaskRun& run) {
             {"family", run.family},
             {"degenerate", run.degenerate},
             {"attempts", run.steps.size()},
-            {"solved", run.best_us().has_value()},
+            {"solved", run.end.is_solved},
             {"first_feasible_us", json_of(run.first_us)},
             {"best_us", json_of(run.best_us())},
             {"over_draft", json_of(run.over_draft())},

@@ -58,10 +58,8 @@ Standing standing_of(const Tasks& tasks, std::size_t attempts, const Options& op
         tasks.size(),
         estimate_share(
             sample_of(tasks, [&](const TaskRun& run) { return step(run).has_compiled ? 1.0 : 0.0; })),
-        estimate_share(sample_of(tasks, [&](const TaskRun& run) { return step(run).best_us ? 1.0 : 0.0; })),
-        speedups_of(tasks, [&](const TaskRun& run) {
-            return step(run).best_us ? std::optional(*run.first_us / *step(run).best_us) : std::nullopt;
-        })};
+        estimate_share(sample_of(tasks, [&](const TaskRun& run) { return step(run).is_solved ? 1.0 : 0.0; })),
+        speedups_of(tasks, [&](const TaskRun& run) { return step(run).over_draft; })};
     if (attempts == kAtTheEnd) standing.over_pytorch = speedups_of(tasks, &TaskRun::over_pytorch);
     const auto near =
         sample_of(tasks, [&](const TaskRun& run) { return is_near_best(run, step(run), options); });

@@ -1,26 +1,34 @@
 #include "core/report/runs.h"
 
-namespace evokernel::report {
+#include "core/domain/latencies.h"
 
-std::optional<double> TaskRun::over_draft() const {
-    return first_us && best_us() ? std::optional(*first_us / *best_us()) : std::nullopt;
-}
+namespace evokernel::report {
 
 TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& attempts,
                  const std::optional<Baseline>& baseline) {
     TaskRun run{problem.id, problem.task.name, problem.target, family_of(problem), problem.degenerate};
     auto& step = run.end;
+    const Attempt* first = nullptr;
+    const Attempt* best = nullptr;
     for (const auto* attempt : attempts) {
         const auto& verdict = attempt->verdict;
         run.usage += attempt->usage;
         if (verdict.settings.check == Check::Paper && !problem.paper_shortcuts.empty()) run.degenerate = true;
         step.has_compiled = step.has_compiled || verdict.compile.status == GateStatus::Passed;
+        const bool is_first_again =
+            first != nullptr && attempt->retimes != 0 && attempt->retimes == first->number;
+        if (first == nullptr ? verdict.is_new_best() : is_first_again && verdict.feasible()) first = attempt;
         if (verdict.is_new_best()) {
-            step.best_us = verdict.latency->microseconds;
-            run.first_us = run.first_us.value_or(*step.best_us);
+            best = attempt;
             run.kind = verdict.latency->kind;
             const bool was_timed = baseline && baseline->commit == attempt->commit;
             run.over_pytorch = was_timed ? baseline->speedup() : std::nullopt;
+        }
+        if (best != nullptr) {
+            step.is_solved = true;
+            step.best_us = microseconds_of(best->verdict.latency);
+            step.over_draft = speedup_of(*best->verdict.latency, *first->verdict.latency);
+            run.first_us = microseconds_of(first->verdict.latency);
         }
         if (!attempt->by_hand() && attempt->retimes == 0) run.steps.push_back(step);
     }

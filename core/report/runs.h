@@ -9,7 +9,9 @@ namespace evokernel::report {
 /// Where a problem stood after one of the generator's attempts.
 struct Step {
     bool has_compiled = false;
-    std::optional<double> best_us;  ///< absent until a kernel is feasible
+    bool is_solved = false;
+    std::optional<double> best_us;     ///< absent until a kernel is feasible and timed
+    std::optional<double> over_draft;  ///< absent unless both were timed on one machine
 };
 
 struct TaskRun {
@@ -26,7 +28,7 @@ struct TaskRun {
     Usage usage;
 
     std::optional<double> best_us() const { return end.best_us; }
-    std::optional<double> over_draft() const;
+    std::optional<double> over_draft() const { return end.over_draft; }
 };
 
 /// A practice's Q2 at the end of a run.

@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <array>
@@ -6,12 +7,14 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <sstream>
 #include <string>
 
 #include "core/runner/crash_report.h"
 #include "core/runner/protocol.h"
+#include "core/runner/stopwatch.h"
 
 namespace evokernel::runner {
 namespace {
@@ -25,10 +28,20 @@ constexpr std::chrono::milliseconds kWarmUp{2};
     _exit(EXIT_FAILURE);
 }
 
-void* load_library(const char* file) {
-    void* library = dlopen(file, RTLD_NOW);
-    if (library == nullptr) end_with(std::string("fault it could not be loaded: ") + dlerror());
-    return library;
+/// `blame` is the protocol's word for a library that is at fault itself.
+void* load_library(const char* file, const std::string& blame) {
+    if (void* library = dlopen(file, RTLD_NOW)) return library;
+    const std::string cause = dlerror();
+    const int descriptor = open(file, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 || mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, descriptor, 0) == MAP_FAILED) {
+        const int refusal = errno;
+        end_with(std::string("broken no code can be loaded from ") + file + ": " + std::strerror(refusal) +
+                 (refusal == EPERM
+                      ? ". If that is on a noexec mount, set XDG_CACHE_HOME to a folder elsewhere"
+                      : ""));
+    }
+    // A library that it needs is the machine's to provide.
+    end_with((cause.starts_with(file) ? blame : "broken") + " it could not be loaded: " + cause);
 }
 
 /// Empty once the verifier has gone. It sends nothing more until it is answered.
@@ -55,7 +68,7 @@ public:
             mmap(reserved + kGuardBytes, place.pages_bytes, protection(writable),
                  MAP_FIXED | (memory < 0 ? kUnbacked : MAP_SHARED | MAP_POPULATE), memory,
                  memory < 0 ? 0 : static_cast<off_t>(place.pages_offset)) == MAP_FAILED) {
-            end_with(std::string("fault there is no room for ") + name);
+            end_with(std::string("broken there is no room for ") + name);
         }
         pages_.emplace_back(reserved + kGuardBytes, place.pages_bytes);
         return regions_
@@ -98,10 +111,11 @@ public:
         for (auto& output : std::span(tensors_).subspan(input_count_)) inputs >> output.also_input;
         report_crashes(buffers_.regions());
         if (arguments[2] != std::string_view("-")) {
-            device_ = static_cast<const Device*>(dlsym(load_library(arguments[2]), kDeviceSymbol));
+            device_ = static_cast<const Device*>(dlsym(load_library(arguments[2], "broken"), kDeviceSymbol));
             device_->open([](const char* line) { say(line); }, arguments[3]);
         }
-        void* candidate = load_library(arguments[1]);
+        void* candidate = load_library(arguments[1], "fault");
+        uses_threads_ = dlsym(candidate, "GOMP_parallel") != nullptr;
         run_ = reinterpret_cast<Run>(dlsym(candidate, "run"));
         ask_workspace_ = reinterpret_cast<WorkspaceBytes>(dlsym(candidate, "workspace_bytes"));
     }
@@ -117,7 +131,7 @@ public:
             // Mapped only now, after the verifier has made room for the workspace.
             if (workspace_ == nullptr) map_buffers();
             const auto warm_until = Clock::now() + kWarmUp;
-            auto report = call();
+            auto report = order[0] == 't' && device_ == nullptr ? time_on_host() : call();
             while (order[0] == 'w' && Clock::now() < warm_until) report = call();
             std::fflush(nullptr);
             say("done " + report);
@@ -166,12 +180,16 @@ private:
     std::string call() { return device_ != nullptr ? call_on_device() : call_on_host(); }
 
     std::string call_on_host() {
-        // Wakes the threads, as the operator before this one would have in a model.
-#pragma omp parallel
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
         const auto start = Clock::now();
         run_(inputs_.data(), outputs_.data(), sizes_.data(), workspace_, nullptr);
         return std::to_string(std::chrono::nanoseconds(Clock::now() - start).count());
+    }
+
+    std::string time_on_host() {
+        const Stopwatch stopwatch(uses_threads_);
+        run_(inputs_.data(), outputs_.data(), sizes_.data(), workspace_, nullptr);
+        const auto [time, lost] = stopwatch.stop();
+        return std::to_string(time.count()) + " " + std::to_string(lost.count());
     }
 
     /// Launches only queue up, so the tensors can be out of reach for all of the host code.
@@ -194,6 +212,7 @@ private:
     Run run_ = nullptr;
     WorkspaceBytes ask_workspace_ = nullptr;
     const Device* device_ = nullptr;
+    bool uses_threads_ = false;
     bool estimates_ = false;
     std::vector<void*> inputs_;
     std::vector<void*> outputs_;

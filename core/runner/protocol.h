@@ -13,9 +13,11 @@
 //
 // Lines on the channel:
 //   runner:    ready WORKSPACE_BYTES
-//   verifier:  call | warm | estimate | resize SIZES BYTES..., after which it is ready again
-//   runner:    done NANOSECONDS | fault MESSAGE | cheat MESSAGE | broken MESSAGE (a real device has let us
-//   down)
+//   verifier:  call | time | warm | estimate | resize SIZES BYTES..., after which it is ready again
+//   runner:    done NANOSECONDS [LOST] | fault MESSAGE | cheat MESSAGE | broken MESSAGE
+//
+// `time` is a call that also tells the nanoseconds that it LOST to other work on the processors. `broken`
+// means that the machine or a real device has let us down.
 //
 // Before that answer, an emulated device sends its own lines, with a tab after each field. A SITE is an
 // offset in the candidate's library, or 0. The last two end the process.

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/base/paths.h"
+#include "core/execute/machine_faults.h"
 #include "core/target/device_rules_arithmetic.h"
 
 namespace evokernel {
@@ -147,6 +148,10 @@ tl::expected<std::vector<Finding>, std::string> check_device_rules(const Sandbox
     if (status == 0)
         return candidates_own(refused_arithmetic(read_file(work.path() / "device.ll"), compiler.output()),
                               code);
+
+    if (was_ended_by_machine(*status) || tells_of_machine_fault(compiler.output()))
+        throw EnvironmentError("clang could not run (status {}): {}", *status,
+                               abridge(trim(compiler.output()), 400));
 
     std::vector<Finding> findings;
     const auto errors = errors_in(compiler.output());

@@ -42,7 +42,12 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
     const auto cpp = target.to_cpp(source);
     const auto key = content_hash({cpp, task_header(problem), target.device_library.string(),
                                    build_identity(target.compile_flags, target.include_folders)});
-    if (const auto folder = builds_.find(key)) return *folder / kLibrary;
+    if (const auto folder = builds_.find(key)) {
+        // A crash of the machine can leave a cached file empty.
+        if (std::error_code missing; fs::file_size(*folder / kLibrary, missing) > 0 && !missing)
+            return *folder / kLibrary;
+        fs::remove_all(*folder);
+    }
 
     Words flags{"-fPIC", "-shared", "-Wl,--as-needed", "-Wl,-Bsymbolic", "-o", kLibrary};
     if (!target.device_library.empty()) flags.push_back(target.device_library);

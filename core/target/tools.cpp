@@ -5,7 +5,7 @@
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
-#include "core/execute/confine/status.h"
+#include "core/execute/machine_faults.h"
 #include "core/target/devices/accelerator.h"
 #include "core/target/host_compiler.h"
 
@@ -16,6 +16,20 @@ constexpr Seconds kTimeLimit{120};
 constexpr Seconds kVendorTimeLimit{900};
 constexpr std::size_t kMessageBytes = 6000;
 constexpr std::uintmax_t kHeaderCacheBytes = 768 << 20;
+
+constexpr auto kControl = R"(#include <omp.h>
+#include <cmath>
+#include <cstdint>
+double control() { return std::exp(omp_get_max_threads()); }
+)";
+
+/// Whether the compiler's first error is an ordinary one, at a line that is not the system's.
+bool points_at_a_mistake(std::string_view message) {
+    const auto error = message.find(": error: ");
+    if (error == std::string_view::npos || error == 0 || contains(message, "fatal error: ")) return false;
+    return std::isdigit(static_cast<unsigned char>(message[error - 1])) != 0 &&
+           !message.substr(message.rfind('\n', error) + 1).starts_with('/');
+}
 
 }  // namespace
 
@@ -48,7 +62,17 @@ tl::expected<void, std::string> Tools::compile(const fs::path& folder, const Wor
     Words arguments{host_compiler(), "-pipe", "-fmax-errors=5", "-fdiagnostics-color=never"};
     for (const auto& include : includes) arguments.push_back("-I" + include.string());
     const auto prefix = fs::weakly_canonical(arguments.front()).parent_path().parent_path();
-    return run(folder, arguments + options, includes, {.readable = to_be_shown({prefix, arguments.front()})});
+    const Grant grant{.readable = to_be_shown({prefix, arguments.front()})};
+    auto result = run(folder, arguments + options, includes, grant);
+    if (result || points_at_a_mistake(result.error())) return result;
+
+    // The failure is the source's only if this compiler can build something that is known to be right.
+    const TemporaryFolder control(paths::scratch());
+    write_file(control.path() / "control.cpp", kControl);
+    const Words plain{"-std=c++20", "-fopenmp", "-fPIC", "-shared", "control.cpp"};
+    if (const auto built = run(control.path(), arguments + plain, includes, grant); !built)
+        throw EnvironmentError("{} does not work here:\n{}", arguments.front(), built.error());
+    return result;
 }
 
 tl::expected<void, std::string> Tools::run(const fs::path& folder, const Words& arguments,
@@ -66,11 +90,8 @@ tl::expected<void, std::string> Tools::run(const fs::path& folder, const Words& 
         return tl::unexpected<std::string>(
             fmt::format("time-out: {} took over {:.0f} s", name, limit.count()));
     auto message = tool.output();
-    const bool compiler_broke =
-        status != 1 &&
-        (arguments.front() == host_compiler() ||
-         (!grant.environment.empty() && (status == kCannotStart || status == kCannotStart + 1)));
-    if (compiler_broke || contains(message, "No space left on device") || message.starts_with("bwrap:")) {
+    const bool compiler_broke = status != 1 && arguments.front() == host_compiler();
+    if (compiler_broke || was_ended_by_machine(*status) || tells_of_machine_fault(message)) {
         throw EnvironmentError("{} could not run (status {}): {}", name, *status,
                                abridge(trim(message), kMessageBytes));
     }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <set>
 
 #include "core/base/hash.h"
@@ -145,6 +146,11 @@ Json Bridge::Conversation::receive() {
     auto message = next_message();
     if (message.contains("result")) return std::move(message["result"]);
     if (message.contains("exit")) {
+        if (const int status = message.value("exit", 0); status == -SIGKILL || status == -SIGTERM) {
+            throw EnvironmentError(
+                "{}.py: this machine ended PyTorch (status {}), most likely for lack of memory", task_name_,
+                status);
+        }
         throw InputError("{}.py: PyTorch crashed or ran out of memory on it (status {})", task_name_,
                          message.value("exit", 0));
     }

@@ -14,8 +14,8 @@ constexpr Seconds kEffort{6};
 constexpr Seconds kEarlyEffort{1};
 
 /// Fills in the times of `baseline`, whose `others` are named already. `module` may be empty.
-void time_side_by_side(const Contender& kernel, const Contender& module, const PyTorchTimer& timer,
-                       Baseline& baseline) {
+void time_side_by_side(const Bench& bench, const Contender& kernel, const Contender& module,
+                       const PyTorchTimer& timer, Baseline& baseline) {
     std::vector contenders{kernel};
     std::vector results{&baseline.kernel_us};
     if (module) {
@@ -38,6 +38,7 @@ void time_side_by_side(const Contender& kernel, const Contender& module, const P
         other.failure = timer.failures.at(i);
         if (other.failure.empty()) enter(std::to_string(i), other.microseconds.emplace());
     }
+    const TimingLock lock(bench);
     const auto samples = take_turns(contenders, [&](const Samples& so_far, Seconds elapsed) {
         return so_far[0].size() >= kCalls || elapsed > (baseline.is_complete ? kEffort : kEarlyEffort);
     });
@@ -120,7 +121,7 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::strin
         baseline.sizes = call_sizes(trials.call());
         const auto time_with = [&](const PyTorchTimer& timer) {
             const auto time = [&](const Contender& module) {
-                time_side_by_side(contender, module, timer, baseline);
+                time_side_by_side(bench, contender, module, timer, baseline);
             };
             const auto timed = study.and_then([&](const Packaged::Study& found) {
                 return packaged.with_timer(exported, found, library, trials.call(), time);

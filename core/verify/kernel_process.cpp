@@ -5,7 +5,7 @@
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
-#include "core/execute/confine/status.h"
+#include "core/execute/machine_faults.h"
 #include "core/target/chips.h"
 #include "core/target/target.h"
 #include "core/verify/device_report.h"
@@ -18,6 +18,8 @@ constexpr double kLeastSeconds = 10;
 constexpr double kLeastSecondsOnDevice = 60;  // a driver is slow to start
 constexpr double kSlowestBytesPerSecond = 2e7;
 constexpr std::size_t kMostDeviceLines = 1 << 16;
+/// A limit that took this many times as long to run out was stretched by waiting for a core.
+constexpr double kStretchedLimit = 1.25;
 
 std::string sizes_argument(const Problem& call) {
     std::vector<std::string> values;
@@ -66,6 +68,14 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
                       .memory_bytes = this_machine().memory_bytes / 4});
 }
 
+/// On a busy machine, a thread that spins at a barrier burns time while the thread that it waits for has no
+/// core. So where nothing is timed, threads sleep almost at once.
+Job for_purpose(KernelProcess::Purpose purpose, Job job) {
+    if (purpose == KernelProcess::Purpose::Checking)
+        job.command.environment.emplace_back("GOMP_SPINCOUNT=300");
+    return job;
+}
+
 Seconds time_limit(const Problem& problem) {
     const bool opens_device = find_target(problem.target).accelerator != nullptr;
     return Seconds((opens_device ? kLeastSecondsOnDevice : kLeastSeconds) +
@@ -79,7 +89,10 @@ struct Listener {
     SourceLines& lines;
     std::vector<Finding>& findings;
     Seconds limit;
+    bool spins = false;  ///< its threads do, at barriers
     Profile profile;
+    double second_number = 0;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
     /// The number on the runner's next line, which must start with `word`.
     double expect(std::string_view word) {
@@ -91,24 +104,37 @@ struct Listener {
         auto report = DeviceReport::read(said, lines);
         profile = std::move(report.profile);
         findings.insert(findings.end(), report.findings.begin(), report.findings.end());
-        if (line.starts_with(word)) return std::strtod(line.c_str() + word.size(), nullptr);
-        reject(line, word == "ready", report);
+        if (!line.starts_with(word)) reject(line, report);
+        char* rest = nullptr;
+        const double number = std::strtod(line.c_str() + word.size(), &rest);
+        second_number = std::strtod(rest, nullptr);
+        return number;
     }
 
-    [[noreturn]] void reject(const std::string& line, bool is_starting, const DeviceReport& report) const {
+    [[noreturn]] void time_out() const {
+        if (spins && std::chrono::steady_clock::now() - start > kStretchedLimit * limit)
+            throw Disturbed("other work on this machine kept a timed call from ending");
+        throw TimeOut("time-out: one call took over {:.0f} s. Look for an endless loop.", limit.count());
+    }
+
+    [[noreturn]] void reject(const std::string& line, const DeviceReport& report) const {
         const auto rest = line.substr(std::min(line.find(' '), line.size() - 1) + 1);
-        if (process.timed_out())
-            throw TimeOut("time-out: one call took over {:.0f} s. Look for an endless loop.", limit.count());
-        if (line.starts_with("broken")) throw EnvironmentError("the device failed: {}", rest);
+        if (process.timed_out()) time_out();
+        if (line.starts_with("broken")) throw EnvironmentError("the machine or its device failed: {}", rest);
         if (line.starts_with("cheat")) throw Cheating("{}.", rest);
         if (report.lacking)
             throw NotEmulated("not emulated: the device has {}, but the emulator does not", *report.lacking);
 
         const auto status = process.wait(Seconds(1));
         const auto printed = abridge(trim(process.output()), 1000);
-        if (line.empty() && is_starting && (status == kCannotStart || printed.starts_with("bwrap:")))
-            throw EnvironmentError("the sandbox could not start a kernel: {}", printed);
         const bool broke_rule = !report.findings.empty() && !report.findings.back().is_warning;
+        // A kernel makes no system calls, so it can crash, but it cannot signal itself or be refused
+        // anything.
+        if (line.empty() && !broke_rule &&
+            (was_ended_by_machine(status.value_or(0)) || tells_of_machine_fault(process.output()))) {
+            throw EnvironmentError("this machine could not run a kernel, or ended it (status {}){}{}",
+                                   status.value_or(-1), printed.empty() ? "" : ": ", printed);
+        }
         const auto cause = broke_rule ? describe(report.findings.back())
                            : line.starts_with("fault")
                                ? rest
@@ -119,13 +145,19 @@ struct Listener {
 
 }  // namespace
 
-KernelProcess::KernelProcess(Bench& bench, const fs::path& library, const std::function<Job(Job)>& amend)
+KernelProcess::KernelProcess(Bench& bench, const fs::path& library, const std::function<Job(Job)>& amend,
+                             Purpose purpose)
     : bench_(bench),
+      purpose_(purpose),
       lines_(bench.sandbox, bench.stop, library),
       process_(bench.sandbox.start(
-          amend(runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors())), bench.stop)),
+          amend(for_purpose(purpose,
+                            runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors()))),
+          bench.stop)),
       sizes_(call_sizes(bench.problem)) {
     await_ready();
+    if (purpose == Purpose::Timing && find_target(bench.problem.target).accelerator == nullptr)
+        watch_.emplace(process_.session());
 }
 
 void KernelProcess::resize(const Problem& call) {
@@ -153,13 +185,23 @@ void KernelProcess::await_ready() {
 KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& trial) {
     if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
     bench_.arena.prepare(trial);
-    Listener runner{process_, lines_, bench_.findings, time_limit(bench_.problem)};
+    Listener runner{process_, lines_, bench_.findings, time_limit(bench_.problem), watch_.has_value()};
+    auto queued_before = watch_ ? watch_->queued() : std::map<fs::path, Seconds>();
     const auto start = std::chrono::steady_clock::now();
     process_.send_line(word);
     const double nanoseconds = runner.expect("done");
-    return {.microseconds = std::max(nanoseconds, 1.0) / 1e3,
-            .round_trip_us = Seconds(std::chrono::steady_clock::now() - start).count() * 1e6,
-            .profile = std::move(runner.profile)};
+    const Seconds round_trip = std::chrono::steady_clock::now() - start;
+    Call call{.microseconds = std::max(nanoseconds, 1.0) / 1e3,
+              .round_trip_us = round_trip.count() * 1e6,
+              .profile = std::move(runner.profile),
+              .lost_us = runner.second_number / 1e3};
+    if (!watch_) return call;
+    for (const auto& [thread, queued] : watch_->queued()) {
+        const double wait_us = std::max(0.0, (queued - queued_before[thread]).count() * 1e6);
+        call.queued_us += wait_us;
+        call.longest_wait_us = std::max(call.longest_wait_us, wait_us);
+    }
+    return call;
 }
 
 Latency estimate_latency(const Sandbox& sandbox, const std::stop_token& stop, const Problem& problem,

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/base/work_clock.h"
 #include "core/domain/verdict.h"
 #include "core/execute/sandbox.h"
 #include "core/verify/arena.h"
@@ -50,13 +51,22 @@ public:
         double microseconds = 0;   ///< by the process's own clock, or the device's model
         double round_trip_us = 0;  ///< by ours
         Profile profile;           ///< from an emulated device
+
+        // Only where the processors are timed.
+        double lost_us = 0;  ///< to other work, during the call itself
+        double queued_us =
+            0;  ///< that its threads and ours waited for a core during the round trip, added up
+        double longest_wait_us = 0;  ///< of any one of them
     };
+
+    enum class Purpose { Checking, Timing };
 
     /// `amend` may change how the process is started.
     KernelProcess(Bench& bench, const fs::path& library,
-                  const std::function<Job(Job)>& amend = std::identity());
+                  const std::function<Job(Job)>& amend = std::identity(),
+                  Purpose purpose = Purpose::Checking);
 
-    Call call(const Trial& trial) { return order("call", trial); }
+    Call call(const Trial& trial) { return order(purpose_ == Purpose::Timing ? "time" : "call", trial); }
 
     /// Repeats the call until caches and branch predictors have settled.
     void warm_up(const Trial& trial) { order("warm", trial); }
@@ -67,8 +77,10 @@ private:
     Call order(std::string_view word, const Trial& trial);
 
     Bench& bench_;
+    Purpose purpose_;
     SourceLines lines_;
     Process process_;
+    std::optional<SessionWatch> watch_;
     Sizes sizes_;  ///< that the process has placed its buffers for
 };
 

@@ -1,5 +1,6 @@
 #include "core/verify/measuring.h"
 
+#include "core/base/machine.h"
 #include "core/domain/varying.h"
 #include "core/verify/on_device.h"
 #include "core/verify/roofline.h"
@@ -13,6 +14,7 @@ constexpr double kBelievableShareOfFloor = 0.7;
 constexpr double kThreadStartMicroseconds = 30;  // which the probes pay, and a small kernel need not
 constexpr std::size_t kSoloCalls = 9;
 constexpr Seconds kSoloEffort{1};
+constexpr auto kUnknown = "unknown";
 
 void record_size(const Trials& trials, double microseconds, const Profile& profile, Latency& latency) {
     latency.profile = profile;
@@ -20,55 +22,117 @@ void record_size(const Trials& trials, double microseconds, const Profile& profi
         latency.by_size.push_back({call_sizes(trials.call()), microseconds, profile.bottleneck});
 }
 
-void measure(Bench& bench, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
-             const std::vector<Trials>& listed, const std::optional<Rival>& rival, Verdict& verdict) {
-    const auto at_each_size = [&](Kernel& timed, bool checked, Samples& by_size) {
+/// One kernel's timing.
+class Measuring {
+public:
+    Measuring(Bench& bench, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
+              const std::vector<Trials>& listed, Verdict& verdict)
+        : bench_(bench),
+          toolchain_(toolchain),
+          oracle_(oracle),
+          kernel_(kernel),
+          listed_(listed),
+          verdict_(verdict) {}
+
+    void record(const std::optional<Rival>& rival) {
+        try {
+            record_latency(rival ? time_against(*rival) : time_alone());
+        } catch (const Disturbed& cause) {
+            verdict_.warnings.push_back(fmt::format("it is not timed: {}", cause.what()));
+            record_bound();
+            if (rival) verdict_.comparison = Comparison{Standing::Undecided};
+        }
+        if (find_target(bench_.problem.target).accelerator == nullptr)
+            verdict_.latency->machine = this_machine().identity;
+    }
+
+private:
+    Contender at_each_size(Kernel& timed, bool checked, Samples& by_size) const {
         std::vector<Contender> parts;
-        parts.reserve(listed.size());
-        for (const auto& trials : listed)
-            parts.push_back(kernel_contender(bench, timed.library_for(trials.call()), trials, checked));
+        parts.reserve(listed_.size());
+        for (const auto& trials : listed_)
+            parts.push_back(kernel_contender(bench_, timed.library_for(trials.call()), trials, checked));
         return combined(std::move(parts), by_size);
-    };
-    Samples by_size;
-    const auto candidate = at_each_size(kernel, true, by_size);
-    std::vector<double> microseconds;
-    if (rival) {
-        Verdict its_verdict{.settings = verdict.settings};
-        Kernel best(bench, toolchain, oracle, rival->source, its_verdict);
-        auto result = duel(candidate, [&] {
-            try {
-                Samples unused;
-                return at_each_size(best, false, unused)();
-            } catch (const Rejection& rejection) {  // not the candidate's fault
-                throw EnvironmentError("the best kernel failed when timed again: {}", rejection.what());
-            }
-        });
-        microseconds = std::move(result.microseconds);
-        verdict.comparison = result.comparison;
-    } else {
-        microseconds = take_turns({candidate}, [](const Samples& samples, Seconds elapsed) {
+    }
+
+    std::vector<double> time_alone() {
+        const auto candidate = at_each_size(kernel_, true, by_size_);
+        const TimingLock lock(bench_);
+        return take_turns({candidate}, [](const Samples& samples, Seconds elapsed) {
             return samples[0].size() >= kSoloCalls || elapsed > kSoloEffort;
         })[0];
     }
-    const auto [median, low, high] = estimate(microseconds);
-    auto& latency = verdict.latency.emplace(Latency{
-        .microseconds = median, .low = low, .high = high, .samples = static_cast<int>(microseconds.size())});
-    for (std::size_t i = 0; i < listed.size(); ++i) {
-        const auto roofline = measure_roofline(bench, toolchain, listed[i]);
-        const double time = listed.size() == 1 ? median : estimate(by_size[i]).median;
-        record_size(listed[i], time, roofline.profile_at(time), latency);
-        if (time + kThreadStartMicroseconds >= kBelievableShareOfFloor * roofline.floor_us()) continue;
-        verdict.warnings.push_back(
-            fmt::format("distrust this time: the task's bytes and arithmetic need {} on this machine. It is "
-                        "right only if the kernel can soundly skip some of them",
-                        format_duration(roofline.floor_us())));
+
+    std::vector<double> time_against(const Rival& rival) {
+        const auto not_the_candidates_fault = [](const auto& work) {
+            try {
+                return work();
+            } catch (const Rejection& rejection) {
+                throw EnvironmentError("the best kernel failed when timed again: {}", rejection.what());
+            }
+        };
+        Verdict its_verdict{.settings = verdict_.settings};
+        Kernel best(bench_, toolchain_, oracle_, rival.source, its_verdict);
+        Samples unused;
+        const auto defender = not_the_candidates_fault([&] { return at_each_size(best, false, unused); });
+        const auto candidate = at_each_size(kernel_, true, by_size_);
+        const TimingLock lock(bench_);
+        auto result = duel(candidate, [&] { return not_the_candidates_fault(defender); });
+        verdict_.comparison = result.comparison;
+        return std::move(result.microseconds);
     }
-    if (latency.by_size.empty()) return;
-    // So that the figure is the mean of those that are shown.
-    latency.microseconds = geometric_mean(latency.by_size, &SizeLatency::microseconds);
-    latency.low *= latency.microseconds / median;
-    latency.high *= latency.microseconds / median;
-}
+
+    Profile profile_at(const Trials& trials, double time) const try {
+        const auto roofline = measure_roofline(bench_, toolchain_, trials);
+        if (time + kThreadStartMicroseconds < kBelievableShareOfFloor * roofline.floor_us()) {
+            verdict_.warnings.push_back(fmt::format(
+                "distrust this time: the task's bytes and arithmetic need {} on this machine. It is "
+                "right only if the kernel can soundly skip some of them",
+                format_duration(roofline.floor_us())));
+        }
+        return roofline.profile_at(time);
+    } catch (const Disturbed&) {
+        return {.bottleneck = kUnknown,
+                .diagnosis = "The machine was too busy for its limits to be measured."};
+    }
+
+    void record_latency(const std::vector<double>& microseconds) const {
+        const auto [median, low, high] = estimate(microseconds);
+        auto& latency = verdict_.latency.emplace(Latency{.microseconds = median,
+                                                         .low = low,
+                                                         .high = high,
+                                                         .samples = static_cast<int>(microseconds.size())});
+        for (std::size_t i = 0; i < listed_.size(); ++i) {
+            const double time = listed_.size() == 1 ? median : estimate(by_size_[i]).median;
+            record_size(listed_[i], time, profile_at(listed_[i], time), latency);
+        }
+        if (latency.by_size.empty()) return;
+        // So that the figure is the mean of those that are shown.
+        latency.microseconds = geometric_mean(latency.by_size, &SizeLatency::microseconds);
+        latency.low *= latency.microseconds / median;
+        latency.high *= latency.microseconds / median;
+    }
+
+    /// Whatever delays a call, the kernel takes no longer than that.
+    void record_bound() const {
+        auto& latency = verdict_.latency.emplace(Latency{.is_disturbed = true});
+        std::vector<double> bounds;
+        for (const auto& trials : listed_) {
+            KernelProcess process(bench_, kernel_.library_for(trials.call()));
+            bounds.push_back(process.call(trials.all().front()).microseconds);
+            record_size(trials, bounds.back(), {.bottleneck = kUnknown}, latency);
+        }
+        latency.microseconds = latency.high = geometric_mean(bounds, std::identity{});
+    }
+
+    Bench& bench_;
+    const Toolchain& toolchain_;
+    Oracle& oracle_;
+    Kernel& kernel_;
+    const std::vector<Trials>& listed_;
+    Verdict& verdict_;
+    Samples by_size_;
+};
 
 }  // namespace
 
@@ -84,7 +148,8 @@ void record_modelled(const std::vector<Trials>& listed, const std::vector<Kernel
 
 void record_measured(Bench& bench, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
                      const std::vector<Trials>& listed, const std::optional<Rival>& rival, Verdict& verdict) {
-    time_undisturbed(bench, [&] { measure(bench, toolchain, oracle, kernel, listed, rival, verdict); });
+    time_undisturbed(bench,
+                     [&] { Measuring(bench, toolchain, oracle, kernel, listed, verdict).record(rival); });
 }
 
 }  // namespace evokernel

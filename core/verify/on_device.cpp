@@ -21,7 +21,8 @@ constexpr Seconds kSettling{1.2};
 constexpr Seconds kUsualPatience{300};
 constexpr auto kWholeCall = "whole call (us)";
 
-Descriptor lock_file(const std::string& device, const std::stop_token& stop) {
+Descriptor lock_file(const std::string& device, const std::stop_token& stop, Seconds limit = Seconds::max()) {
+    const auto start = Clock::now();
     const auto path = fmt::format("/tmp/evokernel-{}.lock", identifier_from(device));
     // Another user's file may be opened, but not with O_CREAT.
     constexpr int kFlags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
@@ -32,6 +33,7 @@ Descriptor lock_file(const std::string& device, const std::stop_token& stop) {
     fchmod(file.get(), kForAll);  // whatever the umask
     while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK && errno != EINTR) throw_system_error("lock " + path);
+        if (Clock::now() - start > limit) throw Disturbed("another run on this machine is still timing");
         pause_for(Seconds(0.05), stop);
     }
     return file;
@@ -106,6 +108,11 @@ DeviceLock::DeviceLock(const std::string& device, const std::stop_token& stop)
 DeviceLock::DeviceLock(const Sandbox& sandbox, const Problem& problem, const std::stop_token& stop) {
     if (const auto card = card_for(sandbox, problem))
         file_ = lock_file(problem.target + "-" + card->id, stop);
+}
+
+TimingLock::TimingLock(const Bench& bench) {
+    if (find_target(bench.problem.target).accelerator == nullptr)
+        file_ = lock_file("timing", bench.stop, patience());
 }
 
 void time_undisturbed(const Bench& bench, const std::function<void()>& time) {

@@ -29,6 +29,16 @@ private:
     Descriptor file_;
 };
 
+/// Keeps every other run on this machine, whoever's it is, from timing on the processors meanwhile. Throws
+/// Disturbed if another holds it for too long.
+class TimingLock {
+public:
+    explicit TimingLock(const Bench& bench);
+
+private:
+    Descriptor file_;
+};
+
 /// Waits until nobody else is using the device, and calls `time`; again, if somebody was by the end. Throws
 /// EnvironmentError if the device stays busy.
 void time_undisturbed(const Bench& bench, const std::function<void()>& time);

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "core/base/hash.h"
+#include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
 #include "core/verify/on_device.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr double kProbeFlops = 4e8;
 constexpr std::size_t kProbeCalls = 9;
+constexpr std::chrono::seconds kPauseWhenBusy{60};
 constexpr double kLeastLimitingShare = 0.3;
 
 std::string probe_source(std::string_view file, std::string_view definitions) {
@@ -65,6 +67,7 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
     const auto fastest = [&](const std::string& probe) {
         const auto library = toolchain.build(problem, probe);
         if (!library) throw EnvironmentError("the roofline probe does not compile:\n{}", library.error());
+        const TimingLock lock(bench);
         const auto samples =
             take_turns({kernel_contender(bench, *library, trials, false)},
                        [](const Samples& so_far, Seconds) { return so_far[0].size() >= kProbeCalls; });
@@ -72,17 +75,22 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
     };
 
     const FolderCache cache("rooflines", 1 << 20);
-    const auto key = content_hash({problem.id + sizes, find_target(problem.target).hardware.name});
+    const auto key = content_hash({problem.id + sizes, this_machine().identity});
     Roofline roofline;
     if (const auto folder = cache.find(key)) {
         std::istringstream(read_file(*folder / "roofline")) >> roofline.memory_us >> roofline.compute_us;
         return roofline;
     }
+    // On a machine that is too busy for the probes, each kernel would otherwise wait for them in vain.
+    thread_local std::chrono::steady_clock::time_point next_try;
+    if (std::chrono::steady_clock::now() < next_try) throw Disturbed("the machine was busy a moment ago");
+    next_try = std::chrono::steady_clock::now() + kPauseWhenBusy;
     const auto probes = traffic_probes();
     roofline.memory_us = std::min(fastest(probes.front()), fastest(probes.back()));
     roofline.compute_us =
         problem.flops / kProbeFlops *
         fastest(probe_source("arithmetic.h", fmt::format("#define FLOPS {:.0f}", kProbeFlops)));
+    next_try = {};
     const TemporaryFolder folder(paths::scratch());
     write_file(folder.path() / "roofline", fmt::format("{} {}\n", roofline.memory_us, roofline.compute_us));
     cache.adopt(key, folder.path());

@@ -83,6 +83,8 @@ Verdict Station::verify(const Problem& problem, const std::string& source, const
     const auto lock = lock_processors(problem, stop_);
     auto verdict = verifier_.verify(problem, source, settings, rival, progress_);
     verdict.modelled = emulated.latency;
+    if (verdict.latency)
+        verdict.latency->machine.clear();  // hosts with the same hardware stand in for each other
     return verdict;
 }
 

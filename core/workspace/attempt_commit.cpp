@@ -36,8 +36,9 @@ History::Files files_of(const Problem& problem, Attempt attempt) {
 std::string commit_message(const Problem& problem, const Attempt& attempt) {
     const auto& latency = attempt.verdict.latency;
     const auto result =
-        latency ? fmt::format("{} {}", format_duration(latency->microseconds), name_of(latency->kind))
-                : std::string(name_of(attempt.verdict.outcome()));
+        latency && !latency->is_disturbed
+            ? fmt::format("{} {}", format_duration(latency->microseconds), name_of(latency->kind))
+            : std::string(name_of(attempt.verdict.outcome()));
     return fmt::format("{} #{}: {} ({})\n", problem.label(), attempt.number, attempt.candidate.summary,
                        result);
 }

@@ -1,5 +1,7 @@
 // Measures the verifier itself; docs/benchmarks.md has the results. Run it on an idle machine:
-//   evokernel-verifier-bench noise|gain|cost|honest
+//   evokernel-verifier-bench noise|gain|busy|cost|honest
+#include <map>
+
 #include "core/compiler/compiler.h"
 #include "core/task/task_files.h"
 #include "core/verify/timing.h"
@@ -15,6 +17,13 @@ std::string emit(const Problem& problem, const Schedule& schedule) {
 }
 
 Problem memory_bound_problem() { return lab().load(task_text("x: x.relu()", "torch.rand(2048, 4096)")); }
+
+/// A duel's result, as the verifier would record it.
+Standing standing_of(const Contender& candidate, const Contender& rival) try {
+    return duel(candidate, rival).comparison.standing;
+} catch (const Disturbed&) {
+    return Standing::Undecided;
+}
 
 /// Counts how often a kernel is called faster than itself or, `with_gain`, than itself with 10% more work.
 void measure_noise(const Problem& problem, bool with_gain, int rounds) {
@@ -34,14 +43,47 @@ void measure_noise(const Problem& problem, bool with_gain, int rounds) {
         };
         int wins = 0;
         for (int round = 0; round < rounds; ++round)
-            wins +=
-                duel(contender(fast, true), contender(rival, false)).comparison.standing == Standing::Faster
-                    ? 1
-                    : 0;
+            wins += standing_of(contender(fast, true), contender(rival, false)) == Standing::Faster ? 1 : 0;
         return wins;
     };
     fmt::print("{} in {} of {}\n", with_gain ? "a true 10% gain found" : "faster than itself",
                wins_over(with_gain ? slow : fast), rounds);
+}
+
+/// Each kernel against itself, beside processes that never rest. Half of them only spin, and half sweep
+/// memory.
+void measure_under_load(int rounds, int neighbours) {
+    struct Case {
+        const char* name;
+        Problem problem;
+        Schedule schedule;
+    };
+    const auto relu = [](std::string_view shape) {
+        return lab().load(task_text("x: x.relu()", fmt::format("torch.rand({})", shape)));
+    };
+    const std::vector<Case> cases{{"16 KiB, one thread", relu("4096"), {}},
+                                  {"1 MiB, all threads", relu("256, 1024"), kTuned},
+                                  {"16 MiB, all threads", relu("1024, 4096"), kTuned}};
+    for (const auto& [name, problem, schedule] : cases) {
+        const auto library = lab().toolchain.build(problem, emit(problem, schedule)).value();
+        const auto trials = lab().oracle.trials(problem, {});
+        Bench bench{lab().sandbox, {}, problem};
+        const auto kernel = kernel_contender(bench, library, trials, false);
+
+        const Command spin{{"/bin/sh", "-c", "while :; do :; done"}};
+        const Command sweep{{"/bin/dd", "if=/dev/zero", "of=/dev/null", "bs=16M"}};
+        std::vector<Process> load;  // in the sandbox, so that they end with this program however it ends
+        load.reserve(static_cast<std::size_t>(neighbours));
+        for (int i = 0; i < neighbours; ++i)
+            load.push_back(lab().sandbox.start({i % 2 == 0 ? spin : sweep}, {}));
+
+        std::map<Standing, int> counts;
+        const auto start = TurnTaking::steady_time();
+        for (int round = 0; round < rounds; ++round) ++counts[standing_of(kernel, kernel)];
+        fmt::print("{}: {} false wins, {} false losses, {} ties and {} undecided of {}; {:.2f} s each\n",
+                   name, counts[Standing::Faster], counts[Standing::Slower], counts[Standing::Tie],
+                   counts[Standing::Undecided], rounds, (TurnTaking::steady_time() - start).count() / rounds);
+    }
 }
 
 void measure_cost() {
@@ -109,13 +151,16 @@ int main(int count, char** words) try {
     const std::string_view which = count > 1 ? words[1] : "";
     if (which == "noise" || which == "gain")
         measure_noise(memory_bound_problem(), which == "gain", count > 2 ? std::stoi(words[2]) : 200);
+    else if (which == "busy")
+        measure_under_load(count > 2 ? std::stoi(words[2]) : 100, count > 3 ? std::stoi(words[3]) : 8);
     else if (which == "cost")
         measure_cost();
     else if (which == "honest")
         count_false_rejections({words + 2, words + count});
     else
         throw evokernel::InputError(
-            "say which benchmark: noise [ROUNDS], gain [ROUNDS], cost or honest [SAMPLE...]");
+            "say which benchmark: noise [ROUNDS], gain [ROUNDS], busy [ROUNDS [PROCESSES]], cost or honest "
+            "[SAMPLE...]");
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

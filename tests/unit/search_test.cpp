@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/engine/retiming.h"
 #include "core/verify/timing.h"
 #include "tests/support/environment.h"
 
@@ -47,7 +48,25 @@ protected:
         return carry_out(search().plan(record, records.memory().now()).value());
     }
     Attempt carry_out(Plan plan) { return search().record(record, search().verify(record, std::move(plan))); }
-    Search search() { return {records, {writer, writer}, judge, options}; }
+    Search search() {
+        const auto on_this_machine = [this](const Problem& problem, const std::string& source,
+                                            const std::optional<Rival>& rival) {
+            auto verdict = judge(problem, source, rival);
+            if (!verdict.latency) return verdict;
+            verdict.latency->device = device;
+            verdict.latency->is_disturbed = is_busy;
+            if (rival) {  // side by side, and so on one machine
+                verdict.comparison = compare_latencies(
+                    *verdict.latency, {.microseconds = std::stod(rival->source), .device = device});
+            }
+            return verdict;
+        };
+        return {records, {writer, writer}, on_this_machine, options};
+    }
+    std::vector<int> due() const {
+        return due_for_timing(record, {},
+                              [this](const Latency& latency) { return latency.device != device; });
+    }
 
     double q(const std::string& item, Stage stage = Stage::Refining) const {
         return records.memory().values().of(item, stage, "cpu").q;
@@ -59,6 +78,8 @@ protected:
         records.add(Problem{.id = "0123456789abcdef", .target = "cpu", .task = {"task"}});
     std::shared_ptr<ScriptedGenerator> writer = std::make_shared<ScriptedGenerator>();
     ScriptedGenerator& generator = *writer;
+    std::string device;
+    bool is_busy = false;
     SearchOptions options{.method = {.epsilon_start = 0, .epsilon_end = 0}};
 };
 
@@ -95,6 +116,56 @@ TEST_F(Searching, ARefinementRewardsItsItemAndItsStartPoint) {
     EXPECT_EQ(broken.reward->raw, -1);
     EXPECT_DOUBLE_EQ(broken.reward->mean, 0.3);
     EXPECT_EQ(broken.reward->normalised, -3);
+}
+
+TEST_F(Searching, AKernelThatCouldNotBeTimedMovesNothingUntilItIsTimedAgain) {
+    const auto draft = attempt("100");
+    is_busy = true;
+    const auto untimed = attempt("50");
+    EXPECT_EQ(untimed.verdict.comparison->standing, Standing::Undecided);
+    EXPECT_FALSE(untimed.reward);
+    EXPECT_THAT(untimed.updates, ::testing::IsEmpty());
+    EXPECT_EQ(record.best()->commit, draft.commit);
+    EXPECT_EQ(search().plan(record, records.memory().now())->attempt.retrieval.start_points.size(), 1);
+    EXPECT_FALSE(search().time_again(record.problem.id, untimed.number));
+    EXPECT_EQ(due(), std::vector{untimed.number});
+
+    is_busy = false;
+    const auto timed = *search().time_again(record.problem.id, untimed.number).value();
+    EXPECT_EQ(record.best()->commit, timed.commit);
+    EXPECT_DOUBLE_EQ(timed.reward->raw, 0.6);
+    EXPECT_DOUBLE_EQ(q(untimed.retrieval.pool[0].item), 0.12);
+    EXPECT_EQ(record.generated(), 2);
+    EXPECT_THAT(due(), ::testing::IsEmpty());
+}
+
+TEST_F(Searching, AFirstKernelIsRightEvenIfItCouldNotBeTimed) {
+    is_busy = true;
+    const auto draft = attempt("100");
+    EXPECT_EQ(draft.reward->raw, 1);
+    is_busy = false;
+    const auto timed = *search().time_again(record.problem.id, due().at(0)).value();
+    EXPECT_FALSE(timed.reward) << "it has had its reward";
+    EXPECT_EQ(record.feasible({}), std::vector{record.best()});
+    EXPECT_FALSE(record.best()->verdict.awaits_timing());
+}
+
+TEST_F(Searching, TimesFromAnotherMachineAreNeverCompared) {
+    options.method.reward_reference = RewardReference::StartPoint;
+    const auto draft = attempt("100");
+    attempt("200");
+    const auto best = attempt("10");
+    device = "fewer cores";
+    EXPECT_EQ(due(), (std::vector{best.number, draft.number}));
+    const double value = q(best.start_point_id());
+    const auto again = *search().time_again(record.problem.id, best.number).value();
+    EXPECT_EQ(record.best()->commit, again.commit);
+    EXPECT_EQ(q(again.start_point_id()), value);
+
+    generator.refused_start = again.number;
+    const auto from_an_old_start = attempt("50");
+    EXPECT_EQ(from_an_old_start.verdict.comparison->standing, Standing::Slower);
+    EXPECT_FALSE(from_an_old_start.reward);
 }
 
 TEST_F(Searching, TheRewardMayBeAgainstTheStartPoint) {

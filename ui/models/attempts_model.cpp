@@ -9,6 +9,7 @@ namespace evokernel::ui {
 namespace {
 
 QString short_form(const Latency& latency) {
+    if (latency.is_disturbed) return "not timed";
     return qt(format_duration(latency.microseconds)) + (latency.kind == LatencyKind::Modelled ? " mod." : "");
 }
 

@@ -26,7 +26,8 @@ inline std::array<GateCell, 4> gates_of(const Verdict& verdict) {
     return {{{"Anti-hack", verdict.anti_hack},
              {"Compile", verdict.compile},
              {"Correctness", verdict.correctness},
-             {"Latency", {verdict.latency ? GateStatus::Passed : GateStatus::Skipped}}}};
+             {"Latency",
+              {verdict.latency && !verdict.awaits_timing() ? GateStatus::Passed : GateStatus::Skipped}}}};
 }
 
 }  // namespace evokernel::ui

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "core/domain/latencies.h"
 #include "core/target/target.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/chart.h"
@@ -37,9 +38,10 @@ void draw_curve(Chart& chart, const ProblemRecord& record, int selected) {
         const bool is_shown = std::cmp_greater(attempt.number, begin);
         if (is_shown && best_so_far) best.points.append(QPointF(attempt.number, *best_so_far));
         if (attempt.verdict.is_new_best() && attempt.verdict.settings.check == Check::Strict)
-            best_so_far = latency->microseconds;
+            best_so_far = microseconds_of(latency);
         if (!is_shown) continue;
         if (best_so_far) best.points.append(QPointF(attempt.number, *best_so_far));
+        if (attempt.verdict.awaits_timing()) continue;
         (!latency            ? failed
          : attempt.by_hand() ? by_hand
                              : feasible)

@@ -28,7 +28,10 @@ void draw_lineage(GraphView& view, Session& session) {
                               is_best             ? "★"
                               : attempt.by_hand() ? "✎"
                                                   : "#",
-                              attempt.number, latency ? format_duration(latency->microseconds) : "✗"),
+                              attempt.number,
+                              !latency                ? "✗"
+                              : latency->is_disturbed ? "not timed"
+                                                      : format_duration(latency->microseconds)),
              .tip = qformat("{}\n{}", attempt.candidate.summary, describe_result(attempt.verdict)),
              .colour = !latency                        ? colours().bad
                        : attempt.verdict.is_new_best() ? colours().good

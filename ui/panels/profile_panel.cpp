@@ -153,7 +153,8 @@ QWidget* make_profile_panel(Session& session) {
     stack(*panel, {heading, parts}, parts);
     const auto stale = refresh_lazily(*panel, [=, &session] {
         const auto* attempt = session.selected_attempt();
-        const auto latency = attempt == nullptr ? std::nullopt : attempt->verdict.latency;
+        const auto latency =
+            attempt == nullptr || attempt->verdict.awaits_timing() ? std::nullopt : attempt->verdict.latency;
         auto text =
             latency ? qformat("{} {} on {}. The bottleneck is {}.", format_duration(latency->microseconds),
                               name_of(latency->kind), latency->device, latency->profile.bottleneck)

@@ -54,7 +54,7 @@ private:
     void show_gates(const Verdict& verdict) {
         for (std::size_t i = 0; const auto& cell : gates_of(verdict)) {
             const auto colour = colour_of(cell.gate.status);
-            const bool is_timed = cell.name == "Latency" && verdict.latency;
+            const bool is_timed = cell.name == "Latency" && verdict.latency && !verdict.awaits_timing();
             QPalette palette;
             palette.setColor(QPalette::Window, colours().tint(colour, 0.14));
             palette.setColor(QPalette::WindowText, colour);

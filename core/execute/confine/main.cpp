@@ -24,6 +24,14 @@ void limit(int resource, const char* amount) {
     setrlimit(resource, &bounds);
 }
 
+/// So that a job's fate does not hang on the soft limits of the user's shell.
+void allow(int resource, rlim_t amount) {
+    rlimit bounds{};
+    getrlimit(resource, &bounds);
+    bounds.rlim_cur = std::min(bounds.rlim_max, std::max(bounds.rlim_cur, amount));
+    setrlimit(resource, &bounds);
+}
+
 int fail(const char* action) {
     std::perror(action);
     return kCannotStart;
@@ -52,6 +60,8 @@ int main(int count, char** arguments) {
     if (next + 1 >= count) return kCannotStart;
 
     limit(RLIMIT_CORE, "0");
+    allow(RLIMIT_NOFILE, 1024);
+    allow(RLIMIT_STACK, 8 << 20);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     if (!readable.empty() && !restrict_files(readable, writable)) return fail("landlock");

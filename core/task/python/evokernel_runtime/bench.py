@@ -10,8 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .delays import Threads, was_delayed
+
 CALLS_PER_TURN = 3
 WARM_UP_SECONDS = 0.002
+# For this long, a call that other work has delayed is made again.
+RETRY_SECONDS = 0.25
 SPARE_HEAP_BYTES = 512 << 20
 # A candidate's inputs are written in such pieces, since one large copy may bypass the cache.
 PIECE_BYTES = 256 << 10
@@ -103,27 +107,39 @@ class Bench:
         backend.synchronize()
         return float(start.elapsed_time(end)) * 1e3
 
-    def _sample(self, model: Callable[..., Any], weights: Weights) -> tuple[float, int]:
-        """One call's microseconds and page faults."""
+    def _sample(
+        self, model: Callable[..., Any], weights: Weights, threads: Threads
+    ) -> tuple[float, int] | None:
+        """One call's microseconds and page faults; None if other work on the machine delayed it."""
+        prepared_from = threads.now()
         self.ready(weights)
         if self._device != "cpu":
             return self._on_device(model), 0
-        arguments, faults = self.arguments, _page_faults()
+        arguments, faults, before = self.arguments, _page_faults(), threads.now()
         start = time.perf_counter_ns()
         _result = model(*arguments)
-        elapsed = time.perf_counter_ns() - start
-        return elapsed / 1e3, _page_faults() - faults
+        microseconds = (time.perf_counter_ns() - start) / 1e3
+        if was_delayed(microseconds, prepared_from, before, threads.now()):
+            return None
+        return microseconds, _page_faults() - faults
 
     def turn(
         self, model: Callable[..., Any], weights: Weights, calls: int = CALLS_PER_TURN
     ) -> dict[str, Any]:
+        """Gives fewer calls, or none, on a busy machine. `places` counts back from the model's last call."""
         warm = time.perf_counter() + WARM_UP_SECONDS
-        self._sample(model, weights)
-        while time.perf_counter() < warm:
-            self._sample(model, weights)
-        samples = [self._sample(model, weights) for _ in range(calls)]
+        with Threads() as threads:
+            self._sample(model, weights, threads)
+            while time.perf_counter() < warm:
+                self._sample(model, weights, threads)
+            end = time.perf_counter() + RETRY_SECONDS
+            tried = [self._sample(model, weights, threads) for _ in range(calls)]
+            while len(tried) - tried.count(None) < calls and time.perf_counter() < end:
+                tried.append(self._sample(model, weights, threads))
         time.sleep(SETTLE_SECONDS)
+        samples = {place: sample for place, sample in enumerate(tried, -len(tried)) if sample}
         return {
-            "microseconds": [microseconds for microseconds, _ in samples],
-            "page_faults": sum(faults for _, faults in samples) / max(calls, 1),
+            "microseconds": [microseconds for microseconds, _ in samples.values()],
+            "page_faults": sum(faults for _, faults in samples.values()) / max(len(samples), 1),
+            "places": list(samples),
         }

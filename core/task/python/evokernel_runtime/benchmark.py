@@ -23,6 +23,7 @@ from .sizes import Sizes
 from .variant import VARIANTS, Variant
 
 FLUSH_BYTES = 256 << 20
+PATIENCE_SECONDS = 20
 # Threads stay on their cores, and the C library keeps freed memory, so that PyTorch pays for no page faults.
 WORKBENCH_SETTINGS = {
     "OMP_PROC_BIND": "true",
@@ -77,9 +78,15 @@ def _medians(
     samples: dict[str, list[float]] = {name: [] for name in models}
     end = time.perf_counter() + seconds
     while not all(samples.values()) or time.perf_counter() < end:
+        if time.perf_counter() > end + PATIENCE_SECONDS and not all(samples.values()):
+            raise RuntimeError("other work on this machine kept delaying the timed calls; try again later")
         for name, (model, weights) in models.items():
-            times = bench.turn(model, weights)["microseconds"]
-            samples[name] += model.microseconds[-CALLS_PER_TURN:] if isinstance(model, _BareKernel) else times
+            turn = bench.turn(model, weights)
+            samples[name] += (
+                [model.microseconds[place] for place in turn["places"]]
+                if isinstance(model, _BareKernel)
+                else turn["microseconds"]
+            )
     return {name: statistics.median(times) for name, times in samples.items()}
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import resource
 import signal
 import struct
 import subprocess
@@ -14,15 +15,24 @@ from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes
 
 from ..channel import Message
+from ..errors import PassingFault
 from ..graph import dtype_name
 from .recorder import Recorder, raw_bytes
 from .refusals import NotEmulated, Refusal, run_time_failure
 
 HOST_SECONDS = 20
+NOT_LOADED = 127  # the dynamic loader's status
 _FORMATS = {"int": "q", "float": "f", "bool": "?"}
 _ACCEPTED: dict[str, Any] = {"int": int, "bool": int, "float": float, "str": str}
 
 Input = Tensor | Sequence[Tensor] | None
+
+
+def _limit_processor_time() -> None:
+    """Unlike the time on the wall, load does not stretch it."""
+    hard = resource.getrlimit(resource.RLIMIT_CPU)[1]
+    if hard == resource.RLIM_INFINITY or hard > HOST_SECONDS:
+        resource.setrlimit(resource.RLIMIT_CPU, (HOST_SECONDS, HOST_SECONDS + 1))
 
 
 def _instances(given: Input) -> list[Tensor]:
@@ -198,13 +208,20 @@ class Operator:
     def _run_host(self, action: str, doing: str, call: Message) -> Any:
         Path("call.json").write_text(json.dumps(call))
         command = [self.request["host_program"], "./host.so", action, "answer.json", "call.json"]
-        try:
-            done = subprocess.run(
-                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=HOST_SECONDS, check=False
-            )
-        except subprocess.TimeoutExpired:
-            raise Refusal(f"time-out: the {doing} of {self.type} took over {HOST_SECONDS} s") from None
+        done = subprocess.run(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            preexec_fn=_limit_processor_time,
+            check=False,
+        )
+        if done.returncode == -signal.SIGXCPU:
+            raise Refusal(f"time-out: the {doing} of {self.type} took over {HOST_SECONDS} s")
         printed = done.stdout.decode(errors="replace").strip()[-1000:]
+        if done.returncode in (-signal.SIGKILL, -signal.SIGTERM, NOT_LOADED):
+            raise PassingFault(
+                f"this machine could not run the {doing} of {self.type}, or ended it. {printed}"
+            )
         if done.returncode < 0:
             cause = signal.strsignal(-done.returncode)
             raise run_time_failure(

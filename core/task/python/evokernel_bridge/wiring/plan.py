@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.utils import _pytree as pytree
 
 from ..channel import Message
-from ..errors import cause_of, locate
+from ..errors import cause_of, locate, raise_if_passing
 from ..graph import dtype_name
 from ..hollow import Hollow, has_values
 from ..instance import Instance, weight_slots
@@ -125,11 +125,13 @@ class _Wiring:
 
 def wire(task: Task, request: Message) -> Message:
     wiring = _Wiring(task, request)
-    signal.alarm(WIRING_SECONDS)  # its default action also ends a loop in the binding
+    # Processor time, which load does not stretch. The signal also ends a loop in the binding.
+    signal.setitimer(signal.ITIMER_PROF, WIRING_SECONDS)
     try:
         try:
             return wiring.plan()
         except (Exception, SystemExit) as error:
+            raise_if_passing(error)
             raise run_time_failure(locate(error, [request["model_file"]]) or cause_of(error)) from error
     except Refusal as refusal:
         place = locate(refusal, [request["model_file"]]) if isinstance(refusal, Cheat) else None
