@@ -120,7 +120,7 @@ std::string Endpoint::describe(const Fault& fault) const {
     auto message =
         abridge(secrets_.hide_in_message(fault.message.substr(0, 8 * kMessageLimit)), kMessageLimit);
     // A round trip mends bytes that are not UTF-8.
-    message = Json::parse(dump(replace_all(printable(message), "\n", " "))).get<std::string>();
+    message = printable(Json::parse(dump(replace_all(message, "\n", " "))).get<std::string>());
     if (fault.status != 401 && fault.status != 403) return message;
     return key_.empty() ? fmt::format("{} (no key was sent: {})", message, how_to_give_key(settings_))
                         : fmt::format("{} (the key came from {})", message, settings_.key_variable);

@@ -10,8 +10,8 @@
 #include "core/base/process.h"
 #include "core/engine/records.h"
 #include "core/memory/retrieval.h"
+#include "core/workspace/attempt_commit.h"
 #include "core/workspace/database.h"
-#include "core/workspace/history.h"
 #include "tests/support/large_workspace.h"
 #include "tests/support/random_words.h"
 
@@ -36,19 +36,22 @@ void fill_history(const fs::path& folder, std::size_t attempts) {
                 {});
     if (git.wait(Seconds(600)) != 0) throw EnvironmentError("{}", git.output());
     const auto marks = read_file(folder / "marks");
-    std::string refs;
-    for (std::size_t i = 0; const auto line : split(marks, '\n')) {
-        refs += fmt::format("{} refs/heads/task_{}/{}\n", line.substr(line.find(' ') + 1),
-                            i / kAttemptsPerProblem, i % kAttemptsPerProblem);
-        ++i;
-    }
-    write_file(folder / "history.git/packed-refs", refs);
-    const History history(folder / "history.git");
-    history.pack();
-    // Opening gives the last attempt its branch, so that one's commit must exist.
+    const auto lines = split(marks, '\n');
+    std::map<std::string, std::string_view> commits;
+    std::size_t index = 0;
     Database(folder / "workspace.db")
-        .execute("UPDATE outlines SET record = json_set(record, '$.commit', ?) WHERE sequence = ?",
-                 {history.branch("filler"), static_cast<std::int64_t>(attempts)});
+        .execute("SELECT git_commit FROM attempts ORDER BY sequence", {}, [&](const Database::Row& row) {
+            const auto branches = "refs/heads/" + branches_of(made_up_problem(index / kAttemptsPerProblem));
+            const auto commit = lines.at(index).substr(lines.at(index).find(' ') + 1);
+            for (const auto& ref : {branches + std::to_string(index % kAttemptsPerProblem + 1),
+                                    branches + "best", kKeptAttempts + std::string(row.text(0))})
+                commits[ref] = commit;
+            ++index;
+        });
+    std::string refs;
+    for (const auto& [ref, commit] : commits) refs += fmt::format("{} {}\n", commit, ref);
+    write_file(folder / "history.git/packed-refs", refs);
+    History(folder / "history.git").pack();
 }
 
 template <class Work>

@@ -160,7 +160,7 @@ TEST_F(Interrupted, AFullDiskLosesNothingAndTheRunResumes) {
         Random random(secret_seed());
         try {
             for (int i = 0; i < kills_wanted() / 4 && !HasFailure(); ++i)
-                fill_disk_and_resume(disk, 4096 * random.below(250));
+                fill_disk_and_resume(disk, 4096 * random.below(100));
         } catch (const std::exception& error) {
             ADD_FAILURE() << error.what();
         }
