@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "core/base/terminal.h"
 #include "core/domain/latencies.h"
 #include "core/engine/explanation.h"
 
@@ -17,7 +18,7 @@ std::size_t columns_of(std::string_view text) {
 
 void print_line(std::string_view text) { fmt::print("{}\n", printable(text)); }
 
-void print_json(const Json& object) { fmt::print("{}\n", dump(object, 2)); }
+void print_json(const Json& object) { fmt::print("{}\n", printable_json(dump(object, 2))); }
 
 void print_table(const std::vector<std::vector<std::string>>& rows) {
     std::vector<std::size_t> widths(rows.front().size());

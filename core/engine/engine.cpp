@@ -160,6 +160,9 @@ tl::expected<Plan, std::string> Engine::plan(const std::string& problem) {
 
 const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
     const auto& record = records_.problem(problem);
+    if (const auto cap = spending_.cap_reached();
+        cap && (search_.crew().auditor || search_.crew().summariser))
+        throw InputError("a model would review this kernel, and {}", *cap);
     auto judged = search_.verify(record, std::move(plan));
     const auto note = [&](std::string_view status) {
         sink_(events::Note{fmt::format("{}: {}", record.problem.label(), status)});
@@ -178,6 +181,7 @@ Verdict Engine::compile(const std::string& problem, const std::string& source) c
 
 void Engine::announce(const Attempt& attempt) {
     sink_(events::AttemptRecorded{attempt});
+    pass_on_news();
     const auto& memory = records_.memory();
     events::MemoryChanged changed;
     for (; announced_items_ < memory.items().size(); ++announced_items_)
@@ -187,6 +191,10 @@ void Engine::announce(const Attempt& attempt) {
             changed.rows.push_back(records_.memory_row(*item, attempt.target));
     }
     sink_(changed);
+}
+
+void Engine::pass_on_news() const {
+    for (auto& news : records_.workspace().take_news()) sink_(events::Note{std::move(news), true});
 }
 
 void Engine::report(const Problem& problem, std::string_view activity) const {
