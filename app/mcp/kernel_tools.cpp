@@ -83,7 +83,7 @@ KernelTools::KernelTools(const cli::Arguments& arguments, Server& server)
          {{"task", "string", "A sample's name or a file's path", true},
           {"target", "string", "One of list_tasks' targets"},
           {"fit", "string", "Shrink a large task: tiny, laptop (the default) or none"},
-          {"dtype", "string", "Convert it to float32, float16 or bfloat16"},
+          {"dtype", "string", "Convert it to float32, float64, float16 or bfloat16"},
           {"sizes", "object", "Overrides of the task's module-level sizes, by name"},
           {"vary", "object",
            "Sizes that each call chooses, each with a list of the values to time: from the least to the "
