@@ -14,8 +14,11 @@ STORED = Path(__file__).parent / "workspaces"
 def restore(stored, folder):
     history = folder / "history.git"
     subprocess.run(["git", "init", "--quiet", "--bare", history], check=True)
-    stream = (stored / "history.fast-export").read_bytes()
-    subprocess.run(["git", "-C", history, "fast-import", "--quiet"], input=stream, check=True)
+    if (bundle := stored / "history.bundle").exists():  # a fast-export has no place for the journal
+        subprocess.run(["git", "-C", history, "fetch", "--quiet", bundle, "refs/*:refs/*"], check=True)
+    else:
+        stream = (stored / "history.fast-export").read_bytes()
+        subprocess.run(["git", "-C", history, "fast-import", "--quiet"], input=stream, check=True)
     shutil.copy(stored / "evokernel.toml", folder)
     with contextlib.closing(sqlite3.connect(folder / "workspace.db")) as database:
         database.executescript((stored / "workspace.sql").read_text(encoding="utf-8"))
@@ -82,6 +85,18 @@ def test_format_2_opens_and_is_rebuilt_with_its_revocation(evokernel):
 
     assert evokernel("revoke", attempts[1]["commit"][:8])["best_commit"] == attempts[0]["commit"]
     assert not any(item["visits"] for item in evokernel("memory", "list")["items"])
+
+
+def test_format_3_opens_and_is_rebuilt_with_its_notes_and_pins(evokernel):
+    restore(STORED / "format-3", evokernel.workspace)
+    attempts, memory = everything(evokernel)
+    assert [attempt["outcome"] for attempt in attempts] == ["feasible", "feasible"]
+    steering = {item["title"]: item["steering"] for item in memory["items"]}
+    assert steering["Mind the tail."] == "pinned"
+    assert not evokernel("repair")["rebuilt"]
+    (evokernel.workspace / "workspace.db").unlink()
+    assert evokernel("repair")["losses"] == []
+    assert everything(evokernel) == (attempts, memory)
 
 
 def test_pack_1_imports_whole(evokernel):
