@@ -32,9 +32,10 @@ struct Bars {
     std::size_t least_rounds;
     std::size_t least_rounds_to_lose;  ///< by an obvious gap
 };
-constexpr Bars kQuietBars{7, 3.5, 3.3, 3, 1};
-// On a busy machine the calls scatter more widely.
-constexpr Bars kBusyBars{9, 3.5, 6.5, 6, 6};
+constexpr Bars kUsualBars{7, 3.5, 3.3, 3, 1};
+// On a busy machine, and for the shortest calls on any, times are either warm or cold, and far apart.
+constexpr Bars kScatteredBars{9, 3.5, 6.5, 6, 6};
+constexpr double kShortCallMicroseconds = 10;
 constexpr std::size_t kMostRounds = 40;
 constexpr Seconds kMostEffort{5.5};
 constexpr double kObviousGap = 1.5;
@@ -50,14 +51,14 @@ public:
     void update(const TurnTaking& turns) {
         const auto& samples = turns.samples();
         is_busy_ = turns.is_busy();
+        is_scattered_ = is_busy_ || std::ranges::min(samples[0]) < kShortCallMicroseconds;
         round_ends_.push_back(samples[0].size());
         std::vector<double> calls(samples[0].size());
         for (std::size_t i = 0; i < calls.size(); ++i) calls[i] = std::log(samples[1][i] / samples[0][i]);
         least_ = std::exp(std::ranges::min(calls));
         most_ = std::exp(std::ranges::max(calls));
-        // On a busy machine, calls are either warm or cold. The rarer kind are no outliers, but the spread
-        // itself.
-        if (!is_busy_) calls = winsorised(calls);
+        // Between warm and cold calls, the rarer kind are no outliers, but the spread itself.
+        if (!is_scattered_) calls = winsorised(calls);
         rounds_.clear();
         std::size_t start = 0;
         for (const auto end : round_ends_)
@@ -83,7 +84,7 @@ public:
     }
 
 private:
-    const Bars& bars() const { return is_busy_ ? kBusyBars : kQuietBars; }
+    const Bars& bars() const { return is_scattered_ ? kScatteredBars : kUsualBars; }
     double speedup() const { return std::exp(mean_of(rounds_)); }
     bool rules_out_a_gain() const {
         return evidence_against(std::log(kGainNotToMiss), rounds_) > bars().to_give_up;
@@ -95,6 +96,7 @@ private:
     }
 
     bool is_busy_ = false;
+    bool is_scattered_ = false;
     std::vector<std::size_t> round_ends_;
     std::vector<double> rounds_;
     double least_ = 1;  ///< the extremes of the calls' speed-ups
