@@ -38,6 +38,7 @@ constexpr Bars kScatteredBars{9, 3.5, 6.5, 6, 6};
 constexpr double kShortCallMicroseconds = 10;
 constexpr std::size_t kMostRounds = 40;
 constexpr Seconds kMostEffort{5.5};
+constexpr double kLeastTimedShare = 0.02;
 constexpr double kObviousGap = 1.5;
 
 Standing standing_at(double speedup, double band) {
@@ -52,6 +53,8 @@ public:
         const auto& samples = turns.samples();
         is_busy_ = turns.is_busy();
         is_scattered_ = is_busy_ || std::ranges::min(samples[0]) < kShortCallMicroseconds;
+        timed_ = Seconds((mean_of(samples[0]) + mean_of(samples[1])) *
+                         static_cast<double>(samples[0].size()) / 1e6);
         round_ends_.push_back(samples[0].size());
         std::vector<double> calls(samples[0].size());
         for (std::size_t i = 0; i < calls.size(); ++i) calls[i] = std::log(samples[1][i] / samples[0][i]);
@@ -67,7 +70,11 @@ public:
 
     bool is_settled(Seconds elapsed) const {
         if (is_obvious()) return true;
-        if (rounds_.size() < bars().least_rounds) return false;
+        // Where the time has gone on other work and not on the calls, only an obvious gap is worth waiting
+        // for.
+        const bool is_hopeless =
+            is_busy_ && !has_wide_gap() && elapsed > kMostEffort && timed_ < kLeastTimedShare * elapsed;
+        if (rounds_.size() < bars().least_rounds) return is_hopeless;
         if (rounds_.size() == kMostRounds || elapsed > kMostEffort) return true;
         return speedup() >= kNoiseBand ? evidence_against(0, rounds_) > bars().to_win_early
                                        : rules_out_a_gain() && is_decided();
@@ -75,8 +82,9 @@ public:
 
     /// On a busy machine, wide scatter is no proof of a tie.
     bool is_decided() const {
-        return !is_busy_ || is_real() ||
-               (std::abs(mean_of(rounds_)) < std::log(kGainNotToMiss) && rules_out_a_gain());
+        if (!is_busy_) return true;
+        const bool is_close = std::abs(mean_of(rounds_)) < std::log(kGainNotToMiss) && rules_out_a_gain();
+        return rounds_.size() >= bars().least_rounds && (is_real() || is_close);
     }
 
     Comparison comparison() const {
@@ -90,6 +98,7 @@ private:
         return evidence_against(std::log(kGainNotToMiss), rounds_) > bars().to_give_up;
     }
     bool is_real() const { return is_obvious() || evidence_against(0, rounds_) > bars().at_the_end; }
+    bool has_wide_gap() const { return most_ < 1 / kObviousGap || least_ > kObviousGap; }
     bool is_obvious() const {
         return (most_ < 1 / kObviousGap && rounds_.size() >= bars().least_rounds_to_lose) ||
                (least_ > kObviousGap && rounds_.size() >= bars().least_rounds);
@@ -97,6 +106,7 @@ private:
 
     bool is_busy_ = false;
     bool is_scattered_ = false;
+    Seconds timed_{};  ///< all the calls together
     std::vector<std::size_t> round_ends_;
     std::vector<double> rounds_;
     double least_ = 1;  ///< the extremes of the calls' speed-ups
