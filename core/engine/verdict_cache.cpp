@@ -26,8 +26,8 @@ Verdict VerdictCache::verdict(const Problem& problem, const std::string& source,
         emulator = content_hash(
             {read_file(target.device_library), build_identity(target.compile_flags, target.include_folders)});
     }
-    const auto key =
-        content_hash({problem.id, BuiltinGenerator::body_of(source), to_json_text(check), emulator});
+    const auto key = content_hash(
+        {problem.id, BuiltinGenerator::body_of(source), to_json_text(check), emulator, bridge_version()});
 
     std::vector<Verdict> known;
     tables::read_records(*database_, "SELECT record FROM verdicts WHERE key = ?", tables::into(known), {key});

@@ -195,7 +195,7 @@ def test_what_canns_failures_mean(verify, play):
     )
     declared = 'extern "C" int aclrtFree(void*);\nint freed = aclrtFree(nullptr);\nusing namespace'
     assert "`aclrtFree`" in complaint(verify("ascend", "using namespace", declared, status=1))
-    play("bisheng", "error while loading shared libraries")
+    play("bisheng", "no licence for this compiler")
     assert "fails even on an empty file" in verify("ascend", "kBlocks = 8", "kBlocks = 16", status=3)["error"]
 
 

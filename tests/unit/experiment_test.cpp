@@ -85,7 +85,7 @@ TEST_F(Experiments, ShareOnlyModelledVerdictsAndConfirmEveryNewBest) {
     VerdictCache cache(folder.path() / "verdicts.db");
     int verified = 0;
     const auto against = [&](double rival_us, const std::string& target = "ascend-emu") {
-        const Rival rival{"", {rival_us}};
+        const Rival rival{"", {.microseconds = rival_us, .kind = LatencyKind::Modelled}};
         return cache
             .verdict({.id = "p", .target = target}, "source", {}, rival,
                      [&] {
