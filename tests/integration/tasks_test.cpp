@@ -106,11 +106,9 @@ TEST(Tasks, ThatCannotBeExportedCanStillBeVerified) {
     EXPECT_FALSE(problem.graph);
     EXPECT_THAT(problem.warnings, ElementsAre(HasSubstr("cannot export")));
     EXPECT_EQ(
-        lab()
-            .verify(
-                problem,
-                R"(extern "C" void run(float** in, float** out) { for (int i = 0; i < 8; ++i) out[0][i] = 2 * in[0][i]; })")
-            .feedback(),
+        lab().fault(
+            problem,
+            R"(extern "C" void run(float** in, float** out) { for (int i = 0; i < 8; ++i) out[0][i] = 2 * in[0][i]; })"),
         "");
 }
 
