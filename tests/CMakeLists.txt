@@ -6,41 +6,40 @@ add_library(evokernel_test_support STATIC support/agreement.cpp support/cpu_kern
 target_link_libraries(evokernel_test_support PUBLIC evokernel::experiment GTest::gmock)
 
 # One program for each folder, so that its tests share one PyTorch process.
-function(evokernel_test_program folder)
+function(evokernel_test folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(evokernel-${folder}-tests ${sources})
     target_link_libraries(evokernel-${folder}-tests PRIVATE evokernel_test_support ${ARGN})
     target_compile_options(evokernel-${folder}-tests PRIVATE -O0)
-endfunction()
-
-function(evokernel_test folder)
-    evokernel_test_program(${ARGV})
     add_test(NAME ${folder} COMMAND evokernel-${folder}-tests --gtest_brief=1)
-    # A timing that other work disturbs gives no time, so these take turns.
-    set_tests_properties(${folder} PROPERTIES RESOURCE_LOCK processors TIMEOUT 3600)
 endfunction()
 
 evokernel_test(unit GTest::gtest_main)
+evokernel_test(integration GTest::gtest_main)
 evokernel_test(verifier GTest::gtest_main)
 evokernel_test(threads GTest::gtest_main)
 evokernel_test(durability GTest::gtest_main)
 if(EVOKERNEL_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     evokernel_test(window evokernel::ui Qt6::Test)
+    set_tests_properties(window PROPERTIES RUN_SERIAL ON)
     add_executable(evokernel-window-bench bench/window_bench.cpp)
     target_link_libraries(evokernel-window-bench PRIVATE evokernel_test_support evokernel::ui Qt6::Test)
 endif()
 
-# These need no timing, and run beside the others on whatever processor time is left over.
-evokernel_test_program(integration GTest::gtest_main)
-add_test(NAME integration COMMAND chrt --idle 0 $<TARGET_FILE:evokernel-integration-tests> --gtest_brief=1)
-set_tests_properties(integration PROPERTIES COST 900 TIMEOUT 3600)
-
 # packaging/test.sh makes this Python.
-add_test(NAME commands COMMAND ${PROJECT_SOURCE_DIR}/build/test-python/bin/python -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/commands)
-# The longest starts first.
-set_tests_properties(commands PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR} COST 1000 TIMEOUT 3600
-                     RESOURCE_LOCK processors)
+set(pytest ${PROJECT_SOURCE_DIR}/build/test-python/bin/python -B -m pytest -q -p no:cacheprovider)
+file(GLOB untimed CONFIGURE_DEPENDS commands/test_*.py)
+set(timed cpu export exported_module generators hosts identity machine rights tutorial varying)
+list(TRANSFORM timed REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/commands/test_\\0.py)
+list(REMOVE_ITEM untimed ${timed})
+add_test(NAME commands COMMAND ${pytest} ${untimed})
+add_test(NAME commands-timed COMMAND ${pytest} ${timed})
+set_tests_properties(commands commands-timed PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR})
+# The longest start first.
+set_tests_properties(commands commands-timed integration PROPERTIES COST 1000 TIMEOUT 3600)
+# These time kernels on the processor, and a timing that other work disturbs gives no time.
+set_tests_properties(commands-timed verifier PROPERTIES RUN_SERIAL ON)
 
 add_executable(evokernel-verifier-bench bench/verifier_bench.cpp)
 target_link_libraries(evokernel-verifier-bench PRIVATE evokernel_test_support)
