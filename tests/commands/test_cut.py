@@ -322,6 +322,184 @@ CASES = [
         "L = [{'a': 1, 'b': 2}]",
     ),
     case(
+        "unpacked",
+        "from config import ROWS, B, D",
+        "[ROWS, B, D]",
+        [64, 2, 0],
+        """
+        import os
+        KEY = "SECRET"
+        ROWS, TOKEN, OTHER = 64, "SECRET", KEY
+        A, T = 2, os.getenv("T", "SECRET")
+        B, A = A, A
+        try:
+            D, E = 1, os.environ["NO_SUCH_VARIABLE"]
+        except KeyError:
+            D = 0
+        """,
+    ),
+    case(
+        "fields by position",
+        "from config import c, n",
+        "c.a + n.b",
+        3,
+        """
+        from dataclasses import dataclass
+        from typing import NamedTuple
+        @dataclass(frozen=True)
+        class C:
+            a: int
+            key: str
+        class N(NamedTuple):
+            token: str
+            b: int
+            other: str = "SECRET"
+        c, n = C(1, "SECRET"), N("SECRET", 2)
+        """,
+    ),
+    case(
+        "fields that are read without their names",
+        "from config import *",
+        "[A('a')[0], [*B('b')], C('c')._asdict(), D('d').__repr__(), e.n, f.n, g.n, h.n, whole]",
+        ["a", ["b"], {"z": "c"}, "D(w='d')", "e", "f", "g", "h", [["i"], "j", {"u": "k"}]],
+        """
+        from dataclasses import InitVar, dataclass, field
+        from typing import NamedTuple
+        class A(NamedTuple): x: str
+        class B(NamedTuple): y: str
+        class C(NamedTuple): z: str
+        class I(NamedTuple): s: str
+        class J(NamedTuple): t: str
+        class K(NamedTuple): u: str
+        @dataclass
+        class D: w: str
+        @dataclass
+        class E:
+            seed: InitVar[str]
+            def __post_init__(self, seed): self.n = seed
+        @dataclass
+        class F:
+            late: str = field(kw_only=True, default="")
+            n: str = ""
+        @dataclass
+        class Base: n: str
+        @dataclass
+        class G(Base): more: str = ""
+        e, f, g, h = E("e"), F("f"), G("g"), E(seed="h")
+        (j,) = J("j")
+        whole = [I("i"), j, K("k")._asdict()]
+        """,
+    ),
+    case(
+        "stored arguments",
+        "from config import a, b, c",
+        "a.b + b.b + c.b",
+        6,
+        """
+        TOKEN = "SECRET"
+        class K:
+            def __init__(self, b=1, key="SECRET", *, other=TOKEN):
+                self.b = b
+                self.key = key
+                self.other: str = other
+        a = K()
+        b = K(b=2, key="SECRET")
+        c = K(3, "SECRET", other=TOKEN)
+        """,
+    ),
+    case(
+        "arguments that are not only stored",
+        "from config import A, B, C, D, E, e",
+        "[A().n, B().n, vars(C()), D().n, e.n]",
+        [2, "b", {"key": "c"}, "d", "e"],
+        """
+        class A:
+            def __init__(self, key="aa"):
+                self.key = key
+                self.n = len(key)
+        class B:
+            def __init__(self, key="b"): self.n = locals()["key"]
+        class C:
+            def __init__(self, key="c"): self.key = key
+        class D:
+            def __init__(self, key="d"): self.key = key
+            def __setattr__(self, name, value): object.__setattr__(self, "n", value)
+        class E:
+            def __init__(self, key, n): self.key, self.n = key, n
+        e = E(*["x"], "e")
+        """,
+    ),
+    case(
+        "merged",
+        "from config import A, B, C, D",
+        "[A['m'], B['in']['n'], C['late'], C['z'], D['m']]",
+        [1, 2, 3, 4, 1],
+        """
+        BASE = {"m": 1, "token": "SECRET", "in": {"n": 2, "key": "SECRET"}}
+        BASE["late"] = 3
+        A = {"first": "SECRET", **BASE, "z": "SECRET"}
+        B = BASE | {"y": "SECRET"}
+        C = dict(BASE, key="SECRET", z=4)
+        D = dict(**A, key="SECRET")
+        """,
+    ),
+    case(
+        "merged and used whole",
+        "from config import A, B, C, D",
+        "[A, B['k']['v'], C, D]",
+        [{"a": 1, "z": 2}, 3, [4], 3],
+        """
+        class Other:
+            def __ror__(self, table): return list(table.values())
+        BASE = {"a": 1}
+        A = {**BASE} | {"z": 2}
+        B = dict([("k", {"v": 3})], token="SECRET")
+        C = {"c": 4} | Other()
+        D = 1 | 2
+        """,
+    ),
+    case(
+        "options",
+        "from config import args, known",
+        "[args.row_count, args.n, known.rows]",
+        [64, "x", 2],
+        """
+        import argparse
+        p = argparse.ArgumentParser(description="sizes")
+        p.add_argument("-r", "--row-count", default=64)
+        p.add_argument("--name", dest="n", default="x")
+        p.add_argument("--token", type=str, default="SECRET")
+        args = p.parse_args([])
+        def parse():
+            q = argparse.ArgumentParser()
+            q.add_argument("--rows", type=int, default="2")
+            q.add_argument("--key", default="SECRET")
+            known, _ = q.parse_known_args([])
+            return known
+        known = parse()
+        """,
+    ),
+    case(
+        "options that are read without their names",
+        "from config import a, b, c, d",
+        "[vars(a), b, c, d.copy]",
+        [{"w": "a"}, "b", "c", "d"],
+        """
+        from argparse import Action, ArgumentParser
+        class Copy(Action):
+            def __call__(self, parser, namespace, *_): namespace.copy = namespace.z
+        p, q, r, s = ArgumentParser(), ArgumentParser(), ArgumentParser(), ArgumentParser()
+        p.add_argument("--w", default="a")
+        a = p.parse_args([])
+        q.add_argument("--x", default="b")
+        b = q.get_default("x")
+        c = r.add_argument("--y", default="c").default
+        s.add_argument("--z", default="d")
+        s.add_argument("--copy", action=Copy)
+        d = s.parse_args(["--copy", "1"])
+        """,
+    ),
+    case(
         "cycle",
         "import config",
         "config.f()",

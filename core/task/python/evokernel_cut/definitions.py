@@ -1,10 +1,13 @@
 """Functions and classes: which of their parts can run."""
 
 import ast
+import functools
+import re
 from abc import ABC
 from collections.abc import Hashable
 
-from .flow import Flow
+from .effects import is_inert
+from .flow import Flow, constant_key, tells_something
 from .modules import FUNCTIONS, Program, dotted, names_bound, parameters_of
 from .values import UNKNOWN, Class, Function, Maker, Scope, Table, Value, Values, as_instances
 
@@ -19,6 +22,7 @@ named_buffers children named_children modules named_modules add_module register_
 register_parameter get_submodule get_parameter get_buffer requires_grad_ zero_grad share_memory compile
 call_super_init dump_patches reset_parameters _reset_parameters right_inverse weight bias batch_first"""
 _LAYER_NAMES = set(_LAYER_INTERFACE.split())
+_SEE_ALL_LOCALS = {"locals", "vars", "eval", "exec", "currentframe", "_getframe"}
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -37,6 +41,33 @@ def _declared_outside(block: list[ast.stmt]) -> set[str]:
 
 def _names_of(block: list[ast.stmt]) -> set[str]:
     return {name for statement in block for name in names_bound(statement)} - _declared_outside(block)
+
+
+def _shapes_constructor(node: ast.AST | None) -> bool:
+    return isinstance(node, ast.Call) and any(each.arg in ("init", "kw_only", None) for each in node.keywords)
+
+
+@functools.cache
+def _only_stored_as(function: ast.AST, parameter: str) -> list[str] | None:
+    """The attributes of `self` that are set to a parameter; None if anything else is done with it."""
+    attributes, uses = [], 0
+    for node in ast.walk(function):
+        if _SEE_ALL_LOCALS.intersection(dotted(node)):
+            return None
+        if isinstance(node, ast.Name):
+            if node.id == "self" and not isinstance(node.ctx, ast.Load):
+                return None
+            uses += node.id == parameter
+    for statement in getattr(function, "body", []):
+        if (
+            isinstance(statement, ast.Assign | ast.AnnAssign)
+            and statement.value
+            and dotted(statement.value) == [parameter]
+        ):
+            target, *more = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            if not more and isinstance(target, ast.Attribute) and dotted(target.value) == ["self"]:
+                attributes.append(target.attr)
+    return attributes if len(attributes) == uses else None
 
 
 class Definitions(Flow, ABC):
@@ -58,6 +89,65 @@ class Definitions(Flow, ABC):
             or each.has_foreign_base
             or (each.is_layer and (key in _LAYER_NAMES or self.libraries))
             for each in owner.family()
+        )
+
+    def _fields(self, made: Class) -> list[str]:
+        """Those of a dataclass or a named tuple, in the order of its arguments; none if that is in doubt."""
+        node = made.node
+        callees = [each.func if isinstance(each, ast.Call) else each for each in node.decorator_list]
+        decorators = [self.program.foreign_name(made.scope.module, each) for each in callees]
+        fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
+        names = [name for each in fields for name in dotted(each.target)]
+        is_in_doubt = (
+            made.bases
+            or decorators != ([] if made.is_tuple else ["dataclasses.dataclass"])
+            or any(map(_shapes_constructor, [*node.decorator_list, *(each.value for each in fields)]))
+            or not all(
+                isinstance(each, (ast.AnnAssign, ast.Assign, ast.Expr, *FUNCTIONS)) for each in node.body
+            )
+            or len(set(names)) < len(fields)
+            # A default that is made by a call may be a descriptor, which sees what is set.
+            or not all(is_inert(self.program, made.scope.module, each) for each in fields)
+            or re.search("ClassVar|KW_ONLY", made.scope.module.text)  # under whatever name
+        )
+        return [] if is_in_doubt else names
+
+    def is_idle_argument(self, made: Class, place: int | str, value: ast.expr, scope: Scope) -> bool:
+        """Whether a class only keeps an argument, given by position or by name, where nothing reads it."""
+        if self.methods(made, "__new__") or self.methods(made, "__setattr__"):
+            return False
+        if constructors := self.methods(made, "__init__"):
+            # A dataclass in the family has a constructor that is not written out.
+            return not any(each.node.decorator_list for each in made.family()) and all(
+                isinstance(each, Function) and self._is_idle_parameter(each, place, value, scope)
+                for each in constructors
+            )
+        field = place if isinstance(place, str) else dict(enumerate(self._fields(made))).get(place)
+        return field is not None and self.may_leave_out(made, field, value, scope)
+
+    def _is_idle_parameter(self, function: Function, place: int | str, value: ast.expr, scope: Scope) -> bool:
+        """`key`, where a constructor only has `self.key = key` and nothing reads that."""
+        node, owner = function.node, function.owner
+        ordered = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
+        name = place if isinstance(place, str) else dict(enumerate(ordered[1:])).get(place)
+        is_plain = node.name == "__init__" and ordered[:1] == ["self"] and not node.decorator_list
+        if not (owner and name and is_plain) or function in self.escaped or "f_locals" in self.attributes:
+            return False
+        if name not in [*ordered, *(each.arg for each in node.args.kwonlyargs)]:
+            return False
+        family, attributes = owner.family(), _only_stored_as(node, name)
+        if attributes is None or any(each.has_foreign_base for each in family):
+            return False
+        # A hook or a descriptor sees what is set, and a layer registers tensors and other layers.
+        if any(each.scope.names.intersection(["__setattr__", *attributes]) for each in family):
+            return False
+        if any(each.is_layer for each in family) and constant_key(value) is None:
+            return False
+        return (
+            not scope.module.is_task
+            and tells_something(value, scope)
+            and is_inert(self.program, scope.module, value)
+            and not any(self.wants(owner, each) for each in attributes)
         )
 
     def define(self, node: Definition, scope: Scope) -> None:
@@ -91,7 +181,10 @@ class Definitions(Flow, ABC):
             *zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True),
         ]
         for parameter, default in defaults:
-            self.put(function.scope, parameter.arg, self.value_of(default, scope))
+            if default and self._is_idle_parameter(function, parameter.arg, default, scope):
+                self.blanked.add(default)
+            else:
+                self.put(function.scope, parameter.arg, self.value_of(default, scope))
         for rest in filter(None, (node.args.vararg, node.args.kwarg)):
             self.put(function.scope, rest.arg, [UNKNOWN])
         return function
@@ -136,6 +229,8 @@ class Definitions(Flow, ABC):
         if isinstance(base, Class):
             self.note(heir.bases, base)
             base.heirs.add(heir)
+        elif base == "typing.NamedTuple":
+            heir.is_tuple = True
         elif base not in _PLAIN_BASES:
             heir.is_layer |= isinstance(base, str) and base.startswith("torch.nn.")
             heir.has_foreign_base |= base not in _LAYER_BASES
@@ -154,10 +249,9 @@ class Definitions(Flow, ABC):
         if isinstance(node, ast.AnnAssign) and names:
             self.put(owner, names[0], [UNKNOWN])  # a dataclass's constructor may fill it
             # The field stays, since the order of a dataclass's fields is that of its arguments.
-            shapes_constructor = isinstance(node.value, ast.Call) and any(
-                each.arg in ("init", "kw_only") for each in node.value.keywords
-            )
-            if is_idle and node.value and not shapes_constructor:
+            if "InitVar" in ast.unparse(node.annotation):  # `__post_init__` is given it
+                self.note(self.attributes, names[0])
+            elif is_idle and node.value and not _shapes_constructor(node.value):
                 self.value_of(node.annotation, scope)
                 self.blanked.add(node.value)
                 return

@@ -7,7 +7,19 @@ from typing import TypeVar
 
 from .effects import is_inert
 from .modules import FUNCTIONS, Import, Module, Program, Variable, alias_name, dotted, is_library, never_holds
-from .values import UNKNOWN, Class, Function, Maker, Scope, Sequence, Table, Value, Values, as_instances
+from .values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Maker,
+    Parser,
+    Scope,
+    Sequence,
+    Table,
+    Value,
+    Values,
+    as_instances,
+)
 
 _TABLE_MAKERS = {
     "builtins.dict": False,
@@ -17,12 +29,38 @@ _TABLE_MAKERS = {
 }
 _SEE_ALL_NAMES = {f"builtins.{name}" for name in ("globals", "locals", "vars", "dir", "eval", "exec")}
 _REFLECT = {f"builtins.{name}" for name in ("getattr", "hasattr", "setattr", "delattr", "vars", "dir")}
+_SEE_ALL_FIELDS = {f"__{name}__" for name in ("repr", "str", "eq", "hash", "getstate", "reduce", "replace")}
 _LONGEST_NAME = 6
 Item = TypeVar("Item")
 
 
 def constant_key(node: ast.AST | None) -> Hashable | None:
     return node.value if isinstance(node, ast.Constant) else None
+
+
+def tells_something(value: ast.AST, scope: Scope) -> bool:
+    """Whether it holds text, or names something that may."""
+    return any(
+        isinstance(constant_key(part), str | bytes)
+        or (isinstance(part, ast.Name) and part.id not in scope.names)
+        for part in ast.walk(value)
+    )
+
+
+def _is_dictionary(value: Value) -> bool:
+    return isinstance(value, Table) and not value.is_namespace
+
+
+def _option_of(call: ast.Call) -> str | None:
+    """The attribute that `add_argument` fills, if its default is only ever stored there."""
+    keywords = {each.arg: each.value for each in call.keywords}
+    flags = [flag for flag in map(constant_key, call.args) if isinstance(flag, str) and flag.startswith("-")]
+    is_converted = "type" in keywords and dotted(keywords["type"]) != ["str"]
+    if not flags or len(flags) < len(call.args) or is_converted or "action" in keywords:
+        return None
+    flag = next((each for each in flags if each.startswith("--")), flags[0])
+    name = constant_key(keywords["dest"]) if "dest" in keywords else flag.lstrip("-").replace("-", "_")
+    return name if isinstance(name, str) else None
 
 
 class Flow(ABC):
@@ -52,6 +90,9 @@ class Flow(ABC):
 
     @abstractmethod
     def wants(self, owner: Value, key: Hashable) -> bool: ...
+
+    @abstractmethod
+    def is_idle_argument(self, made: Class, place: int | str, value: ast.expr, scope: Scope) -> bool: ...
 
     def note(self, known: set[Item], item: Item) -> None:
         if item not in known:
@@ -144,7 +185,12 @@ class Flow(ABC):
                     values.add(UNKNOWN)
                 if name in ("__class__", "__subclasses__", "__mro__", "__bases__"):
                     self.escape([owner])
+                # The methods that a dataclass or a tuple is given read all of its fields.
+                if name in _SEE_ALL_FIELDS or (not is_ours and any(each.is_tuple for each in family)):
+                    self.escape([owner])
             elif isinstance(owner, Table) and owner.is_namespace:
+                if name in _SEE_ALL_FIELDS or name == "_get_kwargs":
+                    self.escape([owner])
                 values |= self._entry(owner, name)
             elif owner == UNKNOWN:  # perhaps a layer that PyTorch has handed back
                 self.note(self.attributes, name)
@@ -202,7 +248,8 @@ class Flow(ABC):
 
     def _list(self, node: ast.List | ast.Tuple, scope: Scope) -> Values:
         for position, element in enumerate(node.elts):
-            self.put(Sequence(node), position, self.value_of(element, scope))
+            if element not in self.blanked:
+                self.put(Sequence(node), position, self.value_of(element, scope))
         return {Sequence(node)}
 
     _tuple = _list
@@ -236,19 +283,39 @@ class Flow(ABC):
         return is_idle and is_inert(self.program, scope.module, value)
 
     def _table(self, table: Table, entries: list[tuple[Hashable, ast.expr]], scope: Scope) -> Values:
+        """An entry without a key is another table, whose entries are copied."""
         for key, value in entries:
-            if self.may_leave_out(table, key, value, scope):
+            if key is None:
+                self._merge(table, self.value_of(value, scope))
+            elif self.may_leave_out(table, key, value, scope):
                 self.skipped.add(value)
                 self.put(table, key, [UNKNOWN])
             else:
                 self.put(table, key, self.value_of(value, scope))
         return {table}
 
+    def _merge(self, table: Table, sources: Values) -> Values:
+        """What is read of a copy is read of its sources."""
+        keys = [key for owner, key in self.keys if owner == table]
+        for source in sources:
+            if table in self.escaped or not _is_dictionary(source):
+                self.escape([source])
+            for key in keys:
+                self.put(table, key, self._entry(source, key) if isinstance(source, Table) else [UNKNOWN])
+        return {table}
+
     def _dict(self, node: ast.Dict, scope: Scope) -> Values:
-        keys = list(map(constant_key, node.keys))
-        if None in keys:
+        if any(key and constant_key(key) is None for key in node.keys):
             return self._opaque(node, scope)
-        return self._table(Table(node, False), list(zip(keys, node.values, strict=True)), scope)
+        return self._table(
+            Table(node, False), list(zip(map(constant_key, node.keys), node.values, strict=True)), scope
+        )
+
+    def _binop(self, node: ast.BinOp, scope: Scope) -> Values:
+        sides = self.value_of(node.left, scope) | self.value_of(node.right, scope)
+        if isinstance(node.op, ast.BitOr) and sides and all(map(_is_dictionary, sides)):
+            return self._merge(Table(node, False), sides)
+        return self.escape(sides)
 
     def _inner_scope(self, node: ast.AST, scope: Scope, names: Iterable[str]) -> Scope:
         if node not in self._scopes:
@@ -275,13 +342,38 @@ class Flow(ABC):
         if not isinstance(node.func, ast.Attribute):
             return self._call_each(self.value_of(node.func, scope), node, scope)
         owners, method = self.value_of(node.func.value, scope), node.func.attr
-        tables: Values = {each for each in owners if isinstance(each, Table) and not each.is_namespace}
+        parser = next(iter(owners)) if len(owners) == 1 else None
+        if isinstance(parser, Parser) and (parsed := self._call_parser(parser, method, node, scope)):
+            return parsed
+        tables = set(filter(_is_dictionary, owners))
         if not tables or method not in ("get", "pop", "setdefault") or not node.args:
             return self._call_each(self.attribute(owners, method), node, scope)
         values = self._item(tables, node.args[0], scope)
         for default in node.args[1:]:
             values |= self.escape(self.value_of(default, scope))
         return values | self._call_each(self.attribute(owners - tables, method), node, scope)
+
+    def _call_parser(self, parser: Parser, method: str, node: ast.Call, scope: Scope) -> Values | None:
+        """Any other use of a parser lets it escape, and all of its defaults stay."""
+        keywords = {each.arg: each.value for each in node.keywords}
+        is_spread = None in keywords or any(isinstance(each, ast.Starred) for each in node.args)
+        # An action of one's own is given the whole namespace.
+        if is_spread or ("action" in keywords and constant_key(keywords["action"]) is None):
+            return None
+        if method == "add_argument":
+            default, option = keywords.get("default"), _option_of(node)
+            is_plain = option and parser not in self.escaped
+            if default and is_plain and self.may_leave_out(parser.options, option, default, scope):
+                self.blanked.add(keywords.pop("default"))
+            self.run([*node.args, *keywords.values()], scope)
+            return {parser}  # for the action, which shows its default
+        if method not in ("parse_args", "parse_known_args") or node.args[1:] or "namespace" in keywords:
+            return None
+        self.run([*node.args, *keywords.values()], scope)
+        if method == "parse_args":
+            return {parser.options}
+        self.put(Sequence(node), 0, [parser.options, UNKNOWN])
+        return {Sequence(node)}
 
     def _call_each(self, callees: Values, node: ast.Call, scope: Scope) -> Values:
         values: Values = set()
@@ -291,21 +383,24 @@ class Flow(ABC):
         rest = [each for each in callees if not isinstance(each, str) or known[each] is None]
         if callees and not rest:
             return values
-        positional = [self.value_of(argument, scope) for argument in node.args]
-        is_record = (
-            classes
-            and len(classes) == len(rest)
-            and not any(self.methods(each, "__init__") for each in classes)
-        )
+        is_spread = any(isinstance(argument, ast.Starred) for argument in node.args)
+
+        def given_as(place: int | str | None, value: ast.expr) -> Values:
+            only_constructs = classes and len(classes) == len(callees)
+            if (
+                place is not None
+                and only_constructs
+                and all(self.is_idle_argument(each, place, value, scope) for each in classes)
+            ):
+                self.blanked.add(value)
+                return set()
+            return self.value_of(value, scope)
+
+        positional = [given_as(None if is_spread else place, each) for place, each in enumerate(node.args)]
         named: dict[str | None, Values] = {}
         for keyword in node.keywords:
-            is_idle = all(self.may_leave_out(each, keyword.arg, keyword, scope) for each in classes)
-            if is_record and keyword.arg and is_idle:
-                self.blanked.add(keyword.value)
-                continue
-            given = self.value_of(keyword.value, scope)
+            given = given_as(keyword.arg, keyword.value)
             named[keyword.arg] = given if keyword.arg else self.escape(given)
-        is_spread = any(isinstance(argument, ast.Starred) for argument in node.args)
         # In `Base.method(self, x)` the first argument is the instance.
         receiver = dotted(node.func)[-2:-1]
         is_unbound = any(name.lstrip("_")[:1].isupper() for name in receiver)
@@ -318,8 +413,17 @@ class Flow(ABC):
         """The few functions from elsewhere that take only part of what they are given."""
         arguments, keywords = node.args, {each.arg: each.value for each in node.keywords}
         first = constant_key(arguments[0]) if arguments else None
-        if name in _TABLE_MAKERS and not arguments and None not in keywords:
-            return self._table(Table(node, _TABLE_MAKERS[name]), list(keywords.items()), scope)
+        if name in _TABLE_MAKERS and not any(isinstance(each, ast.Starred) for each in arguments):
+            entries: list[tuple[Hashable, ast.expr]] = [(None, each) for each in arguments]
+            entries += [(each.arg, each.value) for each in node.keywords]
+            return self._table(Table(node, _TABLE_MAKERS[name]), entries, scope)
+        if (
+            name == "argparse.ArgumentParser"
+            and not arguments[1:]
+            and not {None, "parents", "prefix_chars"} & set(keywords)
+        ):
+            self.run([*arguments, *keywords.values()], scope)
+            return {Parser(Table(node, True))}
         if name == "builtins.super" and scope.function and (owner := scope.function.owner):
             return {*owner.bases, *([UNKNOWN] if owner.has_foreign_base or not owner.bases else [])}
         if name == "builtins.isinstance":
@@ -473,12 +577,7 @@ class Flow(ABC):
         value = getattr(node, "value", None)
         if not (value and isinstance(target, ast.Attribute) and dotted(target.value) == ["self"]):
             return False
-        tells_something = any(
-            isinstance(constant_key(part), str | bytes)
-            or (isinstance(part, ast.Name) and part.id not in scope.names)
-            for part in ast.walk(value)
-        )
-        return tells_something and self.may_leave_out(function.owner, target.attr, value, scope)
+        return tells_something(value, scope) and self.may_leave_out(function.owner, target.attr, value, scope)
 
     def _run(self, node: ast.AST, scope: Scope) -> None:
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):

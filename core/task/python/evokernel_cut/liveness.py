@@ -230,6 +230,7 @@ class Liveness(Definitions):
         module, node = unit.module, unit.statement
         self._enclose(unit)
         if not unit.alias:
+            self._blank_unread_parts(unit)
             self.run([node], self._scope(module))
             return
         assert isinstance(node, IMPORTS)
@@ -245,6 +246,22 @@ class Liveness(Definitions):
                 self.imported_value(node, unit.alias, module),
                 keeps_names=True,
             )
+
+    def _blank_unread_parts(self, unit: Unit) -> None:
+        """`ROWS, TOKEN = 64, "..."`, where nothing reads one of the names."""
+        module, node = unit.module, unit.statement
+        if module.is_task or not isinstance(node, ast.Assign) or len(node.targets) > 1:
+            return
+        target, given = node.targets[0], node.value
+        if not (isinstance(target, ast.Tuple | ast.List) and isinstance(given, ast.Tuple | ast.List)):
+            return
+        if any(isinstance(each, ast.Starred) for each in (*target.elts, *given.elts)):
+            return
+        for name, value in zip(target.elts, given.elts, strict=False):
+            is_unread = isinstance(name, ast.Name) and Variable(module, name.id) not in self.used
+            may_divert = unit.is_tried and not isinstance(value, ast.Constant)
+            if is_unread and not may_divert and is_inert(self.program, module, value):
+                self.blanked.add(value)
 
     def is_read(self, unit: Unit) -> bool:
         return any(

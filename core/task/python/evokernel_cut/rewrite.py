@@ -87,7 +87,7 @@ class _Rewriter:
             each.value in self.liveness.skipped for each in node.keywords
         ):
             opening = self.text.index(b"(", self._span(node.func)[1])
-            self._entries(node, opening, [each.value for each in node.keywords])
+            self._entries(node, opening, [*node.args, *(each.value for each in node.keywords)])
         else:
             for _, part in ast.iter_fields(node):
                 parts = part if isinstance(part, list) else [part]

@@ -36,6 +36,7 @@ class Class:
     heirs: set[Class] = field(default_factory=set)
     own_names: set[str] = field(default_factory=set)
     is_layer: bool = False  # a torch.nn.Module
+    is_tuple: bool = False  # a typing.NamedTuple
     has_foreign_base: bool = False
 
     def _along(self, edge: str) -> set[Class]:
@@ -76,9 +77,16 @@ class Sequence:
     node: ast.expr
 
 
+@dataclass(frozen=True)
+class Parser:
+    """An argparse.ArgumentParser, and the namespace that it gives."""
+
+    options: Table
+
+
 # A string is the full name of something from elsewhere. Whatever is given to code from elsewhere has
 # *escaped*, and counts as used whole; so what comes back from there can be left UNKNOWN.
-Value = Module | Function | Class | Maker | Table | Sequence | str
+Value = Module | Function | Class | Maker | Table | Sequence | Parser | str
 Values = set[Value]
 UNKNOWN = ""
 
