@@ -9,6 +9,7 @@ import sys
 import traceback
 import warnings
 import weakref
+from unittest import mock
 
 import block
 import cache
@@ -127,6 +128,22 @@ def use_hooks():
     with nn.modules.module.register_module_forward_hook(lambda m, _, y: -y if type(m) is nn.Conv2d else y):
         agree(original, fast, cause="a hook on all modules")
     agree(original, fast)
+
+
+def use_replaced_functions():
+    original, fast = pair()
+    agree(original, fast)
+    with mock.patch.object(nn.functional, "conv2d", lambda x, *_: x[:, [0, 1, 2, 0]]):
+        agree(original, fast, cause="another `torch.nn.functional.conv2d`")
+    with mock.patch.object(nn.functional, "gelu", torch.relu):
+        agree(*pair())
+
+
+def use_a_divisor_of_zero():
+    (_, fast), (x, ids) = pair(), block.get_inputs()
+    fast.fallback = False
+    ids[2] = 7
+    raises(ZeroDivisionError, fast, x, ids)
 
 
 def use_memory_formats():

@@ -10,3 +10,7 @@ class Unverified(ValueError):
 
 class IndexOutOfRange(IndexError, RuntimeError):
     """PyTorch raises one or the other, by the operator."""
+
+
+class DivisionByZero(ZeroDivisionError, RuntimeError):
+    """PyTorch raises a RuntimeError of that name."""

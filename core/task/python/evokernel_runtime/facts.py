@@ -338,6 +338,24 @@ def find_slots(model: Any, paths: Sequence[Sequence[str]], watch: Watch) -> list
     return slots
 
 
+def name_in_pytorch(function: Any) -> str | None:
+    """None unless it is PyTorch's; empty for one of our own, which switch dropout off."""
+    if isinstance(function, types.BuiltinFunctionType):
+        return function.__name__
+    home = function.__globals__.get("__name__", "") if isinstance(function, types.FunctionType) else ""
+    return "" if home.endswith(".quiet") else function.__name__ if home.partition(".")[0] == "torch" else None
+
+
+@constant_when_compiled
+def replaced_function(functions: tuple[tuple[str, str, str], ...]) -> str:
+    for module, name, verified in functions:
+        function = vars(sys.modules[module]).get(name)
+        now = name_in_pytorch(function)
+        if function is not None and (now is None or (now and verified and now != verified)):
+            return f"another `{module}.{name}`: it has been replaced"
+    return ""
+
+
 @constant_when_compiled
 def changed_variable(variables: tuple[tuple[str, str | None], ...]) -> str:
     """Of those that `forward` itself reads."""

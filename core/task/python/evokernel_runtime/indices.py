@@ -1,4 +1,4 @@
-"""Keeps an index that is out of range from the kernel, which would follow it into stray memory."""
+"""Keeps from the kernel what PyTorch would refuse: an index out of range, or a whole divisor of zero."""
 
 import functools
 import operator
@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .errors import IndexOutOfRange, Unverified
+from .errors import DivisionByZero, IndexOutOfRange, Unverified
 from .samples import tensors_in
 
 Step = tuple[Any, ...]  # as tracing.py records it
@@ -102,6 +102,9 @@ class Indices:
         for step in self._steps:
             if step[0] == "check":
                 tried.append(self._is_tried(step, values[step[1]]))
+            elif step[0] == "divisor":
+                if not values[step[1]].all():
+                    raise DivisionByZero("ZeroDivisionError")
             elif step[0] == "constant":
                 dtype = getattr(torch, step[4])
                 values[step[1]] = torch.tensor(step[2], dtype=dtype, device=device).view(step[3])

@@ -44,6 +44,7 @@ class Reads:
         self.switched: set[int] = set()  # PyTorch's layers that looked at their own switches
         self.unwatched: set[type] = set()
         self.names: set[str] = set()
+        self.layers_names: set[str] = set()  # those that the code of PyTorch's layers has
         self.variables: dict[str, str | None] = {}
 
     def _note(self, owner: Any, name: str, reader: types.FrameType) -> None:
@@ -63,8 +64,19 @@ class Reads:
     def _note_code(self, frame: types.FrameType, event: str, _: Any) -> None:
         if event == "call" and frame.f_globals.get("__name__", "").startswith(ROOT):
             self.names.update(frame.f_code.co_names)
+        elif event == "call" and frame.f_globals.get("__name__", "").startswith("torch.nn.modules."):
+            self.layers_names.update(frame.f_code.co_names)
         elif event == "call" and frame.f_code is type(os.environ).__getitem__.__code__:
             self.variables[frame.f_locals["key"]] = None
+
+    def functions(self) -> list[tuple[str, str, str]]:
+        """Those of PyTorch's that may have been called: the module, the name there, and their own."""
+        return [
+            (module.__name__, name, own)
+            for module in (torch, nn.functional)
+            for name in sorted(self.names | self.layers_names)
+            if (own := facts.name_in_pytorch(vars(module).get(name))) is not None
+        ]
 
     @contextlib.contextmanager
     def recording(self, kinds: set[type]) -> Iterator[None]:

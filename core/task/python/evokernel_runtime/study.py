@@ -192,6 +192,7 @@ class _Study:
             "layouts": self._layouts(samples),
             "default_dtype": str(torch.get_default_dtype()),
             "index_checks": checks.pop() if len(checks) == 1 else None,
+            "functions": self.reads.functions(),
             "reads_values": reads_values,
             "signed": [
                 place for place, tensor in enumerate(inputs) if tensor.is_signed() and (tensor < 0).any()

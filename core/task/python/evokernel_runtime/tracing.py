@@ -1,4 +1,4 @@
-"""Records a run of the original, to find what it uses as indices and how it computes them."""
+"""Records a run of the original, to find its indices and whole divisors, and how it computes them."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -79,6 +79,14 @@ def _uses(name: str, given: dict[str, Any]) -> Iterator[Use]:
         yield given["indices"], math.prod(given["output_size"]), False
 
 
+def _whole_divisor(name: str, given: dict[str, Any]) -> Tensor | None:
+    divides = name in ("floor_divide", "remainder", "fmod") or (name == "div" and given.get("rounding_mode"))
+    divisor = given.get("other")
+    if not divides or not isinstance(divisor, Tensor):
+        return None
+    return None if torch.result_type(given["self"], divisor).is_floating_point else divisor
+
+
 def _is_whole(tensor: Tensor) -> bool:
     return not tensor.is_floating_point() and not tensor.is_complex()
 
@@ -101,9 +109,9 @@ class _OneHot(TorchFunctionMode):
 class Trace(TorchDispatchMode):
     """Tensors are numbered as they appear, the inputs first.
 
-    A step is ("call", operator, arguments, keywords, results), ("constant", number, values, shape, type), or
-    ("check", number, extent, may be negative, the value that is ignored, whether any such value was seen,
-    what is done to the tensor's values first).
+    A step is ("call", operator, arguments, keywords, results), ("constant", number, values, shape, type),
+    ("divisor", number), or ("check", number, extent, may be negative, the value that is ignored,
+    whether any such value was seen, what is done to the tensor's values first).
     """
 
     @classmethod
@@ -198,6 +206,13 @@ class Trace(TorchDispatchMode):
             self._touched[len(self.steps)] = {number}, set()
         self.steps.append(("check", number, extent, may_be_negative, ignored, has_seen_others, chain))
 
+    def _note_divisor(self, divisor: Tensor) -> None:
+        interval = self._interval(divisor)
+        if storage_of(divisor) in self._variable and (not interval or interval[0] <= 0 <= interval[1]):
+            number = self._number(divisor)
+            self._touched[len(self.steps)] = {number}, set()
+            self.steps.append(("divisor", number))
+
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs, formals = kwargs or {}, func._schema.arguments
         name = func._schema.name.partition("::")[2].removesuffix("_")
@@ -205,6 +220,8 @@ class Trace(TorchDispatchMode):
         given |= {formal.name: value for formal, value in zip(formals, args, strict=False)} | kwargs
         for use in _uses(name, given):
             self.note_use(use, given.get("ignore_index"))
+        if (divisor := _whole_divisor(name, given)) is not None:
+            self._note_divisor(divisor)
         arguments = tuple(map(self._encoded, args))
         keywords = tuple((key, self._encoded(value)) for key, value in kwargs.items())
         operands = tensors_in((args, kwargs))
@@ -279,7 +296,7 @@ class Trace(TorchDispatchMode):
             else:
                 operands, memory = self._touched[place]
                 is_read = memory and memory & {storage_of(self._tensors[number]) for number in needed}
-                if step[0] == "check" or is_read or (not memory and needed.intersection(step[4])):
+                if step[0] != "call" or is_read or (not memory and needed.intersection(step[4])):
                     needed |= operands
                     written |= memory
                     steps.append(step)

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import json
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from . import forms
-from .facts import Comparison, Slot, changed_variable
+from .facts import Comparison, Slot, changed_variable, replaced_function
 from .layouts import Layout, holds_at_any_size, is_row_major, observed_layouts, order_of
 from .manifest import ENTRIES, FOLDER, Entry
 from .native import Watch
@@ -48,7 +49,12 @@ class Variant:
             cause = cause or comparison.difference(module, fact, "")
         if self.study["variables"] and watch is not None:
             watch.answer(functools.partial(changed_variable, self.study["variables"]))
-        return cause or changed_variable(self.study["variables"])
+        if watch is not None:
+            for module_name, name, _ in self.study["functions"]:
+                watch.entry(vars(sys.modules[module_name]), name)
+        return (
+            cause or changed_variable(self.study["variables"]) or replaced_function(self.study["functions"])
+        )
 
     def made(self, kind: Any) -> Any:
         return made(kind, self.study["setting"], self.study["settles"])
