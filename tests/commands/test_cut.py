@@ -60,6 +60,13 @@ PLAIN = "ROWS = 4  # was SECRET\nTOKEN = 'SECRET'\n"
 CASES = [
     case("constant", "from config import ROWS", "ROWS", 4, PLAIN),
     case("attribute", "import config as c", "c.ROWS", 4, PLAIN),
+    case(
+        "entry that fails",
+        "from config import C",
+        "C['a']",
+        2,
+        "try:\n    C = {'a': 1, 'k': {}['k']}\nexcept KeyError:\n    C = {'a': 2, 'k': 'SECRET'}",
+    ),
     case("star", "from config import *", "ROWS", 4, PLAIN),
     case("listed star", "from config import *", "ROWS", 4, "__all__ = ['ROWS', 'TOKEN']\n" + PLAIN),
     case(

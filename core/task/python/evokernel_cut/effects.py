@@ -49,6 +49,8 @@ def is_inert(program: Program, module: Module, expression: ast.AST) -> bool:
     """Whether nothing but its value is lost if it is not evaluated."""
     if isinstance(expression, ast.NamedExpr | ast.Yield | ast.YieldFrom | ast.Await):
         return False
+    if isinstance(expression, ast.Call | ast.Attribute | ast.Subscript) and expression in module.tried:
+        return False  # its failure may choose the branch
     if isinstance(expression, ast.Call):
         name = program.foreign_name(module, expression.func)
         reads = isinstance(expression.func, ast.Attribute) and expression.func.attr in _READING_METHODS

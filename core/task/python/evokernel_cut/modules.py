@@ -102,6 +102,12 @@ class Module:
     def is_package(self) -> bool:
         return not self.is_task and (not self.file or self.file.endswith("/__init__.py"))
 
+    @functools.cached_property
+    def tried(self) -> set[ast.AST]:
+        """All that stands in the body of a `try`."""
+        bodies = [each for node in ast.walk(self.tree) if isinstance(node, TRIES) for each in node.body]
+        return {node for statement in bodies for node in ast.walk(statement)}
+
     @property
     def stars(self) -> list[Unit]:
         return self.bindings.get("*", [])
