@@ -38,7 +38,7 @@ std::string describe_result(const Verdict& verdict) {
 }
 
 std::string describe_outcome(const Verdict& verdict) {
-    const auto text =
+    auto text =
         fmt::format("{} under the {} check", name_of(verdict.outcome()), name_of(verdict.settings.check));
     if (!verdict.is_shrunken || verdict.at_written_sizes.status == GateStatus::Failed) return text;
     return fmt::format("{}, at shrunken sizes{}", text,

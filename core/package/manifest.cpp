@@ -88,7 +88,7 @@ std::string evaluation_folder(const ExportedKernel& kernel) {
     return identity_of(kernel.evaluation.at(0)) == identity_of(kernel) ? "" : "evaluation";
 }
 
-const std::string& checked_name(const std::string& name) {
+std::string checked_name(const std::string& name) {
     if (name.starts_with('/') || contains("/" + name + "/", "/../"))
         throw InputError("the export has a file outside its folder: {}", name);
     return name;

@@ -34,7 +34,7 @@ std::string evaluation_folder(const ExportedKernel& kernel);
 
 /// `name`, if it is that of a file inside an export. Throws InputError, since a workspace may come from
 /// anyone.
-const std::string& checked_name(const std::string& name);
+std::string checked_name(const std::string& name);
 
 /// Where the kernel came from, and all that is needed to build and call it.
 Json manifest(const ExportedKernel& kernel, ExportForm form);

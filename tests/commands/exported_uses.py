@@ -142,7 +142,7 @@ def use_replaced_functions():
 def use_a_divisor_of_zero():
     (_, fast), (x, ids) = pair(), block.get_inputs()
     fast.fallback = False
-    ids[2] = 7
+    ids[-1] = 7
     raises(ZeroDivisionError, fast, x, ids)
 
 

@@ -209,16 +209,22 @@ def test_a_kernel_with_no_schedule_is_verified_again_as_it_is(evokernel, tmp_pat
     task = written(tmp_path, "halve.py", HALVE)
     sizes = evokernel("inspect", task, "-t", "cpu", "--fit", "tiny")["inputs"][0]["shape"]
 
-    def export(count, status):
-        kernel = written(tmp_path, "halve.cpp", HALVE_KERNEL.replace("COUNT", str(count)))
-        commit = evokernel("verify", task, kernel, "-t", "cpu", "--fit", "tiny")["commit"]
-        return evokernel(
-            "export", task, "--as", "source", "-o", tmp_path / "out", "--attempt", commit, status=status
-        )
+    def verify(count, status=0, more=""):
+        kernel = written(tmp_path, "halve.cpp", HALVE_KERNEL.replace("COUNT", str(count)) + more)
+        return evokernel("verify", task, kernel, "-t", "cpu", "--fit", "tiny", status=status)
 
-    error = export(sizes[0], status=1)["error"]
+    def export(attempt, status):
+        flags = ("--as", "source", "-o", tmp_path / "out", "--attempt", attempt["commit"])
+        return evokernel("export", task, *flags, status=status)
+
+    assert "were never written" in verify(sizes[0], status=1)["at_written_sizes"]["message"]
+    fixed = verify(sizes[0], more=f"static_assert(task::in_x::count == {sizes[0]});")
+    assert "at shrunken sizes; it was not checked" in evokernel.text("show", fixed["commit"])
+    error = export(fixed, status=1)["error"]
     assert "written sizes" in error and "--fit" in error and not (tmp_path / "out").exists()
-    assert export("task::in_x::count", status=0)["sizes"] == {"count": 2_000_000}
+    general = verify("task::in_x::count")
+    assert general["shrunken"] and general["at_written_sizes"]["status"] == "passed"
+    assert export(general, status=0)["sizes"] == {"count": 2_000_000}
 
 
 def test_a_patch_is_verified_at_the_written_sizes(evokernel, tmp_path):

@@ -24,7 +24,7 @@ class Model(nn.Module):
     def forward(self, x, ids):
         image = self.drop(self.norm(self.conv(x))) * config.SCALE + self.shifts[0]
         logits = self.table(ids) + self.table(ids // 2 + 5) + self.table(ids[:1] + ids[1:2])
-        logits = logits + 14 // (7 - ids[2])
+        logits = logits + 14 // (7 - ids[-1])
         logits = nn.functional.dropout(logits / self.temperature, 0.25, self.training)
         return Scores(image, logits.softmax(-1))
 def get_inputs(): return [torch.randn(2, 3, 4, 5) + 1, torch.randint(5, (6,))]

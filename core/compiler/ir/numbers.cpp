@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace evokernel::compiler {
 namespace {
@@ -27,12 +28,12 @@ DType promoted(DType a, DType b) {
 }
 
 Number least_of(DType type) {
-    if (is_floating(type)) return -kInfinity;
+    if (is_floating(type)) return -std::numeric_limits<Number>::infinity();
     return type == DType::UInt8 || type == DType::Bool ? 0 : -count_of_values(type) / 2;
 }
 
 Number greatest_of(DType type) {
-    if (is_floating(type)) return kInfinity;
+    if (is_floating(type)) return std::numeric_limits<Number>::infinity();
     return type == DType::Bool ? 1 : least_of(type) + (count_of_values(type) - 1);
 }
 

@@ -21,7 +21,7 @@ Expr remainder_downwards(const Expr& a, const Expr& b) {
 Expr divide_downwards(const Expr& a, const Expr& b) {
     const auto rest = remainder_towards_zero(a, b);
     const auto towards_zero = is_floating(a.type()) ? (a - rest) / b : a / b;
-    const auto quotient = where(has_other_sign(rest, b), towards_zero - 1.0, towards_zero);
+    auto quotient = where(has_other_sign(rest, b), towards_zero - 1.0, towards_zero);
     if (!is_floating(a.type())) return quotient;
     const auto below = round_down(quotient);
     return where(b, where(less(0.5, quotient - below), below + 1.0, below), a / b);
@@ -46,7 +46,7 @@ Expr add(const Call& call) {
 }
 
 Expr round_to_decimals(const Call& call) {
-    const auto x = call.element("self");
+    auto x = call.element("self");
     if (!is_floating(x.type())) return x;
     const double decimals = call.has("decimals") ? call.number("decimals") : 0;
     const double scale = std::pow(10.0, std::abs(decimals));

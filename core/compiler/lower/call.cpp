@@ -81,6 +81,7 @@ Expr Call::element(const std::string& name, const Extents& over) const {
 
 std::vector<Expr> Call::constants(const std::string& name) const {
     std::vector<Expr> values;
+    values.reserve(numbers(name).size());
     for (std::size_t i = 0; i < numbers(name).size(); ++i)
         values.emplace_back(number_in(node_.operands.at(name), i, type()), type());
     return values;
