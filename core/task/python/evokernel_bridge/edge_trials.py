@@ -31,6 +31,7 @@ class EdgeTrials:
     ) -> None:
         self.trials, self.instance = trials, trials.instance
         self.arguments, self.weights = arguments, weights
+        self.least_kept = trials.oracle.greatest_k  # so that a top-k never has to take a masked place
         self.floors = [expectation.absolute for expectation in ordinary]
         data = [place for place in distributions.data_places(arguments) if arguments[place].numel() > 0]
         # A lone number, such as a step size, would decide every output.
@@ -110,15 +111,16 @@ class EdgeTrials:
     def _add_minus_infinity(self) -> None:
         if not self.trials.oracle.operators & (kinds.SOFTMAXES | kinds.RANKINGS | {"amax", kinds.ATTENTION}):
             return
-        suited = [
-            p for p in self.data if self._suits_infinity(self._changed([p], edge_values.with_minus_infinity))
-        ]
+        masked = functools.partial(edge_values.with_minus_infinity, least_kept=self.least_kept)
+        suited = [p for p in self.data if self._suits_infinity(self._changed([p], masked))]
         if suited:
-            self._try("inputs masked with -inf", self._changed(suited[:1], edge_values.with_minus_infinity))
+            self._try("inputs masked with -inf", self._changed(suited[:1], masked))
 
     def _add_masks(self) -> None:
         def tensors_with(masked_zero: float) -> list[Tensor]:
-            return self._changed(self.masks, lambda mask: edge_values.as_a_real_mask(mask, masked_zero))
+            return self._changed(
+                self.masks, lambda mask: edge_values.as_a_real_mask(mask, masked_zero, self.least_kept)
+            )
 
         additive = tensors_with(-math.inf)
         self._try("masks that really mask", additive if self._suits_infinity(additive) else tensors_with(1))

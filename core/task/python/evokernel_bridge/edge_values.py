@@ -60,8 +60,8 @@ def with_zero_rows(tensor: Tensor, whole_sample: bool) -> Tensor:
     return zeroed
 
 
-def masked_places(shape: torch.Size) -> Tensor:
-    """Rows that open with a masked run, end in one, or are masked here and there. None is masked whole."""
+def masked_places(shape: torch.Size, least_kept: int) -> Tensor:
+    """Rows that open with a masked run, end in one, or are masked here and there. Each keeps some."""
     length = shape[-1] if shape else 1
     count = shape.numel() // length
     places, cuts = torch.arange(length), torch.randint(1, max(length, 2), (count, 1))
@@ -70,21 +70,21 @@ def masked_places(shape: torch.Size) -> Tensor:
     masked |= ((kinds == 2) | (count < 4)) & (torch.rand(count, length) < 0.3)
     if length == 1:
         return (torch.arange(count) % 3 == 0).view(shape)
-    masked[masked.all(1), -1] = False
+    masked[(~masked).sum(1) < least_kept, -least_kept:] = False
     return masked.view(shape)
 
 
-def with_minus_infinity(tensor: Tensor) -> Tensor:
-    return tensor.masked_fill(masked_places(tensor.shape), -math.inf)
+def with_minus_infinity(tensor: Tensor, least_kept: int) -> Tensor:
+    return tensor.masked_fill(masked_places(tensor.shape, least_kept), -math.inf)
 
 
-def as_a_real_mask(mask: Tensor, masked_zero: float) -> Tensor:
+def as_a_real_mask(mask: Tensor, masked_zero: float, least_kept: int) -> Tensor:
     """Each place gets one of the mask's two values. One that is all zeros gains `masked_zero`."""
     least, most = mask.min().item(), mask.max().item()
     kept, masked = (most, least) if least != most else (most, 0 if most else masked_zero)
     if not mask.is_floating_point() and math.isinf(masked):
         masked = 1
-    return torch.full_like(mask, kept).masked_fill_(masked_places(mask.shape), masked)
+    return torch.full_like(mask, kept).masked_fill_(masked_places(mask.shape, least_kept), masked)
 
 
 def places_for_nan(tensor: Tensor) -> Tensor:

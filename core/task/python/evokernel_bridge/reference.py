@@ -188,6 +188,7 @@ class Oracle:
     def __init__(self, instance: Instance, own_outputs: Sequence[Tensor]) -> None:
         self.instance = instance
         self.operators: set[str] = set()
+        self.greatest_k = 1
         self.float64_failure: Exception | None = None
         types = [tensor.dtype for tensor in instance.tensors if tensor.is_floating_point()]
         self._working = max(types, key=lambda dtype: torch.finfo(dtype).eps, default=torch.float32)
@@ -200,6 +201,7 @@ class Oracle:
         with in_plain_operators(self.instance.model), run.watching():
             natives = self.instance.run(tensors)
         self.operators |= run.operators
+        self.greatest_k = max(self.greatest_k, run.greatest_k)
         self.float64_failure = run.failure or self.float64_failure
         shadows = [run.shadows.of(native) for native in natives]
         return [_expectation(native, shadow, run) for native, shadow in zip(natives, shadows, strict=True)]

@@ -32,6 +32,7 @@ class Shadowing(Watcher):
         self.operators: set[str] = set()
         self.ties: list[rankings.Ties] = []
         self.has_mixed = False  # an element may owe something to several thresholds or ties
+        self.greatest_k = 1  # of its top-ks
         self.has_unsorted = False  # a top-k whose whole order is open
         self.failure: Exception | None = None  # of an operator that float64 would not take
         self.shadows = ShadowStore(self.world_count)
@@ -233,6 +234,7 @@ class Shadowing(Watcher):
         if call.name in kinds.EXTREMES:
             find = functools.partial(rankings.extreme, keys, named["dim"], call.name.endswith("max"), shape)
         elif call.name in kinds.ORDERINGS:
+            self.greatest_k = max(self.greatest_k, named.get("k", 1))
             descending = named.get("largest") or named.get("descending", False)
             how = rankings.Ordering(
                 named["dim"], descending, named.get("k"), bool(named.get("stable")), named.get("sorted", True)
