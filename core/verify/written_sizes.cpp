@@ -42,6 +42,8 @@ Gate check(const Sandbox& sandbox, Oracle& oracle, const AsWritten& kernel, cons
         return {GateStatus::Skipped, fmt::format("{} and {:.3g} GFLOP are too much to check on this machine",
                                                  format_bytes(written.bytes()), written.flops / 1e9)};
 
+    if (kernel.needs_graph && !written.graph)
+        return {GateStatus::Skipped, "PyTorch cannot export it there: " + written.export_failure};
     const auto source = kernel.source_for(written);
     const Toolchain toolchain(sandbox, stop);
     Verdict verdict;

@@ -151,7 +151,9 @@ def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> V
 def describe(task: Task, request: Message) -> Message:
     written = written_sizes(ast.parse(task.text, task.file))
     task, cost, warnings = _choose_sizes(task, request)
-    needs_values = request["checks"] or not (cost and cost.complete)
+    # Tensors that `forward` makes are on the CPU, and an export cannot mix them with valueless ones.
+    fits = cost is not None and cost.bytes * MEMORY_PER_TASK_BYTE <= request["memory_bytes"]
+    needs_values = request["checks"] or not (cost and cost.complete) or (request["exports"] and fits)
     instance = Instance(task, "cpu" if needs_values else "meta")
     problem: Message = _signature(instance) | {
         "sizes": task.sizes,

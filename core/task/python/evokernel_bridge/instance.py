@@ -193,9 +193,12 @@ class Instance:
     def _note_changes(self, written: set[int], copies: Sequence[Tensor], kept: Sequence[Any]) -> None:
         """`forward` has written to some of `copies`, and has left `kept` in the slots."""
         count = len(self.arguments)
+        # A module with two names has one store, which held the later copy.
+        held = {(id(slot.store), slot.key): copies[count + i] for i, slot in enumerate(self.slots)}
+        given = [held[id(slot.store), slot.key] for slot in self.slots]
         rebound = {
             i
-            for i, (new, old) in enumerate(zip(kept, copies[count:], strict=True))
+            for i, (new, old) in enumerate(zip(kept, given, strict=True))
             if new is not old and isinstance(new, Tensor) and (new.shape, new.dtype) == (old.shape, old.dtype)
         }
         own = {i for i, slot in enumerate(self.slots) if not slot.is_layer_state}

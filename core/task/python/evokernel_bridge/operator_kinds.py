@@ -57,6 +57,7 @@ PRODUCTS = {
     "_trilinear",
     ATTENTION,
 }
+NORMS = {"native_layer_norm", "native_group_norm", "native_batch_norm"}  # then the means and the scales
 SOFTMAXES = {"_softmax", "_safe_softmax", "_log_softmax", "logsumexp", "_logcumsumexp"}
 
 

@@ -14,7 +14,16 @@ from . import operator_kinds as kinds
 from . import rankings, thresholds
 from .errors import raise_if_passing
 from .operator_call import OperatorCall, Watcher, as_real, tensors_in
-from .rounding import PRECISIONS, STEPS_IN_A_SUM, fits, rounded, shaken, shaken_alike, widened
+from .rounding import (
+    PRECISIONS,
+    STEPS_IN_A_SUM,
+    finite_magnitude,
+    fits,
+    rounded,
+    shaken,
+    shaken_alike,
+    widened,
+)
 from .shadow import EXACT, FIRST_NOISY, Shadow
 from .shadow_store import Result, ShadowStore
 
@@ -167,6 +176,10 @@ class Shadowing(Watcher):
                 values = call(
                     [self._term(call, place, operand, world) for place, operand in enumerate(operands)]
                 )
+                if call.name in kinds.NORMS and values[1].numel() > 0:
+                    # A mean's rounding moves its whole group one way, which no later sum averages out.
+                    reach = finite_magnitude(values[1] * values[2]).max().item()
+                    values[0] = values[0] + 2 * PRECISIONS[natives[0].dtype].step * reach
             elif is_rounded:
                 values = call([operand.worlds[world] for operand in operands])
             for place, result in floats:
