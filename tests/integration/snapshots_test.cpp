@@ -1,0 +1,104 @@
+// What the built-in generator writes for each sample is kept in tests/snapshots, so that any change to it
+// shows as a diff. EVOKERNEL_UPDATE_SNAPSHOTS=1 rewrites those files.
+#include <gtest/gtest.h>
+
+#include "core/base/environment.h"
+#include "core/base/hash.h"
+#include "core/base/paths.h"
+#include "core/compiler/compiler.h"
+#include "core/compiler/ir/unsupported.h"
+#include "tests/support/agreement.h"
+
+namespace evokernel::testing {
+namespace {
+
+/// The same on every machine.
+Hardware snapshot_hardware(const Target& target) {
+    auto hardware = target.hardware;
+    if (target.name != "cpu") return hardware;
+    hardware.name = "a processor with AVX2";
+    hardware.cores = 8;
+    hardware.vector_lanes = 8;
+    hardware.vector_registers = 16;
+    hardware.local_bytes = 1 << 20;
+    hardware.shared_cache_bytes = 32 << 20;
+    return hardware;
+}
+
+/// Each pasted helper as one line. A change to it shows in its own file.
+std::string without_helpers(std::string source) {
+    static const auto helpers = [] {
+        std::map<std::string, std::string> bodies;
+        const auto folder = paths::shared("resources") / "kernels";
+        for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+            if (entry.path().extension() != ".h") continue;
+            const auto text = read_file(entry.path());
+            std::string body;
+            for (const auto line : split(text, '\n')) {
+                if (line != "#pragma once" && !(line.starts_with("#include \"") && contains(line, "/")))
+                    body += fmt::format("{}\n", line);
+            }
+            bodies[entry.path().lexically_relative(folder)] = trim(body);
+        }
+        return bodies;
+    }();
+    for (const auto& [name, body] : helpers)
+        source = replace_all(source, body + "\n\n", "// <" + name + ">\n");
+    return source;
+}
+
+std::string kernel_or_refusal(const compiler::Compiler& compiler, const Schedule& schedule) {
+    try {
+        return without_helpers(compiler.source_for(schedule));
+    } catch (const compiler::Unsupported& refusal) {
+        return fmt::format("// {}\n", refusal.what());
+    }
+}
+
+/// The tuned kernel whole, under a hash of the plain one and of each that differs from it in one knob.
+std::string snapshot_of(const Problem& problem, const Target& target) {
+    const compiler::Compiler compiler(problem, snapshot_hardware(target));
+    const auto tuned = kernel_or_refusal(compiler, tuned_schedule());
+    std::string text;
+    const auto note = [&](const std::string& name, const Schedule& schedule) {
+        if (const auto kernel = kernel_or_refusal(compiler, schedule); kernel != tuned)
+            text += fmt::format("// {}: {}\n", name, content_hash({kernel}).substr(0, 12));
+    };
+    note("plain", {});
+    for (const auto& [knob, most] : compiler::Knobs::ranges()) {
+        const auto value = tuned_schedule().contains(knob) ? 0 : (most + 1) / 2;
+        note(fmt::format("{}={}", knob, value), tuned_schedule({{knob, value}}));
+    }
+    return text + "\n" + tuned;
+}
+
+void expect_snapshots(const std::string& sample, std::optional<DType> dtype) {
+    const auto text = read_file(paths::shared("resources") / "tasks" / (sample + ".py"));
+    auto problem =
+        lab().oracle.outline({sample, text}, {.target = "cpu", .fit = Fit::None, .dtype = dtype}, true);
+    const auto stem = dtype ? fmt::format("{}-{}", sample, name_of(*dtype)) : sample;
+    for (const auto* name : {"cpu", "ascend-emu", "cuda"}) {
+        problem.target = name;
+        const auto file =
+            paths::shared("resources").parent_path() / "tests/snapshots" / name / (stem + ".txt");
+        const auto snapshot = snapshot_of(problem, find_target(name));
+        if (!environment_variable("EVOKERNEL_UPDATE_SNAPSHOTS").empty()) write_file(file, snapshot);
+        EXPECT_EQ(fs::exists(file) ? read_file(file) : "", snapshot)
+            << file << " differs. If that is meant, run this with EVOKERNEL_UPDATE_SNAPSHOTS=1";
+    }
+}
+
+TEST(Snapshots, OfEverySample) {
+    for (const auto& file : fs::directory_iterator(paths::shared("resources") / "tasks")) {
+        if (file.path().extension() == ".py") expect_snapshots(file.path().stem(), std::nullopt);
+    }
+}
+
+TEST(Snapshots, InSixteenBits) {
+    for (const auto* sample : {"softmax", "linear_gelu"}) {
+        for (const auto dtype : {DType::Float16, DType::BFloat16}) expect_snapshots(sample, dtype);
+    }
+}
+
+}  // namespace
+}  // namespace evokernel::testing
