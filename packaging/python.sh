@@ -3,6 +3,7 @@
 # embedding worker, and setup.sh takes its functions.
 
 torch_version=2.13.0
+least_torch_version=2.6
 private_python=${XDG_DATA_HOME:-$HOME/.local/share}/evokernel/python
 embedder_python=${XDG_DATA_HOME:-$HOME/.local/share}/evokernel/embedder
 
@@ -13,9 +14,9 @@ die() {
     exit 3
 }
 
-# Whether a Python has NumPy and the tested PyTorch or a later one. It imports neither, to stay quick.
+# Whether a Python has NumPy and a PyTorch that will do. It imports neither, to stay quick.
 is_suitable() {
-    "$1" - "$torch_version" 2>/dev/null <<'PYTHON'
+    "$1" - "$least_torch_version" 2>/dev/null <<'PYTHON'
 import sys
 from importlib.metadata import version
 release = lambda text: [int(part) for part in text.split(".")[:2]]
@@ -24,21 +25,25 @@ sys.exit(release(version("torch")) < release(sys.argv[1]))
 PYTHON
 }
 
-system_python() { command -v /usr/bin/python3 || echo python3; }
+# The system's own Python outlasts any other, but on some systems it is too old.
+system_python() {
+    /usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null && echo /usr/bin/python3 || echo python3
+}
 
 # Leaves the Python that the program will use in EVOKERNEL_PYTHON.
-provide_python() {
-    if [[ -n ${EVOKERNEL_PYTHON:-} ]]; then
-        is_suitable "$EVOKERNEL_PYTHON" ||
-            say "Warning: EVOKERNEL_PYTHON lacks NumPy, or PyTorch $torch_version or later"
-        return 0
-    fi
-    if [[ ! -e $private_python ]] && is_suitable python3; then
-        export EVOKERNEL_PYTHON=python3
-        return 0
-    fi
+choose_python() {
+    [[ -z ${EVOKERNEL_PYTHON:-} ]] || return 0
     export EVOKERNEL_PYTHON=$private_python/bin/python
-    is_suitable "$EVOKERNEL_PYTHON" && return 0
+    if [[ ! -e $private_python ]] && is_suitable python3; then EVOKERNEL_PYTHON=python3; fi
+}
+
+provide_python() {
+    choose_python
+    ! is_suitable "$EVOKERNEL_PYTHON" || return 0
+    if [[ $EVOKERNEL_PYTHON != "$private_python/bin/python" ]]; then
+        say "Warning: EVOKERNEL_PYTHON lacks NumPy, or PyTorch $least_torch_version or later"
+        return 0
+    fi
 
     say "Installing PyTorch $torch_version into $private_python"
     local pip=("$EVOKERNEL_PYTHON" -m pip install --disable-pip-version-check)

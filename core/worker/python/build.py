@@ -1,7 +1,5 @@
 """Compiles the worker's programs on a host where the ones that were sent do not run."""
 
-from __future__ import annotations
-
 import ctypes.util
 import json
 import os
@@ -15,13 +13,16 @@ from pathlib import Path
 from typing import Any
 
 MOST_JOBS = 16
+LEAST_GCC = 12
 # Nearly all of the worker's files include these.
 COMMON_HEADERS = """algorithm array chrono filesystem functional map mutex optional set span sstream
 stop_token string vector fmt/format.h nlohmann/json.hpp tl/expected.hpp"""
 # OpenSSL's headers differ between architectures, and this is all of it that is used.
-SHA_HEADER = """#include <cstddef>
+OPENSSL_HEADER = """#include <cstddef>
 #define SHA256_DIGEST_LENGTH 32
 extern "C" unsigned char* SHA256(const unsigned char*, std::size_t, unsigned char*);
+extern "C" int EVP_EncodeBlock(unsigned char*, const unsigned char*, int);
+extern "C" int EVP_DecodeBlock(unsigned char*, const unsigned char*, int);
 """
 
 
@@ -32,17 +33,31 @@ def _runs_here(program: Path) -> bool:
     return listing.returncode == 0 and "not found" not in listing.stdout + listing.stderr
 
 
+def _answer(command: list[str]) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def _compiler() -> list[str]:
+    if named := os.environ.get("CXX") or os.environ.get("EVOKERNEL_CXX"):
+        return shlex.split(named)
+    for name in filter(shutil.which, ("g++", "g++-12")):
+        if int(_answer([name, "-dumpversion"]).partition(".")[0] or 0) >= LEAST_GCC:
+            return [name]
+    raise OSError(f"the worker must be compiled, and there is no GCC {LEAST_GCC} or later. Set EVOKERNEL_CXX")
+
+
 class _Builder:
     def __init__(self, kit: Path, objects: Path) -> None:
         self.sources = kit / "share/evokernel/worker"
         self.objects = objects
-        self.compiler = shlex.split(os.environ.get("CXX") or os.environ.get("EVOKERNEL_CXX") or "g++")
+        self.compiler = _compiler()
         self.common = ["-std=c++20", "-w", "-pipe", "-fPIC", "-pthread", "-I.", "-Iinclude", f"-I{objects}"]
         self.common += ["-DFMT_HEADER_ONLY"]
         if not ctypes.util.find_library("seccomp"):
             self.common.append("-DEVOKERNEL_NO_SECCOMP")
         (objects / "openssl").mkdir()
-        (objects / "openssl/sha.h").write_text(SHA_HEADER)
+        for name in ("sha.h", "evp.h"):
+            (objects / "openssl" / name).write_text(OPENSSL_HEADER)
 
     def run(self, arguments: list[str]) -> None:
         command = [*self.compiler, *self.common, *arguments]
@@ -62,19 +77,25 @@ class _Builder:
         self.run(["-x", "c++-header", str(header), "-o", f"{header}.gch"])
         return ["-include", str(header)]
 
+    def link_options(self, options: list[str]) -> list[str]:
+        """Fedora and its kin keep the static C++ library in a package of its own."""
+        if os.path.isabs(_answer([*self.compiler, "-print-file-name=libstdc++.a"])):
+            return options
+        return [option for option in options if not option.startswith("-static-lib")]
+
     def build(self, recipe: dict[str, Any], program: Path) -> None:
         prelude = self.precompiled() if program.name == "evokernel-worker" else []
         objects = [str(self.objects / f"{number}.o") for number in range(len(recipe["sources"]))]
         commands = [
             [*(options or prelude), "-c", source, "-o", output]
-            for (source, *options), output in zip(recipe["sources"], objects)  # noqa: B905 (Python 3.8)
+            for (source, *options), output in zip(recipe["sources"], objects, strict=True)
         ]
         with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_JOBS)) as pool:
             list(pool.map(self.run, commands))
         # Their run-time packages are on nearly every system, and their development packages are not needed.
         libraries = [f"-l:{found}" for found in map(ctypes.util.find_library, recipe["libraries"]) if found]
         program.parent.mkdir(parents=True, exist_ok=True)
-        self.run([*objects, "-o", str(program), *recipe["link"], *libraries, "-ldl"])
+        self.run([*objects, "-o", str(program), *self.link_options(recipe["link"]), *libraries, "-ldl"])
 
 
 def provide(kit: Path, with_emulator: bool, note: Callable[[str], None]) -> None:

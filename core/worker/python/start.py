@@ -1,9 +1,7 @@
 """Runs first on a host, from standard input: installs the worker there if need be, and then becomes it.
 
-It uses only the standard library of Python 3.8 or later.
+It uses only the standard library.
 """
-
-from __future__ import annotations
 
 import fcntl
 import json
@@ -17,6 +15,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+LEAST_PYTHON = (3, 10)
 UNUSED_SECONDS = 30 * 24 * 3600
 BEAT_SECONDS = 10
 speaking = threading.Lock()
@@ -54,7 +53,7 @@ def remove_unused(kits: Path) -> None:
             shutil.rmtree(mark.parent, ignore_errors=True)
 
 
-def install(folder: Path, request: dict[str, Any]) -> Path:
+def install(folder: Path, request: Any) -> Path:
     # Nodes of several kinds may share a home folder.
     kit = folder / "kits" / "-".join([request["kit"], platform.machine(), *platform.libc_ver()])
     kit.mkdir(parents=True, exist_ok=True)
@@ -75,6 +74,8 @@ def main() -> None:
     folder = Path.home() / Path(request["folder"] or usual).expanduser()
     threading.Thread(target=beat, daemon=True).start()
     try:
+        if sys.version_info[:2] < LEAST_PYTHON:
+            raise OSError(f"{sys.executable} is older than Python 3.10. Name another as the host's `python`")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         worker = install(folder, request) / "bin/evokernel-worker"
         os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
