@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-INCLUDE_FOLDERS = (ROOT, *sorted(ROOT.glob("core/emulator/**/include")), ROOT / "resources/kernels")
+INCLUDE_FOLDERS = (ROOT, *sorted(ROOT.glob("core/backend/ascend/emulator/**/include")), ROOT / "resources/kernels")
 TIDY = "clang-tidy-19"
 BATCH = 10
 

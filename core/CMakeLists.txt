@@ -9,6 +9,6 @@ pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 
 # From the bottom layer to the top.
-foreach(folder runner emulator emulator/host base domain execute llm compiler task target package workspace verify worker pool memory generate export report engine experiment)
+foreach(folder runner base domain execute llm compiler task backend package workspace verify worker pool memory generate export report service experiment)
     add_subdirectory(${folder})
 endforeach()

@@ -2,17 +2,6 @@
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python.sh ${EVOKERNEL_SHARE}/python.sh SYMBOLIC)
 
-function(evokernel_targets_under folder result)
-    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-    get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
-    foreach(child IN LISTS children)
-        evokernel_targets_under(${child} more)
-        list(APPEND targets ${more})
-    endforeach()
-    set(${result} ${targets} PARENT_SCOPE)
-endfunction()
-
-evokernel_targets_under(${PROJECT_SOURCE_DIR} targets)
 add_custom_target(evokernel-programs COMMENT "Everything that is installed")
 foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)

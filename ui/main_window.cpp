@@ -13,7 +13,7 @@
 #include <QToolBar>
 #include <QToolButton>
 
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/editor/editor.h"
 #include "ui/panels/panels.h"

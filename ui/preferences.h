@@ -2,7 +2,7 @@
 
 #include <QSettings>
 
-#include "core/engine/options.h"
+#include "core/service/options.h"
 #include "ui/parts/theme.h"
 
 namespace evokernel::ui {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "core/engine/background_engine.h"
+#include "core/service/background_engine.h"
 #include "ui/memory_bank.h"
 
 namespace evokernel {

@@ -1,7 +1,7 @@
 #include <QElapsedTimer>
 #include <QTimer>
 
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "core/workspace/outline.h"
 #include "core/workspace/workspace.h"
 #include "ui/parts/text.h"

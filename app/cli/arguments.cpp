@@ -1,6 +1,6 @@
 #include "app/cli/arguments.h"
 
-#include "core/target/target.h"
+#include "core/backend/target.h"
 #include "core/task/reading/identity.h"
 #include "core/task/task_files.h"
 

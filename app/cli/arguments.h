@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "core/domain/problem.h"
-#include "core/engine/options.h"
+#include "core/service/options.h"
 
 namespace evokernel::cli {
 

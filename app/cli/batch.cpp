@@ -5,10 +5,10 @@
 
 #include "app/cli/batch_list.h"
 #include "app/cli/output.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/base/hash.h"
 #include "core/domain/json_input.h"
 #include "core/domain/latencies.h"
-#include "core/target/project/reading.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
 #include "core/verify/rehearsal.h"
@@ -18,9 +18,9 @@ namespace evokernel::cli {
 namespace {
 
 /// One line of JSON for each candidate, under a hash of all that its result depends on.
-class Results {
+class BatchResults {
 public:
-    explicit Results(const fs::path& file) : name_(file) {
+    explicit BatchResults(const fs::path& file) : name_(file) {
         const auto text = fs::is_regular_file(file) ? read_file(file) : "";
         for (const auto line : split(text, '\n')) {
             const auto result = parse_input(line);
@@ -104,11 +104,12 @@ public:
             if (options_.rehearses) how += " rehearsed";
             const auto start = std::chrono::steady_clock::now();
             // A native file's task.h needs its task, and a project builds without one.
-            const bool needs_task = runs || (!row.task.empty() && !split_files(source));
+            const bool needs_task = runs || (!row.task.empty() && source.project() == nullptr);
             const auto problem = needs_task ? oracle_.load(task, options)
                                             : Problem{.target = options.target, .chip = options.chip};
             how += surroundings_key(problem.task);
-            const auto key = content_hash({source, task.text, dump(task.modules), how, EVOKERNEL_VERSION});
+            const auto key =
+                content_hash({source.text(), task.text, dump(task.modules), how, EVOKERNEL_VERSION});
             if (const auto* known = results_.find(key)) return *known;
 
             const bool is_shrunk = problem.sizes != problem.written_sizes;
@@ -130,7 +131,7 @@ public:
 private:
     const Arguments& arguments_;
     const BatchOptions& options_;
-    Results results_;
+    BatchResults results_;
     Sandbox sandbox_;
     Oracle oracle_;
     Verifier verifier_;

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/domain/verdict_text.h"
-#include "core/engine/engine.h"
-#include "core/target/project/reading.h"
+#include "core/service/engine.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/static_gates.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/arguments.h"
-#include "core/engine/delivery.h"
+#include "core/service/delivery.h"
 
 namespace evokernel::cli {
 

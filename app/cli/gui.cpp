@@ -5,7 +5,7 @@
 
 #include "app/cli/command.h"
 #include "core/base/paths.h"
-#include "core/engine/crew.h"
+#include "core/service/crew.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {

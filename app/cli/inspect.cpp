@@ -1,9 +1,9 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/backend/task_header.h"
 #include "core/domain/varying.h"
-#include "core/engine/engine.h"
 #include "core/generate/builtin.h"
-#include "core/target/task_header.h"
+#include "core/service/engine.h"
 
 namespace evokernel::cli {
 namespace {

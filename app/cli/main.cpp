@@ -4,8 +4,8 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "app/cli/setup.h"
+#include "core/backend/target.h"
 #include "core/base/terminal.h"
-#include "core/target/target.h"
 
 namespace evokernel::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include "app/cli/memory.h"
 #include "app/cli/output.h"
-#include "core/domain/project_text.h"
-#include "core/engine/engine.h"
+#include "core/backend/ascend/project/reading.h"
+#include "core/domain/source.h"
 #include "core/memory/documents.h"
 #include "core/memory/user_files.h"
-#include "core/target/project/reading.h"
+#include "core/service/engine.h"
 
 namespace evokernel::cli {
 namespace {
@@ -19,7 +19,7 @@ struct AddFlags {
 };
 
 /// What became of one note, document or pair.
-struct Result {
+struct Addition {
     std::string source;
     std::string status;  ///< "added", "known", "failed" or "skipped"
     std::string message;
@@ -34,7 +34,7 @@ struct Document {
 
 /// A file that was named must be readable before anything is stored. One that a folder held is only reported.
 std::vector<Document> read_documents(const AddFlags& flags, const MemoryItem& pattern,
-                                     const std::vector<fs::path>& files, std::vector<Result>& results) {
+                                     const std::vector<fs::path>& files, std::vector<Addition>& results) {
     std::vector<Document> documents;
     if (!flags.note.empty()) documents.push_back({"the note", read_note(flags.note, pattern)});
     for (const auto& file : files) {
@@ -49,7 +49,7 @@ std::vector<Document> read_documents(const AddFlags& flags, const MemoryItem& pa
 }
 
 void store_documents(const Arguments& arguments, const std::vector<Document>& documents,
-                     std::vector<Result>& results) {
+                     std::vector<Addition>& results) {
     Records records(arguments.engine.workspace, Workspace::Access::Write);
     std::map<std::string, std::vector<std::string>> by_origin;
     for (const auto& item : records.memory().items()) {
@@ -74,10 +74,10 @@ void store_documents(const Arguments& arguments, const std::vector<Document>& do
 }
 
 /// Without --target, a kernel's own text says what it is for.
-std::string target_of(const fs::path& kernel, const std::string& source, const Arguments& arguments,
+std::string target_of(const fs::path& kernel, const Source& source, const Arguments& arguments,
                       const std::string& usual) {
-    const bool is_ascend =
-        kernel.extension() == ".asc" || split_files(source) || contains(source, "kernel_operator.h");
+    const bool is_ascend = kernel.extension() == ".asc" || source.project() != nullptr ||
+                           contains(source.text(), "kernel_operator.h");
     const auto extension = is_ascend ? ".asc" : kernel.extension() == ".cu" ? ".cu" : ".cpp";
     auto targets = arguments.targets;
     if (targets.empty()) {
@@ -91,7 +91,7 @@ std::string target_of(const fs::path& kernel, const std::string& source, const A
                      arguments.targets.empty() ? "any target" : join(targets, " or "));
 }
 
-Result verify_pair(const UserFiles::Pair& pair, const Arguments& arguments, Engine& engine) {
+Addition verify_pair(const UserFiles::Pair& pair, const Arguments& arguments, Engine& engine) {
     const auto source = read_candidate(pair.kernel);
     const auto target =
         target_of(pair.kernel, source, arguments, engine.records().workspace().settings().target);
@@ -112,11 +112,11 @@ Result verify_pair(const UserFiles::Pair& pair, const Arguments& arguments, Engi
                 {},
                 attempt.commit};
     }
-    Result result{pair.kernel,
-                  is_known ? "known" : "added",
-                  fmt::format("feasible for {}", record.problem.label()),
-                  {},
-                  attempt.commit};
+    Addition result{pair.kernel,
+                    is_known ? "known" : "added",
+                    fmt::format("feasible for {}", record.problem.label()),
+                    {},
+                    attempt.commit};
     for (const auto& item : engine.records().memory().items()) {
         if (item.origin == attempt.commit) result.items.push_back(item.id);
     }
@@ -124,7 +124,7 @@ Result verify_pair(const UserFiles::Pair& pair, const Arguments& arguments, Engi
 }
 
 void verify_pairs(const Arguments& arguments, const std::vector<UserFiles::Pair>& pairs,
-                  std::vector<Result>& results) {
+                  std::vector<Addition>& results) {
     Progress progress;
     Engine engine(arguments.engine, [&](const Event& event) { progress.follow(event); }, arguments.stop);
     for (const auto& pair : pairs) {
@@ -136,7 +136,7 @@ void verify_pairs(const Arguments& arguments, const std::vector<UserFiles::Pair>
     }
 }
 
-void print_results(const std::vector<Result>& results, bool as_json) {
+void print_results(const std::vector<Addition>& results, bool as_json) {
     auto list = Json::array();
     for (const auto& result : results) {
         list.push_back({{"source", result.source},
@@ -159,14 +159,14 @@ ExitStatus memory_add(const Arguments& arguments, const AddFlags& flags) {
     auto pattern = flags.pattern;
     pattern.targets = arguments.targets.empty() ? target_names() : arguments.targets;
 
-    std::vector<Result> results;
+    std::vector<Addition> results;
     const auto documents = read_documents(flags, pattern, files.documents, results);
     if (!documents.empty()) store_documents(arguments, documents, results);
     if (!files.pairs.empty()) verify_pairs(arguments, files.pairs, results);
     for (const auto& [file, reason] : files.skipped) results.push_back({file, "skipped", reason});
     print_results(results, arguments.json);
-    return std::ranges::count(results, "failed", &Result::status) > 0 ? ExitStatus::Negative
-                                                                      : ExitStatus::Done;
+    return std::ranges::count(results, "failed", &Addition::status) > 0 ? ExitStatus::Negative
+                                                                        : ExitStatus::Done;
 }
 
 }  // namespace

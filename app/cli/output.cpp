@@ -5,7 +5,7 @@
 
 #include "core/base/terminal.h"
 #include "core/domain/latencies.h"
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 
 namespace evokernel::cli {
 namespace {

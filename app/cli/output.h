@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/domain/json.h"
-#include "core/engine/events.h"
-#include "core/engine/records.h"
+#include "core/service/events.h"
+#include "core/service/records.h"
 
 // Results go to standard output, and progress to standard error.
 namespace evokernel::cli {

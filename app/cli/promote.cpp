@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/recorded.h"
-#include "core/engine/engine.h"
+#include "core/service/engine.h"
 
 namespace evokernel::cli {
 namespace {

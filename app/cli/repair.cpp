@@ -2,8 +2,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/engine/records.h"
-#include "core/target/target.h"
+#include "core/backend/target.h"
+#include "core/service/records.h"
 
 namespace evokernel::cli {
 namespace {

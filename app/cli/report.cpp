@@ -1,6 +1,6 @@
 #include "app/cli/publish.h"
-#include "core/engine/records.h"
-#include "core/engine/reporting.h"
+#include "core/service/records.h"
+#include "core/service/reporting.h"
 
 namespace evokernel::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/base/overloaded.h"
 #include "core/domain/imported.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
-#include "core/engine/engine.h"
-#include "core/engine/explanation.h"
-#include "core/target/project/reading.h"
+#include "core/service/engine.h"
+#include "core/service/explanation.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {

@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 
 namespace evokernel::cli {
 namespace {
@@ -25,7 +25,7 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
         auto object = attempt_json(attempt);
         object["sizes"] = problem.sizes;
         object["schedule"] = or_null(candidate.schedule.has_value(), [&] { return *candidate.schedule; });
-        object["source"] = candidate.source;
+        object["source"] = candidate.source.text();
         object["prompt"] = or_null(attempt.dialogue.has_value(), [&] { return attempt.dialogue->prompt; });
         object["reply"] = or_null(attempt.dialogue.has_value(), [&] { return attempt.dialogue->reply; });
         print_json(object);
@@ -42,7 +42,7 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
     print_line(describe_reward(attempt) + "\n");
     print_verdict(attempt.verdict);
     if (attempt.verdict.mismatch) print_mismatch(*attempt.verdict.mismatch);
-    print_line("\n" + candidate.source);
+    print_line("\n" + candidate.source.text());
     if (with_dialogue && attempt.dialogue)
         print_line(fmt::format("\nThe prompt:\n\n{}\n\nThe reply:\n\n{}", attempt.dialogue->prompt,
                                attempt.dialogue->reply));

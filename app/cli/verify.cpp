@@ -3,9 +3,9 @@
 #include "app/cli/batch.h"
 #include "app/cli/command.h"
 #include "app/cli/recorded.h"
-#include "core/engine/engine.h"
-#include "core/engine/own_work.h"
-#include "core/target/project/reading.h"
+#include "core/backend/ascend/project/reading.h"
+#include "core/service/engine.h"
+#include "core/service/own_work.h"
 
 namespace evokernel::cli {
 namespace {

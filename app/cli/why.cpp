@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 
 namespace evokernel::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include "app/mcp/kernel_tools.h"
 
 #include "app/cli/output.h"
+#include "core/backend/task_header.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
-#include "core/engine/explanation.h"
 #include "core/generate/review.h"
-#include "core/target/task_header.h"
+#include "core/service/explanation.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::mcp {
@@ -244,7 +244,7 @@ Json KernelTools::submit_kernel(const Json& arguments) {
     Plan plan{
         .attempt = {.parent = parent == nullptr ? "" : parent->commit, .author = kAgent},
         .question = Question{{call_label(record.problem, record.generated(arguments_.engine.check) + 1)},
-                             parent == nullptr ? "" : parent->candidate.source}};
+                             parent == nullptr ? Source() : parent->candidate.source}};
     if (const auto open = plans_.find(id);
         open != plans_.end() && (parent == nullptr || parent->commit == open->second.attempt.parent))
         plan = open->second;
@@ -325,7 +325,7 @@ Json KernelTools::get_history(const Json& arguments) const {
 Json KernelTools::get_attempt(const Json& arguments) const {
     const auto& attempt = engine_.records().attempt(arguments["attempt"].get<std::string>());
     auto object = brief_json(attempt);
-    object.update({{"source", attempt.candidate.source},
+    object.update({{"source", attempt.candidate.source.text()},
                    {"explanation", describe_retrieval(attempt) + " " + describe_reward(attempt)},
                    {"retrieved", entries_json(attempt.retrieval.pool)}});
     return object;

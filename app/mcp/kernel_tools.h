@@ -2,7 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/mcp/server.h"
-#include "core/engine/engine.h"
+#include "core/service/engine.h"
 
 namespace evokernel::mcp {
 

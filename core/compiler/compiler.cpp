@@ -75,13 +75,13 @@ const Plan& Compiler::plan_for(const Structure& structure) const {
     return plans_[structure] = {std::move(program.buffers), std::move(nests), std::move(program.sizes)};
 }
 
-std::string Compiler::source_for(const Schedule& schedule) const {
+Source Compiler::source_for(const Schedule& schedule) const {
     const auto knobs = Knobs::from(schedule);
     const auto& plan = plan_for(knobs);
     switch (hardware_.dialect) {
-        case Dialect::Cpu: return emit_cpu(plan, knobs, hardware_);
-        case Dialect::AscendC: return emit_ascend(plan, knobs, hardware_);
-        default: return emit_cuda(plan, knobs, hardware_);
+        case Dialect::Cpu: return NativeFile{emit_cpu(plan, knobs, hardware_)};
+        case Dialect::AscendC: return NativeFile{emit_ascend(plan, knobs, hardware_)};
+        default: return NativeFile{emit_cuda(plan, knobs, hardware_)};
     }
 }
 

@@ -17,7 +17,7 @@ public:
     Compiler(Problem problem, Hardware hardware);
 
     /// Throws Unsupported for a knob that does not exist.
-    std::string source_for(const Schedule& schedule) const;
+    Source source_for(const Schedule& schedule) const;
 
     /// Words for what the program is made of, which recipes name as their preconditions.
     const std::vector<std::string>& traits() const { return traits_; }

@@ -25,6 +25,9 @@ struct nlohmann::adl_serializer<Enum> {
 
 namespace evokernel {
 
+void to_json(Json& out, const Source& source) { out = source.text(); }
+void from_json(const Json& in, Source& source) { source = Source::from_text(in); }
+
 // JSON has no infinity, so an operand's numbers travel as text.
 void to_json(Json& out, const Operand& operand) {
     out = {{"tensors", operand.tensors}, {"word", operand.word}, {"numbers", Json::array()}};

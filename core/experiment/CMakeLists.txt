@@ -1,1 +1,1 @@
-evokernel_library(experiment PUBLIC evokernel::engine PRIVATE tomlplusplus::tomlplusplus)
+evokernel_library(experiment PUBLIC evokernel::service PRIVATE tomlplusplus::tomlplusplus)

@@ -1,7 +1,7 @@
 #include "core/experiment/experiment.h"
 
+#include "core/backend/target.h"
 #include "core/base/spelling.h"
-#include "core/target/target.h"
 #include "core/task/task_files.h"
 #include "core/workspace/toml_file.h"
 

@@ -6,9 +6,9 @@
 
 #include "core/base/hash.h"
 #include "core/domain/json.h"
-#include "core/engine/engine.h"
 #include "core/experiment/results.h"
 #include "core/experiment/starting_memory.h"
+#include "core/service/engine.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
 #include "core/workspace/writer_lock.h"

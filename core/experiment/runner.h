@@ -2,9 +2,9 @@
 
 #include <stop_token>
 
-#include "core/engine/events.h"
-#include "core/engine/options.h"
 #include "core/experiment/experiment.h"
+#include "core/service/events.h"
+#include "core/service/options.h"
 
 namespace evokernel {
 

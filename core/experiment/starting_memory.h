@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/engine/records.h"
 #include "core/experiment/experiment.h"
 #include "core/memory/pack.h"
+#include "core/service/records.h"
 
 namespace evokernel {
 

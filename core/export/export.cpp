@@ -1,9 +1,9 @@
 #include "core/export/export.h"
 
-#include "core/domain/project_text.h"
+#include "core/backend/target.h"
+#include "core/domain/source.h"
 #include "core/domain/verdict_text.h"
 #include "core/package/manifest.h"
-#include "core/target/target.h"
 
 namespace evokernel {
 namespace {
@@ -23,7 +23,7 @@ std::string describe_evaluation(const ExportedKernel& kernel) {
 std::string export_obstacle(const Problem& problem, const Attempt& attempt, ExportForm form) {
     if (!attempt.verdict.feasible())
         return fmt::format("attempt {} is not feasible, so it cannot be exported", attempt.short_commit());
-    const bool is_project = split_files(attempt.candidate.source).has_value();
+    const bool is_project = attempt.candidate.source.project() != nullptr;
     if (form == ExportForm::Torch && is_project) {
         return fmt::format(
             "attempt {} is an operator project, which PyTorch calls through its own binding; use --as "

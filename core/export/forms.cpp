@@ -5,16 +5,16 @@
 
 #include <set>
 
+#include "core/backend/ascend/conversion/six_string_text.h"
+#include "core/backend/ascend/project/layout.h"
+#include "core/backend/ascend/project/names.h"
+#include "core/backend/blanks.h"
+#include "core/backend/target.h"
+#include "core/backend/tokens.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
-#include "core/export/blanks.h"
-#include "core/export/project/six_string_text.h"
 #include "core/package/manifest.h"
 #include "core/package/package.h"
-#include "core/target/project/layout.h"
-#include "core/target/project/names.h"
-#include "core/target/target.h"
-#include "core/target/tokens.h"
 
 namespace evokernel {
 namespace {
@@ -101,7 +101,7 @@ ExportFiles torch_files(const ExportedKernel& kernel, const std::string& study, 
         if (file.extension() == ".py") files[file.filename().string()] = read_text_file(file);
     }
     auto blanks = common_blanks(kernel);
-    blanks["identity"] = kernel_identity(kernel.attempt.candidate.source, files.at("task.h"));
+    blanks["identity"] = kernel_identity(kernel.attempt.candidate.source.text(), files.at("task.h"));
     blanks["dependencies"] = uses_numpy ? R"("torch>=2.4", "numpy")" : R"("torch>=2.4")";
     blanks["tensors"] = join(identifiers_of(problem.inputs), ", ");
     blanks["needs"] = outside_needs(problem.task);
@@ -116,7 +116,7 @@ ExportFiles source_files(const ExportedKernel& kernel) {
     const auto& source = kernel.attempt.candidate.source;
     auto files = kernel_files(kernel);
     files[kManifestFile] = dump(manifest(kernel, ExportForm::Source), 2) + "\n";
-    if (split_files(source)) return files;  // a project has no `run` for an example to call
+    if (source.project() != nullptr) return files;  // a project has no `run` for an example to call
 
     std::vector<std::string> names;
     std::vector<std::string> greatest;
@@ -126,7 +126,8 @@ ExportFiles source_files(const ExportedKernel& kernel) {
     }
     const auto destination = destination_of(problem);
     const auto name = library_name(kernel);
-    const bool has_workspace = std::ranges::count(tokenise(source), "workspace_bytes", &Token::text) > 0;
+    const bool has_workspace =
+        std::ranges::count(tokenise(source.text()), "workspace_bytes", &Token::text) > 0;
     auto blanks = common_blanks(kernel);
     blanks.insert(
         {{"varying", names.empty() ? "none does" : join(names, ", ")},
@@ -151,7 +152,7 @@ ExportFiles source_files(const ExportedKernel& kernel) {
 }
 
 ExportFiles project_files(const ExportedKernel& kernel) {
-    const ProjectLayout layout(split_files(kernel.attempt.candidate.source).value());
+    const ProjectLayout layout(kernel.attempt.candidate.source.project()->files());
     auto files = layout.files;
     const auto type = operator_type_of(layout);
     const auto description = description_file_of(layout);

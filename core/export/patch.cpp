@@ -4,11 +4,11 @@
 
 #include <memory>
 
+#include "core/backend/ascend/project/reading.h"
 #include "core/base/encoding.h"
 #include "core/base/own_files.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "core/domain/verdict_text.h"
-#include "core/target/project/reading.h"
 
 namespace evokernel {
 namespace {
@@ -34,7 +34,8 @@ std::string_view without_last_end(std::string_view text) {
 /// Each changed part takes the place of the old one in its string, if it then reads as it should.
 Change change_of_strings(const fs::path& file, const ProjectFiles& before, const ProjectFiles& after) {
     const auto original = read_text_file(file);
-    if (split_files(original)) return {file, join_files(before), join_files(after)};
+    if (OperatorProject::from_text(original))
+        return {file, OperatorProject(before).text, OperatorProject(after).text};
     auto text = original;
     for (const auto& [path, part] : before) {
         const auto old = without_last_end(part);
@@ -42,7 +43,7 @@ Change change_of_strings(const fs::path& file, const ProjectFiles& before, const
         if (at != std::string::npos && after.contains(path))
             text.replace(at, old.size(), without_last_end(after.at(path)));
     }
-    if (const auto read = six_string_files(text); !read || join_files(*read) != join_files(after)) {
+    if (six_string_project(text) != OperatorProject(after)) {
         throw InputError(
             "the changes do not fit the strings of {}: it has changed, or has escapes, or they add a file. "
             "Export "
@@ -54,22 +55,24 @@ Change change_of_strings(const fs::path& file, const ProjectFiles& before, const
 
 std::vector<Change> changes_between(const Attempt& imported, const Attempt& attempt) {
     const fs::path origin = imported.imported_from;
-    const auto before = split_files(imported.candidate.source);
-    if (!before) return {{origin, imported.candidate.source, attempt.candidate.source}};
-    const auto after = split_files(attempt.candidate.source).value();
-    if (fs::is_regular_file(origin)) return {change_of_strings(origin, *before, after)};
+    const auto* project = imported.candidate.source.project();
+    if (project == nullptr)
+        return {{origin, imported.candidate.source.text(), attempt.candidate.source.text()}};
+    const auto before = project->files();
+    const auto after = attempt.candidate.source.project()->files();
+    if (fs::is_regular_file(origin)) return {change_of_strings(origin, before, after)};
     auto all = after;
-    all.insert(before->begin(), before->end());
+    all.insert(before.begin(), before.end());
     std::vector<Change> changes;
     changes.reserve(all.size());
     for (const auto& [path, text] : all)
-        changes.push_back({origin / path, text_of(*before, path), text_of(after, path)});
+        changes.push_back({origin / path, text_of(before, path), text_of(after, path)});
     return changes;
 }
 
 fs::path root_of(const Attempt& imported) {
     const fs::path origin = imported.imported_from;
-    const bool is_folder = split_files(imported.candidate.source) && !fs::is_regular_file(origin);
+    const bool is_folder = imported.candidate.source.project() != nullptr && !fs::is_regular_file(origin);
     auto own = is_folder ? origin : origin.parent_path();
     for (auto folder = own; folder.has_relative_path(); folder = folder.parent_path()) {
         if (fs::exists(folder / ".git")) return folder;
@@ -111,8 +114,7 @@ std::string unified_diff(const std::string& path, const Change& change) {
 }  // namespace
 
 bool can_patch(const Attempt& imported, const Attempt& attempt) {
-    return imported.candidate.source.starts_with(kFileMarker) ==
-           attempt.candidate.source.starts_with(kFileMarker);
+    return imported.candidate.source.has_form_of(attempt.candidate.source);
 }
 
 WrittenPatch export_patch(const Attempt& imported, const Attempt& attempt, const fs::path& folder) {

@@ -1,9 +1,9 @@
 #include "core/generate/builtin.h"
 
+#include "core/backend/target.h"
 #include "core/base/hash.h"
 #include "core/base/random.h"
 #include "core/generate/tunables.h"
-#include "core/target/target.h"
 
 namespace evokernel {
 namespace {
@@ -83,7 +83,7 @@ std::string_view BuiltinGenerator::body_of(std::string_view source) {
 
 const std::string& BuiltinGenerator::Lowered::fingerprint(const Schedule& schedule) {
     if (!fingerprints.contains(schedule))
-        fingerprints.emplace(schedule, content_hash({compiler.source_for(schedule)}));
+        fingerprints.emplace(schedule, content_hash({compiler.source_for(schedule).text()}));
     return fingerprints.at(schedule);
 }
 
@@ -102,7 +102,7 @@ std::vector<Quota> BuiltinGenerator::quotas(Stage stage, std::size_t items) cons
 std::optional<int> BuiltinGenerator::repeated_attempt(const Context& context, const Schedule& schedule) {
     const auto& fingerprint = lowered(context.problem).fingerprint(schedule);
     for (const auto* attempt : context.history) {
-        if (content_hash({body_of(attempt->candidate.source)}) == fingerprint) return attempt->number;
+        if (content_hash({body_of(attempt->candidate.source.text())}) == fingerprint) return attempt->number;
     }
     return std::nullopt;
 }
@@ -192,8 +192,8 @@ Candidate BuiltinGenerator::candidate(const Problem& problem, Schedule schedule,
         const auto without = with(schedule, {{knob, 0}});
         if (program.fingerprint(without) == program.fingerprint(schedule)) schedule = without;
     }
-    return {fmt::format("{} Schedule: {}.\n{}", kBanner, describe(schedule),
-                        program.compiler.source_for(schedule)),
+    return {NativeFile{fmt::format("{} Schedule: {}.\n{}", kBanner, describe(schedule),
+                                   program.compiler.source_for(schedule).text())},
             std::move(summary), schedule};
 }
 

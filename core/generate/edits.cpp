@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 
 namespace evokernel {
 namespace {
@@ -61,12 +61,17 @@ std::string* file_named(std::string_view heading, ProjectFiles& files) {
 }
 
 /// Prose may mention one file and edit another, so lines that are not in the named one are looked for in all.
-std::size_t apply_in_project(const Edit& edit, std::string& source) {
-    auto files = split_files(source);
-    auto* named = files ? file_named(edit.heading, *files) : nullptr;
-    const auto places = named == nullptr ? 0 : apply(edit, *named);
-    if (places == 1) source = join_files(*files);
-    return places == 0 ? apply(edit, source) : places;
+std::size_t apply_to_source(const Edit& edit, Source& source) {
+    auto files = source.project() != nullptr ? source.project()->files() : ProjectFiles();
+    auto* named = file_named(edit.heading, files);
+    if (const auto places = named == nullptr ? 0 : apply(edit, *named); places > 0) {
+        source = source.with_files(files);
+        return places;
+    }
+    auto text = source.text();
+    const auto places = apply(edit, text);
+    source = Source::from_text(std::move(text));
+    return places;
 }
 
 bool could_name_file(std::string_view line) {
@@ -114,10 +119,9 @@ std::vector<Edit> diff_edits(std::string_view diff) {
     return edits;
 }
 
-tl::expected<std::string, std::string> apply_edits(std::string_view source, const std::vector<Edit>& edits) {
-    std::string edited(source);
+tl::expected<Source, std::string> apply_edits(Source source, const std::vector<Edit>& edits) {
     for (const auto& edit : edits) {
-        const auto places = apply_in_project(edit, edited);
+        const auto places = apply_to_source(edit, source);
         if (places == 1) continue;
         return tl::unexpected<std::string>(fmt::format(
             "edit {} does not apply: {}. It searched for:\n{}", &edit - edits.data() + 1,
@@ -125,7 +129,7 @@ tl::expected<std::string, std::string> apply_edits(std::string_view source, cons
                         : "its lines are in the file more than once; include more of them",
             abridge(join(edit.search, "\n"), 600)));
     }
-    return edited;
+    return source;
 }
 
 }  // namespace evokernel

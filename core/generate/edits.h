@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/domain/source.h"
+
 namespace evokernel {
 
 /// Whole lines to find once in a source, and what to put in their place.
@@ -24,6 +26,6 @@ std::vector<Edit> diff_edits(std::string_view diff);
 
 /// In a project, an edit whose heading names a file is made there. Indentation need not match. Fails, in
 /// words for the model, if a search finds no place or several.
-tl::expected<std::string, std::string> apply_edits(std::string_view source, const std::vector<Edit>& edits);
+tl::expected<Source, std::string> apply_edits(Source source, const std::vector<Edit>& edits);
 
 }  // namespace evokernel

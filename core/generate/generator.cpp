@@ -1,7 +1,7 @@
 #include "core/generate/generator.h"
 
+#include "core/backend/target.h"
 #include "core/compiler/compiler.h"
-#include "core/target/target.h"
 
 namespace evokernel {
 namespace {

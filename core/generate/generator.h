@@ -29,8 +29,8 @@ struct Context {
 /// What a language model must be asked before there is a candidate.
 struct Question {
     ChatRequest request;
-    std::string base;  ///< the source that an edit in the reply applies to
-    std::string kept;  ///< the user's own project, if the reply must keep its layout and signature
+    Source base;  ///< the source that an edit in the reply applies to
+    Source kept;  ///< the user's own project, if the reply must keep its layout and signature
 };
 
 struct Proposal {

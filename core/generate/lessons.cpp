@@ -7,7 +7,7 @@
 namespace evokernel {
 namespace {
 
-constexpr std::size_t kFeedbackBytes = 600;
+constexpr std::size_t kLessonFeedbackBytes = 600;
 constexpr std::size_t kDiffBytes = 1800;
 constexpr std::size_t kTitleBytes = 110;
 constexpr double kLeastTellingGain = 1.05;
@@ -37,7 +37,7 @@ std::string feedback_of(const Verdict& verdict) {
     const auto feedback = verdict.feedback();
     const auto error = feedback.find("error: ");
     const auto start = error == std::string::npos ? 0 : feedback.rfind('\n', error) + 1;
-    return abridge(std::string_view(feedback).substr(start), kFeedbackBytes);
+    return abridge(std::string_view(feedback).substr(start), kLessonFeedbackBytes);
 }
 
 std::string listed(const std::vector<TensorSpec>& tensors) {
@@ -45,7 +45,7 @@ std::string listed(const std::vector<TensorSpec>& tensors) {
     parts.reserve(tensors.size());
     for (const auto& tensor : tensors)
         parts.push_back(fmt::format("{} {} {}", tensor.name, name_of(tensor.dtype), format_extents(tensor)));
-    return abridge(join(parts, ", "), kFeedbackBytes);
+    return abridge(join(parts, ", "), kLessonFeedbackBytes);
 }
 
 int gates_passed(const Verdict& verdict) {
@@ -60,7 +60,7 @@ bool is_telling_gain(const Verdict& verdict) {
 
 /// A rewrite has no change to point at, and its trace shows it better.
 std::string change_between(const Attempt& before, const Attempt& after) {
-    const auto diff = diff_of(before.candidate.source, after.candidate.source);
+    const auto diff = diff_of(before.candidate.source.text(), after.candidate.source.text());
     return diff.size() <= kDiffBytes ? diff : "";
 }
 
@@ -80,7 +80,7 @@ MemoryItem trace_of(const Problem& problem, const Attempt& attempt, std::vector<
     const bool keeps_up =
         verdict.is_new_best() || (verdict.comparison && verdict.comparison->standing == Standing::Tie);
     if (schedule ? verdict.is_new_best() : keeps_up && attempt.repeats == 0)
-        trace.code = attempt.candidate.source;
+        trace.code = attempt.candidate.source.text();
     if (!trace.code.empty())
         trace.text +=
             fmt::format("\nIt takes {}, and gives {}.", listed(problem.inputs), listed(problem.outputs));

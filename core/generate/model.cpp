@@ -1,7 +1,7 @@
 #include "core/generate/model.h"
 
 #include "core/domain/imported.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "core/generate/prompt.h"
 #include "core/generate/templates.h"
 #include "core/llm/replay.h"
@@ -11,7 +11,7 @@ namespace evokernel {
 
 bool ModelGenerator::writes_project(const Context& context) const {
     const auto* model = context.start != nullptr ? context.start : latest_import(context.history);
-    return model == nullptr ? wants_project_ : split_files(model->candidate.source).has_value();
+    return model == nullptr ? wants_project_ : model->candidate.source.project() != nullptr;
 }
 
 std::vector<Quota> ModelGenerator::quotas(Stage stage, std::size_t items) const {

@@ -2,14 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include "core/backend/ascend/project/interface.h"
+#include "core/backend/target.h"
+#include "core/backend/task_header.h"
 #include "core/domain/imported.h"
-#include "core/domain/project_text.h"
 #include "core/domain/shrinking.h"
+#include "core/domain/source.h"
 #include "core/domain/verdict_text.h"
 #include "core/generate/templates.h"
-#include "core/target/project/interface.h"
-#include "core/target/target.h"
-#include "core/target/task_header.h"
 
 namespace evokernel {
 namespace {
@@ -84,8 +84,8 @@ std::string contract(const Context& context, bool as_project) {
 /// The user's own kernel, if the answer will be a change of it: they are both projects, or neither is.
 const Attempt* own_kernel(const Context& context, bool as_project) {
     const auto* imported = latest_import(context.history);
-    return imported != nullptr && imported->candidate.source.starts_with(kFileMarker) == as_project ? imported
-                                                                                                    : nullptr;
+    return imported != nullptr && (imported->candidate.source.project() != nullptr) == as_project ? imported
+                                                                                                  : nullptr;
 }
 
 /// What follows the contract where sizes vary, or where the kernel is the user's own.
@@ -138,16 +138,17 @@ std::string list_of(std::vector<const Attempt*> attempts) {
 }
 
 /// The text at a place such as "kernel.asc:12".
-std::string line_at(const std::string& place, const std::string& source) {
+std::string line_at(const std::string& place, const Source& source) {
     const auto colon = std::min(place.rfind(':'), place.size() - 1);
-    auto file = source;
-    if (const auto files = split_files(source)) {
+    auto file = source.text();
+    if (const auto* project = source.project()) {
+        const auto files = project->files();
         // A place has only the file's name, which the host code's may share.
-        const auto found = std::ranges::find_if(*files, [&](const auto& each) {
+        const auto found = std::ranges::find_if(files, [&](const auto& each) {
             return !contains(each.first, "op_host/") &&
                    ("/" + each.first).ends_with("/" + place.substr(0, colon));
         });
-        file = found == files->end() ? "" : found->second;
+        file = found == files.end() ? "" : found->second;
     }
     const auto lines = split(file, '\n');
     const auto number = std::strtoul(place.c_str() + colon + 1, nullptr, 10);
@@ -179,7 +180,7 @@ TemplateValues refining_values(const Context& context) {
         if (attempt != &start) (attempt->parent == start.commit ? children : others).push_back(attempt);
     }
     return {{"start_number", std::to_string(start.number)},
-            {"start_source", fenced(start.candidate.source, "cpp")},
+            {"start_source", fenced(start.candidate.source.text(), "cpp")},
             {"start_profile", profile_of(start)},
             {"start_warnings", feedback_on(start.verdict)},
             {"children", list_of(children)},
@@ -254,9 +255,9 @@ private:
 
 /// Returns the source that went in, if any. A repair of the user's `own` kernel starts again from that after
 /// a reply that could not be used.
-std::string add_last_attempt(Draft& draft, const Context& context, const Attempt* own) {
+Source add_last_attempt(Draft& draft, const Context& context, const Attempt* own) {
     const auto* last = context.last();
-    if (last == nullptr || last->verdict.feasible()) return "";
+    if (last == nullptr || last->verdict.feasible()) return {};
     auto source = last->candidate.source;
     auto feedback = feedback_on(last->verdict);
     if (own != nullptr && context.start == nullptr &&
@@ -270,8 +271,8 @@ std::string add_last_attempt(Draft& draft, const Context& context, const Attempt
     const bool fits =
         draft.add("last_result", fmt::format("#{}, {}", last->number, describe_result(last->verdict))) &&
         draft.add("last_feedback", feedback) && !source.empty() &&
-        draft.add("last_source", fenced(source, "cpp"));
-    return fits ? source : "";
+        draft.add("last_source", fenced(source.text(), "cpp"));
+    return fits ? source : Source();
 }
 
 }  // namespace
@@ -286,7 +287,7 @@ tl::expected<Proposal, std::string> write_prompt(const Context& context, const P
     const auto* own = own_kernel(context, options.as_project);
     const auto last_source = add_last_attempt(draft, context, own);
     if (context.start != nullptr && context.start != context.best())
-        draft.add("best_source", fenced(context.best()->candidate.source, "cpp"));
+        draft.add("best_source", fenced(context.best()->candidate.source.text(), "cpp"));
 
     Proposal proposal;
     draft.allow_at_most(kMostReferenceTokens);
@@ -296,7 +297,7 @@ tl::expected<Proposal, std::string> write_prompt(const Context& context, const P
     }
     proposal.question = {draft.request(),
                          context.start != nullptr ? context.start->candidate.source : last_source,
-                         own == nullptr ? "" : own->candidate.source};
+                         own == nullptr ? Source() : own->candidate.source};
     return proposal;
 }
 

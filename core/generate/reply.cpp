@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/backend/ascend/project/reading.h"
+#include "core/backend/tokens.h"
 #include "core/base/text.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "core/generate/edits.h"
 #include "core/generate/markdown.h"
-#include "core/target/project/reading.h"
-#include "core/target/tokens.h"
 
 namespace evokernel {
 namespace {
@@ -90,27 +90,28 @@ std::string file_named_by(const CodeBlock& block) {
     return "";
 }
 
-std::optional<std::string> project_in(std::string_view reply, const Markdown& parsed, std::string_view base) {
+std::optional<OperatorProject> project_in(std::string_view reply, const Markdown& parsed,
+                                          const Source& base) {
     ProjectFiles files;
     std::string all_code;
     for (const auto& block : parsed.blocks) {
         all_code += block.text;
-        if (const auto marked = split_files(trim(block.text))) {
-            for (const auto& [path, text] : *marked) files[path] = text;
+        if (const auto marked = OperatorProject::from_text(trim(block.text))) {
+            for (const auto& [path, text] : marked->files()) files[path] = text;
         } else if (const auto path = file_named_by(block); !path.empty()) {
             files[path] = block.text;
         }
     }
     if (const auto code = parsed.blocks.empty() ? reply : all_code; contains(code, "kernel_src")) {
-        if (const auto strings = six_string_files(code)) return join_files(*strings);
+        if (auto project = six_string_project(code)) return project;
     }
-    if (const auto at = reply.find(kFileMarker); parsed.blocks.empty() && at != npos)
-        files = *split_files(reply.substr(at));
+    if (const auto at = reply.find(OperatorProject::kMarker); parsed.blocks.empty() && at != npos)
+        files = OperatorProject::from_text(reply.substr(at))->files();
     if (files.empty()) return std::nullopt;
-    files.merge(split_files(base).value_or(ProjectFiles{}));
+    if (base.project() != nullptr) files.merge(base.project()->files());
     const bool has_kernel =
         std::ranges::any_of(files, [](const auto& file) { return contains(file.first, "op_kernel/"); });
-    return has_kernel ? std::optional(join_files(*split_files(join_files(files)))) : std::nullopt;
+    return has_kernel ? std::optional(OperatorProject(OperatorProject(files).files())) : std::nullopt;
 }
 
 std::vector<Edit> edits_in(std::string_view reply, const Markdown& parsed) {
@@ -161,7 +162,7 @@ std::optional<std::string> without_reasoning(std::string_view reply) {
     return text;
 }
 
-Reading read_reply(std::string_view reply, std::string_view base) {
+Reading read_reply(std::string_view reply, const Source& base) {
     const auto answer = without_reasoning(reply);
     if (!answer) return {.is_cut_off = true};
     auto parsed = Markdown::parse(*answer);
@@ -176,23 +177,26 @@ Reading read_reply(std::string_view reply, std::string_view base) {
     auto source = kernel_in_blocks(parsed.blocks);
     if (!edits.empty() && !(source && contains(*source, "#include"))) {
         // Of a project, some files may be given whole and others edited.
-        const auto with_files =
-            split_files(base) && !parsed.blocks.empty() ? project_in(*answer, parsed, base) : std::nullopt;
+        const auto with_files = base.project() != nullptr && !parsed.blocks.empty()
+                                    ? project_in(*answer, parsed, base)
+                                    : std::nullopt;
         const auto edited =
             base.empty() ? tl::unexpected<std::string>("there is no kernel to edit yet; send the whole file")
-                         : apply_edits(with_files.value_or(std::string(base)), edits);
-        (edited ? reading.candidate.source : reading.complaint) = edited ? *edited : edited.error();
+                         : apply_edits(with_files ? *with_files : base, edits);
+        reading.candidate.source = edited.value_or(Source());
+        if (!edited) reading.complaint = edited.error();
         return reading;
     }
-    if (!source) source = project_in(*answer, parsed, base);
+    if (const auto project = source ? std::nullopt : project_in(*answer, parsed, base))
+        source = project->text;
     if (!source) source = kernel_without_fence(*answer);
     // With no entry point it cannot pass, but the compiler will say more about it than we can.
     if (!source && std::ranges::any_of(parsed.blocks, is_cpp))
         source = std::ranges::max(parsed.blocks, {}, [](const CodeBlock& b) {
                      return is_cpp(b) ? b.text.size() : 0;
                  }).text;
-    reading.candidate.source = source.value_or("");
-    if (trim(reading.candidate.source).empty())
+    reading.candidate.source = Source::from_text(source.value_or(""));
+    if (trim(reading.candidate.source.text()).empty())
         reading.complaint = "the reply holds no kernel. Send the whole file in one fenced block";
     return reading;
 }

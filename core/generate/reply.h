@@ -16,7 +16,7 @@ struct Reading {
 
 /// Finds the kernel among prose, reasoning and other blocks. An edit, or some files of a project, change
 /// `base`.
-Reading read_reply(std::string_view reply, std::string_view base);
+Reading read_reply(std::string_view reply, const Source& base);
 
 /// What is left of a reply without its reasoning; nothing if the reasoning never ends.
 std::optional<std::string> without_reasoning(std::string_view reply);

@@ -1,10 +1,10 @@
 #include "core/generate/review.h"
 
+#include "core/backend/tokens.h"
 #include "core/base/letter_case.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "core/generate/reply.h"
 #include "core/generate/templates.h"
-#include "core/target/tokens.h"
 
 namespace evokernel {
 namespace {
@@ -28,13 +28,12 @@ std::string without_comments(std::string_view source) {
     return code;
 }
 
-std::string audited_text(const std::string& source) {
-    auto files = split_files(source);
-    if (!files) return without_comments(source);
-    for (auto& [path, text] : *files) {
+std::string audited_text(const Source& source) {
+    auto files = source.files("kernel.cpp");
+    for (auto& [path, text] : files) {
         if (path.ends_with(".cpp") || path.ends_with(".h")) text = without_comments(text);
     }
-    return join_files(*files);
+    return source.with_files(files).text();
 }
 
 /// The reply without its reasoning. Throws CallFailure if there is none to use.
@@ -110,7 +109,7 @@ void audit(const Reviewer& reviewer, const Problem& problem, Attempt& attempt) {
 }
 
 void summarise(const Reviewer& reviewer, const Problem& problem, Attempt& attempt, MemoryItem& experience) {
-    const auto& code = experience.code.empty() ? attempt.candidate.source : experience.code;
+    const auto& code = experience.code.empty() ? attempt.candidate.source.text() : experience.code;
     const auto prompt =
         fill_template("lesson", {{"target", problem.target},
                                  {"outcome", fenced(experience.title + "\n" + experience.text)},

@@ -36,9 +36,10 @@ std::optional<Tunable> tunable_on(std::string_view line) {
 
 }  // namespace
 
-std::vector<Candidate> tunings_of(std::string_view source, std::uint64_t seed) {
+std::vector<Candidate> tunings_of(const Source& source, std::uint64_t seed) {
+    const auto& text = source.text();
     std::vector<Tunable> tunables;
-    for (const auto line : split(source, '\n')) {
+    for (const auto line : split(text, '\n')) {
         if (auto tunable = tunable_on(line)) tunables.push_back(std::move(*tunable));
     }
     std::multimap<std::ptrdiff_t, Candidate> by_distance;
@@ -47,11 +48,11 @@ std::vector<Candidate> tunings_of(std::string_view source, std::uint64_t seed) {
         const auto current = std::ranges::find(choices, value);
         for (auto choice = choices.begin(); choice != choices.end(); ++choice) {
             if (choice == current) continue;
-            auto changed = std::string(source).replace(static_cast<std::size_t>(value.data() - source.data()),
-                                                       value.size(), *choice);
-            by_distance.emplace(
-                std::abs(choice - current),
-                Candidate{std::move(changed), fmt::format("{} from {} to {}", name, value, *choice)});
+            auto changed = std::string(text).replace(static_cast<std::size_t>(value.data() - text.data()),
+                                                     value.size(), *choice);
+            by_distance.emplace(std::abs(choice - current),
+                                Candidate{Source::from_text(std::move(changed)),
+                                          fmt::format("{} from {} to {}", name, value, *choice)});
         }
     }
     std::vector<Candidate> candidates;

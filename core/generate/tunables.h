@@ -14,6 +14,6 @@ namespace evokernel {
 
 /// The kernels that differ from `source` in one such constant, smallest change first. Among equal changes,
 /// `seed` says which constant goes first.
-std::vector<Candidate> tunings_of(std::string_view source, std::uint64_t seed);
+std::vector<Candidate> tunings_of(const Source& source, std::uint64_t seed);
 
 }  // namespace evokernel

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::size_t kErrorBodyLimit = 64 << 10;
 constexpr long kConnectSeconds = 15;
-constexpr int kPollMilliseconds = 50;
+constexpr int kTransferPollMilliseconds = 50;
 
 std::optional<double> duration_in(std::string_view text) {
     double value = 0;
@@ -57,7 +57,7 @@ public:
 
     /// Does what can be done within a moment, and says whether there is more.
     bool advance() {
-        curl_multi_poll(multi_.get(), nullptr, 0, kPollMilliseconds, nullptr);
+        curl_multi_poll(multi_.get(), nullptr, 0, kTransferPollMilliseconds, nullptr);
         int running = 0;
         curl_multi_perform(multi_.get(), &running);
         response.status = status(CURLINFO_RESPONSE_CODE);

@@ -1,1 +1,1 @@
-evokernel_library(package PUBLIC evokernel::target)
+evokernel_library(package PUBLIC evokernel::backend)

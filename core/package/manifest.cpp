@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/target.h"
+#include "core/backend/task_header.h"
 #include "core/base/hash.h"
 #include "core/base/letter_case.h"
-#include "core/target/target.h"
-#include "core/target/task_header.h"
 
 namespace evokernel {
 namespace {
@@ -26,7 +26,7 @@ Json number_of(const ScalarArgument& scalar) {
 }
 
 std::string identity_of(const ExportedKernel& kernel) {
-    return kernel_identity(kernel.attempt.candidate.source, task_header(kernel.problem));
+    return kernel_identity(kernel.attempt.candidate.source.text(), task_header(kernel.problem));
 }
 
 /// What each of a package's kernels has.

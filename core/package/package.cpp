@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/target.h"
+#include "core/backend/task_header.h"
 #include "core/base/base64.h"
 #include "core/base/paths.h"
 #include "core/package/manifest.h"
-#include "core/target/target.h"
-#include "core/target/task_header.h"
 
 namespace evokernel {
 namespace {
@@ -58,7 +58,7 @@ ExportFiles original_files(const Problem& problem, const std::string& device_typ
 }  // namespace
 
 ExportFiles kernel_files(const ExportedKernel& kernel) {
-    return {{find_target(kernel.problem.target).candidate_file(), kernel.attempt.candidate.source},
+    return {{find_target(kernel.problem.target).candidate_file(), kernel.attempt.candidate.source.text()},
             {"task.h", task_header(kernel.problem)}};
 }
 

@@ -50,7 +50,7 @@ Problem Dispatcher::load(const TaskSource& task, const TaskOptions& options, con
     return problem;
 }
 
-std::function<bool()> Dispatcher::send_ahead(const Problem& problem, const std::string& source,
+std::function<bool()> Dispatcher::send_ahead(const Problem& problem, const Source& source,
                                              const CheckSettings& settings,
                                              const std::optional<Rival>& rival) {
     const auto order = order_to_verify(problem, source, settings, rival, emulation_);
@@ -59,7 +59,7 @@ std::function<bool()> Dispatcher::send_ahead(const Problem& problem, const std::
     return [this, answer] { return is_ready(answer, 0ms); };
 }
 
-Verdict Dispatcher::verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Verdict Dispatcher::verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                            const std::optional<Rival>& rival) {
     const bool models = std::exchange(to_model_, "") == problem.id;
     const auto order =
@@ -75,7 +75,7 @@ Verdict Dispatcher::verify(const Problem& problem, const std::string& source, co
     return verdict;
 }
 
-Baseline Dispatcher::compare_with_pytorch(const Problem& problem, const std::string& source,
+Baseline Dispatcher::compare_with_pytorch(const Problem& problem, const Source& source,
                                           const CheckSettings& settings, bool compile,
                                           const std::vector<TaskSource>& others, const std::string& device) {
     const auto order = order_to_compare(problem, source, settings, compile, others, device);

@@ -27,19 +27,19 @@ public:
 
     /// Starts what a later `verify` with the same arguments will find done, and gives a test of whether it
     /// is.
-    std::function<bool()> send_ahead(const Problem& problem, const std::string& source,
+    std::function<bool()> send_ahead(const Problem& problem, const Source& source,
                                      const CheckSettings& settings, const std::optional<Rival>& rival);
 
     /// The next `verify` of `problem` has the emulator model the candidate too.
     void model_next(const Problem& problem) { to_model_ = problem.id; }
 
-    Verdict verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+    Verdict verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                    const std::optional<Rival>& rival);
 
     /// For a kernel that was timed on `device`.
-    Baseline compare_with_pytorch(const Problem& problem, const std::string& source,
-                                  const CheckSettings& settings, bool compile,
-                                  const std::vector<TaskSource>& others, const std::string& device);
+    Baseline compare_with_pytorch(const Problem& problem, const Source& source, const CheckSettings& settings,
+                                  bool compile, const std::vector<TaskSource>& others,
+                                  const std::string& device);
 
 private:
     struct Sent {

@@ -4,7 +4,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/text.h"
-#include "core/pool/kit.h"
+#include "core/pool/worker_files.h"
 
 namespace evokernel {
 namespace {

@@ -6,9 +6,9 @@ target_link_options(evokernel-runner PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(evokernel-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${EVOKERNEL_LIBEXEC})
 
 # A real device: for the runner, and in a program of its own for profilers.
-set(runtimes real/runtime.cpp real/cuda.cpp real/acl.cpp)
-add_library(evokernel_device SHARED real/device.cpp ${runtimes})
-add_executable(evokernel-device-call real/main.cpp ${runtimes})
+set(runtimes accelerator/runtime.cpp accelerator/cuda.cpp accelerator/acl.cpp)
+add_library(evokernel_device SHARED accelerator/device.cpp ${runtimes})
+add_executable(evokernel-device-call accelerator/main.cpp ${runtimes})
 foreach(target evokernel_device evokernel-device-call)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})

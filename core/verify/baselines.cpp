@@ -1,5 +1,5 @@
 #include "core/base/hash.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "core/domain/varying.h"
 #include "core/verify/on_device.h"
 #include "core/verify/packaged.h"
@@ -14,7 +14,7 @@ constexpr Seconds kEffort{6};
 constexpr Seconds kEarlyEffort{1};
 
 /// Fills in the times of `baseline`, whose `others` are named already. `module` may be empty.
-void time_side_by_side(const Bench& bench, const Contender& kernel, const Contender& module,
+void time_side_by_side(const Verification& verification, const Contender& kernel, const Contender& module,
                        const PyTorchTimer& timer, Baseline& baseline) {
     std::vector contenders{kernel};
     std::vector results{&baseline.kernel_us};
@@ -38,7 +38,7 @@ void time_side_by_side(const Bench& bench, const Contender& kernel, const Conten
         other.failure = timer.failures.at(i);
         if (other.failure.empty()) enter(std::to_string(i), other.microseconds.emplace());
     }
-    const TimingLock lock(bench);
+    const TimingLock lock(verification);
     const auto samples = take_turns(contenders, [&](const Samples& so_far, Seconds elapsed) {
         return so_far[0].size() >= kCalls || elapsed > (baseline.is_complete ? kEffort : kEarlyEffort);
     });
@@ -86,7 +86,7 @@ Baseline mean_over(std::vector<Baseline> by_size) {
 /// What `ModelNew` needs in order to be timed, or why it cannot be.
 tl::expected<Packaged::Study, std::string> study_for_timing(Packaged& packaged,
                                                             const ExportedKernel& kernel) {
-    if (kernel.attempt.candidate.source.starts_with(kFileMarker))
+    if (kernel.attempt.candidate.source.project() != nullptr)
         return tl::unexpected(std::string("an operator project is called through a binding of its own"));
     auto study = packaged.study(kernel);
     if (study && !study->kernels.front().obstacle.empty())
@@ -99,7 +99,7 @@ tl::expected<Packaged::Study, std::string> study_for_timing(Packaged& packaged,
 
 std::string baseline_hash(const TaskSource& baseline) { return content_hash({baseline.name, baseline.text}); }
 
-Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::string& source,
+Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& source,
                                         const CheckSettings& settings, bool compile,
                                         const std::vector<TaskSource>& others) {
     Baseline blank{.problem = problem.id, .device = device_name(sandbox_, problem), .is_complete = compile};
@@ -107,21 +107,21 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::strin
         blank.others.push_back({fs::path(other.name).filename(), baseline_hash(other)});
 
     const DeviceLock lock(sandbox_, problem, stop_);
-    Bench bench{sandbox_, stop_, problem};
+    Verification verification{sandbox_, stop_, problem};
     Verdict verdict{.settings = settings};
-    Kernel kernel(bench, toolchain_, oracle_, source, verdict);
+    Kernel kernel(verification, toolchain_, oracle_, source, verdict);
     const ExportedKernel exported{problem, {.candidate = {source}, .verdict = verdict}};
     Packaged packaged(sandbox_, stop_, problem);
     const auto study = study_for_timing(packaged, exported);
     std::vector<Baseline> by_size;
     for (const auto& trials : listed_trials(problem, settings)) {
         const auto library = kernel.library_for(trials.call());
-        const auto contender = kernel_contender(bench, library, trials, false);
+        const auto contender = kernel_contender(verification, library, trials, false);
         auto& baseline = by_size.emplace_back(blank);
         baseline.sizes = call_sizes(trials.call());
         const auto time_with = [&](const PyTorchTimer& timer) {
             const auto time = [&](const Contender& module) {
-                time_side_by_side(bench, contender, module, timer, baseline);
+                time_side_by_side(verification, contender, module, timer, baseline);
             };
             const auto timed = study.and_then([&](const Packaged::Study& found) {
                 return packaged.with_timer(exported, found, library, trials.call(), time);
@@ -129,7 +129,7 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const std::strin
             baseline.module_note = timed ? study->kernels.front().switched_off : timed.error();
             if (!timed) time({});
         };
-        time_undisturbed(bench, [&] {
+        time_undisturbed(verification, [&] {
             oracle_.with_timer(trials.call(), compile, others, time_with, torch_device(sandbox_, problem));
         });
     }

@@ -2,13 +2,13 @@
 
 namespace evokernel {
 
-KernelProcess::Call check_trials(Bench& bench, const fs::path& library, const Trials& trials,
+KernelProcess::Call check_trials(Verification& verification, const fs::path& library, const Trials& trials,
                                  std::string_view kind) {
-    KernelProcess process(bench, library);
-    return check_trials(bench, process, trials, kind);
+    KernelProcess process(verification, library);
+    return check_trials(verification, process, trials, kind);
 }
 
-KernelProcess::Call check_trials(Bench& bench, KernelProcess& process, const Trials& trials,
+KernelProcess::Call check_trials(Verification& verification, KernelProcess& process, const Trials& trials,
                                  std::string_view kind) {
     std::vector<KernelProcess::Call> calls;
     std::size_t wrong = 0;
@@ -16,11 +16,11 @@ KernelProcess::Call check_trials(Bench& bench, KernelProcess& process, const Tri
     for (const auto& trial : trials.all()) {
         if (auto call = process.call(trial); !trial.is_edge) calls.push_back(std::move(call));
         Mismatch details;
-        const auto fault = bench.arena.judge(trial, wrong == 0 ? &details : nullptr);
+        const auto fault = verification.arena.judge(trial, wrong == 0 ? &details : nullptr);
         if (!fault || wrong++ > 0) continue;
         first_fault = fmt::format("On {}, {}", trial.name, *fault);
         details.trial = trial.name;
-        if (details.wrong > 0) bench.mismatch = std::move(details);
+        if (details.wrong > 0) verification.mismatch = std::move(details);
     }
     const auto count = trials.all().size();
     if (wrong > 0)

@@ -1,10 +1,10 @@
 #include "core/verify/device_project.h"
 
+#include "core/backend/ascend/project/acl_launcher.h"
+#include "core/backend/device_build.h"
+#include "core/backend/host_compiler.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
-#include "core/target/devices/device_build.h"
-#include "core/target/host_compiler.h"
-#include "core/target/project/acl_launcher.h"
 #include "core/task/python_environment.h"
 
 namespace evokernel {
@@ -61,8 +61,8 @@ fs::path build_project_for_device(const Tools& tools, const Problem& problem, co
     const auto chip = "ai_core-" + replace_all((card ? card->hardware : hardware_for(problem)).name, " ", "");
     const auto launcher = acl_launcher(plan, host, constants);
     const FolderCache builds("device-projects", kCacheBytes);
-    const auto key = content_hash(
-        {join_files(layout.files), launcher, constants, chip, fs::canonical(toolkit.compiler).string()});
+    const auto key = content_hash({OperatorProject(layout.files).text, launcher, constants, chip,
+                                   fs::canonical(toolkit.compiler).string()});
     if (const auto built = builds.find(key)) return *built / "kernel.so";
 
     const TemporaryFolder temporary(paths::scratch());

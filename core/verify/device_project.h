@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/target/project/builder.h"
+#include "core/backend/ascend/project/builder.h"
 
 namespace evokernel {
 

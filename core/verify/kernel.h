@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/target/toolchain.h"
+#include "core/backend/toolchain.h"
+#include "core/domain/source.h"
 #include "core/task/oracle.h"
 #include "core/verify/kernel_process.h"
 
@@ -9,9 +10,9 @@ namespace evokernel {
 /// A candidate that has passed the static gates, ready to be called at any of its problem's sizes.
 class Kernel {
 public:
-    /// `library` is what `pass_static_gates` gave for the bench's problem, if that is at hand. Warnings go to
-    /// `verdict`.
-    Kernel(Bench& bench, const Toolchain& toolchain, Oracle& oracle, const std::string& source,
+    /// `library` is what `pass_static_gates` gave for the verification's problem, if that is at hand.
+    /// Warnings go to `verdict`.
+    Kernel(Verification& verification, const Toolchain& toolchain, Oracle& oracle, const Source& source,
            Verdict& verdict, const fs::path& library = {});
 
     /// A native file has one for all sizes. An operator project's tiling is run, and linked in, for each.
@@ -25,10 +26,10 @@ public:
     void rest() { process_.reset(); }
 
 private:
-    Bench& bench_;
+    Verification& verification_;
     const Toolchain& toolchain_;
     Oracle& oracle_;
-    const std::string& source_;
+    const Source& source_;
     Verdict& verdict_;
     std::map<Sizes, fs::path> libraries_;
     fs::path running_;

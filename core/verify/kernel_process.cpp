@@ -2,12 +2,12 @@
 
 #include <sstream>
 
+#include "core/backend/ascend/chips.h"
+#include "core/backend/target.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
 #include "core/execute/machine_faults.h"
-#include "core/target/chips.h"
-#include "core/target/target.h"
 #include "core/verify/device_report.h"
 #include "core/verify/on_device.h"
 
@@ -145,18 +145,18 @@ struct Listener {
 
 }  // namespace
 
-KernelProcess::KernelProcess(Bench& bench, const fs::path& library, const std::function<Job(Job)>& amend,
-                             Purpose purpose)
-    : bench_(bench),
+KernelProcess::KernelProcess(Verification& verification, const fs::path& library,
+                             const std::function<Job(Job)>& amend, Purpose purpose)
+    : verification_(verification),
       purpose_(purpose),
-      lines_(bench.sandbox, bench.stop, library),
-      process_(bench.sandbox.start(
-          amend(for_purpose(purpose,
-                            runner_job(bench.sandbox, bench.problem, library, bench.arena.descriptors()))),
-          bench.stop)),
-      sizes_(call_sizes(bench.problem)) {
+      lines_(verification.sandbox, verification.stop, library),
+      process_(verification.sandbox.start(
+          amend(for_purpose(purpose, runner_job(verification.sandbox, verification.problem, library,
+                                                verification.arena.descriptors()))),
+          verification.stop)),
+      sizes_(call_sizes(verification.problem)) {
     await_ready();
-    if (purpose == Purpose::Timing && find_target(bench.problem.target).accelerator == nullptr)
+    if (purpose == Purpose::Timing && find_target(verification.problem.target).accelerator == nullptr)
         watch_.emplace(process_.session());
 }
 
@@ -171,21 +171,22 @@ void KernelProcess::resize(const Problem& call) {
 }
 
 void KernelProcess::await_ready() {
-    bench_.sizes = sizes_;
+    verification_.sizes = sizes_;
     const double bytes =
-        Listener{process_, lines_, bench_.findings, time_limit(bench_.problem)}.expect("ready");
+        Listener{process_, lines_, verification_.findings, time_limit(verification_.problem)}.expect("ready");
     const auto most = this_machine().memory_bytes / 4;
     if (const bool fits = bytes >= 0 && bytes <= static_cast<double>(most); !fits) {
         throw Rejection("run-time failure: workspace_bytes asks for {:.0f} bytes, and the limit is {}.",
                         bytes, format_bytes(most));
     }
-    bench_.arena.reserve_workspace(static_cast<std::size_t>(bytes));
+    verification_.arena.reserve_workspace(static_cast<std::size_t>(bytes));
 }
 
 KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& trial) {
     if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
-    bench_.arena.prepare(trial);
-    Listener runner{process_, lines_, bench_.findings, time_limit(bench_.problem), watch_.has_value()};
+    verification_.arena.prepare(trial);
+    Listener runner{process_, lines_, verification_.findings, time_limit(verification_.problem),
+                    watch_.has_value()};
     auto queued_before = watch_ ? watch_->queued() : std::map<fs::path, Seconds>();
     const auto start = std::chrono::steady_clock::now();
     process_.send_line(word);

@@ -34,7 +34,7 @@ public:
 };
 
 /// What every process of one verification shares.
-struct Bench {
+struct Verification {
     const Sandbox& sandbox;
     std::stop_token stop;
     const Problem& problem;
@@ -62,7 +62,7 @@ public:
     enum class Purpose { Checking, Timing };
 
     /// `amend` may change how the process is started.
-    KernelProcess(Bench& bench, const fs::path& library,
+    KernelProcess(Verification& verification, const fs::path& library,
                   const std::function<Job(Job)>& amend = std::identity(),
                   Purpose purpose = Purpose::Checking);
 
@@ -76,7 +76,7 @@ private:
     void resize(const Problem& call);
     Call order(std::string_view word, const Trial& trial);
 
-    Bench& bench_;
+    Verification& verification_;
     Purpose purpose_;
     SourceLines lines_;
     Process process_;

@@ -25,9 +25,9 @@ void record_size(const Trials& trials, double microseconds, const Profile& profi
 /// One kernel's timing.
 class Measuring {
 public:
-    Measuring(Bench& bench, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
+    Measuring(Verification& verification, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
               const std::vector<Trials>& listed, Verdict& verdict)
-        : bench_(bench),
+        : verification_(verification),
           toolchain_(toolchain),
           oracle_(oracle),
           kernel_(kernel),
@@ -42,7 +42,7 @@ public:
             record_bound();
             if (rival) verdict_.comparison = Comparison{Standing::Undecided};
         }
-        if (find_target(bench_.problem.target).accelerator == nullptr)
+        if (find_target(verification_.problem.target).accelerator == nullptr)
             verdict_.latency->machine = this_machine().identity;
     }
 
@@ -51,13 +51,14 @@ private:
         std::vector<Contender> parts;
         parts.reserve(listed_.size());
         for (const auto& trials : listed_)
-            parts.push_back(kernel_contender(bench_, timed.library_for(trials.call()), trials, checked));
+            parts.push_back(
+                kernel_contender(verification_, timed.library_for(trials.call()), trials, checked));
         return combined(std::move(parts), by_size);
     }
 
     std::vector<double> time_alone() {
         const auto candidate = at_each_size(kernel_, true, by_size_);
-        const TimingLock lock(bench_);
+        const TimingLock lock(verification_);
         return take_turns({candidate}, [](const Samples& samples, Seconds elapsed) {
             return samples[0].size() >= kSoloCalls || elapsed > kSoloEffort;
         })[0];
@@ -72,18 +73,18 @@ private:
             }
         };
         Verdict its_verdict{.settings = verdict_.settings};
-        Kernel best(bench_, toolchain_, oracle_, rival.source, its_verdict);
+        Kernel best(verification_, toolchain_, oracle_, rival.source, its_verdict);
         Samples unused;
         const auto defender = not_the_candidates_fault([&] { return at_each_size(best, false, unused); });
         const auto candidate = at_each_size(kernel_, true, by_size_);
-        const TimingLock lock(bench_);
+        const TimingLock lock(verification_);
         auto result = duel(candidate, [&] { return not_the_candidates_fault(defender); });
         verdict_.comparison = result.comparison;
         return std::move(result.microseconds);
     }
 
     Profile profile_at(const Trials& trials, double time) const try {
-        const auto roofline = measure_roofline(bench_, toolchain_, trials);
+        const auto roofline = measure_roofline(verification_, toolchain_, trials);
         if (time + kThreadStartMicroseconds < kBelievableShareOfFloor * roofline.floor_us()) {
             verdict_.warnings.push_back(fmt::format(
                 "distrust this time: the task's bytes and arithmetic need {} on this machine. It is "
@@ -118,14 +119,14 @@ private:
         auto& latency = verdict_.latency.emplace(Latency{.is_disturbed = true});
         std::vector<double> bounds;
         for (const auto& trials : listed_) {
-            KernelProcess process(bench_, kernel_.library_for(trials.call()));
+            KernelProcess process(verification_, kernel_.library_for(trials.call()));
             bounds.push_back(process.call(trials.all().front()).microseconds);
             record_size(trials, bounds.back(), {.bottleneck = kUnknown}, latency);
         }
         latency.microseconds = latency.high = geometric_mean(bounds, std::identity{});
     }
 
-    Bench& bench_;
+    Verification& verification_;
     const Toolchain& toolchain_;
     Oracle& oracle_;
     Kernel& kernel_;
@@ -146,10 +147,11 @@ void record_modelled(const std::vector<Trials>& listed, const std::vector<Kernel
     if (rival) verdict.comparison = compare_latencies(*verdict.latency, rival->latency);
 }
 
-void record_measured(Bench& bench, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
+void record_measured(Verification& verification, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
                      const std::vector<Trials>& listed, const std::optional<Rival>& rival, Verdict& verdict) {
-    time_undisturbed(bench,
-                     [&] { Measuring(bench, toolchain, oracle, kernel, listed, verdict).record(rival); });
+    time_undisturbed(verification, [&] {
+        Measuring(verification, toolchain, oracle, kernel, listed, verdict).record(rival);
+    });
 }
 
 }  // namespace evokernel

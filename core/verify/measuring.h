@@ -11,7 +11,7 @@ void record_modelled(const std::vector<Trials>& listed, const std::vector<Kernel
 
 /// Times it, side by side with the rival. On a machine that stays busy, the latency is marked as disturbed,
 /// and the comparison is undecided. Throws Rejection if a timed call goes wrong.
-void record_measured(Bench& bench, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
+void record_measured(Verification& verification, const Toolchain& toolchain, Oracle& oracle, Kernel& kernel,
                      const std::vector<Trials>& listed, const std::optional<Rival>& rival, Verdict& verdict);
 
 }  // namespace evokernel

@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "core/backend/target.h"
+#include "core/backend/task_header.h"
 #include "core/base/paths.h"
-#include "core/target/target.h"
-#include "core/target/task_header.h"
 #include "core/verify/device_report.h"
 
 namespace evokernel {
@@ -102,14 +102,14 @@ Finding finding_in(std::string_view report, SourceLines& lines) {
 
 }  // namespace
 
-std::optional<std::string> check_memory(Bench& bench, const Tools& tools, const std::string& source,
-                                        const std::vector<const Trial*>& trials) {
+std::optional<std::string> check_memory(Verification& verification, const Tools& tools,
+                                        const std::string& source, const std::vector<const Trial*>& trials) {
     CheckedBuild checked;
-    if (auto failure = build(checked, tools, bench.problem, source)) return failure;
+    if (auto failure = build(checked, tools, verification.problem, source)) return failure;
     std::optional<KernelProcess> process;
     for (int start = 1; !process; ++start) {
         try {
-            process.emplace(bench, checked.library(),
+            process.emplace(verification, checked.library(),
                             [&](Job job) { return under_checker(std::move(job), checked); });
         } catch (const Rejection& failure) {
             if (start == kStarts) return abridge(failure.what(), 300);
@@ -123,11 +123,11 @@ std::optional<std::string> check_memory(Bench& bench, const Tools& tools, const 
         } catch (const Rejection&) {
             const auto report = report_in(checked.folder.path());
             if (!contains(report, "SUMMARY: AddressSanitizer: ")) throw;
-            SourceLines lines(bench.sandbox, bench.stop, checked.library());
+            SourceLines lines(verification.sandbox, verification.stop, checked.library());
             throw Rejection("run-time failure: {}",
-                            describe(bench.findings.emplace_back(finding_in(report, lines))));
+                            describe(verification.findings.emplace_back(finding_in(report, lines))));
         }
-        if (const auto fault = bench.arena.judge(*trial)) {
+        if (const auto fault = verification.arena.judge(*trial)) {
             throw Rejection(
                 "numeric failure once its own heap and stack were poisoned: {} Look for a variable or an "
                 "array that is read before it is written.",

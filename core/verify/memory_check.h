@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/target/tools.h"
+#include "core/backend/tools.h"
 #include "core/verify/kernel_process.h"
 
 namespace evokernel {
@@ -8,7 +8,7 @@ namespace evokernel {
 /// Builds a `cpu` kernel with AddressSanitizer, and with its own heap and stack poisoned, and calls it on
 /// each of `trials`. A fault throws Rejection, with its line. If the checker cannot run here, this gives the
 /// reason.
-std::optional<std::string> check_memory(Bench& bench, const Tools& tools, const std::string& source,
-                                        const std::vector<const Trial*>& trials);
+std::optional<std::string> check_memory(Verification& verification, const Tools& tools,
+                                        const std::string& source, const std::vector<const Trial*>& trials);
 
 }  // namespace evokernel

@@ -4,10 +4,10 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "core/backend/target.h"
 #include "core/base/environment.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
-#include "core/target/target.h"
 #include "core/verify/statistics.h"
 
 namespace evokernel {
@@ -44,8 +44,9 @@ Seconds patience() {
     return seconds.empty() ? kUsualPatience : Seconds(std::strtod(seconds.c_str(), nullptr));
 }
 
-std::optional<double> whole_call_us(Bench& bench, const fs::path& library, const Trials& trials) {
-    KernelProcess process(bench, library);
+std::optional<double> whole_call_us(Verification& verification, const fs::path& library,
+                                    const Trials& trials) {
+    KernelProcess process(verification, library);
     process.warm_up(trials.all().back());
     std::vector<double> microseconds;
     for (const auto& trial : trials.all()) {
@@ -110,18 +111,18 @@ DeviceLock::DeviceLock(const Sandbox& sandbox, const Problem& problem, const std
         file_ = lock_file(problem.target + "-" + card->id, stop);
 }
 
-TimingLock::TimingLock(const Bench& bench) {
-    if (find_target(bench.problem.target).accelerator == nullptr)
-        file_ = lock_file("timing", bench.stop, patience());
+TimingLock::TimingLock(const Verification& verification) {
+    if (find_target(verification.problem.target).accelerator == nullptr)
+        file_ = lock_file("timing", verification.stop, patience());
 }
 
-void time_undisturbed(const Bench& bench, const std::function<void()>& time) {
-    const auto card = card_for(bench.sandbox, bench.problem);
+void time_undisturbed(const Verification& verification, const std::function<void()>& time) {
+    const auto card = card_for(verification.sandbox, verification.problem);
     if (!card) return time();
-    const auto settled_load = [&, &accelerator = *find_target(bench.problem.target).accelerator] {
-        if (auto load = accelerator.load(*card, bench.stop); load.percent <= kIdlePercent) return load;
-        pause_for(kSettling, bench.stop);
-        return accelerator.load(*card, bench.stop);
+    const auto settled_load = [&, &accelerator = *find_target(verification.problem.target).accelerator] {
+        if (auto load = accelerator.load(*card, verification.stop); load.percent <= kIdlePercent) return load;
+        pause_for(kSettling, verification.stop);
+        return accelerator.load(*card, verification.stop);
     };
     const auto deadline = Clock::now() + patience();
     auto before = settled_load();
@@ -137,13 +138,13 @@ void time_undisturbed(const Bench& bench, const std::function<void()>& time) {
         card->hardware.name, card->id, patience().count());
 }
 
-void profile_on_device(Bench& bench, const Tools& tools, const fs::path& library, const Trials& trials,
-                       Latency& latency) {
-    const auto& problem = bench.problem;
-    const auto card = card_for(bench.sandbox, problem);
+void profile_on_device(Verification& verification, const Tools& tools, const fs::path& library,
+                       const Trials& trials, Latency& latency) {
+    const auto& problem = verification.problem;
+    const auto card = card_for(verification.sandbox, problem);
     if (!card) return;
     if (card->hardware.dialect == Dialect::AscendC)
-        latency.whole_call_us = whole_call_us(bench, library, trials);
+        latency.whole_call_us = whole_call_us(verification, library, trials);
 
     const auto& accelerator = *find_target(problem.target).accelerator;
     const TemporaryFolder folder(paths::scratch());
@@ -154,7 +155,7 @@ void profile_on_device(Bench& bench, const Tools& tools, const fs::path& library
                   .readable = {library},
                   .writable = {home},
                   .file_bytes = this_machine().memory_bytes};
-    auto profile = accelerator.profile(tools, on_device(bench.sandbox, problem, library, job), *card,
+    auto profile = accelerator.profile(tools, on_device(verification.sandbox, problem, library, job), *card,
                                        static_cast<double>(problem.bytes()));
     if (profile)
         latency.profile = *std::move(profile);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/target/devices/accelerator.h"
+#include "core/backend/accelerator.h"
 #include "core/verify/kernel_process.h"
 
 // What a verification does differently on a real GPU or NPU. For other targets, all of it does nothing.
@@ -33,7 +33,7 @@ private:
 /// Disturbed if another holds it for too long.
 class TimingLock {
 public:
-    explicit TimingLock(const Bench& bench);
+    explicit TimingLock(const Verification& verification);
 
 private:
     Descriptor file_;
@@ -41,10 +41,10 @@ private:
 
 /// Waits until nobody else is using the device, and calls `time`; again, if somebody was by the end. Throws
 /// EnvironmentError if the device stays busy.
-void time_undisturbed(const Bench& bench, const std::function<void()>& time);
+void time_undisturbed(const Verification& verification, const std::function<void()>& time);
 
 /// Adds the whole call's time and the vendor profiler's findings to a measured latency.
-void profile_on_device(Bench& bench, const Tools& tools, const fs::path& library, const Trials& trials,
-                       Latency& latency);
+void profile_on_device(Verification& verification, const Tools& tools, const fs::path& library,
+                       const Trials& trials, Latency& latency);
 
 }  // namespace evokernel

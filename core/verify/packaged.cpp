@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/target.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
 #include "core/package/manifest.h"
 #include "core/package/package.h"
-#include "core/target/target.h"
 #include "core/verify/on_device.h"
 #include "core/verify/timing.h"
 

@@ -4,9 +4,9 @@
 
 #include <charconv>
 
+#include "core/backend/ascend/project/names.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/base/paths.h"
-#include "core/target/project/names.h"
-#include "core/target/project/reading.h"
 #include "core/verify/device_project.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/source_rules.h"

@@ -6,15 +6,14 @@
 namespace evokernel {
 namespace {
 
-constexpr Seconds kTimeLimit{20};
+constexpr Seconds kRehearsalLimit{20};
 
 }  // namespace
 
 Rehearsal::Rehearsal(const Sandbox& sandbox, const std::stop_token& stop)
     : sandbox_(sandbox), stop_(stop), oracle_(sandbox, stop, {.studies_tasks = false, .paper_trials = 0}) {}
 
-void Rehearsal::run(const TaskSource& task, TaskOptions options, const std::string& source,
-                    Verdict& verdict) {
+void Rehearsal::run(const TaskSource& task, TaskOptions options, const Source& source, Verdict& verdict) {
     const auto give_up = [&](const Error& cause) {
         verdict.warnings.push_back(
             fmt::format("it was not rehearsed at the written sizes ({})", cause.what()));
@@ -32,14 +31,14 @@ void Rehearsal::run(const TaskSource& task, TaskOptions options, const std::stri
     }
 }
 
-std::optional<std::string> Rehearsal::first_fault(const Problem& problem, const std::string& source,
+std::optional<std::string> Rehearsal::first_fault(const Problem& problem, const Source& source,
                                                   const CheckSettings& settings) {
     Verdict verdict{.settings = settings};
     const auto library = pass_static_gates(Toolchain(sandbox_, stop_), &oracle_, problem, source, verdict);
     if (verdict.outcome() == Outcome::Infeasible) return verdict.feedback();
     if (!library) throw NotEmulated("{}{}", verdict.compile.message, verdict.correctness.message);
     try {
-        estimate_latency(sandbox_, stop_, problem, *library, kTimeLimit);
+        estimate_latency(sandbox_, stop_, problem, *library, kRehearsalLimit);
         return std::nullopt;
     } catch (const NotEmulated&) {
         throw;

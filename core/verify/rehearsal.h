@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/domain/source.h"
 #include "core/domain/verdict.h"
 #include "core/task/oracle.h"
 
@@ -12,10 +13,10 @@ public:
     Rehearsal(const Sandbox& sandbox, const std::stop_token& stop);
 
     /// A fault overturns `verdict`. A rehearsal that cannot be finished adds a warning to it.
-    void run(const TaskSource& task, TaskOptions options, const std::string& source, Verdict& verdict);
+    void run(const TaskSource& task, TaskOptions options, const Source& source, Verdict& verdict);
 
 private:
-    std::optional<std::string> first_fault(const Problem& problem, const std::string& source,
+    std::optional<std::string> first_fault(const Problem& problem, const Source& source,
                                            const CheckSettings& settings);
 
     const Sandbox& sandbox_;

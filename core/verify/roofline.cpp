@@ -51,7 +51,7 @@ Profile Roofline::profile_at(double microseconds) const {
     return profile;
 }
 
-Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials& trials) {
+Roofline measure_roofline(Verification& verification, const Toolchain& toolchain, const Trials& trials) {
     // A probe is built for one call's sizes.
     auto problem = trials.call();
     const auto sizes = format_sizes(call_sizes(problem));
@@ -59,7 +59,7 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
     for (auto* tensors : {&problem.inputs, &problem.outputs}) {
         for (auto& tensor : *tensors) tensor.formulas.clear();
     }
-    if (const auto card = card_for(bench.sandbox, problem)) {
+    if (const auto card = card_for(verification.sandbox, problem)) {
         const double peak = card->hardware.memory_bytes_per_second;
         return {.memory_us = peak > 0 ? static_cast<double>(problem.bytes()) / peak * 1e6 : 0,
                 .knows_compute = false};
@@ -67,9 +67,9 @@ Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials
     const auto fastest = [&](const std::string& probe) {
         const auto library = toolchain.build(problem, probe);
         if (!library) throw EnvironmentError("the roofline probe does not compile:\n{}", library.error());
-        const TimingLock lock(bench);
+        const TimingLock lock(verification);
         const auto samples =
-            take_turns({kernel_contender(bench, *library, trials, false)},
+            take_turns({kernel_contender(verification, *library, trials, false)},
                        [](const Samples& so_far, Seconds) { return so_far[0].size() >= kProbeCalls; });
         return std::ranges::min(samples[0]);
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/target/toolchain.h"
+#include "core/backend/toolchain.h"
 #include "core/verify/kernel_process.h"
 
 namespace evokernel {
@@ -19,6 +19,6 @@ struct Roofline {
 std::vector<std::string> traffic_probes();
 
 /// Times probe kernels on the problem's own buffers, as candidates are timed. Cached for each machine.
-Roofline measure_roofline(Bench& bench, const Toolchain& toolchain, const Trials& trials);
+Roofline measure_roofline(Verification& verification, const Toolchain& toolchain, const Trials& trials);
 
 }  // namespace evokernel

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <span>
 
-#include "core/target/project/names.h"
-#include "core/target/tokens.h"
+#include "core/backend/ascend/project/names.h"
+#include "core/backend/tokens.h"
 
 namespace evokernel {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/domain/project_text.h"
-#include "core/target/target.h"
+#include "core/backend/target.h"
+#include "core/domain/source.h"
 
 namespace evokernel {
 

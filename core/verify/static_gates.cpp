@@ -1,6 +1,6 @@
 #include "core/verify/static_gates.h"
 
-#include "core/target/devices/accelerator.h"
+#include "core/backend/accelerator.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/project_gates.h"
 #include "core/verify/source_rules.h"
@@ -83,11 +83,11 @@ std::optional<fs::path> project_library(const Toolchain& toolchain, Oracle* orac
 }  // namespace
 
 std::optional<fs::path> pass_static_gates(const Toolchain& toolchain, Oracle* oracle, const Problem& problem,
-                                          const std::string& source, Verdict& verdict) {
+                                          const Source& source, Verdict& verdict) {
     try {
-        auto files = split_files(source);
-        if (files) return project_library(toolchain, oracle, problem, *std::move(files), verdict);
-        return native_library(toolchain, problem, source, verdict);
+        if (const auto* project = source.project())
+            return project_library(toolchain, oracle, problem, project->files(), verdict);
+        return native_library(toolchain, problem, source.text(), verdict);
     } catch (const BuildFailure& failure) {
         if (const auto missing = missing_from_emulator(find_target(problem.target), failure)) {
             verdict.compile = {GateStatus::Skipped, "not emulated: " + *missing};

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/target/toolchain.h"
+#include "core/backend/toolchain.h"
+#include "core/domain/source.h"
 #include "core/task/oracle.h"
 
 namespace evokernel {
@@ -9,6 +10,6 @@ namespace evokernel {
 /// of `verdict`. Gives the library if there is one to run. A project is wired to the task only with an
 /// `oracle`, and can then also fail the correctness gate, as when it returns the wrong shape.
 std::optional<fs::path> pass_static_gates(const Toolchain& toolchain, Oracle* oracle, const Problem& problem,
-                                          const std::string& source, Verdict& verdict);
+                                          const Source& source, Verdict& verdict);
 
 }  // namespace evokernel

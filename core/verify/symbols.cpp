@@ -6,7 +6,7 @@
 #include <cstring>
 #include <memory>
 
-#include "core/target/tokens.h"
+#include "core/backend/tokens.h"
 #include "core/verify/source_rules.h"
 
 namespace evokernel {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/domain/project_text.h"
-#include "core/target/target.h"
+#include "core/backend/target.h"
+#include "core/domain/source.h"
 
 namespace evokernel {
 

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "core/backend/target.h"
 #include "core/base/machine.h"
 #include "core/domain/latencies.h"
-#include "core/target/target.h"
 
 namespace evokernel {
 namespace {
@@ -141,16 +141,16 @@ TimedTurn turn_of(const std::vector<KernelProcess::Call>& calls, const Problem& 
 
 }  // namespace
 
-Contender kernel_contender(Bench& bench, fs::path library, const Trials& trials, bool checked) {
-    return [&bench, library = std::move(library), &trials, checked] {
-        KernelProcess process(bench, library, std::identity(), KernelProcess::Purpose::Timing);
+Contender kernel_contender(Verification& verification, fs::path library, const Trials& trials, bool checked) {
+    return [&verification, library = std::move(library), &trials, checked] {
+        KernelProcess process(verification, library, std::identity(), KernelProcess::Purpose::Timing);
         const auto& warm_up = trials.all().back();
         process.warm_up(warm_up);
         std::vector<KernelProcess::Call> calls;
         for (const auto& trial : trials.all()) {
             if (!trial.typical || (&trial == &warm_up && !calls.empty())) continue;
             calls.push_back(process.call(trial));
-            if (const auto fault = checked ? bench.arena.judge(trial) : std::nullopt) {
+            if (const auto fault = checked ? verification.arena.judge(trial) : std::nullopt) {
                 throw Rejection(
                     "numeric failure in a timed call, though the checks before passed: {} Look for a race, "
                     "or state kept between calls.",

@@ -9,7 +9,7 @@ namespace evokernel {
 /// Each turn is a fresh process, which warms up on one trial and is timed on others. So a timed call is the
 /// first that its process has seen of those values, and nothing kept from an earlier call can help it.
 /// With `checked`, a timed call's wrong output throws Rejection.
-Contender kernel_contender(Bench& bench, fs::path library, const Trials& trials, bool checked);
+Contender kernel_contender(Verification& verification, fs::path library, const Trials& trials, bool checked);
 
 /// Compares two recorded latencies, if they can be compared. For measured ones, a duel is far more exact.
 Comparison compare_latencies(const Latency& candidate, const Latency& rival);

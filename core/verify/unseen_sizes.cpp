@@ -3,10 +3,10 @@
 #include <cmath>
 #include <set>
 
+#include "core/backend/tokens.h"
 #include "core/base/hash.h"
 #include "core/base/random.h"
 #include "core/domain/varying.h"
-#include "core/target/tokens.h"
 
 namespace evokernel {
 namespace {

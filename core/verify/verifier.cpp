@@ -17,19 +17,20 @@ Gate failed(std::string message) { return {GateStatus::Failed, std::move(message
 Gate passed(std::string message = "") { return {GateStatus::Passed, std::move(message)}; }
 
 /// Where in the range a kernel failed.
-std::string place_of_failure(const Bench& bench) {
-    if (bench.sizes.empty()) return "";
-    const bool is_listed = std::ranges::count(listed_sizes(bench.problem.varying), bench.sizes) > 0;
-    return fmt::format("\nThis was at {}{}.", format_sizes(bench.sizes),
+std::string place_of_failure(const Verification& verification) {
+    if (verification.sizes.empty()) return "";
+    const bool is_listed =
+        std::ranges::count(listed_sizes(verification.problem.varying), verification.sizes) > 0;
+    return fmt::format("\nThis was at {}{}.", format_sizes(verification.sizes),
                        is_listed ? "" : ", which is not listed. Every size in the range must work");
 }
 
-void look_for_memory_faults(Bench& bench, const Tools& tools, const std::string& source,
+void look_for_memory_faults(Verification& verification, const Tools& tools, const Source& source,
                             const std::vector<Trials>& listed, Verdict& verdict) {
     std::vector<const Trial*> trials;
     trials.reserve(listed.size());
     for (const auto& at_size : listed) trials.push_back(&at_size.all().back());
-    if (const auto obstacle = check_memory(bench, tools, source, trials))
+    if (const auto obstacle = check_memory(verification, tools, source.text(), trials))
         verdict.warnings.push_back("the memory checker did not run: " + *obstacle);
 }
 
@@ -38,7 +39,7 @@ void look_for_memory_faults(Bench& bench, const Tools& tools, const std::string&
 Verifier::Verifier(const Sandbox& sandbox, Oracle& oracle, const std::stop_token& stop)
     : sandbox_(sandbox), oracle_(oracle), stop_(stop), toolchain_(sandbox, stop) {}
 
-Verdict Verifier::verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Verdict Verifier::verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                          const std::optional<Rival>& rival, const Progress& progress) {
     const auto& target = find_target(problem.target);
     Verdict verdict{.settings = settings, .sandbox = std::string(name_of(sandbox_.isolation()))};
@@ -52,19 +53,19 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
     progress("checking");
     const auto listed = listed_trials(problem, settings);
     const DeviceLock lock(sandbox_, problem, stop_);
-    Bench bench{sandbox_, stop_, problem};
-    Kernel kernel(bench, toolchain_, oracle_, source, verdict, *library);
+    Verification verification{sandbox_, stop_, problem};
+    Kernel kernel(verification, toolchain_, oracle_, source, verdict, *library);
     try {
         std::size_t count = 0;
         const auto check = [&](const Trials& trials) {
             auto slowest_call = kernel.check(trials);
-            if (settings.check == Check::Strict) reject_lucky_faults(bench.findings);
+            if (settings.check == Check::Strict) reject_lucky_faults(verification.findings);
             count += trials.all().size();
             return slowest_call;
         };
         std::vector<KernelProcess::Call> slowest_calls;
         std::ranges::transform(listed, std::back_inserter(slowest_calls), check);
-        const auto unseen = unseen_sizes(problem, source);
+        const auto unseen = unseen_sizes(problem, source.text());
         for (const auto& sizes : unseen)
             check(oracle_.trials(at_sizes(problem, sizes), settings, Oracle::Depth::Single));
         kernel.rest();
@@ -72,8 +73,8 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
             record_modelled(listed, slowest_calls, rival, verdict);
         } else {
             progress("timing");
-            record_measured(bench, toolchain_, oracle_, kernel, listed, rival, verdict);
-            profile_on_device(bench, toolchain_.tools(), *library, listed.back(), *verdict.latency);
+            record_measured(verification, toolchain_, oracle_, kernel, listed, rival, verdict);
+            profile_on_device(verification, toolchain_.tools(), *library, listed.back(), *verdict.latency);
         }
         verdict.latency->device = device_name(sandbox_, problem);
         verdict.latency->profile.bytes = static_cast<double>(problem.bytes());
@@ -88,23 +89,23 @@ Verdict Verifier::verify(const Problem& problem, const std::string& source, cons
             verdict.correctness.message += fmt::format(", and {} fresh ones", confirm(problem, kernel));
             kernel.rest();
             if (problem.target == "cpu")
-                look_for_memory_faults(bench, toolchain_.tools(), source, listed, verdict);
+                look_for_memory_faults(verification, toolchain_.tools(), source, listed, verdict);
         }
     } catch (const Rejection& rejection) {
         verdict.correctness = {};
         (dynamic_cast<const Cheating*>(&rejection) != nullptr ? verdict.anti_hack : verdict.correctness) =
-            failed(rejection.what() + place_of_failure(bench));
+            failed(rejection.what() + place_of_failure(verification));
         if (dynamic_cast<const NotEmulated*>(&rejection) != nullptr)
             verdict.correctness.status = GateStatus::Skipped;
         verdict.latency.reset();
         verdict.comparison.reset();
-        verdict.mismatch = bench.mismatch;
+        verdict.mismatch = verification.mismatch;
     }
-    record_findings(bench.findings, verdict);
+    record_findings(verification.findings, verdict);
     return verdict;
 }
 
-Verdict Verifier::build(const Problem& problem, const std::string& source) const {
+Verdict Verifier::build(const Problem& problem, const Source& source) const {
     Verdict verdict{.sandbox = std::string(name_of(sandbox_.isolation()))};
     pass_static_gates(toolchain_, nullptr, problem, source, verdict);
     return verdict;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/target/toolchain.h"
+#include "core/backend/toolchain.h"
 #include "core/task/oracle.h"
 #include "core/verify/kernel.h"
 
@@ -10,7 +10,7 @@ namespace evokernel {
 
 /// The best kernel so far, which a candidate is timed against.
 struct Rival {
-    std::string source;
+    Source source;
     Latency latency;
 };
 
@@ -27,19 +27,18 @@ public:
 
     /// Whatever the candidate does, the result is a verdict. Only the environment makes this throw.
     Verdict verify(
-        const Problem& problem, const std::string& source, const CheckSettings& settings,
+        const Problem& problem, const Source& source, const CheckSettings& settings,
         const std::optional<Rival>& rival, const Progress& progress = [](auto) {});
 
     /// Only the anti-hacking and compile gates. For an operator project, `problem` needs no more than its
     /// target.
-    Verdict build(const Problem& problem, const std::string& source) const;
+    Verdict build(const Problem& problem, const Source& source) const;
 
     /// Times a feasible kernel, bare and as its exported module, side by side with PyTorch eager, with
     /// torch.compile if `compile`, and with `others`, each of which defines a `ModelNew` and is named by its
     /// file's path.
-    Baseline compare_with_pytorch(const Problem& problem, const std::string& source,
-                                  const CheckSettings& settings, bool compile,
-                                  const std::vector<TaskSource>& others = {});
+    Baseline compare_with_pytorch(const Problem& problem, const Source& source, const CheckSettings& settings,
+                                  bool compile, const std::vector<TaskSource>& others = {});
 
 private:
     /// For each of the listed sizes.

@@ -58,9 +58,9 @@ Gate check(const Sandbox& sandbox, Oracle& oracle, const AsWritten& kernel, cons
     }
     const auto trials = oracle.trials(at_sizes(written, call_sizes(written)), {}, Oracle::Depth::Single);
     const DeviceLock lock(sandbox, written, stop);
-    Bench bench{sandbox, stop, written};
-    Kernel(bench, toolchain, oracle, source, verdict, *library).check(trials);
-    reject_lucky_faults(bench.findings);
+    Verification verification{sandbox, stop, written};
+    Kernel(verification, toolchain, oracle, source, verdict, *library).check(trials);
+    reject_lucky_faults(verification.findings);
     return {GateStatus::Passed, "one trial"};
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/domain/source.h"
 #include "core/domain/verdict.h"
 #include "core/task/oracle.h"
 
@@ -12,7 +13,7 @@ struct AsWritten {
     const Problem& shrunken;
     const Latency& latency;  ///< at those sizes
     bool needs_graph = false;
-    std::function<std::string(const Problem&)> source_for;
+    std::function<Source(const Problem&)> source_for;
 };
 
 /// Finds the faults that shrinking hides, with one strict trial. What is too large for that has a sample of

@@ -11,7 +11,7 @@ target_link_libraries(evokernel-worker PRIVATE evokernel::worker)
 set(kit ${EVOKERNEL_SHARE}/worker)
 file(MAKE_DIRECTORY ${kit}/core ${kit}/include)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python ${kit}/python SYMBOLIC)
-foreach(folder base domain emulator execute package runner target task verify worker)
+foreach(folder backend base compiler domain execute package runner task verify worker)
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/${folder} ${kit}/core/${folder} SYMBOLIC)
 endforeach()
 foreach(name fmt nlohmann tl toml++ seccomp.h seccomp-syscalls.h)
@@ -26,7 +26,7 @@ function(json_list variable)
 endfunction()
 
 # What reads the user's files. The worker calls none of it, and so needs none of its libraries.
-set(not_for_hosts "/base/encoding\\.cpp$|/project/reading\\.cpp$|/task/(reading/|task_files)")
+set(not_for_hosts "/base/encoding\\.cpp$|/project/reading\\.cpp$|/conversion/|/emit/|/task/(reading/|task_files)")
 
 # Each source of a target, as a JSON list of its path and its options.
 function(list_sources target more_options)
@@ -66,7 +66,7 @@ endfunction()
 set(helpers libexec/evokernel)
 set(own_library -static-libstdc++ -static-libgcc)
 add_recipe(bin/evokernel-worker LIBRARIES crypto TARGETS evokernel-worker evokernel_worker evokernel_verify evokernel_package
-           evokernel_target evokernel_task evokernel_execute evokernel_domain evokernel_base)
+           evokernel_backend evokernel_task evokernel_execute evokernel_domain evokernel_base)
 add_recipe(${helpers}/evokernel-confine TARGETS evokernel-confine LINK ${own_library} LIBRARIES seccomp)
 add_recipe(${helpers}/evokernel-runner TARGETS evokernel-runner OPTIONS -O1 -fopenmp LINK -fopenmp ${own_library})
 add_recipe(${helpers}/evokernel-device-call TARGETS evokernel-device-call LINK ${own_library})

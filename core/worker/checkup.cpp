@@ -1,10 +1,10 @@
 #include "core/worker/checkup.h"
 
+#include "core/backend/accelerator.h"
+#include "core/backend/host_compiler.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/domain/verdict_text.h"
-#include "core/target/devices/accelerator.h"
-#include "core/target/host_compiler.h"
 #include "core/task/python_environment.h"
 #include "core/worker/station.h"
 
@@ -99,8 +99,9 @@ private:
         const auto problem =
             station.load({"add", read_file(folder / "add.py")}, {.target = target.name, .fit = Fit::None});
         // A build that is found in the cache would leave no command in the transcript.
-        const auto source = fmt::format("{}// {}\n", read_file(folder / ("add" + target.extension)),
-                                        std::chrono::system_clock::now().time_since_epoch().count());
+        const Source source =
+            NativeFile{fmt::format("{}// {}\n", read_file(folder / ("add" + target.extension)),
+                                   std::chrono::system_clock::now().time_since_epoch().count())};
         const auto verdict = station.verify(problem, source, {}, std::nullopt, Emulation::None);
         for (const auto& warning : verdict.warnings) add("Add", Health::Warning, warning);
         if (!verdict.feasible()) {

@@ -35,25 +35,27 @@ TaskOptions options_in(const Json& order) {
             .varying = asked.varying};
 }
 
-Json order_to_verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Json order_to_verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                      const std::optional<Rival>& rival, Emulation emulation) {
     auto device = problem.hardware ? problem.hardware->name : "";
     if (rival && rival->latency.kind == LatencyKind::Measured) device = rival->latency.device;
     auto order = order_about("verify", problem, device);
-    order.update({{"source", source}, {"settings", encode(settings)}, {"emulation", name_of(emulation)}});
-    if (rival) order["rival"] = {{"source", rival->source}, {"latency", encode(rival->latency)}};
+    order.update(
+        {{"source", source.text()}, {"settings", encode(settings)}, {"emulation", name_of(emulation)}});
+    if (rival) order["rival"] = {{"source", rival->source.text()}, {"latency", encode(rival->latency)}};
     return order;
 }
 
 std::optional<Rival> rival_in(const Json& order) {
     if (!order.contains("rival")) return std::nullopt;
-    return Rival{order["rival"].at("source"), decode<Latency>(order["rival"].at("latency"))};
+    return Rival{Source::from_text(order["rival"].at("source")),
+                 decode<Latency>(order["rival"].at("latency"))};
 }
 
-Json order_to_compare(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Json order_to_compare(const Problem& problem, const Source& source, const CheckSettings& settings,
                       bool compile, const std::vector<TaskSource>& others, const std::string& device) {
     auto order = order_about("compare", problem, device);
-    order.update({{"source", source},
+    order.update({{"source", source.text()},
                   {"settings", encode(settings)},
                   {"compile", compile},
                   {"others", Json::array()}});

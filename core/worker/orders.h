@@ -19,12 +19,12 @@ Json order_to_load(const TaskSource& task, const TaskOptions& options, const std
 TaskOptions options_in(const Json& order);
 
 /// Gives a Verdict.
-Json order_to_verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Json order_to_verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                      const std::optional<Rival>& rival, Emulation emulation);
 std::optional<Rival> rival_in(const Json& order);
 
 /// Gives a Baseline, for a kernel that was timed on `device`.
-Json order_to_compare(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Json order_to_compare(const Problem& problem, const Source& source, const CheckSettings& settings,
                       bool compile, const std::vector<TaskSource>& others, const std::string& device);
 
 /// Gives the checkups of a target, or of the machine if `target` is empty, and their transcript.

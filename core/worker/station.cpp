@@ -42,7 +42,7 @@ Json Station::carry_out(const Json& order) {
             here->name, problem.label(), wanted);
     }
     if (order.at("action") == "load") return encode(load(problem.task, options_in(order)));
-    const std::string source = order.at("source");
+    const auto source = Source::from_text(order.at("source"));
     const auto settings = decode<CheckSettings>(order.at("settings"));
     if (order.at("action") == "compare") {
         std::vector<TaskSource> others;
@@ -70,7 +70,7 @@ Problem Station::load(const TaskSource& task, const TaskOptions& options) {
     return problem;
 }
 
-Verdict Station::verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Verdict Station::verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                         const std::optional<Rival>& rival, Emulation emulation) {
     Verdict emulated;
     if (emulation != Emulation::None && problem.target == "ascend")
@@ -90,7 +90,7 @@ Verdict Station::verify(const Problem& problem, const std::string& source, const
 
 /// At the problem's own sizes, which a kernel may rely on. Where they are too large to run whole, a sample of
 /// its blocks still shows most faults other than a wrong result.
-Verdict Station::emulate(const Problem& on_device, const std::string& source, const CheckSettings& settings) {
+Verdict Station::emulate(const Problem& on_device, const Source& source, const CheckSettings& settings) {
     progress_("emulating");
     auto problem = on_device;
     if (const auto hardware = hardware_of(problem))
@@ -113,7 +113,7 @@ Verdict Station::emulate(const Problem& on_device, const std::string& source, co
     return verdict;
 }
 
-Baseline Station::compare(const Problem& problem, const std::string& source, const CheckSettings& settings,
+Baseline Station::compare(const Problem& problem, const Source& source, const CheckSettings& settings,
                           bool compile, const std::vector<TaskSource>& others) {
     progress_("timing against PyTorch");
     const auto lock = lock_processors(problem, stop_);

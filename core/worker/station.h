@@ -18,16 +18,16 @@ public:
     Json carry_out(const Json& order);
 
     Problem load(const TaskSource& task, const TaskOptions& options);
-    Verdict verify(const Problem& problem, const std::string& source, const CheckSettings& settings,
+    Verdict verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                    const std::optional<Rival>& rival, Emulation emulation);
-    Baseline compare(const Problem& problem, const std::string& source, const CheckSettings& settings,
+    Baseline compare(const Problem& problem, const Source& source, const CheckSettings& settings,
                      bool compile, const std::vector<TaskSource>& others = {});
 
     const Sandbox& sandbox() const { return sandbox_; }
 
 private:
     std::optional<Hardware> hardware_of(const Problem& problem) const;
-    Verdict emulate(const Problem& on_device, const std::string& source, const CheckSettings& settings);
+    Verdict emulate(const Problem& on_device, const Source& source, const CheckSettings& settings);
 
     Options options_;
     Verifier::Progress progress_;

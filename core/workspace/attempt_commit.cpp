@@ -3,18 +3,18 @@
 #include <nlohmann/json.hpp>
 
 #include "core/domain/json_input.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 
 namespace evokernel {
 namespace {
 
 /// An operator project's files go under project/, unless git cannot hold them; then it stays one text.
 History::Files candidate_files(const History& history, std::string_view candidate_file,
-                               const std::string& source) {
+                               const Source& source) {
     History::Files files;
-    for (const auto& [path, text] : split_files(source).value_or(ProjectFiles{}))
+    for (const auto& [path, text] : source.project() != nullptr ? source.project()->files() : ProjectFiles())
         files["project/" + path] = text;
-    if (files.empty() || !history.can_hold(files)) return {{std::string(candidate_file), source}};
+    if (files.empty() || !history.can_hold(files)) return {{std::string(candidate_file), source.text()}};
     return files;
 }
 
@@ -22,7 +22,7 @@ History::Files files_of(const Problem& problem, Attempt attempt) {
     History::Files files{{"task.py", problem.task.text},
                          {"verdict.json", to_json_text(attempt.verdict, 2) + "\n"}};
     // What has a file of its own is left out of attempt.json.
-    attempt.candidate.source.clear();
+    attempt.candidate.source = {};
     if (attempt.dialogue) {
         files["prompt.md"] = std::exchange(attempt.dialogue->prompt, "");
         files["reply.md"] = std::exchange(attempt.dialogue->reply, "");
@@ -51,7 +51,7 @@ std::string learned_text(std::int64_t sequence, const Attempt& attempt, const Me
         auto& entry = file["items"].emplace_back(Json{{"item", encode(item)}});
         if (!into.empty()) entry["merged_into"] = into;
         // A trace's code is the kernel beside it.
-        if (item.code == attempt.candidate.source) entry["item"].erase("code");
+        if (item.code == attempt.candidate.source.text()) entry["item"].erase("code");
     };
     for (const auto& item : learned.added) add(item, "");
     for (const auto& [into, item] : learned.merged) add(item, into);
@@ -62,7 +62,7 @@ void read_learned(const Json& file, AttemptCommit& found) {
     found.sequence = file.at("sequence");
     for (const auto& entry : file.at("items")) {
         auto item = decode<MemoryItem>(entry.at("item"));
-        if (!entry["item"].contains("code")) item.code = found.attempt.candidate.source;
+        if (!entry["item"].contains("code")) item.code = found.attempt.candidate.source.text();
         if (entry.contains("merged_into"))
             found.learned.merged.push_back({entry["merged_into"], std::move(item)});
         else
@@ -93,14 +93,14 @@ bool is_of_kernel(const std::string& path) {
 
 }  // namespace
 
-std::string source_in(const History::Files& files) {
+Source source_in(const History::Files& files) {
     constexpr std::string_view kProject = "project/";
     ProjectFiles project;
     for (const auto& [path, text] : files) {
-        if (path.starts_with("kernel.")) return text;
+        if (path.starts_with("kernel.")) return Source::from_text(text);
         if (path.starts_with(kProject)) project[path.substr(kProject.size())] = text;
     }
-    return join_files(project);
+    return project.empty() ? Source() : OperatorProject(project);
 }
 
 std::optional<AttemptCommit> AttemptCommit::read(const History& history, const std::string& commit) try {

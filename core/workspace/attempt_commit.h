@@ -31,7 +31,7 @@ std::string commit_again(const History& history, const Problem& problem, std::st
 void store_files(const History& history, const Problem& problem, Attempt attempt);
 
 /// The kernel among a commit's files.
-std::string source_in(const History::Files& files);
+Source source_in(const History::Files& files);
 
 /// The start of the names of a problem's branches, to which an attempt's number or "best" is added.
 std::string branches_of(const Problem& problem);

@@ -19,7 +19,7 @@ public:
         auto items = memory.items;
         for (auto& item : items) {
             if (item.kind == ItemKind::Trace && std::ranges::count(survey_.altered, item.origin) > 0)
-                item.code = source_in(history_.tree(commit_holding(history_, item.origin)).files);
+                item.code = source_in(history_.tree(commit_holding(history_, item.origin)).files).text();
         }
         add({.added = std::move(items), .merged = memory.merges, .updates = memory.updates}, false);
         for (const auto& [item, steering] : memory.steering) tables::write(database_, item, steering);

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "core/base/hash.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 
 namespace evokernel {
 namespace {
@@ -12,9 +12,8 @@ namespace {
 enum class Title { Reachable, OwnBranch, Kept, Recorded };
 
 /// A project's files may be put together in another order, and a commit is made of them.
-bool is_same_kernel(const std::string& committed, const std::string& stored) {
-    const auto files = split_files(stored);
-    return committed == stored || (files && committed == join_files(*files));
+bool is_same_kernel(const Source& committed, const Source& stored) {
+    return committed == stored.with_files(stored.files("")) || committed == stored;
 }
 
 class Surveyor {

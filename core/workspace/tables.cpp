@@ -102,7 +102,7 @@ void write(const Database& database, const Attempt& attempt, std::int64_t least_
         "INSERT INTO attempts (git_commit, problem, record, source, sequence) "
         "VALUES (?, ?, ?, ?, max(?, (SELECT coalesce(max(sequence), 0) + 1 FROM attempts))) "
         "ON CONFLICT (git_commit) DO UPDATE SET record = excluded.record, source = excluded.source",
-        {attempt.commit, attempt.problem, dump(record), attempt.candidate.source, least_sequence});
+        {attempt.commit, attempt.problem, dump(record), attempt.candidate.source.text(), least_sequence});
     const auto sequence =
         database.integer("SELECT sequence FROM attempts WHERE git_commit = ?", {attempt.commit});
     database.execute("INSERT OR REPLACE INTO outlines VALUES (?, ?)",
@@ -119,7 +119,7 @@ void read_attempts(const Database& database, std::string_view condition,
         fmt::format("SELECT record, source FROM attempts WHERE {} ORDER BY sequence", condition);
     database.execute(query.c_str(), parameters, [&](const Database::Row& row) {
         auto attempt = parse<Attempt>(database, row.text(0));
-        attempt.candidate.source = row.text(1);
+        attempt.candidate.source = Source::from_text(std::string(row.text(1)));
         each(std::move(attempt));
     });
 }

@@ -29,11 +29,11 @@ extern "C" void run(void* const* in, void* const* out, const int64_t*, void*, vo
 void measure(const fs::path& file) {
     const auto problem = lab().load(read_task(file).text);
     const auto trials = lab().oracle.trials(problem, {});
-    Bench bench{lab().sandbox, {}, problem};
+    Verification verification{lab().sandbox, {}, problem};
     std::vector<Contender> contenders;
     const auto enter = [&](const std::string& source, bool checked) {
         contenders.push_back(
-            kernel_contender(bench, lab().toolchain.build(problem, source).value(), trials, checked));
+            kernel_contender(verification, lab().toolchain.build(problem, source).value(), trials, checked));
     };
     enter(library_copy(problem), false);
     for (const auto& probe : traffic_probes()) enter(probe, false);

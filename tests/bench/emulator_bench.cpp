@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/target/project/reading.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/task/task_files.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/static_gates.h"
@@ -151,10 +151,11 @@ class ModelNew(torch.nn.Module):
 std::string as_project(const std::string& native, const std::string& comment) {
     const auto kernel = replace_all(native.substr(0, native.find("extern \"C\" void run")), "GM_ADDR sum)",
                                     "GM_ADDR sum, GM_ADDR workspace, GM_ADDR tiling)");
-    return join_files({{"op_host/add.cpp", kHost + comment},
-                       {"op_kernel/add.cpp", kernel + comment},
-                       {"binding.cpp", kBinding + comment},
-                       {"model_new.py", kModel}});
+    return OperatorProject({{"op_host/add.cpp", kHost + comment},
+                            {"op_kernel/add.cpp", kernel + comment},
+                            {"binding.cpp", kBinding + comment},
+                            {"model_new.py", kModel}})
+        .text;
 }
 
 /// An Add whose three tensors come to 64 MiB. PyTorch's answers are cached before the clock starts.
@@ -169,18 +170,21 @@ void measure_speed() {
     const auto source = source_of({.buffers = 2}, "float", kElements) + comment;
     const auto verify = [&](const std::optional<Rival>& rival, const std::string& text) {
         Verdict verdict;
-        const double seconds = seconds_of([&] { verdict = lab().verifier.verify(problem, text, {}, rival); });
-        fmt::print("verifying {} as {}: {:.2f} s ({}{})\n", split_files(text) ? "a project" : "a file",
+        const double seconds =
+            seconds_of([&] { verdict = lab().verifier.verify(problem, Source::from_text(text), {}, rival); });
+        fmt::print("verifying {} as {}: {:.2f} s ({}{})\n",
+                   OperatorProject::from_text(text) ? "a project" : "a file",
                    rival ? "another kernel" : "a new best", seconds, verdict.correctness.message,
                    verdict.compile.message);
         return verdict.latency.value();
     };
-    verify(Rival{source, verify(std::nullopt, source)}, source + "0");
+    verify(Rival{NativeFile{source}, verify(std::nullopt, source)}, source + "0");
     const auto project = as_project(source, comment);
-    verify(Rival{project, verify(std::nullopt, project)}, as_project(source, comment + "0"));
+    verify(Rival{Source::from_text(project), verify(std::nullopt, project)},
+           as_project(source, comment + "0"));
 
-    Bench bench{lab().sandbox, {}, problem};
-    KernelProcess process(bench, lab().toolchain.build(problem, source).value());
+    Verification verification{lab().sandbox, {}, problem};
+    KernelProcess process(verification, lab().toolchain.build(problem, source).value());
     fmt::print("its first call, on {}: {:.2f} s\n", format_bytes(problem.bytes()),
                process.call(trials.all().front()).round_trip_us / 1e6);
 }

@@ -1,7 +1,7 @@
 // Holds generated Ascend kernels against the emulator's roofline; docs/benchmarks.md has the results.
 //   evokernel-roofline-bench [dtype=TYPE] [fit=FIT] [sources=FOLDER] [KNOB=N]... TASK...
-#include "core/emulator/costs.h"
-#include "core/target/chips.h"
+#include "core/backend/ascend/chips.h"
+#include "core/backend/ascend/emulator/costs.h"
 #include "core/task/task_files.h"
 #include "core/verify/correctness.h"
 #include "core/verify/device_report.h"
@@ -54,9 +54,9 @@ void measure(const fs::path& file, const Settings& settings) {
     if (!settings.sources.empty()) write_file(settings.sources / (file.stem().string() + ".asc"), source);
     const auto library = lab().toolchain.build(problem, source);
     if (!library) throw Rejection("{}", library.error());
-    Bench bench{lab().sandbox, {}, problem};
-    auto call = check_trials(bench, *library, lab().oracle.trials(problem, {}, Oracle::Depth::Single));
-    if (!bench.findings.empty()) throw Rejection("{}", describe(bench.findings.front()));
+    Verification verification{lab().sandbox, {}, problem};
+    auto call = check_trials(verification, *library, lab().oracle.trials(problem, {}, Oracle::Depth::Single));
+    if (!verification.findings.empty()) throw Rejection("{}", describe(verification.findings.front()));
 
     const double launches = launch_microseconds(source);
     const double roofline = roofline_microseconds(problem, contains(source, "Matmul<"));

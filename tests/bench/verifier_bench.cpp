@@ -13,7 +13,7 @@ namespace {
 const Schedule kTuned{{"fuse", 1}, {"vectorize", 1}, {"parallel", 1}, {"gemm", 1}, {"tile_percent", 100}};
 
 std::string emit(const Problem& problem, const Schedule& schedule) {
-    return compiler::Compiler(problem, find_target(problem.target).hardware).source_for(schedule);
+    return compiler::Compiler(problem, find_target(problem.target).hardware).source_for(schedule).text();
 }
 
 Problem memory_bound_problem() { return lab().load(task_text("x: x.relu()", "torch.rand(2048, 4096)")); }
@@ -36,10 +36,11 @@ void measure_noise(const Problem& problem, bool with_gain, int rounds) {
             for (const double end = start + 1.1 * (omp_get_wtime() - start); omp_get_wtime() < end;) {}
         })";
     const auto trials = lab().oracle.trials(problem, {});
-    Bench bench{lab().sandbox, {}, problem};
+    Verification verification{lab().sandbox, {}, problem};
     const auto wins_over = [&](const std::string& rival) {
         const auto contender = [&](const std::string& source, bool checked) {
-            return kernel_contender(bench, lab().toolchain.build(problem, source).value(), trials, checked);
+            return kernel_contender(verification, lab().toolchain.build(problem, source).value(), trials,
+                                    checked);
         };
         int wins = 0;
         for (int round = 0; round < rounds; ++round)
@@ -67,8 +68,8 @@ void measure_under_load(int rounds, int neighbours) {
     for (const auto& [name, problem, schedule] : cases) {
         const auto library = lab().toolchain.build(problem, emit(problem, schedule)).value();
         const auto trials = lab().oracle.trials(problem, {});
-        Bench bench{lab().sandbox, {}, problem};
-        const auto kernel = kernel_contender(bench, library, trials, false);
+        Verification verification{lab().sandbox, {}, problem};
+        const auto kernel = kernel_contender(verification, library, trials, false);
 
         const Command spin{{"/bin/sh", "-c", "while :; do :; done"}};
         const Command sweep{{"/bin/dd", "if=/dev/zero", "of=/dev/null", "bs=16M"}};
@@ -97,13 +98,16 @@ void measure_cost() {
             const auto start = std::chrono::steady_clock::now();
             const auto unique =
                 fmt::format("{}// {}\n", source, start.time_since_epoch().count());  // so that it is compiled
-            new_bests += lab().verifier.verify(problem, unique, {}, Rival{best}).is_new_best() ? 1 : 0;
+            new_bests +=
+                lab().verifier.verify(problem, NativeFile{unique}, {}, Rival{NativeFile{best}}).is_new_best()
+                    ? 1
+                    : 0;
             seconds.push_back(Seconds(std::chrono::steady_clock::now() - start).count());
         }
         fmt::print("{}: median {:.2f} s, longest {:.2f} s; {} of 9 were new bests\n", label,
                    estimate(seconds).median, std::ranges::max(seconds), new_bests);
     };
-    lab().verifier.verify(problem, tuned, {}, Rival{plain});  // fills the caches
+    lab().verifier.verify(problem, NativeFile{tuned}, {}, Rival{NativeFile{plain}});  // fills the caches
     time("a tie", tuned, tuned);
     time("a slower kernel", plain, tuned);
     time("a new best", tuned, plain);

@@ -8,8 +8,8 @@
 
 #include "core/base/paths.h"
 #include "core/base/process.h"
-#include "core/engine/records.h"
 #include "core/memory/retrieval.h"
+#include "core/service/records.h"
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/database.h"
 #include "tests/support/large_workspace.h"
@@ -92,7 +92,7 @@ std::string time_recording(Records& records, Random& random) {
             made_up_attempt(record.problem, static_cast<int>(record.attempts.size()) + 1, 40, random);
         if (!record.attempts.empty()) attempt.parent = record.attempts.back().commit;
         auto item = made_up_item(index, random);
-        if (item.kind == ItemKind::Trace) item.code = attempt.candidate.source;
+        if (item.kind == ItemKind::Trace) item.code = attempt.candidate.source.text();
         times.push_back(microseconds_of([&] { records.add(std::move(attempt), {std::move(item)}); }));
     }
     std::ranges::sort(times);

@@ -20,7 +20,7 @@ def toolkit(tmp_path_factory):
     root = tmp_path_factory.mktemp("toolkit")
     emulator = BUILD.resolve() / "libexec/evokernel/libevokernel_ascend_emu.so"
     shutil.copytree(STAND_INS / "include", root / "include")
-    shutil.copytree(SOURCES / "core/emulator/include", root / "emulator")
+    shutil.copytree(SOURCES / "core/backend/ascend/emulator/include", root / "emulator")
     for folder in ("bin", "lib64", "play", "python"):
         (root / folder).mkdir()
     for name in ("nvcc", "nvidia-smi", "ncu", "bisheng", "npu-smi", "msprof", "msopgen"):

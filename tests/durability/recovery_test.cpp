@@ -156,14 +156,14 @@ TEST(LargeWorkspaces, KeepOnlyTheAttemptsInUseWhole) {
     Records records(folder.path(), Workspace::Access::Write);
     const auto* first = records.attempt_outlines().front();
     EXPECT_TRUE(first->is_outline);
-    const auto source = records.attempt(first->commit).candidate.source;
-    EXPECT_EQ(first->candidate.source, source);
+    const auto source = records.attempt(first->commit).candidate.source.text();
+    EXPECT_EQ(first->candidate.source.text(), source);
     for (const auto& record : records.outlines()) records.add(record.problem);
-    EXPECT_EQ(first->candidate.source, "");
-    EXPECT_EQ(records.problem(first->problem).attempts.front().candidate.source, source);
+    EXPECT_EQ(first->candidate.source.text(), "");
+    EXPECT_EQ(records.problem(first->problem).attempts.front().candidate.source.text(), source);
 
     const auto* trace = records.memory().find("item/1");
-    EXPECT_EQ(trace->code, records.attempt(trace->origin).candidate.source);
+    EXPECT_EQ(trace->code, records.attempt(trace->origin).candidate.source.text());
     EXPECT_EQ(Database(folder.path() / "workspace.db").integer("SELECT sum(length(code)) FROM items"), 0);
 }
 

@@ -8,7 +8,8 @@
 namespace evokernel::testing {
 namespace {
 
-Verdict judge(const Problem&, const std::string& source, const std::optional<Rival>& rival) {
+Verdict judge(const Problem&, const Source& candidate, const std::optional<Rival>& rival) {
+    const auto& source = candidate.text();
     Verdict verdict{.anti_hack = {GateStatus::Passed}, .compile = {GateStatus::Passed}};
     verdict.correctness =
         source.starts_with("wrong") ? Gate{GateStatus::Failed, "it is wrong"} : Gate{GateStatus::Passed};
@@ -28,7 +29,9 @@ struct StandInRun::Writer : Generator {
     tl::expected<Proposal, std::string> generate(const Context& context) override {
         const auto drawn = context.seed % 4 == 0 ? "wrong" : std::to_string(10 + context.seed % 90);
         Proposal proposal{
-            {source.empty() ? fmt::format("{} // {}", drawn, context.history.size()) : source, "a change"}};
+            {Source::from_text(source.empty() ? fmt::format("{} // {}", drawn, context.history.size())
+                                              : source),
+             "a change"}};
         for (const auto* item : context.items) proposal.used[item->id] = "read";
         return proposal;
     }
@@ -60,7 +63,7 @@ std::string digest_of(const Records& records) {
     const auto& memory = records.memory();
     for (const auto* attempt : records.attempts()) {
         digest += fmt::format("{} #{}: {}, {}, reward {}, as a start {}\n", attempt->task, attempt->number,
-                              attempt->candidate.source, name_of(attempt->verdict.outcome()),
+                              attempt->candidate.source.text(), name_of(attempt->verdict.outcome()),
                               attempt->reward.value_or(Reward{}).normalised,
                               memory.values().of(attempt->start_point_id(), Stage::Refining, "cpu").q);
     }

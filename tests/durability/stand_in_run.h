@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/engine/search.h"
+#include "core/service/search.h"
 
 namespace evokernel::testing {
 

@@ -18,8 +18,8 @@ function(sources_of result)
 endfunction()
 
 sources_of(files core/base/encoding core/base/error core/base/files core/base/random core/base/text
-           core/domain/json core/domain/project_text
-           core/target/project/names core/target/project/python_strings core/target/project/six_strings core/target/tokens)
+           core/domain/json core/domain/source
+           core/backend/ascend/project/names core/backend/ascend/project/python_strings core/backend/ascend/project/six_strings core/backend/tokens)
 add_library(text STATIC ${files})
 target_link_libraries(text PUBLIC fmt::fmt OpenSSL::Crypto)
 
@@ -32,8 +32,8 @@ endfunction()
 fuzzer(reply core/generate/edits core/generate/markdown core/generate/reply)
 fuzzer(stream core/llm/event_stream core/llm/faults core/llm/fields core/llm/http core/llm/protocols/anthropic
        core/llm/protocols/ollama core/llm/protocols/openai_chat core/llm/protocols/openai_responses)
-fuzzer(candidate core/export/project/callable_kernels core/export/project/six_string_text core/target/launch_syntax
-       core/target/project/layout)
+fuzzer(candidate core/backend/ascend/conversion/callable_kernels core/backend/ascend/conversion/six_string_text core/backend/ascend/launch_syntax
+       core/backend/ascend/project/layout)
 fuzzer(pack core/base/hash core/memory/pack)
-fuzzer(tool_output core/base/csv core/target/device_rules_arithmetic core/target/devices/npu_table
-       core/target/devices/nsight core/target/devices/readings)
+fuzzer(tool_output core/base/csv core/backend/ascend/device_rules_arithmetic core/backend/ascend/npu_table
+       core/backend/cuda/nsight core/backend/readings)

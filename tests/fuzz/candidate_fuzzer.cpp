@@ -1,12 +1,12 @@
 // A candidate's file: its encoding, its tokens and launches, and the forms of an operator project.
 
+#include "core/backend/ascend/conversion/callable_kernels.h"
+#include "core/backend/ascend/conversion/six_string_text.h"
+#include "core/backend/ascend/launch_syntax.h"
+#include "core/backend/ascend/project/names.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/base/encoding.h"
 #include "core/base/text.h"
-#include "core/export/project/callable_kernels.h"
-#include "core/export/project/six_string_text.h"
-#include "core/target/launch_syntax.h"
-#include "core/target/project/names.h"
-#include "core/target/project/reading.h"
 #include "tests/fuzz/fuzzer.h"
 
 void fuzz(std::string_view input) {
@@ -16,12 +16,12 @@ void fuzz(std::string_view input) {
     rewrite_launches(*text);
     kernel_entries(*text);
     const CallableKernels kernels(*text);
-    for (const auto& files : {six_string_files(*text), split_files(*text)}) {
-        if (!files) continue;
-        for (const auto& [path, source] : *files)
+    for (const auto& project : {six_string_project(*text), OperatorProject::from_text(*text)}) {
+        if (!project) continue;
+        for (const auto& [path, source] : project->files())
             require(!path.starts_with('/') && !contains("/" + path + "/", "/../"),
                     "a file stays in its project");
-        require(six_string_files(six_string_text(ProjectLayout(*files))).has_value(),
+        require(six_string_project(six_string_text(ProjectLayout(project->files()))).has_value(),
                 "a six-string file reads back");
     }
 }

@@ -1,8 +1,8 @@
 // What clang, the profilers and npu-smi print.
 
-#include "core/target/device_rules_arithmetic.h"
-#include "core/target/devices/npu_table.h"
-#include "core/target/devices/readings.h"
+#include "core/backend/ascend/device_rules_arithmetic.h"
+#include "core/backend/ascend/npu_table.h"
+#include "core/backend/readings.h"
 #include "tests/fuzz/fuzzer.h"
 
 void fuzz(std::string_view input) {

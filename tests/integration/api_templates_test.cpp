@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "core/backend/ascend/device_rules.h"
+#include "core/backend/tokens.h"
 #include "core/base/paths.h"
 #include "core/memory/seed_memory.h"
-#include "core/target/device_rules.h"
-#include "core/target/tokens.h"
 #include "tests/support/lab.h"
 
 namespace evokernel::testing {

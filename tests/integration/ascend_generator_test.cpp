@@ -69,8 +69,8 @@ TEST(AscendGenerator, KeepsGeluWithinItsBound) {
     };
     // PyTorch's own float32 GELU is further off than this on some processors.
     const auto verdict =
-        lab().verifier.verify(load("x: F.gelu(x.double()).float()"), source_for(load("x: F.gelu(x)"), kBest),
-                              {Check::Paper, 6e-7}, {});
+        lab().verifier.verify(load("x: F.gelu(x.double()).float()"),
+                              NativeFile{source_for(load("x: F.gelu(x)"), kBest)}, {Check::Paper, 6e-7}, {});
     EXPECT_EQ(verdict.outcome(), Outcome::Feasible) << verdict.feedback();
 }
 

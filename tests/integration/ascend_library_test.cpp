@@ -68,7 +68,7 @@ Verdict verify_cases(const std::vector<Case>& cases, const std::string& type = "
         fmt::format("(torch.rand(6, 48) * 1.8 - 0.9).{0}(), (torch.rand(6, 48) * 4 + 1).{0}()", type);
     const auto problem = lab().load(task_text("x, w: " + results, inputs), {.target = "ascend-emu"});
     const auto source = replace_all(replace_all(kHarness, "TYPE", type), "CASES", statements);
-    return lab().verifier.verify(problem, source, {Check::Paper, tolerance}, std::nullopt);
+    return lab().verifier.verify(problem, NativeFile{source}, {Check::Paper, tolerance}, std::nullopt);
 }
 
 void expect_to_pass(const Verdict& verdict) {
@@ -211,8 +211,8 @@ Verdict verify_product(std::string_view text = "mm.End", std::string_view replac
                              "torch.randn(1200, 70).bfloat16(), torch.randn(1200, 90).bfloat16()"),
                    {.target = "ascend-emu"});
     EXPECT_THAT(kSplitProduct, HasSubstr(std::string(text)));
-    return lab().verifier.verify(problem, replace_all(kSplitProduct, text, replacement), {Check::Paper, 1e-3},
-                                 std::nullopt);
+    return lab().verifier.verify(problem, NativeFile{replace_all(kSplitProduct, text, replacement)},
+                                 {Check::Paper, 1e-3}, std::nullopt);
 }
 
 TEST(AscendMatmul, PairsVectorCoresAndHandlesTransposesTailsAndAtomics) {

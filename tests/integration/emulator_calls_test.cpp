@@ -7,7 +7,7 @@ namespace {
 
 /// Ascend C that fills `y` from `a` and `b`, and the PyTorch that says with what. Each has 256 floats, and
 /// `y` starts as zeros. `t` and `u` are spare, and `h`, `n` and `bits` are other views of them.
-struct Case {
+struct EmulatedCall {
     const char* pytorch;
     const char* ascend;
 };
@@ -36,7 +36,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t*, void*, vo
 })";
 
 /// One kernel runs all the cases, each into a row of the output.
-void expect_agreement(const std::vector<Case>& cases) {
+void expect_calls_agree(const std::vector<EmulatedCall>& cases) {
     std::vector<std::string> rows;
     std::string body;
     for (const auto& [pytorch, ascend] : cases) {
@@ -46,14 +46,14 @@ void expect_agreement(const std::vector<Case>& cases) {
     const auto problem = lab().load(task_text(fmt::format("a, b: torch.stack([{}])", join(rows, ", ")),
                                               "8 * torch.randn(256), torch.rand(256) + 0.5"),
                                     {.target = "ascend-emu"});
-    const auto verdict = lab().verifier.verify(problem, replace_all(kKernel, "CASES", body),
+    const auto verdict = lab().verifier.verify(problem, NativeFile{replace_all(kKernel, "CASES", body)},
                                                {Check::Paper, 2e-5}, std::nullopt);
     EXPECT_EQ(verdict.outcome(), Outcome::Feasible) << verdict.feedback();
     EXPECT_THAT(verdict.warnings, ::testing::Not(::testing::Contains(::testing::HasSubstr("kernel.asc"))));
 }
 
 TEST(EmulatorCalls, ComputeElementByElement) {
-    expect_agreement({
+    expect_calls_agree({
         {"a / b - b", "t.SetSize(256); t = a / b; y = t - b"},
         {"b.log() + b.exp().sqrt()", "Ln(y, b, 256); Exp(t, b, 256); Sqrt(t, t, 256); Add(y, y, t, 256)"},
         {"F.leaky_relu(a, 0.25)", "LeakyRelu(y, a, 0.25f, 256)"},
@@ -76,7 +76,7 @@ TEST(EmulatorCalls, ComputeElementByElement) {
 }
 
 TEST(EmulatorCalls, CastWithEachRoundMode) {
-    expect_agreement({
+    expect_calls_agree({
         {"a.round()", "Cast(y, a, RoundMode::CAST_RINT, 256)"},
         {"a.ceil()", "Cast(y, a, RoundMode::CAST_CEIL, 256)"},
         {"a.trunc()", "Cast(n, a, RoundMode::CAST_TRUNC, 256); Cast(y, n, RoundMode::CAST_NONE, 256)"},
@@ -102,7 +102,7 @@ TEST(EmulatorCalls, CastWithEachRoundMode) {
 }
 
 TEST(EmulatorCalls, FollowMasksAndStrides) {
-    expect_agreement({
+    expect_calls_agree({
         {"F.pad((a + b).view(4, 64)[:, :10], (0, 54))", "Add(y, a, b, 10, 4, {1, 1, 1, 8, 8, 8})"},
         {"a * (torch.arange(256) % 2)",
          "uint64_t odd[2] = {0xAAAAAAAAAAAAAAAA, 0}; Adds(y, a, 0.0f, odd, 4, {})"},
@@ -121,7 +121,7 @@ TEST(EmulatorCalls, FollowMasksAndStrides) {
 }
 
 TEST(EmulatorCalls, ReduceAndRearrange) {
-    expect_agreement({
+    expect_calls_agree({
         {"b[:200].sum()", "ReduceSum(y, b, t, 200)"},
         {"b.sum()", "ReduceSum(y, b, a[48 * 1024], 256)"},  // this form leaves its work buffer alone
         {"b.view(4, 64)[:, :9].sum()", "ReduceSum(y, b, t, 9, 4, 8)"},

@@ -49,7 +49,7 @@ std::string without_helpers(std::string source) {
 
 std::string kernel_or_refusal(const compiler::Compiler& compiler, const Schedule& schedule) {
     try {
-        return without_helpers(compiler.source_for(schedule));
+        return without_helpers(compiler.source_for(schedule).text());
     } catch (const compiler::Unsupported& refusal) {
         return fmt::format("// {}\n", refusal.what());
     }

@@ -23,7 +23,8 @@ std::vector<std::string> signature(const std::vector<TensorSpec>& tensors) {
 }
 
 std::string fault_of_draft(const Problem& problem) {
-    return lab().fault(problem, compiler::Compiler(problem, find_target("cpu").hardware).source_for({}));
+    return lab().fault(problem,
+                       compiler::Compiler(problem, find_target("cpu").hardware).source_for({}).text());
 }
 
 std::string complaint(const std::string& text, const TaskOptions& options = {.target = "cpu"}) {

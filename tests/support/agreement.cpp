@@ -25,7 +25,7 @@ Schedule random_schedule(Random& random) {
 }  // namespace
 
 std::string source_for(const Problem& problem, const Schedule& schedule) {
-    return compiler::Compiler(problem, hardware_for(problem)).source_for(schedule);
+    return compiler::Compiler(problem, hardware_for(problem)).source_for(schedule).text();
 }
 
 Schedule tuned_schedule(const Schedule& changes) {

@@ -11,15 +11,16 @@ Problem Lab::load(const std::string& text, TaskOptions options) {
 }
 
 Verdict Lab::verify(const Problem& problem, const std::string& source, Check check) {
-    return verifier.verify(problem, source, {check}, std::nullopt);
+    return verifier.verify(problem, Source::from_text(source), {check}, std::nullopt);
 }
 
 std::string Lab::fault(const Problem& problem, const std::string& source, const Trials& trials) {
     const auto library = toolchain.build(problem, source);
     if (!library) return library.error();
-    Bench bench{sandbox, {}, problem};
-    const auto rejection = message_of<Rejection>([&] { check_trials(bench, *library, trials); });
-    return rejection.empty() && !bench.findings.empty() ? describe(bench.findings.front()) : rejection;
+    Verification verification{sandbox, {}, problem};
+    const auto rejection = message_of<Rejection>([&] { check_trials(verification, *library, trials); });
+    return rejection.empty() && !verification.findings.empty() ? describe(verification.findings.front())
+                                                               : rejection;
 }
 
 Lab& lab() {

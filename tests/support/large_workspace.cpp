@@ -33,7 +33,7 @@ Attempt made_up_attempt(const Problem& problem, int number, int pool, Random& ra
                     .number = number,
                     .stage = Stage::Refining,
                     .author = "builtin",
-                    .candidate = {random_words(1000, random), random_words(8, random)},
+                    .candidate = {Source::from_text(random_words(1000, random)), random_words(8, random)},
                     .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed},
                     .reward = Reward{reward, reward}};
     const double microseconds = 100.0 / number + 10 * random.uniform();
@@ -87,7 +87,7 @@ void fill_database(const fs::path& folder, std::size_t items, std::size_t attemp
                 for (const auto& update : attempt.updates)
                     learned.updates.push_back({attempt.commit, update});
                 if (i < items && learned.added[0].kind == ItemKind::Trace)
-                    learned.added[0].code = attempt.candidate.source;
+                    learned.added[0].code = attempt.candidate.source.text();
             }
             tables::write(database, learned);
         }

@@ -1,13 +1,13 @@
-#include "core/engine/background_engine.h"
+#include "core/service/background_engine.h"
 
 #include <gmock/gmock.h>
 
 #include <atomic>
 
-#include "core/engine/explanation.h"
-#include "core/engine/records.h"
 #include "core/llm/chat.h"
 #include "core/llm/waiting.h"
+#include "core/service/explanation.h"
+#include "core/service/records.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {
@@ -60,7 +60,7 @@ protected:
             .target = "cpu",
             .number = static_cast<int>(records.attempts().size()) + 1,
             .author = std::string(kHandEdit),
-            .candidate = {fmt::format("// takes {}", microseconds)},
+            .candidate = {Source::from_text(fmt::format("// takes {}", microseconds))},
             .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed, .latency = latency}};
         return records.add(attempt, {}).commit;
     }

@@ -1,9 +1,9 @@
-#include "core/target/device_rules.h"
+#include "core/backend/ascend/device_rules.h"
 
 #include <gmock/gmock.h>
 
+#include "core/backend/ascend/launch_syntax.h"
 #include "core/base/paths.h"
-#include "core/target/launch_syntax.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {

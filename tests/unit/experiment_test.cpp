@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "core/engine/verdict_cache.h"
 #include "core/experiment/starting_memory.h"
+#include "core/service/verdict_cache.h"
 #include "core/verify/timing.h"
 #include "tests/support/environment.h"
 
@@ -85,9 +85,9 @@ TEST_F(Experiments, ShareOnlyModelledVerdictsAndConfirmEveryNewBest) {
     VerdictCache cache(folder.path() / "verdicts.db");
     int verified = 0;
     const auto against = [&](double rival_us, const std::string& target = "ascend-emu") {
-        const Rival rival{"", {.microseconds = rival_us, .kind = LatencyKind::Modelled}};
+        const Rival rival{{}, {.microseconds = rival_us, .kind = LatencyKind::Modelled}};
         return cache
-            .verdict({.id = "p", .target = target}, "source", {}, rival,
+            .verdict({.id = "p", .target = target}, NativeFile{"source"}, {}, rival,
                      [&] {
                          ++verified;
                          const Gate passed{GateStatus::Passed};

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/target/device_rules_arithmetic.h"
+#include "core/backend/ascend/device_rules_arithmetic.h"
 #include "core/verify/source_rules.h"
 
 namespace evokernel {

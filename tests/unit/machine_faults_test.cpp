@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/target/tools.h"
+#include "core/backend/tools.h"
 #include "core/verify/on_device.h"
 #include "tests/support/environment.h"
 
@@ -85,10 +85,11 @@ TEST_F(Compiling, ACompilerThatIsIncompleteOrIsKilledGivesNoVerdict) {
 TEST(TimingLock, KeepsOutASecondRun) {
     const Sandbox sandbox(Isolation::None);
     const Problem problem{.target = "cpu"};
-    const Bench bench{sandbox, {}, problem};
-    const TimingLock first(bench);
+    const Verification verification{sandbox, {}, problem};
+    const TimingLock first(verification);
     setenv("EVOKERNEL_BUSY_SECONDS", "0", 1);
-    EXPECT_THAT(message_of<Disturbed>([&] { const TimingLock second(bench); }), HasSubstr("another run"));
+    EXPECT_THAT(message_of<Disturbed>([&] { const TimingLock second(verification); }),
+                HasSubstr("another run"));
     unsetenv("EVOKERNEL_BUSY_SECONDS");
 }
 

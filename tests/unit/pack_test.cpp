@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/engine/records.h"
+#include "core/service/records.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {
@@ -18,7 +18,7 @@ struct Site {
         records.add(Attempt{.problem = "0123456789abcdef",
                             .target = "cpu",
                             .number = ++attempts,
-                            .candidate = {code},
+                            .candidate = {Source::from_text(code)},
                             .updates = {{trace, Stage::Drafting, "cpu", reward, 0.5},
                                         {"fuse", Stage::Drafting, "cpu", reward, 0.5}}},
                     {{.id = trace, .kind = ItemKind::Trace, .code = code}});

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/ascend/project/layout.h"
+#include "core/backend/ascend/project/names.h"
+#include "core/backend/ascend/project/python_strings.h"
+#include "core/backend/ascend/project/reading.h"
 #include "core/base/error.h"
-#include "core/target/project/layout.h"
-#include "core/target/project/names.h"
-#include "core/target/project/python_strings.h"
-#include "core/target/project/reading.h"
 #include "tests/support/environment.h"
 
 namespace evokernel {
@@ -43,7 +43,7 @@ TEST(PythonStrings, AReplyThatWasCutShortKeepsWhatItHas) {
 }
 
 TEST(SixStrings, FilesAreNamedAfterTheOperator) {
-    const auto files = six_string_files(R"py(
+    const auto project = six_string_project(R"py(
 project_json_src = '[{"op": "Pool1dCustom"}]'
 host_tiling_src = ""
 host_operator_src = '#include "pool_1d_custom_tiling.h"'
@@ -51,11 +51,11 @@ kernel_src = 'extern "C" __global__ __aicore__ void pool1d_custom(GM_ADDR x) {}'
 python_bind_src = "int x;"
 model_src = "class ModelNew: pass"
 )py");
-    EXPECT_THAT(files.value(),
+    EXPECT_THAT(project.value().files(),
                 ElementsAre(Key("CppExtension/csrc/op.cpp"), Key("model_new.py"),
                             Key("op_host/pool1d_custom.cpp"), Key("op_host/pool1d_custom_tiling.h"),
                             Key("op_kernel/pool1d_custom.cpp"), Key("pool1d_custom.json")));
-    EXPECT_FALSE(six_string_files("const char* name = \"kernel_src\";"));
+    EXPECT_FALSE(six_string_project("const char* name = \"kernel_src\";"));
     EXPECT_EQ(snake_case("ThreeNNCustom"), "three_nn_custom");
 }
 
@@ -81,7 +81,7 @@ endif()
 add_ops_compile_options(ALL OPTIONS -DTILE=8 -fplugin=x.so -I/etc -I../../..
                         -I${CMAKE_CURRENT_SOURCE_DIR}/../../common))");
 
-    const ProjectLayout layout(split_files(read_candidate(folder.path())).value());
+    const ProjectLayout layout(read_candidate(folder.path()).files(""));
     EXPECT_THAT(layout.files,
                 ElementsAre(Pair("Op/op_host/op.cpp", "int x;\n"), Key("Op/op_kernel/CMakeLists.txt"),
                             Key("Op/op_kernel/op.cpp"), Key("common/util.h")));

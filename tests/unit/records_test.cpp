@@ -1,10 +1,10 @@
-#include "core/engine/records.h"
+#include "core/service/records.h"
 
 #include <gmock/gmock.h>
 
 #include "core/base/paths.h"
 #include "core/base/process.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {
@@ -100,7 +100,8 @@ TEST_F(Recording, TakesAUsersItemOnceAndWidensIt) {
 }
 
 TEST_F(Recording, CommitsTheDialogueAndAProjectAsFiles) {
-    const auto source = join_files({{"op_host/a.cpp", "host\n"}, {"op_kernel/a.cpp", "device\n"}});
+    const auto source =
+        Source(OperatorProject({{"op_host/a.cpp", "host\n"}, {"op_kernel/a.cpp", "device\n"}}));
     const auto commit =
         add({}, {.candidate = {source}, .dialogue = Dialogue{"call-1", "the question", "the answer"}}).commit;
     EXPECT_EQ(git({"show", commit + ":prompt.md"}), "the question");
@@ -116,8 +117,8 @@ TEST_F(Recording, CommitsTheDialogueAndAProjectAsFiles) {
 TEST_F(Recording, CommitsAProjectThatGitCannotHoldAsOneText) {
     for (const auto& files :
          {ProjectFiles{{"a", "1\n"}, {"a/b", "2\n"}}, ProjectFiles{{".GIT/config", "1\n"}}}) {
-        const auto commit = add({}, {.candidate = {join_files(files)}}).commit;
-        EXPECT_EQ(git({"show", commit + ":kernel.cpp"}), join_files(files));
+        const auto commit = add({}, {.candidate = {OperatorProject(files)}}).commit;
+        EXPECT_EQ(git({"show", commit + ":kernel.cpp"}), OperatorProject(files).text);
     }
 }
 

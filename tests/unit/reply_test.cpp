@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/text.h"
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 
 namespace evokernel::testing {
 namespace {
@@ -19,7 +19,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t*, void*, vo
 
 /// The reply, with the kernel in the place of each @.
 Reading read(const std::string& reply, std::string_view base = "") {
-    return read_reply(replace_all(reply, "@", kKernel), base);
+    return read_reply(replace_all(reply, "@", kKernel), Source::from_text(std::string(base)));
 }
 
 TEST(Replies, TheKernelIsFoundHoweverItIsWrapped) {
@@ -40,23 +40,24 @@ TEST(Replies, TheKernelIsFoundHoweverItIsWrapped) {
              "Maybe\n```cpp\nint a;\n</think>\n```cpp\n@```",
          }) {
         const auto reading = read(reply);
-        EXPECT_EQ(reading.candidate.source, kKernel) << reply;
+        EXPECT_EQ(reading.candidate.source.text(), kKernel) << reply;
         EXPECT_FALSE(reading.is_cut_off) << reply;
     }
 }
 
 TEST(Replies, LineEndsAndAListsIndentAreUndone) {
-    EXPECT_EQ(read("```cpp\r\n" + replace_all(std::string(kKernel), "\n", "\r\n") + "```").candidate.source,
-              kKernel);
+    EXPECT_EQ(
+        read("```cpp\r\n" + replace_all(std::string(kKernel), "\n", "\r\n") + "```").candidate.source.text(),
+        kKernel);
     EXPECT_EQ(read("1. Code:\n   ```cpp\n   " + replace_all(std::string(kKernel), "\n", "\n   ") + "```")
-                  .candidate.source,
+                  .candidate.source.text(),
               kKernel);
 }
 
 TEST(Replies, AKernelToldInPartsIsPutTogether) {
     EXPECT_EQ(read("```cpp\nint aside;\n```\n```cpp\n#include <a>\n```\nthen\n```cpp\nint "
                    "f();\n```\n```cpp\nvoid run() {}\n```")
-                  .candidate.source,
+                  .candidate.source.text(),
               "#include <a>\nint f();\nvoid run() {}\n");
 }
 
@@ -79,7 +80,7 @@ TEST(Replies, EditsChangeTheBase) {
              "```diff\n--- a/k.cpp\n+++ b/k.cpp\n-    int tile = 4;\n+    int tile = 8;\n     int rows = "
              "1;\n```",
          })
-        EXPECT_EQ(read(reply, kKernel).candidate.source, edited) << reply;
+        EXPECT_EQ(read(reply, kKernel).candidate.source.text(), edited) << reply;
 }
 
 TEST(Replies, AnEditThatFitsNowhereOrTwiceIsExplained) {
@@ -92,12 +93,12 @@ TEST(Replies, AnEditThatFitsNowhereOrTwiceIsExplained) {
 }
 
 TEST(Replies, AProjectKeepsTheFilesThatAreLeftOut) {
-    const auto base = join_files({{"op_host/a.cpp", "host\n"}, {"op_kernel/a.cpp", "old\n"}});
+    const auto base = OperatorProject({{"op_host/a.cpp", "host\n"}, {"op_kernel/a.cpp", "old\n"}}).text;
     const ProjectFiles expected{{"op_host/a.cpp", "host\n"}, {"op_kernel/a.cpp", "new\n"}};
     for (const auto* reply :
          {"```cpp\n//// FILE op_kernel/a.cpp\nnew\n```", "**`op_kernel/a.cpp`**:\n```cpp\nnew\n```",
           "```cpp\n//// FILE ../op_kernel/a.cpp\nnew\n```"})
-        EXPECT_EQ(split_files(read(reply, base).candidate.source), expected) << reply;
+        EXPECT_EQ(read(reply, base).candidate.source.files(""), expected) << reply;
 }
 
 TEST(Replies, TheSummaryIsTheLineAskedForOrTheFirstSentence) {

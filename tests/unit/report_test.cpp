@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "core/engine/reporting.h"
 #include "core/report/views.h"
+#include "core/service/reporting.h"
 
 namespace evokernel::report {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/engine/rounds.h"
+#include "core/service/rounds.h"
 
 #include <gmock/gmock.h>
 
@@ -31,13 +31,14 @@ struct ScriptedModel : ChatModel {
     mutable std::atomic<int> calls = 0;
 };
 
-/// A kernel that `judge` gives this latency, or fails to compile if it is 0.
+/// A kernel that `judge_in_rounds` gives this latency, or fails to compile if it is 0.
 ChatReply kernel(int latency) {
     return {fmt::format("Summary: takes {0}\n```cpp\n//{0}\nvoid run() {{}}\n```", latency),
             {.input_tokens = 90, .output_tokens = 10, .cost = 1}};
 }
 
-Verdict judge(const Problem&, const std::string& source, const std::optional<Rival>& rival) {
+Verdict judge_in_rounds(const Problem&, const Source& candidate, const std::optional<Rival>& rival) {
+    const auto& source = candidate.text();
     const double latency = std::stod(source.substr(2));
     if (latency == 0)
         return {.anti_hack = {GateStatus::Passed},
@@ -62,7 +63,7 @@ protected:
 
     void run(const std::vector<std::string>& tasks = {"first"}) {
         crew.drafter = crew.refiner = std::make_shared<ModelGenerator>(model, false);
-        Search search(records, crew, judge, options);
+        Search search(records, crew, judge_in_rounds, options);
         const auto tell = [&](const Event& event) {
             if (const auto* halted = std::get_if<events::Halted>(&event))
                 endings.push_back("halted: " + halted->cause);

@@ -1,10 +1,10 @@
-#include "core/engine/search.h"
+#include "core/service/search.h"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 
-#include "core/engine/retiming.h"
+#include "core/service/retiming.h"
 #include "core/verify/timing.h"
 #include "tests/support/environment.h"
 
@@ -20,7 +20,7 @@ struct ScriptedGenerator : Generator {
     tl::expected<Proposal, std::string> generate(const Context& context) override {
         if (context.start != nullptr && context.start->number == refused_start)
             return tl::unexpected<std::string>("not from here");
-        Proposal proposal{{source}, {{context.items.front()->id, "read"}}};
+        Proposal proposal{{NativeFile{source}}, {{context.items.front()->id, "read"}}};
         if (uses_both) proposal.used[context.items.back()->id] = "read";
         return proposal;
     }
@@ -31,7 +31,8 @@ struct ScriptedGenerator : Generator {
 };
 
 /// A source is its own latency, or "wrong", or "unknown".
-Verdict judge(const Problem&, const std::string& source, const std::optional<Rival>& rival) {
+Verdict judge(const Problem&, const Source& candidate, const std::optional<Rival>& rival) {
+    const auto& source = candidate.text();
     Verdict verdict{.anti_hack = {GateStatus::Passed}, .compile = {GateStatus::Passed}};
     if (source.starts_with("unknown")) return verdict;
     verdict.correctness.status = source.starts_with("wrong") ? GateStatus::Failed : GateStatus::Passed;
@@ -49,7 +50,7 @@ protected:
     }
     Attempt carry_out(Plan plan) { return search().record(record, search().verify(record, std::move(plan))); }
     Search search() {
-        const auto on_this_machine = [this](const Problem& problem, const std::string& source,
+        const auto on_this_machine = [this](const Problem& problem, const Source& source,
                                             const std::optional<Rival>& rival) {
             auto verdict = judge(problem, source, rival);
             if (!verdict.latency) return verdict;
@@ -57,7 +58,7 @@ protected:
             verdict.latency->is_disturbed = is_busy;
             if (rival) {  // side by side, and so on one machine
                 verdict.comparison = compare_latencies(
-                    *verdict.latency, {.microseconds = std::stod(rival->source), .device = device});
+                    *verdict.latency, {.microseconds = std::stod(rival->source.text()), .device = device});
             }
             return verdict;
         };
@@ -217,8 +218,8 @@ TEST_F(Searching, NoVerdictMovesNoValue) {
 
 TEST_F(Searching, AHandEditEarnsNoCreditAndCostsNoBudget) {
     const auto draft = attempt("100");
-    const auto edit =
-        carry_out({{.parent = draft.commit, .author = std::string(kHandEdit), .candidate = {"50"}}});
+    const auto edit = carry_out(
+        {{.parent = draft.commit, .author = std::string(kHandEdit), .candidate = {Source::from_text("50")}}});
     EXPECT_EQ(q(draft.start_point_id()), 0);
     EXPECT_EQ(record.generated(), 1);
     EXPECT_EQ(attempt("40").parent, edit.commit);
@@ -228,7 +229,7 @@ TEST_F(Searching, ARepeatSharesItsVerdictAndIsNoNewStartPoint) {
     const auto draft = attempt("100");
     attempt("50");
     auto plan = search().plan(record, records.memory().now()).value();
-    plan.attempt.candidate.source = draft.candidate.source + "\n";
+    plan.attempt.candidate.source = NativeFile{draft.candidate.source.text() + "\n"};
     Search unable_to_verify(records, {writer, writer}, {}, options);
     const auto repeat = unable_to_verify.record(record, unable_to_verify.verify(record, plan));
     EXPECT_EQ(repeat.repeats, 1);
@@ -240,8 +241,8 @@ TEST_F(Searching, AnEditThatLandsDuringAReviewIsTheKernelToBeat) {
     const auto draft = attempt("100");
     generator.source = "80";
     auto judged = search().verify(record, search().plan(record, records.memory().now()).value());
-    const auto edit =
-        carry_out({{.parent = draft.commit, .author = std::string(kHandEdit), .candidate = {"50"}}});
+    const auto edit = carry_out(
+        {{.parent = draft.commit, .author = std::string(kHandEdit), .candidate = {Source::from_text("50")}}});
     EXPECT_EQ(search().record(record, judged).number, 3);
     EXPECT_EQ(record.best()->commit, edit.commit);
 }

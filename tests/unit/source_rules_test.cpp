@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/target/launch_syntax.h"
+#include "core/backend/ascend/launch_syntax.h"
 
 namespace evokernel {
 namespace {

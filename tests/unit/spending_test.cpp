@@ -1,4 +1,4 @@
-#include "core/engine/spending.h"
+#include "core/service/spending.h"
 
 #include "tests/unit/model_fixture.h"
 

@@ -14,7 +14,8 @@ using ::testing::IsEmpty;
 
 std::vector<std::string> summaries(std::string_view source, std::uint64_t seed = 0) {
     std::vector<std::string> all;
-    for (const auto& tuning : tunings_of(source, seed)) all.push_back(tuning.summary);
+    for (const auto& tuning : tunings_of(NativeFile{std::string(source)}, seed))
+        all.push_back(tuning.summary);
     return all;
 }
 
@@ -26,8 +27,9 @@ TEST(Tunables, NeighbouringValuesComeFirst) {
 }
 
 TEST(Tunables, OnlyTheValueChanges) {
-    EXPECT_EQ(tunings_of("a\nconst bool k2{true};  // tune: true, false\nb", 0).at(0).source,
-              "a\nconst bool k2{false};  // tune: true, false\nb");
+    EXPECT_EQ(
+        tunings_of(NativeFile{"a\nconst bool k2{true};  // tune: true, false\nb"}, 0).at(0).source.text(),
+        "a\nconst bool k2{false};  // tune: true, false\nb");
 }
 
 TEST(Tunables, OtherCommentsAreLeftAlone) {
@@ -39,7 +41,7 @@ TEST(Tunables, OtherCommentsAreLeftAlone) {
 TEST(Tunables, TheGeneratorTriesEachValueOnceAndStops) {
     const Problem problem{.target = "cpu"};
     const MemoryItem item{.id = "tune", .recipe = Recipe{{{"tune_constants", 1}}}};
-    std::deque<Attempt> attempts{{.candidate = {"int k = 2;  // tune: 1, 2, 3\n"}}};
+    std::deque<Attempt> attempts{{.candidate = {Source::from_text("int k = 2;  // tune: 1, 2, 3\n")}}};
     Context context{problem, {&attempts.front()}, &attempts.front(), {&item}};
     BuiltinGenerator generator;
     for (const auto* expected : {"k from 2 to 1", "k from 2 to 3"}) {

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/ascend/npu_table.h"
+#include "core/backend/readings.h"
 #include "core/base/environment.h"
-#include "core/target/devices/npu_table.h"
-#include "core/target/devices/readings.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {

@@ -6,7 +6,7 @@
 #include <QLineEdit>
 #include <QSignalSpy>
 
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "tests/support/lab.h"
 #include "tests/window/window_fixture.h"
 #include "ui/editor/code_view.h"
@@ -44,7 +44,7 @@ protected:
                          .target = "cpu",
                          .number = 1,
                          .author = "someone",
-                         .candidate = {source, "<i>first</i>"},
+                         .candidate = {Source::from_text(source), "<i>first</i>"},
                          .verdict = verdict},
                  {});
     }
@@ -161,7 +161,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
     trigger("step");
     wait_until([&] { return session().state() == RunState::Paused; });
     EXPECT_EQ(last_stored().parent, mine.commit);
-    EXPECT_THAT(last_stored().candidate.source, HasSubstr("kStep = 2;"));
+    EXPECT_THAT(last_stored().candidate.source.text(), HasSubstr("kStep = 2;"));
     EXPECT_EQ(stored().problems().back().baseline.value().others.at(0).name, "rival.py");
 }
 
@@ -187,25 +187,26 @@ TEST_F(Editing, AnEditOutlivesARunASwitchAndACrash) {
     trigger("pause");
     wait_until(
         [&] { return session().state() != RunState::Running && session().state() != RunState::Pausing; });
-    EXPECT_EQ(editor().source(), "// int first;\n");
+    EXPECT_EQ(editor().source().text(), "// int first;\n");
     trigger("next_attempt");
     trigger("previous_attempt");
-    EXPECT_EQ(editor().source(), "// int first;\n");
+    EXPECT_EQ(editor().source().text(), "// int first;\n");
 
     // It is on disk while the window is still open, which is all that a crash would leave.
     wait_until([&] { return fs::exists(folder.path() / "edits" / (attempts().front().commit + ".txt")); });
     open();
     session().select({0, 0});
-    EXPECT_EQ(editor().source(), "// int first;\n");
+    EXPECT_EQ(editor().source().text(), "// int first;\n");
     trigger("revert");
-    EXPECT_EQ(editor().source(), "int first;\n");
+    EXPECT_EQ(editor().source().text(), "int first;\n");
     EXPECT_EQ(editor().edit_of(attempts().front().commit), std::nullopt);
 }
 
 TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
-    const auto project = join_files({{"op_host/add.cpp", "int host;\nint slip\n"},
-                                     {"op_kernel/add.cpp", "int kernel;\n"},
-                                     {"model.py", "pass\n"}});
+    const auto project = OperatorProject({{"op_host/add.cpp", "int host;\nint slip\n"},
+                                          {"op_kernel/add.cpp", "int kernel;\n"},
+                                          {"model.py", "pass\n"}})
+                             .text;
     add_bare_attempt(project,
                      {.anti_hack = {GateStatus::Passed},
                       .compile = {GateStatus::Failed, "op_host/add.cpp:2:9: error: expected <b>;</b>"}});
@@ -213,7 +214,7 @@ TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
     session().select({0, 0});
     settle();
     EXPECT_EQ(editor().findChildren<QsciScintilla*>().size(), 3);
-    EXPECT_EQ(editor().source(), project);
+    EXPECT_EQ(editor().source().text(), project);
     EXPECT_EQ(editor().view().annotation(1).toStdString(), "error: expected <b>;</b>");
     EXPECT_THAT(text_of("verdict"), AllOf(HasSubstr("<i>first</i>"), HasSubstr("<b>;</b>")));
     const auto gates = workbench->window().findChildren<QLabel*>("gate");
@@ -235,7 +236,7 @@ TEST_F(Editing, TheApiMemoryCompletesNamesAndExplainsThem) {
     editor().view().setFocus();
     QTest::keyClicks(&editor().view(), "Frob");
     QTest::keyClick(&editor().view(), Qt::Key_Tab);
-    EXPECT_EQ(editor().source(), "Frobnicate\n");
+    EXPECT_EQ(editor().source().text(), "Frobnicate\n");
     trigger("api_help");
     EXPECT_THAT(text_of("item_page"), HasSubstr("It frobs."));
 }

@@ -9,7 +9,7 @@
 #include <clocale>
 #include <fstream>
 
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "tests/window/window_fixture.h"
 #include "ui/models/memory_model.h"
 #include "ui/parts/chart.h"

@@ -4,7 +4,7 @@
 
 #include <QTest>
 
-#include "core/engine/records.h"
+#include "core/service/records.h"
 #include "tests/support/environment.h"
 #include "ui/workbench.h"
 

@@ -4,10 +4,10 @@
 #include <QProcess>
 #include <QTabWidget>
 
+#include "core/backend/target.h"
 #include "core/base/environment.h"
 #include "core/domain/varying.h"
 #include "core/llm/models.h"
-#include "core/target/target.h"
 #include "core/task/task_files.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"

@@ -4,8 +4,8 @@
 
 #include "core/base/environment.h"
 #include "core/domain/verdict_text.h"
-#include "core/engine/delivery.h"
 #include "core/llm/models.h"
+#include "core/service/delivery.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/parts/text.h"

@@ -3,8 +3,8 @@
 #include <QPlainTextEdit>
 #include <QUuid>
 
+#include "core/backend/target.h"
 #include "core/compiler/knobs.h"
-#include "core/target/target.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/parts/text.h"

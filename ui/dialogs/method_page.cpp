@@ -1,7 +1,7 @@
 #include <QComboBox>
 #include <QScrollArea>
 
-#include "core/target/target.h"
+#include "core/backend/target.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 #include "ui/parts/text.h"

@@ -1,10 +1,10 @@
 #include <QComboBox>
 #include <QPushButton>
 
-#include "core/engine/explanation.h"
 #include "core/llm/keys.h"
 #include "core/llm/models.h"
 #include "core/llm/waiting.h"
+#include "core/service/explanation.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 #include "ui/panels/crew_choices.h"

@@ -143,7 +143,7 @@ private:
         const auto edit = editor_.edit_of(attempt->commit);
         const auto place = other_place(*attempt, edit.has_value());
         const auto other = place.attempt < 0 ? Attempt{} : session_.whole(place);
-        compare(other.candidate.source, edit.value_or(attempt->candidate.source));
+        compare(other.candidate.source.text(), edit.value_or(attempt->candidate.source.text()));
         const auto name = [](const Attempt& each) {
             return fmt::format("#{} ({})", each.number, describe_result(each.verdict));
         };

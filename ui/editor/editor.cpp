@@ -4,8 +4,8 @@
 #include <QTabWidget>
 #include <QToolButton>
 
+#include "core/backend/target.h"
 #include "core/domain/verdict_text.h"
-#include "core/target/target.h"
 #include "ui/editor/api_help.h"
 #include "ui/editor/code_view.h"
 #include "ui/editor/find_bar.h"
@@ -78,11 +78,10 @@ CodeView& Editor::view_at(int tab) const { return *static_cast<CodeView*>(tabs_-
 
 CodeView& Editor::view() const { return view_at(tabs_->currentIndex()); }
 
-std::string Editor::source() const {
-    if (!is_project_) return view_at(0).source();
+Source Editor::source() const {
     ProjectFiles files;
     for (int tab = 0; const auto& file : files_) files[file] = view_at(tab++).source();
-    return join_files(files);
+    return shown_.with_files(files);
 }
 
 void Editor::show_files(const ProjectFiles& files, bool is_editable) {
@@ -116,7 +115,7 @@ void Editor::show_files(const ProjectFiles& files, bool is_editable) {
 void Editor::show_selection() {
     const auto* record = session_.selected_problem();
     const auto* attempt = session_.selected_attempt();
-    is_project_ = false;
+    shown_ = {};
     if (attempt == nullptr) {
         auto files = record == nullptr ? ProjectFiles{} : record->problem.task.modules;
         const auto task = record == nullptr ? "task.py" : record->problem.task.name + ".py";
@@ -126,10 +125,8 @@ void Editor::show_selection() {
         return show_status("");
     }
     const auto edit = edits_.of(attempt->commit);
-    const auto& shown = edit ? *edit : attempt->candidate.source;
-    const auto project = split_files(shown);
-    is_project_ = project.has_value();
-    show_files(project.value_or(ProjectFiles{{find_target(attempt->target).candidate_file(), shown}}), true);
+    shown_ = edit ? Source::from_text(*edit) : attempt->candidate.source;
+    show_files(shown_.files(find_target(attempt->target).candidate_file()), true);
     show_status(edit ? "Your edit of this attempt is not verified yet."
                      : count_of(findings_in(attempt->verdict)));
     if (!edit) show_verdict(attempt->verdict);
@@ -170,8 +167,8 @@ void Editor::note_edit() {
     const auto* attempt = session_.selected_attempt();
     if (is_loading_ || attempt == nullptr) return;
     session_.set_following(false);
-    auto edited = source();
-    const bool differs = edited != attempt->candidate.source;
+    auto edited = source().text();
+    const bool differs = edited != attempt->candidate.source.text();
     edits_.set(attempt->commit, differs ? std::optional(std::move(edited)) : std::nullopt);
     show_status(differs ? "Edited, and not verified yet." : "");
 }
@@ -192,8 +189,7 @@ void Editor::compile() {
 }
 
 void Editor::revert() {
-    const auto& original = session_.selected_attempt()->candidate.source;
-    auto files = split_files(original).value_or(ProjectFiles{{files_.front(), original}});
+    auto files = session_.selected_attempt()->candidate.source.files(files_.front());
     // By replacing the text, and not loading it, so that the editor's own undo still has the edit.
     for (int tab = 0; const auto& file : files_) {
         auto& shown = view_at(tab++);
@@ -225,7 +221,7 @@ void Editor::go_to_finding(bool forwards) {
 void Editor::follow_hand_edit(const Attempt& attempt) {
     const auto* selected = session_.selected_attempt();
     const bool is_showing_parent = selected != nullptr && selected->commit == attempt.parent;
-    if (const auto edit = edits_.of(attempt.parent); edit && *edit != attempt.candidate.source) {
+    if (const auto edit = edits_.of(attempt.parent); edit && *edit != attempt.candidate.source.text()) {
         if (is_showing_parent)
             show_status(
                 qformat("#{} is the text as it was verified. You have typed on since.", attempt.number));

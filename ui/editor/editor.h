@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "ui/editor/edits.h"
 
 class QLabel;
@@ -24,7 +24,7 @@ public:
     FindBar& find_bar() const { return *find_bar_; }
 
     /// The candidate as it is showing, its files joined.
-    std::string source() const;
+    Source source() const;
 
     /// The attempt's edit, if it has one that is not verified.
     std::optional<std::string> edit_of(const std::string& commit) const { return edits_.of(commit); }
@@ -56,7 +56,7 @@ private:
     QAction* revert_;
     QWidget* footer_;
     std::vector<std::string> files_;  ///< by tab
-    bool is_project_ = false;
+    Source shown_;
     bool is_loading_ = false;
     bool is_waiting_ = false;  ///< for the engine to verify or compile
 };

@@ -4,7 +4,7 @@
 #include <QProcess>
 #include <QUrl>
 
-#include "core/target/target.h"
+#include "core/backend/target.h"
 #include "ui/parts/text.h"
 
 namespace evokernel::ui {
@@ -27,11 +27,10 @@ ExternalEditor::ExternalEditor(Session& session, QObject* parent) : QObject(pare
     });
 }
 
-void ExternalEditor::open(const std::string& source) try {
+void ExternalEditor::open(const Source& source) try {
     const auto& attempt = *session_.selected_attempt();
-    const auto project = split_files(source);
-    is_project_ = project.has_value();
-    files_ = project.value_or(ProjectFiles{{find_target(attempt.target).candidate_file(), source}});
+    opened_ = source;
+    files_ = source.files(find_target(attempt.target).candidate_file());
     problem_ = attempt.problem;
     parent_ = attempt.commit;
     // An earlier copy may hold work that was never verified.
@@ -42,7 +41,7 @@ void ExternalEditor::open(const std::string& source) try {
     for (const auto& [file, text] : files_) write_file(folder_ / file, text);
     watch();
     session_.set_following(false);
-    const auto path = is_project_ ? folder_ : folder_ / files_.begin()->first;
+    const auto path = source.project() != nullptr ? folder_ : folder_ / files_.begin()->first;
     emit session_.announced(qformat("Each save of {} is verified as a new attempt.", path.string()));
     start_editor(path);
 } catch (const std::runtime_error& error) {
@@ -79,7 +78,7 @@ void ExternalEditor::verify_if_changed() try {
         text = read_text_file(folder_ / file);
     }
     if (std::exchange(files_, saved) == saved) return;
-    sent_.push_back(is_project_ ? join_files(saved) : saved.begin()->second);
+    sent_.push_back(opened_.with_files(saved));
     session_.post(commands::VerifyEdit{problem_, parent_, sent_.back()});
 } catch (const std::runtime_error& error) {
     emit session_.failed(sentence(error.what()));

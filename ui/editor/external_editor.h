@@ -3,7 +3,7 @@
 #include <QFileSystemWatcher>
 #include <QTimer>
 
-#include "core/domain/project_text.h"
+#include "core/domain/source.h"
 #include "ui/session.h"
 
 namespace evokernel::ui {
@@ -15,7 +15,7 @@ public:
     ExternalEditor(Session& session, QObject* parent);
 
     /// `source` is the selected attempt's, or an edit of it. Any earlier copy is no longer watched.
-    void open(const std::string& source);
+    void open(const Source& source);
 
 private:
     void watch();
@@ -27,10 +27,10 @@ private:
     QTimer settling_;
     fs::path folder_;
     ProjectFiles files_;  ///< as they were last verified
-    bool is_project_ = false;
+    Source opened_;
     std::string problem_;
     std::string parent_;
-    std::deque<std::string> sent_;  ///< versions whose verdicts are awaited
+    std::deque<Source> sent_;  ///< versions whose verdicts are awaited
 };
 
 }  // namespace evokernel::ui

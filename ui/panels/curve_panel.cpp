@@ -3,8 +3,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/backend/target.h"
 #include "core/domain/latencies.h"
-#include "core/target/target.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/chart.h"
 #include "ui/parts/text.h"

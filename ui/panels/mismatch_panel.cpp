@@ -3,7 +3,7 @@
 #include <QSplitter>
 #include <QTableView>
 
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/text.h"

@@ -11,8 +11,8 @@
 #include <set>
 
 #include "core/base/hash.h"
-#include "core/engine/explanation.h"
 #include "core/llm/chat.h"
+#include "core/service/explanation.h"
 #include "ui/editor/edits.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/text.h"

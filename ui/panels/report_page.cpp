@@ -6,8 +6,8 @@
 #include <QToolButton>
 
 #include "core/base/own_files.h"
-#include "core/engine/reporting.h"
 #include "core/report/views.h"
+#include "core/service/reporting.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/chart.h"

@@ -3,7 +3,7 @@
 #include <QTableView>
 #include <QToolButton>
 
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/item_actions.h"
 #include "ui/panels/panels.h"

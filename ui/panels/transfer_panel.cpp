@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/graph_view.h"
 #include "ui/parts/text.h"

@@ -1,5 +1,5 @@
 #include "core/domain/varying.h"
-#include "core/engine/explanation.h"
+#include "core/service/explanation.h"
 #include "ui/models/gates.h"
 #include "ui/panels/panels.h"
 #include "ui/parts/page.h"

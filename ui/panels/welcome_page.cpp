@@ -3,7 +3,7 @@
 #include <QPushButton>
 #include <QTableView>
 
-#include "core/target/target.h"
+#include "core/backend/target.h"
 #include "core/task/task_files.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/models/table_model.h"

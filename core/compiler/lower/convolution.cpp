@@ -5,8 +5,6 @@
 namespace evokernel::compiler {
 namespace {
 
-constexpr auto kFirstSpatial = Correlation::kFirstSpatial;
-
 // With fewer output channels in a group, a processor's vectors are better spent along the image.
 constexpr std::int64_t kFewestChannelLanes = 4;
 

@@ -4,6 +4,8 @@
 
 namespace evokernel::compiler {
 
+constexpr std::size_t kFirstSpatial = 3;  ///< axis of a correlation's tensors
+
 /// `result[n, g, o, p...]` is the sum over i and k... of
 /// `input[n, g, i, p * stride + k * dilation - padding...] * weight[g, o, i, k...]`, with zeros outside the
 /// input. Every convolution is made of these. The lists have an entry for each spatial axis.
@@ -14,8 +16,6 @@ struct Correlation {
     Shape stride;
     Shape dilation;
     Shape padding;
-
-    static constexpr std::size_t kFirstSpatial = 3;
 
     Size taps(std::size_t axis) const { return weight.shape[kFirstSpatial + axis]; }
     Size in_channels() const { return weight.shape[2]; }

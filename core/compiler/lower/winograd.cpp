@@ -5,7 +5,6 @@
 namespace evokernel::compiler {
 namespace {
 
-constexpr auto kFirstSpatial = Correlation::kFirstSpatial;
 constexpr std::int64_t kFewestChannels = 8;
 constexpr std::size_t kMostAxes = 2;  // each one multiplies the rounding error
 

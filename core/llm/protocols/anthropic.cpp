@@ -10,7 +10,7 @@ namespace {
 
 using Ending = StreamedReply::Ending;
 
-Json body(const ModelSettings& settings, const ChatRequest& request) {
+Json anthropic_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
               {"messages", messages_of({.user = request.user})},
               {"stream", true},
@@ -27,7 +27,7 @@ Json body(const ModelSettings& settings, const ChatRequest& request) {
 }
 
 /// Each count replaces the one before, and any may be left out. Here the input excludes the cache's share.
-void read_usage(const Json& usage, StreamedReply& reply) {
+void read_anthropic_usage(const Json& usage, StreamedReply& reply) {
     const auto cache_share = [&] {
         return reply.cached_tokens.value_or(0) + reply.written_tokens.value_or(0);
     };
@@ -51,9 +51,10 @@ void read_stop_reason(const std::string& reason, StreamedReply& reply) {
         throw declined(reason);
 }
 
-void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+void read_anthropic_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
     const auto type = text_field(event, {"type"});
-    read_usage(type == "message_start" ? field(event, {"message", "usage"}) : field(event, {"usage"}), reply);
+    read_anthropic_usage(
+        type == "message_start" ? field(event, {"message", "usage"}) : field(event, {"usage"}), reply);
     if (type == "message_start") reply.is_output_provisional = true;
     if (count_field(event, {"usage", "output_tokens"})) reply.is_output_provisional = false;
     if (type == "content_block_start") reply.text += text_field(event, {"content_block", "text"});
@@ -68,6 +69,6 @@ void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& r
 
 }  // namespace
 
-const ChatProtocol kAnthropicMessages{"/v1/messages", body, read};
+const ChatProtocol kAnthropicMessages{"/v1/messages", anthropic_body, read_anthropic_event};
 
 }  // namespace evokernel::llm

@@ -10,7 +10,7 @@ namespace {
 
 using Ending = StreamedReply::Ending;
 
-Json body(const ModelSettings& settings, const ChatRequest& request) {
+Json ollama_body(const ModelSettings& settings, const ChatRequest& request) {
     Json options{{"num_ctx", settings.context}, {"num_predict", settings.max_output}};
     add_sampling(settings, options);
     // Left to itself, it drops the start of a prompt that does not fit, and says nothing.
@@ -22,7 +22,7 @@ Json body(const ModelSettings& settings, const ChatRequest& request) {
     return body;
 }
 
-void read(const Json& event, const ModelSettings& settings, StreamedReply& reply) {
+void read_ollama_event(const Json& event, const ModelSettings& settings, StreamedReply& reply) {
     reply.text += text_field(event, {"message", "content"});
     if (field(event, {"done"}) != true) return;
     reply.input_tokens = count_field(event, {"prompt_eval_count"});
@@ -39,6 +39,6 @@ void read(const Json& event, const ModelSettings& settings, StreamedReply& reply
 
 }  // namespace
 
-const ChatProtocol kOllamaChat{"/api/chat", body, read};
+const ChatProtocol kOllamaChat{"/api/chat", ollama_body, read_ollama_event};
 
 }  // namespace evokernel::llm

@@ -10,7 +10,7 @@ namespace {
 
 using Ending = StreamedReply::Ending;
 
-Json body(const ModelSettings& settings, const ChatRequest& request) {
+Json chat_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
               {"messages", messages_of(request)},
               {"stream", true},
@@ -21,7 +21,7 @@ Json body(const ModelSettings& settings, const ChatRequest& request) {
     return body;
 }
 
-void read_usage(const Json& usage, StreamedReply& reply) {
+void read_chat_usage(const Json& usage, StreamedReply& reply) {
     if (!usage.is_object() || usage.empty()) return;
     reply.input_tokens = count_field(usage, {"prompt_tokens"});
     reply.output_tokens = count_field(usage, {"completion_tokens"});
@@ -41,8 +41,8 @@ Ending ending_of(const std::string& reason) {
     throw Fault{.message = "the server ended the reply early: " + reason};
 }
 
-void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
-    read_usage(field(event, {"usage"}), reply);
+void read_chat_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+    read_chat_usage(field(event, {"usage"}), reply);
     for (const auto& choice : field(event, {"choices"})) {
         if (count_field(choice, {"index"}) > 0) continue;
         const auto& message = field(choice, {field(choice, {"delta"}).is_object() ? "delta" : "message"});
@@ -55,6 +55,6 @@ void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& r
 
 }  // namespace
 
-const ChatProtocol kOpenAiChat{"/chat/completions", body, read};
+const ChatProtocol kOpenAiChat{"/chat/completions", chat_body, read_chat_event};
 
 }  // namespace evokernel::llm

@@ -10,7 +10,7 @@ namespace {
 
 using Ending = StreamedReply::Ending;
 
-Json body(const ModelSettings& settings, const ChatRequest& request) {
+Json responses_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
               {"input", request.user},
               {"stream", true},
@@ -48,7 +48,7 @@ void read_ending(const Json& response, std::string_view status, StreamedReply& r
     reply.is_over = true;
 }
 
-void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+void read_responses_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
     const auto type = text_field(event, {"type"});
     if (type == "response.output_text.delta") {
         reply.text += text_field(event, {"delta"});
@@ -63,6 +63,6 @@ void read(const Json& event, const ModelSettings& /*settings*/, StreamedReply& r
 
 }  // namespace
 
-const ChatProtocol kOpenAiResponses{"/responses", body, read};
+const ChatProtocol kOpenAiResponses{"/responses", responses_body, read_responses_event};
 
 }  // namespace evokernel::llm

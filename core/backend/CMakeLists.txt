@@ -1,0 +1,5 @@
+evokernel_library(backend PUBLIC evokernel::compiler evokernel::execute PRIVATE tomlplusplus::tomlplusplus)
+add_subdirectory(ascend/emulator)
+add_subdirectory(ascend/emulator/host)
+add_dependencies(evokernel_backend evokernel-runner evokernel_ascend_emu evokernel-operator-host evokernel_torch_stand_in)
+target_link_libraries(evokernel_compiler PRIVATE evokernel::backend)

@@ -1,0 +1,54 @@
+#include "core/backend/ascend/chips.h"
+
+#include "core/base/error.h"
+#include "core/base/paths.h"
+#include "core/base/text.h"
+#include "core/base/toml.h"
+
+namespace evokernel {
+namespace {
+
+constexpr auto kDefaultChip = "910B2";
+
+std::string folded(std::string_view name) {
+    std::string key;
+    for (const unsigned char letter : name.empty() ? kDefaultChip : name) {
+        if (std::isalnum(letter) != 0) key += static_cast<char>(std::tolower(letter));
+    }
+    return key.starts_with("ascend") ? key.substr(6) : key;
+}
+
+Chip read_chip(const fs::path& file) {
+    const auto table = parse_toml(read_file(file), file);
+    Chip chip{.name = file.stem()};
+    Chip::each_figure(chip, [&]<class Figure>(const char* key, Figure& figure) {
+        figure = table[key].value_or(Figure{});
+        if (!(figure > 0 && figure < 1e6))
+            throw InputError("{} needs a positive number for {}", file.string(), key);
+    });
+    return chip;
+}
+
+}  // namespace
+
+bool is_same_chip(std::string_view one, std::string_view other) { return folded(one) == folded(other); }
+
+Chip find_chip(std::string_view name) {
+    std::vector<std::string> names;
+    for (const auto& file : paths::resources_in("chips")) {
+        if (file.extension() != ".toml") continue;
+        if (is_same_chip(names.emplace_back(file.stem()), name)) return read_chip(file);
+    }
+    throw InputError("there is no chip '{}'; the chips are: {}", name, join(names, ", "));
+}
+
+Hardware hardware_of(const Chip& chip) {
+    return {.name = fmt::format("Ascend {} (emulated)", chip.name),
+            .dialect = Dialect::AscendC,
+            .cores = chip.vector_cores,
+            .vector_lanes = evokernel_emu::kRepeatBytes / 4,
+            .local_bytes = evokernel_emu::kUsableBufferBytes,
+            .shared_cache_bytes = static_cast<std::int64_t>(chip.l2_mib * (1 << 20))};
+}
+
+}  // namespace evokernel

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/backend/ascend/emulator/chip.h"
+#include "core/domain/hardware.h"
+
+namespace evokernel {
+
+using evokernel_emu::Chip;
+
+/// Reads resources/chips/NAME.toml. Case and a leading "Ascend" do not matter, and no name means the 910B2.
+/// Throws InputError if there is no such chip, or its file is unsound.
+Chip find_chip(std::string_view name);
+
+bool is_same_chip(std::string_view one, std::string_view other);
+
+Hardware hardware_of(const Chip& chip);
+
+}  // namespace evokernel

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/backend/ascend/emulator/checks/unwritten.h"
+#include "core/backend/ascend/emulator/timeline.h"
+
+namespace evokernel_emu {
+
+/// Finds two pipes that use one block of the unified buffer with no queue, flag or barrier between them.
+class PipeRaces {
+public:
+    void begin_block() { expose({0, kUnifiedBufferBytes}); }
+
+    /// Notes the operation that has just been issued.
+    void begin(const Operation& operation, const Timeline& timeline);
+    void access(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline);
+
+    /// Any load or store of the scalar unit. That of a GetValue or a SetValue has been ordered by now.
+    void access_by_pointer(Site site, bool writes, Blocks blocks, const Timeline& timeline);
+
+    /// The kernel takes a raw pointer to these.
+    void expose(Blocks blocks);
+
+    /// The compiler orders GetValue and SetValue with the other pipes, so they wait and never race.
+    void order_scalar(std::uint32_t block, bool writes, Timeline& timeline) {
+        if (writes) is_set_in_order_[block] = true;
+        for (const Pipe pipe : kWatched) {
+            const auto& marks = marks_[index_of(pipe)];
+            const auto done = timeline.done(Pipe::Scalar, pipe);
+            if (marks.written[block] > done || (writes && marks.read[block] > done)) [[unlikely]]
+                timeline.wait(Pipe::Scalar, timeline.stamp(pipe));
+        }
+    }
+
+private:
+    static constexpr std::array kWatched{Pipe::Vector, Pipe::CopyIn, Pipe::CopyOut};
+
+    struct Record {
+        std::uint32_t number = 0;
+        const char* call = nullptr;
+        Site site = nullptr;
+        double start = 0;
+    };
+    /// For each block, the number of the pipe's last operation that touched it.
+    struct Marks {
+        std::array<std::uint32_t, kUnifiedBufferBlocks> written{};
+        std::array<std::uint32_t, kUnifiedBufferBlocks> read{};
+        std::array<Record, 256> recent{};
+    };
+
+    void check(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const;
+    void check_raw_writes(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const;
+    Record record_of(Pipe pipe, std::uint32_t number) const;
+    static void report(const Access& access, Pipe pipe, Pipe other, const Record& earlier, bool other_writes,
+                       const Timeline& timeline);
+
+    std::array<Marks, index_of(Pipe::Cube)>
+        marks_{};  ///< the scalar pipe's are of writes through raw pointers
+    std::array<Site, kUnifiedBufferBlocks> raw_writers_{};
+    std::uint32_t last_raw_write_ = 0;
+    std::array<bool, kUnifiedBufferBlocks> is_set_in_order_{};  ///< by SetValue, since it was last exposed
+};
+
+}  // namespace evokernel_emu

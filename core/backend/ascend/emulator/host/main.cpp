@@ -1,0 +1,128 @@
+#include <dlfcn.h>
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+#include <iostream>
+#include <list>
+#include <stdexcept>
+
+#include "core/backend/ascend/emulator/host/call.h"
+#include "core/backend/ascend/emulator/host/registry.h"
+#include "core/backend/ascend/emulator/host/types.h"
+#include "register/op_impl_registry.h"
+
+// Loads an operator project's host code, and runs one of its functions.
+//
+//   evokernel-operator-host LIBRARY describe|infer|tile ANSWER_FILE [CALL_FILE]
+//
+// Both files hold JSON. A refusal is printed, and gives status 1.
+namespace evokernel_host {
+namespace {
+
+using Json = nlohmann::json;
+using Bytes = std::vector<std::uint8_t>;
+
+constexpr std::size_t kTilingCapacity = 64 << 10;
+
+/// A call, with the memory that its contexts point into.
+class LoadedCall {
+public:
+    explicit LoadedCall(const Json& json)
+        : call_{.type = json.at("type")}, functions_(functions_of(call_.type.c_str())) {
+        platform() = {json.at("vector_cores"), json.at("shared_cache_bytes")};
+        for (const auto& instances : json.at("inputs")) {
+            call_.input_places.push_back({call_.inputs.size(), instances.size()});
+            for (const auto& tensor : instances) call_.inputs.push_back(tensor_from(tensor));
+        }
+        for (const auto& tensor : json.at("outputs")) call_.outputs.push_back(tensor_from(tensor));
+        for (const auto& attribute : json.at("attributes")) {
+            void* value = keep(attribute.at("bytes"));
+            if (attribute.contains("count"))
+                value = &lists_.emplace_back(gert::ContinuousVector{attribute["count"], value});
+            call_.attributes.evokernel_values.push_back(value);
+        }
+    }
+
+    Json infer() {
+        run<gert::InferShapeContext>(functions_.infer_shape, "shape inference");
+        run<gert::InferDataTypeContext>(functions_.infer_type, "type inference");
+        auto outputs = Json::array();
+        for (const auto& tensor : call_.outputs) {
+            const auto& shape = tensor.GetOriginShape();
+            const auto* sizes = &shape[0];
+            outputs.push_back(
+                {{"shape", std::vector(sizes, sizes + std::min(shape.GetDimNum(), gert::Shape::kMaxDimNum))},
+                 {"type", torch_name(tensor.GetDataType())}});
+        }
+        return outputs;
+    }
+
+    Json tile() {
+        Bytes data(kTilingCapacity);
+        call_.tiling.evokernel_data = reinterpret_cast<char*>(data.data());
+        call_.tiling.evokernel_capacity = data.size();
+        if (functions_.make_compile_info != nullptr) call_.compile_info = functions_.make_compile_info();
+        run<gert::TilingParseContext>(functions_.parse, "TilingParse");
+        run<gert::TilingContext>(functions_.tiling, "tiling function");
+        data.resize(std::min(call_.tiling.GetDataSize(), data.size()));
+        return {{"data", data},
+                {"key", call_.tiling_key},
+                {"blocks", call_.blocks},
+                {"zeroes_outputs", call_.needs_atomic},
+                {"workspace_bytes", call_.workspace_count == 0 ? 0 : call_.workspace_bytes[0]}};
+    }
+
+private:
+    template <class Context>
+    void run(ge::graphStatus (*function)(Context*), const std::string& name) {
+        Context context(call_);
+        if (function != nullptr && function(&context) != ge::GRAPH_SUCCESS)
+            throw std::runtime_error("the " + name + " of " + call_.type + " did not return GRAPH_SUCCESS");
+    }
+
+    /// With zeros after it, since a value is often read as a wider type than it has.
+    void* keep(const Json& bytes) {
+        auto& kept = memory_.emplace_back(bytes.get<Bytes>());
+        kept.resize(kept.size() + sizeof(std::max_align_t));
+        return kept.data();
+    }
+
+    gert::Tensor tensor_from(const Json& json) {
+        auto* const on_device = reinterpret_cast<void*>(0x1000);  // never mapped
+        gert::Tensor tensor;
+        for (const std::int64_t size : json.at("shape")) tensor.MutableOriginShape().AppendDim(size);
+        tensor.MutableStorageShape() = tensor.GetOriginShape();
+        tensor.evokernel_description = {type_named(json.at("type").get<std::string>()), {json.at("format")}};
+        tensor.evokernel_placement = json.contains("bytes") ? gert::kOnHost : gert::kOnDeviceHbm;
+        tensor.evokernel_data = json.contains("bytes") ? keep(json["bytes"]) : on_device;
+        return tensor;
+    }
+
+    Call call_;
+    const Functions& functions_;
+    std::list<Bytes> memory_;
+    std::list<gert::ContinuousVector> lists_;
+};
+
+Json answer(const std::vector<std::string>& arguments) {
+    if (dlopen(arguments.at(1).c_str(), RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
+    if (arguments.at(2) == "describe")
+        return {{"operators", describe_operators()}, {"tilings", describe_tilings()}};
+    LoadedCall call(Json::parse(std::ifstream(arguments.at(4))));
+    return arguments[2] == "infer" ? call.infer() : call.tile();
+}
+
+}  // namespace
+}  // namespace evokernel_host
+
+int main(int count, char** words) {
+    try {
+        const std::vector<std::string> arguments(words, words + count);
+        const auto text =
+            evokernel_host::answer(arguments).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        return std::ofstream(arguments.at(3)) << text ? EXIT_SUCCESS : EXIT_FAILURE;
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << '\n';
+        return EXIT_FAILURE;
+    }
+}

@@ -1,0 +1,248 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <unordered_map>
+
+#include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/findings.h"
+#include "core/backend/ascend/emulator/library/cube_time.h"
+#include "core/backend/ascend/emulator/library/product.h"
+
+namespace evokernel_emu::library {
+namespace {
+
+constexpr std::int64_t kInputBufferBytes = 64 << 10;   // L0A, and L0B
+constexpr std::int64_t kAccumulatorBytes = 128 << 10;  // L0C
+constexpr std::int64_t kStagingBytes = 512 << 10;      // L1
+constexpr std::int64_t kBiasTableEntries = 256;
+constexpr std::int64_t kPanel = 384;  // how much of C, and of K, is held as floats at once
+constexpr std::int64_t kPanelDepth = 512;
+
+/// The base block that each object computed last.
+std::vector<double>& accumulator_of(const MatmulState& state) {
+    thread_local std::unordered_map<const MatmulState*, std::vector<double>> accumulators;
+    return accumulators[&state];
+}
+
+Operation issue(const char* call, MatmulState& state) {
+    const Operation operation(call, Pipe::Cube);
+    state.last_operation = core().timeline.issued(Pipe::Cube);
+    return operation;
+}
+
+/// Nothing on a device checks these, and a small product may never reach the end of what it reserves.
+void check_capacities(const MatmulState& state) {
+    const auto& tiling = state.tiling;
+    const bool has_bias = state.bias.place != Matrix::Place::Unset;
+    if (has_bias && tiling.baseN > kBiasTableEntries) {
+        warn("capacity",
+             text_of("baseN is ", tiling.baseN, ", and the bias table holds ", kBiasTableEntries, " columns"),
+             text_of("With a bias, keep baseN at ", kBiasTableEntries, " or less"));
+    }
+    const auto blocks = [](std::int64_t depth, std::int64_t step, std::int64_t step_along_k) {
+        return std::max({std::int64_t{1}, depth, step * step_along_k});
+    };
+    const auto a = blocks(tiling.depthA1, tiling.stepM, tiling.stepKa);
+    const auto b = blocks(tiling.depthB1, tiling.stepN, tiling.stepKb);
+    const double bytes = (static_cast<double>(a) * tiling.baseM + static_cast<double>(b) * tiling.baseN) *
+                             tiling.baseK * size_of(state.a.type) +
+                         (has_bias ? tiling.baseN * size_of(state.bias.type) : 0);
+    if (bytes <= kStagingBytes || !is_unreported("capacity", call_site())) return;
+    warn("capacity",
+         text_of(a, " base blocks of A and ", b, " of B", has_bias ? ", with the bias," : "", " take ",
+                 std::ceil(bytes / 1024), " KiB of L1, which has ", kStagingBytes >> 10),
+         "Lower depthA1 and depthB1 with their steps, or use smaller base blocks");
+}
+
+void check_ready(const MatmulState& state) {
+    const auto& tiling = state.tiling;
+    if (!state.is_served) {
+        fault("matmul", "this Matmul would hang, since no cube core serves it",
+              "Call REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &tiling) first");
+    }
+    if (state.a.place == Matrix::Place::Unset || state.b.place == Matrix::Place::Unset)
+        fault("matmul", "this Matmul lacks an operand", "Call SetTensorA and SetTensorB first");
+    if (std::min({tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK, tiling.baseM, tiling.baseN,
+                  tiling.baseK, tiling.N, tiling.Ka}) <= 0) {
+        fault(
+            "matmul-tiling",
+            text_of("this core's share is ", tiling.singleCoreM, " x ", tiling.singleCoreN, " x ",
+                    tiling.singleCoreK, ", in base blocks of ", tiling.baseM, " x ", tiling.baseN, " x ",
+                    tiling.baseK, ", with N = ", tiling.N, " and Ka = ", tiling.Ka),
+            "All must be positive: pass a filled TCubeTiling, and return early on cores that have no share");
+    }
+    const std::int64_t m = tiling.baseM;
+    const std::int64_t n = tiling.baseN;
+    const std::int64_t depth_bytes = std::int64_t{tiling.baseK} * size_of(state.a.type);
+    if (m % 16 != 0 || n % 16 != 0 || depth_bytes % 32 != 0 ||
+        m * depth_bytes * std::max(1, tiling.dbL0A) > kInputBufferBytes ||
+        n * depth_bytes * std::max(1, tiling.dbL0B) > kInputBufferBytes ||
+        m * n * 4 * std::max(1, tiling.dbL0C) > kAccumulatorBytes) {
+        fault("matmul-tiling",
+              text_of("base blocks of ", m, " x ", n, " x ", tiling.baseK, " do not suit the cube's buffers"),
+              "Use multiples of 16 such that a block of A and one of B each fit in 64 KiB (32 KiB when "
+              "double-buffered), and a block of C, as float, in 128 KiB");
+    }
+    check_capacities(state);
+}
+
+/// Operands in the unified buffer, and a result that goes there, wait for the pipes that use it.
+void order_after_vector_core(const Matrix& matrix) {
+    if (matrix.place != Matrix::Place::Local) return;
+    for (const Pipe pipe : {Pipe::Vector, Pipe::CopyIn, Pipe::CopyOut}) wait_for(Pipe::Cube, pipe);
+}
+
+/// HF32 keeps eleven bits after the point.
+void round_to_hf32(std::vector<float>& values) {
+    for (float& value : values)
+        value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x800) & ~0xFFFU);
+}
+
+/// Computes `part` of the core's share into `sums`, or adds it to them.
+void compute(const Operation& operation, const MatmulState& state, const Rectangle& part, bool adds,
+             std::vector<double>& sums) {
+    const auto& tiling = state.tiling;
+    if (!adds) sums.clear();
+    sums.resize(part.height * part.width);
+    if (!adds && state.bias.place != Matrix::Place::Unset) {
+        const auto bias = load_part(operation, "bias", state.bias, 0, {0, part.left, 1, part.width});
+        for (std::int64_t row = 0; row < part.height; ++row) std::ranges::copy(bias, &sums[row * part.width]);
+    }
+    for (std::int64_t first = 0; first < tiling.singleCoreK; first += kPanelDepth) {
+        const std::int64_t depth = std::min(kPanelDepth, tiling.singleCoreK - first);
+        auto a = load_part(operation, "A", state.a, state.a.is_transposed ? tiling.M : tiling.Ka,
+                           {part.top, first, part.height, depth});
+        auto b = load_part(operation, "B", state.b, state.b.is_transposed ? tiling.Kb : tiling.N,
+                           {first, part.left, depth, part.width});
+        if (state.is_hf32 && state.a.type == Type::Float) {
+            round_to_hf32(a);
+            round_to_hf32(b);
+        }
+        multiply_add(a.data(), b.data(), sums.data(), part.height, part.width, depth);
+    }
+}
+
+/// The core's share of C, cut into tiles in the order that the tiling asks for.
+struct Grid {
+    const AscendC::tiling::TCubeTiling& tiling;
+    std::int64_t height = tiling.baseM;
+    std::int64_t width = tiling.baseN;
+    std::int64_t down = (tiling.singleCoreM + height - 1) / height;
+    std::int64_t across = (tiling.singleCoreN + width - 1) / width;
+
+    std::int64_t size() const { return down * across; }
+    Rectangle operator[](std::int64_t index) const {
+        const std::int64_t top = (tiling.iterateOrder == 0 ? index % down : index / across) * height;
+        const std::int64_t left = (tiling.iterateOrder == 0 ? index / down : index % across) * width;
+        return {top, left, std::min(height, tiling.singleCoreM - top),
+                std::min(width, tiling.singleCoreN - left)};
+    }
+};
+
+void store(const Operation& operation, const MatmulState& state, const MatmulResult& result,
+           std::int64_t offset, Rectangle part, std::span<const double> sums) {
+    std::int64_t pitch = state.c_pitch != 0 ? state.c_pitch : state.tiling.N;
+    if (result.c.place == Matrix::Place::Local) pitch = state.tiling.singleCoreN;
+    if (result.is_sequential) {
+        part.top = part.left = 0;
+        pitch = part.width;
+    }
+    const std::int64_t block = result.aligns_rows ? 32 / size_of(result.c.type) : 1;
+    store_part(operation, result, offset, (pitch + block - 1) / block * block, part, sums);
+}
+
+bool compute_next_tile(MatmulState& state, bool adds) {
+    const Grid grid{state.tiling};
+    if (state.tile + 1 >= grid.size()) return false;
+    const auto operation = issue("Iterate", state);
+    const Rectangle part = grid[++state.tile];
+    compute(operation, state, part, adds, accumulator_of(state));
+    charge_product(operation, state, part);
+    return true;
+}
+
+}  // namespace
+
+void start_matmul(MatmulCores cores, const void* workspace) {
+    if (cores == MatmulCores::CubeOnly) return run_on_cube_cores();
+    if (workspace == nullptr) {
+        fault("matmul", "REGIST_MATMUL_OBJ has no system workspace, through which the cores talk",
+              "Reserve GetLibApiWorkSpaceSize() bytes (16 MiB) of workspace; in a direct launch, hand it to "
+              "SetSysWorkspace first, or define ASCENDC_CUBE_ONLY");
+    }
+    pair_vector_cores();
+}
+
+void set_operand(MatmulState& state, Matrix MatmulState::* which, const Matrix& matrix, bool may_transpose,
+                 bool is_in_global_memory) {
+    if (matrix.place != Matrix::Place::Scalar &&
+        (matrix.place == Matrix::Place::Global) != is_in_global_memory) {
+        fault("matmul", "this operand is not where its MatmulType says",
+              "Declare TPosition::GM for a GlobalTensor, and TPosition::VECOUT for a LocalTensor");
+    }
+    if (matrix.is_transposed && !may_transpose) {
+        warn("matmul", "this operand is transposed, which its MatmulType does not allow for",
+             "Set the MatmulType's fourth argument to true, and isTrans in the tiling");
+    }
+    if (which == &MatmulState::bias && state.tiling.isBias == 0)
+        fault("matmul-tiling", "SetBias was called, but the tiling has no bias",
+              "Call EnableBias(true) on the host, or set isBias to 1");
+    order_after_vector_core(matrix);
+    state.*which = matrix;
+    state.tile = -1;
+}
+
+bool iterate(MatmulState& state, bool adds_to_last, bool waits) {
+    check_ready(state);
+    state.is_running_ahead = !waits && !adds_to_last;
+    if (state.is_running_ahead) return state.tile + 1 < Grid{state.tiling}.size();
+    if (adds_to_last && Grid{state.tiling}.size() > 1) {
+        fault("matmul-tiling", "a partial sum spans several base blocks, and the accumulator holds only one",
+              "Make singleCoreM and singleCoreN equal to baseM and baseN");
+    }
+    const bool has_tile = compute_next_tile(state, adds_to_last);
+    if (waits) wait_for_cube(state);
+    return has_tile;
+}
+
+void take_tile(MatmulState& state, const MatmulResult& result) {
+    if (state.is_running_ahead ? !compute_next_tile(state, false) : state.tile < 0) {
+        fault("matmul", "GetTensorC has no result to take",
+              "Call it once for each base block, after Iterate has returned true");
+    }
+    order_after_vector_core(result.c);
+    const auto operation = issue("GetTensorC", state);
+    const Rectangle part = Grid{state.tiling}[state.tile];
+    store(operation, state, result, 0, part, accumulator_of(state));
+    charge_store(operation, part, result.c.type, true);
+    if (result.waits) wait_for_cube(state);
+}
+
+void iterate_all(MatmulState& state, const MatmulResult& result) {
+    check_ready(state);
+    order_after_vector_core(result.c);
+    const auto operation = issue("IterateAll", state);
+    const Grid grid = result.is_sequential ? Grid{state.tiling} : Grid{state.tiling, kPanel, kPanel};
+    std::vector<double> sums;
+    std::int64_t stored = 0;
+    for (std::int64_t index = 0; index < grid.size(); ++index) {
+        compute(operation, state, grid[index], false, sums);
+        store(operation, state, result, result.is_sequential ? stored : 0, grid[index], sums);
+        stored += std::ssize(sums);
+    }
+    const Rectangle share{0, 0, state.tiling.singleCoreM, state.tiling.singleCoreN};
+    charge_product(operation, state, share);
+    charge_store(operation, share, result.c.type, false);
+    if (result.waits) wait_for_cube(state);
+}
+
+void wait_for_cube(const MatmulState& state) {
+    auto& timeline = core().timeline;
+    auto stamp = timeline.stamp(Pipe::Cube);
+    stamp.done[index_of(Pipe::Cube)] = state.last_operation;  // and not another object's later ones
+    timeline.wait(Pipe::Scalar, stamp);
+}
+
+void refuse_matmul(const char* feature) { not_emulated(text_of("Matmul ", feature)); }
+
+}  // namespace evokernel_emu::library

@@ -1,0 +1,62 @@
+#include "core/backend/ascend/emulator/library/product.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#if defined(__x86_64__)
+#define FOR_EACH_MACHINE [[gnu::target_clones("avx", "default")]]
+#else
+#define FOR_EACH_MACHINE
+#endif
+
+namespace evokernel_emu::library {
+namespace {
+
+constexpr std::size_t kRows = 6;
+constexpr std::size_t kColumns = 16;
+constexpr std::size_t kDepth = 256;
+
+using Lanes = float __attribute__((vector_size(32), aligned(4)));
+
+/// One register tile: `rows` of a against a panel of b that is kColumns wide.
+FOR_EACH_MACHINE void multiply_tile(const float* const* rows, const float* panel, std::size_t depth,
+                                    float* tile) {
+    Lanes sums[kRows][2] = {};
+    for (std::size_t step = 0; step < depth; ++step) {
+        const auto* b = reinterpret_cast<const Lanes*>(panel + step * kColumns);
+#pragma GCC unroll 6
+        for (std::size_t row = 0; row < kRows; ++row) {
+            sums[row][0] += rows[row][step] * b[0];
+            sums[row][1] += rows[row][step] * b[1];
+        }
+    }
+    std::memcpy(tile, sums, sizeof sums);
+}
+
+}  // namespace
+
+void multiply_add(const float* a, const float* b, double* c, std::size_t m, std::size_t n, std::size_t k) {
+    std::vector<float> panel(kDepth * kColumns);
+    for (std::size_t first = 0; first < k; first += kDepth) {
+        const std::size_t depth = std::min(kDepth, k - first);
+        for (std::size_t left = 0; left < n; left += kColumns) {
+            const std::size_t width = std::min(kColumns, n - left);
+            for (std::size_t step = 0; step < depth; ++step)
+                std::copy_n(b + (first + step) * n + left, width, &panel[step * kColumns]);
+            for (std::size_t top = 0; top < m; top += kRows) {
+                const float* rows[kRows];
+                for (std::size_t row = 0; row < kRows; ++row)
+                    rows[row] = a + std::min(top + row, m - 1) * k + first;
+                float tile[kRows * kColumns];
+                multiply_tile(rows, panel.data(), depth, tile);
+                for (std::size_t row = 0; row < std::min(kRows, m - top); ++row) {
+                    for (std::size_t i = 0; i < width; ++i)
+                        c[(top + row) * n + left + i] += tile[row * kColumns + i];
+                }
+            }
+        }
+    }
+}
+
+}  // namespace evokernel_emu::library

@@ -1,0 +1,85 @@
+#include "core/backend/ascend/emulator/operation.h"
+
+#include <cstring>
+
+#include "core/backend/ascend/emulator/checks/bounds.h"
+#include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/findings.h"
+
+namespace evokernel_emu {
+namespace {
+
+char* reach_global(const Operation& operation, const char* operand, Touch touch, const void* address,
+                   std::uint64_t bytes) {
+    auto& tensor = check_exact_global_bounds(
+        {operation.call(), operand, operation.site(), touch != Touch::Read}, address, bytes);
+    tensor.cached_bytes += static_cast<double>(bytes);
+    global_memory.races.access({operation.call(), operation.site(), operation.pipe(), touch}, tensor, address,
+                               bytes);
+    return static_cast<char*>(const_cast<void*>(address));
+}
+
+}  // namespace
+
+Operation::Operation(const char* call, Pipe pipe) : call_(call), pipe_(pipe), site_(call_site()) {
+    core().timeline.issue(pipe, site_);
+    core().races.begin(*this, core().timeline);
+}
+
+char* Operation::touch(const char* operand, const Local& tensor, std::uint64_t offset, std::uint64_t bytes,
+                       bool writes) const {
+    if (bytes == 0) return tensor.data + offset;
+    auto& core = *running_core;
+    const Access access{call_, operand, site_, writes};
+    check_local_bounds(access, tensor, offset, bytes);
+    const Blocks blocks(static_cast<std::uint64_t>(core.offset_of(tensor.data)) + offset, bytes);
+    core.races.access(access, pipe_, blocks, core.timeline);
+    if (writes)
+        core.unwritten.write(blocks);
+    else
+        core.unwritten.read(access, blocks);
+    return tensor.data + offset;
+}
+
+const char* Operation::read(const char* operand, const Local& tensor, std::uint64_t bytes,
+                            std::uint32_t alignment) const {
+    check_start({call_, operand, site_, false}, tensor, alignment);
+    return touch(operand, tensor, 0, bytes, false);
+}
+
+char* Operation::write(const char* operand, const Local& tensor, std::uint64_t bytes,
+                       std::uint32_t alignment) const {
+    check_start({call_, operand, site_, true}, tensor, alignment);
+    return touch(operand, tensor, 0, bytes, true);
+}
+
+void Operation::clobber(const char* operand, const Local& tensor, std::uint64_t bytes) const {
+    std::memset(write(operand, tensor, bytes), kGarbage, bytes);
+}
+
+const char* Operation::read_global(const char* operand, const void* address, std::uint64_t bytes) const {
+    return reach_global(*this, operand, Touch::Read, address, bytes);
+}
+
+char* Operation::write_global(const char* operand, void* address, std::uint64_t bytes) const {
+    return reach_global(*this, operand, Touch::Write, address, bytes);
+}
+
+char* Operation::update_global(const char* operand, void* address, std::uint64_t bytes) const {
+    return reach_global(*this, operand, Touch::AtomicWrite, address, bytes);
+}
+
+void Operation::charge(double cycles, double global_bytes) const {
+    running_core->timeline.occupy(pipe_, site_, cycles);
+    global_memory.traffic.cached += global_bytes;
+}
+
+void Operation::charge_vector(double calls, double cycles_per_repeat, std::uint64_t bytes) const {
+    const auto repeats = (bytes + kRepeatBytes - 1) / kRepeatBytes;
+    charge(calls * costs::kVectorStart + cycles_per_repeat * static_cast<double>(repeats));
+}
+
+void wait_for(Pipe waiter, Pipe other) { core().timeline.wait(waiter, core().timeline.stamp(other)); }
+
+}  // namespace evokernel_emu

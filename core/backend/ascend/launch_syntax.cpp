@@ -1,0 +1,64 @@
+#include "core/backend/ascend/launch_syntax.h"
+
+#include <fmt/core.h>
+
+#include "core/backend/tokens.h"
+
+namespace evokernel {
+namespace {
+
+using Tokens = std::vector<Token>;
+
+/// Some formatters write `<< <`, which the real compiler takes too.
+bool is_triple(const Tokens& tokens, std::size_t at, std::string_view symbol) {
+    return at + 2 < tokens.size() && tokens[at].text == symbol && tokens[at + 1].text == symbol &&
+           tokens[at + 2].text == symbol && tokens[at + 1].offset == tokens[at].offset + 1;
+}
+
+/// The first token of the name, perhaps qualified or with template arguments, that ends before `end`.
+std::size_t start_of_name(const Tokens& tokens, std::size_t end) {
+    auto at = end - 1;
+    for (int depth = 0; at > 0 && (depth > 0 || tokens[at].text == ">"); --at) {
+        depth += tokens[at].text == ">" ? 1 : tokens[at].text == "<" ? -1 : 0;
+    }
+    while (at >= 2 && tokens[at - 1].text == ":" && tokens[at - 2].text == ":") {
+        at -= at >= 3 && tokens[at - 3].kind == Token::Kind::Word ? 3 : 2;
+    }
+    return at;
+}
+
+}  // namespace
+
+std::string replace_launches(
+    const std::string& source,
+    const std::function<std::string(const std::string&, const std::string&)>& rewrite) {
+    const auto tokens = tokenise(source);
+    std::string rewritten;
+    std::size_t copied = 0;
+    const auto between = [&](std::size_t begin, std::size_t end) {
+        return source.substr(begin, end - begin);
+    };
+    for (std::size_t open = 1; open < tokens.size(); ++open) {
+        if (!is_triple(tokens, open, "<") || tokens[open - 1].text == "operator") continue;
+        auto close = open + 3;
+        while (close + 3 < tokens.size() && !(is_triple(tokens, close, ">") && tokens[close + 3].text == "("))
+            ++close;
+        const auto name = tokens[start_of_name(tokens, open)].offset;
+        if (close + 3 >= tokens.size() || name < copied) break;  // the compiler will say what is wrong
+        rewritten +=
+            between(copied, name) + rewrite(between(name, tokens[open].offset),
+                                            between(tokens[open + 2].offset + 1, tokens[close].offset));
+        copied = tokens[close + 2].offset + 1;
+        open = close + 3;
+    }
+    return rewritten + source.substr(copied);
+}
+
+std::string rewrite_launches(const std::string& source) {
+    return replace_launches(source, [](const std::string& kernel, const std::string& configuration) {
+        return fmt::format("::evokernel_emu::launch([](auto... arguments) {{ {}(arguments...); }}, {})",
+                           kernel, configuration);
+    });
+}
+
+}  // namespace evokernel

@@ -1,0 +1,67 @@
+#include "core/backend/ascend/project/names.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/backend/tokens.h"
+#include "core/base/text.h"
+
+namespace evokernel {
+
+std::string snake_case(std::string_view type) {
+    const auto is_upper = [&](std::size_t at) {
+        return std::isupper(static_cast<unsigned char>(type[at])) != 0;
+    };
+    std::string name;
+    for (std::size_t at = 0; at < type.size(); ++at) {
+        const bool starts_word = at > 0 && is_upper(at) && type[at - 1] != '_' &&
+                                 (!is_upper(at - 1) || (at + 1 < type.size() && !is_upper(at + 1)));
+        if (starts_word) name += '_';
+        name += static_cast<char>(std::tolower(static_cast<unsigned char>(type[at])));
+    }
+    return name;
+}
+
+std::vector<std::string> kernel_entries(std::string_view source) {
+    const auto tokens = tokenise(source);
+    std::vector<std::string> names;
+    for (auto at = tokens.begin(); at != tokens.end(); ++at) {
+        if (at->text != "__global__") continue;
+        const auto open = std::find_if(at + 1, tokens.end(), [](const Token& token) {
+            return token.text == "(" && !(&token - 1)->text.starts_with("__");
+        });
+        if (open != tokens.end() && (open - 1)->kind == Token::Kind::Word) names.push_back((open - 1)->text);
+    }
+    return names;
+}
+
+std::vector<std::string> included_names(std::string_view source) {
+    const auto tokens = tokenise(source);
+    std::vector<std::string> names;
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+        if (tokens[at].text != "#" || tokens[at + 1].text != "include") continue;
+        std::string spelled;
+        for (auto part = at + 2; part < tokens.size() && !tokens[part].starts_line; ++part)
+            spelled += tokens[part].text;
+        if (spelled.size() > 2) names.push_back(spelled.substr(1, spelled.size() - 2));
+    }
+    return names;
+}
+
+std::vector<std::string> macro_arguments(std::string_view source, std::string_view macro) {
+    const auto tokens = tokenise(source);
+    std::vector<std::string> uses;
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+        if (tokens[at].text != macro || tokens[at + 1].text != "(") continue;
+        auto& use = uses.emplace_back();
+        int depth = 1;
+        for (at += 2; at < tokens.size(); ++at) {
+            depth += tokens[at].text == "(" ? 1 : tokens[at].text == ")" ? -1 : 0;
+            if (depth == 0) break;
+            use += tokens[at].text;
+        }
+    }
+    return uses;
+}
+
+}  // namespace evokernel

@@ -1,0 +1,81 @@
+#include "core/backend/toolchain.h"
+
+#include "core/backend/ascend/device_rules.h"
+#include "core/backend/device_build.h"
+#include "core/backend/task_header.h"
+#include "core/base/hash.h"
+#include "core/base/paths.h"
+
+namespace evokernel {
+namespace {
+
+constexpr auto kLibrary = "kernel.so";
+constexpr std::uintmax_t kCacheBytes = 32 << 20;
+
+TemporaryFolder folder_with(const Problem& problem, const std::string& cpp) {
+    TemporaryFolder folder(paths::scratch());
+    write_file(folder.path() / find_target(problem.target).candidate_file(), cpp);
+    write_file(folder.path() / "task.h", task_header(problem));
+    return folder;
+}
+
+}  // namespace
+
+Toolchain::Toolchain(const Sandbox& sandbox, std::stop_token stop)
+    : tools_(sandbox, std::move(stop)), builds_("builds", kCacheBytes) {}
+
+tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& problem, const std::string& cpp,
+                                                              const Words& last_flags) const {
+    const auto& target = find_target(problem.target);
+    auto folder = folder_with(problem, cpp);
+    const auto options = Words{"-fno-exceptions", "-fno-rtti", "-I."} + target.compile_flags +
+                         Words{"-x", "c++", target.candidate_file(), "-x", "none"} + last_flags;
+    return tools_.compile(folder.path(), options, target.include_folders).map([&] {
+        return std::move(folder);
+    });
+}
+
+tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
+                                                     const std::string& source) const {
+    const auto& target = find_target(problem.target);
+    if (target.accelerator != nullptr) return build_for_device(tools_, problem, source);
+    const auto cpp = target.to_cpp(source);
+    const auto key = content_hash({cpp, task_header(problem), target.device_library.string(),
+                                   build_identity(target.compile_flags, target.include_folders)});
+    if (const auto folder = builds_.find(key)) {
+        // A crash of the machine can leave a cached file empty.
+        if (std::error_code missing; fs::file_size(*folder / kLibrary, missing) > 0 && !missing)
+            return *folder / kLibrary;
+        fs::remove_all(*folder);
+    }
+
+    Words flags{"-fPIC", "-shared", "-Wl,--as-needed", "-Wl,-Bsymbolic", "-o", kLibrary};
+    if (!target.device_library.empty()) flags.push_back(target.device_library);
+    return compile(problem, cpp, flags).map([&](const TemporaryFolder& folder) {
+        return builds_.adopt(key, folder.path()) / kLibrary;
+    });
+}
+
+tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
+    const Problem& problem, const std::string& source) const {
+    const auto& target = find_target(problem.target);
+    if (target.device_library.empty()) return {};
+    const auto folder = folder_with(problem, target.to_cpp(source));
+    return check_device_rules(tools_.sandbox(),
+                              {folder.path(), target.candidate_file(), {}, target.include_folders},
+                              tools_.stop());
+}
+
+tl::expected<std::string, std::string> Toolchain::preprocess(const Problem& problem,
+                                                             const std::string& source) const {
+    if (problem.target == "cuda") return cuda_host_code(tools_, problem, source);
+    if (problem.target == "ascend") {
+        auto emulated = problem;
+        emulated.target = "ascend-emu";
+        return preprocess(emulated, source);
+    }
+    return compile(problem, source, {"-E", "-ftrack-macro-expansion=0", "-o", "expanded"})
+        .map([](const TemporaryFolder& folder) { return read_file(folder.path() / "expanded"); });
+}
+
+}  // namespace evokernel

@@ -1,0 +1,341 @@
+#include "core/service/background_engine.h"
+
+#include "core/base/overloaded.h"
+#include "core/domain/verdict_text.h"
+#include "core/service/delivery.h"
+#include "core/service/engine.h"
+#include "core/service/pending.h"
+#include "core/task/task_files.h"
+#include "core/workspace/line_changes.h"
+
+namespace evokernel {
+namespace {
+
+using events::RunState;
+
+constexpr std::size_t kRowsInABatch = 2000;
+
+/// Reports a failure of `work` and carries on, unless it was told to stop.
+template <class Work>
+void reporting_failure(const EventSink& sink, Work work) {
+    try {
+        work();
+    } catch (const Cancelled&) {
+        throw;
+    } catch (const std::exception& error) {
+        sink(events::Failure{error.what()});
+    }
+}
+
+/// Names an edit by its first change, so that a list of edits tells them apart.
+std::string describe_edit(const Attempt* parent, const Source& source) {
+    if (parent == nullptr) return "Edited by hand";
+    const auto changes = line_changes(parent->candidate.source.text(), source.text());
+    if (changes.empty()) return fmt::format("#{} verified again", parent->number);
+    const auto& first = changes.front();
+    const auto line = first.new_count > 0 ? split(source.text(), '\n').at(first.new_start)
+                                          : split(parent->candidate.source.text(), '\n').at(first.old_start);
+    const auto words = abridge(trim(line), 80);
+    if (words.empty()) return "Edited by hand";
+    return fmt::format("{} {}{}", first.new_count > 0 ? "Wrote" : "Cut", split(words, '\n').front(),
+                       changes.size() == 1 ? "" : fmt::format(" (of {} changes)", changes.size()));
+}
+
+template <class... Kinds, class Variant>
+bool is_one_of(const Variant& value) {
+    return (std::holds_alternative<Kinds>(value) || ...);
+}
+
+}  // namespace
+
+BackgroundEngine::BackgroundEngine(EngineOptions options, EventSink sink)
+    : sink_(std::move(sink)),
+      options_(std::move(options)),
+      thread_([this](const std::stop_token& closing) { reporting_failure(sink_, [&] { serve(closing); }); }) {
+}
+
+void BackgroundEngine::post(EngineCommand command) {
+    using namespace commands;
+    std::unique_lock lock(mutex_);
+    if (is_one_of<Stop>(command)) {
+        queued_.clear();
+        auto stop = work_stop_;
+        lock.unlock();
+        stop.request_stop();
+        return;
+    }
+    (is_one_of<AddTask, Start, Pause, Step>(command) ? queued_ : urgent_).push_back(std::move(command));
+    posted_.notify_one();
+}
+
+/// A stop ends the engine and every process of it, and another takes over what no workspace holds.
+void BackgroundEngine::serve(const std::stop_token& closing) {
+    const auto relay = [this](const Event& event) {
+        if (std::holds_alternative<events::Halted>(event)) resting_state_ = RunState::Paused;
+        if (is_one_of<events::Prompted, events::CallEnded, events::Guided>(event))
+            has_pending_changed_ = true;
+        sink_(event);
+    };
+    std::optional<std::tuple<Helm, Spending, Engine::Baselines>> legacy;
+    const bool is_read_only = Workspace::is_read_only(options_.workspace);
+    for (bool is_first = true; !closing.stop_requested(); is_first = false) {
+        std::stop_source stop;
+        {
+            const std::scoped_lock lock(mutex_);
+            work_stop_ = stop;
+        }
+        const std::stop_callback stop_on_closing(closing, [&] { stop.request_stop(); });
+        std::optional<Engine> engine;
+        try {
+            if (is_read_only) browse(is_first, stop.get_token());
+            engine.emplace(options_, relay, stop.get_token());
+            if (legacy) {
+                std::tie(engine->rounds().helm(), engine->spending(), engine->baselines()) = *legacy;
+                has_pending_changed_ = true;  // the stop dropped the prompts
+            } else {
+                pending_ = std::make_shared<Pending>(engine->records().workspace().folder());
+                reporting_failure(sink_, [&] { pending_->load(engine->records(), engine->rounds().helm()); });
+                configured(*engine);
+                introduce(engine->records(), false, closing);
+                for (const auto& [problem, guidance] : engine->rounds().helm().guidance())
+                    sink_(events::Guided{problem, guidance.start, guidance.note});
+                hold_pending(*engine);
+            }
+            work(*engine, stop.get_token());
+        } catch (const Cancelled&) {
+            has_work_ = false;
+        }
+        if (engine && closing.stop_requested()) keep_last_wishes(*engine);
+        if (engine) legacy.emplace(engine->rounds().helm(), engine->spending(), engine->baselines());
+        engine.reset();
+        if (!closing.stop_requested()) set_state(RunState::Idle);
+    }
+}
+
+/// Ends only by throwing Cancelled.
+void BackgroundEngine::browse(bool is_first, const std::stop_token& stop) {
+    using namespace commands;
+    const Records records(options_.workspace, Workspace::Access::Read);
+    const auto tell_configuration = [&] {
+        sink_(events::Configured{records.workspace().settings(), "builtin", "builtin", options_});
+    };
+    if (is_first) {
+        tell_configuration();
+        introduce(records, true, stop);
+    }
+    while (const auto command = next_command(stop)) {
+        if (const auto* order = std::get_if<Export>(&*command))
+            reporting_failure(sink_, [&] { deliver(records, *order, stop); });
+        else if (const auto* choice = std::get_if<ChooseCrew>(&*command))
+            options_ = choice->options;
+        else
+            sink_(events::Failure{records.workspace().folder().string() + " is read-only"});
+        if (is_one_of<ChooseCrew, Configure, HoldPrompts>(*command)) tell_configuration();
+        sink_(events::Activity{});
+    }
+    throw Cancelled();
+}
+
+void BackgroundEngine::configured(Engine& engine) const {
+    auto configuration = engine.configuration();
+    configuration.holds_prompts = engine.rounds().helm().holds_prompts;
+    sink_(configuration);
+}
+
+/// The run is paused, so nothing is sent until the user says so.
+void BackgroundEngine::hold_pending(Engine& engine) {
+    if (!pending_->hold_prompts(engine.rounds()) || std::exchange(has_work_, true)) return;
+    resting_state_ = RunState::Paused;
+    set_state(RunState::Pausing);
+}
+
+void BackgroundEngine::save_pending(Engine& engine) {
+    if (std::exchange(has_pending_changed_, false))
+        reporting_failure(sink_, [&] { pending_->save(engine.rounds()); });
+}
+
+/// What the user wrote or chose just before closing, while the engine was too busy to take it.
+void BackgroundEngine::keep_last_wishes(Engine& engine) {
+    using namespace commands;
+    std::unique_lock lock(mutex_);
+    const auto wishes = std::exchange(urgent_, {});
+    lock.unlock();
+    for (const auto& wish : wishes) {
+        if (is_one_of<Steer, PutItem, ChooseStart, LeaveNote, Configure, HoldPrompts>(wish))
+            reporting_failure(sink_, [&] { carry_out(engine, wish, {}); });
+    }
+    save_pending(engine);
+}
+
+void BackgroundEngine::introduce(const Records& records, bool is_read_only,
+                                 const std::stop_token& stop) const {
+    sink_(events::Opened{
+        records.workspace().folder(), {records.outlines().begin(), records.outlines().end()}, is_read_only});
+    events::MemoryChanged batch{.is_news = false};
+    for (const auto& item : records.memory().items()) {
+        if (stop.stop_requested()) return;
+        for (const auto& target : item.targets) batch.rows.push_back(records.memory_row(item, target));
+        if (batch.rows.size() >= kRowsInABatch) sink_(std::exchange(batch, {.is_news = false}));
+    }
+    sink_(std::move(batch));
+}
+
+/// Ends only by throwing Cancelled.
+void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
+    engine.rounds().pause();
+    while (!stop.stop_requested()) {
+        save_pending(engine);
+        if (const auto command = next_command(stop)) {
+            reporting_failure(sink_, [&] { carry_out(engine, *command, stop); });
+            if (!has_work_) sink_(events::Activity{});
+        } else if (std::exchange(has_work_, false)) {
+            reporting_failure(sink_, [&] { has_work_ = engine.step(); });
+            if (has_work_) continue;
+            engine.rounds().pause();
+            set_state(resting_state_);
+        }
+    }
+    throw Cancelled();
+}
+
+std::optional<EngineCommand> BackgroundEngine::next_command(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, stop, [&] { return !urgent_.empty() || !queued_.empty() || has_work_; });
+    auto& commands = urgent_.empty() ? queued_ : urgent_;
+    if (commands.empty() || stop.stop_requested()) return std::nullopt;
+    auto command = std::move(commands.front());
+    commands.pop_front();
+    return command;
+}
+
+void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, const std::stop_token& stop) {
+    using namespace commands;
+    auto& rounds = engine.rounds();
+    const auto go = [&](RunState state, RunState resting_state) {
+        has_work_ = true;
+        resting_state_ = resting_state;
+        set_state(state);
+    };
+    const Overloaded handle{
+        [&](const AddTask& add) { add_task(engine, add); },
+        [&](Start) {
+            for (const auto& record : engine.records().outlines()) engine.enlist(record.problem.id);
+            rounds.resume();
+            go(RunState::Running, RunState::Idle);
+        },
+        [&](Pause) {
+            rounds.pause();
+            if (state_ == RunState::Running) go(RunState::Pausing, RunState::Paused);
+        },
+        [&](const Step& step) {
+            if (has_work_) throw InputError("an attempt is in hand already");
+            rounds.allow_one(step.problem);
+            go(RunState::Pausing, RunState::Paused);
+        },
+        [](Stop) {},
+        [&](const Steer& steer) { engine.steer(steer.item, steer.steering); },
+        [&](const PutItem& put) { engine.put_item(put.item); },
+        [&](const ChooseStart& choice) { engine.choose_start(choice.problem, choice.commit); },
+        [&](const LeaveNote& leave) { engine.leave_note(leave.problem, leave.note); },
+        [&](const Configure& change) {
+            reporting_failure(sink_, [&] {
+                engine.configure(change.settings);
+                options_.budget.reset();
+                options_.strategy.reset();
+            });
+            configured(engine);
+        },
+        [&](const ChooseCrew& choice) { choose_crew(engine, choice.options); },
+        [&](HoldPrompts hold) {
+            rounds.helm().holds_prompts = hold.holds;
+            has_pending_changed_ = true;
+            configured(engine);
+        },
+        [&](const SendPrompt& send) { rounds.send_prompt(send.call, send.text); },
+        [&](const RewritePrompt& rewrite) { rounds.rewrite_prompt(rewrite.call); },
+        [&](const PasteReply& paste) { rounds.paste_reply(paste.call, paste.text); },
+        [&](const RedoWithout& redo) {
+            engine.redo_without(redo.commit, redo.item);
+            if (!has_work_) go(RunState::Pausing, state_);
+        },
+        [&](const VerifyEdit& edit) {
+            const auto& record = engine.records().problem(edit.problem);
+            const auto summary = describe_edit(record.find(edit.parent), edit.source);
+            if (!engine.verify_edit(edit.problem, edit.source, edit.parent, summary).verdict.feasible())
+                return;
+            // The generator has a new start point, and PyTorch may have a new kernel to face.
+            engine.enlist(edit.problem);
+            if (!has_work_) engine.compare_with_pytorch(record, false);
+        },
+        [&](const Export& order) { deliver(engine.records(), order, stop); },
+        [&](const Promote& promote) {
+            const auto& attempt = engine.promote(promote.problem);
+            sink_(events::Note{fmt::format("{} on {} #{}: {}", attempt.task, attempt.target, attempt.number,
+                                           describe_result(attempt.verdict)),
+                               true});
+        },
+        [&](const Compile& compile) {
+            sink_(events::Compiled{compile.problem, compile.source,
+                                   engine.compile(compile.problem, compile.source)});
+        },
+    };
+    std::visit(handle, command);
+}
+
+/// A folder becomes one command for each file, so that urgent ones get in between.
+void BackgroundEngine::add_task(Engine& engine, const commands::AddTask& add) {
+    const auto files = find_task_files(add.name);
+    if (files.size() != 1) {
+        if (!add.options.start.empty())
+            throw InputError("a kernel belongs to one task, and {} has {}", add.name, files.size());
+        const std::scoped_lock lock(mutex_);
+        for (auto file = files.rbegin(); file != files.rend() && !work_stop_.stop_requested(); ++file) {
+            auto one = add;
+            one.name = file->string();
+            queued_.emplace_front(std::move(one));
+        }
+        return;
+    }
+    engine.enlist(engine.load(files.front(), add.options).problem.id);
+}
+
+void BackgroundEngine::choose_crew(Engine& engine, const EngineOptions& options) {
+    try {
+        engine.choose_crew(options);
+        const auto former = std::exchange(options_, options);
+        options_.budget = former.budget;
+        options_.strategy = former.strategy;
+    } catch (const InputError& error) {
+        sink_(events::Failure{error.what()});
+        // A run that was to follow must not go ahead with a generator that nobody asked for.
+        const std::scoped_lock lock(mutex_);
+        std::erase_if(queued_,
+                      [](const auto& each) { return is_one_of<commands::Start, commands::Step>(each); });
+    }
+    configured(engine);
+    hold_pending(engine);
+}
+
+/// On this thread, since an export may verify again, and that must not disturb a timing.
+void BackgroundEngine::deliver(const Records& records, const commands::Export& order,
+                               const std::stop_token& stop) const {
+    const auto& attempt = records.attempt(order.commit);
+    const ExportOptions options{.form = parse_name<ExportForm>(order.form),
+                                .folder = order.folder,
+                                .as_found = order.as_found,
+                                .falls_back = order.falls_back,
+                                .allow_no_sandbox = options_.allow_no_sandbox};
+    const auto progress = [&](std::string_view text) {
+        sink_(events::Activity{fmt::format("exporting {}: {}", attempt.task, text)});
+    };
+    const auto exported = export_attempt(records.problem(attempt.problem), attempt, options, progress, stop);
+    sink_(events::Note{exported.summary(), true});
+}
+
+void BackgroundEngine::set_state(RunState state) {
+    state_ = state;
+    sink_(events::Activity{});
+    sink_(events::StateChanged{state});
+}
+
+}  // namespace evokernel

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "core/service/commands.h"
+#include "core/service/events.h"
+
+namespace evokernel {
+
+class Engine;
+class Pending;
+class Records;
+
+/// An engine on a thread of its own, from which `sink` is called. Destroying it ends the attempt in hand at
+/// once. A workspace that cannot be written is opened for looking and exporting.
+class BackgroundEngine {
+public:
+    BackgroundEngine(EngineOptions options, EventSink sink);
+
+    /// Adding tasks and running them keep their order. Everything else goes ahead of those.
+    void post(EngineCommand command);
+
+private:
+    void serve(const std::stop_token& closing);
+    void work(Engine& engine, const std::stop_token& stop);
+    void browse(bool is_first, const std::stop_token& stop);
+    void introduce(const Records& records, bool is_read_only, const std::stop_token& stop) const;
+    void configured(Engine& engine) const;
+    void hold_pending(Engine& engine);
+    void save_pending(Engine& engine);
+    void keep_last_wishes(Engine& engine);
+    std::optional<EngineCommand> next_command(const std::stop_token& stop);
+    void carry_out(Engine& engine, const EngineCommand& command, const std::stop_token& stop);
+    void add_task(Engine& engine, const commands::AddTask& add);
+    void choose_crew(Engine& engine, const EngineOptions& options);
+    void deliver(const Records& records, const commands::Export& order, const std::stop_token& stop) const;
+    void set_state(events::RunState state);
+
+    EventSink sink_;
+    EngineOptions options_;  ///< the engine thread's own, as are the next five
+    events::RunState state_ = events::RunState::Idle;
+    events::RunState resting_state_ = events::RunState::Idle;  ///< once there is nothing more to do
+    bool has_work_ = false;
+    std::shared_ptr<Pending> pending_;
+    bool has_pending_changed_ = false;
+
+    std::mutex mutex_;  ///< guards the next four
+    std::condition_variable_any posted_;
+    std::deque<EngineCommand> urgent_;
+    std::deque<EngineCommand> queued_;
+    std::stop_source work_stop_;
+    std::jthread thread_;  ///< last, so that it is joined before the rest goes
+};
+
+}  // namespace evokernel

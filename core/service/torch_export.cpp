@@ -1,0 +1,179 @@
+#include "core/service/torch_export.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/backend/task_header.h"
+#include "core/compiler/compiler.h"
+#include "core/domain/latencies.h"
+#include "core/export/forms.h"
+#include "core/package/manifest.h"
+#include "core/package/package.h"
+#include "core/verify/packaged.h"
+#include "core/verify/verifier.h"
+
+namespace evokernel {
+namespace {
+
+/// The kernel's own, or else that of the built-in generator's fastest.
+Schedule schedule_to_follow(const ExportedKernel& kernel, const ProblemRecord& record) {
+    if (kernel.attempt.candidate.schedule) return *kernel.attempt.candidate.schedule;
+    auto built_in = record.feasible(kernel.attempt.verdict.settings);
+    std::erase_if(built_in, [](const Attempt* attempt) { return !attempt->candidate.schedule; });
+    if (built_in.empty()) return {};
+    sort_by_latency(built_in, *record.best(kernel.attempt.verdict.settings));
+    return *built_in.front()->candidate.schedule;
+}
+
+/// Finds and verifies a kernel for a training kernel's model in evaluation mode.
+class Evaluation {
+public:
+    Evaluation(const Sandbox& sandbox, const ExportProgress& progress, const std::stop_token& stop)
+        : progress_(progress), oracle_(sandbox, stop), verifier_(sandbox, oracle_, stop) {}
+
+    tl::expected<ExportedKernel, std::string> kernel_for(const ExportedKernel& training,
+                                                         const Schedule& schedule) {
+        try {
+            progress_("loading the task in evaluation mode");
+            ExportedKernel kernel{load(training.problem), training.attempt};
+            const bool takes_the_same = task_header(kernel.problem) == task_header(training.problem);
+            if (kernel.problem.graph && takes_the_same &&
+                encode(kernel.problem).at("graph") == encode(training.problem).at("graph")) {
+                kernel.baseline = training.baseline;
+                if (kernel.baseline && kernel.baseline->module_us) kernel.baseline->module_note.clear();
+                return kernel;
+            }
+            if (kernel.problem.graph) {
+                const compiler::Compiler compiler(kernel.problem, hardware_for(kernel.problem));
+                kernel.attempt.candidate = {.source = compiler.source_for(schedule), .schedule = schedule};
+            }
+            return verified(std::move(kernel));
+        } catch (const InputError& error) {
+            return tl::unexpected(error.what());
+        } catch (const compiler::Unsupported& error) {
+            return tl::unexpected(error.what());
+        }
+    }
+
+private:
+    Problem load(const Problem& training) {
+        auto sizes = training.sizes;
+        for (const auto& size : training.varying) sizes.erase(size.name);
+        auto problem = oracle_.load(training.task, {.target = training.target,
+                                                    .fit = Fit::None,
+                                                    .overrides = sizes,
+                                                    .dtype = training.dtype,
+                                                    .eval = true,
+                                                    .chip = training.chip,
+                                                    .varying = training.varying});
+        problem.hardware = training.hardware;
+        return problem;
+    }
+
+    tl::expected<ExportedKernel, std::string> verified(ExportedKernel kernel) {
+        const auto& source = kernel.attempt.candidate.source;
+        auto& verdict = kernel.attempt.verdict;
+        verdict = verifier_.verify(kernel.problem, source, CheckSettings(verdict.settings), std::nullopt,
+                                   progress_);
+        if (verdict.outcome() == Outcome::Undecided)
+            return tl::unexpected("it cannot be verified here: " + verdict.compile.message +
+                                  verdict.correctness.message);
+        if (!verdict.feasible()) {
+            return tl::unexpected(fmt::format("{} did not pass in that mode: {}",
+                                              kernel.problem.graph
+                                                  ? "the built-in generator's"
+                                                  : "PyTorch cannot export it, and this kernel",
+                                              verdict.feedback()));
+        }
+        if (verdict.latency->kind == LatencyKind::Measured) {
+            progress_("timing against PyTorch eager");
+            try {
+                kernel.baseline =
+                    verifier_.compare_with_pytorch(kernel.problem, source, verdict.settings, false);
+            } catch (const Disturbed& cause) {
+                kernel.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
+            }
+        }
+        return kernel;
+    }
+
+    const ExportProgress& progress_;
+    Oracle oracle_;
+    Verifier verifier_;
+};
+
+Packaged::Study study_of(const ExportedKernel& kernel, Packaged& packaged, const ExportProgress& progress) {
+    progress("studying the original model");
+    auto study = packaged.study(kernel);
+    if (!study) throw FailedOnExport("the original model does not run in a package: {}", study.error());
+    return *std::move(study);
+}
+
+void note_findings(const Packaged::Study& study, ExportedKernel& kernel) {
+    const auto& first = study.kernels.front();
+    const auto& last = study.kernels.back();
+    const auto note_obstacle = [&](std::string_view mode, const std::string& obstacle) {
+        kernel.notes.push_back(
+            fmt::format("{}ModelNew hands every call to the original, which has {}", mode, obstacle));
+    };
+    if (!first.obstacle.empty() && first.obstacle == last.obstacle)
+        return note_obstacle(kernel.problem.eval || study.kernels.size() > 1 ? "" : "in training, ",
+                             last.obstacle);
+    if (!first.obstacle.empty()) note_obstacle("in training, ", first.obstacle);
+    if (!last.obstacle.empty()) note_obstacle("in evaluation, ", last.obstacle);
+    if (first.obstacle.empty() && !first.switched_off.empty()) {
+        kernel.notes.push_back(
+            fmt::format("in training, ModelNew uses the kernel only with {}, which `as_verified()` sets",
+                        first.switched_off));
+    }
+}
+
+/// A device's compiler is out of the bridge's reach. The package builds a CPU's kernel itself, as for a user.
+std::map<std::string, fs::path> device_libraries(const ExportedKernel& kernel, const Sandbox& sandbox,
+                                                 const std::stop_token& stop) {
+    std::map<std::string, fs::path> libraries;
+    if (find_target(kernel.problem.target).accelerator == nullptr) return libraries;
+    const Toolchain toolchain(sandbox, stop);
+    const auto add = [&](const std::string& folder, const ExportedKernel& each) {
+        const auto library = toolchain.build(each.problem, each.attempt.candidate.source.text());
+        if (!library) throw FailedOnExport("it no longer builds: {}", library.error());
+        libraries[folder] = *library;
+    };
+    add("", kernel);
+    for (const auto& evaluation : kernel.evaluation) add(evaluation_folder(kernel), evaluation);
+    return libraries;
+}
+
+}  // namespace
+
+ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record, const ExportOptions& options,
+                            const ExportProgress& progress, const std::stop_token& stop) {
+    const auto sandbox = Sandbox::detect(options.allow_no_sandbox);
+    Packaged packaged(sandbox, stop, kernel.problem);
+    auto study = study_of(kernel, packaged, progress);
+    if (!kernel.problem.eval && !study.kernels.front().serves_evaluation) {
+        auto found =
+            Evaluation(sandbox, progress, stop).kernel_for(kernel, schedule_to_follow(kernel, record));
+        if (found) {
+            kernel.evaluation = {*std::move(found)};
+            study = study_of(kernel, packaged, progress);
+        } else {
+            kernel.notes.push_back(fmt::format(
+                "there is no kernel for evaluation, so after `.eval()` ModelNew uses the original "
+                "({}). To find one, run the task with --eval",
+                abridge(found.error(), 400)));
+        }
+    }
+    note_findings(study, kernel);
+    if (packaged.can_run()) {
+        progress("checking the package");
+        const auto checked = packaged.check(torch_files(kernel, study.text, options.falls_back),
+                                            device_libraries(kernel, sandbox, stop));
+        if (!checked) throw FailedOnExport("its package failed its own check: {}", checked.error());
+    }
+    if (!packaged.can_run())
+        kernel.notes.emplace_back(
+            "this machine cannot run the package; run its `check` where it will be used");
+    return torch_files(kernel, study.text, options.falls_back);
+}
+
+}  // namespace evokernel

@@ -1,2 +1,0 @@
-evokernel_library(target PUBLIC evokernel::execute PRIVATE tomlplusplus::tomlplusplus)
-add_dependencies(evokernel_target evokernel-runner evokernel_ascend_emu evokernel-operator-host evokernel_torch_stand_in)
