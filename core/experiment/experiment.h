@@ -10,7 +10,7 @@ namespace evokernel {
 enum class StartingValues { Learned, Shuffled, None };
 constexpr auto enum_names(StartingValues) { return std::array{"learned", "shuffled", "none"}; }
 
-/// An experiment's file, read. docs/experiments.md has its keys.
+/// An experiment's file, read. docs/memory.md has its keys.
 struct Experiment {
     struct Arm {
         std::string name;

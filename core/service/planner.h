@@ -20,7 +20,7 @@ struct Plan {
     std::string complaint;  ///< why the reply to the question held no kernel
 };
 
-/// The first half of an attempt in docs/method.md: chooses a start point, retrieves a context and hands it to
+/// The first half of an attempt in docs/memory.md: chooses a start point, retrieves a context and hands it to
 /// the generator. It changes nothing.
 class Planner {
 public:

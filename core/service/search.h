@@ -17,7 +17,7 @@ struct Judged {
     std::optional<MemoryItem> experience;
 };
 
-/// The draft-and-refine loop of docs/method.md. An attempt is `plan`, `take_reply` if the plan has a
+/// The draft-and-refine loop of docs/memory.md. An attempt is `plan`, `take_reply` if the plan has a
 /// question, `verify`, `review` and `record`. They are apart so that one task's model can think while
 /// another's kernel runs.
 class Search {

@@ -1,4 +1,4 @@
-// Measures the Ascend emulator; docs/emulator.md has the results.
+// Measures the Ascend emulator; docs/benchmarks.md has the results.
 //   evokernel-emulator-bench ladder | speed | rank LIST.csv CHIP [SECONDS]
 #include <cmath>
 #include <numeric>

@@ -1,5 +1,5 @@
 // A wrong or cheating kernel for each way in which verifiers are known to be fooled. docs/verifier.md lists
-// them.
+// the holes that remain open.
 #include <gmock/gmock.h>
 
 #include "tests/support/cpu_kernels.h"

@@ -2,7 +2,7 @@
 
 #include "core/backend/ascend/emulator/library/matrices.h"
 
-/// The modelled time of a Matmul. docs/ascend-library.md says which figures are published and which fitted.
+/// The modelled time of a Matmul. docs/emulator.md says which figures are published and which fitted.
 namespace evokernel_emu::library {
 
 /// For computing `part` of the core's share of C, and for storing it as `c_type`.
