@@ -1,5 +1,11 @@
 """Imports PyTorch once, then forks a child for each request, so that no task sees another's state."""
 
+# ruff: noqa: E402
+import gc
+
+# A third of the imports' time would go on looking for garbage among objects that are all there to stay.
+gc.disable()
+
 import ctypes
 import os
 import sys
@@ -7,35 +13,24 @@ import traceback
 
 import torch
 
-from . import baseline, channel, describe, package, trials
+from . import actions, channel
 from .channel import Message
 from .errors import TaskError, locate
-from .extraction import parts
 from .surroundings import Surroundings
 from .task import Task
-from .wiring import plan
 
-ACTIONS = {
-    "describe": describe.describe,
-    "trials": trials.write_trials,
-    "baseline": baseline.serve,
-    "package": package.serve,
-    "wire": plan.wire,
-    "parts": parts.list_parts,
-}
-FIRST_RUNS = {"describe", "parts"}  # they report what the task needs
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def answer(request: Message) -> Message:
+def answer(action: actions.Action, request: Message) -> Message:
     task, surroundings = Task.from_request(request), Surroundings(request)
-    watch = request["action"] in FIRST_RUNS
+    watch = request["action"] in actions.FIRST_RUNS
     try:
         os.chdir(request["folder"])
         torch.set_num_threads(request["threads"])
         torch.set_grad_enabled(False)
         with surroundings.given(watch):
-            result = ACTIONS[request["action"]](task, request)
+            result = action(task, request)
         return {"result": result | surroundings.report() if watch else result}
     except TaskError as error:
         return {"task_error": f"{task.file}: {error}{surroundings.remedy(error)}"}
@@ -62,13 +57,16 @@ def main() -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     torch.set_num_threads(1)  # a thread pool would not survive the fork
     if sys.argv[1] == "tasks":
-        describe.warm_up()
+        actions.seed_generators()
     channel.send({"torch": torch.__version__})
     while request := channel.receive():
+        action = actions.prepare(request)
+        gc.freeze()  # so that a child neither searches nor copies what it inherits
         child = os.fork()
         if child == 0:
             try:
-                channel.send(answer(request))
+                gc.enable()
+                channel.send(answer(action, request))
             finally:
                 os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

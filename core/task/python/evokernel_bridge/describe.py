@@ -15,9 +15,10 @@ from .cost import Cost, measure
 from .errors import TaskError, cause_of, raise_if_passing
 from .fit import LIMITS, fit
 from .formulas import text_of
-from .graph import dtype_name, export_graph, tensor_spec
+from .graph import export_graph, tensor_spec
 from .instance import Instance, Position
 from .task import Task
+from .tensor_files import dtype_name
 from .varying import Variation, listed, study
 
 DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "int16", "int8", "uint8", "bool"}
@@ -25,19 +26,6 @@ EXPORT_SECONDS = 60
 # Checking holds several sets of inputs, their float64 copies and the intermediates.
 MEMORY_PER_TASK_BYTE = 16
 PYTORCH_BYTES = 2 << 30
-
-_WARM_UP = """
-import torch
-def get_inputs(): return [torch.ones(2, 2)]
-def get_init_inputs(): return [2, 2]
-Model = torch.nn.Linear
-"""
-
-
-def warm_up() -> None:
-    """Pays for PyTorch's lazy imports once, before any fork."""
-    measure(Task(_WARM_UP))
-    export_graph(Instance(Task(_WARM_UP)))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from torch import Tensor, fx, nn
 from .channel import Message
 from .instance import Instance
 from .symbols import SYMBOLIC, Symbols
+from .tensor_files import dtype_name
 from .varying import Variation
 
 # Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
@@ -22,10 +23,6 @@ _KEPT_WHOLE = (
 )
 _LONGEST_LITERAL = 64
 _CASTS = ("aten::to", "aten::_to_copy", "aten::type_as", "aten::copy", "aten::copy_")
-
-
-def dtype_name(dtype: torch.dtype) -> str:
-    return str(dtype).removeprefix("torch.")
 
 
 def tensor_spec(name: str, tensor: Tensor, role: str = "result") -> Message:

@@ -10,6 +10,10 @@ from torch import Tensor
 ALIGNMENT = 64
 
 
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
 def bytes_of(tensor: Tensor) -> numpy.typing.NDArray[numpy.uint8]:
     """A view of a dense tensor's memory."""
     return tensor.reshape(-1).view(torch.uint8).numpy() if tensor.numel() else numpy.empty(0, numpy.uint8)

@@ -11,9 +11,9 @@ from torch.utils import _pytree as pytree
 
 from ..channel import Message
 from ..describe import sizes_asked
-from ..graph import dtype_name
 from ..instance import Instance
 from ..task import Task
+from ..tensor_files import dtype_name
 from .calls import Call, Given, record_calls, recording_constructors
 from .task_text import UnwritableError, Writer, fingerprint
 

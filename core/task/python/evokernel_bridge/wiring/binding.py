@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..errors import cause_of
-from ..graph import dtype_name
+from ..tensor_files import dtype_name
 from .refusals import Refusal
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)

@@ -16,7 +16,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 from ..channel import Message
 from ..errors import PassingFault
-from ..graph import dtype_name
+from ..tensor_files import dtype_name
 from .recorder import Recorder, raw_bytes
 from .refusals import NotEmulated, Refusal, run_time_failure
 

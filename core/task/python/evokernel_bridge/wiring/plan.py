@@ -10,10 +10,10 @@ from torch.utils import _pytree as pytree
 
 from ..channel import Message
 from ..errors import cause_of, locate, raise_if_passing
-from ..graph import dtype_name
 from ..hollow import Hollow, has_values
 from ..instance import Instance, weight_slots
 from ..task import Task
+from ..tensor_files import dtype_name
 from . import by_definition, by_model
 from .binding import Binding
 from .operators import Operator

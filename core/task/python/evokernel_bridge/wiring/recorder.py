@@ -11,7 +11,7 @@ from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from ..channel import Message
-from ..graph import dtype_name
+from ..tensor_files import dtype_name
 from .refusals import Cheat, NotEmulated
 
 MOST_STEPS = 4096
