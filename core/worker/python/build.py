@@ -7,7 +7,8 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -83,13 +84,22 @@ class _Builder:
             return options
         return [option for option in options if not option.startswith("-static-lib")]
 
+    def units(self, recipe: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
+        """One for each folder's files that share their options, since most of the time goes on headers."""
+        groups = defaultdict(list)
+        for source, *options in recipe["sources"]:
+            groups[(os.path.dirname(source), *options)].append(source)
+        for number, ((_, *options), sources) in enumerate(groups.items()):
+            unit = self.objects / f"{number}.cpp"
+            unit.write_text("".join(f'#include "{source}"\n' for source in sources))
+            yield str(unit), options
+
     def build(self, recipe: dict[str, Any], program: Path) -> None:
         prelude = self.precompiled() if program.name == "evokernel-worker" else []
-        objects = [str(self.objects / f"{number}.o") for number in range(len(recipe["sources"]))]
         commands = [
-            [*(options or prelude), "-c", source, "-o", output]
-            for (source, *options), output in zip(recipe["sources"], objects, strict=True)
+            [*(options or prelude), "-c", unit, "-o", f"{unit}.o"] for unit, options in self.units(recipe)
         ]
+        objects = [command[-1] for command in commands]
         with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_JOBS)) as pool:
             list(pool.map(self.run, commands))
         # Their run-time packages are on nearly every system, and their development packages are not needed.
