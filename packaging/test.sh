@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs the tests. Arguments go to ctest.
+# Installs what is missing, builds, and runs the tests. Arguments go to ctest: `-L quick` takes under two minutes.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -13,4 +13,4 @@ if ! "$python" -c 'import mcp, pytest' 2>/dev/null; then
     "$python" -m pip install --quiet --disable-pip-version-check mcp==2.4.1 pytest==8.4.2
 fi
 say "Testing"
-ctest --test-dir "$root/build" --parallel 2 --output-on-failure --no-tests=error "$@"
+ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -6,40 +6,63 @@ add_library(evokernel_test_support STATIC support/agreement.cpp support/cpu_kern
 target_link_libraries(evokernel_test_support PUBLIC evokernel::experiment GTest::gmock)
 
 # One program for each folder, so that its tests share one PyTorch process.
-function(evokernel_test folder)
+function(evokernel_test_program folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     add_executable(evokernel-${folder}-tests ${sources})
     target_link_libraries(evokernel-${folder}-tests PRIVATE evokernel_test_support ${ARGN})
     target_compile_options(evokernel-${folder}-tests PRIVATE -O0)
-    add_test(NAME ${folder} COMMAND evokernel-${folder}-tests --gtest_brief=1)
 endfunction()
 
-evokernel_test(unit GTest::gtest_main)
-evokernel_test(integration GTest::gtest_main)
-evokernel_test(verifier GTest::gtest_main)
-evokernel_test(threads GTest::gtest_main)
-evokernel_test(durability GTest::gtest_main)
+# CI reads these for the tests that were skipped.
+set(reports ${PROJECT_BINARY_DIR}/reports)
+
+# Further arguments are the test's properties. Those of the greatest COST start first, so that the cores finish together.
+function(evokernel_gtest name folder filter)
+    add_test(NAME ${name} COMMAND evokernel-${folder}-tests --gtest_filter=${filter} --gtest_brief=1
+             --gtest_output=xml:${reports}/${name}.xml)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 3600 ${ARGN})
+endfunction()
+
+function(evokernel_pytest name path marks)
+    # packaging/test.sh makes this Python.
+    add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/build/test-python/bin/python -B -m pytest -q -p no:cacheprovider
+             ${path} -m ${marks} --junit-xml=${reports}/${name}.xml)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 3600 ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR} ${ARGN})
+endfunction()
+
+# For tests that assert a measured time, since a timing that other work disturbs gives none.
+set(alone RUN_SERIAL ON LABELS timed)
+
+foreach(folder unit threads durability integration verifier)
+    evokernel_test_program(${folder} GTest::gtest_main)
+endforeach()
+foreach(folder unit threads durability)
+    evokernel_gtest(${folder} ${folder} * LABELS quick)
+endforeach()
+evokernel_gtest(snapshots integration Snapshots.* LABELS quick)
+evokernel_gtest(integration integration -Snapshots.* COST 400)
+evokernel_gtest(verifier verifier -Honest.* COST 60)
+evokernel_gtest(verifier-timed verifier Honest.* ${alone})
 if(EVOKERNEL_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
-    evokernel_test(window evokernel::ui Qt6::Test)
-    set_tests_properties(window PROPERTIES RUN_SERIAL ON)
+    evokernel_test_program(window evokernel::ui Qt6::Test)
+    evokernel_gtest(window window -Editing.* COST 60)
+    evokernel_gtest(window-timed window Editing.* ${alone})
     add_executable(evokernel-window-bench bench/window_bench.cpp)
     target_link_libraries(evokernel-window-bench PRIVATE evokernel_test_support evokernel::ui Qt6::Test)
 endif()
 
-# packaging/test.sh makes this Python.
-set(pytest ${PROJECT_SOURCE_DIR}/build/test-python/bin/python -B -m pytest -q -p no:cacheprovider)
-file(GLOB untimed CONFIGURE_DEPENDS commands/test_*.py)
-set(timed cpu export exported_module generators hosts identity machine rights tutorial varying)
-list(TRANSFORM timed REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/commands/test_\\0.py)
-list(REMOVE_ITEM untimed ${timed})
-add_test(NAME commands COMMAND ${pytest} ${untimed})
-add_test(NAME commands-timed COMMAND ${pytest} ${timed})
-set_tests_properties(commands commands-timed PROPERTIES ENVIRONMENT EVOKERNEL_BUILD=${PROJECT_BINARY_DIR})
-# The longest start first.
-set_tests_properties(commands commands-timed integration PROPERTIES COST 1000 TIMEOUT 3600)
-# These time kernels on the processor, and a timing that other work disturbs gives no time.
-set_tests_properties(commands-timed verifier PROPERTIES RUN_SERIAL ON)
+evokernel_pytest(commands-timed ${CMAKE_CURRENT_SOURCE_DIR}/commands timed ${alone})
+file(GLOB files CONFIGURE_DEPENDS commands/test_*.py)
+foreach(file IN LISTS files)
+    string(REGEX REPLACE ".*/test_(.+)\\.py" "commands-\\1" name ${file})
+    file(STRINGS ${file} is_all_timed REGEX "^pytestmark = pytest.mark.timed")
+    if(NOT is_all_timed)
+        evokernel_pytest(${name} ${file} "not timed")
+    endif()
+endforeach()
+set_tests_properties(commands-devices commands-generators commands-hosts commands-projects commands-run PROPERTIES COST 100)
+set_tests_properties(commands-formats commands-input commands-mcp commands-memory PROPERTIES LABELS quick)
 
 add_executable(evokernel-verifier-bench bench/verifier_bench.cpp)
 target_link_libraries(evokernel-verifier-bench PRIVATE evokernel_test_support)

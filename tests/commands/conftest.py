@@ -14,6 +14,10 @@ ENVIRONMENT = os.environ | {
 }
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "timed: asserts a time measured on the processor, and so runs alone")
+
+
 def python_with_torch():
     private = (
         Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share")) / "evokernel/python/bin/python"

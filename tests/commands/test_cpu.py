@@ -3,6 +3,8 @@ import subprocess
 import pytest
 from conftest import ENVIRONMENT, python_with_torch
 
+pytestmark = pytest.mark.timed
+
 TASK = """
 import torch
 rows = 64

@@ -136,6 +136,7 @@ def shrunken(new_program, tmp_path_factory):
     return program
 
 
+@pytest.mark.timed
 def test_a_shrunken_kernel_is_lowered_again_unless_fit_is_given(shrunken, tmp_path):
     exported = shrunken.exported
     assert exported["sizes"] == {"rows": 4096, "columns": 320}
@@ -150,12 +151,14 @@ def test_a_shrunken_kernel_is_lowered_again_unless_fit_is_given(shrunken, tmp_pa
     assert "read 2 tensors and wrote 1" in subprocess.check_output(tmp_path / "build/example", text=True)
 
 
+@pytest.mark.timed
 def test_pip_installs_it_and_torch_compile_keeps_it_whole(shrunken, tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
     subprocess.run([*install, "--target", tmp_path, shrunken.folder], check=True)
     python("-c", USE_INSTALLED, cwd=tmp_path)
 
 
+@pytest.mark.timed
 def test_its_own_check_tells_right_from_wrong(shrunken):
     assert "matches the original" in python(shrunken.folder, "check")
     (row,) = json.loads(python(shrunken.folder, "benchmark", "--seconds", 0, "--as-is", "--json"))["rows"]
@@ -170,6 +173,7 @@ def test_its_own_check_tells_right_from_wrong(shrunken):
     kernel.write_text(source)
 
 
+@pytest.mark.timed
 def test_it_replaces_only_what_an_export_wrote(shrunken, tmp_path):
     export = ("export", shrunken.task, "-o", tmp_path, "--fit", "tiny", "--as")
     readme = written(tmp_path, "README.md", "mine")
@@ -183,6 +187,7 @@ def test_it_replaces_only_what_an_export_wrote(shrunken, tmp_path):
     assert "Ascend C" in shrunken(*export, "ascend-project", status=2)["error"]
 
 
+@pytest.mark.timed
 def test_it_keeps_what_the_user_changed(shrunken, tmp_path):
     export = ("export", shrunken.task, "-o", tmp_path, "--fit", "tiny", "--as", "source")
     shrunken(*export)

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from conftest import ENVIRONMENT, python_with_torch
 
+pytestmark = pytest.mark.timed
+
 USES = Path(__file__).with_name("exported_uses.py")
 
 BLOCK = """

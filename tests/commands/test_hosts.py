@@ -102,6 +102,7 @@ def test_a_dropped_connection_loses_and_repeats_nothing(
     assert {a["host"].split(",")[0] for a in evokernel("log")["attempts"]} == {"rack"}
 
 
+@pytest.mark.timed
 def test_a_host_measures_and_compares_with_pytorch(evokernel, set_hosts, server):
     set_hosts(**server, container=["env", "IN_CONTAINER=1"], setup='test "$IN_CONTAINER" = 1')
     report = evokernel("run", ADD, "--budget", 2, "--target", "cpu", "--host", "rack")["tasks"][0]

@@ -70,6 +70,7 @@ def user():
         yield User(Path(folder))
 
 
+@pytest.mark.timed
 def test_a_whole_run_works_under_landlock(user):
     task = ("softmax", "--set", "queries=8,keys=64")
     on_cpu, emulated = user("landlock", "run", *task, "--budget", "2", "-t", "cpu,ascend-emu")["tasks"]

@@ -45,6 +45,7 @@ def geometric_mean(values):
     return math.prod(values) ** (1 / len(values))
 
 
+@pytest.mark.timed
 def test_the_latency_is_the_geometric_mean_over_the_listed_sizes(evokernel, write):
     verdict = evokernel("verify", write("scale.py", TASK), write("k.cpp", KERNEL), "-t", "cpu", *VARY)
     by_size = verdict["latency"]["by_size"]
@@ -109,6 +110,7 @@ def test_a_projects_tiling_is_run_for_each_size(evokernel, write):
     assert "rows=3, which is not listed" in verdict["gates"]["correctness"]["message"]
 
 
+@pytest.mark.timed
 def test_the_prompt_states_the_range_and_the_headline_is_against_the_fastest_baseline(evokernel, write):
     rival = TASK.replace("class Model", "class ModelNew")
     baselines = {
