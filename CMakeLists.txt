@@ -5,6 +5,10 @@ set(EVOKERNEL_WINDOW AUTO CACHE STRING "Build the Qt workbench: ON, OFF, or AUTO
 option(EVOKERNEL_TESTS "Build the tests and benchmarks" ON)
 set(EVOKERNEL_SANITIZERS "" CACHE STRING "What -fsanitize checks, in all but the helpers that run in the sandbox")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "GCC 12 or later is needed. Name one, as with -DCMAKE_CXX_COMPILER=g++-12")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -27,11 +31,22 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 if(EVOKERNEL_WINDOW STREQUAL "AUTO")
-    find_package(Qt6 QUIET COMPONENTS Widgets Charts)
-    set(EVOKERNEL_WINDOW ${Qt6_FOUND})
-    if(NOT Qt6_FOUND)
-        message(NOTICE "Qt 6 Widgets and Charts were not found, so only the command line is built")
+    find_package(Qt6 6.4 QUIET COMPONENTS Widgets Charts)
+    find_library(QSCINTILLA_LIBRARY qscintilla2_qt6)
+    if(Qt6_FOUND AND QSCINTILLA_LIBRARY)
+        set(EVOKERNEL_WINDOW ON)
+    else()
+        set(EVOKERNEL_WINDOW OFF)
+        message(NOTICE "Qt 6.4 with Charts and QScintilla was not found, so only the command line is built")
     endif()
+endif()
+
+# For helpers that start so often that loading the shared C++ library would double their cost. Fedora and its kin
+# keep the static one in a package of its own.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ EVOKERNEL_HAS_STATIC_LIBRARY)
+if(EVOKERNEL_HAS_STATIC_LIBRARY)
+    set(EVOKERNEL_QUICK_START -static-libstdc++ -static-libgcc)
 endif()
 
 # Makes a static library of every source under the current folder, but for subfolders that build their own.

@@ -14,9 +14,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # The libraries are worked out from the programs. The rest is what builds and confines kernels and PyTorch.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${EVOKERNEL_LIBEXEC})
-set(depends "g++ (>= 4:12)" binutils "clang-19 | clang-18 | clang-17 | clang-16" bubblewrap ca-certificates
-    "python3 (>= 3.10)" python3-venv python3-dev)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, openssh-client")
+set(depends "g++ (>= 4:12) | g++-12" binutils bubblewrap ca-certificates "python3 (>= 3.10)" python3-venv python3-dev)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-19 | clang-18 | clang-17 | clang-16, git, openssh-client")
 
 if(EVOKERNEL_WINDOW)
     set(CPACK_PACKAGE_NAME evokernel)

@@ -1,9 +1,8 @@
 # shellcheck shell=bash
 # Gives the user the Python environments that the program needs. `evokernel setup` runs this with the folder of the
-# embedding worker, and setup.sh takes its functions.
+# embedding worker and the script that probes a Python. setup.sh takes its functions.
 
 torch_version=2.13.0
-least_torch_version=2.6
 private_python=${XDG_DATA_HOME:-$HOME/.local/share}/evokernel/python
 embedder_python=${XDG_DATA_HOME:-$HOME/.local/share}/evokernel/embedder
 
@@ -14,16 +13,8 @@ die() {
     exit 3
 }
 
-# Whether a Python has NumPy and a PyTorch that will do. It imports neither, to stay quick.
-is_suitable() {
-    "$1" - "$least_torch_version" 2>/dev/null <<'PYTHON'
-import sys
-from importlib.metadata import version
-release = lambda text: [int(part) for part in text.split(".")[:2]]
-version("numpy")
-sys.exit(release(version("torch")) < release(sys.argv[1]))
-PYTHON
-}
+# Whether the program would accept a Python. If not, it says why.
+is_suitable() { "$1" -c "$(<"$probe")" 3>/dev/null; }
 
 # The system's own Python outlasts any other, but on some systems it is too old.
 system_python() {
@@ -34,14 +25,15 @@ system_python() {
 choose_python() {
     [[ -z ${EVOKERNEL_PYTHON:-} ]] || return 0
     export EVOKERNEL_PYTHON=$private_python/bin/python
-    if [[ ! -e $private_python ]] && is_suitable python3; then EVOKERNEL_PYTHON=python3; fi
+    if [[ ! -e $private_python ]] && is_suitable python3 2>/dev/null; then EVOKERNEL_PYTHON=python3; fi
 }
 
 provide_python() {
     choose_python
-    ! is_suitable "$EVOKERNEL_PYTHON" || return 0
+    local objection
+    ! objection=$(is_suitable "$EVOKERNEL_PYTHON" 2>&1) || return 0
     if [[ $EVOKERNEL_PYTHON != "$private_python/bin/python" ]]; then
-        say "Warning: EVOKERNEL_PYTHON lacks NumPy, or PyTorch $least_torch_version or later"
+        say "Warning: EVOKERNEL_PYTHON cannot run tasks: $objection"
         return 0
     fi
 
@@ -84,6 +76,7 @@ provide_embedder() {
 
 if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
     set -euo pipefail
+    probe=$2
     provide_python
     provide_embedder "$1"
 fi

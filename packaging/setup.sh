@@ -3,6 +3,7 @@
 # Its callers run with `set -euo pipefail`.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+probe=$root/core/task/python/evokernel_bridge/probe.py
 # shellcheck source=packaging/python.sh
 source "$root/packaging/python.sh"
 

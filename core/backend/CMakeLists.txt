@@ -1,4 +1,4 @@
-evokernel_library(backend PUBLIC evokernel::compiler evokernel::execute PRIVATE tomlplusplus::tomlplusplus)
+evokernel_library(backend PUBLIC evokernel::compiler evokernel::execute PRIVATE ICU::uc tomlplusplus::tomlplusplus)
 add_subdirectory(ascend/emulator)
 add_subdirectory(ascend/emulator/host)
 add_dependencies(evokernel_backend evokernel-runner evokernel_ascend_emu evokernel-operator-host evokernel_torch_stand_in)

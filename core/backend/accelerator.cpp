@@ -11,10 +11,6 @@ namespace {
 constexpr Seconds kOpeningLimit{120};
 constexpr Seconds kProfilingLimit{600};
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-    return (path / "").string().starts_with((folder / "").string());
-}
-
 Printed run_in(const Sandbox& sandbox, const Job& job, Seconds limit, const std::stop_token& stop) {
     auto process = sandbox.start(job, stop);
     const auto status = process.wait(limit);
@@ -67,24 +63,6 @@ std::optional<std::string> first_visible(const char* variable) {
     const auto entries = split(list, ',');
     if (entries.empty() || trim(entries.front()).starts_with('-')) return std::nullopt;
     return std::string(trim(entries.front()));
-}
-
-std::vector<fs::path> to_be_shown(const std::vector<fs::path>& paths) {
-    // The prefix of a tool in ~/bin is the whole home folder, which is never shown.
-    std::set<fs::path> all;
-    for (const auto& path : paths) {
-        if (path.is_absolute() && fs::exists(path))
-            all.insert({path.lexically_normal(), fs::canonical(path)});
-    }
-    std::vector<fs::path> shown{"/usr", "/bin", "/sbin", "/lib", "/lib64"};
-    const auto system_paths = std::ssize(shown);
-    const auto home = fs::weakly_canonical(environment_variable("HOME"));
-    for (const auto& path : all) {
-        const auto holds_it = [&](const fs::path& folder) { return is_within(path, folder); };
-        if (std::ranges::none_of(shown, holds_it) && !is_within(home, fs::canonical(path)))
-            shown.push_back(path);
-    }
-    return {shown.begin() + system_paths, shown.end()};
 }
 
 }  // namespace evokernel

@@ -95,9 +95,6 @@ private:
 /// The first entry of a list of visible devices; "0" if the variable is unset, and nothing if it is empty.
 std::optional<std::string> first_visible(const char* variable);
 
-/// Those of `paths` that exist and that the sandbox does not show anyway, with what their links lead to.
-std::vector<fs::path> to_be_shown(const std::vector<fs::path>& paths);
-
 const Accelerator& cuda_accelerator();
 const Accelerator& ascend_accelerator();
 

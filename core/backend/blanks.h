@@ -1,14 +1,16 @@
 #pragma once
 
-#include <map>
-#include <string>
+#include "core/base/paths.h"
+#include "core/base/templates.h"
 
 namespace evokernel {
 
-using Blanks = std::map<std::string, std::string>;
+using Blanks = TemplateValues;
 
-/// The template resources/export/NAME.in, with each `@blank@` filled. Values are not searched for blanks.
-/// Mustache would not do, since C++ is full of double braces.
-std::string fill_blanks(const std::string& name, const Blanks& blanks);
+/// Fills resources/export/NAME.in. Its tags are written `@blank@`, since C++ is full of double braces.
+inline std::string fill_blanks(const std::string& name, const Blanks& blanks) {
+    const auto file = paths::resource("export/" + name + ".in");
+    return render_template(read_file(file), file, blanks, "@", "@");
+}
 
 }  // namespace evokernel

@@ -1,6 +1,7 @@
 #include "core/backend/task_header.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/backend/tokens.h"
 #include "core/domain/varying.h"

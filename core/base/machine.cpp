@@ -1,6 +1,6 @@
 #include "core/base/machine.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 

@@ -2,12 +2,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include <array>
-#include <csignal>
+#include <condition_variable>
+#include <mutex>
 
 #include "core/base/error.h"
 #include "core/base/work_clock.h"
@@ -21,58 +20,6 @@ constexpr int kStopCheckMilliseconds = 20;
 
 thread_local ProcessWitness::Tell witness;
 
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-    std::vector<char*> pointers;
-    pointers.reserve(strings.size() + 1);
-    for (const auto& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
-/// Starts `command` in a session of its own, with `descriptors` as its 1, 2, 3 and so on.
-pid_t spawn(const Command& command, const std::vector<int>& descriptors) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    // Copies above the range being filled, so that one assignment cannot overwrite another's source.
-    std::vector<Descriptor> copies;
-    const int first_free = static_cast<int>(descriptors.size()) + 1;
-    for (const int descriptor : descriptors) {
-        if (!copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, first_free))) {
-            posix_spawn_file_actions_destroy(&actions);
-            throw_system_error("start " + command.arguments.front());
-        }
-        posix_spawn_file_actions_adddup2(&actions, copies.back().get(), static_cast<int>(copies.size()));
-    }
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, first_free);
-    posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
-
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-
-    pid_t id = 0;
-    const int failure =
-        posix_spawn(&id, command.arguments.front().c_str(), &actions, &attributes,
-                    c_strings(command.arguments).data(), c_strings(command.environment).data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    errno = failure;
-    if (failure != 0) throw_system_error("start " + command.arguments.front());
-    return id;
-}
-
-/// Appends what `source` has ready, up to `limit`, and closes it at its end.
-void drain(Descriptor& source, std::string& sink, std::size_t limit) {
-    std::array<char, 65536> block;
-    const auto count = read(source.get(), block.data(), block.size());
-    if (count > 0 && sink.size() < limit) sink.append(block.data(), static_cast<std::size_t>(count));
-    if (count == 0 || (count < 0 && errno != EINTR)) source = Descriptor();
-}
-
 }  // namespace
 
 Process::Process(const Command& command, std::stop_token stop) : stop_(std::move(stop)) {
@@ -81,29 +28,15 @@ Process::Process(const Command& command, std::stop_token stop) : stop_(std::move
         throw_system_error("open a channel");
     channel_ = Descriptor(ends[0]);
     const Descriptor child_channel(ends[1]);
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("open a pipe");
-    output_pipe_ = Descriptor(ends[0]);
-    const Descriptor child_output(ends[1]);
-
-    std::vector<int> descriptors{child_output.get(), child_output.get(), child_channel.get()};
-    descriptors.insert(descriptors.end(), command.descriptors.begin(), command.descriptors.end());
-    id_ = spawn(command, descriptors);
+    Pipe output;
+    output_pipe_ = std::move(output.reader);
+    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    child_ = Child(command, {nothing.get(), output.writer.get(), output.writer.get(), child_channel.get()});
     if (witness) arguments_ = command.arguments;
 }
 
-Process::Process(Process&& other) noexcept
-    : id_(std::exchange(other.id_, 0)),
-      status_(other.status_),
-      stop_(std::move(other.stop_)),
-      channel_(std::move(other.channel_)),
-      output_pipe_(std::move(other.output_pipe_)),
-      received_(std::move(other.received_)),
-      output_(std::move(other.output_)),
-      timed_out_(other.timed_out_),
-      arguments_(std::move(other.arguments_)) {}
-
 Process::~Process() {
-    end_group();
+    child_.end();
     if (witness && !arguments_.empty()) witness(arguments_, output_);
 }
 
@@ -123,12 +56,12 @@ void Process::send_line(std::string_view line) {
 
 template <class Done>
 void Process::pump_until(Seconds limit, Done done) {
-    WorkClock clock(id_, limit);
+    WorkClock clock(session(), limit);
     while (!done()) {
         if (stop_.stop_requested()) throw Cancelled();
         if (clock.has_run_out()) {
             timed_out_ = true;
-            end_group();
+            child_.end();
             return;
         }
         std::array<pollfd, 2> sources{{{output_pipe_.get(), POLLIN, 0}, {channel_.get(), POLLIN, 0}}};
@@ -148,24 +81,16 @@ std::optional<std::string> Process::read_line(Seconds limit) {
 }
 
 std::optional<int> Process::wait(Seconds limit) {
-    pump_until(limit, [&] {
-        if (id_ == 0) return true;
-        // Left unreaped, so that the group's number cannot be reused before end_group.
-        siginfo_t child{};
-        waitid(P_PID, static_cast<id_t>(id_), &child, WEXITED | WNOHANG | WNOWAIT);
-        return child.si_pid != 0 && !output_pipe_;
-    });
-    end_group();
-    if (timed_out_) return std::nullopt;
-    return WIFSIGNALED(status_) ? 128 + WTERMSIG(status_) : WEXITSTATUS(status_);
+    pump_until(limit, [&] { return session() == 0 || (!output_pipe_ && child_.status()); });
+    child_.end();
+    return timed_out_ ? std::nullopt : child_.status();
 }
 
-void Process::end_group() {
-    if (id_ == 0) return;
-    kill(-id_, SIGKILL);
-    while (waitpid(id_, &status_, 0) < 0 && errno == EINTR) {
-    }
-    id_ = 0;
+void pause_for(Seconds time, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    if (stop.stop_requested()) throw Cancelled();
 }
 
 }  // namespace evokernel

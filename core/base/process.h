@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <functional>
 #include <optional>
@@ -10,26 +8,21 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/descriptor.h"
-#include "core/base/files.h"
+#include "core/base/child.h"
 
 namespace evokernel {
 
 using Seconds = std::chrono::duration<double>;
 
-struct Command {
-    std::vector<std::string> arguments;    ///< the first is the program's full path
-    std::vector<std::string> environment;  ///< NAME=value; nothing is inherited
-    fs::path directory = "/";
-    std::vector<int> descriptors;  ///< the child sees these as 4, 5, ...
-};
+/// Throws Cancelled if `stop` is requested meanwhile.
+void pause_for(Seconds time, const std::stop_token& stop);
 
 /// A child process with a line-based channel on its descriptor 3. Its whole group ends with this object.
 /// Waits throw Cancelled when `stop` is requested.
 class Process {
 public:
     Process(const Command& command, std::stop_token stop);
-    Process(Process&& other) noexcept;
+    Process(Process&&) noexcept = default;
     Process& operator=(Process&&) = delete;
     ~Process();
 
@@ -44,7 +37,7 @@ public:
     bool timed_out() const { return timed_out_; }
 
     /// The session that the child and its descendants are in; 0 once they have ended.
-    pid_t session() const { return id_; }
+    pid_t session() const { return child_.session(); }
 
     /// What the child has printed, up to a limit.
     const std::string& output() const { return output_; }
@@ -53,10 +46,8 @@ public:
 private:
     template <class Done>
     void pump_until(Seconds limit, Done done);
-    void end_group();
 
-    pid_t id_ = 0;
-    int status_ = 0;
+    Child child_;
     std::stop_token stop_;
     Descriptor channel_;
     Descriptor output_pipe_;

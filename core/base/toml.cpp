@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/spelling.h"
+#include "core/base/text.h"
+
 namespace evokernel {
 namespace {
 
@@ -52,3 +55,82 @@ toml::table parse_toml(std::string_view text, const fs::path& file) try {
 }
 
 }  // namespace evokernel
+
+namespace evokernel::from_toml {
+namespace {
+
+/// An error that names its line already.
+class PlacedError : public InputError {
+public:
+    using InputError::InputError;
+};
+
+std::string last_part(const std::string& name) { return name.substr(name.rfind('.') + 1); }
+
+/// A key under the wrong table is as common a slip as a wrong letter.
+[[noreturn]] void refuse(const std::string& name, bool is_table, const std::vector<Key>& keys) {
+    std::vector<std::string> names;
+    std::vector<std::string> parts;
+    for (const auto& key : keys) {
+        names.push_back(key.name);
+        parts.push_back(is_table ? key.name.substr(0, key.name.find('.')) : last_part(key.name));
+    }
+    const auto part = nearest_name(last_part(name), parts);
+    const auto& whole = names.at(static_cast<std::size_t>(std::ranges::find(parts, part) - parts.begin()));
+    const auto place =
+        is_table || whole == part ? "" : fmt::format(", under [{}]", whole.substr(0, whole.rfind('.')));
+    throw InputError("there is no such setting. The nearest is `{}`{}. The settings are: {}", part, place,
+                     join(names, ", "));
+}
+
+void read_under(const std::string& prefix, const toml::node& node, const std::vector<Key>& keys) {
+    for (const auto& [word, value] : table(node)) {
+        const auto name = prefix + std::string(word.str());
+        try {
+            if (const auto key = std::ranges::find(keys, name, &Key::name); key != keys.end())
+                key->read(value);
+            else if (std::ranges::any_of(keys,
+                                         [&](const Key& each) { return each.name.starts_with(name + "."); }))
+                read_under(name + ".", value, keys);
+            else
+                refuse(name, value.is_table(), keys);
+        } catch (const PlacedError&) {
+            throw;
+        } catch (const InputError& error) {
+            throw_at(value, word.str(), error.what());
+        }
+    }
+}
+
+}  // namespace
+
+void read(const toml::node& node, const std::vector<Key>& keys) { read_under("", node, keys); }
+
+void throw_at(const toml::node& node, std::string_view key, std::string_view message) {
+    const auto& source = node.source();
+    throw PlacedError("{}:{}: `{}`: {}", source.path ? *source.path : "", source.begin.line, key, message);
+}
+
+const toml::table& table(const toml::node& node) {
+    if (!node.is_table()) throw InputError("it must be a table, such as {{ name = \"value\" }}");
+    return *node.as_table();
+}
+
+std::string text(const toml::node& node) {
+    if (!node.is_string()) throw InputError("it must be text, in quotes");
+    return node.value_or(std::string());
+}
+
+bool truth(const toml::node& node) {
+    if (!node.is_boolean()) throw InputError("it must be true or false");
+    return node.value_or(false);
+}
+
+std::vector<std::string> list(const toml::node& node, std::string (*entry)(const toml::node&)) {
+    if (!node.is_array()) throw InputError(R"(it must be a list, such as ["a", "b"])");
+    std::vector<std::string> entries;
+    for (const auto& element : *node.as_array()) entries.push_back(entry(element));
+    return entries;
+}
+
+}  // namespace evokernel::from_toml

@@ -1,6 +1,7 @@
 #include "core/domain/tensor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -6,8 +6,7 @@ target_link_libraries(evokernel_execute PUBLIC evokernel::domain)
 add_executable(evokernel-confine confine/main.cpp confine/landlock.cpp confine/system_calls.cpp)
 target_include_directories(evokernel-confine PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(evokernel-confine PRIVATE PkgConfig::SECCOMP)
-# It starts before every timed process, and loading the shared C++ library would double its cost.
-target_link_options(evokernel-confine PRIVATE -static-libstdc++ -static-libgcc)
+target_link_options(evokernel-confine PRIVATE ${EVOKERNEL_QUICK_START})
 set_target_properties(evokernel-confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${EVOKERNEL_LIBEXEC})
 add_dependencies(evokernel_execute evokernel-confine)
 

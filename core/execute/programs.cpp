@@ -1,10 +1,8 @@
 #include "core/execute/programs.h"
 
 #include <algorithm>
-#include <condition_variable>
-#include <cstdlib>
-#include <mutex>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
@@ -17,10 +15,7 @@ Command trusted_command(std::vector<std::string> arguments) {
         if (!found) throw EnvironmentError("{} is not installed, or is not on PATH", program);
         program = *found;
     }
-    Command command{.arguments = std::move(arguments)};
-    for (char** variable = environ; *variable != nullptr; ++variable)
-        command.environment.emplace_back(*variable);
-    return command;
+    return {std::move(arguments), whole_environment()};
 }
 
 Printed run_to_end(const Command& command, Seconds limit, const std::stop_token& stop) {
@@ -42,13 +37,6 @@ std::string shell_line(const std::vector<std::string>& arguments) {
     auto words = arguments;
     for (auto& word : words) word = shell_quoted(word);
     return join(words, " ");
-}
-
-void pause_for(Seconds time, const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-    if (stop.stop_requested()) throw Cancelled();
 }
 
 }  // namespace evokernel

@@ -23,7 +23,4 @@ std::string shell_quoted(std::string_view text);
 /// A command line that a shell splits into exactly `arguments`.
 std::string shell_line(const std::vector<std::string>& arguments);
 
-/// Throws Cancelled if `stop` is requested meanwhile.
-void pause_for(Seconds time, const std::stop_token& stop);
-
 }  // namespace evokernel

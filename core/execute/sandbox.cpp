@@ -1,7 +1,11 @@
 #include "core/execute/sandbox.h"
 
+#include <dlfcn.h>
 #include <sys/sysinfo.h>
 
+#include <set>
+
+#include "core/base/environment.h"
 #include "core/base/paths.h"
 
 namespace evokernel {
@@ -80,7 +84,41 @@ int task_limit() {
     return system.procs + kMostNewTasks;
 }
 
+bool is_within(const fs::path& path, const fs::path& folder) {
+    return (path / "").string().starts_with((folder / "").string());
+}
+
+/// Our helpers need the C++ library that this program runs with, which conda or a cluster's module keeps in a
+/// folder of its own.
+Grant own_libraries() {
+    Dl_info library{};
+    dladdr(dlsym(RTLD_DEFAULT, "__cxa_demangle"), &library);
+    const auto folder = fs::path(library.dli_fname == nullptr ? "" : library.dli_fname).parent_path();
+    Grant grant{.readable = to_be_shown({folder})};
+    if (!grant.readable.empty() && contains(environment_variable("LD_LIBRARY_PATH"), folder.string()))
+        grant.environment = {"LD_LIBRARY_PATH=" + folder.string()};
+    return grant;
+}
+
 }  // namespace
+
+std::vector<fs::path> to_be_shown(const std::vector<fs::path>& paths) {
+    // The prefix of a tool in ~/bin is the whole home folder, which is never shown.
+    std::set<fs::path> all;
+    for (const auto& path : paths) {
+        if (path.is_absolute() && fs::exists(path))
+            all.insert({path.lexically_normal(), fs::canonical(path)});
+    }
+    std::vector<fs::path> shown{"/usr", "/bin", "/sbin", "/lib", "/lib64"};
+    const auto system_paths = std::ssize(shown);
+    const auto home = fs::weakly_canonical(environment_variable("HOME"));
+    for (const auto& path : all) {
+        const auto holds_it = [&](const fs::path& folder) { return is_within(path, folder); };
+        if (std::ranges::none_of(shown, holds_it) && !is_within(home, fs::canonical(path)))
+            shown.push_back(path);
+    }
+    return {shown.begin() + system_paths, shown.end()};
+}
 
 Job Grant::given_to(Job job) const {
     append(job.command.environment, environment);
@@ -95,19 +133,29 @@ Sandbox Sandbox::detect(bool allow_none) {
     }
     if (allow_none) return Sandbox(Isolation::None);
     throw EnvironmentError(
-        "no sandbox works here: bubblewrap is missing or may not make user namespaces, and the kernel has no "
-        "Landlock. Install bubblewrap, or pass --no-sandbox to run tasks and kernels with your own rights");
+        "no sandbox works here. {}. Or pass --no-sandbox, to run tasks and kernels with your own rights",
+        why_none_works());
 }
 
-bool Sandbox::works() const {
-    try {
-        return start({.command = {.arguments = {"/bin/true"}}}, {}).wait(Seconds(10)) == 0;
-    } catch (const EnvironmentError&) {
-        return false;
-    }
+std::string Sandbox::why_none_works() {
+    return fmt::format("Bubblewrap says \"{}\", and Landlock, which needs Linux 5.13, says \"{}\". {}",
+                       Sandbox(Isolation::Bubblewrap).refusal().value_or(""),
+                       Sandbox(Isolation::Landlock).refusal().value_or(""),
+                       paths::find_on_path("bwrap") ? "Allow user namespaces, which most containers deny"
+                                                    : "Install bubblewrap");
 }
 
-Process Sandbox::start(const Job& job, const std::stop_token& stop) const {
+std::optional<std::string> Sandbox::refusal() const try {
+    auto process = start({.command = {.arguments = {"/bin/true"}}}, {});
+    if (process.wait(Seconds(10)) == 0) return std::nullopt;
+    return printable(trim(process.output()));
+} catch (const EnvironmentError& error) {
+    return error.what();
+}
+
+Process Sandbox::start(const Job& asked, const std::stop_token& stop) const {
+    static const Grant kOwnLibraries = own_libraries();
+    const auto job = kOwnLibraries.given_to(asked);
     Command command = job.command;
     command.arguments = isolation_ == Isolation::Bubblewrap ? bubblewrap_arguments(job) : Arguments{};
     append(command.arguments,

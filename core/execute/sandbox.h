@@ -31,6 +31,9 @@ struct Grant {
     Job given_to(Job job) const;
 };
 
+/// Those of `paths` that exist and that the sandbox does not show anyway, with what their links lead to.
+std::vector<fs::path> to_be_shown(const std::vector<fs::path>& paths);
+
 enum class Isolation { Bubblewrap, Landlock, None };
 constexpr auto enum_names(Isolation) { return std::array{"bubblewrap", "landlock", "none"}; }
 
@@ -42,13 +45,18 @@ public:
     /// The strongest isolation that works here. Throws if there is none, unless `allow_none`.
     static Sandbox detect(bool allow_none);
 
-    /// The job ends with the calling thread, at the latest.
-    Process start(const Job& job, const std::stop_token& stop) const;
+    /// What each kind of isolation says when it is tried, and what would help.
+    static std::string why_none_works();
 
-    bool works() const;
+    /// The job ends with the calling thread, at the latest.
+    Process start(const Job& asked, const std::stop_token& stop) const;
+
+    bool works() const { return !refusal(); }
     Isolation isolation() const { return isolation_; }
 
 private:
+    std::optional<std::string> refusal() const;
+
     Isolation isolation_;
 };
 

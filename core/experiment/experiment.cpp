@@ -2,18 +2,19 @@
 
 #include "core/backend/target.h"
 #include "core/base/spelling.h"
+#include "core/base/toml.h"
 #include "core/task/task_files.h"
-#include "core/workspace/toml_file.h"
 
 namespace evokernel {
 namespace {
 
 using Arm = Experiment::Arm;
-using Keys = std::vector<TomlFile::Key>;
+using Keys = std::vector<from_toml::Key>;
 using Node = const toml::node&;
+using from_toml::into;
 
 /// A list's entries, or a lone value.
-void for_each_in(Node node, const TomlFile::Reader& read) {
+void for_each_in(Node node, const from_toml::Reader& read) {
     if (!node.is_array()) return read(node);
     if (node.as_array()->empty()) throw InputError("the list is empty");
     for (const auto& entry : *node.as_array()) read(entry);
@@ -24,18 +25,15 @@ void add_once(std::vector<Value>& list, const Value& value) {
     if (std::ranges::count(list, value) == 0) list.push_back(value);
 }
 
-TomlFile::Reader text_into(std::string& field) {
-    return [&field](Node node) { field = TomlFile::text(node); };
-}
-
 template <NamedEnum Enum, class Field>
-TomlFile::Reader choice_into(Field& field) {
-    return [&field](Node node) { field = parse_name<Enum>(TomlFile::text(node)); };
+from_toml::Reader choice_into(Field& field) {
+    return [&field](Node node) { field = parse_name<Enum>(from_toml::text(node)); };
 }
 
 class Reader {
 public:
-    explicit Reader(const fs::path& file) : folder_(fs::absolute(file).parent_path()), file_(file) {
+    explicit Reader(const fs::path& file)
+        : folder_(fs::absolute(file).parent_path()), root_(read_toml(file)) {
         experiment_.title = file.stem();
     }
 
@@ -46,35 +44,35 @@ public:
         keys.push_back({"suites", [&](Node node) { read_suites(node); }});
         // Arms build on all the rest, wherever it stands in the file.
         for (const auto* name : {"arm", "yardstick", "subject"}) keys.push_back({name, [](Node) {}});
-        file_.read(file_.root(), keys);
+        from_toml::read(root_, keys);
         if (experiment_.task_options.target.empty()) experiment_.task_options.target = usual.settings.target;
         usual.settings.target = experiment_.task_options.target;
         read_only(
             "arm", [&](Node node) { for_each_in(node, [&](Node table) { read_arm(table, usual); }); }, keys);
         read_only(
             "yardstick",
-            [&](Node node) { experiment_.yardstick = experiment_.arm(TomlFile::text(node)).name; }, keys);
+            [&](Node node) { experiment_.yardstick = experiment_.arm(from_toml::text(node)).name; }, keys);
         read_only(
-            "subject", [&](Node node) { experiment_.subject = experiment_.arm(TomlFile::text(node)).name; },
+            "subject", [&](Node node) { experiment_.subject = experiment_.arm(from_toml::text(node)).name; },
             keys);
         return std::move(experiment_);
     }
 
 private:
-    void read_only(std::string_view name, const TomlFile::Reader& read, Keys keys) const {
+    void read_only(std::string_view name, const from_toml::Reader& read, Keys keys) const {
         for (auto& key : keys) key.read = key.name == name ? read : [](Node) {};
-        file_.read(file_.root(), keys);
+        from_toml::read(root_, keys);
     }
 
     Keys experiment_keys() {
         auto& options = experiment_.task_options;
         const auto words_into = [](std::vector<std::string>& words) {
             return [&words](Node list) {
-                for_each_in(list, [&](Node node) { words.push_back(TomlFile::text(node)); });
+                for_each_in(list, [&](Node node) { words.push_back(from_toml::text(node)); });
             };
         };
-        return {{"title", text_into(experiment_.title)},
-                {"target", [&](Node node) { options.target = find_target(TomlFile::text(node)).name; }},
+        return {{"title", into(experiment_.title, from_toml::text)},
+                {"target", [&](Node node) { options.target = find_target(from_toml::text(node)).name; }},
                 {"fit", choice_into<Fit>(options.fit)},
                 {"dtype", choice_into<DType>(options.dtype)},
                 {"files",
@@ -84,23 +82,23 @@ private:
                 {"env", words_into(options.passed.variables)},
                 {"hide", words_into(options.passed.hidden)},
                 {"check", choice_into<Check>(experiment_.check.check)},
-                {"stop_when_near", [&](Node node) { experiment_.stop_when_near = TomlFile::truth(node); }},
-                {"within", [&](Node node) { experiment_.within = TomlFile::number(node, 0.0, 10.0); }}};
+                {"stop_when_near", into(experiment_.stop_when_near, from_toml::truth)},
+                {"within", into(experiment_.within, 0.0, 10.0)}};
     }
 
     /// What the file may set for all arms, and an arm for itself.
     static Keys shared_keys(Arm& arm) {
         auto keys = setting_keys(arm.settings);
-        std::erase_if(keys, [](const TomlFile::Key& key) { return !key.name.starts_with("method."); });
+        std::erase_if(keys, [](const from_toml::Key& key) { return !key.name.starts_with("method."); });
         keys.push_back({"seeds", [&](Node node) {
                             arm.seeds.clear();
                             for_each_in(node, [&](Node seed) {
                                 add_once<std::uint64_t>(arm.seeds,
-                                                        TomlFile::number<std::int64_t>(seed, 0, INT64_MAX));
+                                                        from_toml::number<std::int64_t>(seed, 0, INT64_MAX));
                             });
                         }});
         keys.push_back({"generator", [&](Node node) {
-                            arm.generator = TomlFile::text(node);
+                            arm.generator = from_toml::text(node);
                             // Experiments get passed around.
                             if (arm.generator.starts_with("command:"))
                                 throw InputError(
@@ -111,7 +109,7 @@ private:
 
     /// A path counts from the experiment's file, and failing that from the current folder.
     std::string located(Node node) const {
-        const auto name = TomlFile::text(node);
+        const auto name = from_toml::text(node);
         return !name.empty() && fs::exists(folder_ / name) ? (folder_ / name).string() : name;
     }
 
@@ -124,7 +122,7 @@ private:
     std::vector<fs::path> tasks_in(Node list) const {
         std::vector<fs::path> tasks;
         for_each_in(list, [&](Node node) {
-            const auto suite = suites_.find(TomlFile::text(node));
+            const auto suite = suites_.find(from_toml::text(node));
             for (const auto& file : suite != suites_.end() ? suite->second : find_task_files(located(node)))
                 add_once(tasks, fs::absolute(file).lexically_normal());
         });
@@ -132,29 +130,28 @@ private:
     }
 
     void read_suites(Node node) {
-        if (!node.is_table()) throw InputError("it must be a table");
         std::map<std::string, std::vector<fs::path>> suites;
         Keys keys;
-        for (const auto& [key, value] : *node.as_table()) {
+        for (const auto& [key, value] : from_toml::table(node)) {
             const std::string name(key.str());
             keys.push_back({name, [&, name](Node list) { suites[name] = tasks_in(list); }});
         }
-        file_.read(node, keys);
+        from_toml::read(node, keys);
         suites_ = std::move(suites);
     }
 
     void read_arm(Node table, Arm arm) {
         auto keys = shared_keys(arm);
         keys.insert(keys.end(),
-                    {{"name", text_into(arm.name)},
+                    {{"name", into(arm.name, from_toml::text)},
                      {"tasks", [&](Node node) { arm.tasks = tasks_in(node); }},
                      {"scored", [&](Node node) { arm.scored = tasks_in(node); }},
-                     {"after", [&](Node node) { arm.after = experiment_.arm(TomlFile::text(node)).name; }},
+                     {"after", [&](Node node) { arm.after = experiment_.arm(from_toml::text(node)).name; }},
                      {"pack", [&](Node node) { arm.pack = existing_file(node); }},
                      {"plant", [&](Node node) { arm.plant = existing_file(node); }},
                      {"values", choice_into<StartingValues>(arm.values)},
-                     {"reported", [&](Node node) { arm.reported = TomlFile::truth(node); }}});
-        file_.read(table, keys);
+                     {"reported", into(arm.reported, from_toml::truth)}});
+        from_toml::read(table, keys);
         if (arm.scored.empty()) arm.scored = arm.tasks;
         if (const auto fault = fault_of(arm); !fault.empty())
             throw InputError("the one on line {} {}", table.source().begin.line, fault);
@@ -183,7 +180,7 @@ private:
     }
 
     fs::path folder_;
-    TomlFile file_;
+    toml::table root_;
     Experiment experiment_;
     std::map<std::string, std::vector<fs::path>> suites_;
 };

@@ -1,6 +1,7 @@
 #include "core/export/forms.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <set>

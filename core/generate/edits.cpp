@@ -1,6 +1,6 @@
 #include "core/generate/edits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,19 +1,23 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <string_view>
+#include "core/base/error.h"
+#include "core/base/paths.h"
+#include "core/base/templates.h"
+#include "core/base/text.h"
 
 namespace evokernel {
 
-using TemplateValues = std::map<std::string, std::string>;
-
-/// Fills the Mustache template resources/prompts/NAME.md, or the user's own of that name. An empty value
-/// hides its section. Values go in as they are, and are never read as tags. Throws InputError for a broken
-/// template.
-std::string fill_template(const std::string& name, const TemplateValues& values);
+/// Fills the template resources/prompts/NAME.md, or the user's own of that name.
+inline std::string fill_template(const std::string& name, const TemplateValues& values) {
+    const auto file = paths::resource("prompts/" + name + ".md");
+    return std::string(trim(render_template(read_text_file(file), file, values)));
+}
 
 /// `text` as a Markdown block, in a fence longer than any inside it.
-std::string fenced(std::string_view text, std::string_view language = "");
+inline std::string fenced(std::string_view text, std::string_view language = "") {
+    std::string fence = "```";
+    while (contains(text, fence)) fence += '`';
+    return fmt::format("{0}{1}\n{2}\n{0}", fence, language, text.substr(0, text.find_last_not_of(" \n") + 1));
+}
 
 }  // namespace evokernel

@@ -1,3 +1,4 @@
+#include <glib.h>
 #include <unistd.h>
 
 #include "core/base/encoding.h"
@@ -15,30 +16,12 @@ namespace {
 constexpr std::size_t kErrorsShown = 1000;
 
 /// Splits at spaces, with quotes and backslashes as in a shell. Nothing is expanded.
-std::vector<std::string> words_of(std::string_view line) {
-    std::vector<std::string> words;
-    bool is_in_word = false;
-    char quote = 0;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        const char c = line[i];
-        if (quote == 0 && (c == ' ' || c == '\t' || c == '\n')) {
-            is_in_word = false;
-            continue;
-        }
-        if (!std::exchange(is_in_word, true)) words.emplace_back();
-        const bool escapes = c == '\\' && i + 1 < line.size() &&
-                             (quote == 0 || (quote == '"' && (line[i + 1] == '"' || line[i + 1] == '\\')));
-        if (escapes)
-            words.back() += line[++i];
-        else if (c == quote)
-            quote = 0;
-        else if (quote == 0 && (c == '"' || c == '\''))
-            quote = c;
-        else
-            words.back() += c;
-    }
-    if (quote != 0) throw InputError("the command has a {} that is never closed", quote);
-    return words;
+std::vector<std::string> shell_words(const std::string& line) {
+    int count = 0;
+    g_auto(GStrv) words = nullptr;
+    if (g_shell_parse_argv(line.c_str(), &count, &words, nullptr) == 0)
+        throw InputError("the command has a quote that is never closed, or no words");
+    return {words, words + count};
 }
 
 bool is_program(const fs::path& file) { return access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file); }
@@ -47,7 +30,7 @@ std::vector<std::string> arguments_of(const std::string& command) {
     // A path with spaces in it needs no quotes if nothing follows it.
     if (contains(command, "/") && is_program(expand_home(command)))
         return {fs::absolute(expand_home(command))};
-    auto words = words_of(command);
+    auto words = shell_words(command);
     const auto name = words.front();
     const auto program = contains(name, "/") ? expand_home(name) : paths::find_on_path(name).value_or("");
     if (!is_program(program)) {
@@ -101,7 +84,10 @@ private:
             feed.finish();
             return result;
         } catch (const EnvironmentError& error) {
-            throw CallFailure(CallFailure::Kind::Lasting, error.what());
+            // A record may be shared, so it does not get the program's place.
+            const fs::path program = arguments_.front();
+            throw CallFailure(CallFailure::Kind::Lasting,
+                              replace_all(error.what(), program.string(), program.filename().string()));
         }
     }
 

@@ -7,6 +7,7 @@
 #include "core/base/letter_case.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/llm/address.h"
 #include "core/llm/keys.h"
 #include "core/llm/waiting.h"
 
@@ -14,18 +15,6 @@ namespace evokernel::llm {
 namespace {
 
 constexpr std::size_t kMessageLimit = 600;
-
-/// Joins an address and a path. People give addresses with the path's start, or all of it, or with a query.
-std::string url_of(std::string_view address, std::string_view path) {
-    auto base = address.substr(0, address.find('?'));
-    const auto query = address.substr(base.size());
-    while (base.ends_with('/')) base.remove_suffix(1);
-    for (auto end = path.size(); end > 0; end = path.rfind('/', end - 1)) {
-        if (base.ends_with(path.substr(0, end)) && !base.ends_with("/" + std::string(path.substr(0, end))))
-            return fmt::format("{}{}{}", base, path.substr(end), query);
-    }
-    return fmt::format("{}{}{}", base, path, query);
-}
 
 /// From half a second, doubling. The jitter keeps calls that failed together from returning together.
 double back_off(int retry) {
@@ -53,7 +42,7 @@ Endpoint::Endpoint(ModelSettings settings)
     }
     secrets_ = Secrets(std::move(secrets));
     // To a proxy, localhost would be the proxy's own machine.
-    if (!settings_.proxy && settings_.url.starts_with("http://localhost:")) settings_.proxy = "";
+    if (!settings_.proxy && is_plain_localhost(settings_.url)) settings_.proxy = "";
 }
 
 void Endpoint::send(std::string_view path, Json body, const EventStream::Handler& handle,
@@ -110,7 +99,7 @@ void Endpoint::persist(const std::function<void()>& work, const ChatObserver& ob
                 throw failure(fault.kind,
                               retry == 0 ? message : fmt::format("{} (tried {} times)", message, retry + 1));
             observer.status(fmt::format("retrying in {}: {}", in_words(wait), message));
-            sleep_unless_stopped(wait, stop);
+            pause_for(Seconds(wait), stop);
         }
     }
 }
@@ -144,7 +133,7 @@ void Endpoint::wait_until_welcome(const ChatObserver& observer, const std::stop_
         const auto message = fmt::format("the server asked for a wait, of which {} are left", in_words(wait));
         if (wait > settings_.longest_wait) throw failure(CallFailure::Kind::Passing, message);
         observer.status(message);
-        sleep_unless_stopped(wait, stop);
+        pause_for(Seconds(wait), stop);
     }
 }
 

@@ -41,8 +41,7 @@ void EventStream::read_line(std::string_view line) {
         // To skip an event that cannot be read would leave a hole in the code.
         if (!data_.empty()) throw Fault{.message = "the server sent an event that is not JSON: " + data_};
         is_error_event_ = false;
-    } else if (name == "data" || name == "error") {  // older builds of llama.cpp send the second
-        is_error_event_ = is_error_event_ || name == "error";
+    } else if (name == "data") {
         read_data(value);
     } else if (name == "event") {
         is_error_event_ = value == "error";

@@ -94,7 +94,7 @@ public:
                                     has_changed ? ", which has changed" : ""));
         ReplyWatch watch(reply_file, observer);
         auto text = watch.finished_text();
-        for (; !text; text = watch.finished_text()) sleep_unless_stopped(kPollSeconds, stop);
+        for (; !text; text = watch.finished_text()) pause_for(Seconds(kPollSeconds), stop);
         if (fs::exists(prompt_file) && !holds(prompt_file, request.text())) {
             throw CallFailure(
                 CallFailure::Kind::Passing,

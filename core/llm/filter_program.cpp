@@ -2,14 +2,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #include <array>
 #include <csignal>
 
-#include "core/base/descriptor.h"
-#include "core/base/files.h"
+#include "core/base/child.h"
+#include "core/base/environment.h"
 #include "core/llm/waiting.h"
 
 namespace evokernel::llm {
@@ -20,73 +18,18 @@ constexpr int kPollMilliseconds = 20;
 constexpr double kSecondsToTidyUp = 0.25;
 constexpr double kSecondsToDrain = 1;
 
-struct Pipe {
-    Pipe() {
-        std::array<int, 2> ends{};
-        if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("open a pipe");
-        reader = Descriptor(ends[0]);
-        writer = Descriptor(ends[1]);
-    }
-
-    Descriptor reader;
-    Descriptor writer;
-};
-
-/// A child in a session of its own, which ends with this object.
-class Group {
+/// The user's program may tidy up before it is killed.
+class PoliteChild : public Child {
 public:
-    Group(std::vector<std::string> arguments, const std::array<int, 3>& standard_streams) {
-        posix_spawn_file_actions_t streams;
-        posix_spawn_file_actions_init(&streams);
-        int number = 0;
-        for (const int stream : standard_streams)
-            posix_spawn_file_actions_adddup2(&streams, stream, number++);
-        posix_spawn_file_actions_addclosefrom_np(&streams, number);
+    PoliteChild(const Command& command, std::vector<int> streams) : Child(command, std::move(streams)) {}
+    PoliteChild(const PoliteChild&) = delete;
 
-        posix_spawnattr_t session;
-        posix_spawnattr_init(&session);
-        posix_spawnattr_setflags(&session,
-                                 POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);  // the mask starts empty
-
-        std::vector<char*> words(arguments.size() + 1);
-        for (std::size_t i = 0; i < arguments.size(); ++i) words[i] = arguments[i].data();
-        const int cause = posix_spawn(&id_, words.front(), &streams, &session, words.data(), environ);
-        posix_spawn_file_actions_destroy(&streams);
-        posix_spawnattr_destroy(&session);
-        errno = cause;
-        if (cause != 0) throw_system_error("start " + fs::path(arguments.front()).filename().string());
-    }
-    Group(const Group&) = delete;
-
-    ~Group() {
-        kill(-id_, SIGTERM);
+    ~PoliteChild() {
+        kill(-session(), SIGTERM);
         const double deadline = steady_seconds() + kSecondsToTidyUp;
         while (!status() && steady_seconds() < deadline) poll(nullptr, 0, kPollMilliseconds);
-        kill(-id_, SIGKILL);
-        while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
-        }
     }
-
-    /// Leaves the child unreaped, so that no other group can get its number.
-    std::optional<int> status() const {
-        siginfo_t ending{};
-        waitid(P_PID, static_cast<id_t>(id_), &ending, WEXITED | WNOHANG | WNOWAIT);
-        if (ending.si_pid == 0) return std::nullopt;
-        return ending.si_status + (ending.si_code == CLD_EXITED ? 0 : 128);
-    }
-
-private:
-    pid_t id_ = 0;
 };
-
-/// What `source` has ready. It is closed at its end.
-std::string take_from(Descriptor& source) {
-    std::string bytes(65536, '\0');
-    const auto count = read(source.get(), bytes.data(), bytes.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) source = Descriptor();
-    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    return bytes;
-}
 
 void give_to(Descriptor& sink, std::string_view& left) {
     const auto count = write(sink.get(), left.data(), left.size());
@@ -103,7 +46,8 @@ FilterResult run_filter(std::vector<std::string> arguments, std::string_view inp
     Pipe in;
     Pipe out;
     Pipe errors;
-    const Group child(std::move(arguments), {in.reader.get(), out.writer.get(), errors.writer.get()});
+    const PoliteChild child({std::move(arguments), whole_environment(), "."},
+                            {in.reader.get(), out.writer.get(), errors.writer.get()});
     out.writer = Descriptor();
     errors.writer = Descriptor();
     fcntl(in.writer.get(), F_SETFL, O_NONBLOCK);
@@ -118,11 +62,11 @@ FilterResult run_filter(std::vector<std::string> arguments, std::string_view inp
         poll(pipes.data(), pipes.size(), kPollMilliseconds);
         if (pipes[0].revents != 0) give_to(in.writer, input);
         if (pipes[1].revents != 0) {
-            const auto piece = take_from(out.reader);
-            result.output += piece;
-            show_output(piece);
+            const auto known = result.output.size();
+            drain(out.reader, result.output);
+            show_output(std::string_view(result.output).substr(known));
         }
-        if (pipes[2].revents != 0) result.errors += take_from(errors.reader);
+        if (pipes[2].revents != 0) drain(errors.reader, result.errors);
         if (result.errors.size() > kErrorsKept) result.errors.erase(0, result.errors.size() - kErrorsKept);
         if (is_late || result.output.size() > kTextFileLimit) break;
         if (result.status) continue;

@@ -4,15 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
+#include <thread>
 
 #include "core/base/letter_case.h"
 #include "core/base/text.h"
+#include "core/llm/address.h"
 #include "core/llm/waiting.h"
 
 namespace evokernel::llm {
@@ -53,19 +54,30 @@ public:
         curl_multi_add_handle(multi_.get(), easy_.get());
     }
     Transfer(const Transfer&) = delete;
-    ~Transfer() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+    /// libcurl waits for a name's look-up to end, which must not hold up a cancellation.
+    ~Transfer() {
+        double look_up_seconds = 0;
+        curl_easy_getinfo(easy_.get(), CURLINFO_NAMELOOKUP_TIME, &look_up_seconds);
+        set(CURLOPT_ERRORBUFFER, nullptr);
+        auto release = [multi = std::move(multi_), easy = std::move(easy_)] {
+            curl_multi_remove_handle(multi.get(), easy.get());
+        };
+        if (running_ != 0 && look_up_seconds == 0)
+            std::thread(std::move(release)).detach();
+        else
+            release();
+    }
 
     /// Does what can be done within a moment, and says whether there is more.
     bool advance() {
         curl_multi_poll(multi_.get(), nullptr, 0, kTransferPollMilliseconds, nullptr);
-        int running = 0;
-        curl_multi_perform(multi_.get(), &running);
+        curl_multi_perform(multi_.get(), &running_);
         response.status = status(CURLINFO_RESPONSE_CODE);
         curl_off_t sent = 0;
         curl_easy_getinfo(easy_.get(), CURLINFO_SIZE_UPLOAD_T, &sent);
         response.was_sent = sent > 0;
-        if (running == 0) note_ending();
-        return running != 0;
+        if (running_ == 0) note_ending();
+        return running_ != 0;
     }
 
     HttpResponse response;
@@ -101,10 +113,6 @@ private:
         set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
         set(CURLOPT_TCP_KEEPALIVE, 1L);
         set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
-        set(CURLOPT_PROTOCOLS_STR, "http,https");
-        set(CURLOPT_QUICK_EXIT, 1L);  // or a slow name look-up would hold up a cancellation
-#endif
         for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
             if (const char* file = std::getenv(variable); file != nullptr && *file != 0)
                 set(CURLOPT_CAINFO, file);
@@ -146,6 +154,7 @@ private:
         return count;
     }
 
+    int running_ = 0;
     std::array<char, CURL_ERROR_SIZE> cause_{};
     std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
     std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
@@ -171,6 +180,8 @@ std::optional<double> HttpResponse::retry_after() const {
 
 HttpResponse post(const HttpRequest& request, const std::function<bool(std::string_view)>& receive,
                   const std::stop_token& stop) {
+    if (!is_web_address(request.url))
+        return {.breakage = "its `url` is not a sound http:// or https:// address", .is_hopeless = true};
     Transfer transfer(request);
     auto& response = transfer.response;
     const double start = steady_seconds();

@@ -3,8 +3,8 @@
 #include <libsecret/secret.h>
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -16,8 +16,7 @@ const SecretSchema kSchema{
     "org.evokernel.ModelKey", SECRET_SCHEMA_NONE, {{kAttribute, SECRET_SCHEMA_ATTRIBUTE_STRING}}};
 
 std::string from_environment(const std::string& variable) {
-    const char* value = std::getenv(variable.c_str());
-    return std::string(trim(value == nullptr ? "" : value));
+    return std::string(trim(environment_variable(variable.c_str())));
 }
 
 std::string from_keychain(const std::string& variable) {

@@ -3,30 +3,25 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
+#include "core/base/environment.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
-#include "core/base/toml.h"
+#include "core/llm/address.h"
 #include "core/llm/setting_keys.h"
 
 namespace evokernel::llm {
 namespace {
 
-const std::vector<std::string_view> kRuleConditions{"providers", "models"};
+using from_toml::throw_at;
 
-/// A variable may give only a host, as OLLAMA_HOST does; the scheme, port and path are then the usual ones.
-std::string complete_address(const std::string& given, const std::string& usual) {
-    if (contains(given, "://")) return given;
-    const auto port = usual.find(':', usual.find("://") + 1);
-    const bool is_host_alone = given.find_first_of(":/") == std::string::npos;
-    return "http://" + given + (is_host_alone && port != std::string::npos ? usual.substr(port) : "");
-}
+const std::vector<std::string> kRuleConditions{"providers", "models"};
+const std::vector<std::string> kNamesProvider{"provider"};
 
 /// Applies one table over those before it, and lets go of the defaults that no longer suit.
 void apply_layer(const toml::table& table, ModelSettings& settings,
-                 const std::vector<std::string_view>& others = {}) {
+                 const std::vector<std::string>& others = {}) {
     const auto earlier_url = settings.url;
     apply_table(table, settings, others);
     if (table.contains("context") && !table.contains("max_output"))
@@ -34,8 +29,9 @@ void apply_layer(const toml::table& table, ModelSettings& settings,
     // A server at another address than the provider's own may well need no key.
     if (!earlier_url.empty() && settings.url != earlier_url && !table.contains("needs_key"))
         settings.needs_key = false;
-    const char* url = table.contains("url_variable") ? std::getenv(settings.url_variable.c_str()) : nullptr;
-    if (url == nullptr || trim(url).empty()) return;
+    const auto url =
+        table.contains("url_variable") ? environment_variable(settings.url_variable.c_str()) : "";
+    if (trim(url).empty()) return;
     settings.url = complete_address(std::string(trim(url)), settings.url);
     settings.needs_key = false;
 }
@@ -114,7 +110,8 @@ private:
             if (!node.is_table()) throw_at(node, key.str(), fmt::format("put it under [{}.NAME]", name));
             if (key.str() == "builtin") throw_at(node, key.str(), "that is the built-in generator's name");
             ModelSettings unused;
-            apply_table(*node.as_table(), unused, {name == "models" ? "provider" : ""});
+            apply_table(*node.as_table(), unused,
+                        name == "models" ? kNamesProvider : std::vector<std::string>());
         }
     }
 
@@ -155,7 +152,7 @@ ModelSettings named_model(const Catalogue& catalogue, const std::string& name, c
     }
     auto settings = catalogue.preset(provider, entry["model"].value_or(std::string()));
     settings.name = name;
-    apply_layer(entry, settings, {"provider"});
+    apply_layer(entry, settings, kNamesProvider);
     for (const auto& key : settings.refuses) {
         if (const auto* node = entry.get(key))
             throw_at(*node, key, settings.model + " refuses it. Remove it, or add `refuses = []`");

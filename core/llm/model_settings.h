@@ -7,10 +7,15 @@
 #include <vector>
 
 #include "core/base/files.h"
+#include "core/domain/names.h"
 
 namespace evokernel::llm {
 
 enum class Protocol { OpenAiChat, OpenAiResponses, Anthropic, Ollama, Command, Exchange, Replay };
+constexpr auto enum_names(Protocol) {
+    return std::array{"openai-chat", "openai-responses", "anthropic", "ollama",
+                      "command",     "exchange",         "replay"};
+}
 
 /// For a million tokens, in the user's currency.
 struct Prices {

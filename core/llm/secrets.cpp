@@ -1,9 +1,8 @@
 #include "core/llm/secrets.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "core/base/environment.h"
 #include "core/base/text.h"
 
 namespace evokernel::llm {
@@ -27,8 +26,7 @@ std::size_t secret_length(std::string_view text, std::string_view secret) {
 
 Secrets Secrets::in_environment() {
     std::vector<std::string> values;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view setting = *entry;
+    for (const std::string_view setting : whole_environment()) {
         const auto name = setting.substr(0, setting.find('='));
         const auto value = trim(setting.substr(std::min(name.size() + 1, setting.size())));
         const auto words = split(name, '_');

@@ -21,7 +21,8 @@ struct Section {
     std::string text;
 };
 
-/// Follows Markdown's fences, line by line.
+/// Follows Markdown's fences, line by line. cmark would take a reStructuredText underline of tildes for a
+/// fence, and its time grows with the square of the length of some paragraphs.
 class Fence {
 public:
     /// Whether the line is code, or a fence round some.

@@ -23,43 +23,21 @@ struct EmbedderSettings {
     std::string endpoint;
     std::string python;
     Embedder embedder;
-
-    void read(std::string_view key, const toml::node& value) {
-        const std::map<std::string_view, std::string*> texts{{"model", &model},
-                                                             {"endpoint", &endpoint},
-                                                             {"python", &python},
-                                                             {"query_prefix", &embedder.query_prefix},
-                                                             {"item_prefix", &embedder.item_prefix}};
-        if (key == "share") {
-            embedder.share = value.value_or(-1.0F);
-            if (std::clamp(embedder.share, 0.0F, 1.0F) != embedder.share)
-                throw InputError("it must be a number from 0 to 1");
-        } else if (!texts.contains(key)) {
-            throw InputError(
-                "there is no such setting. The settings are: model, endpoint, share, query_prefix, "
-                "item_prefix, python");
-        } else if (!value.is_string()) {
-            throw InputError("it must be text, in quotes");
-        } else {
-            *texts.at(key) = value.value_or(std::string());
-        }
-        if (!model.empty() && !endpoint.empty())
-            throw InputError("give a `model` or an `endpoint`, not both");
-    }
 };
 
 EmbedderSettings read_settings(const fs::path& file) {
     EmbedderSettings settings;
     if (!fs::exists(file)) return settings;
+    const auto text = [](std::string& field) { return from_toml::into(field, from_toml::text); };
     const auto document = read_toml(file);
-    for (const auto& [key, value] : document) {
-        try {
-            settings.read(key.str(), value);
-        } catch (const InputError& error) {
-            throw InputError("{}:{}: `{}`: {}", file.string(), key.source().begin.line, key.str(),
-                             error.what());
-        }
-    }
+    from_toml::read(document, {{"model", text(settings.model)},
+                               {"endpoint", text(settings.endpoint)},
+                               {"share", from_toml::into(settings.embedder.share, 0.0F, 1.0F)},
+                               {"query_prefix", text(settings.embedder.query_prefix)},
+                               {"item_prefix", text(settings.embedder.item_prefix)},
+                               {"python", text(settings.python)}});
+    if (!settings.model.empty() && !settings.endpoint.empty())
+        from_toml::throw_at(*document.get("model"), "model", "give a `model` or an `endpoint`, not both");
     return settings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/letter_case.h"
 #include "core/base/paths.h"
@@ -23,8 +24,7 @@ std::vector<std::string> worker_environment() {
                                    "CURL_CA_BUNDLE="};
     std::vector<std::string> kept{"PYTHONDONTWRITEBYTECODE=1", "OPENBLAS_NUM_THREADS=1",
                                   "TOKENIZERS_PARALLELISM=false", "HF_HUB_DISABLE_TELEMETRY=1"};
-    for (char** variable = environ; *variable != nullptr; ++variable) {
-        const std::string_view setting = *variable;
+    for (const std::string_view setting : whole_environment()) {
         if (lower_case(setting.substr(0, setting.find('='))).ends_with("_proxy") ||
             std::ranges::any_of(kPrefixes, [&](auto prefix) { return setting.starts_with(prefix); }))
             kept.emplace_back(setting);

@@ -16,16 +16,22 @@ namespace {
 constexpr Seconds kTimeLimit{600};
 constexpr auto kTaskFolder = "_/_/_/_/_/_/_/task";
 
+/// The variable `name`, which lists `folders` and then what a device's toolkit adds.
+std::string search_path(const std::string& name, const std::vector<fs::path>& folders, const Grant& grant) {
+    std::vector<std::string> entries(folders.begin(), folders.end());
+    for (const auto& variable : grant.environment) {
+        if (variable.starts_with(name + "=")) entries.push_back(variable.substr(name.size() + 1));
+    }
+    return name + "=" + join(entries, ":");
+}
+
 std::vector<std::string> bridge_environment(const PythonEnvironment& python, const fs::path& home,
                                             const fs::path& compile_cache, const Grant& grant) {
-    std::vector<std::string> search_path{paths::shared("python")};
-    search_path.insert(search_path.end(), python.packages.begin(), python.packages.end());
-    for (const auto& variable : grant.environment) {
-        if (variable.starts_with("PYTHONPATH="))
-            search_path.push_back(variable.substr(variable.find('=') + 1));
-    }
+    auto packages = python.packages;
+    packages.insert(packages.begin(), paths::shared("python"));
     return {
-        "PYTHONPATH=" + join(search_path, ":"),
+        search_path("PYTHONPATH", packages, grant),
+        search_path("LD_LIBRARY_PATH", python.libraries, grant),
         "PYTHONDONTWRITEBYTECODE=1",
         "PYTHONHASHSEED=0",
         "PYTHONUNBUFFERED=1",
@@ -80,8 +86,15 @@ void Bridge::start() {
             .may_fork = true};
     job.readable.insert(job.readable.end(), python.packages.begin(), python.packages.end());
     job.readable.push_back(paths::shared("python"));
+    std::ranges::copy(to_be_shown(python.libraries), std::back_inserter(job.readable));
     job.readable.insert(job.readable.end(), shown_.begin(), shown_.end());
 
+    // conda's torch.compile finds its headers by this variable, and its compiler may be the only one.
+    for (const auto& prefix : python.prefixes) {
+        if (!fs::is_directory(prefix / "conda-meta")) continue;
+        job.command.environment.push_back("CONDA_PREFIX=" + prefix.string());
+        job.command.environment.push_back("PATH=/usr/bin:/bin:" + (prefix / "bin").string());
+    }
     if (grant_.devices.empty()) job.command.environment.emplace_back("CUDA_VISIBLE_DEVICES=");
     auto process = sandbox_.start(grant_.given_to(job), stop_);
     if (!process.read_line(kTimeLimit)) {

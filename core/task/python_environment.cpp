@@ -1,7 +1,5 @@
 #include "core/task/python_environment.h"
 
-#include <cstdlib>
-
 #include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
@@ -11,21 +9,11 @@
 namespace evokernel {
 namespace {
 
-constexpr auto kProbe = R"(
-import importlib.util, os, sys
-sys.path = [path for path in sys.path if os.path.exists(path)]
-version = [sys.version]
-for name in ("torch", "numpy"):
-    found = importlib.util.find_spec(name) or sys.exit(f"it has no {name}")
-    for folder in found.submodule_search_locations or ():
-        version += [open(file).read() for file in [folder + "/version.py"] if os.path.exists(file)]
-prefixes = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable))}
-os.write(3, "\n".join([sys.executable, ":".join(sys.path), ":".join(prefixes), ascii(version), ""]).encode())
-)";
-
 std::vector<fs::path> path_list(const std::string& text) {
     const auto parts = split(text, ':');
-    return {parts.begin(), parts.end()};
+    std::vector<fs::path> paths(parts.begin(), parts.end());
+    std::erase_if(paths, [](const fs::path& path) { return path.is_relative(); });
+    return paths;
 }
 
 }  // namespace
@@ -40,6 +28,8 @@ fs::path PythonEnvironment::chosen_interpreter() {
     return contains(named, "/") ? fs::absolute(named) : paths::find_on_path(named).value_or(named);
 }
 
+fs::path PythonEnvironment::probe_script() { return paths::shared("python") / "evokernel_bridge/probe.py"; }
+
 PythonEnvironment PythonEnvironment::find(const std::stop_token& stop) {
     const auto interpreter = chosen_interpreter();
     const auto unusable = [&](std::string_view cause) {
@@ -52,17 +42,12 @@ PythonEnvironment PythonEnvironment::find(const std::stop_token& stop) {
 
     // The user's own interpreter and our own script: it runs unconfined, so that shims and user sites
     // resolve.
-    Command command{.arguments = {interpreter, "-c", kProbe}};
-    for (char** variable = environ; *variable != nullptr; ++variable)
-        command.environment.emplace_back(*variable);
-    Process probe(command, stop);
+    Process probe({{interpreter, "-c", read_file(probe_script())}, whole_environment()}, stop);
     const Seconds limit(60);
-    const auto executable = probe.read_line(limit);
-    const auto packages = probe.read_line(limit);
-    const auto prefixes = probe.read_line(limit);
-    const auto version = probe.read_line(limit);
-    if (probe.wait(limit) != 0 || !version) throw unusable(trim(probe.output()));
-    return {*executable, path_list(*packages), path_list(*prefixes), *version};
+    const auto line = [&] { return probe.read_line(limit).value_or(""); };
+    PythonEnvironment python{line(), path_list(line()), path_list(line()), path_list(line()), line(), line()};
+    if (probe.wait(limit) != 0 || python.version.empty()) throw unusable(trim(probe.output()));
+    return python;
 }
 
 }  // namespace evokernel

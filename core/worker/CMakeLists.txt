@@ -18,6 +18,7 @@ foreach(name fmt nlohmann tl toml++ seccomp.h seccomp-syscalls.h)
     find_file(EVOKERNEL_HEADERS_${name} ${name} REQUIRED)
     file(CREATE_LINK ${EVOKERNEL_HEADERS_${name}} ${kit}/include/${name} SYMBOLIC)
 endforeach()
+file(CREATE_LINK ${EVOKERNEL_MUSTACHE}/mustache.hpp ${kit}/include/mustache.hpp SYMBOLIC)
 
 function(json_list variable)
     list(TRANSFORM ARGN REPLACE "^.+$" "\"\\0\"" OUTPUT_VARIABLE words)
@@ -26,7 +27,7 @@ function(json_list variable)
 endfunction()
 
 # What reads the user's files. The worker calls none of it, and so needs none of its libraries.
-set(not_for_hosts "/base/encoding\\.cpp$|/project/reading\\.cpp$|/conversion/|/emit/|/task/(reading/|task_files)")
+set(not_for_hosts "/base/encoding\\.cpp$|/project/(reading|python_strings|six_strings)\\.cpp$|/conversion/|/emit/|/task/(reading/|task_files)")
 
 # Each source of a target, as a JSON list of its path and its options.
 function(list_sources target more_options)

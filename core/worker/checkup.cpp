@@ -27,11 +27,12 @@ public:
             const auto isolation = Sandbox::detect(allow_no_sandbox_).isolation();
             const bool is_open = isolation == Isolation::None;
             add("sandbox", is_open ? Health::Warning : Health::Good, std::string(name_of(isolation)),
-                is_open ? "Install bubblewrap" : "");
+                is_open ? Sandbox::why_none_works() : "");
         });
         attempt("compiler", [&] { add("compiler", Health::Good, version_of(host_compiler())); });
         attempt("PyTorch", [&] {
-            add("PyTorch", Health::Good, "in " + PythonEnvironment::find(stop_).interpreter.string());
+            const auto python = PythonEnvironment::find(stop_);
+            add("PyTorch", Health::Good, python.torch_version + " in " + python.interpreter.string());
         });
     }
 

@@ -1,19 +1,19 @@
 #include "core/workspace/settings.h"
 
-#include "core/workspace/toml_file.h"
+#include "core/base/toml.h"
 
 namespace evokernel {
 namespace {
 
 /// One key: how to read it into a Settings, and how its value is written.
 struct Setting {
-    TomlFile::Key key;
+    from_toml::Key key;
     SettingField field;
 };
 
 template <class Number>
 Setting number(const char* name, Number& field, Number least, Number most) {
-    return {{name, [=, &field](const toml::node& node) { field = TomlFile::number(node, least, most); }},
+    return {{name, from_toml::into(field, least, most)},
             {.value = fmt::format("{}", field),
              .least = static_cast<double>(least),
              .most = static_cast<double>(most),
@@ -21,20 +21,19 @@ Setting number(const char* name, Number& field, Number least, Number most) {
 }
 
 Setting truth(const char* name, bool& field) {
-    return {{name, [&field](const toml::node& node) { field = TomlFile::truth(node); }},
-            {.value = fmt::format("{}", field)}};
+    return {{name, from_toml::into(field, from_toml::truth)}, {.value = fmt::format("{}", field)}};
 }
 
 template <NamedEnum Enum>
 Setting choice(const char* name, Enum& field) {
-    return {{name, [&field](const toml::node& node) { field = parse_name<Enum>(TomlFile::text(node)); }},
+    return {{name, [&field](const toml::node& node) { field = parse_name<Enum>(from_toml::text(node)); }},
             {.value = fmt::format("\"{}\"", name_of(field)), .choices = names_of<Enum>()}};
 }
 
 std::vector<Setting> all_of(Settings& settings) {
     auto& method = settings.method;
     return {
-        {{"run.target", [&](const toml::node& node) { settings.target = TomlFile::text(node); }},
+        {{"run.target", from_toml::into(settings.target, from_toml::text)},
          {.value = fmt::format("\"{}\"", settings.target)}},
         number("method.budget", method.budget, 1, 1000000),
         number("method.context_items", method.context_items, 2, 1000),
@@ -59,16 +58,15 @@ std::vector<Setting> all_of(Settings& settings) {
 
 }  // namespace
 
-std::vector<TomlFile::Key> setting_keys(Settings& settings) {
-    std::vector<TomlFile::Key> keys;
+std::vector<from_toml::Key> setting_keys(Settings& settings) {
+    std::vector<from_toml::Key> keys;
     for (auto& setting : all_of(settings)) keys.push_back(std::move(setting.key));
     return keys;
 }
 
 Settings Settings::read(const fs::path& file) {
-    const TomlFile document(file);
     Settings settings;
-    document.read(document.root(), setting_keys(settings));
+    from_toml::read(read_toml(file), setting_keys(settings));
     return settings;
 }
 
@@ -86,7 +84,7 @@ std::vector<SettingField> Settings::fields() const {
 void Settings::set(const SettingField& field, const std::string& value) try {
     const auto document = toml::parse("value = " + value);
     const auto keys = setting_keys(*this);
-    const auto key = std::ranges::find(keys, field.table + "." + field.name, &TomlFile::Key::name);
+    const auto key = std::ranges::find(keys, field.table + "." + field.name, &from_toml::Key::name);
     if (key == keys.end()) throw InputError("there is no such setting");
     key->read(*document.get("value"));
 } catch (const std::runtime_error& error) {

@@ -8,6 +8,10 @@
 
 namespace evokernel {
 
+namespace from_toml {
+struct Key;
+}
+
 /// One setting, for a form to show.
 struct SettingField {
     std::string table;
@@ -39,5 +43,8 @@ struct Settings {
     /// Changes the lines of `file` that say otherwise, and leaves the rest as the user wrote it.
     void save(const fs::path& file) const;
 };
+
+/// The keys of evokernel.toml, such as "method.alpha", which set the fields of `settings`.
+std::vector<from_toml::Key> setting_keys(Settings& settings);
 
 }  // namespace evokernel

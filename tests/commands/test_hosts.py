@@ -160,12 +160,12 @@ def test_stopping_a_run_cancels_its_queued_job(evokernel, set_hosts, cluster, in
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"sh": "far"}, "hosts.toml:4: [rack] has no setting `sh`"),
+        ({"sh": "far"}, "hosts.toml:4: `sh`: there is no such setting"),
         ({"ssh": "-v"}, "Use ssh_options"),
-        ({"devices": 0}, "needs a list"),
+        ({"devices": 0}, "must be a list"),
         ({"devices": [1, 1]}, "names a device twice"),
         ({"targets": ["tpu"]}, "lists 'tpu'"),
-        ({"text": "[rack.slurm]\njobs = 0"}, "for jobs"),
+        ({"text": "[rack.slurm]\njobs = 0"}, "from 1 to 256"),
         ({"text": "ssh ="}, "hosts.toml:4"),
     ],
 )

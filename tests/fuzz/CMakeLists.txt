@@ -5,6 +5,7 @@ project(EvoKernelFuzzers LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 get_filename_component(root ../.. ABSOLUTE)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS i18n uc)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 add_compile_options(-gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 # A parser's file often has other functions too, whose needs are not built here. A crash at address 0
@@ -21,7 +22,7 @@ sources_of(files core/base/encoding core/base/error core/base/files core/base/ra
            core/domain/json core/domain/source
            core/backend/ascend/project/names core/backend/ascend/project/python_strings core/backend/ascend/project/six_strings core/backend/tokens)
 add_library(text STATIC ${files})
-target_link_libraries(text PUBLIC fmt::fmt OpenSSL::Crypto)
+target_link_libraries(text PUBLIC fmt::fmt ICU::i18n ICU::uc OpenSSL::Crypto)
 
 function(fuzzer name)
     sources_of(files ${ARGN})

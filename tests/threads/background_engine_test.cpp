@@ -27,7 +27,7 @@ struct Talker : ChatModel {
                        const std::stop_token& stop) const override {
         ++calls;
         observer.text("I would ");
-        while (hesitates) llm::sleep_unless_stopped(0.005, stop);
+        while (hesitates) pause_for(Seconds(0.005), stop);
         observer.status("nearly there");
         observer.text("rather not.");
         return {"I would rather not.", {.input_tokens = 90, .output_tokens = 10}};

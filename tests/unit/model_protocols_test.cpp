@@ -194,7 +194,8 @@ TEST_F(Protocols, FaultsAfterHttp200AreNeverReplies) {
          Kind::Passing, "engine died"},
         {"vllm", events({chat_ending("stop"), R"({"object":"error","message":"bad","code":400})"}),
          Kind::Lasting, "bad"},
-        {"llamacpp", R"(error: {"code":400,"message":"too big","type":"exceed_context_size_error"})",
+        {"llamacpp",
+         events({R"({"error":{"code":400,"message":"too big","type":"exceed_context_size_error"}})"}),
          Kind::TooLong, "too big"},
         {"openai-responses", events({R"({"type":"error","code":"server_error","message":"oops"})"}),
          Kind::Passing, "oops"},
@@ -208,7 +209,7 @@ TEST_F(Protocols, FaultsAfterHttp200AreNeverReplies) {
          Kind::Passing, "Overloaded"},
         {"anthropic", events({anthropic_ending("refusal")}), Kind::Passing, "refusal"},
         {"ollama", R"({"error":"the runner stopped"})", Kind::Passing, "the runner stopped"},
-        {"ollama", R"({"done":true,"prompt_eval_count":16384})", Kind::TooLong, "was cut"},
+        {"ollama", R"({"error":"the input length exceeds the context length"})", Kind::TooLong, "exceeds"},
     };
     for (const auto& each : cases) {
         const ModelServer server({{.body = each.body}});

@@ -1,6 +1,6 @@
 #include "core/backend/ascend/launch_syntax.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/backend/tokens.h"
 

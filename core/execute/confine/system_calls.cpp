@@ -7,7 +7,10 @@
 
 // A host that builds this may lack the library. No sandbox then works there.
 #ifdef EVOKERNEL_NO_SECCOMP
-bool evokernel::confine::restrict_system_calls(bool, bool) { return false; }
+bool evokernel::confine::restrict_system_calls(bool, bool) {
+    errno = ELIBACC;
+    return false;
+}
 #else
 #include <seccomp.h>
 

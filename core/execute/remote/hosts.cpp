@@ -13,110 +13,60 @@ namespace {
 
 constexpr int kMostJobs = 256;
 
-/// One table of the file. Whatever has not been asked for by the end is a mistake.
-class Section {
-public:
-    Section(const fs::path& file, std::string name, const toml::node& node)
-        : file_(file), name_(std::move(name)), node_(node) {
-        if (!node.is_table()) refuse(node, "must be a table");
-    }
+/// A device or a time may be written as a number.
+std::string word_of(const toml::node& node) {
+    auto word = node.is_integer() ? std::to_string(node.as_integer()->get()) : from_toml::text(node);
+    if (word.find('\0') != std::string::npos) throw InputError("it must not hold a NUL character");
+    return word;
+}
 
-    const toml::node* find(const std::string& key) {
-        known_.push_back(key);
-        return node_.as_table()->get(key);
-    }
+std::vector<std::string> words_of(const toml::node& node) { return from_toml::list(node, word_of); }
 
-    std::string text(const std::string& key) {
-        const auto* node = find(key);
-        return node == nullptr ? "" : word(*node, key);
-    }
-
-    std::vector<std::string> list(const std::string& key) {
-        const auto* node = find(key);
-        if (node == nullptr) return {};
-        if (!node->is_array())
-            refuse(*node, fmt::format(R"(needs a list for {0}, as in {0} = ["a", "b"])", key));
-        std::vector<std::string> words;
-        for (const auto& element : *node->as_array()) words.push_back(word(element, key));
-        return words;
-    }
-
-    bool flag(const std::string& key) {
-        const auto* node = find(key);
-        if (node != nullptr && !node->is_boolean()) refuse(*node, "needs true or false for " + key);
-        return node != nullptr && node->value_or(false);
-    }
-
-    void require(bool holds, std::string_view complaint) const {
-        if (!holds) refuse(node_, complaint);
-    }
-
-    void finish() const {
-        for (const auto& [key, value] : *node_.as_table()) {
-            if (std::ranges::count(known_, key.str()) == 0)
-                refuse(value, fmt::format("has no setting `{}`; its settings are: {}", key.str(),
-                                          join(known_, ", ")));
-        }
-    }
-
-private:
-    std::string word(const toml::node& node, const std::string& key) const {
-        if (node.is_integer()) return std::to_string(node.as_integer()->get());
-        if (!node.is_string() || node.as_string()->get().find('\0') != std::string::npos)
-            refuse(node, "needs text in quotes for " + key);
-        return node.as_string()->get();
-    }
-
-    [[noreturn]] void refuse(const toml::node& node, std::string_view complaint) const {
-        throw InputError("{}:{}: [{}] {}", file_.string(), node.source().begin.line, name_, complaint);
-    }
-
-    const fs::path& file_;
-    std::string name_;
-    const toml::node& node_;
-    std::vector<std::string> known_;
-};
-
-SlurmSettings slurm_from(Section section) {
+SlurmSettings slurm_from(const toml::node& node) {
+    using from_toml::into;
     SlurmSettings slurm;
+    std::vector<std::string> last_options;
+    std::string cpus;
+    std::vector<from_toml::Key> keys{{"cpus", into(cpus, word_of)},
+                                     {"options", into(last_options, words_of)},
+                                     {"jobs", into(slurm.jobs, 1, kMostJobs)}};
     for (const auto* key : {"partition", "gres", "time", "account"}) {
-        if (const auto value = section.text(key); !value.empty())
-            slurm.options.push_back(fmt::format("--{}={}", key, value));
+        keys.push_back({key, [&slurm, key](const toml::node& value) {
+                            if (const auto word = word_of(value); !word.empty())
+                                slurm.options.push_back(fmt::format("--{}={}", key, word));
+                        }});
     }
-    if (const auto cpus = section.text("cpus"); !cpus.empty())
-        slurm.step_options = {"--cpus-per-task=" + cpus};
-    std::ranges::copy(slurm.step_options, std::back_inserter(slurm.options));
-    std::ranges::copy(section.list("options"), std::back_inserter(slurm.options));
-    if (const auto jobs = section.text("jobs"); !jobs.empty())
-        slurm.jobs = static_cast<int>(std::min<long>(std::strtol(jobs.c_str(), nullptr, 10), kMostJobs + 1));
-    section.require(slurm.jobs >= 1 && slurm.jobs <= kMostJobs,
-                    fmt::format("needs from 1 to {} for jobs", kMostJobs));
-    section.finish();
+    from_toml::read(node, keys);
+    if (!cpus.empty()) slurm.step_options = {slurm.options.emplace_back("--cpus-per-task=" + cpus)};
+    std::ranges::copy(last_options, std::back_inserter(slurm.options));
     return slurm;
 }
 
-Host host_from(const fs::path& file, const std::string& name, const toml::node& node) {
-    Section section(file, name, node);
-    Host host{.name = name,
-              .ssh = section.text("ssh"),
-              .ssh_options = section.list("ssh_options"),
-              .container = section.list("container"),
-              .setup = section.text("setup"),
-              .python = section.text("python"),
-              .folder = section.text("folder"),
-              .targets = section.list("targets"),
-              .devices = section.list("devices"),
-              .builds = section.flag("build"),
-              .allow_no_sandbox = section.flag("allow_no_sandbox")};
-    if (const auto* slurm = section.find("slurm")) host.slurm = slurm_from({file, name + ".slurm", *slurm});
-    section.finish();
-    section.require(name != kLocalHost && !name.empty() && !contains(name, ","), "needs another name");
-    section.require(!host.ssh.starts_with('-'),
-                    "names an option for ssh, where a destination belongs. Use ssh_options");
-    section.require(!host.slurm || host.devices.empty(),
-                    "names devices, and Slurm chooses them. Use gres and jobs");
-    section.require(std::set(host.devices.begin(), host.devices.end()).size() == host.devices.size(),
-                    "names a device twice");
+Host host_from(const std::string& name, const toml::node& node) {
+    using from_toml::into;
+    const auto require = [&](bool holds, std::string_view complaint) {
+        if (!holds) from_toml::throw_at(node, name, complaint);
+    };
+    require(node.is_table(), "it must be a table");
+    Host host{.name = name};
+    from_toml::read(node, {{"ssh", into(host.ssh, word_of)},
+                           {"ssh_options", into(host.ssh_options, words_of)},
+                           {"container", into(host.container, words_of)},
+                           {"setup", into(host.setup, word_of)},
+                           {"python", into(host.python, word_of)},
+                           {"folder", into(host.folder, word_of)},
+                           {"targets", into(host.targets, words_of)},
+                           {"devices", into(host.devices, words_of)},
+                           {"build", into(host.builds, from_toml::truth)},
+                           {"allow_no_sandbox", into(host.allow_no_sandbox, from_toml::truth)},
+                           {"slurm", into(host.slurm, slurm_from)}});
+    require(name != kLocalHost && !name.empty() && !contains(name, ","), "it needs another name");
+    require(!host.ssh.starts_with('-'),
+            "it names an option for ssh, where a destination belongs. Use ssh_options");
+    require(!host.slurm || host.devices.empty(),
+            "it names devices, and Slurm chooses them. Use gres and jobs");
+    require(std::set(host.devices.begin(), host.devices.end()).size() == host.devices.size(),
+            "it names a device twice");
     return host;
 }
 
@@ -128,7 +78,7 @@ std::vector<Host> read_hosts(const fs::path& file) {
     if (!fs::exists(file)) return {};
     std::vector<Host> hosts;
     for (const auto& [name, node] : read_toml(file))
-        hosts.push_back(host_from(file, std::string(name.str()), node));
+        hosts.push_back(host_from(std::string(name.str()), node));
     return hosts;
 }
 

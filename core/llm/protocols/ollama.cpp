@@ -22,14 +22,11 @@ Json ollama_body(const ModelSettings& settings, const ChatRequest& request) {
     return body;
 }
 
-void read_ollama_event(const Json& event, const ModelSettings& settings, StreamedReply& reply) {
+void read_ollama_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
     reply.text += text_field(event, {"message", "content"});
     if (field(event, {"done"}) != true) return;
     reply.input_tokens = count_field(event, {"prompt_eval_count"});
     reply.output_tokens = count_field(event, {"eval_count"});
-    // Older releases ignore `truncate`, and this is the only sign of the cut.
-    if (reply.input_tokens >= settings.context)
-        throw Fault{CallFailure::Kind::TooLong, "the prompt filled the whole context, and was cut"};
     const auto reason = text_field(event, {"done_reason"});
     if (!reason.empty() && reason != "stop" && reason != "length")
         throw Fault{.message = "the server ended the reply early: " + reason};

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/environment.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/process.h"
@@ -23,11 +24,8 @@ Modules cut(const TaskSource& task, const Reader& read) {
     if (!fs::exists(interpreter))
         throw EnvironmentError("{} does not exist, and reading the modules beside a task takes Python",
                                interpreter.string());
-    Command command{.arguments = {interpreter, "-BESm", "evokernel_cut"},
-                    .directory = paths::shared("python")};
-    for (char** variable = environ; *variable != nullptr; ++variable)
-        command.environment.emplace_back(*variable);
-    Process process(command, {});
+    Process process({{interpreter, "-BESm", "evokernel_cut"}, whole_environment(), paths::shared("python")},
+                    {});
     process.send_line(dump({{"file", task.name + ".py"}, {"text", task.text}}));
     std::size_t count = 0;
     while (const auto line = process.read_line(kTimeLimit)) {

@@ -40,7 +40,11 @@
 #define __logf __builtin_logf
 
 using cudaStream_t = void*;
+#if defined(__aarch64__)
+using __half = __fp16;
+#else
 using __half = _Float16;
+#endif
 
 struct __nv_bfloat16 {
     unsigned short bits;

@@ -1,6 +1,7 @@
 #include "core/backend/ascend/project/acl_launcher.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "core/backend/accelerator.h"

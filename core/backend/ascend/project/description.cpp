@@ -1,6 +1,6 @@
 #include "core/backend/ascend/project/description.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"

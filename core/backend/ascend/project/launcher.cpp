@@ -1,6 +1,7 @@
 #include "core/backend/ascend/project/launcher.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "core/backend/ascend/project/plan_memory.h"

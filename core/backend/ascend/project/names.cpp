@@ -64,4 +64,35 @@ std::vector<std::string> macro_arguments(std::string_view source, std::string_vi
     return uses;
 }
 
+std::string operator_type(const std::string& description, const std::string& host) {
+    const auto tokens = tokenise(description);
+    const auto key = std::ranges::find(tokens, "\"op\"", &Token::text);
+    if (tokens.end() - key > 2 && key[2].text.size() > 2)
+        return identifier_from(key[2].text.substr(1, key[2].text.size() - 2));
+    const auto added = macro_arguments(host, "OP_ADD");
+    return added.empty() ? "operator" : identifier_from(added.front());
+}
+
+std::string as_kernel_spells(const std::string& name, std::string_view kernel) {
+    const auto entries = kernel_entries(kernel);
+    const auto alike = std::ranges::find(entries, replace_all(name, "_", ""),
+                                         [](const auto& entry) { return replace_all(entry, "_", ""); });
+    return alike == entries.end() || std::ranges::count(entries, name) > 0 ? name : *alike;
+}
+
+std::optional<std::string> unreplaced_skeleton(const ProjectFiles& files) {
+    if (std::ranges::any_of(files, [](const auto& file) { return contains(file.second, "opInterface"); }))
+        return std::nullopt;
+    for (const auto& [file, description] : files) {
+        if (!file.ends_with(".json")) continue;
+        auto name = snake_case(operator_type(description, ""));
+        for (const auto& [path, text] : files) {
+            if (const auto own = path.starts_with("op_kernel/") ? as_kernel_spells(name, text) : name;
+                own != name && path == "op_kernel/" + own + ".cpp")
+                return name;
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace evokernel

@@ -1,8 +1,9 @@
 #include "core/backend/ascend/project/python_strings.h"
 
+#include <unicode/unistr.h>
+
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <optional>
 
 #include "core/base/files.h"
@@ -13,41 +14,22 @@ namespace {
 
 using Strings = std::map<std::string, std::string>;
 
-void append_utf8(std::string& text, unsigned code) {
-    const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>((more == 0 ? 0 : 0xFF80 >> more) | code >> (6 * more));
-    for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
+/// ICU knows the escapes of C, which are Python's. Python keeps the backslash of any other.
 std::string unescaped(std::string_view body) {
-    constexpr std::string_view kLetters = "abfnrtv\\'\"";
-    constexpr std::string_view kMeanings = "\a\b\f\n\r\t\v\\'\"";
-    std::string text;
-    for (std::size_t at = 0; at < body.size(); ++at) {
-        if (body[at] != '\\' || at + 1 == body.size()) {
-            text += body[at];
+    const icu::UnicodeString letters(u"abfnrtvxuU01234567\\'\"");
+    const auto source = icu::UnicodeString::fromUTF8(body);
+    icu::UnicodeString text;
+    for (std::int32_t at = 0; at < source.length();) {
+        UChar32 code = source[at++];
+        if (code == '\\' && source[at] == '\n') {
+            ++at;
             continue;
         }
-        const char letter = body[++at];
-        const bool is_octal = letter >= '0' && letter <= '7';
-        const std::size_t width = is_octal        ? 3
-                                  : letter == 'x' ? 2
-                                  : letter == 'u' ? 4
-                                  : letter == 'U' ? 8
-                                                  : 0;
-        const auto digits = body.substr(is_octal ? at : at + 1, width);
-        unsigned code = 0;
-        const auto* end = std::from_chars(digits.begin(), digits.end(), code, is_octal ? 8 : 16).ptr;
-        if (end != digits.begin()) {
-            append_utf8(text, code);
-            at = static_cast<std::size_t>(end - body.begin()) - 1;
-        } else if (const auto known = kLetters.find(letter); known != std::string_view::npos) {
-            text += kMeanings[known];
-        } else if (letter != '\n') {
-            text.append({'\\', letter});
-        }
+        if (code == '\\' && letters.indexOf(source[at]) >= 0) code = source.unescapeAt(at);
+        text.append(code < 0 ? UChar32{'\\'} : code);
     }
-    return text;
+    std::string bytes;
+    return text.toUTF8String(bytes);
 }
 
 class Parser {

@@ -13,8 +13,4 @@ Source read_candidate(const fs::path& path);
 /// parsed and never run, and prose or code fences round the assignments do no harm.
 std::optional<OperatorProject> six_string_project(std::string_view text);
 
-/// The name of the files that msopgen makes for the operator, if the project's own are spelled otherwise, and
-/// so would lie beside them instead of replacing them.
-std::optional<std::string> unreplaced_skeleton(const ProjectFiles& files);
-
 }  // namespace evokernel

@@ -9,7 +9,7 @@
 namespace evokernel::compiler {
 
 inline std::string_view type_of(const Buffer& buffer) {
-    return element_type(buffer.dtype, "_Float16", "BFloat16");
+    return element_type(buffer.dtype, "Float16", "BFloat16");
 }
 
 /// A loop over the independent parts of a nest. Threads share these loops.

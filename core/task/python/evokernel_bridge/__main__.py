@@ -58,7 +58,7 @@ def main() -> None:
     torch.set_num_threads(1)  # a thread pool would not survive the fork
     if sys.argv[1] == "tasks":
         actions.seed_generators()
-    channel.send({"torch": torch.__version__})
+    channel.send({"ready": True})
     while request := channel.receive():
         action = actions.prepare(request)
         gc.freeze()  # so that a child neither searches nor copies what it inherits
