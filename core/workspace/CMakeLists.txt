@@ -1,2 +1,2 @@
 find_package(ZLIB REQUIRED)
-evokernel_library(workspace PUBLIC evokernel::domain PRIVATE SQLite::SQLite3 PkgConfig::GIT2 ZLIB::ZLIB tomlplusplus::tomlplusplus)
+evokernel_library(workspace PUBLIC evokernel::domain PRIVATE PkgConfig::SQLITE PkgConfig::GIT2 ZLIB::ZLIB tomlplusplus::tomlplusplus)

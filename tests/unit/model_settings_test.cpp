@@ -41,6 +41,17 @@ TEST_F(ModelNames, AWrongNameIsAnsweredWithTheFormsThatWouldDo) {
     EXPECT_THAT(refusal_of("openai-compatible:x"), HasSubstr("needs a `url`"));
 }
 
+TEST_F(ModelNames, AVariableMayGiveAHostAloneAndNothingButAWebAddressIsUsed) {
+    set_variable("VLLM_BASE_URL", "127.0.0.1");
+    EXPECT_EQ(find_model("vllm:a").url, "http://127.0.0.1:8000/v1");
+    set_variable("VLLM_BASE_URL", "127.0.0.1:9/v2");
+    EXPECT_EQ(find_model("vllm:a").url, "http://127.0.0.1:9/v2");
+    set_variable("VLLM_BASE_URL", ("file://" + folder.path().string()).c_str());
+    const auto failure = failure_of(*open("vllm:a"));
+    EXPECT_EQ(failure.kind, Kind::Lasting);
+    EXPECT_THAT(failure.what(), HasSubstr("not a sound http"));
+}
+
 TEST_F(ModelNames, TheUsersTablesWinOverVariablesAndPresets) {
     set_variable("OLLAMA_HOST", "127.0.0.1");
     EXPECT_EQ(find_model("ollama:a").url, "http://127.0.0.1:11434");

@@ -32,6 +32,11 @@ e = open("file").read()
                             Pair("d", R"(praw\n ''\' q)")));
 }
 
+TEST(PythonStrings, KeepsAnEscapeThatMeansNothing) {
+    EXPECT_THAT(python_strings(R"(a = '对\U0001F600\e\?\xZ\u12\\n')"),
+                ElementsAre(Pair("a", R"(对😀\e\?\xZ\u12\n)")));
+}
+
 TEST(PythonStrings, AnAssignmentInsideAStringIsText) {
     EXPECT_THAT(python_strings("a = '''\r\nb = 'x'\r\n'''\r\n"), ElementsAre(Pair("a", "\nb = 'x'\n")));
 }

@@ -7,6 +7,7 @@
 
 #include <thread>
 
+#include "core/base/environment.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {
@@ -104,6 +105,18 @@ TEST_P(Sandboxes, EndTheWholeTreeOnATimeOut) {
     for (int tries = 0; tries < 1000 && flock(lock.get(), LOCK_EX | LOCK_NB) != 0; ++tries)
         std::this_thread::sleep_for(Seconds(0.01));
     EXPECT_EQ(flock(lock.get(), LOCK_EX | LOCK_NB), 0);
+}
+
+TEST(NoSandbox, IsExplainedInBubblewrapsOwnWords) {
+    const auto folder = scratch_folder();
+    write_file(folder.path() / "bwrap", "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1");
+    fs::permissions(folder.path() / "bwrap", fs::perms::owner_all);
+    const auto path = environment_variable("PATH");
+    setenv("PATH", folder.path().c_str(), 1);
+    const auto explanation = Sandbox::why_none_works();
+    setenv("PATH", path.c_str(), 1);
+    EXPECT_THAT(explanation, ::testing::AllOf(HasSubstr("bwrap: No permissions"),
+                                              HasSubstr("user namespaces"), Not(HasSubstr("Install"))));
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Sandboxes, ::testing::Values(Isolation::Bubblewrap, Isolation::Landlock),

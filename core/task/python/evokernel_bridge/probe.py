@@ -25,7 +25,8 @@ def require(name: str, version: str, least: "tuple[int, int]") -> None:
 
 
 def main() -> None:
-    sys.path = [path for path in sys.path if os.path.exists(path)]
+    # An empty entry of PYTHONPATH stands for the current folder, which is not to be shown.
+    sys.path = [path for path in sys.path if os.path.exists(path) and path != os.getcwd()]
     require("Python", sys.version.split()[0], LEAST_PYTHON)
     torch, numpy = version_file("torch"), version_file("numpy")
     release = "".join(re.findall(r"""^__version__ = ["'](.+)["']""", torch, re.MULTILINE))
