@@ -7,6 +7,16 @@
 #include "core/domain/attempt.h"
 #include "core/domain/problem.h"
 
+// An absent field gets its default. The library has such a macro only from 3.11, and Ubuntu 22.04 has 3.10.
+#define WRITE_FIELD(field) out[#field] = record.field;
+#define READ_FIELD(field) record.field = in.value(#field, defaults.field);
+#define RECORD(Type, ...)                                                                                \
+    inline void to_json(Json& out, const Type& record) { NLOHMANN_JSON_PASTE(WRITE_FIELD, __VA_ARGS__) } \
+    inline void from_json(const Json& in, Type& record) {                                                \
+        const Type defaults{};                                                                           \
+        NLOHMANN_JSON_PASTE(READ_FIELD, __VA_ARGS__)                                                     \
+    }
+
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
     static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
@@ -47,7 +57,6 @@ void from_json(const Json& in, Operand& operand) {
     }
 }
 
-#define RECORD NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT
 RECORD(TensorSpec, name, dtype, shape, role, formulas)
 RECORD(VaryingSize, name, values)
 RECORD(Node, op, operands, results)
