@@ -31,7 +31,7 @@ std::span<std::byte> buffer_in(const Mapping& memory, const runner::Placement& p
 }
 
 void fill(std::span<std::byte> bytes, std::byte value) {
-    std::memset(bytes.data(), static_cast<int>(value), bytes.size());
+    if (!bytes.empty()) std::memset(bytes.data(), static_cast<int>(value), bytes.size());
 }
 
 /// In pieces, since a large memcpy bypasses the cache, and PyTorch finds its freshly written inputs there.
