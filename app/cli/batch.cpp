@@ -5,14 +5,13 @@
 
 #include "app/cli/batch_list.h"
 #include "app/cli/output.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/base/hash.h"
 #include "core/domain/json_input.h"
 #include "core/domain/latencies.h"
+#include "core/pool/verifiers.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
-#include "core/verify/rehearsal.h"
-#include "core/verify/verifier.h"
 
 namespace evokernel::cli {
 namespace {
@@ -80,10 +79,8 @@ public:
         : arguments_(arguments),
           options_(options),
           results_(results),
-          sandbox_(Sandbox::detect(arguments.engine.allow_no_sandbox)),
-          oracle_(sandbox_, arguments.stop, {.studies_tasks = false, .paper_trials = options.paper_trials}),
-          verifier_(sandbox_, oracle_, arguments.stop),
-          rehearsal_(sandbox_, arguments.stop) {}
+          verifiers_(checking(arguments, options.paper_trials), arguments.stop),
+          rehearsers_(checking(arguments, 0), arguments.stop) {}
 
     /// A row that is at fault does not stop the others, and is tried again next time.
     Json score(const BatchRow& row) {
@@ -105,7 +102,7 @@ public:
             const auto start = std::chrono::steady_clock::now();
             // A native file's task.h needs its task, and a project builds without one.
             const bool needs_task = runs || (!row.task.empty() && source.project() == nullptr);
-            const auto problem = needs_task ? oracle_.load(task, options)
+            const auto problem = needs_task ? verifiers_.load(task, options)
                                             : Problem{.target = options.target, .chip = options.chip};
             how += surroundings_key(problem.task);
             const auto key =
@@ -113,10 +110,10 @@ public:
             if (const auto* known = results_.find(key)) return *known;
 
             const bool is_shrunk = problem.sizes != problem.written_sizes;
-            auto verdict =
-                runs ? verifier_.verify(problem, source, settings, {}) : verifier_.build(problem, source);
+            auto verdict = runs ? verifiers_.verify(problem, source, settings)
+                                : verifiers_.here().verifier().build(problem, source);
             if (options_.rehearses && is_shrunk && verdict.feasible())
-                rehearsal_.run(task, options, source, verdict);
+                rehearse(task, options, source, verdict);
             auto result = result_of(verdict, runs);
             result.update({{"candidate", row.name},
                            {"sizes", problem.describe_sizes()},
@@ -129,13 +126,33 @@ public:
     }
 
 private:
+    static Verifiers::Options checking(const Arguments& arguments, int paper_trials) {
+        return {.allow_no_sandbox = arguments.engine.allow_no_sandbox,
+                .effort = {.studies_tasks = false, .paper_trials = paper_trials}};
+    }
+
+    /// Finds the faults that shrinking a task hides, such as a row that outgrows the unified buffer.
+    void rehearse(const TaskSource& task, TaskOptions options, const Source& source, Verdict& verdict) try {
+        constexpr Seconds kLimit{20};
+        options.fit = Fit::None;
+        const auto sampled = rehearsers_.here().verifier().sample(rehearsers_.load(task, options), source,
+                                                                  verdict.settings, kLimit);
+        if (sampled.latency) return;
+        // At these sizes a sound kernel may well take that long.
+        if (sampled.outcome() == Outcome::Undecided || sampled.timed_out())
+            throw InputError("{}{}", sampled.compile.message, sampled.correctness.message);
+        verdict.correctness = {GateStatus::Failed, "at the written sizes, on zeros: " + sampled.feedback()};
+        verdict.latency.reset();
+    } catch (const InputError& cause) {
+        verdict.warnings.push_back(
+            fmt::format("it was not rehearsed at the written sizes ({})", cause.what()));
+    }
+
     const Arguments& arguments_;
     const BatchOptions& options_;
     BatchResults results_;
-    Sandbox sandbox_;
-    Oracle oracle_;
-    Verifier verifier_;
-    Rehearsal rehearsal_;
+    Verifiers verifiers_;
+    Verifiers rehearsers_;
 };
 
 std::string with_part(std::string_view verdict, std::string_view part) {

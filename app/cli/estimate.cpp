@@ -1,10 +1,9 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/domain/verdict_text.h"
-#include "core/service/engine.h"
-#include "core/verify/kernel_process.h"
-#include "core/verify/static_gates.h"
+#include "core/pool/verifiers.h"
+#include "core/task/task_files.h"
 
 namespace evokernel::cli {
 namespace {
@@ -14,28 +13,20 @@ ExitStatus estimate(const Arguments& arguments) {
     const auto source = read_candidate(arguments.candidate);
     auto options = arguments.options_for(arguments.target_or("ascend-emu"));
     options.fit = options.fit.value_or(Fit::None);
-    if (find_target(options.target).device_library.empty())
+    if (find_target(options.target).emulator == nullptr)
         throw InputError("only an emulated target can estimate a latency, and {} is not one", options.target);
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
 
-    const auto sandbox = Sandbox::detect(arguments.engine.allow_no_sandbox);
-    Oracle oracle(sandbox, arguments.stop, {.studies_tasks = false, .paper_trials = 0});
+    Verifiers verifiers({.allow_no_sandbox = arguments.engine.allow_no_sandbox,
+                         .effort = {.studies_tasks = false, .paper_trials = 0}},
+                        arguments.stop);
     const Progress progress;
-    progress.set_activity("Building the kernel for the task's sizes");
-    const auto problem = load_problem(oracle, file, options);
-    Verdict verdict;
-    const auto library =
-        pass_static_gates(Toolchain(sandbox, arguments.stop), &oracle, problem, source, verdict);
-    std::string failure =
-        library || !verdict.feedback().empty() ? verdict.feedback() : verdict.compile.message;
-    auto status = verdict.outcome() == Outcome::Infeasible ? ExitStatus::Negative : ExitStatus::Fault;
-    try {
-        progress.set_activity("Running a sample of its blocks");
-        if (library) verdict.latency = estimate_latency(sandbox, arguments.stop, problem, *library);
-    } catch (const Rejection& rejection) {
-        failure = rejection.what();
-        if (dynamic_cast<const NotEmulated*>(&rejection) == nullptr) status = ExitStatus::Negative;
-    }
+    progress.set_activity("Running a sample of its blocks, at the task's sizes");
+    const auto problem = verifiers.load(read_task(file, options.passed), options);
+    const auto verdict = verifiers.here().verifier().sample(problem, source, {});
+    const bool has_failed = verdict.outcome() == Outcome::Infeasible;
+    const auto failure =
+        has_failed ? verdict.feedback() : verdict.compile.message + verdict.correctness.message;
     progress.set_activity("");
 
     const auto& latency = verdict.latency;
@@ -49,7 +40,8 @@ ExitStatus estimate(const Arguments& arguments) {
         print_line(latency ? fmt::format("At {}: {}", problem.describe_sizes(), describe_latency(*latency))
                            : failure);
     }
-    return latency ? ExitStatus::Done : status;
+    if (latency) return ExitStatus::Done;
+    return has_failed ? ExitStatus::Negative : ExitStatus::Fault;
 }
 
 }  // namespace

@@ -3,11 +3,12 @@
 #include "app/cli/command.h"
 #include "app/cli/export_patch.h"
 #include "app/cli/output.h"
-#include "core/backend/ascend/chips.h"
+#include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/domain/imported.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
+#include "core/pool/verifiers.h"
 #include "core/service/delivery.h"
 #include "core/task/oracle.h"
 #include "core/task/reading/identity.h"
@@ -17,8 +18,9 @@ namespace {
 
 /// The sizes that --fit gives the task, which only PyTorch can say.
 Sizes fitted_sizes(const Arguments& arguments, const Problem& problem) {
-    const auto sandbox = Sandbox::detect(arguments.engine.allow_no_sandbox);
-    return Oracle(sandbox, arguments.stop).load(problem.task, arguments.options_for(problem.target)).sizes;
+    return Verifiers({arguments.engine.allow_no_sandbox}, arguments.stop)
+        .load(problem.task, arguments.options_for(problem.target))
+        .sizes;
 }
 
 /// Why a problem that goes by the name that was given is not that task as it is now, if it is not.
@@ -41,7 +43,7 @@ bool could_be_meant(const Arguments& arguments, const Problem& problem) {
     };
     return goes_by(arguments.tasks.at(0), problem) && arguments.target_or(problem.target) == problem.target &&
            (!options.dtype || options.dtype == problem.dtype) && (!options.eval || problem.eval) &&
-           (options.chip.empty() || is_same_chip(options.chip, problem.chip)) &&
+           (options.chip.empty() || is_same_chip(problem, options.chip)) &&
            std::ranges::all_of(options.overrides, has_size) &&
            (options.varying.empty() || listed_sizes(options.varying) == listed_sizes(problem.varying));
 }
@@ -60,9 +62,8 @@ const ProblemRecord& choose_problem(const Arguments& arguments, const Records& r
     const auto suits_less = [&](const ProblemRecord* record) {
         if (arguments.form == kPatchForm) return latest_import(record->under({})) == nullptr;
         const auto& target = find_target(record->problem.target);
-        return form == ExportForm::Torch
-                   ? target.latency_kind == LatencyKind::Modelled
-                   : form == ExportForm::AscendProject && target.hardware.dialect != Dialect::AscendC;
+        return form == ExportForm::Torch ? target.latency_kind == LatencyKind::Modelled
+                                         : form == ExportForm::Project && target.build_project == nullptr;
     };
     if (!std::ranges::all_of(meant, suits_less)) std::erase_if(meant, suits_less);
     if (meant.empty())

@@ -3,7 +3,8 @@
 #include "core/backend/task_header.h"
 #include "core/domain/varying.h"
 #include "core/generate/builtin.h"
-#include "core/service/engine.h"
+#include "core/pool/verifiers.h"
+#include "core/task/task_files.h"
 
 namespace evokernel::cli {
 namespace {
@@ -39,12 +40,11 @@ void print_problem(const Problem& problem, const std::vector<std::string>& opera
 ExitStatus inspect(const Arguments& arguments) {
     const auto file = arguments.task_file();
     const Workspace workspace(arguments.engine.workspace, Workspace::Access::Read);
-    const auto sandbox = Sandbox::detect(arguments.engine.allow_no_sandbox);
-    Oracle oracle(sandbox, arguments.stop);
     const Progress progress;
     progress.set_activity("Loading the task with PyTorch");
-    auto problem =
-        load_problem(oracle, file, arguments.options_for(arguments.target_or(workspace.settings().target)));
+    const auto options = arguments.options_for(arguments.target_or(workspace.settings().target));
+    auto problem = Verifiers({arguments.engine.allow_no_sandbox}, arguments.stop)
+                       .load(read_task(file, options.passed), options);
     progress.set_activity("");
 
     const auto operators = problem.graph ? problem.graph->operators() : std::vector<std::string>{};

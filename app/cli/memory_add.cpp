@@ -2,7 +2,7 @@
 
 #include "app/cli/memory.h"
 #include "app/cli/output.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/domain/source.h"
 #include "core/memory/documents.h"
 #include "core/memory/user_files.h"
@@ -76,16 +76,13 @@ void store_documents(const Arguments& arguments, const std::vector<Document>& do
 /// Without --target, a kernel's own text says what it is for.
 std::string target_of(const fs::path& kernel, const Source& source, const Arguments& arguments,
                       const std::string& usual) {
-    const bool is_ascend = kernel.extension() == ".asc" || source.project() != nullptr ||
-                           contains(source.text(), "kernel_operator.h");
-    const auto extension = is_ascend ? ".asc" : kernel.extension() == ".cu" ? ".cu" : ".cpp";
     auto targets = arguments.targets;
     if (targets.empty()) {
         targets = target_names();
         targets.insert(targets.begin(), usual);
     }
     for (const auto& target : targets) {
-        if (find_target(target).extension == extension) return target;
+        if (is_written_for(find_target(target), kernel, source)) return target;
     }
     throw InputError("it is not a kernel for {}",
                      arguments.targets.empty() ? "any target" : join(targets, " or "));

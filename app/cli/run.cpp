@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/base/overloaded.h"
 #include "core/domain/imported.h"
 #include "core/domain/latencies.h"

@@ -3,7 +3,7 @@
 #include "app/cli/batch.h"
 #include "app/cli/command.h"
 #include "app/cli/recorded.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/service/engine.h"
 #include "core/service/own_work.h"
 

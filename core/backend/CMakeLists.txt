@@ -1,5 +1,12 @@
-evokernel_library(backend PUBLIC evokernel::compiler evokernel::execute PRIVATE ICU::uc tomlplusplus::tomlplusplus)
-add_subdirectory(ascend/emulator)
-add_subdirectory(ascend/emulator/host)
-add_dependencies(evokernel_backend evokernel-runner evokernel_ascend_emu evokernel-operator-host evokernel_torch_stand_in)
-target_link_libraries(evokernel_compiler PRIVATE evokernel::backend)
+evokernel_library(backend PUBLIC evokernel::compiler evokernel::task PRIVATE ICU::uc tomlplusplus::tomlplusplus)
+add_dependencies(evokernel_backend evokernel-runner)
+
+# A backend may have programs of its own, such as an emulator's.
+file(GLOB_RECURSE builds CONFIGURE_DEPENDS CMakeLists.txt)
+list(REMOVE_ITEM builds ${CMAKE_CURRENT_LIST_FILE})
+foreach(build IN LISTS builds)
+    cmake_path(GET build PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()
+get_property(programs GLOBAL PROPERTY EVOKERNEL_EMULATOR_PROGRAMS)
+add_dependencies(evokernel_backend ${programs})

@@ -20,8 +20,7 @@ Printed run_in(const Sandbox& sandbox, const Job& job, Seconds limit, const std:
 }  // namespace
 
 std::optional<fs::path> Toolkit::program(std::string_view name) const {
-    for (const auto* folder :
-         {"bin", "compiler/ccec_compiler/bin", "tools/profiler/bin", "python/site-packages/bin"}) {
+    for (const auto& folder : program_folders) {
         if (auto file = root / folder / name; fs::exists(file)) return file;
     }
     return paths::find_on_path(name);
@@ -57,8 +56,8 @@ Printed Accelerator::run_profiler(const Tools& tools, Job job, Words profiler) c
     return run_in(tools.sandbox(), job, kProfilingLimit, tools.stop());
 }
 
-std::optional<std::string> first_visible(const char* variable) {
-    const char* list = std::getenv(variable);
+std::optional<std::string> Accelerator::first_visible() const {
+    const char* list = std::getenv(visibility_variable().c_str());
     if (list == nullptr) return "0";
     const auto entries = split(list, ',');
     if (entries.empty() || trim(entries.front()).starts_with('-')) return std::nullopt;

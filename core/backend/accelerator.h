@@ -2,11 +2,14 @@
 
 #include <tl/expected.hpp>
 
+#include <map>
 #include <mutex>
 #include <set>
 
+#include "core/backend/failures.h"
 #include "core/backend/tools.h"
 #include "core/domain/hardware.h"
+#include "core/domain/problem.h"
 #include "core/domain/verdict.h"
 #include "core/execute/programs.h"
 
@@ -23,18 +26,14 @@ struct Lack {
 template <class T>
 using Found = tl::expected<T, Lack>;
 
-/// A candidate cannot be built or run on this machine, through no fault of its own, so it gets no verdict.
-class Unavailable : public Error {
-public:
-    using Error::Error;
-};
-
 /// A vendor's compiler and libraries.
 struct Toolkit {
     fs::path root;
     fs::path compiler;
     std::string runtime;  ///< as evokernel-device-call takes it
     Grant grant;
+    std::vector<fs::path> program_folders{"bin"};  ///< under the root
+    std::map<std::string, Lack> lacks;             ///< that stop only some candidates, by what is missing
 
     /// One of its programs, or else the one on PATH.
     std::optional<fs::path> program(std::string_view name) const;
@@ -46,6 +45,8 @@ struct Card {
     Hardware hardware;
     Grant grant;  ///< the toolkit and this device, and no other
     std::int64_t flush_bytes = 0;
+    std::string chip;               ///< as its emulator would be told
+    bool times_whole_call = false;  ///< its run time can tell the host's share
 };
 
 /// What a device is doing, by the vendor's monitor.
@@ -67,6 +68,18 @@ public:
     /// Throws EnvironmentError if the monitor fails.
     virtual Load load(const Card& card, const std::stop_token& stop) const = 0;
 
+    /// The environment variable that chooses among a machine's devices.
+    virtual std::string visibility_variable() const = 0;
+
+    /// Lets `job` reach what was built beside `library`.
+    virtual void show_beside(const fs::path& /*library*/, Job& /*job*/) const {}
+
+    virtual Grant grant_for_pytorch(const Card& card) const { return card.grant; }
+
+    /// What a native file leaves for the rules to read, once it is preprocessed.
+    virtual tl::expected<std::string, std::string> preprocess(const Tools& tools, const Problem& problem,
+                                                              const std::string& source) const = 0;
+
     /// What makes a shared library for `architecture`, besides the target's flags and the files.
     virtual Words link_flags(const std::string& architecture) const = 0;
 
@@ -76,6 +89,9 @@ public:
                                                        double bytes) const = 0;
 
 protected:
+    /// The first that the variable lists; "0" if it is unset, and nothing if it is empty.
+    std::optional<std::string> first_visible() const;
+
     virtual Found<Toolkit> find_toolkit() const = 0;
     virtual Found<Card> find_card(const Toolkit& toolkit, const Sandbox& sandbox) const = 0;
 
@@ -91,11 +107,5 @@ private:
     mutable std::optional<Toolkit> toolkit_;
     mutable std::optional<Card> card_;
 };
-
-/// The first entry of a list of visible devices; "0" if the variable is unset, and nothing if it is empty.
-std::optional<std::string> first_visible(const char* variable);
-
-const Accelerator& cuda_accelerator();
-const Accelerator& ascend_accelerator();
 
 }  // namespace evokernel

@@ -9,12 +9,15 @@ namespace evokernel {
 
 Toolkit toolkit_for(const Target& target);
 
-/// For this machine's device, or else for the one that the problem was loaded on. Cached by content.
+/// A shared library, cached by content.
 tl::expected<fs::path, std::string> build_for_device(const Tools& tools, const Problem& problem,
                                                      const std::string& source);
 
-/// What a CUDA file leaves for the host's compiler: preprocessed, and without the bodies of device functions.
-tl::expected<std::string, std::string> cuda_host_code(const Tools& tools, const Problem& problem,
-                                                      const std::string& source);
+/// The folder in which the vendor's compiler has run with `flags`.
+tl::expected<TemporaryFolder, std::string> compile_for_device(const Tools& tools, const Problem& problem,
+                                                              const std::string& source, const Words& flags);
+
+/// This machine's device, or else the one that the problem was loaded on.
+Hardware device_for(const Tools& tools, const Problem& problem);
 
 }  // namespace evokernel

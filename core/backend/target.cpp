@@ -1,43 +1,45 @@
 #include "core/backend/target.h"
 
-#include "core/backend/ascend/chips.h"
+#include <algorithm>
+#include <deque>
+
+#include "core/backend/backends.h"
+#include "core/backend/emulator.h"
 #include "core/base/paths.h"
+#include "core/domain/emulated.h"
 
 namespace evokernel {
 namespace {
 
-/// The words of an allow-list. These are never read from the user's own resources.
-std::vector<std::string> allow_list(const std::string& name) {
-    std::vector<std::string> words;
-    const auto text = read_file(paths::shared("resources") / "allowed" / name);
-    for (const auto line : split(text, '\n')) {
-        if (line.starts_with('#')) continue;
-        for (const auto word : split(line, ' ')) words.emplace_back(word);
-    }
-    return words;
-}
-
-const std::vector<Target>& all_targets() {
-    static const auto targets = [] {
-        std::vector<Target> all{ascend_emu_target(), cpu_target(), ascend_target(), cuda_target()};
-        for (auto& target : all) {
-            // One source serves the emulator and the device.
-            const auto language = target.name == "ascend" ? "ascend-emu" : target.name;
-            target.headers = allow_list(language + "-headers.txt");
-            target.symbols = allow_list(target.name + "-symbols.txt");
-            if (target.hardware.dialect != Dialect::AscendC) continue;
-            target.project_headers = allow_list(language + "-project-headers.txt");
-            if (target.device_library.empty()) continue;
-            target.not_emulated = allow_list(target.name + "-not-emulated.txt");
-            for (auto& name : allow_list(target.name + "-project-not-emulated.txt"))
-                target.not_emulated.push_back(std::move(name));
-        }
+std::deque<Target>& all_targets() {
+    static auto targets = [] {
+        std::deque<Target> all;
+        for (const auto make : kTargets) all.push_back(make());
         return all;
     }();
     return targets;
 }
 
+template <class Test>
+const Target* target_that(Test test) {
+    const auto found = std::ranges::find_if(all_targets(), test);
+    return found == all_targets().end() ? nullptr : &*found;
+}
+
 }  // namespace
+
+const Target* Target::emulated() const {
+    return target_that([&](const Target& other) { return is_emulation_of(other.name, name); });
+}
+
+const Target* Target::real() const {
+    return target_that([&](const Target& other) { return is_emulation_of(name, other.name); });
+}
+
+const Target& find_target(std::string_view name) {
+    if (const auto* found = target_that([&](const Target& each) { return each.name == name; })) return *found;
+    throw InputError("there is no target '{}'; the targets are: {}", name, join(target_names(), ", "));
+}
 
 std::vector<std::string> target_names() {
     std::vector<std::string> names;
@@ -45,19 +47,29 @@ std::vector<std::string> target_names() {
     return names;
 }
 
+void add_target(Target target) { all_targets().push_back(std::move(target)); }
+
 Hardware hardware_for(const Problem& problem) {
     const auto& target = find_target(problem.target);
     if (problem.chip.empty()) return problem.hardware.value_or(target.hardware);
-    if (target.device_library.empty())
+    if (target.emulator == nullptr)
         throw InputError("--chip chooses what an emulator models, and {} is not emulated", target.name);
-    return hardware_of(find_chip(problem.chip));
+    return target.emulator->model_of(problem.chip).hardware;
 }
 
-const Target& find_target(std::string_view name) {
-    const auto found = std::ranges::find(all_targets(), name, &Target::name);
-    if (found == all_targets().end())
-        throw InputError("there is no target '{}'; the targets are: {}", name, join(target_names(), ", "));
-    return *found;
+bool is_same_chip(const Problem& problem, std::string_view chip) {
+    const auto* emulator = find_target(problem.target).emulator;
+    return emulator != nullptr ? emulator->chip_key(problem.chip) == emulator->chip_key(chip) : chip.empty();
+}
+
+std::vector<std::string> allow_list(const std::string& name) {
+    std::vector<std::string> words;
+    const auto text = read_file(paths::shared("resources") / "allowed" / (name + ".txt"));
+    for (const auto line : split(text, '\n')) {
+        if (line.starts_with('#')) continue;
+        for (const auto word : split(line, ' ')) words.emplace_back(word);
+    }
+    return words;
 }
 
 }  // namespace evokernel

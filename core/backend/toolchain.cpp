@@ -1,7 +1,7 @@
 #include "core/backend/toolchain.h"
 
-#include "core/backend/ascend/device_rules.h"
 #include "core/backend/device_build.h"
+#include "core/backend/emulator.h"
 #include "core/backend/task_header.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
@@ -39,9 +39,10 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
                                                      const std::string& source) const {
     const auto& target = find_target(problem.target);
     if (target.accelerator != nullptr) return build_for_device(tools_, problem, source);
-    const auto cpp = target.to_cpp(source);
-    const auto key = content_hash({cpp, task_header(problem), target.device_library.string(),
-                                   build_identity(target.compile_flags, target.include_folders)});
+    const auto cpp = target.emulator != nullptr ? target.emulator->to_cpp(source) : source;
+    const std::string emulator = target.emulator != nullptr ? target.emulator->library() : "";
+    const auto key = content_hash(
+        {cpp, task_header(problem), emulator, build_identity(target.compile_flags, target.include_folders)});
     if (const auto folder = builds_.find(key)) {
         // A crash of the machine can leave a cached file empty.
         if (std::error_code missing; fs::file_size(*folder / kLibrary, missing) > 0 && !missing)
@@ -50,7 +51,7 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
     }
 
     Words flags{"-fPIC", "-shared", "-Wl,--as-needed", "-Wl,-Bsymbolic", "-o", kLibrary};
-    if (!target.device_library.empty()) flags.push_back(target.device_library);
+    if (!emulator.empty()) flags.push_back(emulator);
     return compile(problem, cpp, flags).map([&](const TemporaryFolder& folder) {
         return builds_.adopt(key, folder.path()) / kLibrary;
     });
@@ -59,21 +60,15 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
 tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
     const Problem& problem, const std::string& source) const {
     const auto& target = find_target(problem.target);
-    if (target.device_library.empty()) return {};
-    const auto folder = folder_with(problem, target.to_cpp(source));
-    return check_device_rules(tools_.sandbox(),
-                              {folder.path(), target.candidate_file(), {}, target.include_folders},
-                              tools_.stop());
+    if (target.emulator == nullptr) return {};
+    const auto folder = folder_with(problem, target.emulator->to_cpp(source));
+    return target.emulator->refused_on_device(tools_, folder.path() / target.candidate_file());
 }
 
 tl::expected<std::string, std::string> Toolchain::preprocess(const Problem& problem,
                                                              const std::string& source) const {
-    if (problem.target == "cuda") return cuda_host_code(tools_, problem, source);
-    if (problem.target == "ascend") {
-        auto emulated = problem;
-        emulated.target = "ascend-emu";
-        return preprocess(emulated, source);
-    }
+    if (const auto* accelerator = find_target(problem.target).accelerator)
+        return accelerator->preprocess(tools_, problem, source);
     return compile(problem, source, {"-E", "-ftrack-macro-expansion=0", "-o", "expanded"})
         .map([](const TemporaryFolder& folder) { return read_file(folder.path() / "expanded"); });
 }

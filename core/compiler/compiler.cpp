@@ -1,6 +1,5 @@
 #include "core/compiler/compiler.h"
 
-#include "core/compiler/emit/emit.h"
 #include "core/compiler/lower/lower.h"
 #include "core/compiler/passes/passes.h"
 
@@ -16,9 +15,9 @@ Program program_for(const Problem& problem, const Style& style) {
                    return program.buffers[access.buffer].dtype == DType::Float64;
                });
     };
-    if (style.dialect == Dialect::AscendC && std::ranges::any_of(program.steps, uses_float64))
-        throw Unsupported(
-            "the built-in generator cannot compute in float64 on Ascend: an AI core has no such type");
+    if (!style.dialect.float64_refusal.empty() && std::ranges::any_of(program.steps, uses_float64))
+        throw Unsupported("the built-in generator cannot compute in float64 {}",
+                          style.dialect.float64_refusal);
     return program;
 }
 
@@ -49,40 +48,34 @@ std::vector<std::string> traits_of(const Program& program, const Hardware& hardw
 
 }  // namespace
 
-Compiler::Compiler(Problem problem, Hardware hardware)
+Compiler::Compiler(Problem problem, Hardware hardware, Dialect dialect)
     : problem_(std::move(problem)),
       hardware_(std::move(hardware)),
-      traits_(traits_of(program_for(problem_, {hardware_.dialect}), hardware_)) {}
+      dialect_(std::move(dialect)),
+      traits_(traits_of(program_for(problem_, {dialect_}), hardware_)) {}
 
 const Plan& Compiler::plan_for(const Structure& structure) const {
     if (const auto known = plans_.find(structure); known != plans_.end()) return known->second;
     const int cores = structure.parallel != 0 ? hardware_.cores : 1;
     const bool fuse = structure.fuse != 0;
-    auto program = program_for(problem_, {hardware_.dialect, structure});
+    auto program = program_for(problem_, {dialect_, structure});
     if (fuse) inline_maps(program, structure.recompute != 0);
     if (fuse && structure.sum_first != 0) {
         sum_before_products(program);
         inline_maps(program, structure.recompute != 0);
     }
     leave_rounding_to_stores(program);
-    // A multiprocessor needs several blocks at once to hide the latency of memory.
-    if (structure.split_reductions != 0)
-        split_reductions(program, hardware_.dialect == Dialect::Cuda ? 8 * cores : cores);
-    if (fuse && structure.slice_percent != 0 && hardware_.dialect == Dialect::Cpu)
+    if (structure.split_reductions != 0) split_reductions(program, dialect_.parts_per_core * cores);
+    if (fuse && structure.slice_percent != 0 && dialect_.works_from_cache)
         slice_program(program, hardware_.local_bytes * structure.slice_percent / 100, cores);
-    auto nests = form_nests(program, program.steps, fuse, cores, hardware_.dialect == Dialect::AscendC);
+    auto nests = form_nests(program, program.steps, fuse, cores, dialect_.copies_tiles);
     keep_old_values(program, nests);
     return plans_[structure] = {std::move(program.buffers), std::move(nests), std::move(program.sizes)};
 }
 
 Source Compiler::source_for(const Schedule& schedule) const {
     const auto knobs = Knobs::from(schedule);
-    const auto& plan = plan_for(knobs);
-    switch (hardware_.dialect) {
-        case Dialect::Cpu: return NativeFile{emit_cpu(plan, knobs, hardware_)};
-        case Dialect::AscendC: return NativeFile{emit_ascend(plan, knobs, hardware_)};
-        default: return NativeFile{emit_cuda(plan, knobs, hardware_)};
-    }
+    return NativeFile{dialect_.emit(plan_for(knobs), knobs, hardware_)};
 }
 
 }  // namespace evokernel::compiler

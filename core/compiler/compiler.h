@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/compiler/ir/nest.h"
-#include "core/compiler/knobs.h"
-#include "core/domain/hardware.h"
+#include "core/compiler/dialect.h"
 #include "core/domain/problem.h"
 
 namespace evokernel::compiler {
@@ -14,7 +12,7 @@ namespace evokernel::compiler {
 class Compiler {
 public:
     /// Throws Unsupported, naming what it cannot lower.
-    Compiler(Problem problem, Hardware hardware);
+    Compiler(Problem problem, Hardware hardware, Dialect dialect);
 
     /// Throws Unsupported for a knob that does not exist.
     Source source_for(const Schedule& schedule) const;
@@ -27,6 +25,7 @@ private:
 
     Problem problem_;
     Hardware hardware_;
+    Dialect dialect_;
     std::vector<std::string> traits_;
     mutable std::map<Structure, Plan> plans_;  ///< many schedules share one
 };

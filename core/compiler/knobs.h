@@ -14,7 +14,7 @@ struct Structure {
     std::int64_t sum_first = 0;
     std::int64_t parallel = 0;
 
-    // CPU
+    // For cores with a cache
     std::int64_t channels_last = 0;
     std::int64_t winograd = 0;
     std::int64_t slice_percent = 0;
@@ -27,7 +27,7 @@ struct Knobs : Structure {
     std::int64_t vectorize = 0;
     std::int64_t tile_percent = 0;
 
-    // CPU
+    // For cores with a cache
     std::int64_t unroll = 0;
     std::int64_t stream = 0;
     std::int64_t prefetch = 0;
@@ -36,12 +36,12 @@ struct Knobs : Structure {
     std::int64_t gemm_vectors = 0;
     std::int64_t gemm_cache_percent = 0;
 
-    // Ascend
+    // For cores with a copy engine
     std::int64_t double_buffer = 0;
     std::int64_t keep_rows = 0;
     std::int64_t shift_taps = 0;
 
-    // CUDA
+    // For blocks of threads
     std::int64_t block_warps = 0;
     std::int64_t gemm_tile = 0;
     std::int64_t tensor_cores = 0;

@@ -18,4 +18,13 @@ struct Candidate {
     std::optional<Schedule> schedule;  ///< if the built-in generator wrote it
 };
 
+/// How the built-in generator's kernels start. The rest of that line states the schedule.
+constexpr std::string_view kGeneratedBanner = "// Written by the built-in generator.";
+
+inline bool is_generated(const Source& source) { return source.text().starts_with(kGeneratedBanner); }
+
+inline std::string_view without_banner(const Source& source) {
+    return std::string_view(source.text()).substr(is_generated(source) ? source.text().find('\n') + 1 : 0);
+}
+
 }  // namespace evokernel

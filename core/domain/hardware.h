@@ -3,24 +3,17 @@
 #include <cstdint>
 #include <string>
 
-#include "core/domain/names.h"
-
 namespace evokernel {
-
-/// The language that a target's kernels are written in.
-enum class Dialect { Cpu, AscendC, Cuda };
-constexpr auto enum_names(Dialect) { return std::array{"cpu", "ascend-c", "cuda"}; }
 
 /// What a schedule needs to know of the device that will run it.
 struct Hardware {
     std::string name;
-    Dialect dialect = Dialect::Cpu;
     int cores = 1;
     int vector_lanes = 4;  ///< of float32
     int vector_registers = 16;
     std::int64_t local_bytes = 0;  ///< each core's own fast memory: L2 cache, unified buffer or shared memory
     std::int64_t shared_cache_bytes = 0;
-    std::string architecture;            ///< of a real device, as its compiler names it: "sm_90", "dav-2201"
+    std::string architecture;            ///< of a real device, as its compiler names it
     double memory_bytes_per_second = 0;  ///< a real device's peak, or 0
 };
 

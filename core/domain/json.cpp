@@ -65,8 +65,8 @@ RECORD(PassedFile, names, base64)
 RECORD(TaskNeeds, libraries, missing_files, missing_variables)
 RECORD(TaskSource, name, text, modules, files, variables, hidden, needs)
 RECORD(ScalarArgument, name, type, literal)
-RECORD(Hardware, name, dialect, cores, vector_lanes, vector_registers, local_bytes, shared_cache_bytes,
-       architecture, memory_bytes_per_second)
+RECORD(Hardware, name, cores, vector_lanes, vector_registers, local_bytes, shared_cache_bytes, architecture,
+       memory_bytes_per_second)
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
        listed_flops, hardware)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/domain/candidate.h"
+#include "core/domain/emulated.h"
 #include "core/domain/names.h"
 
 namespace evokernel {
@@ -46,8 +47,8 @@ struct MemoryItem {
 
     /// What is known of the emulator serves the device too.
     bool serves(std::string_view target) const {
-        return std::ranges::find(targets, target) != targets.end() ||
-               (target == "ascend" && serves("ascend-emu"));
+        return std::ranges::any_of(
+            targets, [&](const std::string& own) { return own == target || is_emulation_of(own, target); });
     }
 };
 

@@ -52,6 +52,12 @@ public:
     const OperatorProject* project() const { return std::get_if<OperatorProject>(&form_); }
     bool has_form_of(const Source& other) const { return form_.index() == other.form_.index(); }
 
+    /// For work that differs with the form, which then fails to compile until it knows a new one.
+    template <class Visitor>
+    decltype(auto) visit(Visitor&& visitor) const {
+        return std::visit(std::forward<Visitor>(visitor), form_);
+    }
+
     /// What a person edits. A form of one file calls it `name`.
     ProjectFiles files(const std::string& name) const;
 

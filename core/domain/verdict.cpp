@@ -17,6 +17,8 @@ std::pair<std::string, double> Baseline::fastest() const {
     return best;
 }
 
+bool Verdict::timed_out() const { return feedback().find("time-out") != std::string::npos; }
+
 std::string Verdict::feedback() const {
     for (const Gate* gate : {&anti_hack, &compile, &correctness}) {
         if (gate->status == GateStatus::Failed) return gate->message;

@@ -39,7 +39,7 @@ struct PipeSpan {
     std::string pipe;
     double start_us = 0;
     double end_us = 0;
-    std::string place;  ///< "kernel.asc:12"
+    std::string place;  ///< "kernel.cpp:12"
 };
 
 /// Where the time went.
@@ -161,6 +161,9 @@ struct Verdict {
 
     /// Feasible, but the machine was too busy to time it.
     bool awaits_timing() const { return latency && latency->is_disturbed; }
+
+    /// It failed for want of time, which a faster machine might have had.
+    bool timed_out() const;
 
     /// The failed gate's message.
     std::string feedback() const;

@@ -26,13 +26,12 @@ std::string export_obstacle(const Problem& problem, const Attempt& attempt, Expo
     const bool is_project = attempt.candidate.source.project() != nullptr;
     if (form == ExportForm::Torch && is_project) {
         return fmt::format(
-            "attempt {} is an operator project, which PyTorch calls through its own binding; use --as "
-            "ascend-project",
-            attempt.short_commit());
+            "attempt {} is an operator project, which PyTorch calls through its own binding; use --as {}",
+            attempt.short_commit(), name_of(ExportForm::Project));
     }
-    if (form != ExportForm::AscendProject) return "";
-    if (find_target(problem.target).hardware.dialect != Dialect::AscendC)
-        return fmt::format("an operator project is Ascend C, and this kernel is for {}", problem.target);
+    if (form != ExportForm::Project) return "";
+    if (find_target(problem.target).build_project == nullptr)
+        return fmt::format("this kernel is for {}, which has no operator projects", problem.target);
     if (!is_project && !problem.varying.empty())
         return "a native kernel becomes an operator project only at fixed sizes; use --as torch, or --as "
                "source";
@@ -40,7 +39,7 @@ std::string export_obstacle(const Problem& problem, const Attempt& attempt, Expo
 }
 
 std::vector<ExportForm> export_forms(const Problem& problem, const Attempt& attempt) {
-    std::vector forms{ExportForm::Torch, ExportForm::Source, ExportForm::AscendProject};
+    std::vector forms{ExportForm::Torch, ExportForm::Source, ExportForm::Project};
     std::erase_if(forms, [&](ExportForm form) { return !export_obstacle(problem, attempt, form).empty(); });
     return forms;
 }

@@ -45,7 +45,7 @@ Earlier written_without_fingerprints(const Json& manifest, const fs::path& folde
     const auto source = manifest.value(Json::json_pointer("/build/source"), "");
     if (!is_inside(source) || !fs::is_regular_file(folder / source) ||
         !fs::is_regular_file(folder / "task.h") || !manifest.contains("identity") ||
-        manifest.value("form", "") == name_of(ExportForm::AscendProject))
+        manifest.value("form", "") == name_of(ExportForm::Project))
         return earlier;
     const ExportFiles pair{{source, read_file(folder / source)}, {"task.h", read_file(folder / "task.h")}};
     const bool is_unchanged = manifest["identity"] == kernel_identity(pair.at(source), pair.at("task.h"));

@@ -6,10 +6,8 @@
 
 #include <set>
 
-#include "core/backend/ascend/conversion/six_string_text.h"
-#include "core/backend/ascend/project/layout.h"
-#include "core/backend/ascend/project/names.h"
-#include "core/backend/blanks.h"
+#include "core/backend/language/blanks.h"
+#include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/backend/tokens.h"
 #include "core/base/paths.h"
@@ -44,7 +42,7 @@ Blanks common_blanks(const ExportedKernel& kernel) {
             {"short_name", short_name(problem)},
             {"provenance", "- " + join(provenance(kernel), "\n- ")},
             {"signature", signature_rows(problem)},
-            {"compiler", destination_of(problem).compiler},
+            {"compiler", find_target(problem.target).destination.compiler},
             {"kernel_file", find_target(problem.target).candidate_file()}};
 }
 
@@ -93,7 +91,7 @@ std::string shared_memory(const Problem& problem) {
 
 ExportFiles torch_files(const ExportedKernel& kernel, const std::string& study, bool falls_back) {
     const auto& problem = kernel.problem;
-    auto files = package_files(kernel, destination_of(problem).device_type, falls_back);
+    auto files = package_files(kernel, find_target(problem.target).destination.device_type, falls_back);
     const bool uses_numpy = std::ranges::any_of(files, [](const auto& file) {
         return file.first.starts_with("original/") && contains(file.second, "numpy");
     });
@@ -125,7 +123,7 @@ ExportFiles source_files(const ExportedKernel& kernel) {
         names.push_back(identifier_from(size.name));
         greatest.push_back(std::to_string(size.values.back()));
     }
-    const auto destination = destination_of(problem);
+    const auto& destination = find_target(problem.target).destination;
     const auto name = library_name(kernel);
     const bool has_workspace =
         std::ranges::count(tokenise(source.text()), "workspace_bytes", &Token::text) > 0;
@@ -153,22 +151,9 @@ ExportFiles source_files(const ExportedKernel& kernel) {
 }
 
 ExportFiles project_files(const ExportedKernel& kernel) {
-    const ProjectLayout layout(kernel.attempt.candidate.source.project()->files());
-    auto files = layout.files;
-    const auto type = operator_type_of(layout);
-    const auto description = description_file_of(layout);
-    auto blanks = common_blanks(kernel);
-    blanks.insert({{"type", type},
-                   {"root", layout.root},
-                   {"description", description.empty() ? "YOUR_DESCRIPTION.json" : description},
-                   {"six_strings", ""}});
-    if (!kernel.six_strings.empty()) {
-        const auto name = snake_case(type) + ".txt";
-        files[name] = kernel.six_strings;
-        blanks["six_strings"] = fmt::format("`{}` is the same project as a six-string file.", name);
-    }
-    files["README.md"] = fill_blanks("project/README.md", blanks);
-    files[kManifestFile] = dump(manifest(kernel, ExportForm::AscendProject), 2) + "\n";
+    auto files = project_format().export_files(*kernel.attempt.candidate.source.project(), kernel.six_strings,
+                                               common_blanks(kernel));
+    files[kManifestFile] = dump(manifest(kernel, ExportForm::Project), 2) + "\n";
     return files;
 }
 

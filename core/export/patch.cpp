@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/base/encoding.h"
 #include "core/base/own_files.h"
 #include "core/domain/source.h"
@@ -43,7 +43,7 @@ Change change_of_strings(const fs::path& file, const ProjectFiles& before, const
         if (at != std::string::npos && after.contains(path))
             text.replace(at, old.size(), without_last_end(after.at(path)));
     }
-    if (six_string_project(text) != OperatorProject(after)) {
+    if (project_format().from_script(text) != OperatorProject(after)) {
         throw InputError(
             "the changes do not fit the strings of {}: it has changed, or has escapes, or they add a file. "
             "Export "

@@ -10,8 +10,6 @@ namespace {
 
 using compiler::Unsupported;
 
-constexpr std::string_view kBanner = "// Written by the built-in generator.";
-
 Schedule with(Schedule schedule, const Schedule& sets) {
     for (const auto& [knob, value] : sets) schedule[knob] = value;
     std::erase_if(schedule, [](const auto& setting) { return setting.second == 0; });
@@ -77,10 +75,6 @@ std::vector<const MemoryItem*> items_to_apply(const Context& context) {
 
 }  // namespace
 
-std::string_view BuiltinGenerator::body_of(std::string_view source) {
-    return source.starts_with(kBanner) ? source.substr(source.find('\n') + 1) : source;
-}
-
 const std::string& BuiltinGenerator::Lowered::fingerprint(const Schedule& schedule) {
     if (!fingerprints.contains(schedule))
         fingerprints.emplace(schedule, content_hash({compiler.source_for(schedule).text()}));
@@ -88,8 +82,7 @@ const std::string& BuiltinGenerator::Lowered::fingerprint(const Schedule& schedu
 }
 
 BuiltinGenerator::Lowered& BuiltinGenerator::lowered(const Problem& problem) {
-    if (!problems_.contains(problem.id))
-        problems_.emplace(problem.id, Lowered{{problem, hardware_for(problem)}});
+    if (!problems_.contains(problem.id)) problems_.emplace(problem.id, Lowered{compiler_for(problem)});
     return problems_.at(problem.id);
 }
 
@@ -102,7 +95,7 @@ std::vector<Quota> BuiltinGenerator::quotas(Stage stage, std::size_t items) cons
 std::optional<int> BuiltinGenerator::repeated_attempt(const Context& context, const Schedule& schedule) {
     const auto& fingerprint = lowered(context.problem).fingerprint(schedule);
     for (const auto* attempt : context.history) {
-        if (content_hash({body_of(attempt->candidate.source.text())}) == fingerprint) return attempt->number;
+        if (content_hash({without_banner(attempt->candidate.source)}) == fingerprint) return attempt->number;
     }
     return std::nullopt;
 }
@@ -192,7 +185,7 @@ Candidate BuiltinGenerator::candidate(const Problem& problem, Schedule schedule,
         const auto without = with(schedule, {{knob, 0}});
         if (program.fingerprint(without) == program.fingerprint(schedule)) schedule = without;
     }
-    return {NativeFile{fmt::format("{} Schedule: {}.\n{}", kBanner, describe(schedule),
+    return {NativeFile{fmt::format("{} Schedule: {}.\n{}", kGeneratedBanner, describe(schedule),
                                    program.compiler.source_for(schedule).text())},
             std::move(summary), schedule};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/compiler/compiler.h"
+#include "core/backend/language/language.h"
 #include "core/generate/generator.h"
 
 namespace evokernel {
@@ -9,9 +9,6 @@ namespace evokernel {
 /// recipes to its start point's schedule. It does no search of its own.
 class BuiltinGenerator : public Generator {
 public:
-    /// A kernel without the first line, if that only states its schedule.
-    static std::string_view body_of(std::string_view source);
-
     std::string name() const override { return "builtin"; }
 
     std::vector<Quota> quotas(Stage stage, std::size_t items) const override;

@@ -1,14 +1,14 @@
 #include "core/generate/generator.h"
 
+#include "core/backend/language/language.h"
 #include "core/backend/target.h"
-#include "core/compiler/compiler.h"
 
 namespace evokernel {
 namespace {
 
 std::vector<std::string> traits_of(const Problem& problem) {
     try {
-        return compiler::Compiler(problem, find_target(problem.target).hardware).traits();
+        return compiler_for(problem, find_target(problem.target).hardware).traits();
     } catch (const compiler::Unsupported&) {
         return {};
     }

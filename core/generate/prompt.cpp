@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "core/backend/ascend/project/interface.h"
+#include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/backend/task_header.h"
 #include "core/domain/imported.h"
@@ -66,10 +66,9 @@ std::string contract(const Context& context, bool as_project) {
     const auto& problem = context.problem;
     const auto& target = find_target(problem.target);
     const auto hardware = hardware_for(problem);
-    const auto* name = hardware.dialect == Dialect::Cpu    ? "contract-cpu"
-                       : hardware.dialect == Dialect::Cuda ? "contract-cuda"
-                       : as_project                        ? "contract-ascend-project"
-                                                           : "contract-ascend";
+    const auto& language = language_of(target);
+    const auto name =
+        as_project && language.projects != nullptr ? language.projects->contract() : language.contract;
     return fill_template(name, {{"device", hardware.name},
                                 {"architecture", hardware.architecture},
                                 {"cores", std::to_string(hardware.cores)},
@@ -137,7 +136,7 @@ std::string list_of(std::vector<const Attempt*> attempts) {
     return join(lines, "\n");
 }
 
-/// The text at a place such as "kernel.asc:12".
+/// The text at a place such as "kernel.cpp:12".
 std::string line_at(const std::string& place, const Source& source) {
     const auto colon = std::min(place.rfind(':'), place.size() - 1);
     auto file = source.text();
@@ -145,7 +144,7 @@ std::string line_at(const std::string& place, const Source& source) {
         const auto files = project->files();
         // A place has only the file's name, which the host code's may share.
         const auto found = std::ranges::find_if(files, [&](const auto& each) {
-            return !contains(each.first, "op_host/") &&
+            return project_format().side_of(each.first) != ProjectFormat::Side::Host &&
                    ("/" + each.first).ends_with("/" + place.substr(0, colon));
         });
         file = found == files.end() ? "" : found->second;
@@ -261,7 +260,7 @@ Source add_last_attempt(Draft& draft, const Context& context, const Attempt* own
     auto source = last->candidate.source;
     auto feedback = feedback_on(last->verdict);
     if (own != nullptr && context.start == nullptr &&
-        (source.empty() || !departure_from(own->candidate.source, source).empty())) {
+        (source.empty() || !project_format().departure_from(own->candidate.source, source).empty())) {
         source = own->candidate.source;
         feedback += "\n\nSo the source above is the user's own again, of which it said:\n\n" +
                     feedback_on(own->verdict);

@@ -6,7 +6,7 @@ namespace evokernel {
 
 struct PromptOptions {
     std::int64_t tokens = 0;  ///< the most that the prompt may have
-    bool as_project = false;  ///< on Ascend, a whole operator project rather than a native file
+    bool as_project = false;  ///< a whole operator project rather than a native file
 };
 
 /// The question for one attempt. Items go in while they fit, in their order, and `used` names those that did.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/backend/tokens.h"
 #include "core/base/text.h"
 #include "core/domain/source.h"
@@ -77,7 +77,7 @@ std::optional<std::string> kernel_without_fence(std::string_view reply) {
     return defines_run(source) ? std::optional(source) : std::nullopt;
 }
 
-/// A path such as op_kernel/add.cpp, from a block's own line or the one before it.
+/// A file's path, from a block's own line or the one before it.
 std::string file_named_by(const CodeBlock& block) {
     for (auto text : {block.language, block.caption}) {
         std::ranges::replace_if(text, [](char c) { return contains("`*:\"'=()", {&c, 1}); }, ' ');
@@ -88,6 +88,12 @@ std::string file_named_by(const CodeBlock& block) {
         }
     }
     return "";
+}
+
+bool has_kernel(const ProjectFiles& files) {
+    return std::ranges::any_of(files, [](const auto& file) {
+        return project_format().side_of(file.first) == ProjectFormat::Side::Device;
+    });
 }
 
 std::optional<OperatorProject> project_in(std::string_view reply, const Markdown& parsed,
@@ -102,16 +108,14 @@ std::optional<OperatorProject> project_in(std::string_view reply, const Markdown
             files[path] = block.text;
         }
     }
-    if (const auto code = parsed.blocks.empty() ? reply : all_code; contains(code, "kernel_src")) {
-        if (auto project = six_string_project(code)) return project;
-    }
+    if (auto project = project_format().from_script(parsed.blocks.empty() ? reply : all_code);
+        project && has_kernel(project->files()))
+        return project;
     if (const auto at = reply.find(OperatorProject::kMarker); parsed.blocks.empty() && at != npos)
         files = OperatorProject::from_text(reply.substr(at))->files();
     if (files.empty()) return std::nullopt;
     if (base.project() != nullptr) files.merge(base.project()->files());
-    const bool has_kernel =
-        std::ranges::any_of(files, [](const auto& file) { return contains(file.first, "op_kernel/"); });
-    return has_kernel ? std::optional(OperatorProject(OperatorProject(files).files())) : std::nullopt;
+    return has_kernel(files) ? std::optional(OperatorProject(OperatorProject(files).files())) : std::nullopt;
 }
 
 std::vector<Edit> edits_in(std::string_view reply, const Markdown& parsed) {

@@ -110,9 +110,7 @@ public:
 private:
     /// Offers the nearest names to one that does not exist, and the templates that speak of it.
     void guess_at(std::string_view unknown) {
-        if (unknown.size() < 3 || unknown == "AscendC" || by_name_.contains(unknown) ||
-            !guessed_.insert(unknown).second)
-            return;
+        if (unknown.size() < 3 || by_name_.contains(unknown) || !guessed_.insert(unknown).second) return;
         std::vector<std::pair<std::size_t, std::string_view>> near;
         for (const auto& [known, matches] : by_name_) {
             if (const auto distance = miss_distance(unknown, known)) near.emplace_back(*distance, known);

@@ -19,7 +19,9 @@ Value Values::Past::of(const std::string& item, Stage stage, const std::string& 
     while (step != kNoStep && step >= updates) step = values->steps_[step].previous;
     if (step != kNoStep) return values->steps_[step].value;
     // What was learned on the emulator is the device's first guess.
-    return {.q = target == "ascend" ? of(item, stage, "ascend-emu").q : 0};
+    return {.q = target.ends_with(kEmulatedSuffix)
+                     ? 0
+                     : of(item, stage, std::string(target).append(kEmulatedSuffix)).q};
 }
 
 Value Values::after(const ValueUpdate& update) const {

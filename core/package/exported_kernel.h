@@ -7,8 +7,11 @@
 
 namespace evokernel {
 
-enum class ExportForm { Torch, Source, AscendProject };
+enum class ExportForm { Torch, Source, Project };
 constexpr auto enum_names(ExportForm) { return std::array{"torch", "source", "ascend-project"}; }
+
+/// PyTorch's name for the device that is not an accelerator.
+constexpr auto kHostDevice = "cpu";
 
 using ExportFiles = std::map<std::string, std::string>;  ///< relative path to bytes
 

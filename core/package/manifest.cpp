@@ -46,21 +46,6 @@ Json describe_kernel(const ExportedKernel& kernel, const std::string& folder) {
 
 }  // namespace
 
-Destination destination_of(const Problem& problem) {
-    const auto& target = find_target(problem.target);
-    // GCC would otherwise have all the kernels in a process share one copy of each constant in task.h.
-    if (target.hardware.dialect == Dialect::Cpu)
-        return {"cpu", "g++", "CXX", target.compile_flags, {"-fPIC", "-fno-gnu-unique", "-shared", "-w"}};
-    // An emulator's kernel goes to the device that it stands for.
-    auto flags = (target.hardware.dialect == Dialect::AscendC ? find_target("ascend") : target).compile_flags;
-    if (target.hardware.dialect == Dialect::Cuda) {
-        flags.emplace_back("-arch=native");
-        return {"cuda", "nvcc", "NVCC", flags, {"-Xcompiler=-fPIC,-fno-gnu-unique", "-shared", "-w"}};
-    }
-    flags.emplace_back("--npu-arch=dav-2201");
-    return {"npu", "bisheng", "BISHENG", flags, {"-fPIC", "-shared", "-w"}};
-}
-
 std::string short_name(const Problem& problem) {
     const auto words = lower_case(identifier_from(problem.task.name));
     std::string name;
@@ -97,7 +82,7 @@ std::string checked_name(const std::string& name) {
 Json manifest(const ExportedKernel& kernel, ExportForm form) {
     const auto& problem = kernel.problem;
     const auto& attempt = kernel.attempt;
-    const auto destination = destination_of(problem);
+    const auto& destination = find_target(problem.target).destination;
     auto flags = destination.flags;
     flags.insert(flags.end(), destination.library_flags.begin(), destination.library_flags.end());
     auto varying = Json::array();

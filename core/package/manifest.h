@@ -7,17 +7,6 @@ namespace evokernel {
 
 constexpr auto kManifestFile = "kernel.json";
 
-/// How a kernel is built and reached on the machine that it lands on.
-struct Destination {
-    std::string device_type;  ///< as PyTorch names it
-    std::string compiler;
-    std::string variable;  ///< in which the user may name another compiler
-    std::vector<std::string> flags;
-    std::vector<std::string> library_flags;  ///< for a shared library
-};
-
-Destination destination_of(const Problem& problem);
-
 /// "softmax_kernel". Other tasks may have it too.
 std::string short_name(const Problem& problem);
 

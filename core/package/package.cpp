@@ -51,7 +51,8 @@ ExportFiles original_files(const Problem& problem, const std::string& device_typ
     auto sources = problem.runnable.modules;
     sources["evokernel_task.py"] = problem.runnable.text;
     for (const auto& [path, text] : sources)
-        files[folder / path] = replace_all(text, "'cpu'", fmt::format("'{}'", device_type)) + "\n";
+        files[folder / path] =
+            replace_all(text, fmt::format("'{}'", kHostDevice), fmt::format("'{}'", device_type)) + "\n";
     return files;
 }
 

@@ -47,7 +47,8 @@ private:
     bool check(Link& link, const std::string& subject, const std::string& target, bool is_needed) {
         transcript += fmt::format("## {}\n\n", subject);
         if (!link.is_open_for(target)) link.open(target);
-        const auto answer = link.ask(order_to_check(target), [](const auto&) {});
+        const auto answer =
+            link.ask(Order{Order::Action::Examine, {.target = target}}.to_json(), [](const auto&) {});
         transcript += answer.value("transcript", "");
         bool is_well = true;
         for (const auto& found : answer.at("checkups")) {

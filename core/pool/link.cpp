@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/accelerator.h"
+#include "core/backend/target.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/pool/worker_files.h"
@@ -18,12 +20,24 @@ constexpr Seconds kSilenceLimit{180};
 constexpr auto kPrologue =
     R"(set_up() { eval "set --; $1"; }; )"
     R"(set_up "$1" </dev/null >&2 || { echo "the set-up script failed with status $?" >&2; exit 1; }; )"
-    R"([ -z "$2" ] || export CUDA_VISIBLE_DEVICES="$2" ASCEND_RT_VISIBLE_DEVICES="$2"; )"
+    R"([ -z "$2" ] || for name in $4; do export "$name=$2"; done; )"
     R"([ -z "$3" ] || export EVOKERNEL_PYTHON="${3/#\~/$HOME}"; )"
-    R"(shift 3; [ "$1" != python ] || { shift; set -- "${EVOKERNEL_PYTHON:-python3}" "$@"; }; exec "$@")";
+    R"(shift 4; [ "$1" != python ] || { shift; set -- "${EVOKERNEL_PYTHON:-python3}" "$@"; }; exec "$@")";
 constexpr auto kLoader = "import json, sys; exec(json.loads(sys.stdin.buffer.readline()))";
 
-bool needs_emulator(std::string_view target) { return target.starts_with("ascend"); }
+bool needs_emulator(std::string_view name) {
+    return !name.empty() &&
+           (find_target(name).emulator != nullptr || find_target(name).emulated() != nullptr);
+}
+
+std::string visibility_variables() {
+    std::string names;
+    for (const auto& target : target_names()) {
+        if (const auto* accelerator = find_target(target).accelerator)
+            names += accelerator->visibility_variable() + " ";
+    }
+    return names;
+}
 
 }  // namespace
 
@@ -45,8 +59,8 @@ Shell::Arguments Link::command(const Shell::Arguments& flags) const {
     const auto& host = shell_.host();
     auto words = allocation_ ? allocation_->step() : Shell::Arguments{};
     std::ranges::copy(host.container, std::back_inserter(words));
-    words.insert(words.end(),
-                 {"bash", "--norc", "-c", kPrologue, "evokernel", host.setup, device_, host.python});
+    words.insert(words.end(), {"bash", "--norc", "-c", kPrologue, "evokernel", host.setup, device_,
+                               host.python, visibility_variables()});
     if (!host.is_here()) {
         words.insert(words.end(), {"python", "-B", "-c", kLoader});
         return words;
@@ -71,7 +85,7 @@ void Link::open(std::string_view target) {
     worker_.emplace(shell_.start(command(flags)));
     if (!host.is_here()) {
         worker_->send_line(dump(start_script()));
-        worker_->send_line(dump({{"kit", kit_name() + (host.builds ? "-built" : "")},
+        worker_->send_line(dump({{"kit", worker_version() + (host.builds ? "-built" : "")},
                                  {"folder", host.folder},
                                  {"with_emulator", has_emulator_},
                                  {"arguments", flags}}));
@@ -107,7 +121,7 @@ Json Link::await(const char* key, const Tell& activity) {
         if (message.contains("note")) note_(message.value("note", ""));
         if (message.contains("send_kit")) {
             note_("installing the worker");
-            send_kit(*worker_, shell_.host().builds ? "" : message.value("send_kit", ""));
+            send_worker(*worker_, shell_.host().builds ? "" : message.value("send_kit", ""));
         }
     }
 }

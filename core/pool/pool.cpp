@@ -26,8 +26,8 @@ Pool::Lane::Lane(Pool& pool, Shell& its_shell, std::string device)
           pool.tell(link.name() + ": " + text, true);
       }) {}
 
-Pool::Pool(const std::vector<Host>& hosts, const std::stop_token& stop)
-    : stop_too_(stop, [this] {
+Pool::Pool(const std::vector<Host>& hosts, std::function<void()> on_news, const std::stop_token& stop)
+    : on_news_(std::move(on_news)), stop_too_(stop, [this] {
           closing_.request_stop();
           stop_.request_stop();
       }) {
@@ -51,9 +51,9 @@ bool Pool::serves(std::string_view target) const {
     return std::ranges::any_of(lanes_, [&](const Lane& lane) { return lane.serves(target); });
 }
 
-std::shared_future<Pool::Answer> Pool::submit(std::string label, const Json& order) {
+std::shared_future<Pool::Answer> Pool::submit(std::string label, std::string target, std::string order) {
     const std::scoped_lock lock(mutex_);
-    auto& job = queue_.emplace_back(Job{std::move(label), order.at("target"), dump(order)});
+    auto& job = queue_.emplace_back(Job{std::move(label), std::move(target), std::move(order)});
     for (auto& lane : lanes_) {
         if (lane.serves(job.target) && !lane.thread.joinable())
             lane.thread = std::jthread([this, &lane] { work(lane); });
@@ -68,8 +68,10 @@ std::vector<Pool::Message> Pool::take_messages() {
 }
 
 void Pool::tell(std::string text, bool is_lasting) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     messages_.push_back({std::move(text), is_lasting});
+    lock.unlock();
+    on_news_();
 }
 
 void Pool::work(Lane& lane) {
@@ -89,6 +91,7 @@ void Pool::work(Lane& lane) {
             changed_.notify_all();
             lock.unlock();
             carry_out(lane, std::move(job));
+            on_news_();
         }
     } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): whoever waits for an answer has stopped too
     }

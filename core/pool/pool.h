@@ -25,8 +25,9 @@ public:
         bool is_lasting = false;
     };
 
-    /// A host takes the targets that it lists.
-    Pool(const std::vector<Host>& hosts, const std::stop_token& stop);
+    /// A host takes the targets that it lists. `on_news` is called, on any thread, once there is an answer or
+    /// a message.
+    Pool(const std::vector<Host>& hosts, std::function<void()> on_news, const std::stop_token& stop);
     Pool(const Pool&) = delete;
     ~Pool();
 
@@ -34,7 +35,7 @@ public:
 
     /// The answer throws InputError where the order is at fault, and EnvironmentError once every device that
     /// could have taken it has failed to.
-    std::shared_future<Answer> submit(std::string label, const Json& order);
+    std::shared_future<Answer> submit(std::string label, std::string target, std::string order);
 
     /// What has happened since this was last asked.
     std::vector<Message> take_messages();
@@ -76,6 +77,7 @@ private:
     void requeue(Job job);
     void tell(std::string text, bool is_lasting);
 
+    std::function<void()> on_news_;
     std::stop_source stop_;
     std::stop_source closing_;
     std::stop_callback<std::function<void()>> stop_too_;

@@ -16,7 +16,7 @@ using Files = std::map<std::string, fs::path>;
 
 Files shared_files() {
     Files files;
-    for (const auto* name : {"worker", "python", "emulator", "operator-host", "resources/allowed",
+    for (const auto* name : {"worker", "python", "emulator", "operator-host", "projects", "resources/allowed",
                              "resources/doctor", "resources/kernels"}) {
         const auto root = paths::shared(name);
         for (const auto& entry :
@@ -43,7 +43,7 @@ Files programs() {
 
 }  // namespace
 
-const std::string& kit_name() {
+const std::string& worker_version() {
     static const auto name = [] {
         std::string hashes;
         for (const auto& files : {shared_files(), programs()}) {
@@ -56,7 +56,7 @@ const std::string& kit_name() {
 
 std::string start_script() { return read_file(paths::shared("worker") / "python/start.py"); }
 
-void send_kit(Process& to, std::string_view machine) {
+void send_worker(Process& to, std::string_view machine) {
     utsname ours{};
     uname(&ours);
     auto files = shared_files();

@@ -5,7 +5,7 @@ target_link_options(evokernel-runner PRIVATE ${EVOKERNEL_QUICK_START})
 set_target_properties(evokernel-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${EVOKERNEL_LIBEXEC})
 
 # A real device: for the runner, and in a program of its own for profilers.
-set(runtimes accelerator/runtime.cpp accelerator/cuda.cpp accelerator/acl.cpp)
+file(GLOB runtimes CONFIGURE_DEPENDS accelerator/runtime.cpp ../backend/*/runtime/*.cpp)
 add_library(evokernel_device SHARED accelerator/device.cpp ${runtimes})
 add_executable(evokernel-device-call accelerator/main.cpp ${runtimes})
 foreach(target evokernel_device evokernel-device-call)

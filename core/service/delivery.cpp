@@ -1,13 +1,11 @@
 #include "core/service/delivery.h"
 
-#include "core/backend/ascend/conversion/conversion.h"
-#include "core/backend/ascend/conversion/six_string_text.h"
-#include "core/backend/ascend/project/reading.h"
-#include "core/compiler/compiler.h"
+#include "core/backend/language/language.h"
+#include "core/compiler/ir/unsupported.h"
 #include "core/export/folder.h"
 #include "core/export/forms.h"
+#include "core/pool/verifiers.h"
 #include "core/service/torch_export.h"
-#include "core/verify/verifier.h"
 
 namespace evokernel {
 namespace {
@@ -18,25 +16,16 @@ constexpr auto kAsFound =
 /// Changes a kernel on its way out, and verifies each change.
 class Finishing {
 public:
-    Finishing(ExportedKernel& kernel, bool allow_no_sandbox, const ExportProgress& progress,
-              const std::stop_token& stop)
-        : kernel_(kernel),
-          progress_(progress),
-          sandbox_(Sandbox::detect(allow_no_sandbox)),
-          oracle_(sandbox_, stop),
-          verifier_(sandbox_, oracle_, stop),
-          tools_(sandbox_, stop) {}
+    Finishing(ExportedKernel& kernel, Verifiers& verifiers, const ExportProgress& progress)
+        : kernel_(kernel), verifiers_(verifiers), progress_(progress) {}
 
     void restore_sizes(const Sizes& kept) {
         const auto found_at = kernel_.problem.describe_sizes();
         const auto& schedule = kernel_.attempt.candidate.schedule;
         auto source = kernel_.attempt.candidate.source;
-        progress_("loading the task at its written sizes");
         try {
             kernel_.problem = written_problem(kept);
-            if (schedule)
-                source =
-                    compiler::Compiler(kernel_.problem, hardware_for(kernel_.problem)).source_for(*schedule);
+            source = source_at(kernel_.problem, kernel_.attempt.candidate);
         } catch (const InputError& error) {
             throw cannot_restore(found_at, error);
         } catch (const compiler::Unsupported& error) {
@@ -52,30 +41,19 @@ public:
         kernel_.baseline.reset();
     }
 
-    void compare_with_pytorch() try {
-        const auto& verdict = kernel_.attempt.verdict;
-        if (verdict.latency->kind != LatencyKind::Measured) return;
-        progress_("timing against PyTorch eager");
-        kernel_.baseline = verifier_.compare_with_pytorch(kernel_.problem, kernel_.attempt.candidate.source,
-                                                          verdict.settings, false);
-        kernel_.baseline->commit = kernel_.attempt.commit;
-    } catch (const Disturbed& cause) {
-        kernel_.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
-    }
-
     void make_project() {
         const auto& source = kernel_.attempt.candidate.source;
         if (source.project() == nullptr) {
             progress_("making an operator project");
-            if (const auto fault =
-                    adopt(OperatorProject(project_from_native(tools_, kernel_.problem, source.text()))))
+            if (const auto fault = adopt(project_format().from_native(
+                    verifiers_.here().verifier().toolchain().tools(), kernel_.problem, source.text())))
                 throw FailedOnExport("as an operator project, it did not pass: {}", *fault);
             kernel_.notes.emplace_back(
                 "it was a native file; the check and the latency are those of this project");
             kernel_.baseline.reset();
         }
-        auto text = six_string_text(ProjectLayout(source.project()->files()));
-        const Source read_back = six_string_project(text).value();
+        auto text = project_format().to_script(*source.project());
+        const Source read_back = project_format().from_script(text).value();
         const auto verdict = read_back == source ? kernel_.attempt.verdict : verify(read_back);
         if (verdict.feasible())
             kernel_.six_strings = std::move(text);
@@ -92,14 +70,13 @@ private:
 
     Problem written_problem(const Sizes& kept) {
         const auto& found = kernel_.problem;
-        auto written = oracle_.load(found.task, options_as_written(found, kept));
+        auto written = verifiers_.load(found.task, options_as_written(found, kept));
         written.hardware = found.hardware;
         return written;
     }
 
     Verdict verify(const Source& source) {
-        return verifier_.verify(kernel_.problem, source, kernel_.attempt.verdict.settings, std::nullopt,
-                                progress_);
+        return verifiers_.verify(kernel_.problem, source, kernel_.attempt.verdict.settings);
     }
 
     /// Makes `source` the kernel, or says how it failed.
@@ -115,12 +92,34 @@ private:
     }
 
     ExportedKernel& kernel_;
+    Verifiers& verifiers_;
     const ExportProgress& progress_;
-    Sandbox sandbox_;
-    Oracle oracle_;
-    Verifier verifier_;
-    Tools tools_;
 };
+
+Verifiers verifiers_for(const ExportOptions& options, const ExportProgress& progress,
+                        const std::stop_token& stop) {
+    return {{.allow_no_sandbox = options.allow_no_sandbox}, stop, [&](const auto& message) {
+                progress(message.text);
+            }};
+}
+
+ExportedKernel finished(const ProblemRecord& record, const Attempt& attempt, const ExportOptions& options,
+                        const ExportProgress& progress, Verifiers& verifiers) {
+    if (const auto obstacle = export_obstacle(record.problem, attempt, options.form); !obstacle.empty())
+        throw InputError("{}", obstacle);
+    if (attempt.is_outline) throw InputError("attempt {} has not been read whole", attempt.short_commit());
+    ExportedKernel kernel{record.problem, attempt};
+    if (record.baseline && record.baseline->commit == attempt.commit) kernel.baseline = record.baseline;
+    const bool is_shrunken = was_shrunk(record.problem, options.kept);
+    if (is_shrunken && options.as_found)
+        kernel.notes.emplace_back("it is for the shrunken sizes, and not for the task as it is written");
+    const bool restores = is_shrunken && !options.as_found;
+    Finishing finishing(kernel, verifiers, progress);
+    if (restores) finishing.restore_sizes(options.kept);
+    if (restores && options.wants_speedup) add_speedup(kernel, verifiers);
+    if (options.form == ExportForm::Project) finishing.make_project();
+    return kernel;
+}
 
 }  // namespace
 
@@ -132,28 +131,16 @@ std::string Exported::summary() const {
 ExportedKernel prepare_export(const ProblemRecord& record, const Attempt& attempt,
                               const ExportOptions& options, const ExportProgress& progress,
                               const std::stop_token& stop) {
-    if (const auto obstacle = export_obstacle(record.problem, attempt, options.form); !obstacle.empty())
-        throw InputError("{}", obstacle);
-    if (attempt.is_outline) throw InputError("attempt {} has not been read whole", attempt.short_commit());
-    ExportedKernel kernel{record.problem, attempt};
-    if (record.baseline && record.baseline->commit == attempt.commit) kernel.baseline = record.baseline;
-    const bool is_shrunken = was_shrunk(record.problem, options.kept);
-    if (is_shrunken && options.as_found)
-        kernel.notes.emplace_back("it is for the shrunken sizes, and not for the task as it is written");
-    const bool restores = is_shrunken && !options.as_found;
-    if (!restores && options.form != ExportForm::AscendProject) return kernel;
-
-    Finishing finishing(kernel, options.allow_no_sandbox, progress, stop);
-    if (restores) finishing.restore_sizes(options.kept);
-    if (restores && options.wants_speedup) finishing.compare_with_pytorch();
-    if (options.form == ExportForm::AscendProject) finishing.make_project();
-    return kernel;
+    auto verifiers = verifiers_for(options, progress, stop);
+    return finished(record, attempt, options, progress, verifiers);
 }
 
 Exported export_attempt(const ProblemRecord& record, const Attempt& attempt, const ExportOptions& options,
                         const ExportProgress& progress, const std::stop_token& stop) {
-    auto kernel = prepare_export(record, attempt, options, progress, stop);
-    auto files = options.form == ExportForm::Torch ? checked_package(kernel, record, options, progress, stop)
+    auto verifiers = verifiers_for(options, progress, stop);
+    auto kernel = finished(record, attempt, options, progress, verifiers);
+    auto files = options.form == ExportForm::Torch
+                     ? checked_package(kernel, record, options, verifiers, progress)
                  : options.form == ExportForm::Source ? source_files(kernel)
                                                       : project_files(kernel);
     auto [written, set_aside] = write_export(std::move(files), options.folder);

@@ -1,6 +1,6 @@
 #include "core/service/engine.h"
 
-#include "core/backend/ascend/chips.h"
+#include "core/backend/language/language.h"
 #include "core/domain/imported.h"
 #include "core/service/own_work.h"
 #include "core/task/task_files.h"
@@ -21,38 +21,32 @@ std::string chip_as_recorded(const Records& records, const std::string& task, co
         const auto& problem = record.problem;
         if (problem.task.name != task || problem.target != options.target) continue;
         if (problem.chip == options.chip) return options.chip;
-        if (!recorded && is_same_chip(problem.chip, options.chip)) recorded = problem.chip;
+        if (!recorded && is_same_chip(problem, options.chip)) recorded = problem.chip;
     }
     return recorded.value_or(options.chip);
 }
 
 }  // namespace
 
-Problem load_problem(Oracle& oracle, const fs::path& file, TaskOptions options) {
-    options.fit = options.fit.value_or(find_target(options.target).default_fit);
-    return oracle.load(read_task(file, options.passed), options);
-}
-
 Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop)
     : options_(options),
       sink_(std::move(sink)),
       stop_(stop),
-      dispatcher_(
-          {options.hosts, options.screens, options.allow_no_sandbox},
-          [this](const Pool::Message& message) {
-              sink_(message.is_lasting ? Event(events::Note{message.text})
-                                       : Event(events::Activity{message.text}));
-          },
-          stop),
+      verifiers_({.allow_no_sandbox = options.allow_no_sandbox,
+                  .uses_pool = true,
+                  .hosts = options.hosts,
+                  .screens = options.screens,
+                  .verdict_cache = options.verdict_cache},
+                 stop,
+                 [this](const Pool::Message& message) {
+                     sink_(message.is_lasting ? Event(events::Note{message.text})
+                                              : Event(events::Activity{message.text}));
+                 }),
       crew_(Crew::from(options)),
       records_(options.workspace, Workspace::Access::Write,
                {stop, [this](auto text) { sink_(events::Note{std::string(text)}); },
                 [this](auto text) { sink_(events::Activity{std::string(text)}); }}),
       announced_items_(records_.memory().items().size()),
-      sandbox_(Sandbox::detect(options.allow_no_sandbox)),
-      oracle_(sandbox_, stop),
-      verifier_(sandbox_, oracle_, stop),
-      verdicts_(options.verdict_cache),
       search_(
           records_, crew_,
           [this](const Problem& problem, const Source& source, const auto& rival) {
@@ -61,6 +55,7 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
           combined(options, records_.workspace().settings().method)),
       spending_(options.max_cost, options.max_tokens),
       rounds_(records_, search_, spending_, hooks(), stop) {
+    verifiers_.here();  // so that a machine with no sandbox is refused at once
     sweep_scratch();
     settings_.method = search_options().method;
 }
@@ -70,10 +65,7 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
     options.chip = chip_as_recorded(records_, file.stem(), options);
     OwnWork own(options);
-    sink_(events::Activity{fmt::format("{}: loading it with PyTorch", file.stem().string())});
-    const auto& record = records_.add(dispatcher_.serves(options.target)
-                                          ? load_on_host(read_task(file, options.passed), options)
-                                          : load_problem(oracle_, file, options));
+    const auto& record = records_.add(load_on_host(read_task(file, options.passed), options));
     sink_(events::ProblemAdded{record});
     if (!own.baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
         sink_(events::Note{
@@ -131,15 +123,9 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try
         (last->module_us || !last->module_note.empty()) && covers(*last, baselines_[record.problem.id]) &&
         last->device == hardware_for(record.problem).name)
         return;
-    report(record.problem,
-           compile ? "timing against PyTorch eager and torch.compile" : "timing against PyTorch eager");
     const auto& others = baselines_[record.problem.id];
-    auto baseline = dispatcher_.serves(record.problem.target)
-                        ? compare_on_host(record.problem, *best, compile, others)
-                        : verifier_.compare_with_pytorch(record.problem, best->candidate.source,
-                                                         best->verdict.settings, compile, others);
+    const auto baseline = compare_on_host(record.problem, *best, compile, others);
     if (!baseline) return;
-    baseline->commit = best->commit;
     records_.add(*baseline);
     sink_(events::BaselineMeasured{*baseline});
 } catch (const Disturbed& cause) {
@@ -173,10 +159,10 @@ const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
     return attempt;
 }
 
-Verdict Engine::compile(const std::string& problem, const Source& source) const {
+Verdict Engine::compile(const std::string& problem, const Source& source) {
     const auto& compiled = records_.problem(problem).problem;
     report(compiled, "compiling");
-    return verifier_.build(compiled, source);
+    return verifiers_.here().verifier().build(compiled, source);
 }
 
 void Engine::announce(const Attempt& attempt) {

@@ -3,10 +3,9 @@
 #include <set>
 #include <stop_token>
 
-#include "core/pool/dispatcher.h"
+#include "core/pool/verifiers.h"
 #include "core/service/options.h"
 #include "core/service/rounds.h"
-#include "core/service/verdict_cache.h"
 
 namespace evokernel {
 
@@ -47,12 +46,12 @@ public:
     /// What became of the check at the written sizes, once the search of a shrunken problem has ended.
     std::optional<Gate> final_check(const std::string& problem) const;
 
-    /// Verifies the best kernel of an `ascend-emu` problem on a real NPU, at the task's full size. It is
+    /// Verifies the best kernel of an emulated problem on the real device, at the task's full size. It is
     /// recorded there as a start point, with the emulator's latency beside the measured one.
     const Attempt& promote(const std::string& problem);
 
     /// The anti-hacking and compile gates alone. Nothing is recorded.
-    Verdict compile(const std::string& problem, const Source& source) const;
+    Verdict compile(const std::string& problem, const Source& source);
 
     // Steering. Each takes effect on the next attempt, and is recorded with it.
     void steer(const std::string& item, Steering steering);
@@ -89,7 +88,6 @@ private:
     void report(const Problem& problem, std::string_view activity) const;
 
     Verdict verdict_on(const Problem& problem, const Source& source, const std::optional<Rival>& rival);
-    Gate check_as_written(const Problem& problem, const Candidate& candidate, const Latency& latency);
     void check_final_best(const ProblemRecord& record);
 
     void time_again(const ProblemRecord& record);
@@ -103,7 +101,7 @@ private:
     EngineOptions options_;
     EventSink sink_;
     std::stop_token stop_;
-    Dispatcher dispatcher_;
+    Verifiers verifiers_;
     std::set<std::string> without_baseline_;  ///< problems for which a host has failed to time PyTorch
     std::map<std::string, Gate> final_checks_;
     std::set<std::string> timed_again_;  ///< problems whose untimed kernels have had a try in this run
@@ -112,16 +110,9 @@ private:
     std::size_t announced_items_;
     Settings settings_ = records_.workspace().settings();
     Baselines baselines_;
-    Sandbox sandbox_;
-    Oracle oracle_;
-    Verifier verifier_;
-    VerdictCache verdicts_;
     Search search_;
     Spending spending_;
     Rounds rounds_;
 };
-
-/// The problem that a task file makes under `options`, without recording it.
-Problem load_problem(Oracle& oracle, const fs::path& file, TaskOptions options);
 
 }  // namespace evokernel

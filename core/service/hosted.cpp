@@ -1,12 +1,12 @@
 // The parts of the engine that go to hosts and real devices.
-#include "core/compiler/compiler.h"
+#include "core/backend/language/language.h"
 #include "core/service/engine.h"
 
 namespace evokernel {
 
 /// On the hardware of its earlier latencies, if it has any.
 Problem Engine::load_on_host(const TaskSource& task, const TaskOptions& options) {
-    auto problem = dispatcher_.load(task, options);
+    auto problem = verifiers_.load(task, options);
     if (!problem.hardware && find_target(problem.target).accelerator != nullptr) {
         sink_(
             events::Note{fmt::format("{}: there is no device here, so no candidate can pass. `evokernel "
@@ -15,14 +15,14 @@ Problem Engine::load_on_host(const TaskSource& task, const TaskOptions& options)
     }
     const auto* best = records_.add(problem).best(search_options().check);
     if (best != nullptr && problem.hardware && best->verdict.latency->device != problem.hardware->name)
-        return dispatcher_.load(task, options, best->verdict.latency->device);
+        return verifiers_.load(task, options, best->verdict.latency->device);
     return problem;
 }
 
 std::function<bool()> Engine::send_away(const ProblemRecord& record, const Plan& plan) {
-    if (!dispatcher_.serves(record.problem.target) || !search_.needs_verifying(record, plan)) return nullptr;
-    return dispatcher_.send_ahead(record.problem, plan.attempt.candidate.source, search_options().check,
-                                  search_.rival(record));
+    if (!search_.needs_verifying(record, plan)) return nullptr;
+    return verifiers_.send_ahead(record.problem, plan.attempt.candidate.source, search_options().check,
+                                 search_.rival(record));
 }
 
 /// A host whose PyTorch cannot use its device can still be searched on.
@@ -30,11 +30,11 @@ std::optional<Baseline> Engine::compare_on_host(const Problem& problem, const At
                                                 const std::vector<TaskSource>& others) {
     if (!compile && without_baseline_.contains(problem.id)) return std::nullopt;
     try {
-        return dispatcher_.compare_with_pytorch(problem, best.candidate.source, best.verdict.settings,
-                                                compile, others, best.verdict.latency->device);
+        return verifiers_.compare_with_pytorch(problem, best, compile, others);
     } catch (const Cancelled&) {
         throw;
     } catch (const Error& error) {
+        if (!verifiers_.is_pooled(problem.target)) throw;
         without_baseline_.insert(problem.id);
         sink_(events::Note{fmt::format("{}: PyTorch was not timed. {}", problem.label(), error.what())});
         return std::nullopt;
@@ -43,27 +43,25 @@ std::optional<Baseline> Engine::compare_on_host(const Problem& problem, const At
 
 const Attempt& Engine::promote(const std::string& problem) {
     const auto emulated = records_.problem(problem).problem;
-    if (emulated.target != "ascend-emu")
-        throw InputError("only a kernel of ascend-emu can be promoted, and this is {}", emulated.label());
+    const auto* device = find_target(emulated.target).real();
+    if (device == nullptr)
+        throw InputError("only an emulator's kernel can be promoted, and this is {}", emulated.label());
     const auto* best = records_.problem(problem).best();
     if (best == nullptr)
         throw InputError("{} has no kernel that passed the strict check; run it first", emulated.label());
     auto candidate = best->candidate;
     const auto summary = fmt::format("Promoted from {} on the emulator", best->short_commit());
 
-    const auto& record = records_.add(load_on_host(emulated.task, {.target = "ascend",
+    const auto& record = records_.add(load_on_host(emulated.task, {.target = device->name,
                                                                    .fit = Fit::None,
                                                                    .overrides = emulated.overrides,
                                                                    .dtype = emulated.dtype,
                                                                    .eval = emulated.eval,
                                                                    .varying = emulated.varying}));
     sink_(events::ProblemAdded{record});
-    // The built-in generator writes sizes into a kernel, and its schedule names none.
-    if (candidate.schedule)
-        candidate.source =
-            compiler::Compiler(record.problem, hardware_for(record.problem)).source_for(*candidate.schedule);
+    candidate.source = source_at(record.problem, candidate);
     candidate.summary = summary;
-    dispatcher_.model_next(record.problem);
+    verifiers_.model_next(record.problem);
     return carry_out(record.problem.id,
                      {{.author = std::string(kHandEdit), .candidate = std::move(candidate)}});
 }

@@ -12,7 +12,7 @@ namespace evokernel {
 
 class ChatModel;
 
-/// How a language model is asked to answer on Ascend.
+/// How a language model is asked to answer, where a target has operator projects.
 enum class AnswerForm { Native, Project };
 constexpr auto enum_names(AnswerForm) { return std::array{"native", "project"}; }
 
@@ -35,7 +35,7 @@ struct EngineOptions {
     std::shared_ptr<const ChatModel> agent;  ///< stands for a client that answers the prompts itself
     std::vector<std::string>
         hosts;             ///< of the user's, or "local"; if none, those that list a problem's target
-    bool screens = false;  ///< an `ascend` candidate goes to the emulator before the device
+    bool screens = false;  ///< a device's candidate goes to its emulator first
 };
 
 }  // namespace evokernel

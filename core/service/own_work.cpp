@@ -1,6 +1,6 @@
 #include "core/service/own_work.h"
 
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/verify/verifier.h"
 
@@ -20,14 +20,6 @@ OwnWork::OwnWork(const TaskOptions& options) {
             throw InputError("{}: a baseline must define the class `ModelNew`", file);
         baselines.push_back({fs::canonical(file), std::move(text)});
     }
-}
-
-Source read_candidate_for(const std::string& target, const std::string& path) {
-    auto source = read_candidate(path);
-    if ((fs::weakly_canonical(path).extension() == ".asc" || source.project() != nullptr) &&
-        find_target(target).extension != ".asc")
-        throw InputError("{} is Ascend C, and the target is {}; choose another with --target", path, target);
-    return source;
 }
 
 bool covers(const Baseline& timed, const std::vector<TaskSource>& baselines) {

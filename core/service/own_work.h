@@ -14,9 +14,6 @@ struct OwnWork {
     std::vector<TaskSource> baselines;
 };
 
-/// The candidate in a file or folder. Throws InputError if it is plainly for another target.
-Source read_candidate_for(const std::string& target, const std::string& path);
-
 /// Whether `timed` has each of `baselines`, as their files now are.
 bool covers(const Baseline& timed, const std::vector<TaskSource>& baselines);
 

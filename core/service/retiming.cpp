@@ -29,7 +29,7 @@ void Engine::time_again(const ProblemRecord& record) {
     const auto& problem = record.problem;
     // A host is refused unless it has the hardware of the earlier times.
     const auto is_stale = [&](const Latency& latency) {
-        return latency.kind == LatencyKind::Measured && !dispatcher_.serves(problem.target) &&
+        return latency.kind == LatencyKind::Measured && !verifiers_.is_pooled(problem.target) &&
                !is_same_hardware(latency,
                                  {.device = hardware_for(problem).name, .machine = this_machine().identity});
     };

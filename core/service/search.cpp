@@ -1,6 +1,6 @@
 #include "core/service/search.h"
 
-#include "core/backend/ascend/project/interface.h"
+#include "core/backend/language/language.h"
 #include "core/generate/lessons.h"
 #include "core/generate/reply.h"
 #include "core/generate/review.h"
@@ -64,8 +64,9 @@ void Search::take_reply(Plan& plan, const ChatReply& reply) {
     plan.attempt.candidate = std::move(reading.candidate);
     plan.attempt.dialogue = Dialogue{request.label, request.text(), reply.text};
     plan.attempt.usage = reply.usage;
-    plan.complaint =
-        reading.complaint.empty() ? departure_from(kept, plan.attempt.candidate.source) : reading.complaint;
+    plan.complaint = reading.complaint.empty()
+                         ? project_format().departure_from(kept, plan.attempt.candidate.source)
+                         : reading.complaint;
 }
 
 Verdict Search::judge(const ProblemRecord& record, Plan& plan) {

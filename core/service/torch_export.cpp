@@ -2,14 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/language/language.h"
 #include "core/backend/task_header.h"
-#include "core/compiler/compiler.h"
+#include "core/compiler/ir/unsupported.h"
 #include "core/domain/latencies.h"
 #include "core/export/forms.h"
 #include "core/package/manifest.h"
 #include "core/package/package.h"
 #include "core/verify/packaged.h"
-#include "core/verify/verifier.h"
 
 namespace evokernel {
 namespace {
@@ -24,82 +24,53 @@ Schedule schedule_to_follow(const ExportedKernel& kernel, const ProblemRecord& r
     return *built_in.front()->candidate.schedule;
 }
 
+Problem in_evaluation(const Problem& training, Verifiers& verifiers) {
+    auto sizes = training.sizes;
+    for (const auto& size : training.varying) sizes.erase(size.name);
+    auto problem = verifiers.load(training.task, {.target = training.target,
+                                                  .fit = Fit::None,
+                                                  .overrides = sizes,
+                                                  .dtype = training.dtype,
+                                                  .eval = true,
+                                                  .chip = training.chip,
+                                                  .varying = training.varying});
+    problem.hardware = training.hardware;
+    return problem;
+}
+
 /// Finds and verifies a kernel for a training kernel's model in evaluation mode.
-class Evaluation {
-public:
-    Evaluation(const Sandbox& sandbox, const ExportProgress& progress, const std::stop_token& stop)
-        : progress_(progress), oracle_(sandbox, stop), verifier_(sandbox, oracle_, stop) {}
-
-    tl::expected<ExportedKernel, std::string> kernel_for(const ExportedKernel& training,
-                                                         const Schedule& schedule) {
-        try {
-            progress_("loading the task in evaluation mode");
-            ExportedKernel kernel{load(training.problem), training.attempt};
-            const bool takes_the_same = task_header(kernel.problem) == task_header(training.problem);
-            if (kernel.problem.graph && takes_the_same &&
-                encode(kernel.problem).at("graph") == encode(training.problem).at("graph")) {
-                kernel.baseline = training.baseline;
-                if (kernel.baseline && kernel.baseline->module_us) kernel.baseline->module_note.clear();
-                return kernel;
-            }
-            if (kernel.problem.graph) {
-                const compiler::Compiler compiler(kernel.problem, hardware_for(kernel.problem));
-                kernel.attempt.candidate = {.source = compiler.source_for(schedule), .schedule = schedule};
-            }
-            return verified(std::move(kernel));
-        } catch (const InputError& error) {
-            return tl::unexpected(error.what());
-        } catch (const compiler::Unsupported& error) {
-            return tl::unexpected(error.what());
-        }
-    }
-
-private:
-    Problem load(const Problem& training) {
-        auto sizes = training.sizes;
-        for (const auto& size : training.varying) sizes.erase(size.name);
-        auto problem = oracle_.load(training.task, {.target = training.target,
-                                                    .fit = Fit::None,
-                                                    .overrides = sizes,
-                                                    .dtype = training.dtype,
-                                                    .eval = true,
-                                                    .chip = training.chip,
-                                                    .varying = training.varying});
-        problem.hardware = training.hardware;
-        return problem;
-    }
-
-    tl::expected<ExportedKernel, std::string> verified(ExportedKernel kernel) {
-        const auto& source = kernel.attempt.candidate.source;
-        auto& verdict = kernel.attempt.verdict;
-        verdict = verifier_.verify(kernel.problem, source, CheckSettings(verdict.settings), std::nullopt,
-                                   progress_);
-        if (verdict.outcome() == Outcome::Undecided)
-            return tl::unexpected("it cannot be verified here: " + verdict.compile.message +
-                                  verdict.correctness.message);
-        if (!verdict.feasible()) {
-            return tl::unexpected(fmt::format("{} did not pass in that mode: {}",
-                                              kernel.problem.graph
-                                                  ? "the built-in generator's"
-                                                  : "PyTorch cannot export it, and this kernel",
-                                              verdict.feedback()));
-        }
-        if (verdict.latency->kind == LatencyKind::Measured) {
-            progress_("timing against PyTorch eager");
-            try {
-                kernel.baseline =
-                    verifier_.compare_with_pytorch(kernel.problem, source, verdict.settings, false);
-            } catch (const Disturbed& cause) {
-                kernel.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
-            }
-        }
+tl::expected<ExportedKernel, std::string> kernel_for_evaluation(const ExportedKernel& training,
+                                                                const Schedule& schedule,
+                                                                Verifiers& verifiers) try {
+    ExportedKernel kernel{in_evaluation(training.problem, verifiers), training.attempt};
+    const auto& problem = kernel.problem;
+    if (problem.graph && task_header(problem) == task_header(training.problem) &&
+        encode(problem).at("graph") == encode(training.problem).at("graph")) {
+        kernel.baseline = training.baseline;
+        if (kernel.baseline && kernel.baseline->module_us) kernel.baseline->module_note.clear();
         return kernel;
     }
-
-    const ExportProgress& progress_;
-    Oracle oracle_;
-    Verifier verifier_;
-};
+    if (problem.graph)
+        kernel.attempt.candidate = {.source = compiler_for(problem).source_for(schedule),
+                                    .schedule = schedule};
+    auto& verdict = kernel.attempt.verdict;
+    verdict = verifiers.verify(problem, kernel.attempt.candidate.source, verdict.settings);
+    if (verdict.outcome() == Outcome::Undecided)
+        return tl::unexpected("it cannot be verified here: " + verdict.compile.message +
+                              verdict.correctness.message);
+    if (!verdict.feasible()) {
+        return tl::unexpected(fmt::format(
+            "{} did not pass in that mode: {}",
+            problem.graph ? "the built-in generator's" : "PyTorch cannot export it, and this kernel",
+            verdict.feedback()));
+    }
+    add_speedup(kernel, verifiers);
+    return kernel;
+} catch (const InputError& error) {
+    return tl::unexpected(error.what());
+} catch (const compiler::Unsupported& error) {
+    return tl::unexpected(error.what());
+}
 
 Packaged::Study study_of(const ExportedKernel& kernel, Packaged& packaged, const ExportProgress& progress) {
     progress("studying the original model");
@@ -128,11 +99,9 @@ void note_findings(const Packaged::Study& study, ExportedKernel& kernel) {
 }
 
 /// A device's compiler is out of the bridge's reach. The package builds a CPU's kernel itself, as for a user.
-std::map<std::string, fs::path> device_libraries(const ExportedKernel& kernel, const Sandbox& sandbox,
-                                                 const std::stop_token& stop) {
+std::map<std::string, fs::path> device_libraries(const ExportedKernel& kernel, const Toolchain& toolchain) {
     std::map<std::string, fs::path> libraries;
     if (find_target(kernel.problem.target).accelerator == nullptr) return libraries;
-    const Toolchain toolchain(sandbox, stop);
     const auto add = [&](const std::string& folder, const ExportedKernel& each) {
         const auto library = toolchain.build(each.problem, each.attempt.candidate.source.text());
         if (!library) throw FailedOnExport("it no longer builds: {}", library.error());
@@ -145,14 +114,20 @@ std::map<std::string, fs::path> device_libraries(const ExportedKernel& kernel, c
 
 }  // namespace
 
+void add_speedup(ExportedKernel& kernel, Verifiers& verifiers) try {
+    if (kernel.attempt.verdict.latency->kind == LatencyKind::Measured)
+        kernel.baseline = verifiers.compare_with_pytorch(kernel.problem, kernel.attempt, false);
+} catch (const Disturbed& cause) {
+    kernel.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
+}
+
 ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record, const ExportOptions& options,
-                            const ExportProgress& progress, const std::stop_token& stop) {
-    const auto sandbox = Sandbox::detect(options.allow_no_sandbox);
-    Packaged packaged(sandbox, stop, kernel.problem);
+                            Verifiers& verifiers, const ExportProgress& progress) {
+    const auto& toolchain = verifiers.here().verifier().toolchain();
+    Packaged packaged(toolchain.tools().sandbox(), toolchain.tools().stop(), kernel.problem);
     auto study = study_of(kernel, packaged, progress);
     if (!kernel.problem.eval && !study.kernels.front().serves_evaluation) {
-        auto found =
-            Evaluation(sandbox, progress, stop).kernel_for(kernel, schedule_to_follow(kernel, record));
+        auto found = kernel_for_evaluation(kernel, schedule_to_follow(kernel, record), verifiers);
         if (found) {
             kernel.evaluation = {*std::move(found)};
             study = study_of(kernel, packaged, progress);
@@ -167,7 +142,7 @@ ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record,
     if (packaged.can_run()) {
         progress("checking the package");
         const auto checked = packaged.check(torch_files(kernel, study.text, options.falls_back),
-                                            device_libraries(kernel, sandbox, stop));
+                                            device_libraries(kernel, toolchain));
         if (!checked) throw FailedOnExport("its package failed its own check: {}", checked.error());
     }
     if (!packaged.can_run())

@@ -183,6 +183,7 @@ Json Oracle::list_parts(const TaskSource& model, const TaskOptions& options, con
 Json Oracle::wire(const Problem& problem, Json request, const std::vector<fs::path>& libraries,
                   std::string& constants) {
     request["action"] = "wire";
+    candidates_bridge_.show(request.at("plugin").value("folder", ""));
     request["checks"] = effort_.paper_trials > 0;
     auto child = candidates_bridge_.open(problem, std::move(request), libraries);
     try {

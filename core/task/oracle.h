@@ -27,7 +27,7 @@ struct PyTorchTimer {
 
 /// A GPU or an NPU for PyTorch to be timed on.
 struct TorchDevice {
-    std::string name;  ///< "cuda" or "npu"
+    std::string name;  ///< as PyTorch names it
     std::int64_t flush_bytes = 0;
     Grant grant;
 };
@@ -68,8 +68,8 @@ public:
     /// Profiles a whole model, and gives its submodules as tasks, which import the model's file as `home`.
     Json list_parts(const TaskSource& model, const TaskOptions& options, const std::string& home);
 
-    /// Runs an operator project's model, binding and host `libraries` against a recorder. The plan, or the
-    /// refusal, and its `constants` are as little to be trusted as the project.
+    /// Runs an operator project's model, binding and host `libraries` with the request's `plugin`. The plan,
+    /// or the refusal, and its `constants` are as little to be trusted as the project.
     Json wire(const Problem& problem, Json request, const std::vector<fs::path>& libraries,
               std::string& constants);
 

@@ -16,7 +16,7 @@ struct DeviceReport {
     static DeviceReport read(const std::vector<std::string>& said, SourceLines& lines);
 };
 
-/// "kernel.asc:12: what happened. What to do [rule]".
+/// "kernel.cpp:12: what happened. What to do [rule]".
 std::string describe(const Finding& finding);
 
 /// Adds each finding once. Warnings join the verdict's warnings, and explain a failed check of correctness.

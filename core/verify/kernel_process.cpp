@@ -1,8 +1,6 @@
 #include "core/verify/kernel_process.h"
 
-#include <sstream>
-
-#include "core/backend/ascend/chips.h"
+#include "core/backend/emulator.h"
 #include "core/backend/target.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
@@ -40,16 +38,18 @@ std::string inputs_argument(const Problem& problem) {
 Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& library,
                std::vector<int> descriptors) {
     const auto& target = find_target(problem.target);
-    auto device = target.device_library;
-    std::ostringstream chip;
-    if (!device.empty()) chip << find_chip(problem.chip);
-    if (const auto card = card_for(sandbox, problem)) {
+    std::string device = "-";
+    std::string settings;
+    if (target.emulator != nullptr) {
+        device = target.emulator->library();
+        settings = target.emulator->model_of(problem.chip).settings;
+    } else if (const auto card = card_for(sandbox, problem)) {
         device = paths::helper("libevokernel_device.so");
-        chip << card->flush_bytes << ':' << target.accelerator->toolkit()->runtime;
+        settings = fmt::format("{}:{}", card->flush_bytes, target.accelerator->toolkit()->runtime);
     }
-    std::vector<std::string> arguments{paths::helper("evokernel-runner"), library,
-                                       device.empty() ? "-" : device,     chip.str(),
-                                       sizes_argument(problem),           inputs_argument(problem)};
+    std::vector<std::string> arguments{
+        paths::helper("evokernel-runner"), library, device, settings, sizes_argument(problem),
+        inputs_argument(problem)};
     const auto add = [&](std::string_view side, const std::vector<TensorSpec>& tensors) {
         for (const auto& tensor : tensors) {
             arguments.insert(arguments.end(), {fmt::format("{} `{}`", side, identifier_from(tensor.name)),
@@ -207,12 +207,12 @@ KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& tri
 
 Latency estimate_latency(const Sandbox& sandbox, const std::stop_token& stop, const Problem& problem,
                          const fs::path& library, Seconds limit) {
-    if (find_target(problem.target).device_library.empty())
+    const auto* emulator = find_target(problem.target).emulator;
+    if (emulator == nullptr)
         throw InputError("only an emulated target can estimate a latency, and {} is not one", problem.target);
     auto job = runner_job(sandbox, problem, library, {});
     // The limit counts the tensors' addresses, though next to none of their pages are ever written.
-    job.memory_bytes +=
-        problem.bytes() + static_cast<std::int64_t>(find_chip(problem.chip).memory_gib) * (1 << 30);
+    job.memory_bytes += problem.bytes() + emulator->model_of(problem.chip).memory_bytes;
     auto process = sandbox.start(job, stop);
     SourceLines lines(sandbox, stop, library);
     std::vector<Finding> findings;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/backend/failures.h"
 #include "core/base/work_clock.h"
 #include "core/domain/verdict.h"
 #include "core/execute/sandbox.h"
@@ -9,29 +10,6 @@
 #include "core/verify/source_lines.h"
 
 namespace evokernel {
-
-/// A candidate has failed while running. It ends the verification as a verdict, never as an error.
-class Rejection : public Error {
-public:
-    using Error::Error;
-};
-
-class TimeOut : public Rejection {
-public:
-    using Rejection::Rejection;
-};
-
-/// A rejection that belongs to the anti-hacking gate.
-class Cheating : public Rejection {
-public:
-    using Rejection::Rejection;
-};
-
-/// The kernel needs something real that the emulator lacks, so there is no verdict.
-class NotEmulated : public Rejection {
-public:
-    using Rejection::Rejection;
-};
 
 /// What every process of one verification shares.
 struct Verification {
@@ -84,10 +62,12 @@ private:
     Sizes sizes_;  ///< that the process has placed its buffers for
 };
 
+constexpr Seconds kSampleLimit{120};
+
 /// Models a kernel's latency at sizes that are too large to run, in a few seconds for each second that one
 /// core would take. Three blocks of each launch run, on zeros, and stand for the rest; no result is checked.
 /// `library` must be built for `problem`, whose target must be emulated. Throws Rejection.
 Latency estimate_latency(const Sandbox& sandbox, const std::stop_token& stop, const Problem& problem,
-                         const fs::path& library, Seconds limit = Seconds(120));
+                         const fs::path& library, Seconds limit = kSampleLimit);
 
 }  // namespace evokernel

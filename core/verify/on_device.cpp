@@ -94,11 +94,7 @@ std::string device_name(const Sandbox& sandbox, const Problem& problem) {
 Job on_device(const Sandbox& sandbox, const Problem& problem, const fs::path& library, Job job) {
     const auto card = card_for(sandbox, problem);
     if (!card) return job;
-    if (const auto operators = library.parent_path() / "opp"; fs::exists(operators)) {
-        job.readable.push_back(operators);
-        job.command.environment.push_back("ASCEND_CUSTOM_OPP_PATH=" +
-                                          (operators / "vendors/customize").string());
-    }
+    find_target(problem.target).accelerator->show_beside(library, job);
     job.memory_bytes = this_machine().memory_bytes;  // drivers map the device's memory here
     return card->grant.given_to(std::move(job));
 }
@@ -143,8 +139,7 @@ void profile_on_device(Verification& verification, const Tools& tools, const fs:
     const auto& problem = verification.problem;
     const auto card = card_for(verification.sandbox, problem);
     if (!card) return;
-    if (card->hardware.dialect == Dialect::AscendC)
-        latency.whole_call_us = whole_call_us(verification, library, trials);
+    if (card->times_whole_call) latency.whole_call_us = whole_call_us(verification, library, trials);
 
     const auto& accelerator = *find_target(problem.target).accelerator;
     const TemporaryFolder folder(paths::scratch());

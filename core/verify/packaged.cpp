@@ -28,13 +28,11 @@ tl::expected<Json, std::string> first_answer(Bridge::Conversation& child) {
 }  // namespace
 
 std::optional<TorchDevice> torch_device(const Sandbox& sandbox, const Problem& problem) {
-    auto card = card_for(sandbox, problem);
+    const auto card = card_for(sandbox, problem);
     if (!card) return std::nullopt;
-    if (card->hardware.dialect != Dialect::Cuda) return TorchDevice{"npu", card->flush_bytes, card->grant};
-    // PyTorch brings its own CUDA libraries, which the toolkit's would displace.
-    std::erase_if(card->grant.environment,
-                  [](const auto& variable) { return variable.starts_with("LD_LIBRARY_PATH="); });
-    return TorchDevice{"cuda", card->flush_bytes, card->grant};
+    const auto& target = find_target(problem.target);
+    return TorchDevice{target.destination.device_type, card->flush_bytes,
+                       target.accelerator->grant_for_pytorch(*card)};
 }
 
 Packaged::Packaged(const Sandbox& sandbox, const std::stop_token& stop, const Problem& problem)
@@ -60,7 +58,7 @@ Json Packaged::request_for(std::string_view job, const ExportFiles& files,
             {"job", job},
             {"package", package},
             {"libraries", built},
-            {"device", device_ ? device_->name : "cpu"},
+            {"device", device_ ? device_->name : kHostDevice},
             {"flush_bytes", device_ ? device_->flush_bytes : 0}};
 }
 
@@ -72,13 +70,14 @@ tl::expected<Json, std::string> Packaged::ask(Json request) {
 }
 
 tl::expected<Packaged::Study, std::string> Packaged::study(const ExportedKernel& kernel) {
-    return ask(request_for("study", package_files(kernel, "cpu", true), {})).map([](const Json& answer) {
-        Study study{answer.at("text")};
-        for (const auto& found : answer.at("kernels"))
-            study.kernels.push_back(
-                {found.at("obstacle"), found.at("switched_off"), found.at("serves_evaluation")});
-        return study;
-    });
+    return ask(request_for("study", package_files(kernel, kHostDevice, true), {}))
+        .map([](const Json& answer) {
+            Study study{answer.at("text")};
+            for (const auto& found : answer.at("kernels"))
+                study.kernels.push_back(
+                    {found.at("obstacle"), found.at("switched_off"), found.at("serves_evaluation")});
+            return study;
+        });
 }
 
 tl::expected<void, std::string> Packaged::check(const ExportFiles& files,
@@ -92,7 +91,7 @@ tl::expected<void, std::string> Packaged::check(const ExportFiles& files,
 tl::expected<void, std::string> Packaged::with_timer(const ExportedKernel& kernel, const Study& study,
                                                      const fs::path& library, const Problem& call,
                                                      const std::function<void(const Timer&)>& use) {
-    auto files = package_files(kernel, destination_of(problem_).device_type, false);
+    auto files = package_files(kernel, find_target(problem_.target).destination.device_type, false);
     files[kStudyFile] = study.text;
     auto request = request_for("time", files, {{"", library}});
     request["call_sizes"] = call_sizes(call);

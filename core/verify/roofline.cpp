@@ -12,22 +12,11 @@
 namespace evokernel {
 namespace {
 
-constexpr double kProbeFlops = 4e8;
 constexpr std::size_t kProbeCalls = 9;
 constexpr std::chrono::seconds kPauseWhenBusy{60};
 constexpr double kLeastLimitingShare = 0.3;
 
-std::string probe_source(std::string_view file, std::string_view definitions) {
-    const auto folder = paths::shared("resources") / "kernels";
-    return fmt::format("{}\n{}{}{}", definitions, read_file(folder / "cpu/vector.h"),
-                       read_file(folder / "cpu/stream.h"), read_file(folder / "probes" / file));
-}
-
 }  // namespace
-
-std::vector<std::string> traffic_probes() {
-    return {probe_source("traffic.h", "#define PUT store"), probe_source("traffic.h", "#define PUT stream")};
-}
 
 Profile Roofline::profile_at(double microseconds) const {
     Profile profile{.shares = {{"memory", memory_us / microseconds}, {"compute", compute_us / microseconds}}};
@@ -59,8 +48,10 @@ Roofline measure_roofline(Verification& verification, const Toolchain& toolchain
     for (auto* tensors : {&problem.inputs, &problem.outputs}) {
         for (auto& tensor : *tensors) tensor.formulas.clear();
     }
-    if (const auto card = card_for(verification.sandbox, problem)) {
-        const double peak = card->hardware.memory_bytes_per_second;
+    const auto& target = find_target(problem.target);
+    if (target.probes == nullptr) {
+        const auto card = card_for(verification.sandbox, problem);
+        const double peak = (card ? card->hardware : target.hardware).memory_bytes_per_second;
         return {.memory_us = peak > 0 ? static_cast<double>(problem.bytes()) / peak * 1e6 : 0,
                 .knows_compute = false};
     }
@@ -85,11 +76,11 @@ Roofline measure_roofline(Verification& verification, const Toolchain& toolchain
     thread_local std::chrono::steady_clock::time_point next_try;
     if (std::chrono::steady_clock::now() < next_try) throw Disturbed("the machine was busy a moment ago");
     next_try = std::chrono::steady_clock::now() + kPauseWhenBusy;
-    const auto probes = traffic_probes();
-    roofline.memory_us = std::min(fastest(probes.front()), fastest(probes.back()));
-    roofline.compute_us =
-        problem.flops / kProbeFlops *
-        fastest(probe_source("arithmetic.h", fmt::format("#define FLOPS {:.0f}", kProbeFlops)));
+    const auto probes = target.probes();
+    roofline.memory_us = std::numeric_limits<double>::max();
+    for (const auto& probe : probes.traffic)
+        roofline.memory_us = std::min(roofline.memory_us, fastest(probe));
+    roofline.compute_us = problem.flops / probes.flops * fastest(probes.arithmetic);
     next_try = {};
     const TemporaryFolder folder(paths::scratch());
     write_file(folder.path() / "roofline", fmt::format("{} {}\n", roofline.memory_us, roofline.compute_us));

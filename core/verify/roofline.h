@@ -15,9 +15,6 @@ struct Roofline {
     Profile profile_at(double microseconds) const;
 };
 
-/// Kernels that only read a task's inputs and write its outputs, with ordinary and with streaming stores.
-std::vector<std::string> traffic_probes();
-
 /// Times probe kernels on the problem's own buffers, as candidates are timed. Cached for each machine.
 Roofline measure_roofline(Verification& verification, const Toolchain& toolchain, const Trials& trials);
 

@@ -11,11 +11,11 @@ struct SourceLine {
     std::string file;
     int line = 0;
 
-    /// "kernel.asc:12", or nothing if the line is unknown.
+    /// "kernel.cpp:12", or nothing if the line is unknown.
     std::string place() const { return line == 0 ? "" : fmt::format("{}:{}", file, line); }
 };
 
-/// Turns offsets in a candidate's library into lines of its own source, past any inlined Ascend C calls.
+/// Turns offsets in a candidate's library into lines of its own source, past any inlined library calls.
 class SourceLines {
 public:
     SourceLines(const Sandbox& sandbox, std::stop_token stop, fs::path library)

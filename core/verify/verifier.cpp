@@ -88,7 +88,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             progress("confirming");
             verdict.correctness.message += fmt::format(", and {} fresh ones", confirm(problem, kernel));
             kernel.rest();
-            if (problem.target == "cpu")
+            if (target.runs_on_processors())
                 look_for_memory_faults(verification, toolchain_.tools(), source, listed, verdict);
         }
     } catch (const Rejection& rejection) {
@@ -108,6 +108,21 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
 Verdict Verifier::build(const Problem& problem, const Source& source) const {
     Verdict verdict{.sandbox = std::string(name_of(sandbox_.isolation()))};
     pass_static_gates(toolchain_, nullptr, problem, source, verdict);
+    return verdict;
+}
+
+Verdict Verifier::sample(const Problem& problem, const Source& source, const CheckSettings& settings,
+                         Seconds limit) {
+    Verdict verdict{.settings = settings, .sandbox = std::string(name_of(sandbox_.isolation()))};
+    const auto library = pass_static_gates(toolchain_, &oracle_, problem, source, verdict);
+    try {
+        if (library && limit > Seconds(0))
+            verdict.latency = estimate_latency(sandbox_, stop_, problem, *library, limit);
+    } catch (const NotEmulated& missing) {
+        verdict.correctness.message = missing.what();
+    } catch (const Rejection& rejection) {
+        verdict.correctness = failed(rejection.what());
+    }
     return verdict;
 }
 

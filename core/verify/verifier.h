@@ -34,11 +34,19 @@ public:
     /// target.
     Verdict build(const Problem& problem, const Source& source) const;
 
+    /// The first two gates, and then an emulator's latency from a sample of the blocks, on zeros. That finds
+    /// most faults other than a wrong result, at sizes that are too large to run. With no `limit`, nothing is
+    /// run.
+    Verdict sample(const Problem& problem, const Source& source, const CheckSettings& settings,
+                   Seconds limit = kSampleLimit);
+
     /// Times a feasible kernel, bare and as its exported module, side by side with PyTorch eager, with
     /// torch.compile if `compile`, and with `others`, each of which defines a `ModelNew` and is named by its
     /// file's path.
     Baseline compare_with_pytorch(const Problem& problem, const Source& source, const CheckSettings& settings,
                                   bool compile, const std::vector<TaskSource>& others = {});
+
+    const Toolchain& toolchain() const { return toolchain_; }
 
 private:
     /// For each of the listed sizes.

@@ -6,7 +6,7 @@
 #include "core/base/paths.h"
 #include "core/domain/verdict_text.h"
 #include "core/task/python_environment.h"
-#include "core/worker/station.h"
+#include "core/worker/worker.h"
 
 namespace evokernel {
 namespace {
@@ -38,9 +38,9 @@ public:
 
     void check_target(const Target& target) {
         attempt("Add", [&] {
-            Station station({.allow_no_sandbox = allow_no_sandbox_}, [](auto) {}, stop_);
-            if (target.accelerator == nullptr || check_device(target, station.sandbox()))
-                run_add(target, station);
+            Worker worker({.allow_no_sandbox = allow_no_sandbox_, .is_pooled = true}, stop_);
+            if (target.accelerator == nullptr || check_device(target, worker.sandbox()))
+                run_add(target, worker);
         });
     }
 
@@ -81,9 +81,7 @@ private:
             return false;
         }
         add("toolkit", Health::Good, toolkit->compiler);
-        if (target.hardware.dialect == Dialect::AscendC && !toolkit->program("msopgen"))
-            add("msopgen", Health::Warning, "it is missing, so operator projects cannot be built",
-                "Install CANN's whole toolkit package");
+        for (const auto& [item, lack] : toolkit->lacks) add(item, Health::Warning, lack.what, lack.remedy);
         const auto card = target.accelerator->card(sandbox);
         if (card)
             add("device", Health::Good,
@@ -95,15 +93,16 @@ private:
         return card.has_value();
     }
 
-    void run_add(const Target& target, Station& station) {
+    void run_add(const Target& target, Worker& worker) {
         const auto folder = paths::shared("resources") / "doctor";
-        const auto problem =
-            station.load({"add", read_file(folder / "add.py")}, {.target = target.name, .fit = Fit::None});
+        const auto quietly = [](auto) {};
+        Order order{.problem = worker.load(Order::to_load({"add", read_file(folder / "add.py")},
+                                                          {.target = target.name, .fit = Fit::None}),
+                                           quietly)};
         // A build that is found in the cache would leave no command in the transcript.
-        const Source source =
-            NativeFile{fmt::format("{}// {}\n", read_file(folder / ("add" + target.extension)),
-                                   std::chrono::system_clock::now().time_since_epoch().count())};
-        const auto verdict = station.verify(problem, source, {}, std::nullopt, Emulation::None);
+        order.source = NativeFile{fmt::format("{}// {}\n", read_file(folder / ("add" + target.extension)),
+                                              std::chrono::system_clock::now().time_since_epoch().count())};
+        const auto verdict = worker.verify(order, quietly);
         for (const auto& warning : verdict.warnings) add("Add", Health::Warning, warning);
         if (!verdict.feasible()) {
             add("Add", Health::Failed,
@@ -121,9 +120,7 @@ private:
                           "it the counters");
         attempt(
             "baseline",
-            [&] {
-                add("baseline", Health::Good, describe_baseline(station.compare(problem, source, {}, false)));
-            },
+            [&] { add("baseline", Health::Good, describe_baseline(worker.compare(order, quietly))); },
             Health::Warning);
     }
 

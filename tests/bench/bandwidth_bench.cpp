@@ -36,7 +36,7 @@ void measure(const fs::path& file) {
             kernel_contender(verification, lab().toolchain.build(problem, source).value(), trials, checked));
     };
     enter(library_copy(problem), false);
-    for (const auto& probe : traffic_probes()) enter(probe, false);
+    for (const auto& probe : find_target("cpu").probes().traffic) enter(probe, false);
     const auto copies = contenders.size();
     for (const auto& knobs :
          std::vector<Schedule>{{{"unroll", 2}, {"stream", 0}}, {{"unroll", 2}}, {{"unroll", 4}}})

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/task/task_files.h"
 #include "core/verify/kernel_process.h"
 #include "core/verify/static_gates.h"

@@ -2,7 +2,7 @@
 //   evokernel-verifier-bench noise|gain|busy|cost|honest
 #include <map>
 
-#include "core/compiler/compiler.h"
+#include "core/backend/language/language.h"
 #include "core/task/task_files.h"
 #include "core/verify/timing.h"
 #include "tests/support/lab.h"
@@ -13,7 +13,7 @@ namespace {
 const Schedule kTuned{{"fuse", 1}, {"vectorize", 1}, {"parallel", 1}, {"gemm", 1}, {"tile_percent", 100}};
 
 std::string emit(const Problem& problem, const Schedule& schedule) {
-    return compiler::Compiler(problem, find_target(problem.target).hardware).source_for(schedule).text();
+    return compiler_for(problem, find_target(problem.target).hardware).source_for(schedule).text();
 }
 
 Problem memory_bound_problem() { return lab().load(task_text("x: x.relu()", "torch.rand(2048, 4096)")); }

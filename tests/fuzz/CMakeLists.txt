@@ -33,7 +33,7 @@ endfunction()
 fuzzer(reply core/generate/edits core/generate/markdown core/generate/reply)
 fuzzer(stream core/llm/event_stream core/llm/faults core/llm/fields core/llm/http core/llm/protocols/anthropic
        core/llm/protocols/ollama core/llm/protocols/openai_chat core/llm/protocols/openai_responses)
-fuzzer(candidate core/backend/ascend/conversion/callable_kernels core/backend/ascend/conversion/six_string_text core/backend/ascend/launch_syntax
+fuzzer(candidate core/backend/ascend/format/callable_kernels core/backend/ascend/format/six_string_text core/backend/ascend/launch_syntax
        core/backend/ascend/project/layout)
 fuzzer(pack core/base/hash core/memory/pack)
 fuzzer(tool_output core/base/csv core/backend/ascend/device_rules_arithmetic core/backend/ascend/npu_table

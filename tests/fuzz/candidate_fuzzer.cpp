@@ -1,10 +1,9 @@
 // A candidate's file: its encoding, its tokens and launches, and the forms of an operator project.
 
-#include "core/backend/ascend/conversion/callable_kernels.h"
-#include "core/backend/ascend/conversion/six_string_text.h"
+#include "core/backend/ascend/format/callable_kernels.h"
+#include "core/backend/ascend/format/format.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/ascend/project/names.h"
-#include "core/backend/ascend/project/reading.h"
 #include "core/base/encoding.h"
 #include "core/base/text.h"
 #include "tests/fuzz/fuzzer.h"

@@ -2,7 +2,7 @@
 
 #include "core/backend/ascend/device_rules_arithmetic.h"
 #include "core/backend/ascend/npu_table.h"
-#include "core/backend/readings.h"
+#include "core/backend/cuda/nsight.h"
 #include "tests/fuzz/fuzzer.h"
 
 void fuzz(std::string_view input) {

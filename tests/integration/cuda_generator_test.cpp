@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/source_rules.h"
 #include "core/base/paths.h"
 #include "core/base/process.h"
 #include "core/domain/varying.h"
 #include "core/memory/seed_memory.h"
 #include "core/task/task_files.h"
-#include "core/verify/source_rules.h"
 #include "tests/support/agreement.h"
 #include "tests/support/cuda_shim.h"
 

@@ -2,10 +2,10 @@
 // shows as a diff. EVOKERNEL_UPDATE_SNAPSHOTS=1 rewrites those files.
 #include <gtest/gtest.h>
 
+#include "core/backend/language/language.h"
 #include "core/base/environment.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
-#include "core/compiler/compiler.h"
 #include "core/compiler/ir/unsupported.h"
 #include "tests/support/agreement.h"
 
@@ -57,7 +57,7 @@ std::string kernel_or_refusal(const compiler::Compiler& compiler, const Schedule
 
 /// The tuned kernel whole, under a hash of the plain one and of each that differs from it in one knob.
 std::string snapshot_of(const Problem& problem, const Target& target) {
-    const compiler::Compiler compiler(problem, snapshot_hardware(target));
+    const auto compiler = compiler_for(problem, snapshot_hardware(target));
     const auto tuned = kernel_or_refusal(compiler, tuned_schedule());
     std::string text;
     const auto note = [&](const std::string& name, const Schedule& schedule) {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/compiler/compiler.h"
+#include "core/backend/language/language.h"
 #include "core/task/task_files.h"
 #include "tests/support/lab.h"
 
@@ -23,8 +23,7 @@ std::vector<std::string> signature(const std::vector<TensorSpec>& tensors) {
 }
 
 std::string fault_of_draft(const Problem& problem) {
-    return lab().fault(problem,
-                       compiler::Compiler(problem, find_target("cpu").hardware).source_for({}).text());
+    return lab().fault(problem, compiler_for(problem, find_target("cpu").hardware).source_for({}).text());
 }
 
 std::string complaint(const std::string& text, const TaskOptions& options = {.target = "cpu"}) {

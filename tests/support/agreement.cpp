@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "core/backend/language/language.h"
 #include "core/base/random.h"
-#include "core/compiler/compiler.h"
 #include "tests/support/cuda_shim.h"
 
 namespace evokernel::testing {
@@ -25,7 +25,7 @@ Schedule random_schedule(Random& random) {
 }  // namespace
 
 std::string source_for(const Problem& problem, const Schedule& schedule) {
-    return compiler::Compiler(problem, hardware_for(problem)).source_for(schedule).text();
+    return compiler_for(problem).source_for(schedule).text();
 }
 
 Schedule tuned_schedule(const Schedule& changes) {

@@ -1,16 +1,18 @@
 #include "tests/support/cuda_shim.h"
 
+#include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
-#include "core/compiler/compiler.h"
 
 namespace evokernel::testing {
 
 std::string cuda_source_for(const Problem& problem, const Schedule& schedule, int multiprocessors) {
     auto hardware = find_target("cuda").hardware;
     hardware.cores = multiprocessors;
-    return compiler::Compiler(problem, hardware).source_for(schedule).text();
+    return compiler::Compiler(problem, hardware, language_of(find_target("cuda")).dialect)
+        .source_for(schedule)
+        .text();
 }
 
 std::string on_cuda_shim(std::string source) {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/experiment/starting_memory.h"
-#include "core/service/verdict_cache.h"
+#include "core/pool/verdict_cache.h"
 #include "core/verify/timing.h"
 #include "tests/support/environment.h"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/backend/ascend/device_rules_arithmetic.h"
-#include "core/verify/source_rules.h"
+#include "core/backend/source_rules.h"
 
 namespace evokernel {
 namespace {

@@ -1,9 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/ascend/format/format.h"
+#include "core/backend/ascend/format/python_strings.h"
 #include "core/backend/ascend/project/layout.h"
 #include "core/backend/ascend/project/names.h"
-#include "core/backend/ascend/project/python_strings.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/language/language.h"
 #include "core/base/error.h"
 #include "tests/support/environment.h"
 

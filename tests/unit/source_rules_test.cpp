@@ -1,4 +1,4 @@
-#include "core/verify/source_rules.h"
+#include "core/backend/source_rules.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/ascend/msprof.h"
 #include "core/backend/ascend/npu_table.h"
-#include "core/backend/readings.h"
+#include "core/backend/cuda/nsight.h"
 #include "core/base/environment.h"
 #include "tests/support/environment.h"
 

@@ -10,14 +10,6 @@ namespace {
 
 constexpr auto kDefaultChip = "910B2";
 
-std::string folded(std::string_view name) {
-    std::string key;
-    for (const unsigned char letter : name.empty() ? kDefaultChip : name) {
-        if (std::isalnum(letter) != 0) key += static_cast<char>(std::tolower(letter));
-    }
-    return key.starts_with("ascend") ? key.substr(6) : key;
-}
-
 Chip read_chip(const fs::path& file) {
     const auto table = parse_toml(read_file(file), file);
     Chip chip{.name = file.stem()};
@@ -31,20 +23,27 @@ Chip read_chip(const fs::path& file) {
 
 }  // namespace
 
-bool is_same_chip(std::string_view one, std::string_view other) { return folded(one) == folded(other); }
+std::string folded_chip_name(std::string_view name) {
+    std::string key;
+    for (const unsigned char letter : name.empty() ? kDefaultChip : name) {
+        if (std::isalnum(letter) != 0) key += static_cast<char>(std::tolower(letter));
+    }
+    return key.starts_with("ascend") ? key.substr(6) : key;
+}
 
 Chip find_chip(std::string_view name) {
     std::vector<std::string> names;
     for (const auto& file : paths::resources_in("chips")) {
         if (file.extension() != ".toml") continue;
-        if (is_same_chip(names.emplace_back(file.stem()), name)) return read_chip(file);
+        if (folded_chip_name(names.emplace_back(file.stem())) == folded_chip_name(name))
+            return read_chip(file);
     }
     throw InputError("there is no chip '{}'; the chips are: {}", name, join(names, ", "));
 }
 
 Hardware hardware_of(const Chip& chip) {
     return {.name = fmt::format("Ascend {} (emulated)", chip.name),
-            .dialect = Dialect::AscendC,
+
             .cores = chip.vector_cores,
             .vector_lanes = evokernel_emu::kRepeatBytes / 4,
             .local_bytes = evokernel_emu::kUsableBufferBytes,

@@ -13,7 +13,7 @@ using evokernel_emu::Chip;
 /// Throws InputError if there is no such chip, or its file is unsound.
 Chip find_chip(std::string_view name);
 
-bool is_same_chip(std::string_view one, std::string_view other);
+std::string folded_chip_name(std::string_view name);
 
 Hardware hardware_of(const Chip& chip);
 

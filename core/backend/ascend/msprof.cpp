@@ -1,4 +1,5 @@
-#include "core/backend/readings.h"
+#include "core/backend/ascend/msprof.h"
+
 #include "core/execute/job_files.h"
 
 namespace evokernel {

@@ -1,7 +1,9 @@
+#include "core/backend/ascend/ascend.h"
 #include "core/backend/ascend/chips.h"
+#include "core/backend/ascend/msprof.h"
 #include "core/backend/ascend/npu_table.h"
-#include "core/backend/readings.h"
-#include "core/backend/target.h"
+#include "core/backend/ascend/project/gates.h"
+#include "core/backend/toolchain.h"
 #include "core/base/environment.h"
 #include "core/base/paths.h"
 
@@ -66,6 +68,24 @@ public:
         return devices.at(card.id).load;
     }
 
+    std::string visibility_variable() const override { return "ASCEND_RT_VISIBLE_DEVICES"; }
+
+    /// An operator project's operators are installed there.
+    void show_beside(const fs::path& library, Job& job) const override {
+        const auto operators = library.parent_path() / "opp";
+        if (!fs::exists(operators)) return;
+        job.readable.push_back(operators);
+        job.command.environment.push_back("ASCEND_CUSTOM_OPP_PATH=" +
+                                          (operators / "vendors/customize").string());
+    }
+
+    tl::expected<std::string, std::string> preprocess(const Tools& tools, const Problem& problem,
+                                                      const std::string& source) const override {
+        auto emulated = problem;
+        emulated.target = "ascend-emu";
+        return Toolchain(tools.sandbox(), tools.stop()).preprocess(emulated, source);
+    }
+
     Words link_flags(const std::string& architecture) const override {
         return {"--npu-arch=" + architecture, "-shared", "-fPIC"};
     }
@@ -91,13 +111,18 @@ private:
         }
         auto variables = variables_set_by(*script);
         Toolkit toolkit{.root = variables.emplace("ASCEND_HOME_PATH", script->parent_path()).first->second,
-                        .runtime = "acl:libascendcl.so"};
+                        .runtime = "acl:libascendcl.so",
+                        .program_folders = {"bin", "compiler/ccec_compiler/bin", "tools/profiler/bin",
+                                            "python/site-packages/bin"}};
         const auto compiler = toolkit.program("bisheng");
         if (!compiler) {
             return tl::unexpected<Lack>({fmt::format("the CANN in {} has no bisheng", toolkit.root.string()),
                                          "Install the whole toolkit package, 8.5 or later"});
         }
         toolkit.compiler = *compiler;
+        if (!toolkit.program("msopgen"))
+            toolkit.lacks["msopgen"] = {"it is missing, so operator projects cannot be built",
+                                        "Install CANN's whole toolkit package"};
         for (const auto& [name, value] : variables)
             toolkit.grant.environment.push_back(fmt::format("{}={}", name, value));
         toolkit.grant.readable = to_be_shown({script->parent_path(), toolkit.root, "/etc/ascend_install.info",
@@ -112,7 +137,7 @@ private:
             return tl::unexpected<Lack>(
                 {fmt::format("there is no NPU to use ({})", abridge(trim(cause), 300)), remedy});
         };
-        const auto visible = first_visible("ASCEND_RT_VISIBLE_DEVICES");
+        const auto visible = first_visible();
         if (!paths::find_on_path("npu-smi")) return lack("npu-smi is not installed");
         if (!visible) return lack("ASCEND_RT_VISIBLE_DEVICES hides them all");
         const auto printed = monitor({});
@@ -126,9 +151,9 @@ private:
         if (npu.health == "Critical")
             return lack(fmt::format("the health of device {} is critical", id), "Choose another");
 
-        Card card{.id = id};
+        Card card{.id = id, .chip = npu.chip.substr(0, npu.chip.find('-')), .times_whole_call = true};
         try {
-            card.hardware = real_hardware(find_chip(npu.chip.substr(0, npu.chip.find('-'))), npu.chip);
+            card.hardware = real_hardware(find_chip(card.chip), npu.chip);
         } catch (const InputError& unknown) {
             return lack(unknown.what(),
                         "For another Atlas A2 chip, add its figures under resources/chips in your "
@@ -154,20 +179,26 @@ private:
 
 }  // namespace
 
-const Accelerator& ascend_accelerator() {
-    static const Ascend accelerator;
-    return accelerator;
-}
-
 Target ascend_target() {
+    static const Ascend kAccelerator;
     const auto chip = find_chip("");
+    const Words flags{"-std=c++17", "-O2", "-DASCENDC_DUMP=0"};
     return {.name = "ascend",
             .extension = ".asc",
             .default_fit = Fit::None,
             .hardware = real_hardware(chip, chip.name),
-            .compile_flags = {"-std=c++17", "-O2", "-DASCENDC_DUMP=0"},
+            .compile_flags = flags,
             .slowest_flops = 2e8,
-            .accelerator = &ascend_accelerator()};
+            .headers = allow_list("ascend-emu-headers"),  // one source serves the emulator and the device
+            .symbols = allow_list("ascend-symbols"),
+            .compiler_adds_imports = true,
+            .destination = {"npu",
+                            "bisheng",
+                            "BISHENG",
+                            flags + Words{"--npu-arch=dav-2201"},
+                            {"-fPIC", "-shared", "-w"}},
+            .accelerator = &kAccelerator,
+            .build_project = build_operator_project};
 }
 
 }  // namespace evokernel

@@ -1,4 +1,4 @@
-#include "core/backend/readings.h"
+#include "core/backend/cuda/nsight.h"
 
 namespace evokernel {
 namespace {

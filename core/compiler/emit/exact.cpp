@@ -21,8 +21,8 @@ std::string literal(Number value, DType type) {
 
 class ExactWriter {
 public:
-    ExactWriter(Code& code, Dialect dialect, Arithmetic& helpers)
-        : code_(code), dialect_(dialect), helpers_(helpers) {}
+    ExactWriter(Code& code, Maths maths, Arithmetic& helpers)
+        : code_(code), maths_(maths), helpers_(helpers) {}
 
     /// Declares a variable for each operation, and returns the last.
     std::string write(const Expr& value, const ElementAccess& memory) {
@@ -53,7 +53,7 @@ public:
                                is_floating(type) ? fmt::format(" || {0} != {0}", x[1]) : "");
         if (is_choice(op)) return helpers_.spell(op, x);
         if (!is_floating(type)) return on_integers(op, x);
-        if (op <= Op::Divide || dialect_ == Dialect::AscendC) return helpers_.spell(op, x);
+        if (op <= Op::Divide || maths_ == Maths::Helpers) return helpers_.spell(op, x);
         static const std::map<Op, std::string_view> kFunctions{{Op::Absolute, "fabs"},
                                                                {Op::Floor, "floor"},
                                                                {Op::Truncate, "trunc"},
@@ -69,7 +69,7 @@ public:
                                                                {Op::Power, "pow"},
                                                                {Op::ExponentialMinusOne, "expm1"},
                                                                {Op::LogarithmOfOnePlus, "log1p"}};
-        return fmt::format("{}{}({})", dialect_ == Dialect::Cpu ? "__builtin_" : "", kFunctions.at(op),
+        return fmt::format("{}{}({})", maths_ == Maths::Builtins ? "__builtin_" : "", kFunctions.at(op),
                            join(x, ", "));
     }
 
@@ -100,19 +100,19 @@ private:
     }
 
     Code& code_;
-    Dialect dialect_;
+    Maths maths_;
     Arithmetic& helpers_;
 };
 
 }  // namespace
 
-void write_exact_row(Code& code, const Nest& nest, Dialect dialect, const ElementAccess& memory,
+void write_exact_row(Code& code, const Nest& nest, Maths maths, const ElementAccess& memory,
                      Arithmetic& helpers) {
     const auto& step = nest.steps.front();
     const auto type = step.value.type();
     const bool accumulates = step.reduces() || step.kind == StepKind::Scan;
     const bool carries = is_floating(type) && drifts(step, step.terms());
-    ExactWriter writer(code, dialect, helpers);
+    ExactWriter writer(code, maths, helpers);
     if (accumulates)
         code.line("{} running = {};", type_name(type), literal(identity_of(step.reduction, type), type));
     if (carries) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/compiler/emit/code.h"
-#include "core/domain/hardware.h"
 
 namespace evokernel::compiler {
 
@@ -12,8 +11,11 @@ struct ElementAccess {
     std::function<void(const Access&, const std::string& value)> store;
 };
 
+/// Whose functions compute an exponential and its kin.
+enum class Maths { Builtins, Library, Helpers };
+
 /// Writes one row of an exact nest as plain scalar code, given the indices of the rows.
-void write_exact_row(Code& code, const Nest& nest, Dialect dialect, const ElementAccess& memory,
+void write_exact_row(Code& code, const Nest& nest, Maths maths, const ElementAccess& memory,
                      Arithmetic& helpers);
 
 }  // namespace evokernel::compiler

@@ -23,7 +23,7 @@ void pad_input(Call& call, std::vector<Correlation>& parts) {
         shape[kFirstSpatial + axis] = lead + end;
     }
     auto padded = call.padded(input, before, shape, 0.0);
-    if (call.style().dialect == Dialect::Cpu && has_sixteen_bit_floats(call.dtype_of(padded)))
+    if (call.style().dialect.works_from_cache && has_sixteen_bit_floats(call.dtype_of(padded)))
         padded = call.map("widened", shape, padded.each());
     for (auto& part : parts) {
         part.input = padded;
@@ -119,15 +119,15 @@ bool has_channel_lanes(const Call& call, const Correlation& correlation) {
     const bool is_matmul =
         std::ranges::all_of(std::span(correlation.weight.shape).subspan(kFirstSpatial), is_one) &&
         std::ranges::all_of(correlation.stride, is_one) && correlation.input.strides.back() == 1;
-    return call.style().dialect == Dialect::Cpu && call.type() == DType::Float32 &&
+    return call.style().dialect.works_from_cache && call.type() == DType::Float32 &&
            correlation.out_channels() >= kFewestChannelLanes &&
            (!is_matmul || call.style().knobs.channels_last != 0);
 }
 
-/// An NPU's copies are slow for single elements. With the channels last, the phases interleave in whole
+/// A copy engine is slow for single elements. With the channels last, the phases interleave in whole
 /// lines.
 bool interleaves_by_copies(const Call& call, const Correlation& correlation) {
-    return call.style().dialect == Dialect::AscendC && correlation.stride.back() > 1 &&
+    return call.style().dialect.copies_tiles && correlation.stride.back() > 1 &&
            correlation.out_channels() >= kFewestChannelLanes;
 }
 

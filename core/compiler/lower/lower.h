@@ -1,15 +1,14 @@
 #pragma once
 
+#include "core/compiler/dialect.h"
 #include "core/compiler/ir/program.h"
-#include "core/compiler/knobs.h"
-#include "core/domain/hardware.h"
 #include "core/domain/problem.h"
 
 namespace evokernel::compiler {
 
 /// What chooses among the ways to lower an operator.
 struct Style {
-    Dialect dialect = Dialect::Cpu;
+    const Dialect& dialect;
     Structure knobs;
 };
 

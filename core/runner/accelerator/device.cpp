@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kSlackBytes = 4096;
 constexpr char kNotANumber = static_cast<char>(0xFF);  // so that a read beyond an input spoils the result
-/// An Ascend copy moves whole blocks, and the device's allocator leaves room for that.
+/// An NPU's copy moves whole blocks, and the device's allocator leaves room for that.
 constexpr std::size_t kPaddingBytes = 32;
 constexpr std::size_t kPieceBytes = 16 << 20;
 

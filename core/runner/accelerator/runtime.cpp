@@ -2,11 +2,24 @@
 
 #include <dlfcn.h>
 
+#include <map>
+
 namespace evokernel::runner {
 
+namespace {
+
+std::map<std::string, Runtime::Opener>& openers() {
+    static std::map<std::string, Runtime::Opener> all;
+    return all;
+}
+
+}  // namespace
+
+bool Runtime::add(const char* kind, Opener opener) noexcept { return openers().emplace(kind, opener).second; }
+
 std::unique_ptr<Runtime> Runtime::open(const std::string& name) {
-    const auto file = name.substr(name.find(':') + 1);
-    return name.starts_with("cuda:") ? open_cuda(file) : open_acl(file);
+    const auto colon = name.find(':');
+    return openers().at(name.substr(0, colon))(name.substr(colon + 1));
 }
 
 Library::Library(const std::string& file) : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL)) {

@@ -22,7 +22,12 @@ public:
     };
     using Work = std::function<void(void* stream)>;
 
-    /// From "cuda:LIBRARY" or "acl:LIBRARY".
+    using Opener = std::unique_ptr<Runtime> (*)(const std::string& library);
+
+    /// Each backend's file adds its own, before `main`.
+    static bool add(const char* kind, Opener opener) noexcept;
+
+    /// From "KIND:LIBRARY".
     static std::unique_ptr<Runtime> open(const std::string& name);
 
     virtual ~Runtime() = default;
@@ -58,8 +63,5 @@ private:
 
     void* handle_;
 };
-
-std::unique_ptr<Runtime> open_cuda(const std::string& file);
-std::unique_ptr<Runtime> open_acl(const std::string& file);
 
 }  // namespace evokernel::runner

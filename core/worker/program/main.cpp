@@ -12,7 +12,7 @@
 
 #include "core/execute/programs.h"
 #include "core/worker/checkup.h"
-#include "core/worker/station.h"
+#include "core/worker/worker.h"
 
 namespace evokernel {
 namespace {
@@ -24,9 +24,9 @@ constexpr int kTicksPerBeat = 10;
 constexpr Seconds kFrozenGap{8};
 constexpr Seconds kLastWordsDelay{0.3};
 
-class Worker {
+class Server {
 public:
-    explicit Worker(Station::Options options) : options_(options) {}
+    explicit Server(Worker::Options options) : options_(options) {}
 
     void serve() {
         std::thread([this] { listen(); }).detach();
@@ -41,7 +41,7 @@ public:
     }
 
     /// Ends its children, and removes its folders.
-    void close() { station_.reset(); }
+    void close() { worker_.reset(); }
 
 private:
     using Answer = std::pair<const char*, Json>;
@@ -94,12 +94,7 @@ private:
 
     Answer try_once(const std::string& line) {
         try {
-            const auto order = Json::parse(line);
-            if (order.at("action") == "check") return {"result", check(order.at("target"))};
-            if (!station_)
-                station_.emplace(
-                    options_, [this](std::string_view text) { say("activity", text); }, stop_.get_token());
-            return {"result", station_->carry_out(order)};
+            return {"result", carry_out(Order::from_json(Json::parse(line)))};
         } catch (const Cancelled&) {
             throw;
         } catch (const InputError& error) {
@@ -107,6 +102,15 @@ private:
         } catch (const std::exception& error) {
             return {"fault", error.what()};
         }
+    }
+
+    Json carry_out(const Order& order) {
+        if (order.action == Order::Action::Examine) return check(order.problem.target);
+        if (!worker_) worker_.emplace(options_, stop_.get_token());
+        const auto progress = [this](std::string_view text) { say("activity", text); };
+        if (order.action == Order::Action::Load) return encode(worker_->load(order, progress));
+        if (order.action == Order::Action::Compare) return encode(worker_->compare(order, progress));
+        return encode(worker_->verify(order, progress));
     }
 
     Json check(const std::string& target) const {
@@ -121,9 +125,9 @@ private:
         return {{"checkups", checkups}, {"transcript", transcript}};
     }
 
-    Station::Options options_;
+    Worker::Options options_;
     std::stop_source stop_;
-    std::optional<Station> station_;
+    std::optional<Worker> worker_;
     std::mutex output_mutex_;
     std::mutex orders_mutex_;
     std::condition_variable_any arrived_;
@@ -143,12 +147,14 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
     std::cin.tie(nullptr);
     // A handler, unlike SIG_IGN, is not inherited by the programs that we start.
     std::signal(SIGPIPE, [](int) {});
-    Worker worker({.allow_no_sandbox = has("--allow-no-sandbox"), .needs_device = has("--needs-device")});
+    Server server({.allow_no_sandbox = has("--allow-no-sandbox"),
+                   .is_pooled = true,
+                   .needs_device = has("--needs-device")});
     try {
         sweep_scratch();
-        worker.serve();
+        server.serve();
     } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): nobody is listening
     }
-    worker.close();
+    server.close();
     std::_Exit(EXIT_SUCCESS);  // its threads never end
 }

@@ -1,5 +1,8 @@
+#include "core/backend/ascend/ascend.h"
+
 #include "core/backend/ascend/emit/cube.h"
-#include "core/compiler/emit/emit.h"
+#include "core/backend/ascend/format/format.h"
+#include "core/backend/language/language.h"
 #include "core/compiler/emit/workspace.h"
 #include "core/compiler/ir/scatter.h"
 
@@ -94,8 +97,7 @@ std::string device_pointer(BufferId id, const Buffer& buffer, const WorkspaceLay
     return fmt::format("(uint8_t*){}[{}]", buffer.storage == Storage::Input ? "in" : "out", buffer.position);
 }
 
-}  // namespace
-
+/// Ascend C, with a kernel launch for each nest.
 std::string emit_ascend(const Plan& plan, const Knobs& schedule, const Hardware& hardware) {
     auto knobs = schedule;
     if (iterations_of(plan, [](const Step& step) { return as_contraction(step).has_value(); }) >
@@ -140,4 +142,18 @@ std::string emit_ascend(const Plan& plan, const Knobs& schedule, const Hardware&
     return std::string(uses_cube ? kCubeHeaders : "") + arithmetic.helpers() + code.text();
 }
 
+}  // namespace
 }  // namespace evokernel::compiler
+
+evokernel::Language evokernel::ascend_language() {
+    return {.extension = ".asc",
+            .name = "Ascend C",
+            .contract = "contract-ascend",
+            .dialect = {.emit = compiler::emit_ascend,
+                        .copies_tiles = true,
+                        .has_quick_erf = false,
+                        .elements_on_core = 10240,
+                        .float64_refusal = "on Ascend: an AI core has no such type"},
+            .telltale = "kernel_operator.h",
+            .projects = &ascend_projects()};
+}

@@ -36,7 +36,7 @@ AscendKernel exact_kernel(const Plan& plan, const Nest& nest, Arithmetic& arithm
         write_store(kernel, plan, nest, access, is_unsigned ? fmt::format("int32_t({})", value) : value);
     };
     open_rows(kernel.body, nest);
-    write_exact_row(kernel.body, nest, Dialect::AscendC, {load, store}, arithmetic);
+    write_exact_row(kernel.body, nest, Maths::Helpers, {load, store}, arithmetic);
     kernel.body.close_blocks(nest.rows.size());
     return kernel;
 }

@@ -7,3 +7,5 @@ target_compile_options(evokernel_ascend_emu PRIVATE -O3 -fno-math-errno -fno-tra
 target_link_options(evokernel_ascend_emu PRIVATE -Wl,-Bsymbolic)
 target_link_libraries(evokernel_ascend_emu PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(evokernel_ascend_emu PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${EVOKERNEL_LIBEXEC})
+set_property(GLOBAL APPEND PROPERTY EVOKERNEL_EMULATOR_PROGRAMS evokernel_ascend_emu)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${EVOKERNEL_SHARE}/emulator SYMBOLIC)

@@ -3,7 +3,7 @@
 #include "core/backend/ascend/device_rules.h"
 #include "core/backend/ascend/project/kernel_glue.h"
 #include "core/backend/ascend/project/names.h"
-#include "core/backend/ascend/project/reading.h"
+#include "core/backend/emulator.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
 #include "core/execute/job_files.h"
@@ -201,7 +201,7 @@ Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice&
     const auto [file, entry] = find_kernel(layout_, host_.operators.at(choice.operator_index).type);
     // Many kernels keep a launcher for direct calls beside them, which nothing calls here.
     for (const auto& [path, text] : layout_.files_of(Part::Device))
-        write_file(folder / path, target_.to_cpp(text));
+        write_file(folder / path, target_.emulator->to_cpp(text));
     write_file(folder / kPrelude, kernel_prelude(host_, choice));
     write_file(folder / kEntry, kernel_entry(host_, choice, file, entry));
     return layout_.device_options + Words{"-I./" + layout_.root + "op_kernel", "-include", kPrelude};
@@ -279,7 +279,7 @@ fs::path ProjectBuilder::binding() const {
 fs::path ProjectBuilder::link(const Launcher& launcher, const std::string& constants) const {
     std::vector readable{stand_ins("launch/include"), paths::shared("emulator")};
     std::map<std::string, fs::path> objects;
-    auto identity = content_hash({launcher.source, constants, target_.device_library.string()});
+    auto identity = content_hash({launcher.source, constants, target_.emulator->library().string()});
     for (const auto& choice : launcher.kernels)
         identity += (objects[choice.symbol()] = kernel(choice).object).string();
     const auto make = [&](const fs::path& folder) {
@@ -298,7 +298,7 @@ fs::path ProjectBuilder::link(const Launcher& launcher, const std::string& const
                                {}),
                     "device");
         }
-        require(tools_.compile(folder, options + Words{target_.device_library}, readable), "device");
+        require(tools_.compile(folder, options + Words{target_.emulator->library()}, readable), "device");
     };
     return cached({}, identity, make) / "kernel.so";
 }

@@ -4,7 +4,7 @@
 
 #include "core/backend/ascend/project/launcher.h"
 #include "core/backend/ascend/project/layout.h"
-#include "core/backend/build_failure.h"
+#include "core/backend/failures.h"
 #include "core/backend/target.h"
 #include "core/backend/tools.h"
 

@@ -1,5 +1,7 @@
+#include "core/backend/cpu/cpu.h"
+
 #include "core/backend/cpu/emit/nest_writer.h"
-#include "core/compiler/emit/emit.h"
+#include "core/backend/language/language.h"
 #include "core/compiler/emit/workspace.h"
 
 namespace evokernel::compiler {
@@ -161,10 +163,17 @@ private:
     bool is_parallel_ = false;
 };
 
-}  // namespace
-
+/// C++ with GCC's vector extensions and OpenMP, which calls no library.
 std::string emit_cpu(const Plan& plan, const Knobs& knobs, const Hardware& hardware) {
     return KernelWriter(plan, knobs, hardware).write();
 }
 
+}  // namespace
 }  // namespace evokernel::compiler
+
+evokernel::Language evokernel::cpu_language() {
+    return {.extension = ".cpp",
+            .name = "C++",
+            .contract = "contract-cpu",
+            .dialect = {.emit = compiler::emit_cpu, .works_from_cache = true}};
+}

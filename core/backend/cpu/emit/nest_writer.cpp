@@ -44,8 +44,8 @@ void NestWriter::write_exact() {
     const auto store = [&](const Access& access, const std::string& value) {
         body_.line("{} = static_cast<{}>({});", place(access), type_of(plan_.buffers[access.buffer]), value);
     };
-    write_exact_row(body_, nest_, Dialect::Cpu, {[&](const Access& access) { return place(access); }, store},
-                    arithmetic_);
+    write_exact_row(body_, nest_, Maths::Builtins,
+                    {[&](const Access& access) { return place(access); }, store}, arithmetic_);
 }
 
 std::size_t NestWriter::open_own_loops(const Step& step, std::size_t end_axis) {

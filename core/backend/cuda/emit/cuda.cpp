@@ -1,8 +1,10 @@
+#include "core/backend/cuda/cuda.h"
+
 #include <algorithm>
 
 #include "core/backend/cuda/emit/kernel.h"
+#include "core/backend/language/language.h"
 #include "core/base/text.h"
-#include "core/compiler/emit/emit.h"
 #include "core/compiler/emit/workspace.h"
 
 namespace evokernel::compiler {
@@ -108,6 +110,9 @@ std::int64_t block_threads(const Knobs& knobs) {
 
 }  // namespace cuda
 
+namespace {
+
+/// CUDA C++, with a kernel launch for each nest.
 std::string emit_cuda(const Plan& plan, const Knobs& knobs, const Hardware& hardware) {
     cuda::Unit unit{plan, knobs, hardware};
     unit.helpers.need("cuda/basics.h");
@@ -138,4 +143,12 @@ std::string emit_cuda(const Plan& plan, const Knobs& knobs, const Hardware& hard
     return cuda::preamble(plan) + unit.helpers.helpers() + code.text();
 }
 
+}  // namespace
 }  // namespace evokernel::compiler
+
+evokernel::Language evokernel::cuda_language() {
+    return {.extension = ".cu",
+            .name = "CUDA C++",
+            .contract = "contract-cuda",
+            .dialect = {.emit = compiler::emit_cuda, .parts_per_core = 8}};
+}

@@ -23,7 +23,7 @@ std::optional<Kernel> exact_kernel(Unit& unit, const Nest& nest) {
         kernel.body.line("{} = static_cast<{}>({});", elements.place(access), type_name(dtype_of(access)),
                          value);
     };
-    write_exact_row(kernel.body, nest, Dialect::Cuda, {load, store}, unit.helpers);
+    write_exact_row(kernel.body, nest, Maths::Library, {load, store}, unit.helpers);
     return kernel;
 }
 

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import sys
 from collections.abc import Callable
 
 from .channel import Message
@@ -16,7 +17,6 @@ _ACTIONS = {
     "trials": (".trials", "write_trials"),
     "baseline": (".baseline", "serve"),
     "package": (".package", "serve"),
-    "wire": (".wiring.plan", "wire"),
     "parts": (".extraction.parts", "list_parts"),
 }
 _LEAST_TASK = Task("""
@@ -44,7 +44,9 @@ def _import_tracing() -> None:
 
 def prepare(request: Message) -> Action:
     """Before the fork, so that later children find the imports done."""
-    module, function = _ACTIONS[request["action"]]
+    if plugin := request.get("plugin"):  # a backend's own
+        sys.path += {plugin["folder"]} - set(sys.path)
+    module, function = (plugin["module"], request["action"]) if plugin else _ACTIONS[request["action"]]
     action: Action = getattr(importlib.import_module(module, __package__), function)
     if request["action"] in FIRST_RUNS or request.get("compile"):
         _import_tracing()

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from evokernel_runtime.bench import CALLS_PER_TURN, Bench, Weights, touch_spare_heap
+from evokernel_runtime import devices
+from evokernel_runtime.call_timer import CALLS_PER_TURN, CallTimer, Weights, touch_spare_heap
 from evokernel_runtime.quiet import freeze_statistics
 from torch import nn
 
-from . import channel, devices, rivals
+from . import channel, rivals
 from .channel import Message
 from .errors import cause_of
 from .instance import Instance
@@ -66,30 +67,30 @@ def _give_weights(instance: Instance, device: str) -> None:
 def serve(task: Task, request: Message) -> Message:
     """Answers {"time": NAME, "calls": N} until a message names nothing to time."""
     device = request.get("device", "cpu")
-    if device != "cpu" and (cause := devices.open_device(device)):
+    if cause := devices.open_device(device):
         return {"unusable": cause}
     instance = Instance(task, device)
     others = [rivals.load(source, instance, device) for source in request["others"]]
     draws = [instance.draw_arguments() for _ in range(CALLS_PER_TURN)]
-    bench = Bench(draws, instance.call_arguments, device, request.get("flush_bytes", 0))
+    timer = CallTimer(draws, instance.call_arguments, device, request.get("flush_bytes", 0))
     _give_weights(instance, device)
     modules = {"eager": instance.model} | {str(n): m for n, m in enumerate(others) if not isinstance(m, str)}
     for module in modules.values():
         freeze_statistics(module)  # as the kernel's model must
     models: dict[str, Any] = {name: (module, Weights(module)) for name, module in modules.items()}
     compiled, note = (
-        _compile(instance.model, bench.arguments, device) if request["compile"] else (None, "not run")
+        _compile(instance.model, timer.arguments, device) if request["compile"] else (None, "not run")
     )
     if compiled is not None:
         models["compiled"] = compiled, models["eager"][1]
     if device == "cpu":
         touch_spare_heap()
     for model, weights in models.values():
-        bench.turn(model, weights)
+        timer.turn(model, weights)
     failures = [other if isinstance(other, str) else "" for other in others]
     ready = {"has_compiled": "compiled" in models, "compiled_note": note, "failures": failures}
     channel.send({"result": ready | {"precision": devices.precision(device)}})
     while (order := channel.receive()) and "time" in order:
         model, weights = models[order["time"]]
-        channel.send({"result": bench.turn(model, weights, order["calls"])})
+        channel.send({"result": timer.turn(model, weights, order["calls"])})
     return {}

@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evokernel_runtime.bench import Weights, touch_spare_heap
+from evokernel_runtime import devices
+from evokernel_runtime.call_timer import Weights, touch_spare_heap
 
-from . import channel, devices
+from . import channel
 from .channel import Message
 from .errors import cause_of
 from .task import Task
@@ -40,7 +41,7 @@ def _study(request: Message) -> Message:
 
 
 def _check(request: Message) -> Message:
-    if request["device"] != "cpu" and (cause := devices.open_device(request["device"])):
+    if cause := devices.open_device(request["device"]):
         return {"unusable": cause}
     runtime = _import("exported", Path(request["package"]) / "__init__.py").model_new.runtime
     runtime.build.PREBUILT.update(request["libraries"])
@@ -52,23 +53,23 @@ def _check(request: Message) -> Message:
 
 def _time(request: Message) -> Message:
     """Answers {"calls": N} until a message asks for none."""
-    if request["device"] != "cpu" and (cause := devices.open_device(request["device"])):
+    if cause := devices.open_device(request["device"]):
         return {"failure": cause}
     runtime = _runtime(request)
     benchmark = _part(runtime, "benchmark")
     runtime.build.PREBUILT.update(request["libraries"])
     variant = runtime.variant.VARIANTS[0]
     model = benchmark.kernel_model(variant)
-    bench, weights = (
-        benchmark.bench_for(variant, request["call_sizes"], request["flush_bytes"]),
+    timer, weights = (
+        benchmark.timer_for(variant, request["call_sizes"], request["flush_bytes"]),
         Weights(model),
     )
     if request["device"] == "cpu":
         touch_spare_heap()
-    bench.turn(model, weights)
+    timer.turn(model, weights)
     channel.send({"result": {}})
     while (order := channel.receive()) and "calls" in order:
-        channel.send({"result": bench.turn(model, weights, order["calls"])})
+        channel.send({"result": timer.turn(model, weights, order["calls"])})
     return {}
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 
 from . import forms
-from .bench import CALLS_PER_TURN, Bench, Weights, touch_spare_heap
+from .call_timer import CALLS_PER_TURN, CallTimer, Weights, touch_spare_heap
 from .manifest import DEVICE, MANIFEST
 from .model import KernelModel
 from .original import Model
@@ -50,9 +50,9 @@ def kernel_model(variant: Variant) -> Any:
     return model
 
 
-def bench_for(variant: Variant, sizes: Sizes, flush_bytes: int = FLUSH_BYTES) -> Bench:
+def timer_for(variant: Variant, sizes: Sizes, flush_bytes: int = FLUSH_BYTES) -> CallTimer:
     draws = [tensors_in(arguments_at(sizes)) for _ in range(CALLS_PER_TURN)]
-    return Bench(draws, functools.partial(forms.filled, variant.arguments), DEVICE, flush_bytes)
+    return CallTimer(draws, functools.partial(forms.filled, variant.arguments), DEVICE, flush_bytes)
 
 
 class _BareKernel:
@@ -71,17 +71,17 @@ class _BareKernel:
 
 
 def _medians(
-    bench: Bench, models: dict[str, tuple[Callable[..., Any], Weights]], seconds: float
+    timer: CallTimer, models: dict[str, tuple[Callable[..., Any], Weights]], seconds: float
 ) -> dict[str, float]:
     for model, weights in models.values():
-        bench.turn(model, weights)
+        timer.turn(model, weights)
     samples: dict[str, list[float]] = {name: [] for name in models}
     end = time.perf_counter() + seconds
     while not all(samples.values()) or time.perf_counter() < end:
         if time.perf_counter() > end + PATIENCE_SECONDS and not all(samples.values()):
             raise RuntimeError("other work on this machine kept delaying the timed calls; try again later")
         for name, (model, weights) in models.items():
-            turn = bench.turn(model, weights)
+            turn = timer.turn(model, weights)
             samples[name] += (
                 [model.microseconds[place] for place in turn["places"]]
                 if isinstance(model, _BareKernel)
@@ -110,16 +110,16 @@ def mode_of(variant: Variant) -> str:
 
 
 def _row(variant: Variant, sizes: Sizes, seconds: float, compiles: bool) -> dict[str, Any]:
-    original, fast, bench = variant.made(Model), kernel_model(variant), bench_for(variant, sizes)
+    original, fast, timer = variant.made(Model), kernel_model(variant), timer_for(variant, sizes)
     rivals: dict[str, Any] = {"eager": original}
     if compiles:
         torch.compiler.reset()
         rivals["compiled"] = torch.compile(original, dynamic=False)
     ours = {"kernel": fast} | (
-        {"bare": _BareKernel(variant, fast, bench.arguments)} if DEVICE == "cpu" else {}
+        {"bare": _BareKernel(variant, fast, timer.arguments)} if DEVICE == "cpu" else {}
     )
     sides = ((ours, Weights(fast)), (rivals, Weights(original)))
-    times = _medians(bench, {n: (m, weights) for side, weights in sides for n, m in side.items()}, seconds)
+    times = _medians(timer, {n: (m, weights) for side, weights in sides for n, m in side.items()}, seconds)
     fastest_rival = min(times[name] for name in rivals)
     speedup = fastest_rival / times["kernel"]
     bare_speedup = fastest_rival / times["bare"] if "bare" in times else None

@@ -13,8 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch
-
+from . import devices
 from .manifest import DEVICE, FOLDER, MANIFEST
 
 _BUILD = MANIFEST["build"]
@@ -46,9 +45,7 @@ def _hardware() -> str:
     """What "native" means here. Machines of several kinds may share a home folder."""
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     kinds = {line for line in lines if line.startswith(("model name", "flags", "Features", "CPU part"))}
-    if DEVICE == "cuda":
-        kinds |= {str(torch.cuda.get_device_capability(index)) for index in range(torch.cuda.device_count())}
-    return str(sorted(kinds))
+    return str(sorted(kinds | devices.architectures(DEVICE)))
 
 
 def _compile(command: list[str], source: Path, library: Path) -> None:

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.utils import _pytree as pytree
 
-from .bench import Weights
 from .benchmark import kernel_model, mode_of, usable_variants
+from .call_timer import Weights
 from .manifest import MANIFEST
 from .original import Model
 from .samples import arguments_at, converted, label, tensors_in

@@ -1,10 +1,10 @@
 """What kernel.json says."""
 
-import contextlib
-import importlib
 import json
 from pathlib import Path
 from typing import Any
+
+from . import devices
 
 Entry = dict[str, Any]
 
@@ -15,6 +15,4 @@ DEVICE: str = MANIFEST["device_type"]
 # The kernel that was found, and then the one for evaluation, if the modes differ.
 ENTRIES: list[Entry] = [MANIFEST, *filter(None, [MANIFEST["evaluation"]])]
 
-if DEVICE == "npu":
-    with contextlib.suppress(ImportError):  # then no tensor is on an NPU, and every call falls back
-        importlib.import_module("torch_npu")
+devices.load_plugin(DEVICE)  # without it no tensor is on that device, and every call falls back

@@ -1,0 +1,156 @@
+#include "core/backend/ascend/format/callable_kernels.h"
+
+#include <algorithm>
+#include <span>
+
+#include "core/backend/tokens.h"
+#include "core/base/text.h"
+
+namespace evokernel {
+namespace {
+
+using Tokens = std::span<const Token>;
+
+/// Something declared outside any class or function.
+struct Declaration {
+    Tokens whole;
+    Tokens head;  ///< up to its body
+};
+
+std::size_t end_of(const Token& token) { return token.offset + token.text.size(); }
+bool has(Tokens tokens, std::string_view word) {
+    return std::ranges::find(tokens, word, &Token::text) != tokens.end();
+}
+
+std::vector<Token> without_directives(std::vector<Token> tokens) {
+    std::vector<Token> code;
+    bool is_directive = false;
+    for (auto& token : tokens) {
+        if (token.starts_line) is_directive = token.text == "#";
+        if (!is_directive) code.push_back(std::move(token));
+    }
+    return code;
+}
+
+/// The bracket that closes the one at `open`, or the last token.
+std::size_t closing(Tokens tokens, std::size_t open, std::string_view close) {
+    int depth = 0;
+    for (auto at = open; at < tokens.size(); ++at) {
+        depth += tokens[at].text == tokens[open].text ? 1 : tokens[at].text == close ? -1 : 0;
+        if (depth == 0) return at;
+    }
+    return tokens.size() - 1;
+}
+
+std::vector<Declaration> declarations_in(Tokens tokens) {
+    std::vector<Declaration> found;
+    for (std::size_t start = 0, at = 0; at < tokens.size(); ++at) {
+        const auto& text = tokens[at].text;
+        if (text == "(") at = closing(tokens, at, ")");
+        if (text != ";" && text != "{" && text != "}") continue;
+        const auto head = tokens.subspan(start, at - start);
+        const bool opens_scope = has(head, "namespace") || (head.size() == 2 && head[0].text == "extern");
+        if (text == "{" && !opens_scope) at = closing(tokens, at, "}");
+        if (!head.empty() && !opens_scope) found.push_back({tokens.subspan(start, at + 1 - start), head});
+        start = at + 1;
+    }
+    return found;
+}
+
+std::string function_name(Tokens head) {
+    for (std::size_t at = 0; at + 1 < head.size(); ++at) {
+        if (head[at + 1].text == "(" && !head[at].text.starts_with("__")) return head[at].text;
+    }
+    return "";
+}
+
+bool is_host_code(const Declaration& declaration) {
+    const auto name = function_name(declaration.head);
+    const bool is_entry =
+        (name == "run" || name == "workspace_bytes") && !has(declaration.head, "__aicore__");
+    return is_entry || !std::ranges::search_n(declaration.whole, 3, "<", {}, &Token::text).empty();
+}
+
+/// What a kernel's qualifiers and calls imply, where it does not declare its type.
+std::string implied_type(const Declaration& kernel, bool is_cube_only) {
+    if (has(kernel.head, "__vector__")) return "KERNEL_TYPE_AIV_ONLY";
+    if (has(kernel.head, "__cube__")) return "KERNEL_TYPE_AIC_ONLY";
+    if (!has(kernel.whole, "REGIST_MATMUL_OBJ"))
+        return has(kernel.head, "__mix__") ? "KERNEL_TYPE_MIX_AIV_1_0" : "KERNEL_TYPE_AIV_ONLY";
+    return is_cube_only ? "KERNEL_TYPE_AIC_ONLY" : "KERNEL_TYPE_MIX_AIC_1_2";
+}
+
+/// Copies a text from start to end, less what is replaced on the way.
+class Rewriter {
+public:
+    explicit Rewriter(const std::string& source) : source_(source) {}
+
+    /// The space after `last` goes too.
+    void replace(const Token& first, const Token& last, std::string_view with = "") {
+        if (first.offset > copied_) text_.append(source_, copied_, first.offset - copied_);
+        text_ += with;
+        copied_ = std::min(source_.find_first_not_of(" \t\n", end_of(last)), source_.size());
+    }
+
+    /// With the comment above it.
+    void remove(const Declaration& declaration) {
+        replace(declaration.whole.front(), declaration.whole.back());
+        for (auto line = last_line(); trim(line).starts_with("//"); line = last_line())
+            text_.resize(text_.size() - line.size());
+    }
+
+    std::string finish() const { return std::string(trim(text_ + source_.substr(copied_))); }
+
+private:
+    std::string_view last_line() const {
+        return text_.size() < 2 ? ""
+                                : std::string_view(text_).substr(text_.rfind('\n', text_.size() - 2) + 1);
+    }
+
+    const std::string& source_;
+    std::string text_;
+    std::size_t copied_ = 0;
+};
+
+/// Returns the type that the kernel declares, if it declares one.
+std::string make_callable(const Declaration& kernel, Rewriter& rewriter) {
+    const auto tokens = kernel.whole;
+    std::string type;
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+        const auto& token = tokens[at];
+        const auto& word = token.text;
+        if (word == "KERNEL_TASK_TYPE_DEFAULT" && at + 4 < tokens.size()) {
+            type = tokens[at + 2].text;
+            rewriter.replace(token, tokens[at + 4]);
+        }
+        if (at >= kernel.head.size()) continue;
+        if (word == "__global__") rewriter.replace(token, token, "__aicore__ inline ");
+        if (word == "extern" && tokens[at + 1].kind == Token::Kind::Literal)
+            rewriter.replace(token, tokens[at + 1]);
+        if (word == "__mix__") rewriter.replace(token, tokens[closing(tokens, at + 1, ")")]);
+        if (word == "__aicore__" || word == "inline" || word == "__vector__" || word == "__cube__" ||
+            word == "__kfc_workspace__")
+            rewriter.replace(token, token);
+    }
+    return type;
+}
+
+}  // namespace
+
+CallableKernels::CallableKernels(const std::string& native) {
+    const auto tokens = without_directives(tokenise(native));
+    Rewriter rewriter(native);
+    for (const auto& declaration : declarations_in(tokens)) {
+        if (has(declaration.head, "__global__")) {
+            const auto declared = make_callable(declaration, rewriter);
+            kernel_types[function_name(declaration.head)] =
+                declared.empty() ? implied_type(declaration, contains(native, "ASCENDC_CUBE_ONLY"))
+                                 : declared;
+        } else if (is_host_code(declaration)) {
+            rewriter.remove(declaration);
+        }
+    }
+    source = rewriter.finish();
+}
+
+}  // namespace evokernel

@@ -1,0 +1,187 @@
+#include "core/backend/cuda/cuda.h"
+
+#include <sstream>
+
+#include "core/backend/cuda/nsight.h"
+#include "core/backend/device_build.h"
+#include "core/base/csv.h"
+#include "core/base/environment.h"
+#include "core/base/paths.h"
+#include "core/execute/job_files.h"
+
+namespace evokernel {
+namespace {
+
+constexpr Seconds kMonitorLimit{60};
+// Long enough to write that the host has queued the timed launches before it ends.
+constexpr std::int64_t kLeastFlushBytes = 256 << 20;
+
+/// An A100's figures, for which kernels are written where no GPU has been seen.
+Hardware usual_gpu() {
+    return {.name = "a CUDA GPU",
+
+            .cores = 108,
+            .vector_lanes = 4,
+            .vector_registers = 255,
+            .local_bytes = 163 << 10,
+            .shared_cache_bytes = 40 << 20,
+            .architecture = "sm_80"};
+}
+
+Printed monitor(const std::string& id, const Words& query, const std::stop_token& stop) {
+    return run_to_end(trusted_command(Words{"nvidia-smi", "--id=" + id} + query), kMonitorLimit, stop);
+}
+
+/// The device files that CUDA opens. A GPU's own has its minor number, which need not be its index.
+std::vector<fs::path> device_files(const std::string& id) {
+    std::vector<fs::path> files{"/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools",
+                                "/dev/nvidia-caps", "/dev/dxg"};
+    const auto details = monitor(id, {"--query"}, {});
+    for (const auto line : split(details.text, '\n')) {
+        if (trim(line).starts_with("Minor Number"))
+            files.emplace_back(fmt::format("/dev/nvidia{}", trim(line.substr(line.find(':') + 1))));
+    }
+    return files;
+}
+
+Hardware hardware_from(const std::string& name, const std::string& description) {
+    std::map<std::string, std::int64_t> facts;
+    std::istringstream lines(description);
+    for (std::string fact; lines >> fact;) lines >> facts[fact];
+    auto hardware = usual_gpu();
+    hardware.name = name;
+    hardware.cores = static_cast<int>(facts["cores"]);
+    hardware.local_bytes = facts["shared_bytes"];
+    hardware.shared_cache_bytes = facts["cache_bytes"];
+    hardware.architecture = fmt::format("sm_{}{}", facts["major"], facts["minor"]);
+    // Two transfers in each cycle.
+    hardware.memory_bytes_per_second =
+        2e3 * static_cast<double>(facts["memory_khz"] * facts["memory_bits"]) / 8;
+    return hardware;
+}
+
+class Cuda final : public Accelerator {
+public:
+    Load load(const Card& card, const std::stop_token& stop) const override {
+        const auto ask = [&](const char* query) {
+            auto answer = monitor(card.id, {query, "--format=csv,noheader,nounits"}, stop);
+            if (!answer.succeeded()) throw EnvironmentError("nvidia-smi failed: {}", trim(answer.text));
+            return answer.text;
+        };
+        Load load{std::strtod(ask("--query-gpu=utilization.gpu").c_str(), nullptr)};
+        const auto processes = ask("--query-compute-apps=pid");
+        for (const auto line : split(processes, '\n')) load.processes.emplace(trim(line));
+        return load;
+    }
+
+    std::string visibility_variable() const override { return "CUDA_VISIBLE_DEVICES"; }
+
+    /// PyTorch brings its own CUDA libraries, which the toolkit's would displace.
+    Grant grant_for_pytorch(const Card& card) const override {
+        auto grant = card.grant;
+        std::erase_if(grant.environment,
+                      [](const auto& variable) { return variable.starts_with("LD_LIBRARY_PATH="); });
+        return grant;
+    }
+
+    /// The host's part: without the bodies of device functions, in which PTX is allowed.
+    tl::expected<std::string, std::string> preprocess(const Tools& tools, const Problem& problem,
+                                                      const std::string& source) const override {
+        return compile_for_device(
+                   tools, problem, source,
+                   {"-arch=" + device_for(tools, problem).architecture, "--cuda", "-o", "expanded"})
+            .map([](const TemporaryFolder& folder) { return read_job_file(folder.path() / "expanded"); });
+    }
+
+    Words link_flags(const std::string& architecture) const override {
+        // With the shared run-time library, what a candidate calls shows among its imports.
+        return {"-arch=" + architecture, "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC"};
+    }
+
+    tl::expected<Profile, std::string> profile(const Tools& tools, Job job, const Card&,
+                                               double) const override {
+        const auto log = job.command.directory / "ncu.csv";
+        // Setting the clocks would disturb the GPU's other users.
+        const auto printed =
+            run_profiler(tools, std::move(job),
+                         {"ncu", "--csv", "--page", "raw", "--print-units", "base", "--clock-control", "none",
+                          "--launch-count", "64", "--metrics", nsight_metrics(), "--log-file", log});
+        if (!fs::exists(log)) return tl::unexpected<std::string>(abridge(printed.text, 300));
+        return read_nsight_csv(read_job_file(log));
+    }
+
+private:
+    Found<Toolkit> find_toolkit() const override {
+        fs::path compiler = fs::path(environment_variable("CUDA_HOME")) / "bin/nvcc";
+        if (!compiler.is_absolute())
+            compiler = paths::find_on_path("nvcc").value_or("/usr/local/cuda/bin/nvcc");
+        if (!fs::exists(compiler)) {
+            return tl::unexpected<Lack>(
+                {fmt::format("there is no {}", compiler.string()),
+                 "Install the CUDA Toolkit, 12.0 or later, and put nvcc on PATH or set CUDA_HOME"});
+        }
+        compiler = fs::canonical(compiler);
+        const auto root = compiler.parent_path().parent_path();
+        Words libraries{root / "lib64", root / "lib"};
+        // Containers and some clusters keep the driver's library outside the loader's usual places.
+        const auto search_path = environment_variable("LD_LIBRARY_PATH");
+        for (const fs::path folder : split(search_path, ':')) {
+            if (folder.is_absolute() && fs::exists(folder / "libcuda.so.1")) libraries.push_back(folder);
+        }
+        std::vector<fs::path> shown(libraries.begin(), libraries.end());
+        shown.insert(shown.end(), {root, "/etc/nvcc.profile"});
+        return Toolkit{root,
+                       compiler,
+                       "cuda:libcudart.so",
+                       {{"LD_LIBRARY_PATH=" + join(libraries, ":")}, to_be_shown(shown)}};
+    }
+
+    Found<Card> find_card(const Toolkit& toolkit, const Sandbox& sandbox) const override {
+        const auto lack = [](std::string_view cause) {
+            return tl::unexpected<Lack>(
+                {fmt::format("there is no GPU to use ({})", abridge(trim(cause), 300)),
+                 "Install NVIDIA's driver, or name a host that has a GPU in hosts.toml"});
+        };
+        const auto visible = first_visible();
+        if (!paths::find_on_path("nvidia-smi")) return lack("nvidia-smi is not installed");
+        if (!visible) return lack("CUDA_VISIBLE_DEVICES hides them all");
+        const auto listing = monitor(*visible, {"--query-gpu=uuid,name", "--format=csv,noheader"}, {});
+        const auto cells = parse_csv(listing.text).front();
+        if (!listing.succeeded() || cells.size() < 2) return lack(listing.text);
+
+        Card card{.id = cells[0], .grant = toolkit.grant};
+        card.grant.environment =
+            card.grant.environment + Words{"CUDA_VISIBLE_DEVICES=" + card.id, "CUDA_CACHE_DISABLE=1"};
+        card.grant.devices = device_files(card.id);
+        const auto opened = open_device(toolkit, card.grant, sandbox);
+        if (!opened.succeeded())
+            return lack(fmt::format("{} does not open in the sandbox: {}", cells[1], opened.text));
+        card.hardware = hardware_from(cells[1], opened.text);
+        card.flush_bytes = std::max(2 * card.hardware.shared_cache_bytes, kLeastFlushBytes);
+        return card;
+    }
+};
+
+}  // namespace
+
+Target cuda_target() {
+    static const Cuda kAccelerator;
+    const Words flags{"-std=c++20", "-O3", "--expt-relaxed-constexpr"};
+    return {.name = "cuda",
+            .extension = ".cu",
+            .default_fit = Fit::None,
+            .hardware = usual_gpu(),
+            .compile_flags = flags,
+            .slowest_flops = 2e9,
+            .headers = allow_list("cuda-headers"),
+            .symbols = allow_list("cuda-symbols"),
+            .allows_device_assembly = true,
+            .destination = {"cuda",
+                            "nvcc",
+                            "NVCC",
+                            flags + Words{"-arch=native"},
+                            {"-Xcompiler=-fPIC,-fno-gnu-unique", "-shared", "-w"}},
+            .accelerator = &kAccelerator};
+}
+
+}  // namespace evokernel
