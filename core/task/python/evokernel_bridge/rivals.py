@@ -1,6 +1,5 @@
 """Makes and checks a user's own baseline: a `ModelNew` that may call any library."""
 
-import ast
 import copy
 import sys
 from collections.abc import Sequence
@@ -13,19 +12,16 @@ from . import distributions
 from .channel import Message
 from .errors import cause_of, locate
 from .instance import Instance, switch_off_dropout, weight_slots
-from .portable import OnDevice
+from .model_new import adopt_weights, make_model
 from .reference import Expectation, Oracle
-from .wiring.by_model import adopt_weights, model_from
-from .wiring.refusals import Refusal
+from .refusals import Refusal
 
 
 def _make(source: Message, instance: Instance, device: str) -> nn.Module:
     """With the weights of `instance`, matched by name or else by their first values."""
     sys.path.append(str(Path(source["name"]).parent))
     instance.task.offer_whole_modules(sys.path[-1], device)
-    tree = ast.parse(source["text"], source["name"])
-    # On a real device it keeps its `torch_npu`, which is where the vendor's operators are.
-    model = model_from(OnDevice(device).visit(tree) if device == "cpu" else tree, source["name"], instance)
+    model = make_model(source["text"], source["name"], instance, device)
     switch_off_dropout(model)
     adopt_weights(model, instance)
     named = dict(zip((slot.name for slot in instance.slots), instance.weights, strict=True))

@@ -7,10 +7,9 @@ from typing import Any
 
 import torch
 from evokernel_bridge.errors import cause_of
+from evokernel_bridge.refusals import Refusal
 from evokernel_bridge.tensor_files import dtype_name
 from torch import Tensor
-
-from .refusals import Refusal
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 

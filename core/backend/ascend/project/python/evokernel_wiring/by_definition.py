@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from evokernel_bridge.channel import Message
 from evokernel_bridge.instance import Instance
+from evokernel_bridge.refusals import Refusal
 from torch import Tensor
 
 from .operators import Operator
-from .refusals import Refusal
 
 _SECTIONS = {"operator": str, "inputs": dict, "attributes": dict, "outputs": dict}
 

@@ -13,12 +13,12 @@ from typing import Any
 import torch
 from evokernel_bridge.channel import Message
 from evokernel_bridge.errors import PassingFault
+from evokernel_bridge.refusals import NotEmulated, Refusal, run_time_failure
 from evokernel_bridge.tensor_files import dtype_name
 from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes
 
 from .recorder import Recorder, raw_bytes
-from .refusals import NotEmulated, Refusal, run_time_failure
 
 HOST_SECONDS = 20
 NOT_LOADED = 127  # the dynamic loader's status

@@ -9,6 +9,8 @@ from evokernel_bridge.channel import Message
 from evokernel_bridge.errors import cause_of, locate, raise_if_passing
 from evokernel_bridge.hollow import Hollow, has_values
 from evokernel_bridge.instance import Instance, weight_slots
+from evokernel_bridge.model_new import adopt_weights, make_model
+from evokernel_bridge.refusals import Cheat, Refusal, run_time_failure
 from evokernel_bridge.task import Task
 from evokernel_bridge.tensor_files import dtype_name
 from torch import Tensor
@@ -18,7 +20,6 @@ from . import by_definition, by_model
 from .binding import Binding
 from .operators import Operator
 from .recorder import Recorder
-from .refusals import Cheat, Refusal, run_time_failure
 
 WIRING_SECONDS = 60
 DRAWS_TO_SEE_A_CHANGE = 32
@@ -91,10 +92,9 @@ class _Wiring:
             functions = Binding("./binding.so", self._execute).functions()
         else:
             functions = by_model.functions_without_binding(self.operators)
-        model = by_model.make_model(
-            self.request["model"], self.request["model_file"], functions, self.instance
-        )
-        if strangers := by_model.adopt_weights(model, self.instance):
+        by_model.install(functions)
+        model = make_model(self.request["model"], self.request["model_file"], self.instance)
+        if strangers := adopt_weights(model, self.instance):
             self.recorder.warn(
                 f"ModelNew's `{strangers[0]}` equals none of the task's weights, and is taken as a constant. "
                 "Make the same layers as `Model` does, in the same order"

@@ -7,12 +7,11 @@ from typing import Any
 
 import torch
 from evokernel_bridge.channel import Message
+from evokernel_bridge.refusals import Cheat, NotEmulated
 from evokernel_bridge.tensor_files import dtype_name
 from torch import Tensor
 from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode
-
-from .refusals import Cheat, NotEmulated
 
 MOST_STEPS = 4096
 MOST_CONSTANT_BYTES = 64 << 20

@@ -1,4 +1,4 @@
-"""The ways in which wiring a project can end in a verdict."""
+"""The ways in which running someone's `ModelNew`, or wiring their project, can end in a verdict."""
 
 
 class Refusal(BaseException):
