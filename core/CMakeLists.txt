@@ -9,6 +9,6 @@ pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 
 # From the bottom layer to the top.
-foreach(folder runner base domain execute llm compiler task backend package workspace verify worker pool memory generate export report service experiment)
+foreach(folder runner base domain execute llm compiler task backend package workspace verify worker pool memory generate export report records search service experiment)
     add_subdirectory(${folder})
 endforeach()

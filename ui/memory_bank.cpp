@@ -40,7 +40,7 @@ MemoryBank::Census MemoryBank::census(const std::string& target) const {
 
 int MemoryBank::put(MemoryRow row, bool is_news) {
     // Only an API template's code is wanted at once; the rest is read when its page is opened.
-    if (row.item.kind == ItemKind::Trace && row.item.origin != "seed") std::string().swap(row.item.code);
+    if (row.item.kind == ItemKind::Trace && !row.item.is_seed()) std::string().swap(row.item.code);
     auto& positions = positions_[row.item.id];
     auto place =
         std::ranges::find_if(positions, [&](int position) { return at(position).target == row.target; });

@@ -3,7 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "core/service/memory_row.h"
+#include "core/records/memory_row.h"
 
 namespace evokernel::ui {
 

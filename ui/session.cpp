@@ -50,7 +50,7 @@ void Session::configure(const Settings& settings) {
 void Session::choose_crew(const EngineOptions& options) {
     ++unconfirmed_configurations_;
     configuration_.options = options;
-    post(commands::ChooseCrew{options});
+    post(commands::ChooseGenerators{options});
 }
 
 void Session::hold_prompts(bool holds) {

@@ -133,7 +133,7 @@ void Session::handle(events::BaselineMeasured& event) {
 void Session::handle(events::ProblemStopped& event) {
     const int row = row_of(event.problem);
     const bool was_one_step = state_ == events::RunState::Pausing;
-    if (event.is_fault || was_one_step || (best_[row] < 0 && row == selection_.problem))
+    if (event.cause == StopCause::Fault || was_one_step || (best_[row] < 0 && row == selection_.problem))
         return fail(problems_[row].problem.label() + ": " + event.reason);
     log(row, event.reason);
     emit search_ended(qformat("{}: {}", problems_[row].problem.label(), event.reason));

@@ -5,7 +5,7 @@
 
 #include "app/cli/command.h"
 #include "core/base/paths.h"
-#include "core/service/crew.h"
+#include "core/service/roles.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {
@@ -51,7 +51,7 @@ ExitStatus gui(const Arguments& arguments, bool names_generator) {
             "there is no display to open a window on; `evokernel run` works in the terminal");
     }
     const auto& engine = arguments.engine;
-    Crew::from(engine);  // a wrong name is better heard of here than in the window
+    roles_from(engine);  // a wrong name is better heard of here than in the window
     std::vector<std::string> words{program, "--workspace=" + engine.workspace.string()};
     for (const auto& target : arguments.targets) words.push_back("--target=" + target);
     add_task_flags(arguments.task_options, words);

@@ -150,7 +150,7 @@ ExitStatus memory_remove(const Arguments& arguments) {
     std::vector<std::string> kept;
     auto stored = records.workspace().load_memory().items;
     if (const auto* item = records.memory().find(name)) {
-        if (std::ranges::count(stored, name, &MemoryItem::id) == 0 || item->origin == kSeedOrigin)
+        if (std::ranges::count(stored, name, &MemoryItem::id) == 0 || item->is_seed())
             throw InputError("{} is read from the seed memory's files; ban it instead", name);
         removed.push_back(name);
     } else {

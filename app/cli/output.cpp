@@ -66,10 +66,17 @@ Json varying_json(const Problem& problem) {
     return object;
 }
 
+Json entry_json(const PoolEntry& entry) {
+    auto object = encode(entry);
+    for (const auto* worded : {"admission", "merit", "detail", "use", "effect"}) object.erase(worded);
+    object.update({{"kind", describe_kind(entry)}, {"reason", reason_of(entry)}});
+    return object;
+}
+
 Json attempt_json(const Attempt& attempt) {
     auto steering = Json::array();
     for (const auto& [kind, detail] : attempt.interventions)
-        steering.push_back({{"kind", kind}, {"detail", detail}});
+        steering.push_back({{"kind", name_of(kind)}, {"detail", detail}});
     const auto& verdict = attempt.verdict;
     const auto stored = encode(verdict);
     const auto& latency = verdict.latency;
@@ -81,7 +88,7 @@ Json attempt_json(const Attempt& attempt) {
         {"problem", attempt.problem},
         {"number", attempt.number},
         {"stage", name_of(attempt.stage)},
-        {"author", attempt.author},
+        {"author", attempt.author.name},
         {"summary", attempt.candidate.summary},
         {"outcome", name_of(verdict.outcome())},
         {"check", name_of(verdict.settings.check)},

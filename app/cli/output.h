@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/domain/json.h"
+#include "core/records/records.h"
 #include "core/service/events.h"
-#include "core/service/records.h"
 
 // Results go to standard output, and progress to standard error.
 namespace evokernel::cli {
@@ -32,6 +32,7 @@ Json varying_json(const Problem& problem);
 
 /// The fields that `verify`, `log` and `show` all give for an attempt.
 Json attempt_json(const Attempt& attempt);
+Json entry_json(const PoolEntry& entry);
 
 /// Lasting lines, and on a terminal one more that says what is happening now.
 class Progress {

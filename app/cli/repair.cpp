@@ -3,7 +3,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/backend/target.h"
-#include "core/service/records.h"
+#include "core/records/records.h"
 
 namespace evokernel::cli {
 namespace {

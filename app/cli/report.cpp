@@ -1,5 +1,5 @@
 #include "app/cli/publish.h"
-#include "core/service/records.h"
+#include "core/records/records.h"
 #include "core/service/reporting.h"
 
 namespace evokernel::cli {

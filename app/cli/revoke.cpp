@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/service/records.h"
+#include "core/records/records.h"
 
 namespace evokernel::cli {
 namespace {

@@ -14,18 +14,16 @@
 namespace evokernel::cli {
 namespace {
 
-constexpr auto kUnfinished = "stopped";
-
-/// How one task fared on one target.
 std::optional<double> latency_of(const Attempt* attempt) {
     return attempt == nullptr ? std::nullopt : microseconds_of(attempt->verdict.latency);
 }
 
+/// How one task fared on one target.
 struct Result {
     std::string task;
     std::string target;
-    const ProblemRecord* record = nullptr;  ///< null if the task did not load
-    std::string stop_reason = kUnfinished;
+    const ProblemRecord* record = nullptr;   ///< null if the task did not load
+    std::optional<std::string> stop_reason;  ///< none if it was interrupted
     ExitStatus status = ExitStatus::Done;
 
     // Filled in at the end.
@@ -141,13 +139,14 @@ Json result_json(const Result& r) {
         {"speedup_over_imported", or_null(r.gain_over(r.imported))},
         {"latency_kind", name_of(find_target(r.target).latency_kind)},
         {"best_commit", or_null(solved, [&] { return r.best->commit; })},
-        {"stop_reason", r.stop_reason},
+        {"stop_reason", r.stop_reason.value_or("stopped")},
     };
 }
 
 std::vector<std::string> result_row(const Result& r) {
     const auto attempts = std::to_string(r.attempts);
-    if (r.best == nullptr) return {r.task, r.target, attempts, "unsolved", "-", "-", "-", r.stop_reason};
+    if (r.best == nullptr)
+        return {r.task, r.target, attempts, "unsolved", "-", "-", "-", r.stop_reason.value_or("stopped")};
     const auto gain = r.gain_over(r.first);
     return {r.task,
             r.target,
@@ -160,7 +159,7 @@ std::vector<std::string> result_row(const Result& r) {
                 : "-",
             gain ? fmt::format("{:.1f}x", *gain) : "-",
             r.best->short_commit(),
-            r.stop_reason};
+            r.stop_reason.value_or("stopped")};
 }
 
 void print_results(const std::vector<Result>& results, const Engine& engine, bool as_json) {
@@ -262,7 +261,7 @@ private:
                 for (auto& result : results_) {
                     if (result.record == nullptr || result.record->problem.id != stopped.problem) continue;
                     result.stop_reason = stopped.reason;
-                    result.status = stopped.is_fault ? ExitStatus::Fault : ExitStatus::Done;
+                    result.status = stopped.cause == StopCause::Fault ? ExitStatus::Fault : ExitStatus::Done;
                 }
             },
             [&](const events::CallFailed& failed) {
@@ -272,7 +271,7 @@ private:
                 progress_.note(
                     fmt::format("The run is paused: {}\nThe same command resumes it.", halted.cause));
                 for (auto& result : results_) {
-                    if (result.stop_reason != kUnfinished) continue;
+                    if (result.stop_reason) continue;
                     result.stop_reason = "paused: " + halted.cause;
                     result.status = ExitStatus::Fault;
                 }

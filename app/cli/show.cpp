@@ -32,7 +32,7 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
         return ExitStatus::Done;
     }
     print_line(fmt::format("{}\n{} #{}, {}, by {}: {}\nSizes: {}", attempt.commit, problem.label(),
-                           attempt.number, name_of(attempt.stage), attempt.author, candidate.summary,
+                           attempt.number, name_of(attempt.stage), attempt.author.name, candidate.summary,
                            problem.describe_sizes()));
     if (!attempt.parent.empty()) print_line("Parent: " + attempt.parent);
     if (attempt.repeats != 0)

@@ -8,7 +8,7 @@ namespace {
 Json entries_json(const Attempt& attempt, const std::vector<PoolEntry>& entries) {
     auto list = Json::array();
     for (const auto& entry : entries) {
-        list.push_back(encode(entry));
+        list.push_back(entry_json(entry));
         list.back()["explanation"] = describe_entry(attempt, entry);
     }
     return list;
@@ -54,8 +54,7 @@ ExitStatus why(const Arguments& arguments) {
                            describe_retrieval(attempt), describe_reward(attempt)));
     print_steering(attempt, records.problem(attempt.problem));
     for (const auto& entry : retrieval.pool) {
-        if (entry.chosen && entry.kind != name_of(ItemKind::Api))
-            print_line("- " + describe_entry(attempt, entry));
+        if (entry.chosen && !entry.is_api()) print_line("- " + describe_entry(attempt, entry));
     }
     if (!retrieval.pool.empty())
         print_line(fmt::format("Query: {}\nEpsilon {:.2f}, lambda {}", retrieval.query, retrieval.epsilon,

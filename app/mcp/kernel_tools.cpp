@@ -41,7 +41,7 @@ EngineOptions with_agent(EngineOptions options) {
 Json entries_json(const std::vector<PoolEntry>& entries) {
     auto list = Json::array();
     for (const auto& entry : entries) {
-        if (entry.chosen) list.push_back(encode(entry));
+        if (entry.chosen) list.push_back(cli::entry_json(entry));
     }
     return list;
 }
@@ -242,14 +242,14 @@ Json KernelTools::submit_kernel(const Json& arguments) {
 
     // Work that does not answer the open prompt is recorded too, but credits nothing that the prompt held.
     Plan plan{
-        .attempt = {.parent = parent == nullptr ? "" : parent->commit, .author = kAgent},
+        .attempt = {.parent = parent == nullptr ? "" : parent->commit, .author = {kAgent}},
         .question = Question{{call_label(record.problem, record.generated(arguments_.engine.check) + 1)},
                              parent == nullptr ? Source() : parent->candidate.source}};
     if (const auto open = plans_.find(id);
         open != plans_.end() && (parent == nullptr || parent->commit == open->second.attempt.parent))
         plan = open->second;
     const bool is_bare = !contains(source, "```") && !contains(source, "<<<< SEARCH");
-    Search::take_reply(plan, {is_bare ? "```cpp\n" + source + "\n```" : source});
+    take_reply(plan, {is_bare ? "```cpp\n" + source + "\n```" : source});
     if (const auto summary = arguments.value("summary", ""); !trim(summary).empty())
         plan.attempt.candidate.summary = printable(split(abridge(trim(summary), 200), '\n').front());
 
@@ -313,7 +313,7 @@ Json KernelTools::get_history(const Json& arguments) const {
             {{"commit", attempt.commit},
              {"parent", cli::or_null(!attempt.parent.empty(), [&] { return attempt.parent; })},
              {"number", attempt.number},
-             {"author", attempt.author},
+             {"author", attempt.author.name},
              {"summary", attempt.candidate.summary},
              {"outcome", name_of(attempt.verdict.outcome())},
              {"result", describe_result(attempt.verdict)},

@@ -11,10 +11,40 @@
 
 namespace evokernel {
 
+/// How an item or a start point got in, or why it stayed out.
+enum class Admission {
+    Chosen,
+    Explored,
+    Pinned,
+    LookedUp,
+    PassedOver,
+    NotSimilarEnough,
+    Banned,
+    Refused,
+    PinnedButRefused,
+    LeftOut
+};
+constexpr auto enum_names(Admission) {
+    return std::array{"chosen",    "explored",    "pinned",
+                      "looked up", "passed over", "not similar enough",
+                      "banned",    "refused",     "pinned but refused",
+                      "left out"};
+}
+
+/// What a greedy choice goes by.
+enum class Merit { Value, Similarity, Latency, Hand };
+constexpr auto enum_names(Merit) { return std::array{"value", "similarity", "latency", "hand"}; }
+
+/// What the generator did with an item.
+enum class Use { NotOffered, Applied, Shown, Unused, CutForLength, CutByHand };
+constexpr auto enum_names(Use) {
+    return std::array{"not offered", "applied", "shown", "unused", "cut for length", "cut by hand"};
+}
+
 /// A memory item or start point as retrieval saw it.
 struct PoolEntry {
     std::string item;
-    std::string kind;
+    std::optional<ItemKind> kind;  ///< none for a start point
     std::string title;
     std::optional<double> similarity;
     double q_before = 0;
@@ -22,8 +52,19 @@ struct PoolEntry {
     int visits = 0;
     bool chosen = false;
     bool credited = false;
-    std::string reason;                ///< how it got in, or why it stayed out
+    Admission admission = Admission::PassedOver;
+    Merit merit = Merit::Value;
+    std::string
+        detail;  ///< only to be shown: what a look-up found, the generator's objection, or the pool's size
+    Use use = Use::NotOffered;
+    std::string effect;                ///< likewise: what its recipe did
     std::vector<std::string> matched;  ///< the query's words that it has too
+
+    bool is_start_point() const { return !kind; }
+    bool is_api() const { return kind == ItemKind::Api; }
+
+    /// Whether it reached the kernel or the prompt.
+    bool was_used() const { return chosen && (is_start_point() || use == Use::Applied || use == Use::Shown); }
 };
 
 /// Enough of a retrieval to explain it later.
@@ -38,9 +79,28 @@ struct Retrieval {
 
 /// Something that a person did to the run, and that this attempt was the first of its problem to feel.
 struct Intervention {
-    std::string kind;  ///< "pinned", "banned", "start point", "note", "prompt", "setting", "without", ...
+    enum class Kind {
+        Pinned,
+        Banned,
+        Retired,
+        Freed,
+        Added,
+        Edited,
+        Setting,
+        Generator,
+        Refiner,
+        StartPoint,
+        Note,
+        Prompt,
+        Without
+    };
+    Kind kind = Kind::Note;
     std::string detail;
 };
+constexpr auto enum_names(Intervention::Kind) {
+    return std::array{"pinned",    "banned",  "retired",     "freed", "added",  "edited", "setting",
+                      "generator", "refiner", "start point", "note",  "prompt", "without"};
+}
 
 struct Reward {
     double raw = 0;
@@ -56,7 +116,15 @@ struct Dialogue {
     std::string reply;
 };
 
-constexpr std::string_view kHandEdit = "hand edit";
+struct Author {
+    enum class Kind { Generator, Person, Nobody };
+    std::string name;
+    Kind kind = Kind::Generator;
+};
+inline const Author kHandEdit{"hand edit", Author::Kind::Person};
+
+/// Of what stands in the place of an attempt that is lost, so that later ones keep their numbers.
+inline const Author kLostAttempt{"lost", Author::Kind::Nobody};
 
 struct Attempt {
     std::string commit;
@@ -66,7 +134,7 @@ struct Attempt {
     std::string target;
     int number = 0;  ///< within the problem, from 1
     Stage stage = Stage::Drafting;
-    std::string author;  ///< a generator's name, or kHandEdit
+    Author author;
     Candidate candidate;
     Verdict verdict;
     Retrieval retrieval;
@@ -82,8 +150,13 @@ struct Attempt {
     std::string imported_from;  ///< the file or folder of the user's own kernel, if this attempt is that
     int retimes = 0;  ///< the number of the attempt whose kernel this times again, at no cost to the budget
 
-    bool by_hand() const { return author == kHandEdit; }
+    bool by_hand() const { return author.kind == Author::Kind::Person; }
     std::string short_commit() const { return commit.substr(0, 8); }
+
+    const Intervention* intervention(Intervention::Kind kind) const {
+        const auto found = std::ranges::find(interventions, kind, &Intervention::kind);
+        return found == interventions.end() ? nullptr : &*found;
+    }
 
     /// The name under which this attempt's value as a start point is kept.
     std::string start_point_id() const { return fmt::format("start/{}/{}", problem.substr(0, 12), number); }

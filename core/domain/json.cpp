@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "core/domain/attempt.h"
+#include "core/domain/migrations.h"
 #include "core/domain/problem.h"
 
 // An absent field gets its default. The library has such a macro only from 3.11, and Ubuntu 22.04 has 3.10.
@@ -57,6 +58,23 @@ void from_json(const Json& in, Operand& operand) {
     }
 }
 
+void to_json(Json& out, const Author& author) { out = author.name; }
+
+void from_json(const Json& in, Author& author) {
+    author = in == kHandEdit.name ? kHandEdit : in == kLostAttempt.name ? kLostAttempt : Author{in};
+}
+
+namespace typed {
+RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, admission,
+       merit, detail, use, effect, matched)
+}
+
+void to_json(Json& out, const PoolEntry& entry) { typed::to_json(out, entry); }
+
+void from_json(const Json& in, PoolEntry& entry) {
+    in.contains("admission") ? typed::from_json(in, entry) : void(entry = migrated_entry(in));
+}
+
 RECORD(TensorSpec, name, dtype, shape, role, formulas)
 RECORD(VaryingSize, name, values)
 RECORD(Node, op, operands, results)
@@ -92,7 +110,6 @@ RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author, edited)
 RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit)
-RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, reason, matched)
 RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed)
 RECORD(Intervention, kind, detail)
 RECORD(Reward, raw, normalised, mean, deviation)

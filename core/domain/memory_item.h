@@ -27,6 +27,8 @@ struct Recipe {
     std::vector<std::string> needs;  ///< traits of the task, or knobs that must already be on
 };
 
+constexpr std::string_view kSeedOrigin = "seed";
+
 struct MemoryItem {
     std::string id;
     ItemKind kind = ItemKind::Practice;
@@ -35,7 +37,7 @@ struct MemoryItem {
     std::string text;
     std::vector<std::string> tags;  ///< operators, traits and the bottlenecks that it cures
     std::optional<Recipe> recipe;   ///< for a trace, its whole schedule
-    std::string origin;             ///< "seed", or the commit of the attempt that it came from
+    std::string origin;             ///< kSeedOrigin, or the commit of the attempt that it came from
     Steering steering = Steering::Free;
     std::string code;                ///< a trace's kernel, or an example
     std::vector<std::string> names;  ///< the API names that it documents
@@ -44,6 +46,8 @@ struct MemoryItem {
     std::string task;                ///< the name of the task that it was learned on
     std::string author;              ///< who or what wrote it
     bool edited = false;             ///< the user has changed it since
+
+    bool is_seed() const { return origin == kSeedOrigin; }
 
     /// What is known of the emulator serves the device too.
     bool serves(std::string_view target) const {

@@ -22,6 +22,8 @@ constexpr auto enum_names(Normalising) { return std::array{"popart", "none"}; }
 enum class Credit { Shared, Split };
 constexpr auto enum_names(Credit) { return std::array{"shared", "split"}; }
 
+enum class StopCause { BudgetSpent, NothingLeft, CapReached, Fault };
+
 /// The parameters of the draft-and-refine loop; docs/memory.md explains each. These values are the paper's
 /// rule, which docs/benchmarks.md measures against others.
 struct Method {

@@ -9,6 +9,7 @@
 #include "core/experiment/results.h"
 #include "core/experiment/starting_memory.h"
 #include "core/service/engine.h"
+#include "core/service/roles.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
 #include "core/workspace/writer_lock.h"
@@ -34,8 +35,8 @@ public:
                     folder.string());
             }
         }
-        const auto crew = Crew::from(options_for(arm, arm.seeds.front()));
-        if (arm.settings.method.strategy == Strategy::PassAtK && crew.drafter->model() == nullptr)
+        const auto roles = roles_from(options_for(arm, arm.seeds.front()));
+        if (arm.settings.method.strategy == Strategy::PassAtK && roles.drafter->model() == nullptr)
             throw InputError(
                 "{}: pass-at-k needs a language model: the built-in generator has only one draft", arm.name);
         if (!arm.pack.empty()) Pack::read(arm.pack);
@@ -137,7 +138,8 @@ private:
         std::string fault;
         const auto follow = [&](const Event& event) {
             const auto* stopped = std::get_if<events::ProblemStopped>(&event);
-            if (stopped != nullptr && (stopped->is_fault || stopped->reason.starts_with("the cap of")))
+            if (stopped != nullptr &&
+                (stopped->cause == StopCause::Fault || stopped->cause == StopCause::CapReached))
                 fault = stopped->reason;
             if (const auto* halted = std::get_if<events::Halted>(&event)) fault = halted->cause;
             run_.sink(event);
@@ -154,7 +156,7 @@ private:
         do {
             std::erase_if(racing, [&](const std::string& problem) {
                 if (!is_near(engine.records().outline(problem))) return false;
-                engine.rounds().dismiss(problem);
+                engine.runner().batch().dismiss(problem);
                 return true;
             });
         } while (engine.step());

@@ -2,7 +2,7 @@
 
 #include "core/experiment/experiment.h"
 #include "core/memory/pack.h"
-#include "core/service/records.h"
+#include "core/records/records.h"
 
 namespace evokernel {
 

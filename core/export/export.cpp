@@ -49,7 +49,7 @@ std::vector<std::string> provenance(const ExportedKernel& kernel) {
     const auto& verdict = attempt.verdict;
     std::vector lines{
         fmt::format("Task: {}, at sizes {}", kernel.problem.label(), kernel.problem.describe_sizes()),
-        fmt::format("Commit: {}, by {}", attempt.commit, attempt.author),
+        fmt::format("Commit: {}, by {}", attempt.commit, attempt.author.name),
         fmt::format("Check: {}; {}", name_of(verdict.settings.check), verdict.correctness.message)};
     if (verdict.latency)
         lines.push_back(fmt::format("Latency: {} on {}", describe_result(verdict), verdict.latency->device));

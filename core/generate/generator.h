@@ -16,6 +16,7 @@ struct Context {
     std::vector<const MemoryItem*> items;  ///< in the order of their choice
     std::uint64_t seed = 0;
     CheckSettings check;
+    std::int64_t most_tokens = 0;  ///< of a prompt, if the model has refused a longer one
 
     Stage stage() const { return start == nullptr ? Stage::Drafting : Stage::Refining; }
     const Attempt* last() const { return history.empty() ? nullptr : history.back(); }
@@ -64,9 +65,6 @@ public:
 
     /// Fails, with the reason, if it has nothing to offer from this start point.
     virtual tl::expected<Proposal, std::string> generate(const Context& context) = 0;
-
-    /// Told that `question` was too long for the model.
-    virtual void shorten_after(const Question& /*question*/) {}
 };
 
 /// Words for what a problem is made of: its traits, operators and 16-bit types. Memory items are tagged with

@@ -18,7 +18,8 @@ MemoryItem item_from(const Attempt& attempt, ItemKind kind, std::vector<std::str
             .targets = {attempt.target},
             .tags = std::move(tags),
             .task = attempt.task,
-            .author = attempt.dialogue ? fmt::format("model-written ({})", attempt.author) : attempt.author};
+            .author = attempt.dialogue ? fmt::format("model-written ({})", attempt.author.name)
+                                       : attempt.author.name};
 }
 
 /// The line of the feedback that names the cause, without its place, so that one mistake reads alike

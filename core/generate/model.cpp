@@ -34,11 +34,8 @@ std::optional<std::string> ModelGenerator::objection(const Context& context, con
 }
 
 tl::expected<Proposal, std::string> ModelGenerator::generate(const Context& context) {
-    return write_prompt(context, {tokens_, writes_project(context)});
-}
-
-void ModelGenerator::shorten_after(const Question& question) {
-    tokens_ = std::min(tokens_, estimated_tokens(question.request.text()) * 2 / 3);
+    const auto tokens = context.most_tokens > 0 ? context.most_tokens : model_->prompt_tokens();
+    return write_prompt(context, {tokens, writes_project(context)});
 }
 
 std::shared_ptr<const ChatModel> open_model(std::string_view name, const fs::path& workspace) {

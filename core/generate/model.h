@@ -8,7 +8,7 @@ namespace evokernel {
 class ModelGenerator : public Generator {
 public:
     ModelGenerator(std::shared_ptr<const ChatModel> model, bool wants_project)
-        : model_(std::move(model)), tokens_(model_->prompt_tokens()), wants_project_(wants_project) {}
+        : model_(std::move(model)), wants_project_(wants_project) {}
 
     std::string name() const override { return model_->name(); }
     const ChatModel* model() const override { return model_.get(); }
@@ -16,11 +16,9 @@ public:
     std::vector<Quota> quotas(Stage stage, std::size_t items) const override;
     std::optional<std::string> objection(const Context& context, const MemoryItem& item) override;
     tl::expected<Proposal, std::string> generate(const Context& context) override;
-    void shorten_after(const Question& question) override;
 
 private:
     std::shared_ptr<const ChatModel> model_;
-    std::int64_t tokens_;  ///< the most that a prompt may have
     bool wants_project_;
 };
 

@@ -50,7 +50,7 @@ public:
         }
         limit_ = entries_.size() + query.count;
         for (const auto& match : templates_) {
-            if (match.item->steering == Steering::Pinned) take(match, "pinned");
+            if (match.item->steering == Steering::Pinned) take(match, "", Admission::Pinned);
         }
         std::ranges::sort(templates_, Match::ranks_above);
         for (const auto& match : templates_) {
@@ -132,11 +132,12 @@ private:
         if (entries_.size() < limit_) take(match, std::move(reason));
     }
 
-    void take(const Match& match, std::string reason) {
+    void take(const Match& match, std::string reason, Admission admission = Admission::LookedUp) {
         if (!taken_.insert(match.position).second) return;
         auto& entry = entries_.emplace_back(match.entry({}));
         entry.chosen = true;
-        entry.reason = std::move(reason);
+        entry.admission = admission;
+        entry.detail = std::move(reason);
     }
 
     const ApiQuery& query_;

@@ -28,17 +28,21 @@ std::string MemoryIndex::embedder() const {
     return meanings_.embedder() != nullptr ? meanings_.embedder()->name : "none";
 }
 
-std::vector<std::pair<std::size_t, const MemoryItem*>> MemoryIndex::Progress::advance(
-    const Memory& memory, const Memory::Moment& moment) {
-    std::vector<std::pair<std::size_t, const MemoryItem*>> changed;
+void MemoryIndex::Progress::advance(const Memory& memory, const Memory::Moment& moment,
+                                    const std::function<void(std::size_t, const MemoryItem&)>& index) {
+    const auto& sightings = memory.merges();
+    std::map<std::size_t, std::size_t> tags_then;  // by position, where a later merge may have added some
+    for (auto later = moment.merges; later < sightings.size(); ++later)
+        tags_then.emplace(sightings[later].position, sightings[later].tags);
+    const auto visit = [&](std::size_t position) {
+        if (!tags_then.contains(position)) return index(position, memory.items()[position]);
+        auto item = memory.items()[position];
+        item.tags.resize(std::min(item.tags.size(), tags_then[position]));
+        index(position, item);
+    };
     // A moment from before a removal may count more than there are.
-    for (; items < std::min(moment.items, memory.items().size()); ++items)
-        changed.emplace_back(items, &memory.items()[items]);
-    for (; merges < std::min(moment.merges, memory.merges().size()); ++merges) {
-        const auto position = memory.merges()[merges].position;
-        changed.emplace_back(position, &memory.items()[position]);
-    }
-    return changed;
+    for (; items < std::min(moment.items, memory.items().size()); ++items) visit(items);
+    for (; merges < std::min(moment.merges, sightings.size()); ++merges) visit(sightings[merges].position);
 }
 
 void MemoryIndex::score(const Memory& memory, const Memory::Moment& moment,
@@ -47,8 +51,9 @@ void MemoryIndex::score(const Memory& memory, const Memory::Moment& moment,
     if (matches.empty()) return;
     const float structure_share = text.empty() ? 1 : tags.empty() ? 0 : kStructureShare;
     if (structure_share > 0) {
-        for (const auto& [position, item] : parts_.features_seen.advance(memory, moment))
-            parts_.features.set(position, features_of(item->tags, item->title + " " + item->text));
+        parts_.features_seen.advance(memory, moment, [&](std::size_t position, const MemoryItem& item) {
+            parts_.features.set(position, features_of(item.tags, item.title + " " + item.text));
+        });
         const auto& cosines = parts_.features.cosines(features_of(tags, ""));
         for (auto& match : matches) match.similarity = structure_share * cosines[match.position];
     }
@@ -61,8 +66,7 @@ void MemoryIndex::score(const Memory& memory, const Memory::Moment& moment,
 
 std::vector<float> MemoryIndex::by_text(const Memory& memory, const Memory::Moment& moment,
                                         const std::string& text, const std::vector<Match>& matches) {
-    for (const auto& [position, item] : parts_.words_seen.advance(memory, moment))
-        parts_.words.set(position, *item);
+    parts_.words_seen.advance(memory, moment, std::bind_front(&WordIndex::set, &parts_.words));
     const auto& all = parts_.words.scores(text);
     std::vector<float> scores(matches.size());
     std::ranges::transform(matches, scores.begin(), [&](const Match& match) { return all[match.position]; });

@@ -30,9 +30,9 @@ private:
         std::size_t items = 0;
         std::size_t merges = 0;
 
-        /// The items that are new or changed up to `moment`, with their positions.
-        std::vector<std::pair<std::size_t, const MemoryItem*>> advance(const Memory& memory,
-                                                                       const Memory::Moment& moment);
+        /// Gives `index` the items that are new or changed up to `moment`, as they were then.
+        void advance(const Memory& memory, const Memory::Moment& moment,
+                     const std::function<void(std::size_t position, const MemoryItem&)>& index);
     };
 
     struct Parts {

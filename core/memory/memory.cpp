@@ -20,8 +20,7 @@ std::vector<std::string> united(std::vector<std::string> list, const std::vector
 }  // namespace
 
 PoolEntry Match::entry(const Value& value) const {
-    return {item->id,    std::string(name_of(item->kind)), item->title, similarity, value.q, value.q,
-            value.visits};
+    return {item->id, item->kind, item->title, similarity, value.q, value.q, value.visits};
 }
 
 bool widens(const MemoryItem& newer, const MemoryItem& older) {
@@ -73,11 +72,11 @@ void Memory::merge(const std::string& id, const MemoryItem& newer) {
     const auto found = positions_.find(id);
     if (found == positions_.end()) return;  // a seed that has since been withdrawn
     auto& older = items_[found->second];
+    merges_.push_back({found->second, newer.origin, newer.task, older.tags.size()});
     older.tags = united(older.tags, newer.tags);
     const auto targets = older.targets.size();
     older.targets = united(older.targets, newer.targets);
     if (older.targets.size() != targets) shelves_.clear();
-    merges_.push_back({found->second, newer.origin, newer.task});
 }
 
 bool Memory::steer(const std::string& id, Steering steering) {

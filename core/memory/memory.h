@@ -33,7 +33,7 @@ public:
     /// them.
     struct Moment {
         std::size_t items = 0;
-        Values::Past values;
+        std::size_t updates = 0;
         std::size_t merges = 0;
     };
 
@@ -49,6 +49,7 @@ public:
         std::size_t position = 0;
         std::string origin;
         std::string task;
+        std::size_t tags = 0;  ///< how many the item had before
     };
 
     /// With no source, prose is matched by its words alone.
@@ -84,7 +85,7 @@ public:
     const std::deque<MemoryItem>& items() const { return items_; }
     const std::vector<Sighting>& merges() const { return merges_; }
     const Values& values() const { return values_; }
-    Moment now() const { return {items_.size(), values_.now(), merges_.size()}; }
+    Moment now() const { return {items_.size(), values_.now().updates, merges_.size()}; }
 
     /// Every item in scope, in no order, with its similarity to `tags` by structure and to `text` by words
     /// and meaning. Only a text starts a model.

@@ -94,7 +94,7 @@ Pack Pack::of(const Memory& memory, std::vector<LoggedUpdate> log,
     const auto is_shared = [&](const MemoryItem* item) { return item != nullptr && is_wanted(*item); };
     Pack pack{.updates = std::move(log)};
     for (const auto& item : memory.items()) {
-        if (is_shared(&item) && item.origin != kSeedOrigin) pack.items.push_back(*memory.find(item.id));
+        if (is_shared(&item) && !item.is_seed()) pack.items.push_back(*memory.find(item.id));
     }
     // Start points are no items: their values mean something only beside their own attempts.
     std::erase_if(pack.updates,

@@ -55,26 +55,28 @@ std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const V
         }
 
         auto entry = match->entry(values.of(item->id, query.stage, query.target));
-        const auto objection = item->steering == Steering::Banned ? "banned"
-                               : is_cut          ? fmt::format("not among the {} most similar", pool_size)
-                               : query.objection ? query.objection(*memory.find(item->id))
-                                                 : std::nullopt;
-        if (objection) {
-            entry.reason = (is_pinned ? "pinned, but " : "") + *objection;
-            if (is_listed) left_out.push_back(std::move(entry));
-            if (++objections == kMostObjections) ranking.keep_only_steered();
-        } else if (is_pinned) {
-            entry.chosen = true;
-            entry.reason = "pinned";
-            entries.push_back(std::move(entry));
+        if (item->steering == Steering::Banned) {
+            entry.admission = Admission::Banned;
+        } else if (is_cut) {
+            entry.admission = Admission::NotSimilarEnough;
+            entry.detail = std::to_string(pool_size);
+        } else if (auto objection =
+                       query.objection ? query.objection(*memory.find(item->id)) : std::nullopt) {
+            entry.admission = is_pinned ? Admission::PinnedButRefused : Admission::Refused;
+            entry.detail = *std::move(objection);
         } else {
-            pool.push_back(std::move(entry));
+            entry.chosen = is_pinned;
+            entry.admission = is_pinned ? Admission::Pinned : Admission::PassedOver;
+            (is_pinned ? entries : pool).push_back(std::move(entry));
+            continue;
         }
+        if (is_listed) left_out.push_back(std::move(entry));
+        if (++objections == kMostObjections) ranking.keep_only_steered();
     }
     const bool by_value = policy.strategy == Strategy::EvoKernel;
     if (by_value) std::ranges::stable_sort(pool, std::greater{}, &PoolEntry::q_before);
     choose_epsilon_greedily(pool, count - std::min(count, entries.size()), policy.epsilon,
-                            by_value ? "value" : "similarity", random);
+                            by_value ? Merit::Value : Merit::Similarity, random);
     entries.insert(entries.end(), pool.begin(), pool.end());
     entries.insert(entries.end(), left_out.begin(), left_out.end());
     return entries;
@@ -82,12 +84,13 @@ std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const V
 
 }  // namespace
 
-void choose_epsilon_greedily(std::vector<PoolEntry>& pool, std::size_t count, double epsilon,
-                             std::string_view merit, Random& random) {
+void choose_epsilon_greedily(std::vector<PoolEntry>& pool, std::size_t count, double epsilon, Merit merit,
+                             Random& random) {
     for (auto slot = pool.begin(); slot != pool.end(); ++slot) {
         if (std::cmp_greater_equal(slot - pool.begin(), count)) {
             slot->chosen = false;
-            slot->reason = fmt::format("passed over by {}", merit);
+            slot->admission = Admission::PassedOver;
+            slot->merit = merit;
             continue;
         }
         const bool explores = random.chance(epsilon);
@@ -96,7 +99,8 @@ void choose_epsilon_greedily(std::vector<PoolEntry>& pool, std::size_t count, do
                        explores ? random.below(static_cast<std::size_t>(pool.end() - slot)) : 0);
         std::rotate(slot, pick, pick + 1);
         slot->chosen = true;
-        slot->reason = fmt::format("chosen by {}", explores ? "exploration" : merit);
+        slot->admission = explores ? Admission::Explored : Admission::Chosen;
+        slot->merit = merit;
     }
 }
 
@@ -106,8 +110,9 @@ Retrieval retrieve(const Memory& memory, const Memory::Moment& moment, const Que
     for (const auto& quota : query.quotas) {
         auto matches =
             memory.match(moment, {query.target, quota.kinds, query.admits}, query.tags, query.text);
-        const auto entries = fill_slots(Ranking(std::move(matches)), memory, moment.values, query,
-                                        quota.count, policy, random);
+        const auto entries =
+            fill_slots(Ranking(std::move(matches)), memory, {&memory.values(), moment.updates}, query,
+                       quota.count, policy, random);
         retrieval.pool.insert(retrieval.pool.end(), entries.begin(), entries.end());
     }
     std::ranges::stable_partition(retrieval.pool, &PoolEntry::chosen);

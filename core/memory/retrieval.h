@@ -38,8 +38,8 @@ Retrieval retrieve(const Memory& memory, const Memory::Moment& moment, const Que
                    const Policy& policy, Random& random);
 
 /// Fills `count` slots from `pool`, which is in order of preference, exploring with chance `epsilon` in each.
-/// Every entry gets its reason, and the chosen come first.
-void choose_epsilon_greedily(std::vector<PoolEntry>& pool, std::size_t count, double epsilon,
-                             std::string_view merit, Random& random);
+/// Every entry gets its admission, and the chosen come first.
+void choose_epsilon_greedily(std::vector<PoolEntry>& pool, std::size_t count, double epsilon, Merit merit,
+                             Random& random);
 
 }  // namespace evokernel

@@ -7,13 +7,11 @@
 
 namespace evokernel {
 
-/// The origin of the bundled items. Those from a user's own file have its name.
-constexpr std::string_view kSeedOrigin = "seed";
-
 /// The items of one file, in the form of the seed memory's.
 std::vector<MemoryItem> read_items(const fs::path& file);
 
-/// The items in resources/memory/*.toml, the user's own files included.
+/// The items in resources/memory/*.toml, the user's own files included. Those have their file's name
+/// as their origin.
 std::vector<MemoryItem> read_seed_memory();
 
 }  // namespace evokernel

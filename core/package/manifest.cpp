@@ -95,7 +95,7 @@ Json manifest(const ExportedKernel& kernel, ExportForm form) {
                {"task", problem.task.name},
                {"target", problem.target},
                {"commit", attempt.commit},
-               {"author", attempt.author},
+               {"author", attempt.author.name},
                {"sizes", problem.sizes},
                {"written_sizes", problem.written_sizes},
                {"varying", varying},

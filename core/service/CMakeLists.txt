@@ -1,1 +1,1 @@
-evokernel_library(service PUBLIC evokernel::export evokernel::generate evokernel::memory evokernel::pool evokernel::report evokernel::workspace)
+evokernel_library(service PUBLIC evokernel::export evokernel::pool evokernel::report evokernel::search)

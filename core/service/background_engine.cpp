@@ -2,9 +2,10 @@
 
 #include "core/base/overloaded.h"
 #include "core/domain/verdict_text.h"
+#include "core/service/controls.h"
 #include "core/service/delivery.h"
 #include "core/service/engine.h"
-#include "core/service/pending.h"
+#include "core/service/saved_steering.h"
 #include "core/task/task_files.h"
 #include "core/workspace/line_changes.h"
 
@@ -65,18 +66,20 @@ void BackgroundEngine::post(EngineCommand command) {
         return;
     }
     (is_one_of<AddTask, Start, Pause, Step>(command) ? queued_ : urgent_).push_back(std::move(command));
-    posted_.notify_one();
+    wakeup_.notify();
 }
 
 /// A stop ends the engine and every process of it, and another takes over what no workspace holds.
 void BackgroundEngine::serve(const std::stop_token& closing) {
     const auto relay = [this](const Event& event) {
         if (std::holds_alternative<events::Halted>(event)) resting_state_ = RunState::Paused;
-        if (is_one_of<events::Prompted, events::CallEnded, events::Guided>(event))
+        if (is_one_of<events::Prompted, events::CallEnded, events::Guided>(event)) {
             has_pending_changed_ = true;
+            wakeup_.notify();  // so that it is saved before the next wait
+        }
         sink_(event);
     };
-    std::optional<std::tuple<Helm, Spending, Engine::Baselines>> legacy;
+    std::optional<std::tuple<PendingSteering, Spending, Engine::Baselines>> handed_on;
     const bool is_read_only = Workspace::is_read_only(options_.workspace);
     for (bool is_first = true; !closing.stop_requested(); is_first = false) {
         std::stop_source stop;
@@ -88,16 +91,17 @@ void BackgroundEngine::serve(const std::stop_token& closing) {
         std::optional<Engine> engine;
         try {
             if (is_read_only) browse(is_first, stop.get_token());
-            engine.emplace(options_, relay, stop.get_token());
-            if (legacy) {
-                std::tie(engine->rounds().helm(), engine->spending(), engine->baselines()) = *legacy;
+            engine.emplace(options_, relay, stop.get_token(), wakeup_);
+            if (handed_on) {
+                std::tie(engine->steering(), engine->spending(), engine->baselines()) = *handed_on;
                 has_pending_changed_ = true;  // the stop dropped the prompts
             } else {
-                pending_ = std::make_shared<Pending>(engine->records().workspace().folder());
-                reporting_failure(sink_, [&] { pending_->load(engine->records(), engine->rounds().helm()); });
+                saved_steering_ = std::make_shared<SavedSteering>(engine->records().workspace().folder());
+                reporting_failure(sink_,
+                                  [&] { saved_steering_->load(engine->records(), engine->steering()); });
                 configured(*engine);
                 introduce(engine->records(), false, closing);
-                for (const auto& [problem, guidance] : engine->rounds().helm().guidance())
+                for (const auto& [problem, guidance] : engine->steering().guidance)
                     sink_(events::Guided{problem, guidance.start, guidance.note});
                 hold_pending(*engine);
             }
@@ -106,7 +110,7 @@ void BackgroundEngine::serve(const std::stop_token& closing) {
             has_work_ = false;
         }
         if (engine && closing.stop_requested()) keep_last_wishes(*engine);
-        if (engine) legacy.emplace(engine->rounds().helm(), engine->spending(), engine->baselines());
+        if (engine) handed_on.emplace(engine->steering(), engine->spending(), engine->baselines());
         engine.reset();
         if (!closing.stop_requested()) set_state(RunState::Idle);
     }
@@ -126,32 +130,33 @@ void BackgroundEngine::browse(bool is_first, const std::stop_token& stop) {
     while (const auto command = next_command(stop)) {
         if (const auto* order = std::get_if<Export>(&*command))
             reporting_failure(sink_, [&] { deliver(records, *order, stop); });
-        else if (const auto* choice = std::get_if<ChooseCrew>(&*command))
+        else if (const auto* choice = std::get_if<ChooseGenerators>(&*command))
             options_ = choice->options;
         else
             sink_(events::Failure{records.workspace().folder().string() + " is read-only"});
-        if (is_one_of<ChooseCrew, Configure, HoldPrompts>(*command)) tell_configuration();
+        if (is_one_of<ChooseGenerators, Configure, HoldPrompts>(*command)) tell_configuration();
         sink_(events::Activity{});
     }
     throw Cancelled();
 }
 
 void BackgroundEngine::configured(Engine& engine) const {
-    auto configuration = engine.configuration();
-    configuration.holds_prompts = engine.rounds().helm().holds_prompts;
-    sink_(configuration);
+    const auto& [drafter, refiner, auditor, summariser] = engine.search().roles();
+    sink_(events::Configured{engine.settings(), drafter->name(), refiner->name(), options_,
+                             drafter->model() != nullptr, refiner->model() != nullptr,
+                             engine.steering().holds_prompts});
 }
 
 /// The run is paused, so nothing is sent until the user says so.
 void BackgroundEngine::hold_pending(Engine& engine) {
-    if (!pending_->hold_prompts(engine.rounds()) || std::exchange(has_work_, true)) return;
+    if (!saved_steering_->hold_prompts(engine.runner()) || std::exchange(has_work_, true)) return;
     resting_state_ = RunState::Paused;
     set_state(RunState::Pausing);
 }
 
 void BackgroundEngine::save_pending(Engine& engine) {
     if (std::exchange(has_pending_changed_, false))
-        reporting_failure(sink_, [&] { pending_->save(engine.rounds()); });
+        reporting_failure(sink_, [&] { saved_steering_->save(engine.steering(), engine.runner()); });
 }
 
 /// What the user wrote or chose just before closing, while the engine was too busy to take it.
@@ -182,7 +187,7 @@ void BackgroundEngine::introduce(const Records& records, bool is_read_only,
 
 /// Ends only by throwing Cancelled.
 void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
-    engine.rounds().pause();
+    engine.runner().pause();
     while (!stop.stop_requested()) {
         save_pending(engine);
         if (const auto command = next_command(stop)) {
@@ -191,7 +196,7 @@ void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
         } else if (std::exchange(has_work_, false)) {
             reporting_failure(sink_, [&] { has_work_ = engine.step(); });
             if (has_work_) continue;
-            engine.rounds().pause();
+            engine.runner().pause();
             set_state(resting_state_);
         }
     }
@@ -199,18 +204,22 @@ void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
 }
 
 std::optional<EngineCommand> BackgroundEngine::next_command(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    posted_.wait(lock, stop, [&] { return !urgent_.empty() || !queued_.empty() || has_work_; });
-    auto& commands = urgent_.empty() ? queued_ : urgent_;
-    if (commands.empty() || stop.stop_requested()) return std::nullopt;
-    auto command = std::move(commands.front());
-    commands.pop_front();
-    return command;
+    for (; !stop.stop_requested(); wakeup_.wait(stop)) {
+        const std::scoped_lock lock(mutex_);
+        if (auto& commands = urgent_.empty() ? queued_ : urgent_; !commands.empty()) {
+            auto command = std::move(commands.front());
+            commands.pop_front();
+            return command;
+        }
+        if (has_work_) break;
+    }
+    return std::nullopt;
 }
 
 void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, const std::stop_token& stop) {
     using namespace commands;
-    auto& rounds = engine.rounds();
+    auto& runner = engine.runner();
+    const Controls controls{engine, sink_};
     const auto go = [&](RunState state, RunState resting_state) {
         has_work_ = true;
         resting_state_ = resting_state;
@@ -220,42 +229,35 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
         [&](const AddTask& add) { add_task(engine, add); },
         [&](Start) {
             for (const auto& record : engine.records().outlines()) engine.enlist(record.problem.id);
-            rounds.resume();
+            runner.resume();
             go(RunState::Running, RunState::Idle);
         },
         [&](Pause) {
-            rounds.pause();
+            runner.pause();
             if (state_ == RunState::Running) go(RunState::Pausing, RunState::Paused);
         },
         [&](const Step& step) {
             if (has_work_) throw InputError("an attempt is in hand already");
-            rounds.allow_one(step.problem);
+            runner.allow_one(step.problem);
             go(RunState::Pausing, RunState::Paused);
         },
         [](Stop) {},
-        [&](const Steer& steer) { engine.steer(steer.item, steer.steering); },
-        [&](const PutItem& put) { engine.put_item(put.item); },
-        [&](const ChooseStart& choice) { engine.choose_start(choice.problem, choice.commit); },
-        [&](const LeaveNote& leave) { engine.leave_note(leave.problem, leave.note); },
         [&](const Configure& change) {
             reporting_failure(sink_, [&] {
-                engine.configure(change.settings);
+                controls.apply(change);
                 options_.budget.reset();
                 options_.strategy.reset();
             });
             configured(engine);
         },
-        [&](const ChooseCrew& choice) { choose_crew(engine, choice.options); },
+        [&](const ChooseGenerators& choice) { choose_generators(engine, choice); },
         [&](HoldPrompts hold) {
-            rounds.helm().holds_prompts = hold.holds;
+            engine.steering().holds_prompts = hold.holds;
             has_pending_changed_ = true;
             configured(engine);
         },
-        [&](const SendPrompt& send) { rounds.send_prompt(send.call, send.text); },
-        [&](const RewritePrompt& rewrite) { rounds.rewrite_prompt(rewrite.call); },
-        [&](const PasteReply& paste) { rounds.paste_reply(paste.call, paste.text); },
         [&](const RedoWithout& redo) {
-            engine.redo_without(redo.commit, redo.item);
+            controls.apply(redo);
             if (!has_work_) go(RunState::Pausing, state_);
         },
         [&](const VerifyEdit& edit) {
@@ -278,6 +280,7 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
             sink_(events::Compiled{compile.problem, compile.source,
                                    engine.compile(compile.problem, compile.source)});
         },
+        [&](const auto& steering) { controls.apply(steering); },
     };
     std::visit(handle, command);
 }
@@ -299,10 +302,10 @@ void BackgroundEngine::add_task(Engine& engine, const commands::AddTask& add) {
     engine.enlist(engine.load(files.front(), add.options).problem.id);
 }
 
-void BackgroundEngine::choose_crew(Engine& engine, const EngineOptions& options) {
+void BackgroundEngine::choose_generators(Engine& engine, const commands::ChooseGenerators& choice) {
     try {
-        engine.choose_crew(options);
-        const auto former = std::exchange(options_, options);
+        Controls{engine, sink_}.apply(choice);
+        const auto former = std::exchange(options_, choice.options);
         options_.budget = former.budget;
         options_.strategy = former.strategy;
     } catch (const InputError& error) {

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <mutex>
 #include <thread>
 
 #include "core/service/commands.h"
 #include "core/service/events.h"
+#include "core/service/wakeup.h"
 
 namespace evokernel {
 
 class Engine;
-class Pending;
 class Records;
+class SavedSteering;
 
 /// An engine on a thread of its own, from which `sink` is called. Destroying it ends the attempt in hand at
 /// once. A workspace that cannot be written is opened for looking and exporting.
@@ -35,7 +35,7 @@ private:
     std::optional<EngineCommand> next_command(const std::stop_token& stop);
     void carry_out(Engine& engine, const EngineCommand& command, const std::stop_token& stop);
     void add_task(Engine& engine, const commands::AddTask& add);
-    void choose_crew(Engine& engine, const EngineOptions& options);
+    void choose_generators(Engine& engine, const commands::ChooseGenerators& choice);
     void deliver(const Records& records, const commands::Export& order, const std::stop_token& stop) const;
     void set_state(events::RunState state);
 
@@ -44,11 +44,11 @@ private:
     events::RunState state_ = events::RunState::Idle;
     events::RunState resting_state_ = events::RunState::Idle;  ///< once there is nothing more to do
     bool has_work_ = false;
-    std::shared_ptr<Pending> pending_;
+    std::shared_ptr<SavedSteering> saved_steering_;
     bool has_pending_changed_ = false;
 
-    std::mutex mutex_;  ///< guards the next four
-    std::condition_variable_any posted_;
+    Wakeup wakeup_;
+    std::mutex mutex_;  ///< guards the next three
     std::deque<EngineCommand> urgent_;
     std::deque<EngineCommand> queued_;
     std::stop_source work_stop_;

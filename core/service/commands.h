@@ -56,7 +56,7 @@ struct Configure {
     Settings settings;
 };
 
-struct ChooseCrew {
+struct ChooseGenerators {
     EngineOptions options;
 };
 
@@ -118,7 +118,7 @@ namespace evokernel {
 using EngineCommand =
     std::variant<commands::AddTask, commands::Start, commands::Pause, commands::Step, commands::Stop,
                  commands::Steer, commands::PutItem, commands::ChooseStart, commands::LeaveNote,
-                 commands::Configure, commands::ChooseCrew, commands::HoldPrompts, commands::SendPrompt,
+                 commands::Configure, commands::ChooseGenerators, commands::HoldPrompts, commands::SendPrompt,
                  commands::RewritePrompt, commands::PasteReply, commands::RedoWithout, commands::VerifyEdit,
                  commands::Compile, commands::Export, commands::Promote>;
 

@@ -7,7 +7,7 @@
 #include "core/base/files.h"
 #include "core/domain/shrinking.h"
 #include "core/export/export.h"
-#include "core/service/problem_record.h"
+#include "core/records/problem_record.h"
 
 namespace evokernel {
 

@@ -1,8 +1,14 @@
 #include "core/service/engine.h"
 
 #include "core/backend/language/language.h"
+#include "core/base/machine.h"
 #include "core/domain/imported.h"
+#include "core/domain/latencies.h"
+#include "core/domain/shrinking.h"
+#include "core/domain/verdict_text.h"
 #include "core/service/own_work.h"
+#include "core/service/retiming.h"
+#include "core/service/roles.h"
 #include "core/task/task_files.h"
 
 namespace evokernel {
@@ -28,33 +34,35 @@ std::string chip_as_recorded(const Records& records, const std::string& task, co
 
 }  // namespace
 
-Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop)
-    : options_(options),
-      sink_(std::move(sink)),
+Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop,
+               const Wakeup& wakeup)
+    : sink_(std::move(sink)),
       stop_(stop),
       verifiers_({.allow_no_sandbox = options.allow_no_sandbox,
                   .uses_pool = true,
                   .hosts = options.hosts,
                   .screens = options.screens,
-                  .verdict_cache = options.verdict_cache},
+                  .verdict_cache = options.verdict_cache,
+                  .on_news = [wakeup] { wakeup.notify(); }},
                  stop,
                  [this](const Pool::Message& message) {
                      sink_(message.is_lasting ? Event(events::Note{message.text})
                                               : Event(events::Activity{message.text}));
                  }),
-      crew_(Crew::from(options)),
+      first_roles_(roles_from(options)),
       records_(options.workspace, Workspace::Access::Write,
                {stop, [this](auto text) { sink_(events::Note{std::string(text)}); },
                 [this](auto text) { sink_(events::Activity{std::string(text)}); }}),
       announced_items_(records_.memory().items().size()),
-      search_(
-          records_, crew_,
-          [this](const Problem& problem, const Source& source, const auto& rival) {
-              return verdict_on(problem, source, rival);
-          },
-          combined(options, records_.workspace().settings().method)),
+      search_(records_, std::move(first_roles_), combined(options, settings_.method)),
       spending_(options.max_cost, options.max_tokens),
-      rounds_(records_, search_, spending_, hooks(), stop) {
+      runner_(search_,
+              {records_, steering_, spending_, sink_, verifier(),
+               [this](const Problem& problem, const Source& source, const auto& rival) {
+                   return verifiers_.send_ahead(problem, source, search_options().check, rival);
+               },
+               wakeup},
+              hooks(), stop) {
     verifiers_.here();  // so that a machine with no sandbox is refused at once
     sweep_scratch();
     settings_.method = search_options().method;
@@ -65,8 +73,7 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
     options.chip = chip_as_recorded(records_, file.stem(), options);
     OwnWork own(options);
-    const auto& record = records_.add(load_on_host(read_task(file, options.passed), options));
-    sink_(events::ProblemAdded{record});
+    const auto& record = add_problem(read_task(file, options.passed), options);
     if (!own.baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
         sink_(events::Note{
             record.problem.label() +
@@ -74,6 +81,23 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     }
     baselines_[record.problem.id] = std::move(own.baselines);
     if (own.start) import_start(record, *std::move(own.start));
+    return record;
+}
+
+/// On the hardware of its earlier latencies, if it has any.
+const ProblemRecord& Engine::add_problem(const TaskSource& task, const TaskOptions& options) {
+    auto problem = verifiers_.load(task, options);
+    if (!problem.hardware && find_target(problem.target).accelerator != nullptr) {
+        sink_(
+            events::Note{fmt::format("{}: there is no device here, so no candidate can pass. `evokernel "
+                                     "doctor -t {}` says what is missing",
+                                     problem.label(), problem.target)});
+    }
+    const auto* best = records_.add(problem).best(search_options().check);
+    if (best != nullptr && problem.hardware && best->verdict.latency->device != problem.hardware->name)
+        problem = verifiers_.load(task, options, best->verdict.latency->device);
+    const auto& record = records_.add(problem);
+    sink_(events::ProblemAdded{record});
     return record;
 }
 
@@ -85,7 +109,7 @@ void Engine::import_start(const ProblemRecord& record, Attempt start) {
         imported = &carry_out(record.problem.id, {std::move(start)});
     const bool passed = imported->verdict.feasible();
     if (!passed) sink_(events::Note{"The imported kernel does not pass: " + imported->verdict.feedback()});
-    if (const auto& crew = search_.crew(); (passed ? crew.refiner : crew.drafter)->model() == nullptr) {
+    if (search_.roles().writer(passed)->model() == nullptr) {
         sink_(
             events::Note{"The built-in generator cannot change your code, other than its `// tune:` "
                          "constants, and competes with kernels of its own. "
@@ -93,26 +117,50 @@ void Engine::import_start(const ProblemRecord& record, Attempt start) {
     }
 }
 
-Rounds::Hooks Engine::hooks() {
-    return {.tell = sink_,
-            .recorded =
-                [this](const Attempt& attempt) {
-                    announce(attempt);
-                    // An early figure for PyTorch gives the run something to be measured against.
-                    const auto& record = records_.problem(attempt.problem);
-                    if (!record.baseline && !attempt.verdict.awaits_timing())
-                        compare_with_pytorch(record, false);
-                },
-            .finished =
-                [this](const ProblemRecord& record, std::string reason) {
-                    time_again(record);
-                    check_final_best(record);
-                    compare_with_pytorch(record, true);
-                    sink_(events::ProblemStopped{record.problem.id, std::move(reason)});
-                },
-            .send_away = [this](const ProblemRecord& record,
-                                const Plan& plan) { return send_away(record, plan); },
-            .before_turn = [this](const ProblemRecord& record) { time_again_if_free(record); }};
+BatchRunner::Hooks Engine::hooks() {
+    const auto recorded = [this](const Attempt& attempt) {
+        announce(attempt);
+        // An early figure for PyTorch gives the run something to be measured against.
+        const auto& record = records_.problem(attempt.problem);
+        if (!record.baseline && !attempt.verdict.awaits_timing()) compare_with_pytorch(record, false);
+    };
+    const auto before_stop = [this](const ProblemRecord& record) {
+        time_all_again(record);
+        check_final_best(record);
+        compare_with_pytorch(record, true);
+    };
+    return {std::bind_front(&Engine::time_again_if_free, this), recorded, before_stop};
+}
+
+void Engine::time_all_again(const ProblemRecord& record) {
+    const auto& problem = record.problem;
+    // A host is refused unless it has the hardware of the earlier times.
+    const auto is_stale = [&](const Latency& latency) {
+        return latency.kind == LatencyKind::Measured && !verifiers_.is_pooled(problem.target) &&
+               !is_same_hardware(latency,
+                                 {.device = hardware_for(problem).name, .machine = this_machine().identity});
+    };
+    timed_again_.insert(problem.id);
+    for (const int number : due_for_timing(record, search_options().check, is_stale)) {
+        report(problem, fmt::format("timing #{} again", number));
+        const auto attempt = time_again(records_, search_, verifier(), problem.id, number);
+        if (!attempt) {
+            sink_(events::Note{
+                fmt::format("{}: #{} is still not timed: {}", problem.label(), number, attempt.error())});
+            return;
+        }
+        announce(**attempt);
+    }
+}
+
+/// At the start of a run, and whenever the last timing has shown that the machine is free.
+void Engine::time_again_if_free(const ProblemRecord& record) {
+    const auto is_free = [&] {
+        const auto& last = record.attempts.back();
+        return last.verdict.latency && !last.verdict.awaits_timing() && last.repeats == 0;
+    };
+    if (!timed_again_.contains(record.problem.id) || (!record.attempts.empty() && is_free()))
+        time_all_again(record);
 }
 
 void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try {
@@ -124,7 +172,7 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try
         last->device == hardware_for(record.problem).name)
         return;
     const auto& others = baselines_[record.problem.id];
-    const auto baseline = compare_on_host(record.problem, *best, compile, others);
+    const auto baseline = time_pytorch(record.problem, *best, compile, others);
     if (!baseline) return;
     records_.add(*baseline);
     sink_(events::BaselineMeasured{*baseline});
@@ -133,30 +181,89 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try
                                    cause.what(), compile ? " The same command tries again" : "")});
 }
 
+/// A host whose PyTorch cannot use its device can still be searched on.
+std::optional<Baseline> Engine::time_pytorch(const Problem& problem, const Attempt& best, bool compile,
+                                             const std::vector<TaskSource>& others) {
+    if (!compile && without_baseline_.contains(problem.id)) return std::nullopt;
+    try {
+        return verifiers_.compare_with_pytorch(problem, best, compile, others);
+    } catch (const Cancelled&) {
+        throw;
+    } catch (const Error& error) {
+        if (!verifiers_.is_pooled(problem.target)) throw;
+        without_baseline_.insert(problem.id);
+        sink_(events::Note{fmt::format("{}: PyTorch was not timed. {}", problem.label(), error.what())});
+        return std::nullopt;
+    }
+}
+
 const Attempt& Engine::verify_edit(const std::string& problem, const Source& source,
                                    const std::string& parent, std::string summary) {
-    return carry_out(
-        problem,
-        {{.parent = parent, .author = std::string(kHandEdit), .candidate = {source, std::move(summary)}}});
+    return carry_out(problem,
+                     {{.parent = parent, .author = kHandEdit, .candidate = {source, std::move(summary)}}});
 }
 
 tl::expected<Plan, std::string> Engine::plan(const std::string& problem) {
-    return search_.plan(records_.problem(problem), records_.memory().now());
+    return search_.plan({problem, records_.memory().now()});
 }
 
 const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
     const auto& record = records_.problem(problem);
-    if (const auto cap = spending_.cap_reached();
-        cap && (search_.crew().auditor || search_.crew().summariser))
+    if (const auto cap = spending_.cap_reached(); cap && search_.roles().has_reviewer())
         throw InputError("a model would review this kernel, and {}", *cap);
-    auto judged = search_.verify(record, std::move(plan));
     const auto note = [&](std::string_view status) {
         sink_(events::Note{fmt::format("{}: {}", record.problem.label(), status)});
     };
-    search_.review(record.problem, judged, spending_.watching({.status = note}), stop_);
-    const auto& attempt = search_.record(record, std::move(judged));
+    Turn turn({problem}, verifier(), std::move(plan), spending_.watching({.status = note}), stop_);
+    const auto& attempt = *search_.attempt(turn).get().value();
     announce(attempt);
     return attempt;
+}
+
+const Attempt& Engine::promote(const std::string& problem) {
+    const auto emulated = records_.problem(problem).problem;
+    const auto* device = find_target(emulated.target).real();
+    if (device == nullptr)
+        throw InputError("only an emulator's kernel can be promoted, and this is {}", emulated.label());
+    const auto* best = records_.problem(problem).best();
+    if (best == nullptr)
+        throw InputError("{} has no kernel that passed the strict check; run it first", emulated.label());
+    auto candidate = best->candidate;
+    const auto summary = fmt::format("Promoted from {} on the emulator", best->short_commit());
+
+    const auto& record = add_problem(emulated.task, {.target = device->name,
+                                                     .fit = Fit::None,
+                                                     .overrides = emulated.overrides,
+                                                     .dtype = emulated.dtype,
+                                                     .eval = emulated.eval,
+                                                     .varying = emulated.varying});
+    candidate.source = source_at(record.problem, candidate);
+    candidate.summary = summary;
+    verifiers_.model_next(record.problem);
+    return carry_out(record.problem.id, {{.author = kHandEdit, .candidate = std::move(candidate)}});
+}
+
+Verify Engine::verifier() {
+    return [this](const Problem& problem, const Source& source, const std::optional<Rival>& rival) {
+        return verifiers_.verify_at_both_sizes(problem, source, search_options().check, rival);
+    };
+}
+
+void Engine::check_final_best(const ProblemRecord& record) {
+    const auto& check = search_options().check;
+    const auto* best = record.best(check);
+    if (best == nullptr || check.check != Check::Strict || !was_shrunk(record.problem)) return;
+    auto gate = best->verdict.at_written_sizes;
+    if (gate.message.empty())
+        gate = verifiers_.check_as_written(record.problem, best->candidate, *best->verdict.latency);
+    sink_(events::Note{
+        fmt::format("{}: the best kernel {}", record.problem.label(), describe_written_check(gate))});
+    final_checks_[record.problem.id] = std::move(gate);
+}
+
+std::optional<Gate> Engine::final_check(const std::string& problem) const {
+    const auto found = final_checks_.find(problem);
+    return found == final_checks_.end() ? std::nullopt : std::optional(found->second);
 }
 
 Verdict Engine::compile(const std::string& problem, const Source& source) {
@@ -167,7 +274,7 @@ Verdict Engine::compile(const std::string& problem, const Source& source) {
 
 void Engine::announce(const Attempt& attempt) {
     sink_(events::AttemptRecorded{attempt});
-    pass_on_news();
+    for (auto& news : records_.workspace().take_news()) sink_(events::Note{std::move(news), true});
     const auto& memory = records_.memory();
     events::MemoryChanged changed;
     for (; announced_items_ < memory.items().size(); ++announced_items_)
@@ -179,8 +286,11 @@ void Engine::announce(const Attempt& attempt) {
     sink_(changed);
 }
 
-void Engine::pass_on_news() const {
-    for (auto& news : records_.workspace().take_news()) sink_(events::Note{std::move(news), true});
+void Engine::announce(const MemoryItem& item) {
+    announced_items_ = records_.memory().items().size();
+    events::MemoryChanged changed;
+    for (const auto& target : item.targets) changed.rows.push_back(records_.memory_row(item, target));
+    sink_(changed);
 }
 
 void Engine::report(const Problem& problem, std::string_view activity) const {

@@ -4,8 +4,8 @@
 #include <stop_token>
 
 #include "core/pool/verifiers.h"
+#include "core/service/batch_runner.h"
 #include "core/service/options.h"
-#include "core/service/rounds.h"
 
 namespace evokernel {
 
@@ -13,7 +13,8 @@ namespace evokernel {
 /// must stay on it.
 class Engine {
 public:
-    Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop);
+    Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop,
+           const Wakeup& wakeup = {});
     Engine(const Engine&) = delete;
 
     const Records& records() const { return records_; }
@@ -26,11 +27,11 @@ public:
     const ProblemRecord& load(const fs::path& file, TaskOptions options);
 
     /// Adds a problem to the batch that `step` works on.
-    void enlist(const std::string& problem) { rounds_.enlist(problem); }
+    void enlist(const std::string& problem) { runner_.batch().enlist(problem); }
 
-    /// Works on the batch until an attempt is recorded, or for a moment if it is waiting for a model. False
+    /// Works on the batch until an attempt is recorded, or waits until `wakeup` is notified. False
     /// once every problem has stopped, or the run has halted.
-    bool step() { return rounds_.step(); }
+    bool step() { return runner_.step(); }
 
     /// Verifies and records someone's own source. It earns no item any credit.
     const Attempt& verify_edit(const std::string& problem, const Source& source, const std::string& parent,
@@ -53,25 +54,14 @@ public:
     /// The anti-hacking and compile gates alone. Nothing is recorded.
     Verdict compile(const std::string& problem, const Source& source);
 
-    // Steering. Each takes effect on the next attempt, and is recorded with it.
-    void steer(const std::string& item, Steering steering);
-    void choose_start(const std::string& problem, const std::string& commit);
-    void leave_note(const std::string& problem, const std::string& note);
+    /// Tells of an item that a person has added or changed.
+    void announce(const MemoryItem& item);
 
-    /// Adds an item, or replaces the one that has its id.
-    void put_item(MemoryItem item);
-
-    /// Also saves `settings` in the workspace.
-    void configure(const Settings& settings);
-
-    /// Takes the generators, the reviewers and the caps from `options`.
-    void choose_crew(const EngineOptions& options);
-    events::Configured configuration() const;
-
-    /// Has `step` make an attempt again without one of its items, ahead of the batch.
-    void redo_without(const std::string& commit, const std::string& item);
-
-    Rounds& rounds() { return rounds_; }
+    Records& records() { return records_; }
+    Search& search() { return search_; }
+    BatchRunner& runner() { return runner_; }
+    PendingSteering& steering() { return steering_; }
+    Settings& settings() { return settings_; }
     Spending& spending() { return spending_; }
 
     /// The user's own baselines, by problem.
@@ -80,39 +70,35 @@ public:
 
 private:
     void import_start(const ProblemRecord& record, Attempt start);
-    Rounds::Hooks hooks();
+    BatchRunner::Hooks hooks();
+    Verify verifier();
     void announce(const Attempt& attempt);
-    void announce(const MemoryItem& item) const;
-    void pass_on_news() const;
-    void announce_guidance(const std::string& problem);
     void report(const Problem& problem, std::string_view activity) const;
 
-    Verdict verdict_on(const Problem& problem, const Source& source, const std::optional<Rival>& rival);
     void check_final_best(const ProblemRecord& record);
 
-    void time_again(const ProblemRecord& record);
+    void time_all_again(const ProblemRecord& record);
     void time_again_if_free(const ProblemRecord& record);
 
-    Problem load_on_host(const TaskSource& task, const TaskOptions& options);
-    std::function<bool()> send_away(const ProblemRecord& record, const Plan& plan);
-    std::optional<Baseline> compare_on_host(const Problem& problem, const Attempt& best, bool compile,
-                                            const std::vector<TaskSource>& others);
+    const ProblemRecord& add_problem(const TaskSource& task, const TaskOptions& options);
+    std::optional<Baseline> time_pytorch(const Problem& problem, const Attempt& best, bool compile,
+                                         const std::vector<TaskSource>& others);
 
-    EngineOptions options_;
     EventSink sink_;
     std::stop_token stop_;
     Verifiers verifiers_;
     std::set<std::string> without_baseline_;  ///< problems for which a host has failed to time PyTorch
     std::map<std::string, Gate> final_checks_;
     std::set<std::string> timed_again_;  ///< problems whose untimed kernels have had a try in this run
-    Crew crew_;                          ///< before the records, so that a mistyped name creates no workspace
+    Roles first_roles_;                  ///< before the records, so that a mistyped name creates no workspace
     Records records_;
     std::size_t announced_items_;
     Settings settings_ = records_.workspace().settings();
     Baselines baselines_;
     Search search_;
     Spending spending_;
-    Rounds rounds_;
+    PendingSteering steering_;
+    BatchRunner runner_;
 };
 
 }  // namespace evokernel

@@ -3,9 +3,9 @@
 #include <functional>
 #include <variant>
 
-#include "core/service/memory_row.h"
+#include "core/records/memory_row.h"
+#include "core/records/problem_record.h"
 #include "core/service/options.h"
-#include "core/service/problem_record.h"
 #include "core/workspace/settings.h"
 
 /// What the engine tells its clients, as plain values that they may keep.
@@ -44,7 +44,7 @@ struct BaselineMeasured {
 struct ProblemStopped {
     std::string problem;
     std::string reason;
-    bool is_fault = false;  ///< of the environment, rather than the end of the search
+    StopCause cause = StopCause::BudgetSpent;
 };
 
 /// Something that a user should know and need not act on at once: a retry, a prompt that awaits its reply.

@@ -6,6 +6,159 @@
 #include "core/domain/tensor.h"
 
 namespace evokernel {
+namespace {
+
+std::string admission_words(const PoolEntry& entry) {
+    switch (entry.admission) {
+        case Admission::Chosen: return fmt::format("chosen by {}", name_of(entry.merit));
+        case Admission::Explored: return "chosen by exploration";
+        case Admission::Pinned: return "pinned";
+        case Admission::PassedOver: return fmt::format("passed over by {}", name_of(entry.merit));
+        case Admission::NotSimilarEnough: return fmt::format("not among the {} most similar", entry.detail);
+        case Admission::Banned: return "banned";
+        case Admission::PinnedButRefused: return "pinned, but " + entry.detail;
+        case Admission::LeftOut: return "left out, to see what it is worth";
+        default: return entry.detail;
+    }
+}
+
+std::string use_words(const PoolEntry& entry) {
+    switch (entry.use) {
+        case Use::Shown: return "in the prompt";
+        case Use::Unused: return "not used, so no credit";
+        case Use::CutForLength: return "cut for length, so no credit";
+        case Use::CutByHand: return "cut by hand, so no credit";
+        default: return entry.effect;
+    }
+}
+
+bool competed(const PoolEntry& entry) {
+    using enum Admission;
+    return entry.admission == Chosen || entry.admission == Explored || entry.admission == PassedOver;
+}
+
+/// The entries that competed for the same slots. Each kind of item has its own.
+std::vector<const PoolEntry*> rivals_of(const Attempt& attempt, const PoolEntry& entry) {
+    std::vector<const PoolEntry*> rivals;
+    for (const auto& other :
+         entry.is_start_point() ? attempt.retrieval.start_points : attempt.retrieval.pool) {
+        if (other.kind == entry.kind && competed(other)) rivals.push_back(&other);
+    }
+    return rivals;
+}
+
+double similarity_of(const PoolEntry* entry) { return entry->similarity.value_or(0); }
+double value_of(const PoolEntry* entry) { return entry->q_before; }
+std::string_view value_name(const Attempt& attempt) { return attempt.stage == Stage::Drafting ? "Q1" : "Q2"; }
+
+/// By how much an entry missed the cut, if it lost on a number.
+std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
+    auto rivals = rivals_of(attempt, entry);
+    const bool was_passed_over = entry.admission == Admission::PassedOver;
+    const bool by_value = was_passed_over && entry.merit == Merit::Value;
+    if (by_value || (was_passed_over && entry.merit == Merit::Similarity)) {
+        std::erase_if(rivals, [](const PoolEntry* rival) { return rival->admission != Admission::Chosen; });
+        if (rivals.empty()) return "exploration took every slot";
+    } else if (entry.admission != Admission::NotSimilarEnough || rivals.empty()) {
+        return "";
+    }
+    const auto measure = by_value ? value_of : similarity_of;
+    const double gap = measure(std::ranges::min(rivals, {}, measure)) - measure(&entry);
+    if (gap < 0.0005) return by_value && entry.similarity ? "a tie, lost on similarity" : "a tie";
+    return fmt::format("{:.3f} short in {}", gap, by_value ? value_name(attempt) : "similarity");
+}
+
+std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
+    const auto rivals = rivals_of(attempt, entry);
+    const auto rank = 1 + std::ranges::count_if(rivals, [&](const PoolEntry* rival) {
+                          return rival->q_before > entry.q_before;
+                      });
+    const auto standing =
+        fmt::format("its {} of {:+.3f} ({}) ranked {} of {}", value_name(attempt), entry.q_before,
+                    entry.visits == 0 ? "never tried"
+                                      : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
+                    rank, rivals.size());
+    if (entry.admission == Admission::Pinned) return "got in because it was pinned";
+    if (entry.admission == Admission::LookedUp) return "got in by API look-up: " + entry.detail;
+    if (entry.admission == Admission::Explored)
+        return fmt::format("got in by exploration, a {:.0f}% chance for each slot; {}",
+                           100 * attempt.retrieval.epsilon, standing);
+    return entry.merit == Merit::Hand    ? "was chosen by hand"
+           : entry.merit == Merit::Value ? "got in by value: " + standing
+                                         : fmt::format("got in by {}", name_of(entry.merit));
+}
+
+std::string use_of(const Attempt& attempt, const PoolEntry& entry) {
+    if (const auto line = line_in_prompt(attempt, entry))
+        return fmt::format(" It stands at line {} of the prompt.", *line);
+    if (entry.use == Use::NotOffered) return "";
+    return fmt::format(" {} {}.", entry.use == Use::Applied ? "Its recipe" : "It was", use_words(entry));
+}
+
+std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
+    const auto update = std::ranges::find(attempt.updates, entry.item, &ValueUpdate::item);
+    if (update == attempt.updates.end()) return "";
+    // Another task of the same round may have moved the value since it was retrieved.
+    const double before = update->rate < 1
+                              ? (entry.q_after - update->rate * update->reward) / (1 - update->rate)
+                              : entry.q_before;
+    const double shown = std::abs(before - entry.q_before) < 1e-9 ? entry.q_before : before;
+    return fmt::format(" {0} became {1:.3f} + {2:.3g} x ({3:.3f} {4} {5:.3f}) = {6:+.3f}.",
+                       value_name(attempt), shown, update->rate, update->reward, shown < 0 ? '+' : '-',
+                       std::abs(shown), entry.q_after);
+}
+
+}  // namespace
+
+std::string_view describe_kind(const PoolEntry& entry) {
+    return entry.kind ? name_of(*entry.kind) : "start point";
+}
+
+std::string reason_of(const PoolEntry& entry) {
+    return admission_words(entry) + (entry.use == Use::NotOffered ? "" : "; " + use_words(entry));
+}
+
+std::string describe_reason(const Attempt& attempt, const PoolEntry& entry) {
+    const auto shortfall = entry.chosen ? "" : shortfall_of(attempt, entry);
+    return shortfall.empty() ? reason_of(entry) : fmt::format("{}: {}", reason_of(entry), shortfall);
+}
+
+std::string describe_entry(const Attempt& attempt, const PoolEntry& entry) {
+    const auto name = fmt::format(
+        entry.is_start_point() ? fmt::runtime("The start point {},") : fmt::runtime("\"{}\""), entry.title);
+    const auto likeness = !entry.similarity ? ""
+                          : entry.matched.empty()
+                              ? fmt::format(" Its similarity was {:.2f}.", *entry.similarity)
+                              : fmt::format(" Its similarity was {:.2f}, matching {}.", *entry.similarity,
+                                            join(entry.matched, ", "));
+    if (!entry.chosen)
+        return fmt::format("{} stayed out ({}).{}", name, describe_reason(attempt, entry), likeness);
+    return fmt::format("{} {}.{}{}{}", name, admission_of(attempt, entry), likeness, use_of(attempt, entry),
+                       update_of(attempt, entry));
+}
+
+std::optional<int> line_in_prompt(const Attempt& attempt, const PoolEntry& entry) {
+    if (!attempt.dialogue || !entry.was_used() || entry.is_start_point()) return std::nullopt;
+    const std::string_view prompt = attempt.dialogue->prompt;
+    auto place = prompt.find(fmt::format("# {}\n", entry.title));
+    if (place == std::string_view::npos) place = prompt.find(entry.title);
+    if (place == std::string_view::npos) return std::nullopt;
+    return 1 + static_cast<int>(std::ranges::count(prompt.substr(0, place), '\n'));
+}
+
+std::optional<std::string> obstacle_to_redo(const Attempt& attempt, const PoolEntry& entry,
+                                            std::string_view generator) {
+    if (entry.is_start_point())
+        return "a start point cannot be left out; choose another for the next attempt";
+    if (!entry.was_used())
+        return fmt::format("#{} did not use this item, so leaving it out changes nothing", attempt.number);
+    if (attempt.author.name != generator)
+        return fmt::format("#{} was written by {}, and the generator is now {}", attempt.number,
+                           attempt.author.name, generator);
+    if (!attempt.dialogue && attempt.retrieval.seed == 0)
+        return fmt::format("#{} was recorded without its seed", attempt.number);
+    return std::nullopt;
+}
 
 std::string describe_retrieval(const Attempt& attempt) {
     const auto& retrieval = attempt.retrieval;
@@ -15,18 +168,17 @@ std::string describe_retrieval(const Attempt& attempt) {
     std::string text;
     if (!retrieval.start_points.empty()) {
         const auto& start = retrieval.start_points.front();
-        text = fmt::format("It started from {}, {} among {}. ", start.title, start.reason,
+        text = fmt::format("It started from {}, {} among {}. ", start.title, reason_of(start),
                            retrieval.start_points.size());
     }
     std::vector<std::string> used;
     for (const auto& entry : retrieval.pool) {
-        if (was_used(entry) && entry.kind != name_of(ItemKind::Api))
-            used.push_back(fmt::format("\"{}\" ({})", entry.title, entry.reason));
+        if (entry.was_used() && !entry.is_api())
+            used.push_back(fmt::format("\"{}\" ({})", entry.title, reason_of(entry)));
     }
     text += fmt::format("It used {}.", used.empty() ? "no item" : join(used, " and "));
-    const auto templates = std::ranges::count_if(retrieval.pool, [](const PoolEntry& entry) {
-        return entry.chosen && entry.kind == name_of(ItemKind::Api);
-    });
+    const auto templates = std::ranges::count_if(
+        retrieval.pool, [](const PoolEntry& entry) { return entry.chosen && entry.is_api(); });
     return templates == 0 ? text : fmt::format("{} It was also shown {} API templates.", text, templates);
 }
 
@@ -53,10 +205,10 @@ std::string describe_reward(const Attempt& attempt) {
 }
 
 std::string describe_redo(const Attempt& redo, const Attempt& original) {
-    const auto without = std::ranges::find(redo.interventions, "without", &Intervention::kind);
+    const auto* without = redo.intervention(Intervention::Kind::Without);
     const auto text = fmt::format("This is #{} again without \"{}\": {}, against {}", original.number,
-                                  without == redo.interventions.end() ? "" : without->detail,
-                                  describe_result(redo.verdict), describe_result(original.verdict));
+                                  without == nullptr ? "" : without->detail, describe_result(redo.verdict),
+                                  describe_result(original.verdict));
     const auto& with = original.verdict.latency;
     const auto& apart = redo.verdict.latency;
     const auto factor = with && apart ? speedup_of(*with, *apart) : std::nullopt;
@@ -68,7 +220,7 @@ std::string describe_interventions(const Attempt& attempt) {
     std::vector<std::string> parts;
     parts.reserve(attempt.interventions.size());
     for (const auto& [kind, detail] : attempt.interventions)
-        parts.push_back(fmt::format("{}: {}", kind, detail));
+        parts.push_back(fmt::format("{}: {}", name_of(kind), detail));
     return join(parts, "; ");
 }
 

@@ -12,13 +12,13 @@ namespace evokernel {
 /// Which start point and items an attempt used, and how they got in.
 std::string describe_retrieval(const Attempt& attempt);
 
-/// Follows a word of PoolEntry::matched that is the start point's bottleneck.
-constexpr std::string_view kBottleneckRemark = " (the bottleneck)";
+/// "trace", "start point".
+std::string_view describe_kind(const PoolEntry& entry);
 
-/// Whether the item reached the kernel or the prompt.
-bool was_used(const PoolEntry& entry);
+/// How an item got in, or why it stayed out, and what became of it.
+std::string reason_of(const PoolEntry& entry);
 
-/// How an item got in, or why it stayed out and by how much, in a few words.
+/// The same, with how far it missed the cut.
 std::string describe_reason(const Attempt& attempt, const PoolEntry& entry);
 
 /// All that is known of one item's part in an attempt, in plain sentences.

@@ -10,7 +10,7 @@ OwnWork::OwnWork(const TaskOptions& options) {
     if (!options.start.empty()) {
         auto source = read_candidate_for(options.target, options.start);
         const auto path = fs::canonical(options.start);
-        start = Attempt{.author = std::string(kHandEdit),
+        start = Attempt{.author = kHandEdit,
                         .candidate = {std::move(source), "From " + path.filename().string()},
                         .imported_from = path};
     }

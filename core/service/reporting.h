@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/records/problem_record.h"
 #include "core/report/runs.h"
-#include "core/service/problem_record.h"
 
 namespace evokernel {
 

@@ -1,10 +1,8 @@
 // Timing kernels again, once the machine is less busy or is another machine.
 #include "core/service/retiming.h"
 
-#include "core/base/machine.h"
 #include "core/domain/imported.h"
-#include "core/domain/latencies.h"
-#include "core/service/engine.h"
+#include "core/generate/lessons.h"
 
 namespace evokernel {
 
@@ -25,35 +23,43 @@ std::vector<int> due_for_timing(const ProblemRecord& record, const CheckSettings
     return due;
 }
 
-void Engine::time_again(const ProblemRecord& record) {
-    const auto& problem = record.problem;
-    // A host is refused unless it has the hardware of the earlier times.
-    const auto is_stale = [&](const Latency& latency) {
-        return latency.kind == LatencyKind::Measured && !verifiers_.is_pooled(problem.target) &&
-               !is_same_hardware(latency,
-                                 {.device = hardware_for(problem).name, .machine = this_machine().identity});
-    };
-    timed_again_.insert(problem.id);
-    for (const int number : due_for_timing(record, search_options().check, is_stale)) {
-        report(problem, fmt::format("timing #{} again", number));
-        const auto attempt = search_.time_again(problem.id, number);
-        if (!attempt) {
-            sink_(events::Note{
-                fmt::format("{}: #{} is still not timed: {}", problem.label(), number, attempt.error())});
-            return;
-        }
-        announce(**attempt);
-    }
-}
+Search::Result time_again(Records& records, Search& search, const Verify& verify, const std::string& problem,
+                          int number) {
+    const auto& record = records.problem(problem);
+    const auto original = record.attempts.at(static_cast<std::size_t>(number) - 1);
+    const bool is_best = record.best(search.options().check)->number == number;
+    auto verdict =
+        verify(record.problem, original.candidate.source, is_best ? std::nullopt : search.rival(record));
+    if (verdict.awaits_timing()) return tl::unexpected<std::string>("the machine is busy");
+    if (verdict.outcome() == Outcome::Undecided || (is_best && !verdict.feasible()))
+        return tl::unexpected<std::string>("it does not pass here. " + verdict.feedback());
+    verdict.audit = original.verdict.audit;
 
-/// At the start of a run, and whenever the last timing has shown that the machine is free.
-void Engine::time_again_if_free(const ProblemRecord& record) {
-    const auto is_free = [&] {
-        const auto& last = record.attempts.back();
-        return last.verdict.latency && !last.verdict.awaits_timing() && last.repeats == 0;
-    };
-    if (!timed_again_.contains(record.problem.id) || (!record.attempts.empty() && is_free()))
-        time_again(record);
+    Attempt attempt{.parent = original.parent,
+                    .problem = original.problem,
+                    .task = original.task,
+                    .target = original.target,
+                    .number = static_cast<int>(record.attempts.size()) + 1,
+                    .stage = original.stage,
+                    .author = original.author,
+                    .candidate = original.candidate,
+                    .verdict = std::move(verdict),
+                    .imported_from = original.imported_from,
+                    .retimes = number};
+    if (original.verdict.awaits_timing() && !original.reward && !is_best) {
+        attempt.retrieval = original.retrieval;
+        attempt.reward = search.rule().reward(attempt);
+        attempt.updates = search.rule().updates(attempt);
+        auto experience = experience_of(attempt, record.find(attempt.parent), search.tags(problem));
+        return &search.store(std::move(attempt), std::move(experience));
+    }
+    if (attempt.verdict.feasible()) {  // it takes the other's place as a start point
+        const auto value =
+            records.memory().values().of(original.start_point_id(), Stage::Refining, attempt.target);
+        attempt.updates.push_back(
+            {attempt.start_point_id(), Stage::Refining, attempt.target, value.q, 1, false});
+    }
+    return &records.add(std::move(attempt), {});
 }
 
 }  // namespace evokernel

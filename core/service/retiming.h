@@ -1,8 +1,6 @@
 #pragma once
 
-#include <functional>
-
-#include "core/service/problem_record.h"
+#include "core/search/search.h"
 
 namespace evokernel {
 
@@ -13,5 +11,10 @@ using IsStale = std::function<bool(const Latency&)>;
 /// and each that the results are stated against, if its time is stale.
 std::vector<int> due_for_timing(const ProblemRecord& record, const CheckSettings& check,
                                 const IsStale& is_stale);
+
+/// Verifies an attempt's kernel again for its time, and records that as a new attempt outside the budget. It
+/// earns the reward that the first went without. Or says why there is still no time, and records nothing.
+Search::Result time_again(Records& records, Search& search, const Verify& verify, const std::string& problem,
+                          int number);
 
 }  // namespace evokernel

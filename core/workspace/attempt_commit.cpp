@@ -83,7 +83,7 @@ std::string write_commit(const History& history, const Problem& problem, std::st
     auto files = files_of(problem, attempt);
     files.merge(candidate_files(history, candidate_file, attempt.candidate.source));
     files["learned.json"] = std::move(learned);
-    return history.commit(files, printable(commit_message(problem, attempt)), attempt.author,
+    return history.commit(files, printable(commit_message(problem, attempt)), attempt.author.name,
                           commit_holding(history, attempt.parent));
 }
 

@@ -106,13 +106,13 @@ private:
                 .task = problem.task.name,
                 .target = problem.target,
                 .number = found.number,
-                .author = std::string(kLostAttempt),
+                .author = kLostAttempt,
                 .candidate = {source_in(files), "Lost to damage in the history"}};
     }
 
     /// What lost only to an attempt that is lost may be the best now, going by the recorded latencies.
     void rank(Attempt& attempt) {
-        if (attempt.author == kLostAttempt) last_lost_[attempt.problem] = attempt.number;
+        if (attempt.author.kind == Author::Kind::Nobody) last_lost_[attempt.problem] = attempt.number;
         auto& verdict = attempt.verdict;
         if (!verdict.feasible() || !verdict.latency || verdict.awaits_timing()) return;
         auto& ranking = rankings_[attempt.problem + to_json_text(verdict.settings)];

@@ -6,9 +6,6 @@
 
 namespace evokernel {
 
-/// The author of what stands in the place of an attempt that is lost, so that later ones keep their numbers.
-constexpr std::string_view kLostAttempt = "lost";
-
 /// Where one attempt can still be read from.
 struct FoundAttempt {
     std::string name;  ///< its commit when it was recorded

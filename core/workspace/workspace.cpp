@@ -104,6 +104,7 @@ void Workspace::mend_history() const {
 
 void Workspace::enter(JournalEntry entry, const std::function<void()>& change) const {
     mend_history();
+    if (entry.baselines.empty() && entry.problems.empty()) fs::remove(round_file());
     const Journal journal(*history_, *database_);
     journal.enter(std::move(entry), change);
     try {
@@ -188,6 +189,7 @@ void Workspace::record(const Problem& problem, std::string_view candidate_file, 
     if (other && other->sequence > 0 && other->attempt.problem == problem.id &&
         other->attempt.number == attempt.number)
         database_->report_damage("it lacks attempts that the history has");
+    if (attempt.by_hand()) fs::remove(round_file());
     const auto sequence = database_->integer("SELECT max(sequence) FROM attempts") + 1;
     commit_attempt(*history_, problem, candidate_file, sequence, attempt, learned);
     database_->transaction(

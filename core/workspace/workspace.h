@@ -32,6 +32,10 @@ public:
     const fs::path& folder() const { return folder_; }
     const Settings& settings() const { return settings_; }
 
+    /// Where a batch keeps its place in its round. A person's change of memory or of a kernel removes it, so
+    /// that the next run sees that change at once.
+    fs::path round_file() const { return folder_ / "round.json"; }
+
     Contents load() const;
     StoredMemory load_memory() const;
 

@@ -9,7 +9,7 @@
 #include "core/base/paths.h"
 #include "core/base/process.h"
 #include "core/memory/retrieval.h"
-#include "core/service/records.h"
+#include "core/records/records.h"
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/database.h"
 #include "tests/support/large_workspace.h"

@@ -6,9 +6,8 @@
 #include "core/verify/timing.h"
 
 namespace evokernel::testing {
-namespace {
 
-Verdict judge(const Problem&, const Source& candidate, const std::optional<Rival>& rival) {
+Verdict stand_in_verdict(const Problem&, const Source& candidate, const std::optional<Rival>& rival) {
     const auto& source = candidate.text();
     Verdict verdict{.anti_hack = {GateStatus::Passed}, .compile = {GateStatus::Passed}};
     verdict.correctness =
@@ -18,8 +17,6 @@ Verdict judge(const Problem&, const Source& candidate, const std::optional<Rival
     if (rival) verdict.comparison = compare_latencies(*verdict.latency, rival->latency);
     return verdict;
 }
-
-}  // namespace
 
 struct StandInRun::Writer : Generator {
     std::string name() const override { return "stand-in"; }
@@ -42,7 +39,7 @@ struct StandInRun::Writer : Generator {
 StandInRun::StandInRun(const fs::path& folder)
     : records(folder, Workspace::Access::Write),
       writer_(std::make_shared<Writer>()),
-      search_(records, {writer_, writer_}, judge, {}) {}
+      search_(records, {writer_, writer_}, {}) {}
 
 const Attempt& StandInRun::attempt(const std::string& source, int problems) {
     const ProblemRecord* next = nullptr;
@@ -53,9 +50,8 @@ const Attempt& StandInRun::attempt(const std::string& source, int problems) {
         if (next == nullptr || record.attempts.size() < next->attempts.size()) next = &record;
     }
     writer_->source = source;
-    auto judged = search_.verify(*next, search_.plan(*next, records.memory().now()).value());
-    search_.review(next->problem, judged, {}, {});
-    return search_.record(*next, std::move(judged));
+    Turn turn({next->problem.id, records.memory().now()}, stand_in_verdict);
+    return *search_.attempt(turn).get().value();
 }
 
 std::string digest_of(const Records& records) {
@@ -69,7 +65,7 @@ std::string digest_of(const Records& records) {
     }
     for (const auto& item : memory.items()) {
         const auto row = records.memory_row(*memory.find(item.id), "cpu");
-        if (row.visits() == 0 && item.origin == "seed") continue;
+        if (row.visits() == 0 && item.is_seed()) continue;
         digest += fmt::format("{}: {}, {}, {}, {} {} {}\n", item.id, item.title, name_of(item.steering),
                               item.code, row.drafting.q, row.refining.q, row.visits());
     }

@@ -2,9 +2,12 @@
 
 #include <functional>
 
-#include "core/service/search.h"
+#include "core/search/search.h"
 
 namespace evokernel::testing {
+
+/// A source starts with its own latency, or with "wrong".
+Verdict stand_in_verdict(const Problem& problem, const Source& candidate, const std::optional<Rival>& rival);
 
 /// The real loop and the real workspace, with a generator and a verifier that take no time. Whatever stops
 /// it, and however often, it makes the same attempts.

@@ -32,7 +32,7 @@ Attempt made_up_attempt(const Problem& problem, int number, int pool, Random& ra
                     .target = kTarget,
                     .number = number,
                     .stage = Stage::Refining,
-                    .author = "builtin",
+                    .author = {"builtin"},
                     .candidate = {Source::from_text(random_words(1000, random)), random_words(8, random)},
                     .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed},
                     .reward = Reward{reward, reward}};
@@ -44,10 +44,10 @@ Attempt made_up_attempt(const Problem& problem, int number, int pool, Random& ra
             Comparison{reward > 0.3 ? Standing::Faster : Standing::Slower, 1 + reward};
     for (int i = 0; i < pool; ++i) {
         attempt.retrieval.pool.push_back({.item = fmt::format("item/{}", random.below(10000)),
-                                          .kind = "trace",
+                                          .kind = ItemKind::Trace,
                                           .title = random_words(6, random),
                                           .similarity = random.uniform(),
-                                          .reason = "passed over by value"});
+                                          .admission = Admission::PassedOver});
     }
     for (const auto& item : {fmt::format("item/{}", random.below(10000)),
                              fmt::format("item/{}", random.below(10000)), attempt.start_point_id()})

@@ -6,8 +6,8 @@
 
 #include "core/llm/chat.h"
 #include "core/llm/waiting.h"
+#include "core/records/records.h"
 #include "core/service/explanation.h"
-#include "core/service/records.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {
@@ -59,7 +59,7 @@ protected:
             .task = "first",
             .target = "cpu",
             .number = static_cast<int>(records.attempts().size()) + 1,
-            .author = std::string(kHandEdit),
+            .author = kHandEdit,
             .candidate = {Source::from_text(fmt::format("// takes {}", microseconds))},
             .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed, .latency = latency}};
         return records.add(attempt, {}).commit;
@@ -224,7 +224,7 @@ TEST_F(Background, ARedoIsASiblingWithOneItemFewerAndMovesNoValue) {
 TEST_F(Background, AWrongGeneratorKeepsTheRunFromStarting) {
     {
         const std::scoped_lock lock(mutex);  // holds the engine at its first event
-        post(commands::ChooseCrew{{.workspace = folder.path(), .generator = "no such model"}});
+        post(commands::ChooseGenerators{{.workspace = folder.path(), .generator = "no such model"}});
         post(commands::Start{});
     }
     EXPECT_THAT(next<events::Failure>().message, HasSubstr("no such model"));
@@ -239,7 +239,7 @@ TEST_F(Background, SteeringFromAnotherThreadOverlapsCallsAndReviews) {
     for (int round = 0; round < 12; ++round) {
         next<events::AttemptRecorded>();
         post(commands::LeaveNote{first, std::to_string(round)});
-        post(commands::ChooseCrew{options});
+        post(commands::ChooseGenerators{options});
         if (round % 4 != 3) continue;
         post(commands::Stop{});
         reach(RunState::Idle);

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "core/service/explanation.h"
+
 namespace evokernel {
 namespace {
 
@@ -36,7 +38,7 @@ protected:
         std::vector<std::string> lines;
         for (const auto& entry : look_up_api(memory, memory.now(), query)) {
             EXPECT_TRUE(entry.chosen);
-            lines.push_back(entry.item + ": " + entry.reason);
+            lines.push_back(entry.item + ": " + reason_of(entry));
         }
         return lines;
     }

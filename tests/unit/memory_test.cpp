@@ -3,6 +3,7 @@
 #include "core/compiler/knobs.h"
 #include "core/memory/retrieval.h"
 #include "core/memory/seed_memory.h"
+#include "core/service/explanation.h"
 
 namespace evokernel {
 namespace {
@@ -32,7 +33,7 @@ protected:
     }
     std::vector<std::string> chosen() { return chosen(memory.now()); }
     std::string reason(const std::string& item) {
-        return std::ranges::find(last.pool, item, &PoolEntry::item)->reason;
+        return reason_of(*std::ranges::find(last.pool, item, &PoolEntry::item));
     }
 
     Memory memory;
@@ -87,7 +88,7 @@ TEST_F(Retrieving, EachSlotExploresWithChanceEpsilon) {
     for (int draw = 0; draw < 1000; ++draw) {
         chosen();
         explored +=
-            static_cast<int>(std::ranges::count(last.pool, "chosen by exploration", &PoolEntry::reason));
+            static_cast<int>(std::ranges::count(last.pool, Admission::Explored, &PoolEntry::admission));
     }
     EXPECT_NEAR(explored, 600, 60);
 }

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/service/records.h"
+#include "core/records/records.h"
 #include "tests/support/environment.h"
 
 namespace evokernel::testing {

@@ -1,4 +1,4 @@
-#include "core/service/records.h"
+#include "core/records/records.h"
 
 #include <gmock/gmock.h>
 

@@ -67,16 +67,16 @@ TEST(Reports, GiveRatesByAttemptAndTheSpreadOfSpeedups) {
 }
 
 TEST(Reports, CountUntriedTasksAndTakeTheBestFromHandEditsToo) {
-    const auto attempt = [](std::string_view author, double microseconds) {
+    const auto attempt = [](const Author& author, double microseconds) {
         const Gate passed{GateStatus::Passed};
-        return Attempt{.author = std::string(author),
+        return Attempt{.author = author,
                        .verdict = {.anti_hack = passed,
                                    .compile = passed,
                                    .correctness = passed,
                                    .latency = Latency{.microseconds = microseconds}}};
     };
     const std::vector<ProblemRecord> records{
-        {{.id = "improved", .target = "cpu"}, {attempt("builtin", 80), attempt(kHandEdit, 20)}},
+        {{.id = "improved", .target = "cpu"}, {attempt({"builtin"}, 80), attempt(kHandEdit, 20)}},
         {{.id = "by hand", .target = "cpu"}, {attempt(kHandEdit, 7)}},
         {{.id = "untried", .target = "cpu"}}};
     const auto summary = make_report({{"one", {run_of(records)}}}, {}).summaries.at(0);

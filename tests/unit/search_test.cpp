@@ -1,4 +1,4 @@
-#include "core/service/search.h"
+#include "core/search/search.h"
 
 #include <gmock/gmock.h>
 
@@ -46,24 +46,32 @@ class Searching : public ::testing::Test {
 protected:
     Attempt attempt(const std::string& source) {
         generator.source = source + "/" + std::to_string(record.attempts.size());  // so that it is no repeat
-        return carry_out(search().plan(record, records.memory().now()).value());
+        return carry_out(std::nullopt);
     }
-    Attempt carry_out(Plan plan) { return search().record(record, search().verify(record, std::move(plan))); }
-    Search search() {
-        const auto on_this_machine = [this](const Problem& problem, const Source& source,
-                                            const std::optional<Rival>& rival) {
-            auto verdict = judge(problem, source, rival);
-            if (!verdict.latency) return verdict;
-            verdict.latency->device = device;
-            verdict.latency->is_disturbed = is_busy;
-            if (rival) {  // side by side, and so on one machine
-                verdict.comparison = compare_latencies(
-                    *verdict.latency, {.microseconds = std::stod(rival->source.text()), .device = device});
-            }
-            return verdict;
-        };
-        return {records, {writer, writer}, on_this_machine, options};
+    Attempt carry_out(std::optional<Plan> plan) {
+        Turn turn(place(), on_this_machine, std::move(plan));
+        return carry_out(turn);
     }
+    Attempt carry_out(Turn& turn) { return *search().attempt(turn).get().value(); }
+    Place place() const { return {record.problem.id, records.memory().now()}; }
+    Search search() { return {records, {writer, writer}, options}; }
+    Search::Result timed_again(int number) {
+        auto searching = search();
+        return time_again(records, searching, on_this_machine, record.problem.id, number);
+    }
+
+    Verify on_this_machine = [this](const Problem& problem, const Source& source,
+                                    const std::optional<Rival>& rival) {
+        auto verdict = judge(problem, source, rival);
+        if (!verdict.latency) return verdict;
+        verdict.latency->device = device;
+        verdict.latency->is_disturbed = is_busy;
+        if (rival) {  // side by side, and so on one machine
+            verdict.comparison = compare_latencies(
+                *verdict.latency, {.microseconds = std::stod(rival->source.text()), .device = device});
+        }
+        return verdict;
+    };
     std::vector<int> due() const {
         return due_for_timing(record, {},
                               [this](const Latency& latency) { return latency.device != device; });
@@ -127,12 +135,12 @@ TEST_F(Searching, AKernelThatCouldNotBeTimedMovesNothingUntilItIsTimedAgain) {
     EXPECT_FALSE(untimed.reward);
     EXPECT_THAT(untimed.updates, ::testing::IsEmpty());
     EXPECT_EQ(record.best()->commit, draft.commit);
-    EXPECT_EQ(search().plan(record, records.memory().now())->attempt.retrieval.start_points.size(), 1);
-    EXPECT_FALSE(search().time_again(record.problem.id, untimed.number));
+    EXPECT_EQ(search().plan(place())->attempt.retrieval.start_points.size(), 1);
+    EXPECT_FALSE(timed_again(untimed.number));
     EXPECT_EQ(due(), std::vector{untimed.number});
 
     is_busy = false;
-    const auto timed = *search().time_again(record.problem.id, untimed.number).value();
+    const auto timed = *timed_again(untimed.number).value();
     EXPECT_EQ(record.best()->commit, timed.commit);
     EXPECT_DOUBLE_EQ(timed.reward->raw, 0.6);
     EXPECT_DOUBLE_EQ(q(untimed.retrieval.pool[0].item), 0.12);
@@ -145,7 +153,7 @@ TEST_F(Searching, AFirstKernelIsRightEvenIfItCouldNotBeTimed) {
     const auto draft = attempt("100");
     EXPECT_EQ(draft.reward->raw, 1);
     is_busy = false;
-    const auto timed = *search().time_again(record.problem.id, due().at(0)).value();
+    const auto timed = *timed_again(due().at(0)).value();
     EXPECT_FALSE(timed.reward) << "it has had its reward";
     EXPECT_EQ(record.feasible({}), std::vector{record.best()});
     EXPECT_FALSE(record.best()->verdict.awaits_timing());
@@ -159,7 +167,7 @@ TEST_F(Searching, TimesFromAnotherMachineAreNeverCompared) {
     device = "fewer cores";
     EXPECT_EQ(due(), (std::vector{best.number, draft.number}));
     const double value = q(best.start_point_id());
-    const auto again = *search().time_again(record.problem.id, best.number).value();
+    const auto again = *timed_again(best.number).value();
     EXPECT_EQ(record.best()->commit, again.commit);
     EXPECT_EQ(q(again.start_point_id()), value);
 
@@ -175,7 +183,7 @@ TEST_F(Searching, TheRewardMayBeAgainstTheStartPoint) {
     generator.refused_start = attempt("10").number;
     const auto from_draft = attempt("50");
     EXPECT_EQ(from_draft.parent, draft.commit);
-    EXPECT_EQ(from_draft.retrieval.start_points.back().reason, "not from here");
+    EXPECT_EQ(from_draft.retrieval.start_points.back().detail, "not from here");
     EXPECT_DOUBLE_EQ(from_draft.reward->raw, 0.6);
     EXPECT_FALSE(from_draft.verdict.is_new_best());
 }
@@ -219,7 +227,7 @@ TEST_F(Searching, NoVerdictMovesNoValue) {
 TEST_F(Searching, AHandEditEarnsNoCreditAndCostsNoBudget) {
     const auto draft = attempt("100");
     const auto edit = carry_out(
-        {{.parent = draft.commit, .author = std::string(kHandEdit), .candidate = {Source::from_text("50")}}});
+        Plan{{.parent = draft.commit, .author = kHandEdit, .candidate = {Source::from_text("50")}}});
     EXPECT_EQ(q(draft.start_point_id()), 0);
     EXPECT_EQ(record.generated(), 1);
     EXPECT_EQ(attempt("40").parent, edit.commit);
@@ -228,10 +236,10 @@ TEST_F(Searching, AHandEditEarnsNoCreditAndCostsNoBudget) {
 TEST_F(Searching, ARepeatSharesItsVerdictAndIsNoNewStartPoint) {
     const auto draft = attempt("100");
     attempt("50");
-    auto plan = search().plan(record, records.memory().now()).value();
+    auto plan = search().plan(place()).value();
     plan.attempt.candidate.source = NativeFile{draft.candidate.source.text() + "\n"};
-    Search unable_to_verify(records, {writer, writer}, {}, options);
-    const auto repeat = unable_to_verify.record(record, unable_to_verify.verify(record, plan));
+    Turn unable_to_verify(place(), {}, plan);
+    const auto repeat = carry_out(unable_to_verify);
     EXPECT_EQ(repeat.repeats, 1);
     EXPECT_DOUBLE_EQ(repeat.reward->raw, -0.6);
     EXPECT_EQ(record.feasible({}).size(), 2);
@@ -240,11 +248,17 @@ TEST_F(Searching, ARepeatSharesItsVerdictAndIsNoNewStartPoint) {
 TEST_F(Searching, AnEditThatLandsDuringAReviewIsTheKernelToBeat) {
     const auto draft = attempt("100");
     generator.source = "80";
-    auto judged = search().verify(record, search().plan(record, records.memory().now()).value());
-    const auto edit = carry_out(
-        {{.parent = draft.commit, .author = std::string(kHandEdit), .candidate = {Source::from_text("50")}}});
-    EXPECT_EQ(search().record(record, judged).number, 3);
-    EXPECT_EQ(record.best()->commit, edit.commit);
+    struct SlowReview : Turn {
+        using Turn::Turn;
+        Async<> earlier_turns() override { co_return meanwhile(); }
+        std::function<void()> meanwhile;
+    } turn(place(), on_this_machine);
+    turn.meanwhile = [&] {
+        carry_out(
+            Plan{{.parent = draft.commit, .author = kHandEdit, .candidate = {Source::from_text("50")}}});
+    };
+    EXPECT_EQ(carry_out(turn).number, 3);
+    EXPECT_TRUE(record.best()->by_hand());
 }
 
 TEST_F(Searching, EverythingComesBackFromTheWorkspace) {

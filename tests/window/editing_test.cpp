@@ -43,7 +43,7 @@ protected:
                          .task = "bare",
                          .target = "cpu",
                          .number = 1,
-                         .author = "someone",
+                         .author = {"someone"},
                          .candidate = {Source::from_text(source), "<i>first</i>"},
                          .verdict = verdict},
                  {});

@@ -86,7 +86,7 @@ TEST_F(Window, TheTransferGraphJoinsATeacherToItsFirstSolve) {
         .task = "bare",
         .target = "cpu",
         .number = 1,
-        .author = "someone",
+        .author = {"someone"},
         .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed, .latency = Latency{1}}};
     solve.retrieval.pool.push_back({.item = "lesson", .chosen = true});
     Records(folder.path(), Workspace::Access::Write)

@@ -4,7 +4,7 @@
 
 #include <QTest>
 
-#include "core/service/records.h"
+#include "core/records/records.h"
 #include "tests/support/environment.h"
 #include "ui/workbench.h"
 

@@ -53,7 +53,7 @@ QVariant attempt_data(const Attempt& attempt, bool is_best, int column, int role
     if (role == Qt::FontRole && is_best && !is_timed) return bold_font();
     if (role == Qt::TextAlignmentRole && is_timed) return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::ToolTipRole)
-        return tool_tip(qformat("#{} by {}: {}\n{}\n{}", attempt.number, attempt.author,
+        return tool_tip(qformat("#{} by {}: {}\n{}\n{}", attempt.number, attempt.author.name,
                                 attempt.candidate.summary, describe_result(verdict),
                                 describe_standing(verdict))
                             .trimmed());

@@ -56,7 +56,7 @@ private:
                   item.steering == Steering::Free ? "" : qformat("({})", name_of(item.steering)));
         // A seed's prose is wrapped to suit its file.
         const auto text = qt(abridge(trim(item.text), 8000));
-        page_.add("", item.origin == "seed" && item.kind != ItemKind::Api ? text.simplified() : text);
+        page_.add("", item.is_seed() && item.kind != ItemKind::Api ? text.simplified() : text);
         if (item.recipe) {
             std::vector<std::string> settings;
             for (const auto& [knob, value] : item.recipe->sets)
@@ -70,9 +70,8 @@ private:
             link_to(item.origin);
         else
             page_.append_text(
-                item.origin == "seed"
-                    ? "the seed memory"
-                    : qt(item.task.empty() ? item.origin : item.task + ", in another workspace"));
+                item.is_seed() ? "the seed memory"
+                               : qt(item.task.empty() ? item.origin : item.task + ", in another workspace"));
         if (!item.author.empty()) page_.append_text(", " + qt(item.author));
         page_.add_aside(qformat("{} for {}; {}{}", name_of(item.kind), join(item.targets, " and "), item.id,
                                 item.tags.empty() ? "" : "; tags " + join(item.tags, ", ")));

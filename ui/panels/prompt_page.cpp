@@ -206,8 +206,8 @@ private:
         else if (attempt == nullptr)
             status_->setText("A model's prompt and reply appear here.");
         else if (attempt->dialogue)
-            status_->setText(
-                qformat("#{}, by {}. {}", attempt->number, attempt->author, describe_usage(attempt->usage)));
+            status_->setText(qformat("#{}, by {}. {}", attempt->number, attempt->author.name,
+                                     describe_usage(attempt->usage)));
         else
             status_->setText(
                 qformat("#{} has no prompt: {}.", attempt->number,

@@ -19,10 +19,10 @@ namespace {
 enum Column { kItem, kReason, kSimilarity, kBefore, kAfter, kVisits, kKind, kMatched };
 
 TableModel::Row row_for(const Attempt& attempt, const PoolEntry& entry, std::size_t key) {
-    const auto* mark = was_used(entry) ? "●" : entry.chosen ? "◐" : "○";
+    const auto* mark = entry.was_used() ? "●" : entry.chosen ? "◐" : "○";
     const auto reason = replace_all(describe_reason(attempt, entry), "chosen by", "by");
-    const bool has_value = entry.kind != name_of(ItemKind::Api);
-    const bool is_start = entry.item.starts_with("start/");
+    const bool has_value = !entry.is_api();
+    const bool is_start = entry.is_start_point();
     return {{{qformat("{} {}{}", mark, is_start ? "Start from " : "", entry.title), std::nullopt,
               qt(describe_entry(attempt, entry))},
              {qt(reason)},
@@ -31,10 +31,10 @@ TableModel::Row row_for(const Attempt& attempt, const PoolEntry& entry, std::siz
              {entry.credited ? qformat("{:+.2f}", entry.q_after) : "",
               entry.credited ? std::optional(entry.q_after) : std::nullopt},
              {has_value ? QString::number(entry.visits) : "", entry.visits},
-             {is_start ? "" : qt(entry.kind)},
+             {is_start ? "" : qt(describe_kind(entry))},
              {entry.matched.empty() ? "" : qt("matched " + join(entry.matched, ", "))}},
             key,
-            was_used(entry) && has_value,
+            entry.was_used() && has_value,
             !entry.chosen};
 }
 
@@ -91,7 +91,7 @@ private:
                 for (const auto& entry : *list) entries_.push_back(&entry);
             }
             std::ranges::stable_sort(entries_, {}, [](const PoolEntry* entry) {
-                return entry->chosen ? (was_used(*entry) ? 0 : 1) : entry->similarity ? 2 : 3;
+                return entry->chosen ? (entry->was_used() ? 0 : 1) : entry->similarity ? 2 : 3;
             });
             for (const auto* entry : entries_) rows.push_back(row_for(*attempt_, *entry, rows.size()));
         }
@@ -132,7 +132,7 @@ private:
         if (const auto line = line_in_prompt(*attempt_, entry))
             page_.append_link("Show it there.",
                               [this, line] { emit session_.panel_wanted("prompt", *line); });
-        else if (was_used(entry))
+        else if (entry.was_used())
             page_.append_link("Show what changed.", [this] { emit session_.panel_wanted("diff"); });
     }
 

@@ -117,7 +117,7 @@ private:
 
     bool can_refine(const Attempt& outline) {
         const auto& crew = session_.configuration();
-        if (crew.refines_by_prompt || outline.author == crew.refiner) return true;
+        if (crew.refines_by_prompt || outline.author.name == crew.refiner) return true;
         const auto [known, is_new] = suits_builtin_.emplace(outline.commit, false);
         if (is_new) known->second = builtin_can_refine(session_.whole(*session_.find(outline.commit)));
         return known->second;

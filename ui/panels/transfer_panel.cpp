@@ -49,7 +49,7 @@ private:
     std::vector<std::string> items_used_by(Place place) {
         std::vector<std::string> items;
         for (const auto& entry : session_.whole(place).retrieval.pool) {
-            if (was_used(entry)) items.push_back(entry.item);
+            if (entry.was_used()) items.push_back(entry.item);
         }
         return items;
     }

@@ -101,7 +101,7 @@ private:
         if (!verdict.audit.model.empty()) page_.add("Audit", qt(describe_audit(verdict.audit)));
 
         const auto usage = describe_usage(attempt.usage);
-        page_.add_aside(qformat("By {}{}, under the {} check{}. {}Commit {}. ", attempt.author,
+        page_.add_aside(qformat("By {}{}, under the {} check{}. {}Commit {}. ", attempt.author.name,
                                 usage.empty() ? "" : " (" + usage + ")", name_of(verdict.settings.check),
                                 verdict.host.empty() ? "" : " on " + verdict.host,
                                 verdict.feasible() ? verdict.correctness.message + ". " : "",

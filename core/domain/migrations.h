@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/domain/attempt.h"
+#include "core/domain/json.h"
+
+namespace evokernel {
+
+/// An entry that was stored with a sentence for its reason. Commits keep such entries
+/// for good, so they are converted as they are read.
+PoolEntry migrated_entry(Json stored);
+
+}  // namespace evokernel

@@ -1,0 +1,1 @@
+evokernel_library(records PUBLIC evokernel::memory PRIVATE evokernel::backend)

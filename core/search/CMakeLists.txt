@@ -1,0 +1,1 @@
+evokernel_library(search PUBLIC evokernel::generate evokernel::records evokernel::verify)

@@ -1,0 +1,45 @@
+#include "core/search/plan.h"
+
+#include "core/backend/language/language.h"
+#include "core/generate/reply.h"
+
+namespace evokernel {
+
+tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& generator, const Context& context,
+                                        Retrieval retrieval) {
+    auto proposal = generator->generate(context);
+    if (!proposal) return tl::unexpected<std::string>(proposal.error());
+    const bool asks = proposal->question.has_value();
+    for (auto& entry : retrieval.pool) {
+        if (!entry.chosen) continue;
+        const bool is_used = proposal->used.contains(entry.item);
+        entry.use = is_used ? (asks ? Use::Shown : Use::Applied) : (asks ? Use::CutForLength : Use::Unused);
+        entry.effect = entry.use == Use::Applied ? proposal->used[entry.item] : "";
+        // API templates are not chosen by value, so they earn no credit.
+        entry.credited = is_used && !entry.is_api();
+        entry.chosen = is_used || !entry.is_api();
+    }
+    return Plan{.attempt = {.parent = context.start == nullptr ? "" : context.start->commit,
+                            .author = {generator->name()},
+                            .candidate = std::move(proposal->candidate),
+                            .retrieval = std::move(retrieval)},
+                .question = std::move(proposal->question),
+                .generator = generator};
+}
+
+void take_reply(Plan& plan, const ChatReply& reply) {
+    const auto& [request, base, kept] = plan.question.value();
+    auto reading = read_reply(reply.text, base);
+    if (reply.truncated || reading.is_cut_off)
+        throw CallFailure(CallFailure::Kind::Passing,
+                          "the reply was cut off; the model may need a higher limit on its output");
+    if (trim(reply.text).empty()) throw CallFailure(CallFailure::Kind::Passing, "the reply was empty");
+    plan.attempt.candidate = std::move(reading.candidate);
+    plan.attempt.dialogue = Dialogue{request.label, request.text(), reply.text};
+    plan.attempt.usage = reply.usage;
+    plan.complaint = reading.complaint.empty()
+                         ? project_format().departure_from(kept, plan.attempt.candidate.source)
+                         : reading.complaint;
+}
+
+}  // namespace evokernel

@@ -1,0 +1,79 @@
+#include "core/search/reward_rule.h"
+
+#include <cmath>
+
+#include "core/verify/timing.h"
+
+namespace evokernel {
+namespace {
+
+class PaperRule : public RewardRule {
+public:
+    PaperRule(const Method& method, const Records& records) : method_(method), records_(records) {}
+
+    /// Drafting: +1 if feasible, else -1. Refining: -1 if infeasible, 0 for a tie, else tanh of the log
+    /// speed-up; and then normalised.
+    std::optional<Reward> reward(const Attempt& attempt) const override {
+        if (attempt.verdict.outcome() == Outcome::Undecided) return std::nullopt;
+        double raw = attempt.verdict.feasible() ? 1 : -1;
+        if (attempt.stage == Stage::Drafting) return Reward{raw, raw};
+        if (attempt.verdict.feasible()) {
+            const auto [standing, speedup] = against_reference(attempt);
+            if (standing == Standing::Undecided) return std::nullopt;
+            raw = standing == Standing::Tie ? 0 : std::tanh(std::log(speedup));
+        }
+        return records_.reward_scale(attempt.target).normalise(raw, method_);
+    }
+
+    /// For each credited item and the start point, and the first value of the attempt as a start point.
+    std::vector<ValueUpdate> updates(Attempt& attempt) const override {
+        if (!attempt.reward) return {};
+        const double reward = attempt.reward->normalised;
+        const bool is_refining = attempt.stage == Stage::Refining;
+        const auto& values = records_.memory().values();
+        std::vector<ValueUpdate> updates;
+        const auto update = [&](PoolEntry& entry, double earned) {
+            updates.push_back({entry.item, attempt.stage, attempt.target, earned, method_.alpha});
+            entry.q_after = values.after(updates.back()).q;
+        };
+        const bool is_split = is_refining && method_.credit == Credit::Split;
+        const auto expected_of = [&](const PoolEntry& entry) {
+            return is_split && entry.credited ? values.of(entry.item, attempt.stage, attempt.target).q : 0;
+        };
+        double expected = 0;
+        for (const auto& entry : attempt.retrieval.pool) expected += expected_of(entry);
+        for (auto& entry : attempt.retrieval.pool) {
+            entry.credited = entry.credited && !method_.frozen;
+            if (entry.credited) update(entry, reward - (expected - expected_of(entry)));
+        }
+        for (auto& entry : attempt.retrieval.start_points) {
+            if (entry.credited) update(entry, reward);
+        }
+        // At zero, a slow newcomer would outrank the proven best.
+        if (is_refining && attempt.verdict.feasible() && attempt.repeats == 0)
+            updates.push_back({attempt.start_point_id(), Stage::Refining, attempt.target, reward, 1, false});
+        return updates;
+    }
+
+private:
+    Comparison against_reference(const Attempt& attempt) const {
+        const auto& record = records_.problem(attempt.problem);
+        const auto* start = record.find(attempt.parent);
+        const bool against_start = method_.reward_reference == RewardReference::StartPoint &&
+                                   start != nullptr && start->verdict.latency &&
+                                   start != record.best(attempt.verdict.settings);
+        return against_start ? compare_latencies(*attempt.verdict.latency, *start->verdict.latency)
+                             : attempt.verdict.comparison.value();
+    }
+
+    Method method_;
+    const Records& records_;
+};
+
+}  // namespace
+
+std::unique_ptr<const RewardRule> rule_for(const Method& method, const Records& records) {
+    return std::make_unique<PaperRule>(method, records);
+}
+
+}  // namespace evokernel

@@ -1,0 +1,170 @@
+#include "core/search/search.h"
+
+#include "core/generate/lessons.h"
+#include "core/generate/review.h"
+#include "core/verify/timing.h"
+
+namespace evokernel {
+
+Async<Search::Result> Search::attempt(Turn& turn) {
+    // Retrieve, from memory as it stood at the round's start, and generate.
+    Planner planner(records_, roles_, options_, tags(turn.place.problem), turn.place, turn.start);
+    while (!turn.plan && planner.choose_start()) {
+        const auto context = planner.retrieve();
+        turn.plan = planner.generate(context);
+    }
+    if (!turn.plan) co_return tl::unexpected<std::string>(planner.refusal());
+    co_await turn.answer();
+
+    // Verify: the gates and the latency, then the audit.
+    auto verified = co_await verify(turn);
+    co_await review(verified, turn);
+
+    // The rest is in the round's order, so that overlapping work does not change the outcome.
+    co_await turn.earlier_turns();
+    co_await catch_up(verified, turn);
+
+    // Reward, update and store.
+    auto& attempt = verified.attempt;
+    attempt.reward = rule_->reward(attempt);
+    attempt.updates = rule_->updates(attempt);
+    co_return &store(std::move(attempt), std::move(verified.experience));
+}
+
+namespace {
+
+/// The earlier attempt with this source and a verdict, if there is one.
+const Attempt* earlier_with(const Source& source, const std::vector<const Attempt*>& attempts) {
+    const Attempt* found = nullptr;
+    for (const auto* attempt : attempts) {
+        if ((found == nullptr || attempt->retimes == found->number) &&
+            trim(attempt->candidate.source.text()) == trim(source.text()) &&
+            attempt->verdict.outcome() != Outcome::Undecided)
+            found = attempt;
+    }
+    return found;
+}
+
+/// A kernel that has had its chance against the best does not get another.
+Verdict repeated(Verdict verdict, const Attempt* best) {
+    if (!verdict.feasible()) return verdict;
+    const auto comparison = compare_latencies(*verdict.latency, *best->verdict.latency);
+    verdict.comparison = comparison.standing == Standing::Faster || comparison.standing == Standing::Tie
+                             ? Comparison{}
+                             : comparison;
+    return verdict;
+}
+
+/// The draft that an attempt repairs, or its start point.
+std::optional<Attempt> predecessor(const Attempt& attempt, const ProblemRecord& record,
+                                   const SearchOptions& options) {
+    const auto history = record.under(options.check);
+    const bool is_repair = attempt.dialogue && attempt.parent.empty() && !history.empty() &&
+                           options.method.strategy != Strategy::PassAtK;
+    const auto* found = is_repair ? history.back() : record.find(attempt.parent);
+    return found == nullptr ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
+
+Async<Search::Verified> Search::verify(Turn& turn) {
+    const auto& record = records_.problem(turn.place.problem);
+    const auto* best = record.best(options_.check);
+    auto& plan = *turn.plan;
+    Verified verified{std::move(plan.attempt), best == nullptr ? "" : best->commit};
+    auto& attempt = verified.attempt;
+    attempt.problem = record.problem.id;
+    attempt.task = record.problem.task.name;
+    attempt.target = record.problem.target;
+    attempt.number = static_cast<int>(record.attempts.size()) + 1;
+    // What was asked for as a draft is rewarded as one, even if another kernel has passed meanwhile.
+    attempt.stage =
+        best == nullptr || (plan.question && attempt.parent.empty()) ? Stage::Drafting : Stage::Refining;
+    const auto* earlier = earlier_with(attempt.candidate.source, record.under(options_.check));
+    if (!plan.complaint.empty()) {
+        attempt.verdict.settings = options_.check;
+        attempt.verdict.compile = {GateStatus::Failed, plan.complaint};
+    } else if (earlier != nullptr && !attempt.by_hand()) {
+        attempt.repeats = earlier->number;
+        attempt.verdict = repeated(earlier->verdict, best);
+    } else {
+        const auto to_beat = rival(record);
+        attempt.verdict = co_await turn.verify(record.problem, attempt.candidate.source, to_beat);
+    }
+    co_return std::move(verified);
+}
+
+Async<> Search::review(Verified& verified, Turn& turn) {
+    const auto& record = records_.problem(turn.place.problem);
+    // It works on copies, so that all else can go on meanwhile.
+    const Review work = [&verified, roles = roles_, problem = record.problem, words = tags(record.problem.id),
+                         before = predecessor(verified.attempt, record, options_)](
+                            const ChatObserver& observer, const std::stop_token& stop) {
+        auto& [attempt, rival, experience] = verified;
+        // Only a pass can be false, and the built-in generator has no way to cheat.
+        if (roles.auditor && attempt.verdict.feasible() && attempt.repeats == 0 &&
+            !attempt.candidate.schedule)
+            audit({*roles.auditor, observer, stop}, problem, attempt);
+        experience = experience_of(attempt, before ? &*before : nullptr, words);
+        if (roles.summariser && experience)
+            summarise({*roles.summariser, observer, stop}, problem, attempt, *experience);
+    };
+    co_await turn.review(work, roles_.has_reviewer());
+}
+
+/// A hand edit may have been stored while this attempt waited, and may be the kernel to beat now.
+Async<> Search::catch_up(Verified& verified, Turn& turn) {
+    auto& attempt = verified.attempt;
+    const auto& record = records_.problem(attempt.problem);
+    const auto* best = record.best(options_.check);
+    while (attempt.verdict.feasible() && best != nullptr && best->commit != verified.rival) {
+        verified.rival = best->commit;
+        const auto audit = attempt.verdict.audit;
+        const auto to_beat = rival(record);
+        attempt.verdict = co_await turn.verify(record.problem, attempt.candidate.source, to_beat);
+        attempt.verdict.audit = audit;
+        best = records_.problem(attempt.problem).best(options_.check);
+    }
+    const auto number = static_cast<int>(record.attempts.size()) + 1;
+    if (std::exchange(attempt.number, number) != number) verified.experience.reset();
+}
+
+const Attempt& Search::store(Attempt attempt, std::optional<MemoryItem> experience) {
+    std::vector learned{trace_of(records_.problem(attempt.problem).problem, attempt, tags(attempt.problem))};
+    if (experience) learned.push_back(*std::move(experience));
+    if (options_.method.frozen) learned.clear();
+    return records_.add(std::move(attempt), std::move(learned));
+}
+
+tl::expected<Plan, std::string> Search::plan(const Place& place) {
+    Planner planner(records_, roles_, options_, tags(place.problem), place, "");
+    while (planner.choose_start()) {
+        if (auto plan = planner.generate(planner.retrieve())) return *std::move(plan);
+    }
+    return tl::unexpected<std::string>(planner.refusal());
+}
+
+std::optional<Rival> Search::rival(const ProblemRecord& record) const {
+    const auto* best = record.best(options_.check);
+    return best == nullptr ? std::nullopt
+                           : std::optional(Rival{best->candidate.source, *best->verdict.latency});
+}
+
+const std::vector<std::string>& Search::tags(const std::string& problem) {
+    if (!tags_.contains(problem)) tags_[problem] = tags_of(records_.outline(problem).problem);
+    return tags_.at(problem);
+}
+
+Search::Search(Records& records, Roles roles, SearchOptions options) : records_(records), options_(options) {
+    reconfigure(std::move(roles), options.method);
+}
+
+void Search::reconfigure(Roles roles, const Method& method) {
+    if (method.strategy == Strategy::PassAtK && roles.drafter->model() == nullptr)
+        throw InputError("pass-at-k needs a language model: the built-in generator has only one draft");
+    roles_ = std::move(roles);
+    options_.method = method;
+    rule_ = rule_for(method, records_);
+}
+
+}  // namespace evokernel

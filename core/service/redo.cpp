@@ -1,0 +1,69 @@
+#include "core/service/redo.h"
+
+#include "core/generate/review.h"
+#include "core/service/explanation.h"
+#include "core/service/steering.h"
+
+namespace evokernel {
+
+Plan plan_without(const Records& records, const Search& search, Place place, const Attempt& original,
+                  const std::string& item) {
+    const auto& record = records.problem(original.problem);
+    const auto& generator = search.roles().writer(!original.parent.empty());
+    auto retrieval = original.retrieval;
+    const auto left_out = std::ranges::find(retrieval.pool, item, &PoolEntry::item);
+    if (left_out == retrieval.pool.end())
+        throw InputError("#{} did not retrieve '{}'", original.number, item);
+    if (const auto obstacle = obstacle_to_redo(original, *left_out, generator->name()))
+        throw InputError("{}", *obstacle);
+    const auto title = left_out->title;
+    const auto position = left_out - retrieval.pool.begin() + 1;
+    left_out->chosen = false;
+    left_out->admission = Admission::LeftOut;
+    left_out->use = Use::NotOffered;
+    std::ranges::stable_partition(retrieval.pool, &PoolEntry::chosen);
+
+    Context context{.problem = record.problem,
+                    .history = record.under(original.verdict.settings),
+                    .start = record.find(original.parent),
+                    .seed = retrieval.seed,
+                    .check = search.options().check,
+                    .most_tokens = place.prompt_tokens[generator->name()]};
+    std::erase_if(context.history,
+                  [&](const Attempt* attempt) { return attempt->number >= original.number; });
+    if (context.start != nullptr && !context.start->verdict.feasible())
+        throw InputError("#{} started from #{}, which has since been revoked", original.number,
+                         context.start->number);
+    // Copies, since a pin changes how an item is used, and they must be pinned as they were then.
+    std::deque<MemoryItem> items;
+    for (const auto& entry : retrieval.pool) {
+        if (!entry.chosen) continue;
+        const auto* stored = records.memory().find(entry.item);
+        if (stored == nullptr)
+            throw InputError("#{} also used \"{}\", which is gone", original.number, entry.title);
+        items.push_back(*stored);
+        items.back().steering = entry.admission == Admission::Pinned ? Steering::Pinned : Steering::Free;
+        context.items.push_back(&items.back());
+    }
+
+    auto plan = plan_of(generator, context, std::move(retrieval));
+    if (!plan)
+        throw InputError("without \"{}\", #{} could not have been made: {}", title, original.number,
+                         plan.error());
+    auto& attempt = plan->attempt;
+    for (auto* entries : {&attempt.retrieval.pool, &attempt.retrieval.start_points}) {
+        for (auto& entry : *entries) {
+            entry.credited = false;
+            entry.q_after = entry.q_before;
+        }
+    }
+    attempt.interventions.push_back({Intervention::Kind::Without, title});
+    attempt.redoes = original.number;
+    if (const auto* note = original.intervention(Intervention::Kind::Note)) add_note(*plan, note->detail);
+    if (plan->question)
+        plan->question->request.label =
+            fmt::format("{}-without-{}", call_label(record.problem, original.number), position);
+    return *std::move(plan);
+}
+
+}  // namespace evokernel
