@@ -34,7 +34,7 @@ struct TaskSource {
     std::vector<PassedFile> files;
     std::map<std::string, std::string> variables;  ///< of the environment, passed by the user
     std::vector<std::string> hidden;               ///< files and variables that the user has it go without
-    std::optional<TaskNeeds> needs;                ///< absent until it has run, and in records of release 0.1
+    std::optional<TaskNeeds> needs;                ///< absent until it has run; see task/migrations.h
     std::string folder;                            ///< where it was just read from; never stored or sent
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
-#include "core/workspace/diff.h"
+#include "core/workspace/line_changes.h"
 
 namespace evokernel {
 namespace {

@@ -6,8 +6,7 @@
 #include "core/base/hash.h"
 #include "core/memory/seed_memory.h"
 #include "core/records/revocation.h"
-#include "core/task/reading/identity.h"
-#include "core/task/reading/neighbours.h"
+#include "core/task/migrations.h"
 
 namespace evokernel {
 

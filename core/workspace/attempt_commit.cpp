@@ -4,6 +4,7 @@
 
 #include "core/domain/json_input.h"
 #include "core/domain/source.h"
+#include "core/workspace/migrations.h"
 
 namespace evokernel {
 namespace {
@@ -112,9 +113,7 @@ std::optional<AttemptCommit> AttemptCommit::read(const History& history, const s
                         .seconds = header->seconds,
                         .lost = std::move(lost)};
     const auto learned = files.contains("learned.json") ? parse_input(files["learned.json"]) : Json::object();
-    // A commit on top of an attempt has that attempt's record, which names another parent.
-    if (!header->is_sealed && (learned.contains("sealed") || header->parent != found.attempt.parent))
-        return std::nullopt;
+    if (!header->is_sealed && !is_attempt_without_seal(*header, found.attempt, learned)) return std::nullopt;
     if (files.contains("problem.json")) found.problem = from_json_text<Problem>(files["problem.json"]);
     found.attempt.candidate.source = source_in(files);
     if (auto& dialogue = found.attempt.dialogue) {

@@ -10,7 +10,7 @@ struct AttemptCommit {
     Problem problem;  ///< without an id if it is among the lost
     Attempt attempt;
     MemoryChange learned;
-    std::int64_t sequence = 0;  ///< its place in the workspace; 0 if it was committed in format 1
+    std::int64_t sequence = 0;  ///< its place in the workspace, if the commit tells it
     std::int64_t seconds = 0;
     std::vector<std::string> lost;  ///< the files that are damaged
 

@@ -23,7 +23,7 @@ public:
         std::string parent;  ///< the first, if it has any
         std::int64_t seconds = 0;
         bool is_ours = false;    ///< `commit` made it, and nobody has rewritten it
-        bool is_sealed = false;  ///< which its seal proves; before format 3 only its committer tells
+        bool is_sealed = false;  ///< which its seal proves, if it has one
     };
 
     struct Tree {
@@ -78,24 +78,17 @@ public:
     /// The messages of the annotated tags whose names start with `prefix`, by the rest of their names.
     std::map<std::string, std::string> tags(const std::string& prefix) const;
 
-    /// Moves the loose objects into a new pack, and the loose refs into one file. Being killed loses nothing.
-    void pack() const;
-
     /// Makes `branch` what a clone checks out.
     void set_head(const std::string& branch) const;
 
-    /// Reads every object and ref, and moves the files of the damaged ones to the folder `damaged`, so that
-    /// they can be written again. Gives their names.
-    std::vector<std::string> set_damage_aside();
-
-    /// Has git take these commits for first ones, since their parents are gone.
-    void cut_off_parents(std::set<std::string> commits) const;
-
-private:
+    // For its upkeep, which works on the files themselves.
+    const fs::path& folder() const { return folder_; }
+    git_repository* repository() const { return repository_.get(); }
     void open();
     void check(int status) const;
     void break_lock(const std::string& file) const;
 
+private:
     fs::path folder_;
     std::unique_ptr<git_repository, void (*)(git_repository*)> repository_;
 };

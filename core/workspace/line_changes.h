@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,5 +16,8 @@ struct LineChange {
 
 /// In order. Changes of spacing count, since they are what an editor shows.
 std::vector<LineChange> line_changes(std::string_view before, std::string_view after);
+
+/// The hunks of a unified diff, with one line of context and no file names. Changes of spacing are left out.
+std::string diff_of(std::string_view before, std::string_view after);
 
 }  // namespace evokernel

@@ -1,8 +1,9 @@
 #include "core/workspace/repair.h"
 
 #include "core/workspace/branches.h"
+#include "core/workspace/history_upkeep.h"
+#include "core/workspace/migrations.h"
 #include "core/workspace/rebuild.h"
-#include "core/workspace/schema.h"
 #include "core/workspace/tables.h"
 #include "core/workspace/writer_lock.h"
 
@@ -33,7 +34,6 @@ std::string name_of(const FoundAttempt& attempt, const Survey& survey) {
 std::vector<std::string> losses_of(const Salvage& salvage, const Survey& survey) {
     std::vector<std::string> losses;
     const auto start = survey.journal_start();
-    std::size_t without_items = 0;
     for (const auto& attempt : survey.attempts) {
         const auto name = name_of(attempt, survey);
         if (attempt.is_lost())
@@ -43,7 +43,6 @@ std::vector<std::string> losses_of(const Salvage& salvage, const Survey& survey)
                 name + " has lost its commit. The database had the attempt, and it is committed again.");
         else if (!attempt.is_intact())
             losses.push_back(fmt::format("{} has lost {}.", name, join(attempt.lost, ", ")));
-        without_items += attempt.sequence == 0 && !attempt.is_lost() ? 1 : 0;
     }
     for (const auto& branch : survey.unplaced)
         losses.push_back(fmt::format(
@@ -57,18 +56,7 @@ std::vector<std::string> losses_of(const Salvage& salvage, const Survey& survey)
                             "pin, ban or timing.",
                             number, blob));
     }
-    if (start > 0) return losses;
-    // Before format 3, only the database had these.
-    for (const auto& [table, loss] : std::map<std::string, std::string>{
-             {"items", "Notes, documents and imported items may be missing: add or import them again."},
-             {"updates", "Values that came from a pack may be missing: import it again."},
-             {"steering", "Pins and bans may be missing."},
-             {"baselines", "Timings against PyTorch may be missing; the next run takes them again."}}) {
-        if (!salvage.has_all(table)) losses.push_back(loss);
-    }
-    if (without_items > 0 && !salvage.has_all("items"))
-        losses.push_back(fmt::format(
-            "{} attempts were committed in format 1, without their traces and experiences.", without_items));
+    if (start == 0) std::ranges::move(losses_without_journal(salvage, survey), std::back_inserter(losses));
     return losses;
 }
 
@@ -122,7 +110,7 @@ void commit_damaged_again(const History& history, const Database& database, cons
     for (const auto& [name, commit] : history.refs(kKeptAttempts)) {
         if (!history.has(commit)) history.set_ref(kKeptAttempts + name, "");
     }
-    history.cut_off_parents(survey.orphans);
+    cut_off_parents(history, survey.orphans);
 }
 
 /// A tag is written again if it is missing, or if its attempt has a new commit.
@@ -152,7 +140,7 @@ Repair repair_workspace(const fs::path& folder, const CandidateFile& candidate_f
     const auto lock = writer_lock(folder);
     const auto file = folder / "workspace.db";
     History history(folder / "history.git");
-    const auto damaged = history.set_damage_aside();
+    const auto damaged = set_damage_aside(history);
     Salvage salvage(file, history);
     const Survey survey(history, salvage);
 

@@ -1,7 +1,7 @@
 #include "core/workspace/salvage.h"
 
 #include "core/workspace/journal.h"
-#include "core/workspace/schema.h"
+#include "core/workspace/migrations.h"
 #include "core/workspace/tables.h"
 
 namespace evokernel {
@@ -18,9 +18,7 @@ Salvage::Salvage(const fs::path& file, const History& history) {
         return;
     }
     try_reading("", [&] { check_pages(*database); });
-    format == 1 ? read_format_1(history) : read_tables(history);
-    if (format >= 3)
-        try_reading("", [&] { last_entry = database->integer("SELECT max(sequence) FROM journal"); });
+    salvage_format(format, *this, [&] { read_tables(history); });
 }
 
 Attempt Salvage::attempt(const Row& row) const {
@@ -63,20 +61,6 @@ void Salvage::read_tables(const History& history) {
     try_reading("updates", [&] { tables::read_updates(old, "", into(memory.updates)); });
     try_reading("steering", [&] { tables::read_steering(old, memory.steering); });
     try_reading("", [&] { revocations = revocations_in(old, history); });
-}
-
-/// Format 1 has no outlines, and its items are whole records.
-void Salvage::read_format_1(const History& history) {
-    std::vector<MemoryItem> items;
-    try_reading("items", [&] {
-        tables::read_records(*database, "SELECT record FROM items ORDER BY sequence", tables::into(items));
-    });
-    try_reading("", [&] {
-        database = database->in_memory();
-        migrate(*database);
-    });
-    read_tables(history);
-    memory.items = std::move(items);
 }
 
 }  // namespace evokernel

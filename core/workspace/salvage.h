@@ -22,6 +22,8 @@ struct Salvage {
 
     bool has_all(const std::string& table) const { return !unreadable.contains(table); }
 
+    void try_reading(const std::string& table, const std::function<void()>& read);
+
     /// The whole of one of `attempts`.
     Attempt attempt(const Row& row) const;
 
@@ -36,9 +38,7 @@ struct Salvage {
     std::string fault;                 ///< the first that was met
 
 private:
-    void try_reading(const std::string& table, const std::function<void()>& read);
     void read_tables(const History& history);
-    void read_format_1(const History& history);
 };
 
 }  // namespace evokernel

@@ -1,9 +1,8 @@
 #include "core/workspace/survey.h"
 
-#include <deque>
-
 #include "core/base/hash.h"
 #include "core/domain/source.h"
+#include "core/workspace/migrations.h"
 
 namespace evokernel {
 namespace {
@@ -25,7 +24,6 @@ public:
     void read_recorded();
     void walk_history();
     void number_attempts();
-    void order_attempts();
 
 private:
     struct Claim {
@@ -180,20 +178,6 @@ void Surveyor::number_attempts() {
     }
 }
 
-/// Commits of format 1 tell their order only by their time. Within a problem, the numbers decide.
-void Surveyor::order_attempts() {
-    auto& attempts = survey_.attempts;
-    std::map<std::string, std::deque<FoundAttempt>> by_problem;
-    for (const auto& attempt : attempts) by_problem[attempt.problem].push_back(attempt);
-    std::ranges::stable_sort(attempts, {},
-                             [](const auto& each) { return std::pair(each.sequence, each.seconds); });
-    for (auto& place : attempts) {
-        auto& own = by_problem[place.problem];
-        place = std::move(own.front());
-        own.pop_front();
-    }
-}
-
 }  // namespace
 
 Survey::Survey(const History& history, const Salvage& salvage) {
@@ -202,7 +186,7 @@ Survey::Survey(const History& history, const Salvage& salvage) {
     surveyor.read_recorded();
     surveyor.walk_history();
     surveyor.number_attempts();
-    surveyor.order_attempts();
+    order_attempts(attempts);
 }
 
 std::int64_t Survey::journal_start() const {

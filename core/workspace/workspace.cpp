@@ -4,8 +4,9 @@
 
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/branches.h"
+#include "core/workspace/history_upkeep.h"
 #include "core/workspace/journal.h"
-#include "core/workspace/schema.h"
+#include "core/workspace/migrations.h"
 #include "core/workspace/tables.h"
 #include "core/workspace/writer_lock.h"
 
@@ -183,10 +184,9 @@ void Workspace::add(const Problem& problem) const {
 void Workspace::record(const Problem& problem, std::string_view candidate_file, Attempt& attempt,
                        MemoryChange& learned) const {
     mend_history();
-    // Format 1 wrote the branch first, so one of its own may be left from a kill.
     const auto other = AttemptCommit::read(
         *history_, history_->branch(branches_of(problem) + std::to_string(attempt.number)));
-    if (other && other->sequence > 0 && other->attempt.problem == problem.id &&
+    if (other && !may_precede_its_row(*other) && other->attempt.problem == problem.id &&
         other->attempt.number == attempt.number)
         database_->report_damage("it lacks attempts that the history has");
     if (attempt.by_hand()) fs::remove(round_file());
@@ -200,7 +200,7 @@ void Workspace::record(const Problem& problem, std::string_view candidate_file, 
         Database::Lock::AtOnce);
     try {
         branches_->point_at(problem, attempt);
-        if (sequence % settings_.pack_every == 0) history_->pack();
+        if (sequence % settings_.pack_every == 0) pack_history(*history_);
     } catch (const std::exception&) {
         history_lags_ = true;  // the attempt is recorded all the same, and the next one meets the fault
     }

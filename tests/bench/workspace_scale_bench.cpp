@@ -12,6 +12,7 @@
 #include "core/records/records.h"
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/database.h"
+#include "core/workspace/history_upkeep.h"
 #include "tests/support/large_workspace.h"
 #include "tests/support/random_words.h"
 
@@ -51,7 +52,7 @@ void fill_history(const fs::path& folder, std::size_t attempts) {
     std::string refs;
     for (const auto& [ref, commit] : commits) refs += fmt::format("{} {}\n", commit, ref);
     write_file(folder / "history.git/packed-refs", refs);
-    History(folder / "history.git").pack();
+    pack_history(History(folder / "history.git"));
 }
 
 template <class Work>

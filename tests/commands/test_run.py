@@ -77,14 +77,14 @@ def test_text_output_tells_the_same_story(finished):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_resumes(evokernel, ending):
-    process = evokernel.start(*BATCH, "--budget", 3)
+def test_a_run_that_is_stopped_in_mid_round_ends_as_an_unbroken_one(finished, evokernel, ending):
+    process = evokernel.start(*BATCH, "--budget", 5)
     reported = next(line for line in process.stderr if "#2" in line).split()[4]
     process.send_signal(ending)
     process.communicate()
     assert evokernel("show", reported)["number"] == 2
-    assert [task["attempts"] for task in evokernel(*BATCH, "--budget", 3)["tasks"]] == [3, 3]
-    assert len(evokernel("log")["attempts"]) == 6
+    evokernel(*BATCH, "--budget", 5)
+    assert story_of(evokernel) == story_of(finished)
 
 
 def test_bans_leave_the_generator_nothing_to_try(evokernel):

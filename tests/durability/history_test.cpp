@@ -1,13 +1,12 @@
 // What people, and damage, do to the history.
 
-#include "core/workspace/history.h"
-
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/file.h>
 
 #include "core/base/process.h"
 #include "core/workspace/database.h"
+#include "core/workspace/history_upkeep.h"
 #include "core/workspace/repair.h"
 #include "tests/durability/stand_in_run.h"
 #include "tests/support/environment.h"
@@ -155,7 +154,7 @@ TEST_F(SharedHistory, ADamagedCommitIsMadeAgain) {
 }
 
 TEST_F(SharedHistory, ADamagedPackGivesWhatItStillHas) {
-    History(folder / "history.git").pack();
+    pack_history(History(folder / "history.git"));
     for (const auto& entry : fs::directory_iterator(folder / "history.git/objects/pack")) {
         if (entry.path().extension() != ".pack") continue;
         const auto bytes = read_file(entry.path());

@@ -43,11 +43,13 @@ struct CrampedModel : ChatModel {
     static constexpr std::size_t kMostBytes = 12000;
 
     std::string name() const override { return "cramped"; }
-    std::int64_t prompt_tokens() const override { return 6000; }
+    std::int64_t prompt_tokens() const override { return 20000; }
     int concurrency() const override { return 2; }
-    ChatReply complete(const ChatRequest& request, const ChatObserver&, const std::stop_token&) const override {
+    ChatReply complete(const ChatRequest& request, const ChatObserver&,
+                       const std::stop_token&) const override {
         if (request.text().size() > kMostBytes) throw CallFailure(CallFailure::Kind::TooLong, "too long");
-        return {fmt::format("Summary: a change\n```cpp\n{}\nvoid run() {{}}\n```", kernel_drawn_from(request.text()))};
+        return {fmt::format("Summary: a change\n```cpp\n{}\nvoid run() {{}}\n```",
+                            kernel_drawn_from(request.text()))};
     }
 };
 
@@ -56,18 +58,23 @@ protected:
     /// Runs the batch as a new process would, and drops all that is in hand after so many attempts.
     void run(const std::string& workspace, std::size_t attempts = SIZE_MAX) {
         Records records(root.path() / workspace, Workspace::Access::Write);
+        records.add({{.id = "long", .targets = {"cpu"}, .text = std::string(9000, 'x'), .tags = {"cumsum"}}});
         Search search(records, {generator, generator}, options);
         PendingSteering steering;
         Spending spending(std::nullopt, std::nullopt);
         const auto tell = [&](const Event& event) {
             if (const auto* failed = std::get_if<events::CallFailed>(&event)) heard += failed->message + "\n";
-            if (const auto* stopped = std::get_if<events::ProblemStopped>(&event)) heard += stopped->reason + "\n";
+            if (const auto* stopped = std::get_if<events::ProblemStopped>(&event))
+                heard += stopped->reason + "\n";
         };
         BatchRunner runner(search, {records, steering, spending, tell, stand_in_verdict},
                            {.recorded = [&](const Attempt&) { --attempts; }}, {});
         for (const std::string op : {"gather", "sort", "cumsum"}) {
             const TaskSource task{op, "# " + op};
-            const Problem problem{.id = op + "0123456789ab", .target = "cpu", .task = task, .runnable = task,
+            const Problem problem{.id = op + "0123456789ab",
+                                  .target = "cpu",
+                                  .task = task,
+                                  .runnable = task,
                                   .graph = Graph{.nodes = {{op}}}};
             runner.batch().enlist(records.add(problem).problem.id);
         }
@@ -75,7 +82,9 @@ protected:
         }
     }
 
-    Records read(const std::string& workspace) const { return {root.path() / workspace, Workspace::Access::Read}; }
+    Records read(const std::string& workspace) const {
+        return {root.path() / workspace, Workspace::Access::Read};
+    }
 
     /// With what each attempt saw of memory, which shows a difference before a choice does.
     std::string outcome(const std::string& workspace) const {
@@ -113,7 +122,6 @@ TEST_F(Resuming, ABatchThatIsInterruptedAtEveryAttemptEndsAsAnUnbrokenOne) {
 TEST_F(Resuming, SoDoesOneWhoseCallsOverlapAndWhoseExperiencesMerge) {
     generator = std::make_shared<ModelGenerator>(std::make_shared<CrampedModel>(), false);
     expect_the_same_however_interrupted();
-    for (auto* a : std::make_shared<Records>(root.path() / "unbroken", Workspace::Access::Read)->attempts().size() ? (new Records(root.path() / "unbroken", Workspace::Access::Read))->attempts() : std::vector<const Attempt*>{}) std::printf("%zu ", a->dialogue->prompt.size()); //DBG
     EXPECT_THAT(heard, HasSubstr("too long"));
     EXPECT_EQ(read("unbroken").attempts().size(), 3 * 4);
     EXPECT_FALSE(read("unbroken").memory().merges().empty());

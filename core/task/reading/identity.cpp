@@ -5,6 +5,7 @@
 #include "core/base/base64.h"
 #include "core/task/hidden.h"
 #include "core/task/libraries.h"
+#include "core/task/migrations.h"
 #include "core/task/oracle.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
@@ -79,58 +80,10 @@ Difference in_libraries(const Problem& stored, const std::stop_token& stop) {
     return changed ? Difference(fmt::format("the library file {} differs here", *changed)) : std::nullopt;
 }
 
-bool is_same_operand(const std::pair<const std::string, Operand>& one,
-                     const std::pair<const std::string, Operand>& other) {
-    return one.first == other.first && one.second.tensors == other.second.tensors &&
-           one.second.numbers == other.second.numbers && one.second.word == other.second.word;
-}
-
-/// Release 0.1 kept no record of a task's libraries, so only the graph can show that they do as they did.
-bool has_same_graph(const Problem& one, const Problem& other) {
-    const auto is_same_node = [](const Node& a, const Node& b) {
-        return a.op == b.op && std::ranges::equal(a.operands, b.operands, is_same_operand);
-    };
-    const auto is_same_tensor = [](const TensorSpec& a, const TensorSpec& b) {
-        return a.name == b.name && a.dtype == b.dtype && a.shape == b.shape;
-    };
-    return one.graph && other.graph && one.graph->outputs == other.graph->outputs &&
-           std::ranges::equal(one.graph->nodes, other.graph->nodes, is_same_node) &&
-           std::ranges::equal(one.inputs, other.inputs, is_same_tensor);
-}
-
-/// It has no record of what it needs, so PyTorch is asked.
-Difference in_unrecorded_needs(const Problem& stored, const TaskSource& now, const Sandbox& sandbox,
-                               const std::stop_token& stop) try {
-    TaskOptions options{.target = stored.target,
-                        .fit = Fit::None,
-                        .overrides = stored.sizes,
-                        .dtype = stored.dtype,
-                        .eval = stored.eval,
-                        .chip = stored.chip,
-                        .varying = stored.varying};
-    for (const auto& size : stored.varying) options.overrides.erase(size.name);
-    Oracle oracle(sandbox, stop);
-    if (oracle.outline(now, options, false).task.needs->libraries.empty() ||
-        has_same_graph(stored, oracle.outline(now, options, true)))
-        return std::nullopt;
-    return "a library that it calls may have changed";
-} catch (const InputError& error) {
-    return error.what();
-}
-
 }  // namespace
 
 bool has_source_of(const Problem& stored, const fs::path& file) {
     return read_text_file(file) == stored.task.text && !in_source(stored.task, read_task(file));
-}
-
-bool resumes(const Problem& loaded, const Problem& stored) {
-    if (loaded.task.text != stored.task.text || loaded.target != stored.target || loaded.chip != stored.chip)
-        return false;
-    auto completed = stored;
-    if (!stored.task.needs) completed.task.needs = loaded.task.needs;
-    const bool is_sure = stored.task.needs || !loaded.task.needs || loaded.task.needs->libraries.empty();
-    return content_key(completed) == content_key(loaded) && (is_sure || has_same_graph(loaded, stored));
 }
 
 std::optional<std::string> difference(const Problem& stored, const fs::path& file, const Passed& passed,
@@ -140,7 +93,8 @@ std::optional<std::string> difference(const Problem& stored, const fs::path& fil
     for (const auto compare : {in_source, in_files, in_variables}) {
         if (auto found = compare(stored.task, now)) return found;
     }
-    if (!stored.task.needs) return in_unrecorded_needs(stored, now, Sandbox::detect(allow_no_sandbox), stop);
+    if (!stored.task.needs)
+        return difference_without_needs(stored, now, Sandbox::detect(allow_no_sandbox), stop);
     if (auto found = in_libraries(stored, stop)) return found;
     auto asked = stored.task;
     asked.hidden.insert(asked.hidden.end(), now.hidden.begin(), now.hidden.end());

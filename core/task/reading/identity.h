@@ -12,10 +12,6 @@ namespace evokernel {
 /// Whether `stored` was made of this file's text and of what it uses of its neighbours.
 bool has_source_of(const Problem& stored, const fs::path& file);
 
-/// Whether `loaded` is `stored` again, under the other id that release 0.1 gave a task with neighbours or
-/// libraries.
-bool resumes(const Problem& loaded, const Problem& stored);
-
 /// Nothing if `stored` is what the task in `file` means now, with its neighbours, libraries, files and
 /// variables; otherwise what differs. With no file, only the libraries can be looked at.
 std::optional<std::string> difference(const Problem& stored, const fs::path& file, const Passed& passed,

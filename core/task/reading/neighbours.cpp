@@ -16,10 +16,37 @@ namespace {
 constexpr std::size_t kMostModules = 200;
 constexpr Seconds kTimeLimit{120};
 
-using Reader = std::function<std::optional<std::string>(const std::string& path)>;
+/// Spares most tasks the start of Python.
+bool may_import_from(const fs::path& folder, std::string_view text) {
+    if (contains(text, "import_module") || contains(text, "__import__")) return true;
+    for (const auto line : split(text, '\n')) {
+        if (!contains(line, "import")) continue;
+        if (line.ends_with('\\')) return true;
+        for (std::size_t at = 0; at < line.size(); ++at) {
+            const auto word = line.substr(at, line.find_first_of(" \t.,;:#()/", at) - at);
+            at += word.size();
+            std::error_code ignored;
+            if (!word.empty() && (fs::exists((folder / word).concat(".py"), ignored) ||
+                                  fs::is_directory(folder / word, ignored)))
+                return true;
+        }
+    }
+    return false;
+}
+
+}  // namespace
+
+Modules used_modules(const TaskSource& task, const fs::path& folder) {
+    if (!may_import_from(folder, task.text)) return {};
+    return cut_modules(task, [&](const std::string& path) -> std::optional<std::string> {
+        if (std::error_code ignored; !fs::is_regular_file(folder / path, ignored)) return std::nullopt;
+        return read_text_file(folder / path);
+    });
+}
 
 /// Our own script, which only parses, so it runs unconfined.
-Modules cut(const TaskSource& task, const Reader& read) {
+Modules cut_modules(const TaskSource& task,
+                    const std::function<std::optional<std::string>(const std::string&)>& read) {
     const auto interpreter = PythonEnvironment::chosen_interpreter();
     if (!fs::exists(interpreter))
         throw EnvironmentError("{} does not exist, and reading the modules beside a task takes Python",
@@ -43,44 +70,6 @@ Modules cut(const TaskSource& task, const Reader& read) {
     process.wait(Seconds(1));
     throw EnvironmentError("{} could not read the modules beside {}.py:\n{}", interpreter.string(), task.name,
                            process.output());
-}
-
-/// Spares most tasks the start of Python.
-bool may_import_from(const fs::path& folder, std::string_view text) {
-    if (contains(text, "import_module") || contains(text, "__import__")) return true;
-    for (const auto line : split(text, '\n')) {
-        if (!contains(line, "import")) continue;
-        if (line.ends_with('\\')) return true;
-        for (std::size_t at = 0; at < line.size(); ++at) {
-            const auto word = line.substr(at, line.find_first_of(" \t.,;:#()/", at) - at);
-            at += word.size();
-            std::error_code ignored;
-            if (!word.empty() && (fs::exists((folder / word).concat(".py"), ignored) ||
-                                  fs::is_directory(folder / word, ignored)))
-                return true;
-        }
-    }
-    return false;
-}
-
-}  // namespace
-
-Modules used_modules(const TaskSource& task, const fs::path& folder) {
-    if (!may_import_from(folder, task.text)) return {};
-    return cut(task, [&](const std::string& path) -> std::optional<std::string> {
-        if (std::error_code ignored; !fs::is_regular_file(folder / path, ignored)) return std::nullopt;
-        return read_text_file(folder / path);
-    });
-}
-
-void cut_stored_modules(Problem& problem) {
-    if (problem.task.needs || problem.task.modules.empty()) return;
-    for (auto* task : {&problem.task, &problem.runnable}) {
-        task->modules = cut(*task, [&](const std::string& path) {
-            const auto found = task->modules.find(path);
-            return found == task->modules.end() ? std::nullopt : std::optional(found->second);
-        });
-    }
 }
 
 }  // namespace evokernel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -13,7 +14,8 @@ using Modules = std::map<std::string, std::string>;
 /// What `task` uses of the modules in `folder`. Nothing is run, and Python needs no PyTorch for it.
 Modules used_modules(const TaskSource& task, const fs::path& folder);
 
-/// Cuts the modules of a problem that release 0.1 stored whole.
-void cut_stored_modules(Problem& problem);
+/// The same, of the modules that `read` gives by their paths.
+Modules cut_modules(const TaskSource& task,
+                    const std::function<std::optional<std::string>(const std::string&)>& read);
 
 }  // namespace evokernel

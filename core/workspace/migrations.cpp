@@ -1,4 +1,8 @@
-#include "core/workspace/schema.h"
+#include "core/workspace/migrations.h"
+
+#include <nlohmann/json.hpp>
+
+#include <deque>
 
 #include "core/workspace/tables.h"
 
@@ -88,6 +92,63 @@ void check_pages(const Database& database) {
     database.execute("PRAGMA quick_check(1)", {}, [&](const Database::Row& row) {
         if (row.text(0) != "ok") database.report_damage(replace_all(std::string(row.text(0)), "\n", " "));
     });
+}
+
+void salvage_format(int format, Salvage& salvage, const std::function<void()>& read_tables) {
+    auto& database = *salvage.database;
+    // Format 1 has no outlines, and its items are whole records.
+    std::vector<MemoryItem> items;
+    if (format == 1) {
+        salvage.try_reading("items", [&] {
+            tables::read_records(database, "SELECT record FROM items ORDER BY sequence", tables::into(items));
+        });
+        salvage.try_reading("", [&] { migrate(database = database.in_memory()); });
+    }
+    read_tables();
+    if (format == 1) salvage.memory.items = std::move(items);
+    if (format >= 3)
+        salvage.try_reading(
+            "", [&] { salvage.last_entry = database.integer("SELECT max(sequence) FROM journal"); });
+}
+
+/// Seals came with format 3. A commit on top of an attempt has that attempt's record, which names another
+/// parent.
+bool is_attempt_without_seal(const History::Header& header, const Attempt& attempt, const Json& learned) {
+    return !learned.contains("sealed") && header.parent == attempt.parent;
+}
+
+/// Format 1 wrote the branch first, and gave a commit no sequence.
+bool may_precede_its_row(const AttemptCommit& commit) { return commit.sequence == 0; }
+
+/// Commits of format 1 tell their order only by their time. Within a problem, the numbers decide.
+void order_attempts(std::vector<FoundAttempt>& attempts) {
+    std::map<std::string, std::deque<FoundAttempt>> by_problem;
+    for (const auto& attempt : attempts) by_problem[attempt.problem].push_back(attempt);
+    std::ranges::stable_sort(attempts, {},
+                             [](const auto& each) { return std::pair(each.sequence, each.seconds); });
+    for (auto& place : attempts) {
+        auto& own = by_problem[place.problem];
+        place = std::move(own.front());
+        own.pop_front();
+    }
+}
+
+std::vector<std::string> losses_without_journal(const Salvage& salvage, const Survey& survey) {
+    std::vector<std::string> losses;
+    // Before format 3, only the database had these.
+    for (const auto& [table, loss] : std::map<std::string, std::string>{
+             {"items", "Notes, documents and imported items may be missing: add or import them again."},
+             {"updates", "Values that came from a pack may be missing: import it again."},
+             {"steering", "Pins and bans may be missing."},
+             {"baselines", "Timings against PyTorch may be missing; the next run takes them again."}}) {
+        if (!salvage.has_all(table)) losses.push_back(loss);
+    }
+    const auto without_items = std::ranges::count_if(
+        survey.attempts, [](const auto& each) { return each.sequence == 0 && !each.is_lost(); });
+    if (without_items > 0 && !salvage.has_all("items"))
+        losses.push_back(fmt::format(
+            "{} attempts were committed in format 1, without their traces and experiences.", without_items));
+    return losses;
 }
 
 }  // namespace evokernel

@@ -1,8 +1,9 @@
+#include "core/workspace/history_upkeep.h"
+
 #include <git2.h>
 
 #include "core/base/text.h"
 #include "core/workspace/git_object.h"
-#include "core/workspace/history.h"
 #include "core/workspace/loose_guard.h"
 
 namespace evokernel {
@@ -76,46 +77,47 @@ struct Pack {
 
 }  // namespace
 
-void History::pack() const {
-    const auto loose = find_loose(folder_ / "objects");
+void pack_history(const History& history) {
+    const auto loose = find_loose(history.folder() / "objects");
     if (!loose.hashes.empty()) {
         Owned<git_packbuilder, git_packbuilder_free> builder;
-        check(git_packbuilder_new(&builder.pointer, repository_.get()));
+        history.check(git_packbuilder_new(&builder.pointer, history.repository()));
         for (const auto& hash : loose.hashes) {
             const auto id = id_of(hash);
-            check(git_packbuilder_insert(builder.pointer, &id, nullptr));
+            history.check(git_packbuilder_insert(builder.pointer, &id, nullptr));
         }
-        check(git_packbuilder_write(builder.pointer, nullptr, 0, nullptr, nullptr));
+        history.check(git_packbuilder_write(builder.pointer, nullptr, 0, nullptr, nullptr));
     }
     for (const auto& file : loose.files) fs::remove(file);
 
     // A run that was killed here left a lock, which would keep the branches from ever being packed again.
-    break_lock("packed-refs");
-    for (auto file : files_in(folder_ / "refs")) {
-        if (file.extension() == ".lock") break_lock(file.replace_extension().lexically_relative(folder_));
+    history.break_lock("packed-refs");
+    for (auto file : files_in(history.folder() / "refs")) {
+        if (file.extension() == ".lock")
+            history.break_lock(file.replace_extension().lexically_relative(history.folder()));
     }
     Owned<git_refdb, git_refdb_free> references;
-    check(git_repository_refdb(&references.pointer, repository_.get()));
-    check(git_refdb_compress(references.pointer));
+    history.check(git_repository_refdb(&references.pointer, history.repository()));
+    history.check(git_refdb_compress(references.pointer));
 }
 
-std::vector<std::string> History::set_damage_aside() {
+std::vector<std::string> set_damage_aside(History& history) {
     std::vector<std::string> damaged;
     const auto set_aside = [&](const fs::path& file) {
-        damaged.push_back(file.lexically_relative(folder_));
-        move_aside(file, folder_);
+        damaged.push_back(file.lexically_relative(history.folder()));
+        move_aside(file, history.folder());
     };
-    const auto objects = folder_ / "objects";
+    const auto objects = history.folder() / "objects";
     Owned<git_odb, git_odb_free> loose;
     git_odb_backend* backend = nullptr;
-    check(git_odb_new(&loose.pointer));
-    check(git_odb_backend_loose(&backend, objects.c_str(), -1, 1, 0, 0));
-    check(git_odb_add_backend(loose.pointer, backend, 1));
-    check(guard_loose_objects(loose.pointer, objects));
+    history.check(git_odb_new(&loose.pointer));
+    history.check(git_odb_backend_loose(&backend, objects.c_str(), -1, 1, 0, 0));
+    history.check(git_odb_add_backend(loose.pointer, backend, 1));
+    history.check(guard_loose_objects(loose.pointer, objects));
     for (const auto& hash : find_loose(objects).hashes) {
         if (is_sound(loose.pointer, hash)) continue;
         damaged.push_back(hash);
-        move_aside(objects / hash.substr(0, kFanOutDigits) / hash.substr(kFanOutDigits), folder_);
+        move_aside(objects / hash.substr(0, kFanOutDigits) / hash.substr(kFanOutDigits), history.folder());
     }
 
     // What a damaged pack still gives becomes loose again.
@@ -129,9 +131,10 @@ std::vector<std::string> History::set_damage_aside() {
         for (const auto& hash : sound) {
             auto id = id_of(hash);
             Owned<git_odb_object, git_odb_object_free> object;
-            check(git_odb_read(&object.pointer, pack.objects.pointer, &id));
-            check(git_odb_write(&id, loose.pointer, git_odb_object_data(object.pointer),
-                                git_odb_object_size(object.pointer), git_odb_object_type(object.pointer)));
+            history.check(git_odb_read(&object.pointer, pack.objects.pointer, &id));
+            history.check(git_odb_write(&id, loose.pointer, git_odb_object_data(object.pointer),
+                                        git_odb_object_size(object.pointer),
+                                        git_odb_object_type(object.pointer)));
         }
         for (const auto* extension : {".idx", ".pack", ".bitmap", ".rev"}) {
             if (fs::exists(file.replace_extension(extension))) set_aside(file);
@@ -140,22 +143,22 @@ std::vector<std::string> History::set_damage_aside() {
 
     git_oid id;
     const auto is_broken = [&](const std::string& name) {
-        const int status = git_reference_name_to_id(&id, repository_.get(), name.c_str());
+        const int status = git_reference_name_to_id(&id, history.repository(), name.c_str());
         return status < 0 && status != GIT_ENOTFOUND && status != GIT_EINVALIDSPEC;
     };
-    if (is_broken("refs/of-no-name")) set_aside(folder_ / "packed-refs");
-    for (const auto& file : files_in(folder_ / "refs")) {
-        if (is_broken(file.lexically_relative(folder_))) set_aside(file);
+    if (is_broken("refs/of-no-name")) set_aside(history.folder() / "packed-refs");
+    for (const auto& file : files_in(history.folder() / "refs")) {
+        if (is_broken(file.lexically_relative(history.folder()))) set_aside(file);
     }
     // Git's own index of commits would still list the lost ones.
     if (!damaged.empty()) fs::remove(objects / "info/commit-graph");
-    open();
+    history.open();
     return damaged;
 }
 
-void History::cut_off_parents(std::set<std::string> commits) const {
+void cut_off_parents(const History& history, std::set<std::string> commits) {
     if (commits.empty()) return;
-    const auto file = folder_ / "shallow";
+    const auto file = history.folder() / "shallow";
     const auto before = fs::exists(file) ? read_file(file) : "";
     for (const auto line : split(before, '\n')) commits.emplace(line);
     const auto after = join({commits.begin(), commits.end()}, "\n") + "\n";
