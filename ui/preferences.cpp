@@ -4,7 +4,7 @@
 #include <QPalette>
 
 #include "core/base/hash.h"
-#include "ui/parts/text.h"
+#include "ui/widgets/text.h"
 
 namespace evokernel::ui {
 namespace {
@@ -45,7 +45,7 @@ void Preferences::note_opened(const fs::path& workspace) {
     setValue("recent", recent.mid(0, kMostRecent));
 }
 
-EngineOptions Preferences::with_crew(EngineOptions options) const {
+EngineOptions Preferences::with_generators(EngineOptions options) const {
     const auto stored = [&](std::string_view name) { return value(key(options.workspace, name)); };
     if (!stored("generator").isValid()) return options;
     for (const auto& [name, role] : kRoles) options.*role = stored(name).toString().toStdString();
@@ -55,7 +55,7 @@ EngineOptions Preferences::with_crew(EngineOptions options) const {
     return options;
 }
 
-void Preferences::note_crew(const EngineOptions& options) {
+void Preferences::note_generators(const EngineOptions& options) {
     const auto store = [&](std::string_view name, const QVariant& value) {
         setValue(key(options.workspace, name), value);
     };

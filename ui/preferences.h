@@ -3,7 +3,7 @@
 #include <QSettings>
 
 #include "core/service/options.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 
@@ -20,8 +20,8 @@ public:
     void note_opened(const fs::path& workspace);
 
     /// `options` with the generators, reviewers and caps that its workspace last had.
-    EngineOptions with_crew(EngineOptions options) const;
-    void note_crew(const EngineOptions& options);
+    EngineOptions with_generators(EngineOptions options) const;
+    void note_generators(const EngineOptions& options);
 
     bool was_running(const fs::path& workspace) const;
     void note_running(const fs::path& workspace, bool is_running);

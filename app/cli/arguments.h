@@ -27,6 +27,8 @@ struct Arguments {
     std::string output;
     bool json = false;
     std::stop_token stop;
+    bool names_generators = false;  ///< `gui` was given a flag for them
+    char** words = nullptr;         ///< as `main` got them
 
     /// The one target that was asked for, or else `otherwise`.
     std::string target_or(const std::string& otherwise) const;

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <charconv>
+#include <ranges>
 
 #include "core/domain/varying.h"
 
@@ -26,6 +27,7 @@ Command::Action Command::parse(int count, char** words, Arguments& arguments,
     CLI::App app("Turns a PyTorch operator into a verified, fast kernel.", "evokernel");
     app.require_subcommand(1);
     app.set_version_flag("--version", EVOKERNEL_VERSION);
+    arguments.words = words;
     Action chosen;
     Command program(app, arguments, chosen);
     declare(program);
@@ -51,6 +53,14 @@ Command Command::add(const std::string& name, const std::string& description, co
         ->allow_extra_args(false);
     app.add_flag("--json")->description("Print one JSON object");
     return {app, arguments_, chosen_};
+}
+
+void Command::add_gui(const Action& action) {
+    auto gui = add("gui", "Open the workbench", action);
+    gui.list("TASK", "", arguments_.tasks, "Tasks to add and start").problem_flags().start_flags();
+    const auto before = gui.app_.get_options().size();
+    for (auto* flag : gui.generator_flags().app_.get_options() | std::views::drop(before))
+        flag->each([&is_given = arguments_.names_generators](const std::string&) { is_given = true; });
 }
 
 Command Command::add_group(const std::string& name, const std::string& description) {
@@ -101,11 +111,6 @@ Command& Command::task(Need need) {
     const auto set = [&tasks = arguments_.tasks](const std::string& name) { tasks = {name}; };
     app_.add_option_function<std::string>("TASK", set, "A PyTorch file or a sample's name")
         ->required(need == Required);
-    return *this;
-}
-
-Command& Command::note_if_given(const std::string& name, bool& is_given) {
-    app_.get_option(name)->each([&is_given](const std::string&) { is_given = true; });
     return *this;
 }
 

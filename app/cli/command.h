@@ -27,6 +27,9 @@ public:
     /// Adds a command that takes --workspace, --target and --json.
     Command add(const std::string& name, const std::string& description, const Action& action);
 
+    /// Adds `gui`, whose words the window's own program parses too.
+    void add_gui(const Action& action);
+
     /// Adds a name for several commands.
     Command add_group(const std::string& name, const std::string& description);
 
@@ -47,9 +50,6 @@ public:
         const auto set = [&field](const std::string& word) { field = parse_name<Enum>(word); };
         return choice(name, names_of<Enum>(), set, description);
     }
-
-    /// Sets `is_given` if the user gives a flag that is already declared.
-    Command& note_if_given(const std::string& name, bool& is_given);
 
     // Arguments that several commands share.
     Command& task(Need need = Required);

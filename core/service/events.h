@@ -6,6 +6,7 @@
 #include "core/records/memory_row.h"
 #include "core/records/problem_record.h"
 #include "core/service/options.h"
+#include "core/service/requests.h"
 #include "core/workspace/settings.h"
 
 /// What the engine tells its clients, as plain values that they may keep.
@@ -120,6 +121,16 @@ struct StateChanged {
     RunState state = RunState::Idle;
 };
 
+/// What requests::KeepEdit has kept, by name. It comes before Opened.
+struct EditsLoaded {
+    std::map<std::string, std::string> edits;
+};
+
+struct Answered {
+    int ticket = 0;
+    requests::Any request;
+};
+
 }  // namespace evokernel::events
 
 namespace evokernel {
@@ -128,7 +139,8 @@ using Event =
     std::variant<events::Opened, events::ProblemAdded, events::Activity, events::AttemptRecorded,
                  events::MemoryChanged, events::BaselineMeasured, events::ProblemStopped, events::Note,
                  events::CallFailed, events::Halted, events::Failure, events::StateChanged, events::Prompted,
-                 events::ReplyGrew, events::CallEnded, events::Guided, events::Configured, events::Compiled>;
+                 events::ReplyGrew, events::CallEnded, events::Guided, events::Configured, events::Compiled,
+                 events::EditsLoaded, events::Answered>;
 using EventSink = std::function<void(const Event&)>;
 
 }  // namespace evokernel

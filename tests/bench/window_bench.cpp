@@ -16,7 +16,8 @@
 #include "tests/support/large_workspace.h"
 #include "ui/models/memory_model.h"
 #include "ui/preferences.h"
-#include "ui/workbench.h"
+#include "ui/widgets/widgets.h"
+#include "ui/window/workbench.h"
 
 namespace evokernel::ui {
 namespace {
@@ -92,9 +93,8 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
     std::optional<Workbench> workbench(std::in_place, EngineOptions{.workspace = folder.path()}, false);
     auto& session = workbench->session();
     auto& window = workbench->window();
-    QObject::connect(&session, &Session::failed,
-                     [](const QString& message) { qFatal("%s", qPrintable(message)); });
-    wait_until([&] { return session.selected_attempt() != nullptr; });
+    session.on<events::Failure>(&window, [](const auto& failure) { qFatal("%s", failure.message.c_str()); });
+    wait_until([&] { return session.selection.attempt() != nullptr; });
     QApplication::processEvents();
     fmt::print("usable, with every attempt listed and one open: {} ms\n", timer.elapsed());
     application.longest = {};
@@ -103,11 +103,12 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
     report("while it loaded");
 
     const auto problems = session.problems().size();
-    session.add_task({"layer_norm", {.target = session.target(), .fit = Fit::Tiny}});
+    session.selection.await_task();
+    session.post(commands::AddTask{"layer_norm", {.target = session.target(), .fit = Fit::Tiny}});
     wait_until([&] { return session.problems().size() > problems; });
     const auto step = [&] {
         const auto before = session.problems().back().attempts.size();
-        session.step();
+        session.post(commands::Step{session.problems().back().problem.id});
         wait_until([&] {
             return session.problems().back().attempts.size() > before &&
                    session.state() == events::RunState::Paused;
@@ -137,15 +138,15 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
     report("searching it");
 
     in_an_event([&] { window.reveal("prompt"); });
-    session.choose_crew({.workspace = folder.path(), .generator = "command:echo No."});
+    session.post(commands::ChooseGenerators{{.workspace = folder.path(), .generator = "command:echo No."}});
     step();
     report("of a model's attempt with its prompt showing");
 
-    session.choose_crew({.workspace = folder.path()});
+    session.post(commands::ChooseGenerators{{.workspace = folder.path()}});
     bool is_compiling = false;
-    QObject::connect(&session, &Session::activity_changed,
-                     [&](const QString& text) { is_compiling = is_compiling || text.contains("compiling"); });
-    session.step();
+    session.on<events::Activity>(
+        &window, [&](const auto& now) { is_compiling = is_compiling || contains(now.text, "compiling"); });
+    session.post(commands::Step{session.problems().back().problem.id});
     wait_until([&] { return is_compiling; });
     QTest::qWait(100);
     timer.restart();

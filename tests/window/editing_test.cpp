@@ -4,14 +4,13 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QSignalSpy>
 
 #include "core/domain/source.h"
 #include "tests/support/lab.h"
 #include "tests/window/window_fixture.h"
 #include "ui/editor/code_view.h"
 #include "ui/editor/editor.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 namespace {
@@ -33,20 +32,6 @@ protected:
         child<QLineEdit>("find_text").setText(wanted);
         child<QLineEdit>("replace_text").setText(replacement);
         trigger("replace_all");
-    }
-
-    /// Before `open`: an attempt that was never really verified.
-    void add_bare_attempt(const std::string& source, const Verdict& verdict = {}) const {
-        add_bare_problem();
-        Records(folder.path(), Workspace::Access::Write)
-            .add(Attempt{.problem = "0123456789abcdef",
-                         .task = "bare",
-                         .target = "cpu",
-                         .number = 1,
-                         .author = {"someone"},
-                         .candidate = {Source::from_text(source), "<i>first</i>"},
-                         .verdict = verdict},
-                 {});
     }
 };
 
@@ -81,8 +66,8 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     EXPECT_TRUE(wrong.by_hand());
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(wrong.commit + "^")}), attempts().front().commit);
     EXPECT_EQ(git({"show", QString::fromStdString(wrong.commit + ":kernel.cpp")}), trim(kHalfAKernel));
-    EXPECT_EQ(session().selected_attempt()->commit, wrong.commit);
-    EXPECT_EQ(editor().edit_of(wrong.parent), std::nullopt);
+    EXPECT_EQ(session().selection.attempt()->commit, wrong.commit);
+    EXPECT_EQ(session().edit(wrong.parent), std::nullopt);
     EXPECT_THAT(text_of("edit_status"), HasSubstr("✗ #2: "));
     EXPECT_TRUE(editor().view().isUndoAvailable());
     EXPECT_FALSE(child<QAction>("start_here").isEnabled());
@@ -101,7 +86,7 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     EXPECT_EQ(records.problems().front().feasible({}).back(), records.attempts().back())
         << "it is a start point";
     EXPECT_THAT(records.attempts().back()->candidate.summary, HasSubstr("Wrote for (int i = 0; i < 4096;"));
-    session().go_to({0, 2});
+    select({0, 2});
     EXPECT_THAT(child<QAction>("start_here").toolTip().toStdString(), HasSubstr("// tune:"));
 
     trigger("export");
@@ -115,7 +100,7 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
 TEST_F(Editing, ADiffScrollsToAChangeThatIsFarToTheRight) {
     add_bare_attempt(std::string(300, ' ') + "old\n");
     open();
-    session().select({0, 0});
+    select({0, 0});
     replace_all_in_editor("old", "new");
     show("diff");
     const auto& after = child<CodeView>("diff_after");
@@ -147,16 +132,20 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
     child<QLineEdit>("first_kernel").setText(QString::fromStdString(own / "mine.cpp"));
     child<QLineEdit>("rival").setText(QString::fromStdString(own / "rival.py"));
     accept("add_task_dialog");
-    wait_until([&] { return session().selected_attempt() != nullptr; });
+    wait_until([&] { return session().selection.attempt() != nullptr; });
     const auto mine = last_stored();
     ASSERT_TRUE(mine.verdict.feasible()) << mine.verdict.feedback();
     EXPECT_EQ(mine.verdict.latency->by_size.size(), 2);
     EXPECT_THAT(child<QWidget>("context").toolTip().toStdString(), HasSubstr("n=2 to 4"));
 
     // A stop makes a new engine, which must still know of the rival.
-    QSignalSpy stopped(&session(), &Session::state_changed);
-    session().post(commands::Stop{});
-    wait_until([&] { return !stopped.isEmpty(); });
+    {
+        const QObject listener;
+        bool has_stopped = false;
+        session().on<events::StateChanged>(&listener, [&] { has_stopped = true; });
+        session().post(commands::Stop{});
+        wait_until([&] { return has_stopped; });
+    }
     trigger("start_here");
     trigger("step");
     wait_until([&] { return session().state() == RunState::Paused; });
@@ -168,7 +157,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
 TEST_F(Editing, AWaitingPromptLeavesTheEditorItsKeys) {
     add_bare_attempt("int first;\n");
     open("exchange");
-    session().select({0, 0});
+    select({0, 0});
     editor().view().setFocus();
     QTest::keyClicks(&editor().view(), "// ");
     trigger("start");
@@ -180,7 +169,7 @@ TEST_F(Editing, AWaitingPromptLeavesTheEditorItsKeys) {
 TEST_F(Editing, AnEditOutlivesARunASwitchAndACrash) {
     add_bare_attempt("int first;\n");
     open("command:echo No.");
-    session().select({0, 0});
+    select({0, 0});
     QTest::keyClicks(&editor().view(), "// ");
     trigger("start");
     wait_until([&] { return attempts().size() > 2; });
@@ -195,11 +184,11 @@ TEST_F(Editing, AnEditOutlivesARunASwitchAndACrash) {
     // It is on disk while the window is still open, which is all that a crash would leave.
     wait_until([&] { return fs::exists(folder.path() / "edits" / (attempts().front().commit + ".txt")); });
     open();
-    session().select({0, 0});
+    select({0, 0});
     EXPECT_EQ(editor().source().text(), "// int first;\n");
     trigger("revert");
     EXPECT_EQ(editor().source().text(), "int first;\n");
-    EXPECT_EQ(editor().edit_of(attempts().front().commit), std::nullopt);
+    EXPECT_EQ(session().edit(attempts().front().commit), std::nullopt);
 }
 
 TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
@@ -211,7 +200,7 @@ TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
                      {.anti_hack = {GateStatus::Passed},
                       .compile = {GateStatus::Failed, "op_host/add.cpp:2:9: error: expected <b>;</b>"}});
     open();
-    session().select({0, 0});
+    select({0, 0});
     settle();
     EXPECT_EQ(editor().findChildren<QsciScintilla*>().size(), 3);
     EXPECT_EQ(editor().source().text(), project);
@@ -225,14 +214,14 @@ TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
 TEST_F(Editing, TheApiMemoryCompletesNamesAndExplainsThem) {
     add_bare_attempt("\n");
     open();
-    session().put_item({.id = "mine",
-                        .kind = ItemKind::Api,
-                        .targets = {"cpu"},
-                        .title = "Frobbing",
-                        .text = "It frobs.",
-                        .names = {"lib::Frobnicate"}});
+    session().memory_edits.put({.id = "mine",
+                                .kind = ItemKind::Api,
+                                .targets = {"cpu"},
+                                .title = "Frobbing",
+                                .text = "It frobs.",
+                                .names = {"lib::Frobnicate"}});
     wait_until([&] { return session().memory().find("mine") != nullptr; });
-    session().select({0, 0});
+    select({0, 0});
     editor().view().setFocus();
     QTest::keyClicks(&editor().view(), "Frob");
     QTest::keyClick(&editor().view(), Qt::Key_Tab);

@@ -11,8 +11,8 @@
 
 #include "tests/window/window_fixture.h"
 #include "ui/models/memory_model.h"
-#include "ui/parts/graph_view.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/graph_view.h"
+#include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 namespace {
@@ -30,7 +30,7 @@ TEST_F(Window, ItemsAreAddedEditedAndRetiredWithUndo) {
     child<QLineEdit>("item_title").setText("<b>Zebra</b> stripes");
     child<QPlainTextEdit>("item_text").setPlainText("First words.");
     accept("item_dialog");
-    const auto id = session().selected_item();
+    const auto id = session().selection.item();
     child<QLineEdit>("memory_search").setText("STRIPES zebra");
     wait_until([&] { return table.rowCount() == 1; });
     select_row("memory", "Zebra");
@@ -72,10 +72,10 @@ TEST_F(Window, TheMemoryTableStaysInOrderAsValuesMove) {
     EXPECT_LT(model.row(0).drafting.q, 0);
     for (int row = 1; row < model.rowCount(); ++row)
         EXPECT_LE(model.row(row - 1).drafting.q, model.row(row).drafting.q);
-    const auto census = session().memory().census("cpu");
-    EXPECT_LT(census.never_tried, census.valued);
-    EXPECT_THAT(text_of("memory_census"),
-                HasSubstr(fmt::format("{} of the {} items", census.never_tried, census.valued)));
+    const auto counts = session().memory().counts("cpu");
+    EXPECT_LT(counts.never_tried, counts.valued);
+    EXPECT_THAT(text_of("memory_counts"),
+                HasSubstr(fmt::format("{} of the {} items", counts.never_tried, counts.valued)));
 }
 
 TEST_F(Window, TheTransferGraphJoinsATeacherToItsFirstSolve) {
@@ -89,8 +89,7 @@ TEST_F(Window, TheTransferGraphJoinsATeacherToItsFirstSolve) {
         .author = {"someone"},
         .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed, .latency = Latency{1}}};
     solve.retrieval.pool.push_back({.item = "lesson", .chosen = true});
-    Records(folder.path(), Workspace::Access::Write)
-        .add(solve, {{.id = "lesson", .title = "A lesson", .task = "teacher"}});
+    writable().add(solve, {{.id = "lesson", .title = "A lesson", .task = "teacher"}});
     open();
     show("transfer");
     const auto& graph = part<GraphView>("transfer");
@@ -181,12 +180,12 @@ TEST_F(Window, TheLocatorFindsItems) {
     open();
     trigger("locate");
     QTest::keyClicks(&child<QLineEdit>("locator_text"), "use vector calls\r");
-    wait_until([&] { return !session().selected_item().empty(); });
-    EXPECT_EQ(session().selected_item(), "ascend/vector-calls");
+    wait_until([&] { return !session().selection.item().empty(); });
+    EXPECT_EQ(session().selection.item(), "ascend/vector-calls");
 }
 
 TEST_F(Window, SaysWhyAWorkspaceWillNotOpen) {
-    const Records writer(folder.path(), Workspace::Access::Write);
+    const auto writer = writable();
     workbench.emplace(EngineOptions{.workspace = folder.path()}, false);
     wait_until([&] { return child<QLabel>("banner").isVisible(); });
     EXPECT_THAT(text_of("banner"), HasSubstr("another run or window"));

@@ -12,9 +12,9 @@
 #include "core/service/explanation.h"
 #include "tests/window/window_fixture.h"
 #include "ui/models/memory_model.h"
-#include "ui/parts/chart.h"
-#include "ui/parts/graph_view.h"
-#include "ui/parts/signed_bar.h"
+#include "ui/widgets/chart.h"
+#include "ui/widgets/graph_view.h"
+#include "ui/widgets/signed_bar.h"
 
 namespace evokernel::ui {
 namespace {
@@ -85,7 +85,7 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     show("memory");
     select_row("memory", "Fuse neighbouring");
     trigger("memory_ban");  // freed, so that the draft has something new to try
-    session().go_to({0, 0});
+    select({0, 0});
     trigger("start_here");
     step();
     EXPECT_EQ(last_stored().parent, attempts().front().commit);
@@ -216,7 +216,6 @@ TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartCallsNoModel) {
     EXPECT_EQ(child_processes(), "");
 
     open();
-    workbench->start_named_tasks();
     // The engine takes commands in order, so it has passed any start by the time that it refuses this one.
     session().post(commands::AddTask{"no such task"});
     wait_until([&] { return contains(text_of("log"), "no such task"); });
@@ -231,6 +230,12 @@ TEST_F(Window, ClosingInMidRunLeavesNoProcessAndTheNextStartCallsNoModel) {
     wait_until([&] { return session().state() == RunState::Idle; });
     EXPECT_TRUE(session().calls().empty());
     EXPECT_TRUE(stored().attempts().empty());
+
+    workbench.emplace(EngineOptions{.workspace = folder.path()}, false,
+                      std::vector{commands::AddTask{"no such task"}});
+    wait_until([&] { return contains(text_of("log"), "no such task"); });
+    EXPECT_EQ(session().configuration().drafter, "builtin")
+        << "tasks start at once, with no remembered model";
 }
 
 }  // namespace

@@ -1,16 +1,48 @@
 #include "tests/window/window_fixture.h"
 
+#include <sqlite3.h>
+
 #include <QAbstractItemModelTester>
 #include <QAbstractItemView>
 #include <QApplication>
 #include <QDialog>
 #include <QProcess>
+#include <QScopedValueRollback>
+#include <QThread>
 
 #include "ui/preferences.h"
 
 namespace evokernel::ui {
 
-void Window::SetUp() { Preferences().clear(); }
+namespace {
+
+thread_local bool is_opened_by_test = false;
+
+}  // namespace
+
+void Window::SetUp() {
+    Preferences().clear();
+    // SQLite calls this for every connection that the process opens.
+    const auto watch = +[](sqlite3* connection, char**, const sqlite3_api_routines*) {
+        const auto count = [](unsigned, void*, void*, void*) {
+            if (QThread::currentThread() == qApp->thread()) ++statements_on_gui_thread;
+            return 0;
+        };
+        return is_opened_by_test ? SQLITE_OK
+                                 : sqlite3_trace_v2(connection, SQLITE_TRACE_STMT, count, nullptr);
+    };
+    sqlite3_auto_extension(reinterpret_cast<void (*)()>(watch));
+}
+
+void Window::TearDown() {
+    workbench.reset();
+    EXPECT_EQ(std::exchange(statements_on_gui_thread, 0), 0);
+}
+
+Records Window::stored(Workspace::Access access) const {
+    const QScopedValueRollback exempt(is_opened_by_test, true);
+    return {folder.path(), access};
+}
 
 void Window::open(const std::string& generator) {
     workbench.reset();
@@ -35,8 +67,19 @@ void Window::test_new_models() const {
 
 void Window::add_bare_problem() const {
     const TaskSource source{"bare", "# <b>bold</b>"};
-    Records(folder.path(), Workspace::Access::Write)
-        .add(Problem{.id = "0123456789abcdef", .target = "cpu", .task = source, .runnable = source});
+    writable().add(Problem{.id = "0123456789abcdef", .target = "cpu", .task = source, .runnable = source});
+}
+
+void Window::add_bare_attempt(const std::string& source, const Verdict& verdict) const {
+    add_bare_problem();
+    writable().add(Attempt{.problem = "0123456789abcdef",
+                           .task = "bare",
+                           .target = "cpu",
+                           .number = static_cast<int>(stored().attempts().size()) + 1,
+                           .author = {"someone"},
+                           .candidate = {Source::from_text(source), "<i>first</i>"},
+                           .verdict = verdict},
+                   {});
 }
 
 std::string Window::git(const QStringList& arguments) const {
@@ -53,9 +96,15 @@ void Window::wait_until(const std::function<bool()>& condition) const {
     settle();
 }
 
-/// Panels refresh in events of their own, each of which may lead to another.
+/// Panels refresh in events of their own, each of which may lead to another, or to a reading.
 void Window::settle() const {
-    for (int turn = 0; turn < 4; ++turn) QTest::qWait(2);
+    for (int turn = 0; turn < 4; turn = workbench && session().awaits_answer() ? 0 : turn + 1)
+        QTest::qWait(2);
+}
+
+void Window::select(Place place) const {
+    session().selection.go_to(place);
+    settle();
 }
 
 void Window::trigger(const QString& action) const {

@@ -6,7 +6,8 @@
 
 #include "core/records/records.h"
 #include "tests/support/environment.h"
-#include "ui/workbench.h"
+#include "ui/widgets/widgets.h"
+#include "ui/window/workbench.h"
 
 namespace evokernel::ui {
 
@@ -16,10 +17,13 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 /// Drives the real widgets over a real engine, and looks at what reached the workspace. Every item model is
-/// under a QAbstractItemModelTester throughout.
+/// under a QAbstractItemModelTester throughout, and a test fails if the window runs SQL on its own thread.
 class Window : public ::testing::Test {
 protected:
     void SetUp() override;
+    void TearDown() override;
+
+    static inline int statements_on_gui_thread = 0;
 
     /// Opens the workspace, as at a start of the program.
     void open(const std::string& generator = "");
@@ -29,9 +33,13 @@ protected:
     /// Before `open`: a problem that needs no PyTorch until a reply holds a kernel.
     void add_bare_problem() const;
 
+    /// Before `open`: an attempt at that problem which was never really verified.
+    void add_bare_attempt(const std::string& source, const Verdict& verdict = {}) const;
+
     Session& session() const { return workbench->session(); }
     const std::vector<Attempt>& attempts() const { return session().problems().front().attempts; }
-    Records stored() const { return {folder.path(), Workspace::Access::Read}; }
+    Records stored(Workspace::Access access = Workspace::Access::Read) const;
+    Records writable() const { return stored(Workspace::Access::Write); }
     Attempt last_stored() const { return *stored().attempts().back(); }
     std::string git(const QStringList& arguments) const;
 
@@ -54,6 +62,7 @@ protected:
     void show(const QString& panel) const;
     void accept(const QString& dialog) const;
     void step() const;
+    void select(Place place) const;
 
     /// Does something that makes an attempt, and waits for the engine to rest.
     void expect_attempt(const Act& act) const;

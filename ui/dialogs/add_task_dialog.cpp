@@ -1,5 +1,7 @@
 #include <QCheckBox>
 #include <QComboBox>
+#include <QDropEvent>
+#include <QMimeData>
 #include <QPlainTextEdit>
 #include <QProcess>
 #include <QTabWidget>
@@ -11,21 +13,18 @@
 #include "core/task/task_files.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
-#include "ui/parts/text.h"
 
 namespace evokernel::ui {
 namespace {
 
-Sizes sizes_in(const QString& text) {
-    Sizes sizes;
-    for (const auto& setting : parts_of(text, ", ")) {
-        bool is_number = false;
-        const auto value = qt(setting).section('=', 1).toLongLong(&is_number);
-        if (!is_number || value < 1 || setting.starts_with('='))
-            throw InputError("'{}': set a size as NAME=N, with a whole number from 1", setting);
-        sizes[setting.substr(0, setting.find('='))] = value;
+OfferedTask offered_in(const QDropEvent& drop) {
+    OfferedTask offered;
+    const auto& data = *drop.mimeData();
+    for (const auto& url : data.urls()) {
+        if (url.isLocalFile()) offered.paths.append(url.toLocalFile());
     }
-    return sizes;
+    if (offered.paths.isEmpty() && data.text().contains("class Model")) offered.source = data.text();
+    return offered;
 }
 
 std::string existing(const QString& typed) {
@@ -52,7 +51,7 @@ Passed passed_in(const QString& text) {
 
 class AddTaskDialog : public FormDialog {
 public:
-    AddTaskDialog(Session& session, const Offered& offered, QWidget* parent)
+    AddTaskDialog(Session& session, const OfferedTask& offered, QWidget* parent)
         : FormDialog("add_task_dialog", "Add a task", "Add", parent),
           session_(session),
           more_(offered.paths.mid(1)) {
@@ -103,24 +102,25 @@ public:
     }
 
 private:
-    /// Pasted text becomes a file in the workspace, and never replaces another.
-    std::string saved_paste() const {
+    requests::SaveTask pasted_task() const {
         const auto source = source_->toPlainText().toStdString();
         if (!contains(source, "class Model") || !contains(source, "get_inputs"))
             throw InputError("a task needs `class Model` and `def get_inputs()`");
         const auto name = identifier_from(
             name_->text().trimmed().isEmpty() ? "pasted" : name_->text().trimmed().left(80).toStdString());
-        auto file = session_.workspace() / "tasks" / (name + ".py");
-        for (int copy = 2; fs::exists(file) && read_file(file) != source; ++copy)
-            file.replace_filename(fmt::format("{}_{}.py", name, copy));
-        write_file(file, source);
-        return file;
+        return {name, source};
+    }
+
+    /// It stays open until pasted text is saved, so that a full disk loses none.
+    void done(int result) override {
+        if (!is_saving_) FormDialog::done(result);
     }
 
     void submit() override {
-        TaskOptions options{.target = target_->currentText().toStdString(),
-                            .overrides = sizes_in(set_->text()),
-                            .eval = eval_->isChecked()};
+        TaskOptions options{
+            .target = target_->currentText().toStdString(),
+            .overrides = numbers_in(set_->text(), 1, "set a size as NAME=N, with a whole number from 1"),
+            .eval = eval_->isChecked()};
         if (fit_->currentIndex() > 0) options.fit = parse_name<Fit>(fit_->currentText().toStdString());
         if (dtype_->currentIndex() > 0)
             options.dtype = parse_name<DType>(dtype_->currentText().toStdString());
@@ -130,19 +130,30 @@ private:
         options.start = existing(start_->text());
         if (const auto rival = existing(rival_->text()); !rival.empty()) options.baselines.push_back(rival);
 
-        std::vector<std::string> tasks{
-            ways_->currentIndex() == 1 ? saved_paste()
-                                       : expand_home(task_->currentText().trimmed().toStdString()).string()};
-        if (ways_->currentIndex() == 0) {
-            for (const auto& path : more_) tasks.push_back(path.toStdString());
+        const auto add = [&session = session_, options, starts = starts_->isChecked()](const auto& tasks) {
+            session.selection.await_task();
+            for (const auto& task : tasks) session.post(commands::AddTask{task, options});
+            if (starts) session.post(commands::Start{});
+        };
+        if (ways_->currentIndex() == 1) {
+            session_.ask(pasted_task(), this, [this, add](const auto& saved) {
+                is_saving_ = false;
+                if (saved.file.empty()) return;
+                add(std::vector{saved.file});
+                done(Accepted);
+            });
+            is_saving_ = true;
+            return;
         }
+        std::vector<std::string> tasks{expand_home(task_->currentText().trimmed().toStdString())};
+        for (const auto& path : more_) tasks.push_back(path.toStdString());
         for (const auto& task : tasks) find_task_files(task);
-        for (const auto& task : tasks) session_.add_task({task, options});
-        if (starts_->isChecked()) session_.post(commands::Start{});
+        add(tasks);
     }
 
     Session& session_;
     QStringList more_;  ///< dropped together with the first
+    bool is_saving_ = false;
     QTabWidget* ways_ = new QTabWidget;
     QComboBox* task_ = make_choice("task", qt(sample_names()), "softmax");
     QLineEdit* name_ = make_line("task_name", "pasted");
@@ -162,8 +173,22 @@ private:
 
 }  // namespace
 
-void open_add_task_dialog(Session& session, const Offered& offered, QWidget* parent) {
+void open_add_task_dialog(Session& session, const OfferedTask& offered, QWidget* parent) {
     (new AddTaskDialog(session, offered, parent))->open();
+}
+
+void accept_dropped_tasks(Session& session, QWidget& window) {
+    window.setAcceptDrops(true);
+    intercept(window, QEvent::DragEnter, [&session](QEvent& event) {
+        auto& drag = static_cast<QDropEvent&>(event);
+        const auto [paths, source] = offered_in(drag);
+        if (session.is_open() && (!paths.isEmpty() || !source.isEmpty())) drag.acceptProposedAction();
+        return true;
+    });
+    intercept(window, QEvent::Drop, [&](QEvent& event) {
+        open_add_task_dialog(session, offered_in(static_cast<QDropEvent&>(event)), &window);
+        return true;
+    });
 }
 
 }  // namespace evokernel::ui

@@ -3,12 +3,11 @@
 #include <QDir>
 
 #include "core/base/environment.h"
+#include "core/domain/shrinking.h"
 #include "core/domain/verdict_text.h"
-#include "core/llm/models.h"
-#include "core/service/delivery.h"
+#include "core/export/export.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
-#include "ui/parts/text.h"
 
 namespace evokernel::ui {
 namespace {
@@ -17,26 +16,21 @@ QString meaning_of(const QString& form) {
     static const std::map<QString, const char*> meanings{
         {"torch", "A Python package with a ModelNew to use in place of your Model, a check and a benchmark."},
         {"source", "The kernel, its headers, and an example with its CMake file."},
-        {"ascend-project", "An operator project, and the same as a six-string file."},
-        {"patch", "The changes to the kernel that you started from."}};
+        {"ascend-project", "An operator project, and the same as a six-string file."}};
     return meanings.contains(form) ? meanings.at(form) : "";
 }
 
 class ExportDialog : public FormDialog {
 public:
-    ExportDialog(Session& session, QWidget* parent)
+    /// The best attempt comes first.
+    ExportDialog(Session& session, std::vector<Attempt> attempts, QWidget* parent)
         : FormDialog("export_dialog", "Export a kernel", "Export", parent),
           session_(session),
-          problem_(session.selected_problem()->problem) {
-        const auto best = session.best_of(session.selection().problem);
-        for (const auto place : {best, session.selection()}) {
-            if (place.attempt < 0 || !session.outline(place).verdict.feasible() ||
-                (place == best && !attempts_.empty()))
-                continue;
-            const auto& attempt = attempts_.emplace_back(session.whole(place));
-            attempt_->addItem(qformat("The {}: #{}, {}", place == best ? "best" : "selected", attempt.number,
-                                      describe_result(attempt.verdict)));
-        }
+          problem_(session.problems()[session.row_of(attempts.front().problem)].problem),
+          attempts_(std::move(attempts)) {
+        for (const auto& attempt : attempts_)
+            attempt_->addItem(qformat("The {}: #{}, {}", attempt_->count() == 0 ? "best" : "selected",
+                                      attempt.number, describe_result(attempt.verdict)));
         folder_->setText(
             QDir::home().filePath(qformat("{}-{}", identifier_from(problem_.task.name), problem_.target)));
         falls_back_->setChecked(true);
@@ -87,6 +81,13 @@ private:
 
 }  // namespace
 
-void open_export_dialog(Session& session, QWidget* parent) { (new ExportDialog(session, parent))->open(); }
+void open_export_dialog(Session& session, QWidget* parent) {
+    requests::Attempts offered{{*session.selection.problem()->best()}};
+    if (const auto* selected = session.selection.attempt();
+        selected != nullptr && selected->verdict.feasible() && selected->commit != offered.attempts[0].commit)
+        offered.attempts.push_back(*selected);
+    session.ask(offered, parent,
+                [=, &session](auto& read) { (new ExportDialog(session, read.attempts, parent))->open(); });
+}
 
 }  // namespace evokernel::ui

@@ -5,8 +5,7 @@
 #include <QPushButton>
 #include <QRegularExpression>
 
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "core/base/error.h"
 
 namespace evokernel::ui {
 
@@ -77,6 +76,19 @@ std::vector<std::string> parts_of(const QString& text, const QString& separators
         if (!part.trimmed().isEmpty()) parts.push_back(part.trimmed().toStdString());
     }
     return parts;
+}
+
+std::map<std::string, std::int64_t> numbers_in(const QString& text, std::int64_t least,
+                                               std::string_view advice) {
+    std::map<std::string, std::int64_t> numbers;
+    for (const auto& setting : parts_of(text, ", ")) {
+        bool is_number = false;
+        const auto value = qt(setting).section('=', 1).toLongLong(&is_number);
+        if (!is_number || value < least || setting.starts_with('='))
+            throw InputError("'{}': {}", setting, advice);
+        numbers[setting.substr(0, setting.find('='))] = value;
+    }
+    return numbers;
 }
 
 }  // namespace evokernel::ui

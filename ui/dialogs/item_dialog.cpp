@@ -7,7 +7,6 @@
 #include "core/compiler/knobs.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
-#include "ui/parts/text.h"
 
 namespace evokernel::ui {
 namespace {
@@ -17,17 +16,6 @@ QString text_of(const std::optional<Recipe>& recipe) {
     for (const auto& [knob, value] : recipe.value_or(Recipe{}).sets)
         settings.append(qformat("{}={}", knob, value));
     return settings.join(' ');
-}
-
-Schedule schedule_in(const QString& text) {
-    Schedule schedule;
-    for (const auto& setting : parts_of(text, ", ")) {
-        bool is_number = false;
-        schedule[setting.substr(0, setting.find('='))] = qt(setting).section('=', 1).toLongLong(&is_number);
-        if (!is_number) throw InputError("'{}': a recipe sets knobs, as KNOB=N", setting);
-    }
-    compiler::Knobs::from(schedule);
-    return schedule;
 }
 
 class ItemDialog : public FormDialog {
@@ -75,7 +63,8 @@ private:
             if (box->isChecked()) item.targets.push_back(target);
         }
         if (recipe_->text() != text_of(item.recipe)) {
-            const auto sets = schedule_in(recipe_->text());
+            const Schedule sets = numbers_in(recipe_->text(), INT64_MIN, "a recipe sets knobs, as KNOB=N");
+            compiler::Knobs::from(sets);
             item.recipe = sets.empty() ? std::nullopt
                                        : std::optional(Recipe{sets, item.recipe.value_or(Recipe{}).needs});
         }
@@ -83,9 +72,8 @@ private:
         if (item.targets.empty()) throw InputError("an item needs at least one target");
         if (item.id.empty())
             item.id = "note/" + QUuid::createUuid().toString(QUuid::Id128).left(12).toStdString();
-        session_.put_item(item);
-        session_.select_item(item.id);
-        emit session_.panel_wanted("item");
+        session_.memory_edits.put(item, item_);
+        session_.selection.open_item(item.id);
     }
 
     Session& session_;
@@ -105,8 +93,11 @@ private:
 
 }  // namespace
 
-void open_item_dialog(Session& session, MemoryItem item, QWidget* parent) {
-    (new ItemDialog(session, std::move(item), parent))->open();
+void open_item_dialog(Session& session, const MemoryItem& item, QWidget* parent) {
+    const auto open = [=, &session](const auto& whole) {
+        (new ItemDialog(session, whole.item, parent))->open();
+    };
+    item.id.empty() ? open(requests::Item{}) : session.ask(requests::Item{item}, parent, open);
 }
 
 }  // namespace evokernel::ui

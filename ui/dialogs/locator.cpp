@@ -3,10 +3,9 @@
 #include <QKeyEvent>
 #include <QListWidget>
 
-#include "ui/commands.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
-#include "ui/parts/text.h"
+#include "ui/window/commands.h"
 
 namespace evokernel::ui {
 namespace {
@@ -51,7 +50,7 @@ private:
         room = kMostOfAKind;
         for (int row = 0; row < std::ssize(session_.problems()) && room > 0; ++row)
             offer("Task: " + qt(session_.problems()[row].problem.label()),
-                  [&session = session_, row] { session.go_to(session.best_of(row)); });
+                  [&session = session_, row] { session.selection.go_to(session.best_of(row)); });
         room = kMostOfAKind;
         for (auto* action : commands_of(*parentWidget())) {
             if (action->isEnabled())
@@ -59,12 +58,13 @@ private:
                       [action] { action->trigger(); });
         }
         room = kMostOfAKind;
-        if (const auto* record = session_.selected_problem()) {
+        if (const auto* record = session_.selection.problem()) {
             for (const auto& attempt : record->attempts) {
                 offer(qformat("Attempt: #{} {} {}", attempt.number, attempt.short_commit(),
                               attempt.candidate.summary),
-                      [&session = session_, place = Place{session_.selection().problem, attempt.number - 1}] {
-                          session.go_to(place);
+                      [&session = session_,
+                       place = Place{session_.selection.place().problem, attempt.number - 1}] {
+                          session.selection.go_to(place);
                       });
             }
         }
@@ -73,10 +73,8 @@ private:
         for (int position = 0; position < memory.size() && room > 0; ++position) {
             const auto& row = memory.at(position);
             if (!memory.stands_for(row, session_.target())) continue;
-            offer("Item: " + qt(row.item.title), [&session = session_, &row] {
-                session.select_item(row.item.id);
-                emit session.panel_wanted("item");
-            });
+            offer("Item: " + qt(row.item.title),
+                  [&session = session_, &row] { session.selection.open_item(row.item.id); });
         }
         found_->setCurrentRow(0);
     }

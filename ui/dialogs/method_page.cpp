@@ -1,11 +1,8 @@
 #include <QComboBox>
-#include <QScrollArea>
 
 #include "core/backend/target.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
 
 namespace evokernel::ui {
 namespace {
@@ -56,10 +53,7 @@ public:
             editors_.emplace_back(std::move(field), editor);
         }
         grid->setColumnStretch(2, 1);
-        auto* scroll = new QScrollArea;
-        scroll->setFrameShape(QFrame::NoFrame);
-        scroll->setWidgetResizable(true);
-        scroll->setWidget(sheet);
+        auto* scroll = make_scrolling(sheet);
         stack(*this, {scroll}, scroll);
     }
 
@@ -77,7 +71,7 @@ public:
     }
 
     void apply() override {
-        if (has_changed_) session_.configure(settings_);
+        if (has_changed_) session_.post(commands::Configure{settings_});
     }
 
 private:

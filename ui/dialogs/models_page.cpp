@@ -7,10 +7,8 @@
 #include "core/service/explanation.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
-#include "ui/panels/crew_choices.h"
-#include "ui/parts/job.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/models/generators.h"
+#include "ui/widgets/job.h"
 
 namespace evokernel::ui {
 namespace {
@@ -82,11 +80,12 @@ public:
     }
 
     void apply() override {
-        const auto crew_of = [](const EngineOptions& each) {
+        const auto generators_of = [](const EngineOptions& each) {
             return std::tie(each.generator, each.refiner, each.auditor, each.summariser, each.answer,
                             each.max_cost, each.max_tokens);
         };
-        if (crew_of(options_) != crew_of(session_.configuration().options)) session_.choose_crew(options_);
+        if (generators_of(options_) != generators_of(session_.configuration().options))
+            session_.post(commands::ChooseGenerators{options_});
     }
 
 private:

@@ -5,7 +5,6 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
-#include "ui/parts/text.h"
 
 namespace evokernel::ui {
 namespace {

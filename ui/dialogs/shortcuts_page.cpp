@@ -1,10 +1,8 @@
 #include <QKeySequenceEdit>
-#include <QScrollArea>
 
-#include "ui/commands.h"
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
-#include "ui/parts/text.h"
+#include "ui/window/commands.h"
 
 namespace evokernel::ui {
 namespace {
@@ -22,10 +20,7 @@ public:
             form->addRow(caption(name_of_command(*action)), keys);
             editors_.emplace_back(action, keys);
         }
-        auto* scroll = new QScrollArea;
-        scroll->setFrameShape(QFrame::NoFrame);
-        scroll->setWidgetResizable(true);
-        scroll->setWidget(sheet);
+        auto* scroll = make_scrolling(sheet);
         auto* reset = make_push_button("default_keys", "Back to the defaults", [this] {
             for (const auto& [action, keys] : editors_) keys->setKeySequence(default_keys_of(*action));
         });

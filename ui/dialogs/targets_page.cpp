@@ -7,8 +7,7 @@
 #include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 #include "ui/models/table_model.h"
-#include "ui/parts/job.h"
-#include "ui/parts/text.h"
+#include "ui/widgets/job.h"
 
 namespace evokernel::ui {
 namespace {
@@ -34,7 +33,6 @@ public:
         if (where_->count() > 1) where_->addItem("All of them", QStringList());
         where_->setMinimumContentsLength(20);
         set_column_widths(*table_->horizontalHeader(), {10, 22, 12, 0});
-        remark_->setMargin(6);
         stack(
             *this,
             {make_row(
@@ -88,7 +86,7 @@ private:
     TableModel* model_ = new TableModel({"State", "Where", "What", "Found"});
     QTableView* table_ = make_table("checkups", model_);
     QLabel* remark_ =
-        make_label("check_result", "Check what is installed for each target, and what is missing.");
+        make_remark("check_result", "Check what is installed for each target, and what is missing.");
     Job job_{*this};
 };
 

@@ -7,9 +7,8 @@
 #include <QToolTip>
 
 #include "ui/editor/code_view.h"
-#include "ui/parts/text.h"
-#include "ui/parts/widgets.h"
-#include "ui/session.h"
+#include "ui/session/session.h"
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -74,8 +73,7 @@ void add_api_help(CodeView& view, Session& session) {
         view.getCursorPosition(&line, &column);
         const auto* item = template_for(session, view.wordAtLineIndex(line, column));
         if (item == nullptr) return;
-        session.select_item(item->id);
-        emit session.panel_wanted("item");
+        session.selection.open_item(item->id);
     });
     intercept(*view.viewport(), QEvent::ToolTip, [&view, &session](QEvent& event) {
         const auto& help = static_cast<QHelpEvent&>(event);

@@ -6,9 +6,7 @@
 
 #include <QRegularExpression>
 
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -209,7 +207,7 @@ void CodeView::label_line(int line, const QString& label) {
     setMarginText(line, label, STYLE_LINENUMBER);
 }
 
-void CodeView::stress(int line, int from, int to, Marker kind) {
+void CodeView::highlight(int line, int from, int to, Marker kind) {
     if (from < to) fillIndicatorRange(line, from, line, to, kFirstIndicator + kind);
 }
 

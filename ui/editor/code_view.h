@@ -32,7 +32,7 @@ public:
     void label_line(int line, const QString& label);
 
     /// Tints some characters of a line, counted from 0.
-    void stress(int line, int from, int to, Marker kind);
+    void highlight(int line, int from, int to, Marker kind);
 
     /// Generated kernels start with their helpers, and the part worth reading comes at this line.
     int first_line_of_interest() const;

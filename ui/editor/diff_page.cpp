@@ -6,10 +6,7 @@
 #include "core/domain/verdict_text.h"
 #include "core/workspace/line_changes.h"
 #include "ui/editor/code_view.h"
-#include "ui/editor/editor.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/text.h"
-#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -62,8 +59,9 @@ int common_start(const QString& one, const QString& other) {
     return static_cast<int>(std::ranges::mismatch(one, other).in1 - one.begin());
 }
 
-/// Stresses what lies between the common start and the common end of a changed line, if that is a small part.
-void stress_difference(CodeView& before, CodeView& after, int row) {
+/// Highlights what lies between the common start and the common end of a changed line, if that is a small
+/// part.
+void highlight_difference(CodeView& before, CodeView& after, int row) {
     const auto old_text = before.text(row);
     const auto new_text = after.text(row);
     const int start = common_start(old_text, new_text);
@@ -72,18 +70,17 @@ void stress_difference(CodeView& before, CodeView& after, int row) {
             .first -
         old_text.rbegin();
     if (2 * (start + end) < std::max(old_text.size(), new_text.size())) return;
-    before.stress(row, start, static_cast<int>(old_text.size() - end), CodeView::RemovedLine);
-    after.stress(row, start, static_cast<int>(new_text.size() - end), CodeView::AddedLine);
+    before.highlight(row, start, static_cast<int>(old_text.size() - end), CodeView::RemovedLine);
+    after.highlight(row, start, static_cast<int>(new_text.size() - end), CodeView::AddedLine);
 }
 
 class DiffPage : public QWidget {
 public:
-    DiffPage(Session& session, const Editor& editor) : session_(session), editor_(editor) {
-        auto* sides = new QSplitter;
+    explicit DiffPage(Session& session) : session_(session) {
+        auto* sides = make_splitter(Qt::Horizontal, before_, after_, {1000, 1000});
         for (auto* view : {before_, after_}) {
             view->setReadOnly(true);
             view->setMarginWidth(1, 4);
-            sides->addWidget(view);
             auto* other = view == before_ ? after_ : before_;
             for (const auto bar : {&CodeView::verticalScrollBar, &CodeView::horizontalScrollBar})
                 connect((view->*bar)(), &QScrollBar::valueChanged, (other->*bar)(), &QScrollBar::setValue);
@@ -91,7 +88,6 @@ public:
         before_->setObjectName("diff_before");
         after_->setObjectName("diff_after");
         against_->setMinimumContentsLength(24);
-        summary_->setMargin(4);
         auto* previous = make_action(*this, "previous_change", "↑", "Shift+F7", "The previous change",
                                      [this] { go_to_change(current_ - 1); });
         auto* next = make_action(*this, "next_change", "↓", "F7", "The next change",
@@ -103,7 +99,7 @@ public:
         setFocusProxy(after_);
 
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
-        connect(&session, &Session::selection_changed, this, stale);
+        session.on<Selected>(this, stale);
         connect(against_, &QComboBox::activated, this, stale);
         intercept(*this, QEvent::Show, [stale](QEvent&) {
             stale();  // the text may have been edited
@@ -126,28 +122,34 @@ private:
 
     /// An edit's parent is the attempt that it was made of.
     Place other_place(const Attempt& attempt, bool is_edited) const {
-        const auto selection = session_.selection();
+        const auto selection = session_.selection.place();
         const int choice = against_->currentData().toInt();
         if (choice == kParent) return is_edited ? selection : session_.find(attempt.parent).value_or(Place{});
         return choice == kBest ? session_.best_of(selection.problem) : Place{selection.problem, choice};
     }
 
     void refresh() {
-        const auto* attempt = session_.selected_attempt();
+        const auto* attempt = session_.selection.attempt();
         against_->setEnabled(attempt != nullptr);
         if (attempt == nullptr) {
             compare("", "");
             return summary_->setText("Select an attempt to compare it with another.");
         }
-        list_choices(*session_.selected_problem());
-        const auto edit = editor_.edit_of(attempt->commit);
+        list_choices(*session_.selection.problem());
+        const auto edit = session_.edit(attempt->commit);
         const auto place = other_place(*attempt, edit.has_value());
-        const auto other = place.attempt < 0 ? Attempt{} : session_.whole(place);
-        compare(other.candidate.source.text(), edit.value_or(attempt->candidate.source.text()));
+        if (place.attempt < 0) other_ = {};
+        if (place.attempt >= 0 && session_.outline(place).commit != other_.commit) {
+            return session_.ask(requests::Attempts{{session_.outline(place)}}, this, [this](auto& read) {
+                other_ = std::move(read.attempts.front());
+                refresh();
+            });
+        }
+        compare(other_.candidate.source.text(), edit.value_or(attempt->candidate.source.text()));
         const auto name = [](const Attempt& each) {
             return fmt::format("#{} ({})", each.number, describe_result(each.verdict));
         };
-        summary_->setText(qformat("{} → {}: {} change{}", place.attempt < 0 ? "Nothing" : name(other),
+        summary_->setText(qformat("{} → {}: {} change{}", place.attempt < 0 ? "Nothing" : name(other_),
                                   edit ? "your edit" : name(*attempt), changes_.size(),
                                   changes_.size() == 1 ? "" : "s"));
     }
@@ -170,7 +172,7 @@ private:
             side->add_unchanged(INT_MAX);
             side->show_in(*view, language_of("", session_.target()));
         }
-        for (const int row : paired_rows) stress_difference(*before_, *after_, row);
+        for (const int row : paired_rows) highlight_difference(*before_, *after_, row);
         const auto in_kernel = std::ranges::lower_bound(changes_, after_->first_line_of_interest());
         go_to_change(in_kernel == changes_.end() ? 0 : static_cast<int>(in_kernel - changes_.begin()));
     }
@@ -188,18 +190,18 @@ private:
     }
 
     Session& session_;
-    const Editor& editor_;
     QComboBox* against_ = make_choice("diff_against", {});
-    QLabel* summary_ = make_label("diff_summary");
+    QLabel* summary_ = make_remark("diff_summary");
     QLabel* position_ = new QLabel;
     CodeView* before_ = new CodeView;
     CodeView* after_ = new CodeView;
     std::vector<int> changes_;  ///< the row at which each starts
     int current_ = 0;
+    Attempt other_;
 };
 
 }  // namespace
 
-QWidget* make_diff_page(Session& session, const Editor& editor) { return new DiffPage(session, editor); }
+QWidget* make_diff_page(Session& session) { return new DiffPage(session); }
 
 }  // namespace evokernel::ui

@@ -10,9 +10,7 @@
 #include "ui/editor/code_view.h"
 #include "ui/editor/find_bar.h"
 #include "ui/editor/findings.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -42,7 +40,6 @@ std::map<int, double> costs_in(const Profile& profile, std::string_view file) {
 
 Editor::Editor(Session& session)
     : session_(session),
-      edits_(session),
       tabs_(new QTabWidget),
       find_bar_(new FindBar([this] { return &view(); })),
       status_(make_label("edit_status")),
@@ -55,19 +52,19 @@ Editor::Editor(Session& session)
     tabs_->setTabBarAutoHide(true);
     stack(*this, {tabs_, find_bar_, footer_}, tabs_);
     connect(tabs_, &QTabWidget::currentChanged, this, [this] { setFocusProxy(tabs_->currentWidget()); });
-    connect(&session, &Session::selection_changed, this, &Editor::show_selection);
-    connect(&session, &Session::edit_verified, this, &Editor::follow_hand_edit);
-    connect(&session, &Session::compiled, this, &Editor::follow_compile);
-    connect(&session, &Session::panel_wanted, this, [this](const QString& name, int line) {
-        if (name == objectName() && line > 0) view().go_to_line(line - 1);
+    session.on<Selected>(this, [this] { show_selection(); });
+    session.on<events::AttemptRecorded>(this,
+                                        [this](const auto& recorded) { follow_hand_edit(recorded.attempt); });
+    session.on<events::Compiled>(this, [this](const auto& result) { follow_compile(result); });
+    session.on<PanelWanted>(this, [this](const auto& wanted) {
+        if (wanted.name == objectName() && wanted.line > 0) view().go_to_line(wanted.line - 1);
     });
     // A stop or a fault drops what was asked for.
-    const auto give_up = [this] {
+    session.on<events::Failure>(this, [this] {
         if (is_waiting_) note_edit();
-    };
-    connect(&session, &Session::failed, this, give_up);
-    connect(&session, &Session::state_changed, this, [this, give_up] {
-        if (session_.state() == events::RunState::Idle) give_up();
+    });
+    session.on<events::StateChanged>(this, [this](const auto& changed) {
+        if (is_waiting_ && changed.state == events::RunState::Idle) note_edit();
     });
     show_selection();
 }
@@ -113,8 +110,8 @@ void Editor::show_files(const ProjectFiles& files, bool is_editable) {
 }
 
 void Editor::show_selection() {
-    const auto* record = session_.selected_problem();
-    const auto* attempt = session_.selected_attempt();
+    const auto* record = session_.selection.problem();
+    const auto* attempt = session_.selection.attempt();
     shown_ = {};
     if (attempt == nullptr) {
         auto files = record == nullptr ? ProjectFiles{} : record->problem.task.modules;
@@ -124,7 +121,7 @@ void Editor::show_selection() {
         tabs_->setCurrentIndex(static_cast<int>(std::distance(files.begin(), files.find(task))));
         return show_status("");
     }
-    const auto edit = edits_.of(attempt->commit);
+    const auto edit = session_.edit(attempt->commit);
     shown_ = edit ? Source::from_text(*edit) : attempt->candidate.source;
     show_files(shown_.files(find_target(attempt->target).candidate_file()), true);
     show_status(edit ? "Your edit of this attempt is not verified yet."
@@ -155,41 +152,41 @@ void Editor::show_verdict(const Verdict& verdict) {
 }
 
 void Editor::show_status(const QString& text, GateStatus status) {
-    const auto* attempt = session_.selected_attempt();
+    const auto* attempt = session_.selection.attempt();
     is_waiting_ = text.endsWith("…") && status == GateStatus::Skipped;
     status_->setText(status == GateStatus::Skipped ? text : symbol_of(status) + " " + text);
     set_colour(*status_, role_of(status));
-    revert_->setEnabled(attempt != nullptr && edits_.of(attempt->commit));
+    revert_->setEnabled(attempt != nullptr && session_.edit(attempt->commit));
     footer_->setVisible(!text.isEmpty());
 }
 
 void Editor::note_edit() {
-    const auto* attempt = session_.selected_attempt();
+    const auto* attempt = session_.selection.attempt();
     if (is_loading_ || attempt == nullptr) return;
-    session_.set_following(false);
+    session_.selection.set_following(false);
     auto edited = source().text();
     const bool differs = edited != attempt->candidate.source.text();
-    edits_.set(attempt->commit, differs ? std::optional(std::move(edited)) : std::nullopt);
+    session_.keep_edit(attempt->commit, differs ? std::optional(std::move(edited)) : std::nullopt);
     show_status(differs ? "Edited, and not verified yet." : "");
 }
 
 void Editor::verify() {
-    const auto* attempt = session_.selected_attempt();
+    const auto* attempt = session_.selection.attempt();
     if (attempt == nullptr) return;
-    session_.set_following(false);
+    session_.selection.set_following(false);
     session_.post(commands::VerifyEdit{attempt->problem, attempt->commit, source()});
     show_status("Verifying…");
 }
 
 void Editor::compile() {
-    if (session_.selected_attempt() == nullptr) return;
-    session_.set_following(false);
-    session_.post(commands::Compile{session_.selected_attempt()->problem, source()});
+    if (session_.selection.attempt() == nullptr) return;
+    session_.selection.set_following(false);
+    session_.post(commands::Compile{session_.selection.attempt()->problem, source()});
     show_status("Compiling…");
 }
 
 void Editor::revert() {
-    auto files = session_.selected_attempt()->candidate.source.files(files_.front());
+    auto files = session_.selection.attempt()->candidate.source.files(files_.front());
     // By replacing the text, and not loading it, so that the editor's own undo still has the edit.
     for (int tab = 0; const auto& file : files_) {
         auto& shown = view_at(tab++);
@@ -198,7 +195,7 @@ void Editor::revert() {
         shown.replaceSelectedText(qt(files[file]));
         shown.go_to_line(line, 0);
     }
-    show_verdict(session_.selected_attempt()->verdict);
+    show_verdict(session_.selection.attempt()->verdict);
 }
 
 void Editor::go_to_finding(bool forwards) {
@@ -219,17 +216,18 @@ void Editor::go_to_finding(bool forwards) {
 }
 
 void Editor::follow_hand_edit(const Attempt& attempt) {
-    const auto* selected = session_.selected_attempt();
+    if (!attempt.by_hand()) return;
+    const auto* selected = session_.selection.attempt();
     const bool is_showing_parent = selected != nullptr && selected->commit == attempt.parent;
-    if (const auto edit = edits_.of(attempt.parent); edit && *edit != attempt.candidate.source.text()) {
+    if (const auto edit = session_.edit(attempt.parent); edit && *edit != attempt.candidate.source.text()) {
         if (is_showing_parent)
             show_status(
                 qformat("#{} is the text as it was verified. You have typed on since.", attempt.number));
         return;
     }
-    if (!attempt.parent.empty()) edits_.set(attempt.parent, std::nullopt);
+    if (!attempt.parent.empty()) session_.keep_edit(attempt.parent, std::nullopt);
     if (!is_showing_parent) return;
-    session_.select(*session_.find(attempt.commit));
+    session_.selection.select(attempt);
     const auto& verdict = attempt.verdict;
     show_status(qformat("#{}: {}{}. ", attempt.number, describe_result(verdict),
                         verdict.feasible() ? ", " + describe_standing(verdict) : "") +
@@ -242,8 +240,8 @@ void Editor::follow_compile(const events::Compiled& result) {
     const bool has_passed =
         verdict.compile.status == GateStatus::Passed && verdict.anti_hack.status != GateStatus::Failed;
     const auto complaint = verdict.feedback().empty() ? verdict.compile.message : verdict.feedback();
-    emit session_.logged(has_passed ? "It compiles." : qt(complaint));
-    if (session_.selected_attempt() == nullptr || result.source != source()) return;
+    session_.publish(events::Note{has_passed ? "It compiles." : complaint});
+    if (session_.selection.attempt() == nullptr || result.source != source()) return;
     show_verdict(verdict);
     const auto findings = findings_in(verdict);
     const auto first = findings.empty()

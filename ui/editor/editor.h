@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "core/domain/source.h"
-#include "ui/editor/edits.h"
+#include "ui/session/session.h"
 
 class QLabel;
 class QTabWidget;
@@ -26,9 +26,6 @@ public:
     /// The candidate as it is showing, its files joined.
     Source source() const;
 
-    /// The attempt's edit, if it has one that is not verified.
-    std::optional<std::string> edit_of(const std::string& commit) const { return edits_.of(commit); }
-
     /// Whether it has the keyboard, and an edit that is not verified.
     bool is_being_edited() const;
 
@@ -49,7 +46,6 @@ private:
     void follow_compile(const events::Compiled& result);
 
     Session& session_;
-    Edits edits_;
     QTabWidget* tabs_;
     FindBar* find_bar_;
     QLabel* status_;

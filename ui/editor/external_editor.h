@@ -1,10 +1,9 @@
 #pragma once
 
 #include <QFileSystemWatcher>
-#include <QTimer>
 
 #include "core/domain/source.h"
-#include "ui/session.h"
+#include "ui/session/session.h"
 
 namespace evokernel::ui {
 
@@ -12,7 +11,7 @@ namespace evokernel::ui {
 /// of the one before.
 class ExternalEditor : public QObject {
 public:
-    ExternalEditor(Session& session, QObject* parent);
+    explicit ExternalEditor(Session& session);
 
     /// `source` is the selected attempt's, or an edit of it. Any earlier copy is no longer watched.
     void open(const Source& source);
@@ -24,9 +23,7 @@ private:
 
     Session& session_;
     QFileSystemWatcher watcher_;
-    QTimer settling_;
-    fs::path folder_;
-    ProjectFiles files_;  ///< as they were last verified
+    requests::ReadCopy copy_;  ///< as it was last verified
     Source opened_;
     std::string problem_;
     std::string parent_;

@@ -4,8 +4,7 @@
 #include <QToolButton>
 
 #include "ui/editor/code_view.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 

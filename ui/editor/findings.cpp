@@ -2,7 +2,7 @@
 
 #include <QRegularExpression>
 
-#include "ui/parts/text.h"
+#include "ui/widgets/text.h"
 
 namespace evokernel::ui {
 

@@ -2,8 +2,8 @@
 
 #include "core/domain/verdict_text.h"
 #include "ui/models/gates.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/text.h"
+#include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 namespace {
@@ -70,16 +70,27 @@ QVariant attempt_data(const Attempt& attempt, bool is_best, int column, int role
 
 AttemptsModel::AttemptsModel(const Session& session, QObject* parent)
     : QAbstractItemModel(parent), session_(session) {
-    connect(&session, &Session::opening, this, [this] { beginResetModel(); });
-    connect(&session, &Session::opened, this, [this] { endResetModel(); });
-    connect(&session, &Session::problem_coming, this, [this](int row) { beginInsertRows({}, row, row); });
-    connect(&session, &Session::problem_added, this, [this] { endInsertRows(); });
-    connect(&session, &Session::attempt_coming, this, [this](Place place) {
-        beginInsertRows(index_of({place.problem}), place.attempt, place.attempt);
-    });
-    connect(&session, &Session::attempt_listed, this, [this] { endInsertRows(); });
-    connect(&session, &Session::attempt_added, this, [this](Place place) { refresh(place.problem); });
-    connect(&session, &Session::problem_changed, this, &AttemptsModel::refresh);
+    session.on<events::Opened, events::ProblemAdded, events::AttemptRecorded>(this, [this] { catch_up(); });
+    session.on<events::BaselineMeasured>(
+        this, [this](const auto& timed) { refresh(session_.row_of(timed.baseline.problem)); });
+}
+
+void AttemptsModel::catch_up() {
+    const auto attempts_of = [this](int row) {
+        return static_cast<int>(session_.problems()[row].attempts.size());
+    };
+    for (int row = 0; row < rowCount(); ++row) {
+        if (listed_[row] == attempts_of(row)) continue;
+        beginInsertRows(index_of({row}), listed_[row], attempts_of(row) - 1);
+        listed_[row] = attempts_of(row);
+        endInsertRows();
+        refresh(row);
+    }
+    const int problems = static_cast<int>(session_.problems().size());
+    if (rowCount() == problems) return;
+    beginInsertRows({}, rowCount(), problems - 1);
+    while (rowCount() < problems) listed_.push_back(attempts_of(rowCount()));
+    endInsertRows();
 }
 
 void AttemptsModel::refresh(int problem) {
@@ -111,10 +122,8 @@ QModelIndex AttemptsModel::parent(const QModelIndex& child) const {
 }
 
 int AttemptsModel::rowCount(const QModelIndex& parent) const {
-    if (!parent.isValid()) return static_cast<int>(session_.problems().size());
-    return parent.internalId() == 0 && parent.column() == Name
-               ? static_cast<int>(session_.problems()[parent.row()].attempts.size())
-               : 0;
+    if (!parent.isValid()) return static_cast<int>(listed_.size());
+    return parent.internalId() == 0 && parent.column() == Name ? listed_[parent.row()] : 0;
 }
 
 QVariant AttemptsModel::data(const QModelIndex& index, int role) const {

@@ -2,7 +2,7 @@
 
 #include <QAbstractItemModel>
 
-#include "ui/session.h"
+#include "ui/session/session.h"
 
 namespace evokernel::ui {
 
@@ -12,6 +12,10 @@ public:
     enum Column { Name, AntiHack, Compile, Correctness, Latency, Columns };
 
     AttemptsModel(const Session& session, QObject* parent);
+
+    /// Lists the rows that the session has gained. The model does so by itself, but perhaps after others
+    /// hear.
+    void catch_up();
 
     static Place place_of(const QModelIndex& index);
     QModelIndex index_of(Place place, int column = Name) const;
@@ -27,6 +31,7 @@ private:
     void refresh(int problem);
 
     const Session& session_;
+    std::vector<int> listed_;  ///< how many attempts the views know of, for each problem that they know
 };
 
 }  // namespace evokernel::ui

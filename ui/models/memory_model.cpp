@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "core/base/letter_case.h"
-#include "ui/parts/signed_bar.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/signed_bar.h"
+#include "ui/widgets/text.h"
+#include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 namespace {
@@ -63,8 +63,8 @@ QStringList MemoryModel::scope_names() {
 }
 
 MemoryModel::MemoryModel(const Session& session) : bank_(session.memory()) {
-    connect(&session, &Session::memory_row_changed, this, &MemoryModel::place);
-    connect(&session, &Session::memory_changed, this, [this] {
+    session.on<MemoryRowChanged>(this, [this](const auto& changed) { place(changed.position); });
+    session.on<events::MemoryChanged>(this, [this] {
         if (!shown_.empty()) emit dataChanged(index(0, 0), index(rowCount() - 1, Columns - 1));
     });
 }

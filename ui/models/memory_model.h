@@ -2,7 +2,7 @@
 
 #include <QAbstractTableModel>
 
-#include "ui/session.h"
+#include "ui/session/session.h"
 
 namespace evokernel::ui {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ui/parts/signed_bar.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/signed_bar.h"
+#include "ui/widgets/text.h"
+#include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 

@@ -6,7 +6,6 @@
 
 #include "ui/models/attempts_model.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -49,28 +48,28 @@ public:
         set_column_widths(*header(), {0, 2, 2, 2, 12});
         make_copyable(*this);
 
-        connect(&session, &Session::opened, this, [this] {
-            for (int row = 0; row < model_->rowCount(); ++row) adopt(row);
-        });
-        connect(&session, &Session::problem_added, this, &AttemptsView::adopt);
-        connect(&session, &Session::selection_changed, this, &AttemptsView::show_selection);
+        session.on<Selected>(this, [this] { show_selection(); });
     }
 
 protected:
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override {
         QTreeView::currentChanged(current, previous);
-        if (!is_showing_ && current.isValid()) session_.go_to(AttemptsModel::place_of(current));
+        if (!is_showing_ && current.isValid()) session_.selection.go_to(AttemptsModel::place_of(current));
+    }
+
+    void rowsInserted(const QModelIndex& parent, int first, int last) override {
+        QTreeView::rowsInserted(parent, first, last);
+        for (int problem = first; problem <= last && !parent.isValid(); ++problem) {
+            setFirstColumnSpanned(problem, {}, true);
+            if (model_->rowCount() <= kMostUnfolded) expand(model_->index_of({problem}));
+        }
     }
 
 private:
-    void adopt(int problem) {
-        setFirstColumnSpanned(problem, {}, true);
-        if (model_->rowCount() <= kMostUnfolded) expand(model_->index_of({problem}));
-    }
-
     void show_selection() {
         const QScopedValueRollback showing(is_showing_, true);
-        const auto index = model_->index_of(session_.selection());
+        model_->catch_up();
+        const auto index = model_->index_of(session_.selection.place());
         if (currentIndex().siblingAtColumn(0) != index) setCurrentIndex(index);
         scrollTo(index);
     }

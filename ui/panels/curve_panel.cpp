@@ -6,10 +6,7 @@
 #include "core/backend/target.h"
 #include "core/domain/latencies.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/chart.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
+#include "ui/widgets/chart.h"
 
 namespace evokernel::ui {
 namespace {
@@ -72,21 +69,19 @@ void draw_curve(Chart& chart, const ProblemRecord& record, int selected) {
 QWidget* make_curve_panel(Session& session) {
     auto* chart = new Chart("curve");
     chart->on_click = [&session](double number) {
-        session.go_to({session.selection().problem, static_cast<int>(std::lround(number)) - 1});
+        session.selection.go_to(
+            {session.selection.place().problem, static_cast<int>(std::lround(number)) - 1});
     };
     const auto stale = refresh_lazily(*chart, [chart, &session] {
-        if (const auto* record = session.selected_problem())
-            draw_curve(*chart, *record, session.selection().attempt);
+        if (const auto* record = session.selection.problem())
+            draw_curve(*chart, *record, session.selection.place().attempt);
         else
             chart->draw({}, {}, {});
     });
-    const auto if_selected = [&session, stale](int problem) {
-        if (problem == session.selection().problem) stale();
-    };
-    QObject::connect(&session, &Session::selection_changed, chart, stale);
-    QObject::connect(&session, &Session::problem_changed, chart, if_selected);
-    QObject::connect(&session, &Session::attempt_added, chart,
-                     [=](Place place) { if_selected(place.problem); });
+    session.on<Selected, events::BaselineMeasured>(chart, stale);
+    session.on<events::AttemptRecorded>(chart, [=, &session](const auto& recorded) {
+        if (session.row_of(recorded.attempt.problem) == session.selection.place().problem) stale();
+    });
     return chart;
 }
 

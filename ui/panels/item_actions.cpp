@@ -8,19 +8,15 @@ ItemActions::ItemActions(QWidget& view, Session& session, std::function<std::str
       ban(make_toggle(view, "Ban", Steering::Banned, "Never retrieve this item, from the next attempt on")),
       session_(session),
       current_(std::move(current)) {
-    for (const auto signal : {&Session::memory_changed, &Session::memory_loaded, &Session::configured})
-        QObject::connect(&session, signal, &view, [this] { refresh(); });
+    session.on<events::MemoryChanged, events::Configured>(&view, [this] { refresh(); });
     pin->setEnabled(false);
     ban->setEnabled(false);
 }
 
 QAction* ItemActions::make_toggle(QWidget& view, const QString& text, Steering steering,
                                   const QString& meaning) {
-    auto* action = make_action(
-        view, view.objectName() + "_" + text.toLower(), text, text.front(), meaning, [this, steering] {
-            if (const auto* row = session_.memory().find(current_()))
-                session_.steer(row->item.id, row->item.steering == steering ? Steering::Free : steering);
-        });
+    auto* action = make_action(view, view.objectName() + "_" + text.toLower(), text, text.front(), meaning,
+                               [this, steering] { session_.memory_edits.toggle(current_(), steering); });
     action->setCheckable(true);
     return action;
 }
@@ -34,8 +30,8 @@ void ItemActions::refresh() const {
                                    : because(steering == Steering::Retired, "This item is retired.");
     if (!obstacle) obstacle = session_.obstacle_to_writing();
     allow_unless(*ban, obstacle);
-    const auto& crew = session_.configuration();
-    if (!obstacle && !crew.drafts_by_prompt && !crew.refines_by_prompt && steering != Steering::Pinned)
+    const auto& roles = session_.configuration();
+    if (!obstacle && !roles.drafts_by_prompt && !roles.refines_by_prompt && steering != Steering::Pinned)
         obstacle =
             because(!row->item.recipe, "The built-in generator reads no prose, and this item has no recipe.");
     allow_unless(*pin, obstacle);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/parts/widgets.h"
-#include "ui/session.h"
+#include "ui/session/session.h"
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 

@@ -1,10 +1,8 @@
 #include <QSplitter>
 
 #include "ui/panels/panels.h"
-#include "ui/parts/chart.h"
-#include "ui/parts/page.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/chart.h"
+#include "ui/widgets/page.h"
 
 namespace evokernel::ui {
 namespace {
@@ -22,33 +20,37 @@ public:
         setSizes({100, 9 * fontMetrics().height()});
         setFocusProxy(&page_);
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
-        connect(&session, &Session::item_selected, this, stale);
-        connect(&session, &Session::memory_row_changed, this, [this, stale](int position) {
-            if (session_.memory().at(position).item.id == session_.selected_item()) stale();
+        session.on<ItemSelected>(this, stale);
+        session.on<MemoryRowChanged>(this, [this, stale](const auto& changed) {
+            if (session_.memory().at(changed.position).item.id == session_.selection.item()) stale();
         });
     }
 
 private:
     void refresh() {
-        const auto* row = session_.memory().find(session_.selected_item(), session_.target());
-        const auto steps = row == nullptr ? std::vector<ValueStep>{} : session_.history_of(*row);
+        const auto* row = session_.memory().find(session_.selection.item(), session_.target());
+        if (row == nullptr) return show_item({});
+        session_.ask(requests::Item{row->item, row->target}, this,
+                     [this](const auto& read) { show_item(read); });
+    }
+
+    void show_item(const requests::Item& read) {
         page_.begin();
-        if (row != nullptr) {
-            const auto item = session_.whole(row->item);
-            describe(item);
-            list_visits(*row, steps);
-            page_.add_code(item.code);
+        if (!read.item.id.empty()) {
+            describe(read.item);
+            if (read.item.kind != ItemKind::Api) list_visits(read.target, read.history);
+            page_.add_code(read.item.code);
         }
         page_.finish();
-        chart_.setVisible(!steps.empty());
-        draw(steps);
+        chart_.setVisible(!read.history.empty());
+        draw(read.history);
     }
 
     void link_to(const std::string& commit) {
         const auto place = session_.find(commit);
         if (!place) return page_.append_text("an attempt of another workspace");
         page_.append_link(qformat("{} #{}", session_.outline(*place).task, place->attempt + 1),
-                          [this, place] { session_.go_to(*place); });
+                          [this, place] { session_.selection.go_to(*place); });
     }
 
     void describe(const MemoryItem& item) {
@@ -77,9 +79,8 @@ private:
                                 item.tags.empty() ? "" : "; tags " + join(item.tags, ", ")));
     }
 
-    void list_visits(const MemoryRow& row, const std::vector<ValueStep>& steps) {
-        if (row.item.kind == ItemKind::Api) return;
-        if (steps.empty()) return page_.add("Never tried", "on " + qt(row.target));
+    void list_visits(const std::string& target, const std::vector<requests::Item::Step>& steps) {
+        if (steps.empty()) return page_.add("Never tried", "on " + qt(target));
         page_.add("Moved by",
                   steps.size() > kMostLinks ? qformat("{} attempts, the latest first: ", steps.size()) : "");
         for (std::size_t i = 0; i < std::min(steps.size(), kMostLinks); ++i) {
@@ -90,7 +91,7 @@ private:
         }
     }
 
-    void draw(const std::vector<ValueStep>& steps) {
+    void draw(const std::vector<requests::Item::Step>& steps) {
         using Style = Chart::Style;
         std::vector<Chart::Curve> curves{{"Q1", Style::Dashes, colours().violet},
                                          {"Q2", Style::Line, colours().accent}};

@@ -1,18 +1,16 @@
 #include "core/domain/verdict_text.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/graph_view.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/graph_view.h"
 
 namespace evokernel::ui {
 namespace {
 
 void draw_lineage(GraphView& view, Session& session) {
-    const auto* record = session.selected_problem();
+    const auto* record = session.selection.problem();
     if (record == nullptr || record->attempts.empty())
         return view.draw({}, {},
                          "Each attempt appears here, to the right of the kernel that it started from.");
-    const int problem = session.selection().problem;
+    const int problem = session.selection.place().problem;
     std::vector<GraphView::Node> nodes;
     std::vector<GraphView::Edge> edges;
     std::vector<int> leaves(record->attempts.size());
@@ -36,8 +34,8 @@ void draw_lineage(GraphView& view, Session& session) {
              .colour = !latency                        ? colours().bad
                        : attempt.verdict.is_new_best() ? colours().good
                                                        : colours().muted,
-             .is_selected = place == session.selection(),
-             .open = [&session, place] { session.go_to(place); }});
+             .is_selected = place == session.selection.place(),
+             .open = [&session, place] { session.selection.go_to(place); }});
         if (parent >= 0)
             edges.push_back({static_cast<std::size_t>(parent), nodes.size() - 1, attempt.redoes > 0});
     }
@@ -63,8 +61,7 @@ void draw_lineage(GraphView& view, Session& session) {
 QWidget* make_lineage_panel(Session& session) {
     auto* view = new GraphView("lineage");
     const auto stale = refresh_lazily(*view, [view, &session] { draw_lineage(*view, session); });
-    QObject::connect(&session, &Session::selection_changed, view, stale);
-    QObject::connect(&session, &Session::attempt_added, view, stale);
+    session.on<Selected, events::AttemptRecorded>(view, stale);
     return view;
 }
 

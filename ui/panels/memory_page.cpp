@@ -2,16 +2,13 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QTableView>
-#include <QTimer>
 #include <QToolButton>
 
 #include "ui/dialogs/dialogs.h"
 #include "ui/models/memory_model.h"
 #include "ui/panels/item_actions.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/signed_bar.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/signed_bar.h"
 
 namespace evokernel::ui {
 namespace {
@@ -31,36 +28,31 @@ public:
         scope_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         auto* add = make_action(*table_, "memory_add", "Add…", "Insert", "Write an item of your own",
                                 [this] { open_item_dialog(session_, {}, this); });
-        census_->setMargin(4);
         stack(*this,
               {make_row({search_, scope_, make_button(steer_.pin), make_button(steer_.ban), make_button(add),
                          make_button(edit_), make_button(retire_)}),
-               table_, census_},
+               table_, counts_},
               table_);
 
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
         // Searching 100,000 items at each key, or at each batch while they load, would hold the window up.
-        auto* pause = new QTimer(this);
-        pause->setSingleShot(true);
-        pause->setInterval(kTypingPauseMilliseconds);
-        pause->callOnTimeout(this, stale);
-        connect(search_, &QLineEdit::textChanged, pause, qOverload<>(&QTimer::start));
-        connect(&session, &Session::memory_loaded, this, [this, pause] {
+        const auto stale_soon = debounce(*this, kTypingPauseMilliseconds, stale);
+        connect(search_, &QLineEdit::textChanged, this, stale_soon);
+        session.on<events::MemoryChanged>(this, [=, this](const auto& changed) {
+            if (changed.is_news) return stale();
             has_unseen_rows_ = true;
-            pause->start();
+            stale_soon();
         });
         connect(scope_, &QComboBox::currentIndexChanged, this, stale);
-        for (const auto signal :
-             {&Session::selection_changed, &Session::configured, &Session::memory_changed})
-            connect(&session, signal, this, stale);
+        session.on<Selected, events::Configured>(this, stale);
         connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
                 &MemoryPage::follow_selection);
         connect(model_, &MemoryModel::modelReset, this, [this] {
-            if (const auto index = model_->index_of(session_.selected_item()); index.isValid())
+            if (const auto index = model_->index_of(session_.selection.item()); index.isValid())
                 table_->setCurrentIndex(index);
             refresh_actions();
         });
-        connect(table_, &QTableView::clicked, this, [this] { emit session_.panel_wanted("item"); });
+        connect(table_, &QTableView::clicked, this, [this] { session_.publish(PanelWanted{"item"}); });
         connect(table_, &QTableView::doubleClicked, edit_, &QAction::trigger);
     }
 
@@ -73,9 +65,8 @@ private:
 
     void follow_selection() {
         refresh_actions();
-        if (current() == nullptr || current()->id == session_.selected_item()) return;
-        session_.select_item(current()->id);
-        emit session_.panel_wanted("item");
+        if (current() != nullptr && current()->id != session_.selection.item())
+            session_.selection.open_item(current()->id);
     }
 
     void refresh_actions() {
@@ -92,12 +83,12 @@ private:
                                          search_->text().simplified().toStdString()};
         if (std::exchange(has_unseen_rows_, false) || filter != model_->filter()) model_->show(filter);
         search_->setPlaceholderText("Search the memory for " + qt(filter.target));
-        const auto census = session_.memory().census(filter.target);
-        set_colour(*census_, &Colours::muted);
-        census_->setText(QString("%L1 shown. %L2 of the %L3 items that can earn a value were never tried.")
+        const auto counts = session_.memory().counts(filter.target);
+        set_colour(*counts_, &Colours::muted);
+        counts_->setText(QString("%L1 shown. %L2 of the %L3 items that can earn a value were never tried.")
                              .arg(model_->rowCount())
-                             .arg(census.never_tried)
-                             .arg(census.valued));
+                             .arg(counts.never_tried)
+                             .arg(counts.valued));
         refresh_actions();
     }
 
@@ -107,17 +98,14 @@ private:
     QTableView* table_ = make_table("memory", model_);
     QLineEdit* search_ = new QLineEdit;
     QComboBox* scope_ = make_choice("memory_scope", MemoryModel::scope_names());
-    QLabel* census_ = make_label("memory_census");
+    QLabel* counts_ = make_remark("memory_counts");
     ItemActions steer_{*table_, session_, [this] { return current() == nullptr ? "" : current()->id; }};
     QAction* edit_ =
         make_action(*table_, "memory_edit", "Edit…", "F2", "Change the item's words. It keeps its values",
-                    [this] { open_item_dialog(session_, session_.whole(*current()), this); });
-    QAction* retire_ = make_action(*table_, "memory_retire", "Retire", "Delete",
-                                   "Take the item out of every search, or put it back", [this] {
-                                       session_.steer(current()->id, current()->steering == Steering::Retired
-                                                                         ? Steering::Free
-                                                                         : Steering::Retired);
-                                   });
+                    [this] { open_item_dialog(session_, *current(), this); });
+    QAction* retire_ = make_action(
+        *table_, "memory_retire", "Retire", "Delete", "Take the item out of every search, or put it back",
+        [this] { session_.memory_edits.toggle(current()->id, Steering::Retired); });
 };
 
 }  // namespace

@@ -6,9 +6,6 @@
 #include "core/service/explanation.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -87,19 +84,15 @@ std::vector<TableModel::Row> rows_of(const Mismatch& mismatch) {
 
 QWidget* make_mismatch_panel(Session& session) {
     auto* panel = new QWidget;
-    auto* heading = make_label("mismatch_heading");
+    auto* heading = make_remark("mismatch_heading");
     auto* map = new MapView;
     auto* model = new TableModel({"Worst first", "Expected", "Actual", "Error"});
     auto* table = make_table("wrong_elements", model);
-    auto* parts = new QSplitter;
-    heading->setMargin(4);
+    auto* parts = make_splitter(Qt::Horizontal, map, table, {260, 380});
     set_column_widths(*table->horizontalHeader(), {0, 0, 0, 9});
-    parts->addWidget(map);
-    parts->addWidget(table);
-    parts->setSizes({260, 380});
     stack(*panel, {heading, parts}, parts);
     const auto stale = refresh_lazily(*panel, [=, &session] {
-        const auto* attempt = session.selected_attempt();
+        const auto* attempt = session.selection.attempt();
         const auto mismatch =
             attempt == nullptr ? Mismatch{} : attempt->verdict.mismatch.value_or(Mismatch{});
         heading->setText(mismatch.wrong == 0
@@ -110,7 +103,7 @@ QWidget* make_mismatch_panel(Session& session) {
         map->show_map(mismatch.map);
         model->replace(rows_of(mismatch));
     });
-    QObject::connect(&session, &Session::selection_changed, panel, stale);
+    session.on<Selected>(panel, stale);
     return panel;
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "ui/session.h"
+#include "ui/session/session.h"
+#include "ui/widgets/widgets.h"
 
-class QWidget;
+class QStatusBar;
 
 namespace evokernel::ui {
-
-class Editor;
 
 // Each panel follows the session by itself, and knows nothing of the others.
 QWidget* make_attempts_panel(Session& session);
@@ -23,9 +22,15 @@ QWidget* make_log_panel(Session& session);
 
 // These share the middle of the window with the editor.
 QWidget* make_welcome_page(Session& session);
-QWidget* make_diff_page(Session& session, const Editor& editor);
+QWidget* make_diff_page(Session& session);
 QWidget* make_prompt_page(Session& session);
 QWidget* make_memory_page(Session& session);
 QWidget* make_report_page(Session& session);
+
+/// Names the selection and its sizes, whichever panels are showing.
+QWidget* make_context(Session& session, int height);
+/// Shows the latest failure or result until it is dismissed.
+QWidget* make_banner(Session& session);
+QStatusBar* make_status_bar(Session& session);
 
 }  // namespace evokernel::ui

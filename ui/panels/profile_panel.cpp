@@ -4,10 +4,7 @@
 #include <QToolTip>
 
 #include "ui/panels/panels.h"
-#include "ui/parts/chart.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
+#include "ui/widgets/chart.h"
 
 namespace evokernel::ui {
 namespace {
@@ -72,7 +69,7 @@ protected:
         }
         if (event->type() == QEvent::MouseButtonPress) {
             if (const auto* span = span_at(static_cast<QMouseEvent*>(event)->position()))
-                emit session_.panel_wanted("editor", qt(span->place).section(':', -1).toInt());
+                session_.publish(PanelWanted{"editor", qt(span->place).section(':', -1).toInt()});
         }
         return QWidget::event(event);
     }
@@ -142,17 +139,13 @@ private:
 
 QWidget* make_profile_panel(Session& session) {
     auto* panel = new QWidget;
-    auto* heading = make_label("profile_heading");
+    auto* heading = make_remark("profile_heading");
     auto* roofline = new Chart("roofline");
     auto* pipes = new Pipes(session);
-    auto* parts = new QSplitter;
-    heading->setMargin(4);
-    parts->addWidget(pipes);
-    parts->addWidget(roofline);
-    parts->setSizes({340, 280});
+    auto* parts = make_splitter(Qt::Horizontal, pipes, roofline, {340, 280});
     stack(*panel, {heading, parts}, parts);
     const auto stale = refresh_lazily(*panel, [=, &session] {
-        const auto* attempt = session.selected_attempt();
+        const auto* attempt = session.selection.attempt();
         const auto latency =
             attempt == nullptr || attempt->verdict.awaits_timing() ? std::nullopt : attempt->verdict.latency;
         auto text =
@@ -166,7 +159,7 @@ QWidget* make_profile_panel(Session& session) {
         pipes->show_profile(shown.profile);
         draw_roofline(*roofline, shown);
     });
-    QObject::connect(&session, &Session::selection_changed, panel, stale);
+    session.on<Selected>(panel, stale);
     return panel;
 }
 

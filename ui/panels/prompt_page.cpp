@@ -13,15 +13,10 @@
 #include "core/base/hash.h"
 #include "core/llm/chat.h"
 #include "core/service/explanation.h"
-#include "ui/editor/edits.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/text.h"
-#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
 namespace {
-
-bool needs_person(const Call& call) { return call.is_held || call.awaits_person; }
 
 /// The name under which what the user types for a call is kept: its prompt while that is held, and then its
 /// reply.
@@ -33,13 +28,7 @@ std::string typing_for(const Call& call) {
 class PromptPage : public QWidget {
 public:
     explicit PromptPage(Session& session) : session_(session) {
-        auto* parts = new QSplitter(Qt::Vertical);
-        for (auto* box : {prompt_, reply_}) {
-            box->setFrameShape(QFrame::NoFrame);
-            parts->addWidget(box);
-        }
-        parts->setSizes({300, 200});
-        status_->setMargin(4);
+        auto* parts = make_splitter(Qt::Vertical, prompt_, reply_, {300, 200});
         choice_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
         auto* sections = new QToolButton;
         sections->setText("Go to ");
@@ -54,20 +43,25 @@ public:
               parts);
         setFocusProxy(prompt_);
 
-        for (auto* box : {prompt_, reply_})
+        for (auto* box : {prompt_, reply_}) {
+            box->setFrameShape(QFrame::NoFrame);
             connect(box, &QPlainTextEdit::textChanged, this, [this, box] { keep_typing(*box); });
+        }
         connect(choice_, &QComboBox::activated, this,
                 [this] { turn_to(choice_->currentData().toString().toStdString()); });
-        connect(&session, &Session::calls_changed, this, &PromptPage::follow_calls);
-        connect(&session, &Session::reply_grew, this, &PromptPage::append_to_reply);
-        connect(&session, &Session::selection_changed, this, [this] {
-            const bool stays = live() != nullptr && (needs_person(*live()) || session_.is_following());
+        session.on<events::Prompted, events::CallEnded, events::StateChanged>(this,
+                                                                              [this] { follow_calls(); });
+        session.on<events::ReplyGrew>(
+            this, [this](const auto& grew) { append_to_reply(grew.call, qt(grew.piece)); });
+        session.on<Selected>(this, [this] {
+            const bool stays =
+                live() != nullptr && (live()->needs_person() || session_.selection.is_following());
             if (!stays) turn_to("");
         });
-        connect(&session, &Session::panel_wanted, this, [this](const QString& name, int line) {
-            if (name != "prompt" || line == 0) return;
+        session.on<PanelWanted>(this, [this](const auto& wanted) {
+            if (wanted.name != "prompt" || wanted.line == 0) return;
             turn_to("");
-            wanted_line_ = line;
+            wanted_line_ = wanted.line;
         });
     }
 
@@ -78,17 +72,18 @@ private:
     }
 
     void keep_typing(const QPlainTextEdit& box) {
-        if (!typing_.empty() && !box.isReadOnly()) typed_.set(typing_, box.toPlainText().toStdString());
+        if (!typing_.empty() && !box.isReadOnly())
+            session_.keep_edit(typing_, box.toPlainText().toStdString());
     }
 
     /// What was typed for a call is dropped once that has moved on, and never because the window closes.
     void drop_spent_typing() {
         std::set<std::string> awaited;
         for (const auto& call : session_.calls()) {
-            if (needs_person(call)) awaited.insert(typing_for(call));
+            if (call.needs_person()) awaited.insert(typing_for(call));
         }
         for (const auto& name : std::exchange(awaited_, awaited)) {
-            if (!awaited.contains(name)) typed_.set(name, std::nullopt);
+            if (!awaited.contains(name)) session_.keep_edit(name, std::nullopt);
         }
         if (!awaited.contains(typing_)) typing_.clear();
     }
@@ -101,10 +96,10 @@ private:
     void follow_calls() {
         const auto& calls = session_.calls();
         drop_spent_typing();
-        const auto* record = session_.selected_problem();
-        const bool is_busy = live() != nullptr && needs_person(*live());
-        auto next = std::ranges::find_if(calls, needs_person);
-        if (next == calls.end() && record != nullptr && session_.is_following())
+        const auto* record = session_.selection.problem();
+        const bool is_busy = live() != nullptr && live()->needs_person();
+        auto next = std::ranges::find_if(calls, &Call::needs_person);
+        if (next == calls.end() && record != nullptr && session_.selection.is_following())
             next = std::ranges::find(calls, record->problem.id, &Call::problem);
         list_calls();
         if (is_busy && typing_ == typing_for(*live())) return;
@@ -118,12 +113,11 @@ private:
         choice_->clear();
         choice_->addItem("The selected attempt", "");
         for (const auto& call : session_.calls()) {
-            choice_->addItem(
-                qformat("{}: {}", session_.problems()[session_.row_of(call.problem)].problem.label(),
-                        call.is_held         ? "held"
-                        : call.awaits_person ? "awaits your reply"
-                                             : "being answered"),
-                qt(call.call));
+            choice_->addItem(qformat("{}: {}", session_.label_of(call.problem),
+                                     call.is_held         ? "held"
+                                     : call.awaits_person ? "awaits your reply"
+                                                          : "being answered"),
+                             qt(call.call));
         }
         choice_->setCurrentIndex(std::max(choice_->findData(qt(call_)), 0));
     }
@@ -131,11 +125,11 @@ private:
     void refresh() {
         typing_.clear();
         const auto* call = live();
-        const auto* attempt = session_.selected_attempt();
+        const auto* attempt = session_.selection.attempt();
         loaded_ = call_ = call == nullptr ? "" : call->call;
         const bool is_held = call != nullptr && call->is_held;
-        const auto typing = call != nullptr && needs_person(*call) ? typing_for(*call) : "";
-        const auto typed = typing.empty() ? std::nullopt : typed_.of(typing);
+        const auto typing = call != nullptr && call->needs_person() ? typing_for(*call) : "";
+        const auto typed = typing.empty() ? std::nullopt : session_.edit(typing);
         const auto shown = call != nullptr      ? Dialogue{"", call->text, call->reply}
                            : attempt != nullptr ? attempt->dialogue.value_or(Dialogue{})
                                                 : Dialogue{};
@@ -198,7 +192,7 @@ private:
 
     void show_status() {
         const auto* call = live();
-        const auto* attempt = session_.selected_attempt();
+        const auto* attempt = session_.selection.attempt();
         if (call != nullptr)
             status_->setText(status_of(*call));
         else if (!loaded_.empty())
@@ -214,7 +208,8 @@ private:
                         attempt->by_hand() ? "it is a hand edit" : "the built-in generator applies recipes"));
         send_->setText(call != nullptr && call->awaits_person && !call->is_held ? "Send reply"
                                                                                 : "Send prompt");
-        allow_unless(*send_, because(call == nullptr || !needs_person(*call), "No call is waiting for you."));
+        allow_unless(*send_,
+                     because(call == nullptr || !call->needs_person(), "No call is waiting for you."));
         allow_unless(*rewrite_,
                      because(call == nullptr || !call->is_held, "Only a held prompt can be written again."));
         allow_unless(*copy_, because(prompt_->document()->isEmpty(), "There is no prompt."));
@@ -223,7 +218,7 @@ private:
     void send() {
         const auto* call = live();
         if (call == nullptr) return;
-        const auto typed = typed_.of(typing_for(*call));
+        const auto typed = session_.edit(typing_for(*call));
         if (call->is_held)
             session_.post(commands::SendPrompt{call_, typed.value_or(call->text)});
         else
@@ -237,12 +232,11 @@ private:
     std::string typing_;  ///< the name of what is typed in them, if they take typing
     int wanted_line_ = 0;
     std::set<std::string> awaited_;
-    Edits typed_{session_};
     QComboBox* choice_ = make_choice("call", {});
     QPlainTextEdit* prompt_ = make_text_box("prompt_text", "The prompt");
     QPlainTextEdit* reply_ = make_text_box("reply_text");
     QMenu* sections_ = new QMenu(this);
-    QLabel* status_ = make_label("call_status");
+    QLabel* status_ = make_remark("call_status");
     QAction* copy_ = make_action(*this, "copy_prompt", "Copy prompt", "Ctrl+Shift+C", "Copy the whole prompt",
                                  [this] { QApplication::clipboard()->setText(prompt_->toPlainText()); });
     QAction* rewrite_ =

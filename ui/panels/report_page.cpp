@@ -10,11 +10,8 @@
 #include "core/service/reporting.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/chart.h"
-#include "ui/parts/job.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
+#include "ui/widgets/chart.h"
+#include "ui/widgets/job.h"
 
 namespace evokernel::ui {
 namespace {
@@ -25,13 +22,9 @@ constexpr std::size_t kMostPlotted = 300;
 class ReportPage : public QWidget {
 public:
     explicit ReportPage(Session& session) : session_(session) {
-        auto* parts = new QSplitter(Qt::Vertical);
         auto* plot = new QWidget;
         stack(*plot, {make_row({new QLabel("Plot "), plot_choice_}), &chart_}, &chart_);
-        parts->addWidget(table_);
-        parts->addWidget(plot);
-        parts->setSizes({160, 220});
-        note_->setMargin(4);
+        auto* parts = make_splitter(Qt::Vertical, table_, plot, {160, 220});
         for (auto* choice : {table_choice_, plot_choice_})
             choice->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
         stack(*this, {make_row({new QLabel("Table "), table_choice_, make_button(save_)}), note_, parts},
@@ -40,9 +33,7 @@ public:
         table_->horizontalHeader()->setResizeContentsPrecision(20);
         connect(table_choice_, &QComboBox::activated, this, &ReportPage::show_table);
         connect(plot_choice_, &QComboBox::activated, this, &ReportPage::show_plot);
-        connect(&session, &Session::opened, this, stale_);
-        connect(&session, &Session::attempt_added, this, stale_);
-        connect(&session, &Session::problem_changed, this, stale_);
+        session.on<events::Opened, events::AttemptRecorded, events::BaselineMeasured>(this, stale_);
     }
 
 private:
@@ -151,9 +142,9 @@ private:
         replace_file(file, (file.extension() == ".csv"    ? report::to_csv
                             : file.extension() == ".json" ? report::to_json
                                                           : report::to_html)(*report_));
-        emit session_.announced(qformat("The report is in {}.", file.string()));
+        session_.announce(qformat("The report is in {}.", file.string()));
     } catch (const std::runtime_error& error) {
-        emit session_.failed(sentence(error.what()));
+        session_.fail(sentence(error.what()));
     }
 
     Session& session_;
@@ -164,7 +155,7 @@ private:
     bool has_missed_news_ = false;
     QComboBox* table_choice_ = make_choice("report_table", {});
     QComboBox* plot_choice_ = make_choice("report_plot", {});
-    QLabel* note_ = make_label("report_note");
+    QLabel* note_ = make_remark("report_note");
     TableModel* model_ = new TableModel;
     QTableView* table_ = make_table("report", model_);
     Chart& chart_ = *new Chart("report_chart");

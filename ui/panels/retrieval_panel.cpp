@@ -7,11 +7,9 @@
 #include "ui/models/table_model.h"
 #include "ui/panels/item_actions.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/page.h"
-#include "ui/parts/signed_bar.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/two_lines.h"
+#include "ui/widgets/page.h"
+#include "ui/widgets/signed_bar.h"
+#include "ui/widgets/two_lines.h"
 
 namespace evokernel::ui {
 namespace {
@@ -50,11 +48,8 @@ public:
         move_to_second_line(*table_, {kReason, kKind, kMatched});
         table_->setSortingEnabled(true);
         table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-        auto* parts = new QSplitter(Qt::Vertical);
-        parts->addWidget(&page_);
-        parts->addWidget(table_);
+        auto* parts = make_splitter(Qt::Vertical, &page_, table_, {8 * fontMetrics().height() + 12, 100});
         parts->setStretchFactor(1, 1);
-        parts->setSizes({8 * fontMetrics().height() + 12, 100});
         buttons_ = make_row({make_button(steer_.pin), make_button(steer_.ban), make_button(redo_),
                              make_button(open_), nullptr});
         stack(*this, {parts, buttons_}, parts);
@@ -62,13 +57,12 @@ public:
         make_action(*table_, "pool_overview", "Back to the overview", "Esc", "",
                     [this] { table_->selectionModel()->clear(); });
 
-        const auto stale = refresh_lazily(*this, [this] { refresh(); });
-        connect(&session, &Session::selection_changed, this, stale);
-        connect(&session, &Session::configured, this, &RetrievalPanel::explain);
+        session.on<Selected>(this, refresh_lazily(*this, [this] { refresh(); }));
+        session.on<events::Configured>(this, [this] { explain(); });
         connect(model_, &TableModel::modelReset, this, &RetrievalPanel::explain);
         connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
                 [this](const QModelIndex& current) {
-                    if (current.isValid()) session_.set_following(false);
+                    if (current.isValid()) session_.selection.set_following(false);
                     explain();
                 });
         connect(table_, &QTableView::doubleClicked, open_, &QAction::trigger);
@@ -82,8 +76,8 @@ private:
 
     void refresh() {
         table_->selectionModel()->clear();
-        attempt_ = session_.selected_attempt() == nullptr ? std::nullopt
-                                                          : std::optional(*session_.selected_attempt());
+        attempt_ = session_.selection.attempt() == nullptr ? std::nullopt
+                                                           : std::optional(*session_.selection.attempt());
         entries_.clear();
         std::vector<TableModel::Row> rows;
         if (attempt_) {
@@ -104,11 +98,11 @@ private:
 
     void explain() {
         const auto* entry = current();
-        const auto& crew = session_.configuration();
+        const auto& roles = session_.configuration();
         const auto obstacle =
-            entry == nullptr
-                ? "select an item of the pool first"
-                : obstacle_to_redo(*attempt_, *entry, attempt_->parent.empty() ? crew.drafter : crew.refiner);
+            entry == nullptr ? "select an item of the pool first"
+                             : obstacle_to_redo(*attempt_, *entry,
+                                                attempt_->parent.empty() ? roles.drafter : roles.refiner);
         allow_unless(*redo_, obstacle ? std::optional(sentence(*obstacle)) : std::nullopt);
         allow_unless(*open_, because(entry == nullptr || session_.memory().find(entry->item) == nullptr,
                                      "Select a memory item first."));
@@ -131,9 +125,9 @@ private:
         page_.add("", qt(describe_entry(*attempt_, entry)) + " ");
         if (const auto line = line_in_prompt(*attempt_, entry))
             page_.append_link("Show it there.",
-                              [this, line] { emit session_.panel_wanted("prompt", *line); });
+                              [this, line] { session_.publish(PanelWanted{"prompt", *line}); });
         else if (entry.was_used())
-            page_.append_link("Show what changed.", [this] { emit session_.panel_wanted("diff"); });
+            page_.append_link("Show what changed.", [this] { session_.publish(PanelWanted{"diff"}); });
     }
 
     Session& session_;
@@ -149,11 +143,9 @@ private:
                                  "Make this attempt again, as a sibling, with all else as it was", [this] {
                                      session_.post(commands::RedoWithout{attempt_->commit, current()->item});
                                  });
-    QAction* open_ = make_action(*table_, "pool_open", "Open item", "Return",
-                                 "Show the item's text, origin and history", [this] {
-                                     session_.select_item(current()->item);
-                                     emit session_.panel_wanted("item");
-                                 });
+    QAction* open_ =
+        make_action(*table_, "pool_open", "Open item", "Return", "Show the item's text, origin and history",
+                    [this] { session_.selection.open_item(current()->item); });
 };
 
 }  // namespace

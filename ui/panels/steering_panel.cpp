@@ -8,12 +8,8 @@
 #include <QStandardItemModel>
 
 #include "core/domain/verdict_text.h"
-#include "ui/panels/crew_choices.h"
+#include "ui/models/generators.h"
 #include "ui/panels/panels.h"
-#include "ui/panels/start_points.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -58,15 +54,13 @@ public:
         connect(note_, &QLineEdit::textEdited, this, [this] { is_typing_ = true; });
         connect(note_, &QLineEdit::editingFinished, this, &SteeringPanel::leave_note);
         connect(hold_, &QCheckBox::toggled, this, [this](bool holds) {
-            if (holds != session_.configuration().holds_prompts) session_.hold_prompts(holds);
+            if (holds != session_.configuration().holds_prompts) session_.post(commands::HoldPrompts{holds});
         });
 
-        connect(&session, &Session::configured, this, &SteeringPanel::show_configuration);
-        const auto stale = refresh_lazily(*this, [this] { show_guidance(); });
-        for (const auto signal : {&Session::configured, &Session::selection_changed,
-                                  &Session::guidance_changed, &Session::calls_changed, &Session::opened})
-            connect(&session, signal, this, stale);
-        connect(&session, &Session::attempt_added, this, stale);
+        using namespace events;
+        session.on<Configured>(this, [this] { show_configuration(); });
+        session.on<Opened, Configured, Guided, Prompted, CallEnded, StateChanged, AttemptRecorded, Selected>(
+            this, stale_);
     }
 
     // The window may close while a note is being typed.
@@ -87,9 +81,9 @@ private:
         connect(box, &Box::valueChanged, this, [this, field](Number value) {
             auto settings = session_.configuration().settings;
             settings.method.*field = value;
-            session_.configure(settings);
+            session_.post(commands::Configure{settings});
         });
-        connect(&session_, &Session::configured, box, [this, box, field] {
+        session_.on<events::Configured>(box, [this, box, field] {
             const QSignalBlocker quiet(box);
             if (const auto value = session_.configuration().settings.method.*field; value != box->value())
                 box->setValue(value);
@@ -100,7 +94,8 @@ private:
     void choose_generator() {
         auto options = session_.configuration().options;
         const auto name = generator_->currentText().trimmed().toStdString();
-        if (std::exchange(options.generator, name) != name) session_.choose_crew(options);
+        if (std::exchange(options.generator, name) != name)
+            session_.post(commands::ChooseGenerators{options});
     }
 
     void leave_note() {
@@ -115,12 +110,12 @@ private:
         generator_->setCurrentText(qt(session_.configuration().options.generator));
     }
 
-    bool can_refine(const Attempt& outline) {
-        const auto& crew = session_.configuration();
-        if (crew.refines_by_prompt || outline.author.name == crew.refiner) return true;
-        const auto [known, is_new] = suits_builtin_.emplace(outline.commit, false);
-        if (is_new) known->second = builtin_can_refine(session_.whole(*session_.find(outline.commit)));
-        return known->second;
+    void read_obstacles(requests::Attempts unread) {
+        session_.ask(std::move(unread), this, [this](const auto& read) {
+            for (const auto& each : read.attempts)
+                obstacles_[each.commit] = obstacle_to_builtin_refining(each);
+            stale_();
+        });
     }
 
     void list_start_points(const ProblemRecord& record, const std::string& chosen) {
@@ -129,23 +124,29 @@ private:
         auto feasible = record.feasible({});
         std::ranges::stable_sort(
             feasible, {}, [](const Attempt* attempt) { return attempt->verdict.latency->microseconds; });
+        const auto& roles = session_.configuration();
+        requests::Attempts unread;
         for (std::size_t rank = 0; const auto* attempt : feasible) {
             if (rank++ >= kMostStartPoints && attempt->commit != chosen) continue;
             start_->addItem(qformat("#{}, {}", attempt->number, describe_result(attempt->verdict)),
                             qt(attempt->commit));
-            if (can_refine(*attempt)) continue;
+            if (roles.refines_by_prompt || attempt->author.name == roles.refiner) continue;
+            const auto known = obstacles_.find(attempt->commit);
+            if (known == obstacles_.end()) unread.attempts.push_back(*attempt);
+            if (known == obstacles_.end() || !known->second) continue;
             auto& entry = *static_cast<QStandardItemModel*>(start_->model())->item(start_->count() - 1);
             entry.setEnabled(false);
-            entry.setToolTip(tool_tip(kBeyondBuiltin));
+            entry.setToolTip(tool_tip(*known->second));
         }
+        if (!unread.attempts.empty()) read_obstacles(std::move(unread));
         start_->setCurrentIndex(std::max(start_->findData(qt(chosen)), 0));
     }
 
     void show_guidance() {
         const auto& configuration = session_.configuration();
-        const auto* record = session_.selected_problem();
-        const auto guidance = session_.guidance();
+        const auto* record = session_.selection.problem();
         const auto problem = record == nullptr ? "" : record->problem.id;
+        const auto guidance = session_.guidance(problem);
         if (problem != problem_) leave_note();
         problem_ = problem;
         if (!is_typing_) note_->setText(qt(guidance.note));
@@ -182,7 +183,7 @@ private:
     Session& session_;
     std::string problem_;  ///< the one that the start point and the note are for
     bool is_typing_ = false;
-    std::map<std::string, bool> suits_builtin_;  ///< by commit
+    std::map<std::string, std::optional<QString>> obstacles_;  ///< to the built-in generator, by commit
 
     QComboBox* generator_ = make_choice("generator", {});
     QSpinBox* budget_ =
@@ -199,6 +200,7 @@ private:
     QLineEdit* note_ = new QLineEdit;
     QCheckBox* hold_ = new QCheckBox("Hold each prompt for editing");
     QLabel* remark_ = make_label("steering_remark");
+    Act stale_ = refresh_lazily(*this, [this] { show_guidance(); });
 };
 
 }  // namespace

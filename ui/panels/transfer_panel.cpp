@@ -1,84 +1,68 @@
-#include <QElapsedTimer>
 
 #include <set>
 
 #include "core/service/explanation.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/graph_view.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/graph_view.h"
 
 namespace evokernel::ui {
 namespace {
 
-constexpr int kLongestReading = 10;  // milliseconds, before the window gets a turn
+/// The selection's reading may wait behind one batch.
+constexpr std::size_t kAttemptsInABatch = 50;
 
 /// Which tasks' experience led to which first solves, and to which best kernels.
 class TransferPanel : public GraphView {
 public:
     explicit TransferPanel(Session& session)
         : GraphView("transfer"), session_(session), stale_(refresh_lazily(*this, [this] { refresh(); })) {
-        connect(&session, &Session::opened, this, stale_);
-        connect(&session, &Session::memory_loaded, this, stale_);
-        connect(&session, &Session::attempt_added, this, [this](Place place) {
-            if (session_.outline(place).verdict.is_new_best()) stale_();
-        });
+        session.on<events::Opened, events::AttemptRecorded, events::MemoryChanged>(this, stale_);
     }
 
 private:
-    struct Debt {
-        std::string to;  ///< a task's name
-        Place by;
+    struct Transfer {
+        std::string from;  ///< a task's name
+        Place to;
         bool is_first_solve;
     };
 
-    /// The attempts that mattered: each problem's first solve, and every later best.
-    std::vector<std::pair<Place, bool>> milestones() const {
-        std::vector<std::pair<Place, bool>> found;
-        for (int problem = 0; const auto& record : session_.problems()) {
-            bool is_first = true;
-            for (const auto& attempt : record.attempts) {
-                if (attempt.verdict.is_new_best())
-                    found.emplace_back(Place{problem, attempt.number - 1}, std::exchange(is_first, false));
-            }
-            ++problem;
-        }
-        return found;
-    }
-
-    std::vector<std::string> items_used_by(Place place) {
-        std::vector<std::string> items;
-        for (const auto& entry : session_.whole(place).retrieval.pool) {
-            if (entry.was_used()) items.push_back(entry.item);
-        }
-        return items;
-    }
-
+    /// Of the attempts that mattered: each problem's first solve, and every later best.
     void refresh() {
-        QElapsedTimer timer;
-        timer.start();
-        std::vector<Debt> debts;
-        const auto all = milestones();
-        for (const auto& [place, is_first] : all) {
-            const auto& commit = session_.outline(place).commit;
-            if (used_.contains(commit)) continue;
-            used_[commit] = items_used_by(place);
-            if (timer.hasExpired(kLongestReading)) return stale_();
-        }
-        for (const auto& [place, is_first] : all) {
-            const auto& attempt = session_.outline(place);
-            for (const auto& item : used_.at(attempt.commit)) {
-                const auto* row = session_.memory().find(item);
-                if (row != nullptr && !row->item.task.empty() && row->item.task != attempt.task)
-                    debts.push_back({row->item.task, place, is_first});
+        std::vector<Transfer> transfers;
+        requests::Attempts unread;
+        for (const auto& record : session_.problems()) {
+            for (bool is_first = true; const auto& attempt : record.attempts) {
+                if (!attempt.verdict.is_new_best()) continue;
+                if (!used_.contains(attempt.commit)) unread.attempts.push_back(attempt);
+                if (unread.attempts.size() == kAttemptsInABatch) return read(std::move(unread));
+                if (!unread.attempts.empty()) continue;
+                for (const auto& item : used_[attempt.commit]) {
+                    const auto* row = session_.memory().find(item);
+                    if (row != nullptr && !row->item.task.empty() && row->item.task != attempt.task)
+                        transfers.push_back({row->item.task, *session_.find(attempt.commit), is_first});
+                }
+                is_first = false;
             }
         }
-        std::ranges::stable_partition(debts, &Debt::is_first_solve);
-        show_debts(debts);
+        if (!unread.attempts.empty()) return read(std::move(unread));
+        std::ranges::stable_partition(transfers, &Transfer::is_first_solve);
+        show_transfers(transfers);
     }
 
-    /// Teachers stand on the left and pupils on the right, since two tasks may each have helped the other.
-    void show_debts(const std::vector<Debt>& debts) {
+    void read(requests::Attempts unread) {
+        session_.ask(std::move(unread), this, [this](const auto& whole) {
+            for (const auto& attempt : whole.attempts) {
+                auto& items = used_[attempt.commit];
+                for (const auto& entry : attempt.retrieval.pool) {
+                    if (entry.was_used()) items.push_back(entry.item);
+                }
+            }
+            stale_();
+        });
+    }
+
+    /// A task may stand on both sides, since two tasks may each have helped the other.
+    void show_transfers(const std::vector<Transfer>& transfers) {
         std::vector<Node> nodes;
         std::vector<Edge> edges;
         std::array<std::map<QString, std::size_t>, 2> columns;
@@ -91,19 +75,19 @@ private:
                                  std::move(open)});
             return place->second;
         };
-        for (const auto& debt : debts) {
-            const auto teacher =
-                node_of(0, qt(debt.to), colours().accent, [this, task = debt.to] { open_task(task); });
-            const auto pupil = node_of(1, qt(session_.problems()[debt.by.problem].problem.label()),
-                                       debt.is_first_solve ? colours().good : colours().muted,
-                                       [this, place = debt.by] { session_.go_to(place); });
-            if (joined.emplace(teacher, pupil).second)
-                edges.push_back({teacher, pupil, !debt.is_first_solve});
+        for (const auto& transfer : transfers) {
+            const auto from = node_of(0, qt(transfer.from), colours().accent,
+                                      [this, task = transfer.from] { open_task(task); });
+            const auto to = node_of(1, qt(session_.problems()[transfer.to.problem].problem.label()),
+                                    transfer.is_first_solve ? colours().good : colours().muted,
+                                    [this, place = transfer.to] { session_.selection.go_to(place); });
+            if (joined.emplace(from, to).second) edges.push_back({from, to, !transfer.is_first_solve});
         }
         draw(std::move(nodes), std::move(edges),
-             debts.empty() ? "No task has yet been solved or sped up with what was learned on another."
-                           : "What was learned on the left led, on the right, to a first solve (solid) or a "
-                             "new best (dashed).");
+             transfers.empty()
+                 ? "No task has yet been solved or sped up with what was learned on another."
+                 : "What was learned on the left led, on the right, to a first solve (solid) or a "
+                   "new best (dashed).");
     }
 
     void open_task(const std::string& task) {
@@ -111,7 +95,7 @@ private:
         const auto found = std::ranges::find(
             problems, task, [](const ProblemRecord& record) { return record.problem.task.name; });
         if (found != problems.end())
-            session_.go_to(session_.best_of(static_cast<int>(found - problems.begin())));
+            session_.selection.go_to(session_.best_of(static_cast<int>(found - problems.begin())));
     }
 
     Session& session_;

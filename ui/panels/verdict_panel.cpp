@@ -2,9 +2,7 @@
 #include "core/service/explanation.h"
 #include "ui/models/gates.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/page.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
+#include "ui/widgets/page.h"
 
 namespace evokernel::ui {
 namespace {
@@ -23,16 +21,16 @@ public:
         gates_ = make_row({cells_.begin(), cells_.end()});
         stack(*this, {gates_, &page_}, &page_);
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
-        connect(&session, &Session::selection_changed, this, stale);
-        connect(&session, &Session::problem_changed, this, [this, stale](int problem) {
-            if (problem == session_.selection().problem) stale();
+        session.on<Selected>(this, stale);
+        session.on<events::BaselineMeasured>(this, [this, stale](const auto& timed) {
+            if (session_.row_of(timed.baseline.problem) == session_.selection.place().problem) stale();
         });
     }
 
 private:
     void refresh() {
-        const auto* record = session_.selected_problem();
-        const auto* attempt = session_.selected_attempt();
+        const auto* record = session_.selection.problem();
+        const auto* attempt = session_.selection.attempt();
         gates_->setVisible(attempt != nullptr);
         page_.begin();
         if (attempt != nullptr) {
@@ -108,7 +106,7 @@ private:
                                 attempt.short_commit()));
         if (const auto parent = session_.find(attempt.parent))
             page_.append_link(qformat("Its parent is #{}.", parent->attempt + 1),
-                              [this, parent] { session_.go_to(*parent); });
+                              [this, parent] { session_.selection.go_to(*parent); });
     }
 
     void describe_failure(const Verdict& verdict) {
@@ -121,7 +119,7 @@ private:
         }
         if (!verdict.mismatch) return;
         page_.append_text(" ");
-        page_.append_link("Show where.", [this] { emit session_.panel_wanted("mismatch"); });
+        page_.append_link("Show where.", [this] { session_.publish(PanelWanted{"mismatch"}); });
     }
 
     Session& session_;

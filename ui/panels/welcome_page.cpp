@@ -8,9 +8,6 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/panels.h"
-#include "ui/parts/text.h"
-#include "ui/parts/theme.h"
-#include "ui/parts/widgets.h"
 
 namespace evokernel::ui {
 namespace {
@@ -73,8 +70,7 @@ QWidget* make_welcome_page(Session& session) {
     QObject::connect(samples, &QTableView::activated, page, start);
     QObject::connect(own, &QPushButton::clicked, page,
                      [page, &session] { open_add_task_dialog(session, {}, page); });
-    QObject::connect(&session, &Session::opened, page,
-                     [target, &session] { target->setCurrentText(qt(session.target())); });
+    session.on<events::Opened>(page, [target, &session] { target->setCurrentText(qt(session.target())); });
     return page;
 }
 

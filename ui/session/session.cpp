@@ -1,0 +1,173 @@
+#include "ui/session/session.h"
+
+#include <QDeadlineTimer>
+#include <QTimer>
+
+#include "core/base/overloaded.h"
+#include "core/workspace/outline.h"
+
+namespace evokernel::ui {
+namespace {
+
+/// After this many milliseconds of events, the window gets a turn.
+constexpr int kLongestDelivery = 8;
+
+}  // namespace
+
+Session::Session(const EngineOptions& options)
+    : workspace_(options.workspace),
+      configuration_{.options = options},
+      service_(options, std::bind_front(&Session::receive, this)) {}
+
+void Session::post(EngineCommand command) {
+    service_.post(command);
+    const auto expect = [this](auto& field, auto& value) {
+        ++unconfirmed_configurations_;
+        field = std::move(value);
+        publish(configuration_);
+    };
+    const Overloaded anticipate{
+        [&](commands::Configure& change) { expect(configuration_.settings, change.settings); },
+        [&](commands::ChooseGenerators& choice) { expect(configuration_.options, choice.options); },
+        [&](commands::HoldPrompts& hold) { expect(configuration_.holds_prompts, hold.holds); },
+        [&](commands::Steer& steer) {
+            if (memory_.find(steer.item) == nullptr) return;
+            MemoryRow row = *memory_.find(steer.item);
+            row.item.steering = steer.steering;
+            take(events::MemoryChanged{{row}});
+        },
+        [](auto&) {}};
+    std::visit(anticipate, command);
+}
+
+/// The one member that is called on the service's threads.
+void Session::receive(Event event) {
+    const std::scoped_lock lock(inbox_mutex_);
+    inbox_.push_back(std::move(event));
+    if (!std::exchange(is_delivering_, true))
+        QMetaObject::invokeMethod(this, &Session::deliver, Qt::QueuedConnection);
+}
+
+void Session::deliver() {
+    for (const QDeadlineTimer turn(kLongestDelivery); !turn.hasExpired();) {
+        std::unique_lock lock(inbox_mutex_);
+        is_delivering_ = !inbox_.empty();
+        if (!is_delivering_) return;
+        auto event = std::move(inbox_.front());
+        inbox_.pop_front();
+        lock.unlock();
+        take(std::move(event));
+    }
+    QTimer::singleShot(1, this, &Session::deliver);
+}
+
+void Session::take(Event event) try {
+    using namespace events;
+    const auto call_named = [this](const std::string& name) {
+        return std::ranges::find(calls_, name, &Call::call);
+    };
+    const Overloaded apply{
+        [&](Opened& opened) {
+            workspace_ = opened.workspace;
+            is_open_ = true;
+            is_read_only_ = opened.is_read_only;
+            for (auto& record : std::exchange(opened.problems, {})) keep(std::move(record));
+        },
+        [&](EditsLoaded& loaded) { edits_ = loaded.edits; },
+        [&](ProblemAdded& added) { keep(added.record); },
+        [&](AttemptRecorded& recorded) { keep(recorded.attempt); },
+        [&](BaselineMeasured& timed) { problems_[row_of(timed.baseline.problem)].baseline = timed.baseline; },
+        [&](MemoryChanged& changed) { keep(std::exchange(changed.rows, {}), changed.is_news); },
+        [&](Guided& guided) { guidance_[guided.problem] = guided; },
+        [&](Configured& configured) {
+            // It is stale if the user has asked for another change since.
+            if (--unconfirmed_configurations_ <= 0) configuration_ = configured;
+            if (!is_open_) configuration_.settings = configured.settings;
+        },
+        [&](StateChanged& changed) {
+            state_ = changed.state;
+            if (state_ == RunState::Idle) calls_.clear();
+        },
+        [&](Prompted& prompted) {
+            const auto call = call_named(prompted.call);
+            (call == calls_.end() ? calls_.emplace_back() : *call) = {prompted};
+        },
+        [&](ReplyGrew& grew) {
+            if (const auto call = call_named(grew.call); call != calls_.end()) call->reply += grew.piece;
+        },
+        [&](CallEnded& ended) {
+            usage_ += ended.usage;
+            if (const auto call = call_named(ended.call); call != calls_.end()) calls_.erase(call);
+        },
+        [&](Answered& answered) {
+            const auto awaited = awaited_.extract(answered.ticket);
+            if (awaited && awaited.mapped().asker) awaited.mapped().then(answered.request);
+        },
+        [](auto&) {}};
+    std::visit(apply, event);
+    std::visit([this](const auto& each) { publish(each); }, event);
+} catch (const Error& error) {
+    fail(error.what());
+}
+
+void Session::keep(ProblemRecord record) {
+    const int row = static_cast<int>(problems_.size());
+    if (!rows_.emplace(record.problem.id, row).second) return;
+    for (auto& attempt : record.attempts) {
+        places_[attempt.commit] = {row, attempt.number - 1};
+        if (!attempt.is_outline) attempt = outline_of(attempt);
+    }
+    best_.push_back(record.best() == nullptr ? -1 : record.best()->number - 1);
+    problems_.push_back(std::move(record));
+}
+
+void Session::keep(const Attempt& attempt) {
+    const int row = row_of(attempt.problem);
+    problems_[row].attempts.push_back(outline_of(attempt));
+    places_[attempt.commit] = {row, attempt.number - 1};
+    if (const auto* best = problems_[row].best()) best_[row] = best->number - 1;
+}
+
+void Session::keep(std::vector<MemoryRow> rows, bool is_news) {
+    memory_.begin_news();
+    for (auto& row : rows) {
+        const auto& item = memory_.at(memory_.put(std::move(row), is_news)).item;
+        if (!is_news) continue;
+        for (const int position : memory_.positions_of(item.id)) publish(MemoryRowChanged{position});
+    }
+}
+
+std::optional<QString> Session::obstacle_to_writing() const {
+    if (!is_open_) return "No workspace is open.";
+    if (is_read_only_) return "This workspace is read-only.";
+    return std::nullopt;
+}
+
+std::optional<Place> Session::find(const std::string& commit) const {
+    return places_.contains(commit) ? std::optional(places_.at(commit)) : std::nullopt;
+}
+
+bool Session::is_failure(const events::ProblemStopped& stopped) const {
+    const int row = row_of(stopped.problem);
+    const bool was_one_step = state_ == events::RunState::Pausing;
+    return stopped.cause == StopCause::Fault || was_one_step ||
+           (best_[row] < 0 && row == selection.place().problem);
+}
+
+const std::string& Session::target() const {
+    return selection.problem() != nullptr ? selection.problem()->problem.target
+                                          : configuration_.settings.target;
+}
+
+std::optional<std::string> Session::edit(const std::string& name) const {
+    return edits_.contains(name) ? std::optional(edits_.at(name)) : std::nullopt;
+}
+
+void Session::keep_edit(const std::string& name, std::optional<std::string> text) {
+    if (text == edit(name)) return;
+    edits_.erase(name);
+    if (text) edits_[name] = *text;
+    service_.ask(0, requests::KeepEdit{name, std::move(text)});
+}
+
+}  // namespace evokernel::ui

@@ -1,0 +1,61 @@
+#include "ui/widgets/two_lines.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QTableView>
+
+#include "ui/widgets/theme.h"
+
+namespace evokernel::ui {
+namespace {
+
+class TwoLines : public QStyledItemDelegate {
+public:
+    TwoLines(QTableView& table, const QAbstractItemDelegate& first_line, std::vector<int> columns)
+        : QStyledItemDelegate(&table), table_(table), first_line_(first_line), columns_(std::move(columns)) {}
+
+    /// Every cell draws the whole second line, clipped to itself.
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const int line = option.fontMetrics.height();
+        const bool is_selected = option.state.testFlag(QStyle::State_Selected);
+        if (is_selected) painter->fillRect(option.rect, option.palette.highlight());
+        auto upper = option;
+        upper.rect.adjust(0, 2, 0, -line - 1);
+        upper.state &= ~(QStyle::State_HasFocus | QStyle::State_Selected | QStyle::State_MouseOver);
+        first_line_.paint(painter, upper, index);
+
+        QStringList parts;
+        for (const int column : columns_) parts.append(index.siblingAtColumn(column).data().toString());
+        parts.removeAll("");
+        const QRect lower(table_.columnViewportPosition(0) + line + 3, upper.rect.bottom(),
+                          table_.horizontalHeader()->length() - line - 6, line);
+        painter->save();
+        painter->setClipRect(option.rect, Qt::IntersectClip);
+        painter->setPen(is_selected ? colours().text : colours().muted);
+        painter->drawText(lower, Qt::TextSingleLine,
+                          option.fontMetrics.elidedText(parts.join("  ·  "), Qt::ElideRight, lower.width()));
+        painter->restore();
+    }
+
+private:
+    const QTableView& table_;
+    const QAbstractItemDelegate& first_line_;
+    std::vector<int> columns_;
+};
+
+}  // namespace
+
+void move_to_second_line(QTableView& table, const std::vector<int>& columns) {
+    for (const int column : columns) table.hideColumn(column);
+    for (int column = 0; column < table.model()->columnCount(); ++column) {
+        const auto* own = table.itemDelegateForColumn(column);
+        table.setItemDelegateForColumn(
+            column, new TwoLines(table, own == nullptr ? *table.itemDelegate() : *own, columns));
+    }
+    table.verticalHeader()->setDefaultSectionSize(2 * table.fontMetrics().height() + 8);
+    table.setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+}
+
+}  // namespace evokernel::ui

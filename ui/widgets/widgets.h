@@ -1,0 +1,81 @@
+#pragma once
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QEvent>
+#include <QLabel>
+
+#include <functional>
+#include <optional>
+
+#include "ui/widgets/text.h"
+#include "ui/widgets/theme.h"
+
+class QAbstractItemModel;
+class QAbstractItemView;
+class QComboBox;
+class QHeaderView;
+class QPlainTextEdit;
+class QSplitter;
+class QTableView;
+class QToolButton;
+
+namespace evokernel::ui {
+
+using Act = std::function<void()>;
+
+/// A wrapping, selectable label that never reads its text as markup.
+QLabel* make_label(const QString& name, const QString& text = {});
+/// One with a margin, to stand above or below a view.
+QLabel* make_remark(const QString& name, const QString& text = {});
+/// Gives a label one of the theme's colours, and keeps it so when the theme changes.
+void set_colour(QLabel& label, Role role);
+
+/// A flat table of whole rows, which Ctrl+C copies.
+QTableView* make_table(const QString& name, QAbstractItemModel* model);
+void make_copyable(QAbstractItemView& view);
+
+/// In characters. The column with a width of zero takes the rest.
+void set_column_widths(QHeaderView& header, const std::vector<int>& characters);
+
+QComboBox* make_choice(const QString& name, const QStringList& choices, const QString& current = {});
+QPlainTextEdit* make_text_box(const QString& name, const QString& placeholder = {});
+
+/// An action of `owner`, which also works by its keys while the focus is in `owner`.
+QAction* make_action(QWidget& owner, const QString& name, const QString& text, const QString& keys,
+                     const QString& meaning, const Act& act);
+QToolButton* make_button(QAction* action);
+
+/// Enables an action or a widget, or disables it and has its tool tip say why.
+void allow_unless(QObject& control, const std::optional<QString>& obstacle);
+inline std::optional<QString> because(bool holds, const QString& obstacle) {
+    return holds ? std::optional(obstacle) : std::nullopt;
+}
+
+/// A null widget stands for a stretch.
+QWidget* make_row(const std::vector<QWidget*>& widgets, int margin = 4);
+
+/// Stacks `widgets` in `parent`, and gives the spare height to `stretched`.
+void stack(QWidget& parent, const std::vector<QWidget*>& widgets, QWidget* stretched);
+
+QSplitter* make_splitter(Qt::Orientation orientation, QWidget* first, QWidget* second,
+                         const QList<int>& sizes);
+QWidget* make_scrolling(QWidget* sheet);
+
+/// Gives a function that has `act` called once it has itself gone uncalled for so long.
+Act debounce(QObject& owner, int milliseconds, const Act& act);
+
+/// Calls `act` on each event of a type that reaches `target`. The event goes no further if it returns true.
+void intercept(QObject& target, QEvent::Type type, std::function<bool(QEvent&)> act);
+
+/// Calls `paint` now and after each change of theme.
+void follow_theme(QWidget& widget, const Act& paint);
+
+/// Tells a widget that its dock has come forward, of which Qt tells it nothing.
+constexpr auto kUncovered = QEvent::User;
+
+/// Gives a function that marks `widget` as stale. It is then refreshed in an event of its own, once however
+/// often it was marked, and only when it can be seen.
+Act refresh_lazily(QWidget& widget, Act refresh);
+
+}  // namespace evokernel::ui
