@@ -143,14 +143,7 @@ Exported export_attempt(const ProblemRecord& record, const Attempt& attempt, con
                      ? checked_package(kernel, record, options, verifiers, progress)
                  : options.form == ExportForm::Source ? source_files(kernel)
                                                       : project_files(kernel);
-    auto [written, set_aside] = write_export(std::move(files), options.folder);
-    if (!set_aside.empty()) {
-        kernel.notes.push_back(
-            fmt::format("the folder held an export that kept no record of its files, so in case you changed "
-                        "any, they are now in {}",
-                        set_aside.string()));
-    }
-    return {std::move(kernel), options.folder, std::move(written)};
+    return {std::move(kernel), options.folder, write_export(std::move(files), options.folder)};
 }
 
 }  // namespace evokernel

@@ -197,17 +197,13 @@ def test_it_keeps_what_the_user_changed(shrunken, tmp_path):
         assert name in shrunken(*export, status=2)["error"] and (tmp_path / name).read_text() == edited
         written(tmp_path, name, text)
 
-    # As release 0.1 left a folder, with no record of what its files held.
+    # With no record of what its files held, they may be the user's.
     manifest = json.loads((tmp_path / "kernel.json").read_text())
     del manifest["fingerprints"]
     written(tmp_path, "kernel.json", json.dumps(manifest))
     written(tmp_path, "example.cpp", "mine")
-    source = (tmp_path / "kernel.cpp").read_text()
-    written(tmp_path, "kernel.cpp", source + "// mine")
-    assert "kernel.cpp" in shrunken(*export, status=2)["error"]
-    written(tmp_path, "kernel.cpp", source)
-    assert "earlier-export" in shrunken(*export)["notes"][-1]
-    assert (tmp_path / "earlier-export/example.cpp").read_text() == "mine"
+    assert "example.cpp" in shrunken(*export, status=2)["error"]
+    assert (tmp_path / "example.cpp").read_text() == "mine"
 
 
 def test_a_kernel_with_no_schedule_is_verified_again_as_it_is(evokernel, tmp_path):
