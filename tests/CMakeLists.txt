@@ -90,3 +90,5 @@ target_compile_options(evokernel-roofline-bench PRIVATE -O0)
 add_executable(evokernel-bandwidth-bench bench/bandwidth_bench.cpp)
 target_link_libraries(evokernel-bandwidth-bench PRIVATE evokernel_test_support)
 target_compile_options(evokernel-bandwidth-bench PRIVATE -O0)
+
+add_subdirectory(fuzz)
