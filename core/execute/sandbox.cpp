@@ -141,8 +141,9 @@ std::string Sandbox::why_none_works() {
     return fmt::format("Bubblewrap says \"{}\", and Landlock, which needs Linux 5.13, says \"{}\". {}",
                        Sandbox(Isolation::Bubblewrap).refusal().value_or(""),
                        Sandbox(Isolation::Landlock).refusal().value_or(""),
-                       paths::find_on_path("bwrap") ? "Allow user namespaces, which most containers deny"
-                                                    : "Install bubblewrap");
+                       paths::find_on_path("bwrap")
+                           ? "Bubblewrap needs user namespaces, which most containers deny"
+                           : "Install bubblewrap");
 }
 
 std::optional<std::string> Sandbox::refusal() const try {

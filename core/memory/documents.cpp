@@ -209,7 +209,8 @@ std::vector<MemoryItem> read_document(const fs::path& file, const MemoryItem& pa
     const auto id_prefix = "doc/" + replace_all(replace_all(name, " ", "_"), "@", "_");
     const bool has_headings = form == DocumentForm::Markdown || form == DocumentForm::Html;
     std::vector<MemoryItem> items;
-    for (const auto& section : has_headings ? sections_of(text, file) : std::vector<Section>{{"", text}}) {
+    const auto sections = has_headings ? sections_of(text, file) : std::vector(1, Section{"", text});
+    for (const auto& section : sections) {
         const auto& title = pattern.title.empty() ? name : pattern.title;
         add_items(section,
                   section.heading.empty() ? title : fmt::format("{}: {}", title, title_from(section.heading)),

@@ -43,7 +43,8 @@ struct Guard : git_odb_backend {
             const std::string hash = git_oid_tostr_s(id);
             if (!is_cut_short(static_cast<Guard*>(self)->objects / hash.substr(0, 2) / hash.substr(2)))
                 return GIT_ENOTFOUND;
-            git_error_set_str(GIT_ERROR_ODB, ("the object " + hash + " cannot be read").c_str());
+            // The one name for this that is in the same header in libgit2 1.1 and 1.8.
+            giterr_set_str(GIT_ERROR_ODB, ("the object " + hash + " cannot be read").c_str());
             return GIT_ERROR;
         };
     }

@@ -1,5 +1,6 @@
 // Describes a device, or calls a candidate once on zeros, for a profiler to watch:
 //   evokernel-device-call RUNTIME:LIBRARY [CANDIDATE SIZE_COUNT INPUT_COUNT SIZE... BYTES...]
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
