@@ -280,7 +280,10 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
             sink_(events::Compiled{compile.problem, compile.source,
                                    engine.compile(compile.problem, compile.source)});
         },
-        [&](const auto& steering) { controls.apply(steering); },
+        [&](const auto& steering) {
+            controls.apply(steering);
+            has_pending_changed_ = true;
+        },
     };
     std::visit(handle, command);
 }
