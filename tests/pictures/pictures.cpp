@@ -30,7 +30,6 @@ protected:
 TEST_F(Pictures, OfTheManual) {
     open();
     workbench->window().resize(1366, 768);
-    trigger("reset_layout");
     child<QSpinBox>("budget").setValue(8);
     for (const auto* task : {"softmax", "layer_norm"}) session().post(commands::AddTask{task});
     session().post(commands::Start{});

@@ -40,7 +40,7 @@ public:
 
     /// Calls `then` with the answer, unless `asker` has gone or asked again by then.
     template <class Request, class Then>
-    void ask(Request request, const QObject* asker, Then then) {
+    void ask(Request request, const QObject* asker, const Then& then) {
         std::erase_if(awaited_, [=](const auto& each) { return each.second.asker == asker; });
         awaited_[++tickets_] = {asker, [then](requests::Any& answer) { then(std::get<Request>(answer)); }};
         service_.ask(tickets_, std::move(request));
