@@ -28,8 +28,10 @@ void start_libgit2() {
     [[maybe_unused]] static const bool started = [] {
         git_libgit2_init();
         git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+#if LIBGIT2_VER_MAJOR > 1 || LIBGIT2_VER_MINOR > 4  // that of Ubuntu 22.04 checks no owner
         // Workspaces get passed around, and libgit2 runs none of a repository's hooks or programs.
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+#endif
         return true;
     }();
 }
