@@ -7,7 +7,7 @@ from abc import ABC
 from collections.abc import Hashable
 
 from .effects import is_inert
-from .flow import Flow, constant_key, tells_something
+from .flow import Flow, constant_key, set_on_self, tells_something
 from .modules import FUNCTIONS, Program, dotted, names_bound, parameters_of
 from .values import UNKNOWN, Class, Function, Maker, Scope, Table, Value, Values, as_instances
 
@@ -50,7 +50,7 @@ def _shapes_constructor(node: ast.AST | None) -> bool:
 @functools.cache
 def _only_stored_as(function: ast.AST, parameter: str) -> list[str] | None:
     """The attributes of `self` that are set to a parameter; None if anything else is done with it."""
-    attributes, uses = [], 0
+    uses = 0
     for node in ast.walk(function):
         if _SEE_ALL_LOCALS.intersection(dotted(node)):
             return None
@@ -58,15 +58,8 @@ def _only_stored_as(function: ast.AST, parameter: str) -> list[str] | None:
             if node.id == "self" and not isinstance(node.ctx, ast.Load):
                 return None
             uses += node.id == parameter
-    for statement in getattr(function, "body", []):
-        if (
-            isinstance(statement, ast.Assign | ast.AnnAssign)
-            and statement.value
-            and dotted(statement.value) == [parameter]
-        ):
-            target, *more = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-            if not more and isinstance(target, ast.Attribute) and dotted(target.value) == ["self"]:
-                attributes.append(target.attr)
+    settings = filter(None, map(set_on_self, getattr(function, "body", [])))
+    attributes = [name for name, value in settings if dotted(value) == [parameter]]
     return attributes if len(attributes) == uses else None
 
 
@@ -114,9 +107,9 @@ class Definitions(Flow, ABC):
 
     def is_idle_argument(self, made: Class, place: int | str, value: ast.expr, scope: Scope) -> bool:
         """Whether a class only keeps an argument, given by position or by name, where nothing reads it."""
-        if self.methods(made, "__new__") or self.methods(made, "__setattr__"):
+        if self.members(made, "__new__") or self.members(made, "__setattr__"):
             return False
-        if constructors := self.methods(made, "__init__"):
+        if constructors := self.members(made, "__init__"):
             # A dataclass in the family has a constructor that is not written out.
             return not any(each.node.decorator_list for each in made.family()) and all(
                 isinstance(each, Function) and self._is_idle_parameter(each, place, value, scope)
@@ -171,7 +164,7 @@ class Definitions(Flow, ABC):
             inner = Scope(scope.module, scope, _names_of(node.body) | {each.arg for each in parameters})
             inner.function = self.functions[node] = Function(node, inner, scope.owner)
             self.entered.append(inner.function)
-            self.news += 1
+            self.additions += 1
         function = self.functions[node]
         for annotation in [node.returns, *(each.annotation for each in parameters)]:
             self.value_of(annotation, scope)
@@ -196,9 +189,7 @@ class Definitions(Flow, ABC):
         ordered = [*node.args.posonlyargs, *node.args.args]
         receiver = ordered[0] if owner and ordered and not function.is_static else None
         if owner and receiver:
-            is_of_class = node.name == "__new__" or any(
-                dotted(each) == ["classmethod"] for each in node.decorator_list
-            )
+            is_of_class = node.name == "__new__" or ["classmethod"] in map(dotted, node.decorator_list)
             self.put(function.scope, receiver.arg, map(Maker, owner.family()) if is_of_class else [owner])
         is_hook = owner and node.name != "__init__" and (node.name.startswith("__") or owner in self.layers)
         if function in self.escaped or is_hook:
@@ -268,8 +259,7 @@ class Definitions(Flow, ABC):
             for each in family:
                 if is_open:
                     self.note(self.exposed, each)
-                for held in list(self.cells.get(each, {}).values()):
-                    self.escape([part for part in held if is_open or isinstance(part, Function)])
+                self.escape(part for part in self.held_by(each) if is_open or isinstance(part, Function))
         elif not isinstance(value, Function):
             for key, held in list(self.cells.get(value, {}).items()):
                 self.escape(list(held))

@@ -4,17 +4,7 @@ import ast
 import functools
 from dataclasses import dataclass, field
 
-from .modules import (
-    FUNCTIONS,
-    IMPORTS,
-    Module,
-    Program,
-    Unit,
-    Variable,
-    dotted,
-    is_library,
-    names_bound,
-)
+from .modules import FUNCTIONS, IMPORTS, Module, Program, Unit, Variable, dotted, is_library, names_bound
 
 # Where an answer can be changed from afar: by seeds, defaults, registered operators and patches.
 _SHARED_STATE = (
@@ -76,7 +66,7 @@ def is_plain(program: Program, variable: Variable, seen: tuple[Variable, ...] = 
             return all(holds(part) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr))
         return isinstance(node, ast.Constant | ast.JoinedStr | ast.Lambda)
 
-    statements = [unit.statement for unit in variable.module.bindings.get(variable.name, [])]
+    statements = variable.module.statements_binding(variable.name)
     return bool(statements) and all(
         isinstance(each, FUNCTIONS)
         or (isinstance(each, ast.Assign | ast.AnnAssign | ast.AugAssign) and holds(each.value or each))
@@ -169,9 +159,8 @@ class _Scan:
             # What a function imports is not among its module's names, so its use cannot be followed.
             for alias in node.names:
                 source = self.program.imported_as(place.module, node, alias)
-                self.effects.on_shared_state |= not isinstance(source, str) or (
-                    f"{source}.".startswith(_SHARED_STATE)
-                )
+                if not isinstance(source, str) or f"{source}.".startswith(_SHARED_STATE):
+                    self.effects.on_shared_state = True
         for child in ast.iter_child_nodes(node):
             self.statement(child, place)
         return None
@@ -213,10 +202,9 @@ class _Scan:
             self._enter(call.func, place)
             self.arguments += [(argument, place) for argument in arguments]
             if isinstance(call.func, ast.Attribute) and call.func.attr not in _READING_METHODS:
-                is_function = (
-                    dotted(call.func) and not self.program.resolve(place.module, dotted(call.func))[1]
-                )
-                if not is_function:
+                parts = dotted(call.func)
+                is_method = not parts or self.program.resolve(place.module, parts)[1]
+                if is_method:
                     self.change(call.func.value, place)
         elif _is_harmless(name):
             pass
@@ -244,8 +232,8 @@ class _Scan:
             meaning = self.program.resolve(place.module, parts)[0]
             if not isinstance(meaning, Variable) or not self._is_new("entered", meaning, only_functions):
                 continue
-            for unit in meaning.module.bindings.get(meaning.name, []):
-                statement, home = unit.statement, _Place(meaning.module)
+            home = _Place(meaning.module)
+            for statement in meaning.module.statements_binding(meaning.name):
                 if isinstance(statement, FUNCTIONS):
                     self._body(statement, meaning.module)
                 elif only_functions:
@@ -279,7 +267,7 @@ class _Scan:
             if isinstance(meaning, Module):
                 self.effects.changed.add(Variable(meaning, "*"))
             elif isinstance(meaning, Variable):
-                statements = [unit.statement for unit in meaning.module.bindings.get(meaning.name, [])]
+                statements = meaning.module.statements_binding(meaning.name)
                 if not (is_direct or rest) and any(isinstance(each, ast.ClassDef) for each in statements):
                     continue  # an instance is not its class
                 self.effects.changed.add(meaning)

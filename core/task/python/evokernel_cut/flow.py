@@ -9,6 +9,7 @@ from .effects import is_inert
 from .modules import FUNCTIONS, Import, Module, Program, Variable, alias_name, dotted, is_library, never_holds
 from .values import (
     UNKNOWN,
+    Arguments,
     Class,
     Function,
     Maker,
@@ -47,6 +48,20 @@ def tells_something(value: ast.AST, scope: Scope) -> bool:
     )
 
 
+def set_on_self(statement: ast.AST) -> tuple[str, ast.expr] | None:
+    """The name and the value in `self.name = value`."""
+    match statement:
+        case ast.Assign([ast.Attribute(ast.Name("self"), name)], value):
+            return name, value
+        case ast.AnnAssign(ast.Attribute(ast.Name("self"), name), _, ast.expr() as value):
+            return name, value
+    return None
+
+
+def has_starred(nodes: Iterable[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Starred) for node in nodes)
+
+
 def _is_dictionary(value: Value) -> bool:
     return isinstance(value, Table) and not value.is_namespace
 
@@ -68,7 +83,7 @@ class Flow(ABC):
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.news = 0
+        self.additions = 0  # to all that is known
         self.imported: list[Module] = []  # by code that is kept
         self.cells: dict[object, dict[Hashable, Values]] = {}
         self.escaped: set[Value] = set()
@@ -97,10 +112,13 @@ class Flow(ABC):
     def note(self, known: set[Item], item: Item) -> None:
         if item not in known:
             known.add(item)
-            self.news += 1
+            self.additions += 1
 
     def cell(self, owner: object, key: Hashable) -> Values:
         return set(self.cells.get(owner, {}).get(key, ()))
+
+    def held_by(self, owner: object) -> Values:
+        return set().union(*self.cells.get(owner, {}).values())
 
     def put(self, owner: object, key: Hashable, values: Iterable[Value], keeps_names: bool = False) -> None:
         """Foreign names are mostly forgotten, since each attribute that is taken of one makes another."""
@@ -179,7 +197,7 @@ class Flow(ABC):
             elif isinstance(owner, Class):
                 self.note(self.attributes, name)
                 family = owner.family()
-                values = values.union(*(self.cell(each, name) for each in family))
+                values |= self.members(owner, name)
                 is_ours = any(name in each.own_names for each in family)
                 if not is_ours or any(each.has_foreign_base or each in self.exposed for each in family):
                     values.add(UNKNOWN)
@@ -257,22 +275,15 @@ class Flow(ABC):
     def elements(self, values: Values) -> Values:
         found: Values = set()
         for value in values:
-            parts = (
-                self.cells.get(value, {}).values() if isinstance(value, Sequence) else [self.escape([value])]
-            )
-            found = found.union(*parts)
+            found |= self.held_by(value) if isinstance(value, Sequence) else self.escape([value])
         return found
 
-    def spread(self, value: Value) -> tuple[list[Values], bool]:
-        """The arguments that `*value` gives, and whether their positions are unknown."""
+    def spread(self, value: Value) -> Arguments:
+        """Those that `*value` gives."""
         elements = getattr(value.node, "elts", []) if isinstance(value, Sequence) else []
-        if (
-            not elements
-            or any(isinstance(element, ast.Starred) for element in elements)
-            or value in self.escaped
-        ):
-            return [self.elements({value})], True
-        return [self.cell(value, position) for position in range(len(elements))], False
+        if not elements or has_starred(elements) or value in self.escaped:
+            return Arguments([self.elements({value})], {}, True)
+        return Arguments([self.cell(value, position) for position in range(len(elements))], {}, False)
 
     def _starred(self, node: ast.Starred, scope: Scope) -> Values:
         return self.elements(self.value_of(node.value, scope))
@@ -356,7 +367,7 @@ class Flow(ABC):
     def _call_parser(self, parser: Parser, method: str, node: ast.Call, scope: Scope) -> Values | None:
         """Any other use of a parser lets it escape, and all of its defaults stay."""
         keywords = {each.arg: each.value for each in node.keywords}
-        is_spread = None in keywords or any(isinstance(each, ast.Starred) for each in node.args)
+        is_spread = None in keywords or has_starred(node.args)
         # An action of one's own is given the whole namespace.
         if is_spread or ("action" in keywords and constant_key(keywords["action"]) is None):
             return None
@@ -376,22 +387,18 @@ class Flow(ABC):
         return {Sequence(node)}
 
     def _call_each(self, callees: Values, node: ast.Call, scope: Scope) -> Values:
-        values: Values = set()
         classes = [each.made for each in callees if isinstance(each, Maker)]
         known = {each: self._call_known(each, node, scope) for each in callees if isinstance(each, str)}
-        values = values.union(*filter(None, known.values()))
+        values: Values = set().union(*filter(None, known.values()))
         rest = [each for each in callees if not isinstance(each, str) or known[each] is None]
         if callees and not rest:
             return values
-        is_spread = any(isinstance(argument, ast.Starred) for argument in node.args)
+        is_spread = has_starred(node.args)
 
         def given_as(place: int | str | None, value: ast.expr) -> Values:
-            only_constructs = classes and len(classes) == len(callees)
-            if (
-                place is not None
-                and only_constructs
-                and all(self.is_idle_argument(each, place, value, scope) for each in classes)
-            ):
+            if place is None or not classes or len(classes) < len(callees):
+                return self.value_of(value, scope)
+            if all(self.is_idle_argument(each, place, value, scope) for each in classes):
                 self.blanked.add(value)
                 return set()
             return self.value_of(value, scope)
@@ -406,14 +413,14 @@ class Flow(ABC):
         is_unbound = any(name.lstrip("_")[:1].isupper() for name in receiver)
         is_unbound |= bool(node.args) and dotted(node.args[0]) == ["self"]
         for callee in rest:
-            values |= self.call(callee, positional, named, is_spread or is_unbound)
+            values |= self.call(callee, Arguments(positional, named, is_spread or is_unbound))
         return values
 
     def _call_known(self, name: str, node: ast.Call, scope: Scope) -> Values | None:
         """The few functions from elsewhere that take only part of what they are given."""
         arguments, keywords = node.args, {each.arg: each.value for each in node.keywords}
         first = constant_key(arguments[0]) if arguments else None
-        if name in _TABLE_MAKERS and not any(isinstance(each, ast.Starred) for each in arguments):
+        if name in _TABLE_MAKERS and not has_starred(arguments):
             entries: list[tuple[Hashable, ast.expr]] = [(None, each) for each in arguments]
             entries += [(each.arg, each.value) for each in node.keywords]
             return self._table(Table(node, _TABLE_MAKERS[name]), entries, scope)
@@ -432,7 +439,7 @@ class Flow(ABC):
             return {UNKNOWN}
         if name == "dataclasses.field" and list(keywords) == ["default_factory"]:
             makers = self.value_of(keywords["default_factory"], scope)
-            return {UNKNOWN}.union(*(self.call(maker, [], {}, False) for maker in makers))
+            return {UNKNOWN}.union(*(self.call(maker, Arguments([], {}, False)) for maker in makers))
         if name in ("importlib.import_module", "builtins.__import__"):
             # A computed name is most likely among the strings that the code has.
             names = [first] if isinstance(first, str) else sorted(self.strings)
@@ -441,7 +448,7 @@ class Flow(ABC):
         if name in _SEE_ALL_NAMES and (not arguments or name.endswith(("eval", "exec"))):
             inner: Scope | None = scope
             while inner:
-                self.escape(set().union(*self.cells.get(inner, {}).values()))
+                self.escape(self.held_by(inner))
                 inner = inner.parent
             # What is executed may import from any module.
             self.escape([scope.module, *(self.imported if name.endswith("exec") else ())])
@@ -465,50 +472,42 @@ class Flow(ABC):
             self.load(module)
         return {*run[:1], *run[-1:]}
 
-    def methods(self, owner: Class, name: str) -> Values:
+    def members(self, owner: Class, name: str) -> Values:
         return set().union(*(self.cell(each, name) for each in owner.family()))
 
-    def call(
-        self, callee: Value, positional: list[Values], named: dict[str | None, Values], is_loose: bool
-    ) -> Values:
-        """Where `is_loose`, an argument's position does not tell its parameter."""
+    def call(self, callee: Value, arguments: Arguments) -> Values:
         if isinstance(callee, Function):
-            self._pass(callee, positional, named, is_loose)
+            self._pass(callee, arguments)
             return self.cell(callee, "return")
         if isinstance(callee, Maker):
-            return self._construct(callee.made, positional, named, is_loose)
-        methods = (
-            self.methods(callee, "__call__") | self.methods(callee, "forward")
-            if isinstance(callee, Class)
-            else set()
-        )
-        results = [
-            self.call(each, positional, named, is_loose) for each in methods if isinstance(each, Function)
-        ]
+            return self._construct(callee.made, arguments)
+        methods: Values = set()
+        if isinstance(callee, Class):
+            methods = self.members(callee, "__call__") | self.members(callee, "forward")
+        results = [self.call(each, arguments) for each in methods if isinstance(each, Function)]
         is_foreign = not isinstance(callee, Class) or any(each.has_foreign_base for each in callee.family())
         if is_foreign or not results or len(results) < len(methods):
-            self.escape(set().union([callee], *positional, *named.values()))
+            self.escape(set().union([callee], *arguments.positional, *arguments.named.values()))
         return {UNKNOWN}.union(*results)
 
-    def _construct(
-        self, made: Class, positional: list[Values], named: dict[str | None, Values], is_loose: bool
-    ) -> Values:
-        constructors = self.methods(made, "__init__") | self.methods(made, "__new__")
+    def _construct(self, made: Class, arguments: Arguments) -> Values:
+        constructors = self.members(made, "__init__") | self.members(made, "__new__")
         for each in constructors:
-            self.call(each if isinstance(each, Function) else UNKNOWN, positional, named, is_loose)
+            self.call(each if isinstance(each, Function) else UNKNOWN, arguments)
         is_foreign = any(each.has_foreign_base and not each.is_layer for each in made.family())
         if is_foreign or not self.cell(made, "__init__"):
             # A dataclass keeps its arguments, and what a foreign base does with them is unknown.
-            for key, given in named.items():
+            for key, given in arguments.named.items():
                 self.put(made, key, given)
             is_record = not any(each.has_foreign_base for each in made.family())
             if not (is_record and made.bases and constructors and not made.node.decorator_list):
-                self.escape(set().union(*positional, *(() if is_record else named.values())))
-        return {made, *([UNKNOWN] if is_foreign or self.methods(made, "__new__") else [])}
+                self.escape(
+                    set().union(*arguments.positional, *(() if is_record else arguments.named.values()))
+                )
+        return {made, *([UNKNOWN] if is_foreign or self.members(made, "__new__") else [])}
 
-    def _pass(
-        self, function: Function, positional: list[Values], named: dict[str | None, Values], is_loose: bool
-    ) -> None:
+    def _pass(self, function: Function, arguments: Arguments) -> None:
+        positional, named, is_loose = arguments
         declared = function.node.args
         names = [each.arg for each in (*declared.posonlyargs, *declared.args)]
         names = names[1:] if function.owner and not function.is_static else names
@@ -530,11 +529,10 @@ class Flow(ABC):
             home = self.home_of(target.id, scope)
             self.put(home, target.id, values, keeps_names=scope.parent is None)
         elif isinstance(target, ast.Tuple | ast.List):
-            is_plain = not any(isinstance(element, ast.Starred) for element in target.elts)
             for value in values:
-                parts, is_loose = self.spread(value)
+                parts, _, is_loose = self.spread(value)
                 for position, element in enumerate(target.elts):
-                    is_placed = is_plain and not is_loose and position < len(parts)
+                    is_placed = not (is_loose or has_starred(target.elts)) and position < len(parts)
                     self.assign(element, parts[position] if is_placed else set().union(*parts), scope)
         elif isinstance(target, ast.Starred):
             self.assign(target.value, self.escape(values), scope)
@@ -549,13 +547,15 @@ class Flow(ABC):
                 else:
                     self.escape({owner, *values})
 
-    def imported_value(self, statement: Import, alias: ast.alias, importer: Module) -> Values:
-        for module in self.program.run_by(importer, statement, alias):
+    def bind_import(self, statement: Import, alias: ast.alias, scope: Scope) -> None:
+        for module in self.program.run_by(scope.module, statement, alias):
             self.load(module)
-        meaning = self.program.imported_as(importer, statement, alias)
+        meaning, name = self.program.imported_as(scope.module, statement, alias), alias_name(alias)
         if isinstance(meaning, Variable):
-            return set() if alias.name == "*" else self.read(meaning.module, meaning.name)
-        return {meaning}
+            values = set() if alias.name == "*" else self.read(meaning.module, meaning.name)
+        else:
+            values = {meaning}
+        self.put(self.home_of(name, scope), name, values, keeps_names=True)
 
     def run(self, block: Iterable[ast.AST], scope: Scope) -> None:
         for node in block:
@@ -566,31 +566,18 @@ class Flow(ABC):
 
     def _is_idle_setting(self, node: ast.AST, scope: Scope) -> bool:
         """`self.token = "..."` in a constructor, where nothing reads it."""
-        function = scope.function
-        if not (function and function.owner and function.node.name == "__init__"):
+        function, setting = scope.function, set_on_self(node)
+        if not (setting and function and function.owner and function.node.name == "__init__"):
             return False
-        target = (
-            node.targets[0]
-            if isinstance(node, ast.Assign) and len(node.targets) == 1
-            else getattr(node, "target", None)
-        )
-        value = getattr(node, "value", None)
-        if not (value and isinstance(target, ast.Attribute) and dotted(target.value) == ["self"]):
-            return False
-        return tells_something(value, scope) and self.may_leave_out(function.owner, target.attr, value, scope)
+        name, value = setting
+        return tells_something(value, scope) and self.may_leave_out(function.owner, name, value, scope)
 
     def _run(self, node: ast.AST, scope: Scope) -> None:
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
             self.define(node, scope)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
-                name = alias_name(alias)
-                self.put(
-                    self.home_of(name, scope),
-                    name,
-                    self.imported_value(node, alias, scope.module),
-                    keeps_names=True,
-                )
+                self.bind_import(node, alias, scope)
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             if self._is_idle_setting(node, scope):
                 self.skipped.add(node)

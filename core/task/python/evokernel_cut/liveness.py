@@ -5,11 +5,12 @@ import re
 
 from .definitions import Definitions
 from .effects import Effects, effects_of, is_inert, is_plain
-from .flow import constant_key
+from .flow import constant_key, has_starred
 from .modules import (
     FUNCTIONS,
     IMPORTS,
     TRIES,
+    Meaning,
     Module,
     Program,
     Unit,
@@ -18,7 +19,7 @@ from .modules import (
     is_library,
     names_bound,
 )
-from .values import UNKNOWN, Class, Scope, Table, Values, as_instances
+from .values import UNKNOWN, Arguments, Class, Scope, Table, Values, as_instances
 
 _CREDENTIAL = re.compile("TOKEN|KEY|SECRET|PASSW|CREDENTIAL|PROXY", re.IGNORECASE)
 
@@ -46,9 +47,9 @@ class Liveness(Definitions):
             unit.statement for unit in task.units if not getattr(unit.statement, "decorator_list", 1)
         }
         known = -1
-        while known != self.news:
-            while known != self.news:
-                known = self.news
+        while known != self.additions:
+            while known != self.additions:
+                known = self.additions
                 self._pass_over_all()
             # Only now is it known which entries nothing reads.
             for module in self._reached[1:]:
@@ -73,21 +74,17 @@ class Liveness(Definitions):
             if isinstance(value, Module):
                 for name in value.bindings:
                     self.read(value, name)
-                for source in map(self.program.meaning_of, value.stars):
-                    self.escape([source.module] if isinstance(source, Variable) else [])
+                self.escape(self.program.star_sources(value))
                 self.escape(
                     [each for each in self._reached if value.name and each.name.startswith(f"{value.name}.")]
                 )
 
     def _called(self, callees: Values, supplier: str) -> Values:
         """What they give for the arguments that one of the task's functions supplies."""
-        task = self.program.task
-        suppliers = self.read(task, supplier)
-        lists = [each for function in suppliers for each in self.call(function, [], {}, False)]
-        calls = [self.spread(each) for each in lists] or [([], False)]
-        return set().union(
-            *(self.call(callee, given, {}, is_loose) for callee in callees for given, is_loose in calls)
-        )
+        suppliers, nothing = self.read(self.program.task, supplier), Arguments([], {}, False)
+        lists = [each for function in suppliers for each in self.call(function, nothing)]
+        calls = [self.spread(each) for each in lists] or [nothing]
+        return set().union(*(self.call(callee, given) for callee in callees for given in calls))
 
     def _run_in_task(self, unit: Unit) -> None:
         """All of the task runs, but merely to import, copy or print a value is not to use it."""
@@ -100,13 +97,7 @@ class Liveness(Definitions):
             mentioned = [each for each in call.args if prints and not isinstance(each, ast.Constant)]
         self._enclose(unit)
         if unit.alias:
-            assert isinstance(node, IMPORTS)
-            for module in self.program.run_by(unit.module, node, unit.alias):
-                self.load(module)
-            meaning = self.program.meaning_of(unit)
-            if isinstance(meaning, Variable) and meaning.name == "*":
-                self._keep_list_of_names(meaning.module)
-            elif isinstance(meaning, Variable):
+            if isinstance(meaning := self._run_import(unit), Variable):
                 self._must_exist(meaning.module, meaning.name)
         elif not mentioned or not all(self._mention(each, unit.module) for each in mentioned):
             self._keep(unit)
@@ -115,9 +106,8 @@ class Liveness(Definitions):
         """Provides a name, or a module's name, without its value."""
         if isinstance(node, ast.Name):
             if node.id not in task.bindings:
-                for source in map(self.program.meaning_of, task.stars):
-                    if isinstance(source, Variable):
-                        self._must_exist(source.module, node.id)
+                for source in self.program.star_sources(task):
+                    self._must_exist(source, node.id)
             return True
         if not isinstance(node, ast.Attribute) or not dotted(node):
             return False
@@ -135,12 +125,11 @@ class Liveness(Definitions):
 
     def _keep_list_of_names(self, module: Module) -> None:
         """`import *` fails if a name in `__all__` is missing."""
-        for unit in module.bindings.get("__all__", []):
-            listed = getattr(unit.statement, "value", None)
-            names = (
-                list(map(constant_key, listed.elts)) if isinstance(listed, ast.List | ast.Tuple) else [None]
-            )
-            for name in names:
+        for statement in module.statements_binding("__all__"):
+            listed = getattr(statement, "value", None)
+            for name in (
+                map(constant_key, listed.elts) if isinstance(listed, ast.List | ast.Tuple) else [None]
+            ):
                 if isinstance(name, str):
                     self._must_exist(module, name)
                 else:
@@ -151,16 +140,15 @@ class Liveness(Definitions):
         if module in self._reached:
             return
         self._reached.append(module)
-        self.news += 1
+        self.additions += 1
         for unit in module.units:
-            if unit.alias and isinstance(unit.statement, IMPORTS):
-                for each in self.program.run_by(module, unit.statement, unit.alias):
-                    self._reach(each)
+            for each in self.program.imported_by(unit):
+                self._reach(each)
 
     def load(self, module: Module) -> None:
         if module not in self.imported:
             self.imported.append(module)
-            self.news += 1
+            self.additions += 1
             self._reach(module)
 
     def read(self, module: Module, name: str) -> Values:
@@ -183,7 +171,8 @@ class Liveness(Definitions):
                 values |= self.read(source.module, name)
                 is_bound |= self.program.provides(source.module, name)
         if child := self.program.child(module, name):
-            if child in self._reached or name in self._listed(module):
+            listed = (part for each in module.statements_binding("__all__") for part in ast.walk(each))
+            if child in self._reached or name in map(constant_key, listed):
                 self.load(child)
             values.add(child)
         elif not is_bound:
@@ -193,14 +182,6 @@ class Liveness(Definitions):
                 self.escape(self.read(module, "__getattr__"))
         self._reading.discard(variable)
         return values
-
-    @staticmethod
-    def _listed(module: Module) -> list[object]:
-        return [
-            constant_key(part)
-            for unit in module.bindings.get("__all__", [])
-            for part in ast.walk(unit.statement)
-        ]
 
     def _may_give(self, module: Module, name: str) -> bool:
         sets_globals = any(word in module.text for word in ("global ", "globals("))
@@ -214,7 +195,7 @@ class Liveness(Definitions):
     def _keep(self, unit: Unit) -> None:
         if unit not in self.kept:
             self.kept[unit] = None
-            self.news += 1
+            self.additions += 1
             self._run_unit(unit)
 
     def _enclose(self, unit: Unit) -> None:
@@ -227,25 +208,23 @@ class Liveness(Definitions):
                     self.value_of(handler.type, scope)
 
     def _run_unit(self, unit: Unit) -> None:
-        module, node = unit.module, unit.statement
+        node, scope = unit.statement, self._scope(unit.module)
         self._enclose(unit)
-        if not unit.alias:
+        if not (unit.alias and isinstance(node, IMPORTS)):
             self._blank_unread_parts(unit)
-            self.run([node], self._scope(module))
-            return
-        assert isinstance(node, IMPORTS)
+            self.run([node], scope)
+        elif self._run_import(unit) is not None and self.is_read(unit):
+            self.bind_import(node, unit.alias, scope)
+
+    def _run_import(self, unit: Unit) -> Meaning | None:
+        """What it binds; None if that is all of a module beside the task."""
+        for module in self.program.imported_by(unit):
+            self.load(module)
         meaning = self.program.meaning_of(unit)
-        for each in self.program.run_by(module, node, unit.alias):
-            self.load(each)
         if isinstance(meaning, Variable) and meaning.name == "*":
             self._keep_list_of_names(meaning.module)
-        elif self.is_read(unit):
-            self.put(
-                module,
-                next(names_bound(unit.alias)),
-                self.imported_value(node, unit.alias, module),
-                keeps_names=True,
-            )
+            return None
+        return meaning
 
     def _blank_unread_parts(self, unit: Unit) -> None:
         """`ROWS, TOKEN = 64, "..."`, where nothing reads one of the names."""
@@ -255,7 +234,7 @@ class Liveness(Definitions):
         target, given = node.targets[0], node.value
         if not (isinstance(target, ast.Tuple | ast.List) and isinstance(given, ast.Tuple | ast.List)):
             return
-        if any(isinstance(each, ast.Starred) for each in (*target.elts, *given.elts)):
+        if has_starred([*target.elts, *given.elts]):
             return
         for name, value in zip(target.elts, given.elts, strict=False):
             is_unread = isinstance(name, ast.Name) and Variable(module, name.id) not in self.used
@@ -283,12 +262,12 @@ class Liveness(Definitions):
         module, node = unit.module, unit.statement
         if unit.is_tried and self._may_divert(unit):
             return True
-        if unit.alias and isinstance(node, IMPORTS):
+        if unit.alias:
             meaning = self.program.meaning_of(unit)
             if isinstance(meaning, str):  # importing a library may register operators
                 return is_library(meaning) or meaning.startswith("__future__.")
-            run = self.program.run_by(module, node, unit.alias)
-            return any(self._does_something(each) for each in run if each is not module)
+            others = [each for each in self.program.imported_by(unit) if each is not module]
+            return any(map(self._does_something, others))
         if isinstance(node, ast.Raise):
             return node.exc is None or bool(re.search("Import|ModuleNotFound|Syntax", ast.unparse(node.exc)))
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):

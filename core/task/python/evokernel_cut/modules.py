@@ -112,6 +112,9 @@ class Module:
     def stars(self) -> list[Unit]:
         return self.bindings.get("*", [])
 
+    def statements_binding(self, name: str) -> list[ast.stmt]:
+        return [unit.statement for unit in self.bindings.get(name, [])]
+
     def _add(self, block: list[ast.stmt], within: tuple[ast.stmt, ...], is_tried: bool) -> None:
         for statement in block:
             inner = (*within, statement)
@@ -203,24 +206,33 @@ class Program:
         source = self.source_of(importer, statement)
         return Variable(self.package(source), alias.name) if run else f"{source}.{alias.name}"
 
+    def imported_by(self, unit: Unit) -> list[Module]:
+        if unit.alias and isinstance(unit.statement, IMPORTS):
+            return self.run_by(unit.module, unit.statement, unit.alias)
+        return []
+
     def meaning_of(self, unit: Unit) -> Meaning:
         assert unit.alias and isinstance(unit.statement, IMPORTS)
         return self.imported_as(unit.module, unit.statement, unit.alias)
+
+    def star_sources(self, module: Module) -> list[Module]:
+        """The modules beside the task that it imports all of."""
+        return [each.module for each in map(self.meaning_of, module.stars) if isinstance(each, Variable)]
 
     def provides(self, module: Module, name: str, seen: tuple[Module, ...] = ()) -> bool:
         """Whether it, or a module beside the task that it imports all of, binds the name."""
         if name in module.bindings:
             return True
-        sources = [each.module for each in map(self.meaning_of, module.stars) if isinstance(each, Variable)]
+        sources = self.star_sources(module)
         return any(self.provides(each, name, (*seen, module)) for each in sources if each not in seen)
 
     def resolve(self, module: Module, parts: list[str], depth: int = 0) -> tuple[Meaning, list[str]]:
         """What the start of a dotted name stands for, through imports and plain aliases; and its rest."""
         name, *rest = parts
-        units = module.bindings.get(name, []) if depth < 50 else None
-        if units is None:
-            return Variable(module, name), rest
         found: Meaning = Variable(module, name)
+        if depth >= 50:
+            return found, rest
+        units = module.bindings.get(name, [])
         if imports := [unit for unit in units if unit.alias]:
             found = self.meaning_of(imports[0])
             if found == Variable(module, name):  # a package imports a module of its own

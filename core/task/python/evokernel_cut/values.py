@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from .modules import Module
 
@@ -89,6 +90,12 @@ class Parser:
 Value = Module | Function | Class | Maker | Table | Sequence | Parser | str
 Values = set[Value]
 UNKNOWN = ""
+
+
+class Arguments(NamedTuple):
+    positional: list[Values]
+    named: dict[str | None, Values]
+    is_loose: bool  # an argument's position does not tell its parameter
 
 
 def as_instances(values: Iterable[Value]) -> Values:
