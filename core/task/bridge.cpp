@@ -186,7 +186,8 @@ const std::string& bridge_version() {
     static const std::string version = [] {
         const fs::directory_iterator entries(paths::shared("python") / "evokernel_bridge");
         const auto runtime = paths::shared("python") / "evokernel_runtime";
-        auto code = read_file(runtime / "quiet.py") + read_file(runtime / "sizes.py");
+        std::string code;
+        for (const auto* name : {"quiet.py", "sizes.py", "tensors.py"}) code += read_file(runtime / name);
         for (const auto& file : std::set<fs::path>(begin(entries), end(entries))) {
             if (file.extension() == ".py") code += read_file(file);
         }

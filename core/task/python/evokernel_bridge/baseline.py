@@ -13,7 +13,7 @@ from evokernel_runtime.call_timer import CALLS_PER_TURN, CallTimer, Weights, tou
 from evokernel_runtime.quiet import freeze_statistics
 from torch import nn
 
-from . import channel, rivals
+from . import channel, user_baseline
 from .channel import Message
 from .errors import cause_of
 from .instance import Instance
@@ -70,7 +70,7 @@ def serve(task: Task, request: Message) -> Message:
     if cause := devices.open_device(device):
         return {"unusable": cause}
     instance = Instance(task, device)
-    others = [rivals.load(source, instance, device) for source in request["others"]]
+    others = [user_baseline.load(source, instance, device) for source in request["others"]]
     draws = [instance.draw_arguments() for _ in range(CALLS_PER_TURN)]
     timer = CallTimer(draws, instance.call_arguments, device, request.get("flush_bytes", 0))
     _give_weights(instance, device)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import torch
 from evokernel_runtime.sizes import Sizes, written_sizes
+from evokernel_runtime.tensors import dtype_name
 
 from .channel import Message
 from .cost import Cost, measure
@@ -18,7 +19,6 @@ from .formulas import text_of
 from .graph import export_graph, tensor_spec
 from .instance import Instance, Position
 from .task import Task
-from .tensor_files import dtype_name
 from .varying import Variation, listed, study
 
 DTYPES = {"float32", "float64", "float16", "bfloat16", "int64", "int32", "int16", "int8", "uint8", "bool"}
@@ -67,19 +67,20 @@ def _signature(instance: Instance) -> Message:
     with torch.device(instance.device):
         outputs = instance.run(instance.tensors)
     result_count = len(outputs) - len(instance.changed) - len(instance.changed_buffers)
-    input_names = instance.argument_names + [slot.name for slot in instance.slots]
-    input_roles = ["argument"] * len(instance.arguments) + ["weight"] * len(instance.weights)
-    output_names = ["result"] if result_count == 1 else [f"result{i}" for i in range(result_count)]
-    output_names += [instance.argument_names[i] for i in instance.changed]
-    output_roles = ["result"] * result_count + ["changed argument"] * len(instance.changed)
-    output_names += [instance.slots[i].name for i in instance.changed_buffers]
-    output_roles += ["changed buffer"] * len(instance.changed_buffers)
-    for name, tensor in zip(input_names + output_names, instance.tensors + outputs, strict=True):
+    arguments, weights = instance.argument_names, [slot.name for slot in instance.slots]
+    results = ["result"] if result_count == 1 else [f"result{i}" for i in range(result_count)]
+    named = [(name, "argument") for name in arguments] + [(name, "weight") for name in weights]
+    named += [(name, "result") for name in results]
+    named += [(arguments[i], "changed argument") for i in instance.changed]
+    named += [(weights[i], "changed buffer") for i in instance.changed_buffers]
+    specs = []
+    for (name, role), tensor in zip(named, instance.tensors + outputs, strict=True):
         if dtype_name(tensor.dtype) not in DTYPES:
             raise TaskError(f"`{name}` is of type {dtype_name(tensor.dtype)}, which kernels cannot be given")
+        specs.append(tensor_spec(name, tensor, role))
     return {
-        "inputs": list(map(tensor_spec, input_names, instance.tensors, input_roles)),
-        "outputs": list(map(tensor_spec, output_names, outputs, output_roles)),
+        "inputs": specs[: len(instance.tensors)],
+        "outputs": specs[len(instance.tensors) :],
         "result_form": _form(instance.returned),
         "scalars": [_scalar(name, value) for name, value in instance.scalars.items()],
     }
@@ -137,7 +138,6 @@ def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> V
 
 
 def describe(task: Task, request: Message) -> Message:
-    written = written_sizes(ast.parse(task.text, task.file))
     task, cost, warnings = _choose_sizes(task, request)
     # Tensors that `forward` makes are on the CPU, and an export cannot mix them with valueless ones.
     fits = cost is not None and cost.bytes * MEMORY_PER_TASK_BYTE <= request["memory_bytes"]
@@ -145,7 +145,7 @@ def describe(task: Task, request: Message) -> Message:
     instance = Instance(task, "cpu" if needs_values else "meta")
     problem: Message = _signature(instance) | {
         "sizes": task.sizes,
-        "written_sizes": written,
+        "written_sizes": written_sizes(ast.parse(task.text, task.file)),
         "runnable": {"name": "", "text": ast.unparse(task.tree()), "modules": task.runnable_modules()},
         "flops": cost.flops if cost else 0,
         "warnings": warnings,

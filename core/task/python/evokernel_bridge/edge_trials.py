@@ -10,7 +10,7 @@ from torch import Tensor
 from . import distributions, edge_values
 from . import operator_kinds as kinds
 from .errors import raise_if_passing
-from .reference import Expectation
+from .reference import Expectation, open_count
 from .surveys import IndexUse, Scores, SpecialValues, Survey
 from .trial_list import TrialList
 
@@ -68,9 +68,7 @@ class EdgeTrials:
             return False
         for expectation in expected:
             expectation.leave_open(~expectation.value.isfinite())
-        if 2 * sum(int(e.open.sum()) for e in expected if e.open is not None) > sum(
-            e.value.numel() for e in expected
-        ):
+        if 2 * open_count(expected) > sum(e.value.numel() for e in expected):
             return False
         self._add(name, tensors, expected)
         return True

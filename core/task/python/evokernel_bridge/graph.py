@@ -4,12 +4,12 @@ import operator
 from typing import Any
 
 import torch
+from evokernel_runtime.tensors import dtype_name
 from torch import Tensor, fx, nn
 
 from .channel import Message
 from .instance import Instance
 from .symbols import SYMBOLIC, Symbols
-from .tensor_files import dtype_name
 from .varying import Variation
 
 # Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
@@ -26,22 +26,12 @@ _CASTS = ("aten::to", "aten::_to_copy", "aten::type_as", "aten::copy", "aten::co
 
 
 def tensor_spec(name: str, tensor: Tensor, role: str = "result") -> Message:
-    return {
-        "name": name,
-        "dtype": dtype_name(tensor.dtype),
-        "shape": list(map(int, tensor.shape)),
-        "role": role,
-    }
+    return {"name": name, "dtype": dtype_name(tensor.dtype), "shape": list(tensor.shape), "role": role}
 
 
 def _result(name: str, tensor: Tensor, symbols: Symbols) -> Message:
-    return {
-        "name": name,
-        "dtype": dtype_name(tensor.dtype),
-        "shape": [symbols.value(extent) for extent in tensor.shape],
-        "formulas": symbols.formulas(tensor.shape),
-        "role": "result",
-    }
+    shape = [symbols.value(extent) for extent in tensor.shape]
+    return tensor_spec(name, tensor) | {"shape": shape, "formulas": symbols.formulas(tensor.shape)}
 
 
 def _computes_size(node: Any) -> bool:

@@ -3,9 +3,9 @@
 from typing import Any
 
 import torch
+from evokernel_runtime.tensors import DispatchMode
 from torch import Tensor
 from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
 
 MOST_ELEMENTS_WITH_VALUES = 1024
 
@@ -14,26 +14,18 @@ def has_values(tensor: Tensor) -> bool:
     return tensor.numel() <= MOST_ELEMENTS_WITH_VALUES
 
 
-def _shape_of(tensor: Tensor) -> Tensor:
-    return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device="meta")
+def _unwritten(tensor: Tensor, device: str | None = "meta") -> Tensor:
+    return torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device=device)
 
 
-def _room_for(shape: Tensor) -> Tensor:
-    return torch.empty_strided(shape.shape, shape.stride(), dtype=shape.dtype)
-
-
-class Hollow(TorchDispatchMode):
+class Hollow(DispatchMode):
     """Within it, a large result is allocated and never written."""
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # or its first use imports torch._dynamo, which takes seconds
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if func.is_view or torch.Tag.inplace_view in func.tags:
             return func(*args, **kwargs)
-        shaped_args, shaped_kwargs = pytree.tree_map_only(Tensor, _shape_of, (args, kwargs))
+        shaped_args, shaped_kwargs = pytree.tree_map_only(Tensor, _unwritten, (args, kwargs))
         if "device" in kwargs:
             shaped_kwargs["device"] = "meta"
         try:
@@ -42,4 +34,4 @@ class Hollow(TorchDispatchMode):
             return func(*args, **kwargs)
         if not isinstance(shaped, Tensor) or has_values(shaped):
             return func(*args, **kwargs)
-        return kwargs.get("out", args[0]) if func._schema.is_mutable else _room_for(shaped)
+        return kwargs.get("out", args[0]) if func._schema.is_mutable else _unwritten(shaped, None)

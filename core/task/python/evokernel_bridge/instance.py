@@ -2,8 +2,8 @@
 
 import inspect
 import random
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy
 import torch
 from evokernel_runtime.quiet import functions_without_dropout, switch_off_dropout_layers
 from evokernel_runtime.sizes import Sizes
+from evokernel_runtime.tensors import is_derived, stores_of, tensors_in
 from torch import Tensor, nn
 from torch.utils import _pytree as pytree
 
@@ -45,7 +46,7 @@ def seed_everything(seed: int) -> None:
 def _is_layer_state(module: nn.Module, key: str) -> bool:
     if isinstance(module, nn.modules.batchnorm._NormBase):
         return key in STATISTICS
-    return any(key + ending in module._parameters for ending in ("_g", "_orig"))
+    return is_derived(module, key)
 
 
 def _differs(tensor: Tensor, other: Tensor) -> bool:
@@ -56,8 +57,7 @@ def weight_slots(model: nn.Module) -> list[Slot]:
     """Every entry of the state_dict in its order, then other buffers and tensor attributes by name."""
     slots: dict[str, Slot] = {}
     for path, module in model.named_modules(remove_duplicate=False):
-        stores: list[dict[str, Any]] = [module._parameters, module._buffers, vars(module)]
-        for store in stores:
+        for store in stores_of(module):
             for key, value in store.items():
                 if isinstance(value, Tensor):
                     name = f"{path}.{key}" if path else key
@@ -123,12 +123,11 @@ class Instance:
         self.slots = weight_slots(self.model)
         self.argument_names = [name for name, leaf in named if isinstance(leaf, Tensor)]
         self.arguments = self._tensors_of(arguments)
-        self.weights = self._converted([slot.store[slot.key] for slot in self.slots])
+        self.weights = self._tensors_of([slot.store[slot.key] for slot in self.slots])
         self.returned: Any = None  # what the last run returned, with each tensor's position in its place
         # What any run so far has changed, by its place among the arguments or the slots.
         self.changed: list[int] = []
         self.changed_buffers: list[int] = []
-        self.rebound_buffers: list[int] = []  # those of them that got a new tensor
         self._has_run = False
 
     def _draw(self) -> list[Any]:
@@ -136,16 +135,14 @@ class Instance:
             arguments = self._caller.get_inputs()
         return list(arguments) if isinstance(arguments, list | tuple) else [arguments]
 
-    def _converted(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+    def _tensors_of(self, value: Any) -> list[Tensor]:
         """Dense and in the task's type. Tied tensors stay tied."""
+        tensors = tensors_in(value)
         dense: dict[int, Tensor] = {}
         for tensor in tensors:
             dtype = self.task.dtype if self.task.dtype and tensor.is_floating_point() else tensor.dtype
             dense.setdefault(id(tensor), tensor.detach().to(dtype).contiguous())
         return [dense[id(tensor)] for tensor in tensors]
-
-    def _tensors_of(self, arguments: list[Any]) -> list[Tensor]:
-        return self._converted([leaf for leaf in pytree.tree_leaves(arguments) if isinstance(leaf, Tensor)])
 
     @property
     def tensors(self) -> list[Tensor]:
@@ -171,16 +168,9 @@ class Instance:
         leaves = [next(supply) if isinstance(leaf, Tensor) else leaf for leaf in self._leaves]
         return list(pytree.tree_unflatten(leaves, self._structure))
 
-    @contextmanager
-    def using_weights(self, weights: Sequence[Tensor]) -> Iterator[None]:
-        originals = [slot.store[slot.key] for slot in self.slots]
-        try:
-            for slot, weight in zip(self.slots, weights, strict=True):
-                slot.store[slot.key] = weight
-            yield
-        finally:
-            for slot, original in zip(self.slots, originals, strict=True):
-                slot.store[slot.key] = original
+    def _put_weights(self, weights: Sequence[Tensor]) -> None:
+        for slot, weight in zip(self.slots, weights, strict=True):
+            slot.store[slot.key] = weight
 
     def _written_unseen(self, given: Sequence[Tensor], copies: Sequence[Tensor]) -> set[int]:
         """A write through `.data` shows only in the values. It is looked for once."""
@@ -203,21 +193,25 @@ class Instance:
         }
         own = {i for i, slot in enumerate(self.slots) if not slot.is_layer_state}
         self.changed = sorted({*self.changed, *(i for i in written if i < count)})
-        self.rebound_buffers = sorted({*self.rebound_buffers, *(rebound & own)})
         in_place = {i for i in own if count + i in written and kept[i] is copies[count + i]}
-        self.changed_buffers = sorted({*self.changed_buffers, *self.rebound_buffers, *in_place})
+        self.changed_buffers = sorted({*self.changed_buffers, *(rebound & own), *in_place})
 
     def run(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """The results, then the new value of each changed argument and buffer. `tensors` stay as they are."""
         copies = [tensor.clone() for tensor in tensors]
         arguments, weights = copies[: len(self.arguments)], copies[len(self.arguments) :]
         versions = [copy._version for copy in copies]
-        with self.using_weights(weights), blaming_task("calling `forward`", self.task.files):
-            returned = self.model(*self.call_arguments(arguments))
+        originals = [slot.store[slot.key] for slot in self.slots]
+        try:
+            self._put_weights(weights)
+            with blaming_task("calling `forward`", self.task.files):
+                returned = self.model(*self.call_arguments(arguments))
             kept: list[Any] = [slot.store.get(slot.key) for slot in self.slots]
+        finally:
+            self._put_weights(originals)
         written = {i for i, copy in enumerate(copies) if copy._version != versions[i]}
         self._note_changes(written | self._written_unseen(tensors, copies), copies, kept)
-        results = [leaf for leaf in pytree.tree_leaves(returned) if isinstance(leaf, Tensor)]
+        results = tensors_in(returned)
         positions = (Position(i) for i in range(len(results)))
         self.returned = pytree.tree_map_only(Tensor, lambda _: next(positions), returned)
         if not results and not self.changed and not self.changed_buffers:

@@ -9,16 +9,13 @@ import torch
 from torch import nn
 
 from .instance import Instance, Slot, seed_everything, weight_slots
-from .portable import OnDevice
+from .portable import portable_tree
 from .refusals import run_time_failure
 
 
 def make_model(text: str, file: str, instance: Instance, device: str = "cpu") -> nn.Module:
-    tree = ast.parse(text, file)
-    if (
-        device == "cpu"
-    ):  # on a real device it keeps its `torch_npu`, which is where the vendor's operators are
-        tree = OnDevice(device).visit(tree)
+    # On a real device it keeps its `torch_npu`, which is where the vendor's operators are.
+    tree = portable_tree(text, file, device) if device == "cpu" else ast.parse(text, file)
     module = sys.modules["model_new"] = types.ModuleType("model_new")
     module.__file__ = file
     exec(compile(tree, file, "exec"), vars(module))
@@ -37,9 +34,9 @@ def adopt_weights(model: nn.Module, instance: Instance) -> list[str]:
     """Replaces each tensor of `model` with the task's that equals it. Returns the other parameters' names."""
     originals = [slot.store[slot.key] for slot in instance.slots]
     unused = dict(enumerate(instance.slots))
-    strangers = []
+    unmatched = []
 
-    def kinship(own: Slot, index: int) -> tuple[bool, bool, bool]:
+    def closeness(own: Slot, index: int) -> tuple[bool, bool, bool]:
         other = instance.slots[index]
         return other.name == own.name, index in unused, other.key == own.key
 
@@ -52,12 +49,12 @@ def adopt_weights(model: nn.Module, instance: Instance) -> list[str]:
             and torch.equal(original.flatten(), own.flatten())
         ]
         if equal:
-            index = max(equal, key=functools.partial(kinship, slot))
+            index = max(equal, key=functools.partial(closeness, slot))
             unused.pop(index, None)
             slot.store[slot.key] = instance.weights[index].view(own.shape)
         else:
             slot.store[slot.key] = (
                 own.to(instance.task.dtype) if instance.task.dtype and own.is_floating_point() else own
             )
-            strangers += [slot.name] if slot.is_parameter else []
-    return strangers
+            unmatched += [slot.name] if slot.is_parameter else []
+    return unmatched

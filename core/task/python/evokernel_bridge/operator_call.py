@@ -6,15 +6,15 @@ from typing import Any
 from unittest import mock
 
 import torch
+from evokernel_runtime.tensors import DispatchMode, named_arguments, tensors_in, written_by
 from torch import Tensor
 from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from . import operator_kinds as kinds
 from .rounding import widened
 
 
-class Watcher(TorchDispatchMode):
+class Watcher(DispatchMode):
     """Also sees the two ways to a tensor's values that go round the dispatcher."""
 
     def on_read(self, tensor: Tensor, may_write: bool) -> None:
@@ -33,14 +33,6 @@ class Watcher(TorchDispatchMode):
 
         with noting("tolist"), noting("numpy"), self:
             yield
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # or its first use imports torch._dynamo, which takes seconds
-
-
-def tensors_in(value: Any) -> list[Tensor]:
-    return [leaf for leaf in pytree.tree_leaves(value) if isinstance(leaf, Tensor)]
 
 
 def as_real(tensor: Tensor) -> Tensor:
@@ -69,12 +61,10 @@ class OperatorCall:
     def __init__(self, func: Any, args: Any, kwargs: dict[str, Any]) -> None:
         self.func, self.name = func, kinds.name_of(func, args, kwargs)
         self.is_pointwise = kinds.is_pointwise(func, self.name)
-        formals = func._schema.arguments
-        self.named = {formal.name: formal.default_value for formal in formals}
-        self.named |= dict(zip(self.named, args, strict=False)) | kwargs
+        self.named = named_arguments(func, args, kwargs)
         self.leaves, self._structure = pytree.tree_flatten((args, kwargs))
         self.tensors = tensors_in(self.leaves)
-        written = tensors_in([self.named[f.name] for f in formals if f.alias_info and f.alias_info.is_write])
+        written = written_by(func, self.named)
         self.written = [place for place, t in enumerate(self.tensors) if any(t is each for each in written)]
 
     @property

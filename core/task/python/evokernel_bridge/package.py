@@ -60,10 +60,8 @@ def _time(request: Message) -> Message:
     runtime.build.PREBUILT.update(request["libraries"])
     variant = runtime.variant.VARIANTS[0]
     model = benchmark.kernel_model(variant)
-    timer, weights = (
-        benchmark.timer_for(variant, request["call_sizes"], request["flush_bytes"]),
-        Weights(model),
-    )
+    timer = benchmark.timer_for(variant, request["call_sizes"], request["flush_bytes"])
+    weights = Weights(model)
     if request["device"] == "cpu":
         touch_spare_heap()
     timer.turn(model, weights)

@@ -13,7 +13,7 @@ def _is_torch_npu(module: str | None) -> bool:
     return (module or "").split(".")[0] == "torch_npu"
 
 
-class OnDevice(ast.NodeTransformer):
+class _OnDevice(ast.NodeTransformer):
     """Puts every tensor on `device`, and drops `torch_npu` and the `__main__` block."""
 
     def __init__(self, device: str) -> None:
@@ -46,3 +46,8 @@ class OnDevice(ast.NodeTransformer):
         if ast.unparse(node.test) == "__name__ == '__main__'" and not node.orelse:
             return ast.copy_location(ast.Pass(), node)
         return self.generic_visit(node)
+
+
+def portable_tree(text: str, file: str, device: str) -> ast.Module:
+    tree: ast.Module = _OnDevice(device).visit(ast.parse(text, file))
+    return tree

@@ -18,10 +18,7 @@ class Ties:
     groups: Tensor
 
 
-@dataclass
-class Ranked:
-    positions: Shadow
-    ties: Ties | None = None
+Ranked = tuple[Shadow, Ties | None]  # the positions, and which of them may swap
 
 
 def _rows(tensor: Tensor, dim: int | None) -> Tensor:
@@ -46,7 +43,7 @@ def extreme(keys: Shadow, dim: int | None, is_greatest: bool, shape: torch.Size)
     up, down = (contenders(world)[1] if keys.has_forked else may_win for world in (UP, DOWN))
     exact, last, first = winner.view(shape), up.shape[-1] - 1 - up.flip(-1).argmax(-1), down.argmax(-1)
     positions = forked(exact, last.view(shape), first.view(shape), [exact] * len(keys.noisy), torch.int64)
-    return Ranked(positions, None if keys.has_forked else Ties(winner, may_win.int()))
+    return positions, None if keys.has_forked else Ties(winner, may_win.int())
 
 
 @dataclass(frozen=True)
@@ -102,16 +99,14 @@ def ordering(keys: Shadow, how: Ordering, shape: torch.Size) -> Ranked:
             starts = _runs(near if how.is_stable else near | equal)[0]
             ties = Ties(positions, torch.empty_like(order).scatter(-1, order, starts).int())
         worlds.append(positions.movedim(-1, how.dim).reshape(shape))
-    return Ranked(forked(worlds[0], worlds[1], worlds[2], [worlds[0]] * len(keys.noisy), torch.int64), ties)
+    return forked(worlds[0], worlds[1], worlds[2], [worlds[0]] * len(keys.noisy), torch.int64), ties
 
 
 def by_shaking(keys: Shadow, positions_of: Callable[[Tensor], Tensor]) -> Ranked:
     """For medians, running extremes and pools."""
     exact = positions_of(keys.exact)
-    push = (
-        keys.margin() * (shaken(torch.ones(keys.exact.shape, dtype=torch.float64), 1) - 1)
-        if keys.is_rounded
-        else 0
-    )
+    push: Tensor | int = 0
+    if keys.is_rounded:
+        push = keys.margin() * (shaken(torch.ones(keys.exact.shape, dtype=torch.float64), 1) - 1)
     up, down = positions_of(keys.worlds[UP] + push), positions_of(keys.worlds[DOWN] - push)
-    return Ranked(forked(exact, up, down, [exact] * len(keys.noisy), torch.int64))
+    return forked(exact, up, down, [exact] * len(keys.noisy), torch.int64), None

@@ -58,12 +58,15 @@ class Expectation:
         actual, value, low, high = (t.flatten()[part] for t in (whole, self.value, *bounds))
         if value.is_floating_point():
             slack = value.abs().mul_(self.relative).add_(self.absolute)
-            passed = slack.isfinite() & (actual >= low - slack) & (actual <= high + slack) | same(
-                actual, value
-            )
+            is_near = slack.isfinite() & (actual >= low - slack) & (actual <= high + slack)
+            passed = is_near | same(actual, value)
         else:
             passed = (actual >= low) & (actual <= high)
         return passed if self.open is None else passed | self.open.flatten()[part]
+
+
+def open_count(expected: Sequence[Expectation]) -> int:
+    return sum(int(e.open.sum()) for e in expected if e.open is not None)
 
 
 def _band(shadow: Shadow, has_mixed: bool) -> tuple[Tensor, Tensor]:
@@ -185,14 +188,15 @@ def in_plain_operators(model: nn.Module) -> Iterator[None]:
 class Oracle:
     """Gives the strict check's expectations for a task."""
 
-    def __init__(self, instance: Instance, own_outputs: Sequence[Tensor]) -> None:
+    def __init__(self, instance: Instance) -> None:
         self.instance = instance
+        self.own_outputs = instance.run(instance.tensors)
         self.operators: set[str] = set()
         self.greatest_k = 1
         self.float64_failure: Exception | None = None
         types = [tensor.dtype for tensor in instance.tensors if tensor.is_floating_point()]
         self._working = max(types, key=lambda dtype: torch.finfo(dtype).eps, default=torch.float32)
-        has_few_outputs = any(0 < output.numel() < _FEW_OUTPUTS for output in own_outputs)
+        has_few_outputs = any(0 < output.numel() < _FEW_OUTPUTS for output in self.own_outputs)
         has_few_inputs = sum(tensor.numel() for tensor in instance.tensors) < _FEW_INPUTS
         self._noisy_worlds = 3 if has_few_outputs else 2 if has_few_inputs else 1
 

@@ -46,6 +46,9 @@ class Shadow:
         changed = {key: change(world) for key, world in {id(world): world for world in self.worlds}.items()}
         return Shadow([changed[id(world)] for world in self.worlds], self.dtype)
 
+    def without_noise(self) -> "Shadow":
+        return Shadow(self.worlds[:FIRST_NOISY] + [self.exact] * len(self.noisy), self.dtype)
+
     def margin(self) -> Tensor:
         """How far from exact each element may be in an honest kernel."""
         if not self.is_rounded or self.exact.numel() == 0:

@@ -4,20 +4,13 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from evokernel_runtime.tensors import placed_like, storage_length, whole_storage
 from torch import Tensor
 
 from .rounding import widened
 from .shadow import Shadow
 
 Result = Shadow | Callable[[], Shadow]  # positions are worked out only if they are used
-
-
-def _view_like(flat: Tensor, tensor: Tensor) -> Tensor:
-    return flat.as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
-
-
-def _length(tensor: Tensor) -> int:
-    return tensor.untyped_storage().nbytes() // tensor.element_size()
 
 
 def _flattened(result: Result) -> Result:
@@ -37,7 +30,8 @@ class ShadowStore:
         if callable(flat):
             flat = self._flats[storage] = flat()
         # A view as another type has the task's own bits.
-        return flat if flat and (flat.dtype, len(flat.exact)) == (tensor.dtype, _length(tensor)) else None
+        is_alike = flat and (flat.dtype, len(flat.exact)) == (tensor.dtype, storage_length(tensor))
+        return flat if is_alike else None
 
     def has(self, tensor: Tensor) -> bool:
         return self._flat_of(tensor) is not None
@@ -47,7 +41,7 @@ class ShadowStore:
 
     def of(self, tensor: Tensor) -> Shadow:
         flat = self._flat_of(tensor)
-        return flat.map(lambda world: _view_like(world, tensor)) if flat else self.as_it_stands(tensor)
+        return flat.map(lambda world: placed_like(world, tensor)) if flat else self.as_it_stands(tensor)
 
     def forget(self, tensor: Tensor) -> None:
         self._flats.pop(tensor.untyped_storage(), None)
@@ -59,17 +53,16 @@ class ShadowStore:
 
     def keep(self, tensor: Tensor, result: Result) -> None:
         storage = tensor.untyped_storage()
-        if tensor.is_contiguous() and tensor.numel() == _length(tensor):
+        if tensor.is_contiguous() and tensor.numel() == storage_length(tensor):
             self._flats[storage] = _flattened(result)
             return
         shadow = result() if callable(result) else result
-        whole = tensor.as_strided([_length(tensor)], [1], 0)
-        before = self._flat_of(tensor) or self.as_it_stands(whole).map(Tensor.clone)
+        before = self._flat_of(tensor) or self.as_it_stands(whole_storage(tensor)).map(Tensor.clone)
         after: dict[tuple[int, int], Tensor] = {}
         pairs = list(zip(before.worlds, shadow.worlds, strict=True))
         for old, new in pairs:
             if (id(old), id(new)) not in after:
                 is_taken = any(key[0] == id(old) for key in after)
                 flat = after[id(old), id(new)] = old.clone() if is_taken else old
-                _view_like(flat, tensor).copy_(new)
+                placed_like(flat, tensor).copy_(new)
         self._flats[storage] = Shadow([after[id(old), id(new)] for old, new in pairs], tensor.dtype)

@@ -8,12 +8,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
+from evokernel_runtime.tensors import tensors_in
 from torch import Tensor
 
 from . import operator_kinds as kinds
 from . import rankings, thresholds
 from .errors import raise_if_passing
-from .operator_call import OperatorCall, Watcher, as_real, tensors_in
+from .operator_call import OperatorCall, Watcher, as_real
 from .rounding import (
     PRECISIONS,
     STEPS_IN_A_SUM,
@@ -24,8 +25,26 @@ from .rounding import (
     shaken_alike,
     widened,
 )
-from .shadow import EXACT, FIRST_NOISY, Shadow
+from .shadow import FIRST_NOISY, Shadow
 from .shadow_store import Result, ShadowStore
+
+
+def _is_lossy_cast(call: OperatorCall, native: Tensor) -> bool:
+    """Whether it is a cast that changes values."""
+    if call.name not in ("_to_copy", "copy"):
+        return False
+    source, target = call.operands[-1].dtype, native.dtype
+    if source.is_floating_point and target.is_floating_point:
+        return torch.promote_types(source, target) != target
+    return source.is_floating_point or target.is_floating_point
+
+
+def _is_exact_as_it_is(call: OperatorCall, natives: Sequence[Tensor]) -> bool:
+    if call.name in kinds.ORDERINGS or _is_lossy_cast(call, natives[0]):
+        return False
+    if not call.tensors and call.name not in kinds.SEQUENCES:
+        return True
+    return call.name in kinds.SELECTIONS | kinds.THRESHOLDS or not any(map(Tensor.is_floating_point, natives))
 
 
 class Shadowing(Watcher):
@@ -65,34 +84,14 @@ class Shadowing(Watcher):
         overwritten = {place: self.shadows.of(given[place]).map(Tensor.clone) for place in call.written}
         returned = func(*args, **kwargs)
         natives = list(map(as_real, tensors_in(returned))) or [given[place] for place in call.written]
-        if (
-            not natives
-            or natives[0].layout != torch.strided
-            or (is_plain and self._is_exact_as_it_is(call, natives))
-        ):
+        if not natives or natives[0].layout != torch.strided:
+            return returned
+        if is_plain and _is_exact_as_it_is(call, natives):
             return returned
         operands = [overwritten.get(place) or self.shadows.of(tensor) for place, tensor in enumerate(given)]
         for native, result in zip(natives, self._results(call, operands, natives), strict=True):
             self.shadows.keep(native, result)
         return returned
-
-    def _cast(self, call: OperatorCall, native: Tensor) -> Tensor | None:
-        """The source, if this is a cast that changes values."""
-        source = call.operands[-1] if call.name in ("_to_copy", "copy") else None
-        if source is None or source.dtype == native.dtype:
-            return None
-        if source.is_floating_point() and native.is_floating_point():
-            return None if torch.promote_types(source.dtype, native.dtype) == native.dtype else source
-        return source if source.is_floating_point() or native.is_floating_point() else None
-
-    def _is_exact_as_it_is(self, call: OperatorCall, natives: Sequence[Tensor]) -> bool:
-        if call.name in kinds.ORDERINGS or self._cast(call, natives[0]) is not None:
-            return False
-        if not call.tensors and call.name not in kinds.SEQUENCES:
-            return True
-        return call.name in kinds.SELECTIONS | kinds.THRESHOLDS or not any(
-            map(Tensor.is_floating_point, natives)
-        )
 
     def _results(
         self, call: OperatorCall, operands: list[Shadow], natives: Sequence[Tensor]
@@ -121,18 +120,15 @@ class Shadowing(Watcher):
         self, call: OperatorCall, operands: list[Shadow], natives: Sequence[Tensor]
     ) -> Sequence[Result]:
         dtype = natives[0].dtype
-        if self._cast(call, natives[0]) is not None:
+        if _is_lossy_cast(call, natives[0]):
             return [self._converted(operands[-1], natives[0])]
         if call.name in kinds.THRESHOLDS:
             return [self._threshold(call, operands, dtype)]
         if call.name not in kinds.SELECTIONS and dtype.is_floating_point:
             return self._arithmetic(call, operands, natives)
         call.round_numbers(dtype)
-        if (
-            call.name in kinds.RANKINGS
-            and natives[-1].dtype == torch.int64
-            and (natives[1:] or "arg" in call.name)
-        ):
+        gives_positions = natives[-1].dtype == torch.int64 and (natives[1:] or "arg" in call.name)
+        if call.name in kinds.RANKINGS and gives_positions:
             return self._ranking(call, operands[0], natives)
         return self._in_each_world(call, operands, natives)
 
@@ -141,31 +137,24 @@ class Shadowing(Watcher):
         compute: Callable[[Sequence[Tensor]], list[Tensor]],
         operands: Sequence[Shadow],
         natives: Sequence[Tensor],
-        worlds: int | None = None,
     ) -> list[Shadow]:
         known: dict[tuple[int, ...], list[Tensor]] = {}
         results = []
         for world in range(self.world_count):
-            values = [
-                operand.worlds[world if world < (worlds or self.world_count) else EXACT]
-                for operand in operands
-            ]
+            values = [operand.worlds[world] for operand in operands]
             key = tuple(map(id, values))
             if key not in known:
                 known[key] = compute(values)
             results.append(known[key])
         shadows = [Shadow([each[i] for each in results], native.dtype) for i, native in enumerate(natives)]
-        for shadow in shadows:
-            if not shadow.dtype.is_floating_point:
-                shadow.worlds[FIRST_NOISY:] = [shadow.exact] * len(shadow.noisy)
-        return shadows
+        return [shadow if shadow.dtype.is_floating_point else shadow.without_noise() for shadow in shadows]
 
     def _arithmetic(
         self, call: OperatorCall, operands: list[Shadow], natives: Sequence[Tensor]
     ) -> list[Shadow]:
         if call.is_pointwise:  # PyTorch would bring integers to float32
             operands = [operand.map(Tensor.double) for operand in operands]
-        results = self._in_each_world(call, operands, natives, FIRST_NOISY)
+        results = self._in_each_world(call, [operand.without_noise() for operand in operands], natives)
         floats = [(place, result) for place, result in enumerate(results) if result.dtype.is_floating_point]
         is_rounded = any(operand.is_rounded for operand in operands)
         if not is_rounded and all(fits(result.exact, result.dtype) for _, result in floats):
@@ -258,10 +247,10 @@ class Shadowing(Watcher):
 
         @functools.cache
         def positions() -> Shadow:
-            ranked = find()
-            self.ties += [ranked.ties] if ranked.ties else []
-            self.has_mixed |= ranked.positions.has_forked
-            return ranked.positions
+            found, ties = find()
+            self.ties += [ties] if ties else []
+            self.has_mixed |= found.has_forked
+            return found
 
         if len(natives) == 1:
             return [positions]

@@ -28,6 +28,8 @@ _FILE_READERS = (
     "numpy._core.memmap",
 )
 _VARIABLE_READERS = ("os", "collections.abc", "_collections_abc", "posixpath", __name__)
+# Python's own modules read files for their callers too, except these.
+_READ_FOR_THEMSELVES = {"importlib", "linecache", "inspect", "tempfile", "platform", "mimetypes"}
 # What installed libraries ask about the machine and the account, rather than about the task.
 _HOUSEKEEPING = re.compile(
     "^(CI|TZ|PWD|SHELL|EDITOR|PAGER|DISPLAY|COLUMNS|LINES|TE?MP)$|^(_|LC_|LANG|XDG_|HF_|SSH_|SSL_|SLURM_|PYT)|"
@@ -170,15 +172,7 @@ class Surroundings:
     def _note_file(self, path: str, name: str, reads: bool, lists: bool) -> None:
         def is_go_between(module: str) -> bool:
             top = module.partition(".")[0]
-            has_own_reasons = top in (
-                "importlib",
-                "linecache",
-                "inspect",
-                "tempfile",
-                "platform",
-                "mimetypes",
-            )
-            is_pythons = top in sys.stdlib_module_names and top not in self.own and not has_own_reasons
+            is_pythons = top in sys.stdlib_module_names and top not in self.own | _READ_FOR_THEMSELVES
             return is_pythons or module.startswith((*_FILE_READERS, "importlib.resources"))
 
         asker, is_beside = self._asker(is_go_between), not self._aside(name)
@@ -281,7 +275,5 @@ class Surroundings:
         flags += [f"--env {name}" for name in self.missing_variables if name not in self.task["hidden"]][-3:]
         if not flags and isinstance(error, FileNotFoundError | PermissionError):
             flags = ["--file PATH"]
-        return (
-            f". The sandbox hides your files and variables; pass what it asks for with {' '.join(flags)}"
-            * bool(flags)
-        )
+        advice = f". The sandbox hides your files and variables; pass what it asks for with {' '.join(flags)}"
+        return advice if flags else ""

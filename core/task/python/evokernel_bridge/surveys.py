@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from evokernel_runtime.tensors import named_arguments, tensors_in
 from torch import Tensor
 
 from . import operator_kinds as kinds
 from .instance import Instance
-from .operator_call import Watcher, tensors_in
+from .operator_call import Watcher
 from .reference import in_plain_operators
 
 _ABSORB_INFINITY = kinds.SOFTMAXES | kinds.RANKINGS | {"amax"}
+_SUM_NOTHING = kinds.SELECTIONS | kinds.CONSTANTS
 _COUNTING_OPERANDS = {"index", "indices", "target", "offsets", "repeats", "exponent", "lengths"}
+_FOLLOW_VALUES = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
 _BOUNDING = {"remainder", "fmod", "bitwise_and", "__and_", "clamp", "clamp_max"}
 
 
@@ -27,20 +30,14 @@ class Survey(Watcher):
 class SpecialValues(Survey):
     """Which operators NaN and infinity reach. Here a top-k drops NaN, whose rank is left open."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.are_absorbed = False  # by a softmax or a maximum, as a mask's are
-        self.are_summed = False
-        self.may_spread = False  # further in a kernel than in PyTorch: through a tile, or as an integer
+    are_absorbed = False  # by a softmax or a maximum, as a mask's are
+    are_summed = False
+    may_spread = False  # further in a kernel than in PyTorch: through a tile, or as an integer
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = kinds.name_of(func, args, kwargs or {})
         is_to_integer = name == "_to_copy" and not (kwargs.get("dtype") or torch.float32).is_floating_point
-        is_plain = (
-            kinds.is_view(func)
-            or kinds.is_pointwise(func, name)
-            or name in kinds.SELECTIONS | kinds.CONSTANTS
-        )
+        is_plain = kinds.is_view(func) or kinds.is_pointwise(func, name) or name in _SUM_NOTHING
         if is_to_integer or name in _ABSORB_INFINITY or not is_plain:
             for place, tensor in enumerate(tensors_in((args, kwargs))):
                 if not tensor.is_floating_point() or tensor.sum(dtype=torch.float64).isfinite():
@@ -59,9 +56,7 @@ class SpecialValues(Survey):
 class Scores(Survey):
     """How large the results of products get, and attention's scores."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.greatest = 0.0
+    greatest = 0.0
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
@@ -92,14 +87,12 @@ class IndexUse(Survey):
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         name = kinds.name_of(func, args, kwargs)
-        named = dict(zip((formal.name for formal in func._schema.arguments), args, strict=False)) | kwargs
+        named = named_arguments(func, args, kwargs)
         sources = self._sources_of((args, kwargs))
         self.counting |= self._sources_of([named[key] for key in _COUNTING_OPERANDS & set(named)])
         if "shift" in name:
             self.counting |= self._sources_of(named.get("other"))
-        if {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & set(
-            func.tags
-        ) and name != "index":
+        if _FOLLOW_VALUES.intersection(func.tags) and name != "index":
             self.counting |= sources
         result = func(*args, **kwargs)
         for tensor in tensors_in(result) if sources and name not in _BOUNDING else ():

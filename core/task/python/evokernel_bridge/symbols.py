@@ -45,11 +45,9 @@ class Symbols:
                 raise NotImplementedError(f"its graph holds only where {text}")
 
     def _expression(self, number: Any) -> sympy.Expr:
-        return (
-            number.node.expr.xreplace(self.meanings)
-            if isinstance(number, SYMBOLIC)
-            else sympy.sympify(number)
-        )
+        if isinstance(number, SYMBOLIC):
+            return number.node.expr.xreplace(self.meanings)
+        return sympy.sympify(number)
 
     def value(self, number: Any) -> Any:
         """At the greatest sizes."""

@@ -15,12 +15,7 @@ from evokernel_runtime.sizes import Sizes, set_sizes
 
 from .channel import Message
 from .errors import TaskError
-from .portable import OnDevice
-
-
-def _portable_tree(text: str, file: str, device: str) -> ast.Module:
-    tree: ast.Module = OnDevice(device).visit(ast.parse(text, file))
-    return tree
+from .portable import portable_tree
 
 
 class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -47,7 +42,7 @@ class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         file = module.__spec__.origin
         self.loaded.append(module.__name__)
         module.__file__ = os.path.abspath(file)
-        tree = _portable_tree(self.modules.get(file, ""), file, self.device)
+        tree = portable_tree(self.modules.get(file, ""), file, self.device)
         exec(compile(tree, file, "exec"), module.__dict__)
 
     def install(self) -> None:
@@ -68,9 +63,8 @@ class Task:
     sizes: Sizes = field(default_factory=dict)
     dtype: torch.dtype | None = None
     evaluation_mode: bool = False
-    varying: dict[str, list[int]] = field(
-        default_factory=dict
-    )  # the listed values of each; `sizes` has a call's
+    # The listed values of each size that varies; `sizes` has a call's.
+    varying: dict[str, list[int]] = field(default_factory=dict)
 
     @staticmethod
     def from_request(request: Message) -> "Task":
@@ -91,7 +85,7 @@ class Task:
         return self.at(self.sizes | {name: values[-1] for name, values in self.varying.items()})
 
     def tree(self, device: str = "cpu") -> ast.Module:
-        tree = _portable_tree(self.text, self.file, device)
+        tree = portable_tree(self.text, self.file, device)
         set_sizes(tree, self.sizes)
         return tree
 
@@ -99,7 +93,7 @@ class Task:
         runnable = {}
         for file, text in self.modules.items():
             with contextlib.suppress(SyntaxError):  # then the task cannot be importing it
-                runnable[file] = ast.unparse(_portable_tree(text, file, "cpu"))
+                runnable[file] = ast.unparse(portable_tree(text, file, "cpu"))
         return runnable
 
     def offer_whole_modules(self, folder: str, device: str) -> None:

@@ -3,21 +3,33 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+from evokernel_runtime.tensors import dense_copy
 from torch import Tensor
 
-from . import tensor_files
 from .channel import Message
 from .errors import TaskError, raise_if_passing
 from .instance import Instance
 from .reference import Expectation, Oracle
 
+ALIGNMENT = 64
+
+
+def _write(file: Path, tensors: Sequence[Tensor]) -> None:
+    """One after another, each starting at a multiple of `ALIGNMENT` bytes."""
+    with file.open("wb") as stream:
+        for tensor in tensors:
+            if tensor.numel():
+                stream.write(dense_copy(tensor).reshape(-1).view(torch.uint8).numpy().data)
+            stream.write(bytes(-stream.tell() % ALIGNMENT))
+
 
 def write_trial(
     name: str, number: int, tensors: Sequence[Tensor], expected: Sequence[Expectation]
 ) -> Message:
-    tensor_files.write(Path(f"{number}.in"), tensors)
+    _write(Path(f"{number}.in"), tensors)
     stored = [t for e in expected for t in (e.value, e.low, e.high, e.open, e.tie_groups) if t is not None]
-    tensor_files.write(Path(f"{number}.out"), stored)
+    _write(Path(f"{number}.out"), stored)
     outputs = [
         {
             "relative": e.relative,
@@ -36,8 +48,7 @@ def write_trial(
 class TrialList:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
-        self.own_outputs = instance.run(instance.tensors)
-        self.oracle = Oracle(instance, self.own_outputs)
+        self.oracle = Oracle(instance)
         self.trials: list[Message] = []
 
     def expect(self, tensors: Sequence[Tensor], is_edge: bool = False) -> list[Expectation] | None:
@@ -49,7 +60,7 @@ class TrialList:
             if not self.trials and all(a is b for a, b in zip(tensors, self.instance.tensors, strict=True)):
                 raise
             return None
-        if [e.value.shape for e in expected] == [output.shape for output in self.own_outputs]:
+        if [e.value.shape for e in expected] == [output.shape for output in self.oracle.own_outputs]:
             return expected
         if is_edge:
             return None

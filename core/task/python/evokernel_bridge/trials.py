@@ -10,7 +10,7 @@ from .channel import Message
 from .edge_trials import EdgeTrials
 from .errors import cause_of
 from .instance import Instance
-from .reference import Expectation
+from .reference import Expectation, open_count
 from .screening import Screen
 from .task import Task
 from .trial_list import TrialList, write_trial
@@ -45,7 +45,7 @@ class _StrictTrials:
         self.list = TrialList(instance)
         self.screen = Screen()
         self.warnings: list[str] = []
-        self._latest: tuple[list[Tensor], list[Tensor], list[Expectation]] | None = None
+        self.latest: tuple[list[Tensor], list[Tensor], list[Expectation]] | None = None
 
     def add(self, name: str, arguments: list[Tensor], weights: list[Tensor], typical: bool = False) -> bool:
         """False if these inputs are outside the task's domain."""
@@ -54,17 +54,13 @@ class _StrictTrials:
         values = [expectation.value for expectation in expected]
         # The task's own inputs may hit a pole now and then, as when a logarithm meets an exact zero.
         by_chance = sum(value.numel() for value in values) // 100 if typical else 0
-        undefined = sum(int(e.open.sum()) for e in expected if e.open is not None)
-        if max(_non_finite(values), undefined) > 2 * _non_finite(self.list.own_outputs) + by_chance:
+        undefined = max(_non_finite(values), open_count(expected))
+        if undefined > 2 * _non_finite(self.list.oracle.own_outputs) + by_chance:
             return False
         self.screen.show(arguments, weights, expected)
         self.list.add(name, arguments + weights, expected, typical=typical)
-        self._latest = arguments, weights, expected
+        self.latest = arguments, weights, expected
         return True
-
-    def edges(self) -> EdgeTrials | None:
-        """From the latest trial."""
-        return EdgeTrials(self.list, *self._latest) if self._latest else None
 
     def add_typical(self) -> list[Tensor]:
         """Returns the weights that it used."""
@@ -109,7 +105,7 @@ def _strict_trials(instance: Instance, brief: bool) -> Message:
         strict.add_typical()
     weights = strict.add_typical()
     signed = strict.add_scaled("signed inputs", (3, 1), True, weights)
-    edges = None if brief else strict.edges()
+    edges = EdgeTrials(strict.list, *strict.latest) if strict.latest and not brief else None
     strict.add_scaled("large inputs", (100, 10), signed, weights)
     if strict.list.oracle.operators & {"prod", "cumprod"}:
         strict.add("inputs near one", distributions.near_one(instance.arguments), weights)

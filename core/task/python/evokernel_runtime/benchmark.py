@@ -17,9 +17,10 @@ from .manifest import DEVICE, MANIFEST
 from .model import KernelModel
 from .original import Model
 from .plan import plan_for
-from .samples import arguments_at, label, tensors_in
+from .samples import arguments_at, label
 from .signature import listed_sizes
 from .sizes import Sizes
+from .tensors import tensors_in
 from .variant import VARIANTS, Variant
 
 FLUSH_BYTES = 256 << 20
@@ -59,8 +60,7 @@ class _BareKernel:
     """Keeps the time of `run` alone."""
 
     def __init__(self, variant: Variant, model: Any, arguments: list[Any]) -> None:
-        weights = [functools.reduce(getattr, path, model) for path in variant.signature.weight_paths]
-        self._model, self._tensors = model, tensors_in(arguments) + weights
+        self._model, self._tensors = model, tensors_in(arguments) + variant.signature.weights_of(model)
         self._clock = ctypes.c_double()
         self._plan = plan_for(variant, model, self._tensors).timing_into(self._clock)
         self.microseconds: list[float] = []
@@ -102,28 +102,26 @@ def mode_of(variant: Variant) -> str:
     switched_off = variant.study["switched_off"]
     if len(VARIANTS) == 1:
         return f", with {switched_off}" if switched_off else ""
-    return (
-        ", in evaluation"
-        if variant.number
-        else ", in training" + f" with {switched_off}" * bool(switched_off)
-    )
+    if variant.number:
+        return ", in evaluation"
+    return f", in training with {switched_off}" if switched_off else ", in training"
 
 
 def _row(variant: Variant, sizes: Sizes, seconds: float, compiles: bool) -> dict[str, Any]:
     original, fast, timer = variant.made(Model), kernel_model(variant), timer_for(variant, sizes)
-    rivals: dict[str, Any] = {"eager": original}
+    baselines: dict[str, Any] = {"eager": original}
     if compiles:
         torch.compiler.reset()
-        rivals["compiled"] = torch.compile(original, dynamic=False)
-    ours = {"kernel": fast} | (
-        {"bare": _BareKernel(variant, fast, timer.arguments)} if DEVICE == "cpu" else {}
-    )
-    sides = ((ours, Weights(fast)), (rivals, Weights(original)))
+        baselines["compiled"] = torch.compile(original, dynamic=False)
+    ours = {"kernel": fast}
+    if DEVICE == "cpu":
+        ours["bare"] = _BareKernel(variant, fast, timer.arguments)
+    sides = ((ours, Weights(fast)), (baselines, Weights(original)))
     times = _medians(timer, {n: (m, weights) for side, weights in sides for n, m in side.items()}, seconds)
-    fastest_rival = min(times[name] for name in rivals)
-    speedup = fastest_rival / times["kernel"]
-    bare_speedup = fastest_rival / times["bare"] if "bare" in times else None
-    reported = _reported_speedup(variant, [*rivals], sizes)
+    fastest_baseline = min(times[name] for name in baselines)
+    speedup = fastest_baseline / times["kernel"]
+    bare_speedup = fastest_baseline / times["bare"] if "bare" in times else None
+    reported = _reported_speedup(variant, [*baselines], sizes)
     called = {"kernel": "ModelNew", "bare": "bare kernel", "compiled": "torch.compile"}
     listed = ", ".join(f"{called.get(name, name)} {us:.1f} us" for name, us in times.items())
     text = f"{label(sizes)}{mode_of(variant)}: {listed}; {speedup:.2f}x"

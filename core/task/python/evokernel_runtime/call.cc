@@ -210,7 +210,7 @@ bool all_hold(Span<Watch> watches) {
 }
 
 /// Whether memory that is written is read under another name, or tied weights have come apart.
-bool is_tangled(const Plan& plan, char* const* addresses) {
+bool shares_wrongly(const Plan& plan, char* const* addresses) {
     const auto& inputs = plan.inputs;
     for (ssize_t i = 0; i < inputs.size; ++i) {
         const auto& input = inputs.data[i];
@@ -354,7 +354,7 @@ Object* serve(const Route& route, Object* model, Object* const* arguments) {
         addresses[i] = address_of(tensor);
         if (addresses[i] == nullptr) return declined();
     }
-    if (is_tangled(plan, addresses)) return declined();
+    if (shares_wrongly(plan, addresses)) return declined();
     const Reference outputs(plan.is_plain != 0 && is_runnable(plan, tensors, addresses)
                                 ? launch(plan, tensors, addresses, nullptr, nullptr)
                                 : PyObject_CallFunctionObjArgs(PyTuple_GetItem(kept, 1), model,
@@ -406,11 +406,11 @@ void find_addresses(const Plan& plan, Object* tensors, char** addresses) {
 }
 
 /// (a list of the inputs).
-Object* tangled(Object* self, Object* const* given, ssize_t) {
+Object* has_wrong_sharing(Object* self, Object* const* given, ssize_t) {
     const auto& plan = first_as<Plan>(self);
     auto* addresses = static_cast<char**>(alloca(plan.inputs.size * sizeof(char*)));
     find_addresses(plan, given[0], addresses);
-    return shared(is_tangled(plan, addresses) ? &_Py_TrueStruct : &_Py_FalseStruct);
+    return shared(shares_wrongly(plan, addresses) ? &_Py_TrueStruct : &_Py_FalseStruct);
 }
 
 /// (a list of dense inputs, and on a device the workspace and the stream): a list of the outputs. None if an
@@ -427,7 +427,7 @@ Object* run(Object* self, Object* const* given, ssize_t count) {
 Method methods[] = {{"by_arguments", by_arguments, kFastCall, nullptr},
                     {"by_tensors", by_tensors, kFastCall, nullptr},
                     {"unchanged", unchanged, kFastCall, nullptr},
-                    {"tangled", tangled, kFastCall, nullptr},
+                    {"has_wrong_sharing", has_wrong_sharing, kFastCall, nullptr},
                     {"run", run, kFastCall, nullptr}};
 
 }  // namespace

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from . import devices
 from .delays import Threads, was_delayed
+from .tensors import stores_of
 
 CALLS_PER_TURN = 3
 WARM_UP_SECONDS = 0.002
@@ -46,11 +47,7 @@ class Weights:
     """A model's tensors as they are now. Every call starts from these, whatever the last one did to them."""
 
     def __init__(self, model: nn.Module) -> None:
-        stores: list[dict[str, Any]] = [
-            store
-            for module in model.modules()
-            for store in (module._parameters, module._buffers, vars(module))
-        ]
+        stores = [store for module in model.modules() for store in stores_of(module)]
         self._slots = [
             (s, key, value) for s in stores for key, value in s.items() if isinstance(value, Tensor)
         ]
@@ -84,11 +81,8 @@ class CallTimer:
         self._buffers = [tensor.clone() for tensor in next(self._draws)]
         self.arguments = arrange(self._buffers)
         # On a CPU, filling it wakes the threads, as the operator before this one would have in a model.
-        self._other = torch.empty(PIECE_BYTES if device == "cpu" else flush_bytes, dtype=torch.uint8).to(
-            device
-        )
-        if device == "cpu":
-            self._other = self._other.view(torch.float32)
+        other = torch.empty(PIECE_BYTES if device == "cpu" else flush_bytes, dtype=torch.uint8).to(device)
+        self._other = other.view(torch.float32) if device == "cpu" else other
 
     def ready(self, weights: Weights) -> None:
         for buffer, values in zip(self._buffers, next(self._draws), strict=True):

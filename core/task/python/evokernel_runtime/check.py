@@ -12,8 +12,9 @@ from .benchmark import kernel_model, mode_of, usable_variants
 from .call_timer import Weights
 from .manifest import MANIFEST
 from .original import Model
-from .samples import arguments_at, converted, label, tensors_in
+from .samples import arguments_at, converted, label
 from .signature import listed_sizes
+from .tensors import tensors_in
 from .variant import Variant
 
 TRIALS = 3

@@ -14,11 +14,12 @@ from torch import Tensor
 from . import build, context
 from .errors import Unverified
 from .facts import constant_when_compiled
-from .layouts import Layout, holds_at_any_size, is_row_major, laid_out, order_of, strides_for
+from .layouts import Layout, dense_layouts, holds_at_any_size, is_row_major, laid_out, order_of, strides_for
 from .manifest import DEVICE, MANIFEST
-from .plan import operator_layouts, plan_for
-from .samples import arguments_at, seeded, tensors_in
+from .plan import plan_for
+from .samples import arguments_at, seeded
 from .signature import RANGES, shape_of
+from .tensors import dense_copy, tensors_in
 from .variant import VARIANTS, Variant
 
 _MOST_ARGUMENTS = 64  # of any operator of PyTorch's
@@ -49,7 +50,7 @@ class Operator:
         self.others = [place for place in range(len(signature.inputs)) if place not in self.buffers]
         self.returned = [spec for spec in signature.outputs if spec.role != "changed buffer"]
         self.takes_lists = len(signature.inputs) > _MOST_ARGUMENTS
-        self._layouts = operator_layouts(variant)
+        self._layouts = dense_layouts(signature, keeps_arguments=False)
         parameters = [
             (f"Tensor(a{place}!)" if place in self.buffers else "Tensor")
             + f" in{place}_{re.sub('[^A-Za-z0-9]', '_', spec.name)}"
@@ -77,10 +78,10 @@ class Operator:
     def _by_original(self, tensors: list[Tensor]) -> list[Tensor]:
         """For what shows only in the values or the addresses, when the graph has long been made."""
         copies = copy.deepcopy([tensor.detach() for tensor in tensors])
-        outputs = self.variant.rehearsal(None).outputs(copies)
+        outputs = self.variant.dry_run(None).outputs(copies)
         for place, value in zip(self.buffers, outputs[len(self.returned) :], strict=True):
             tensors[place].copy_(value)
-        return [output.clone(memory_format=torch.contiguous_format) for output in outputs]
+        return list(map(dense_copy, outputs))
 
     def _run(self, *arguments: Any) -> Any:
         tensors = self._inputs(arguments)
@@ -109,7 +110,7 @@ class Operator:
         inputs, changed = list(tensors), self.variant.signature.changed
         for number, place in changed.items():
             if place in self.buffers and layouts[number][0] != "kept":
-                inputs[place] = inputs[place].clone(memory_format=torch.contiguous_format)
+                inputs[place] = dense_copy(inputs[place])
         buffers = [inputs[place] for place in self.buffers]
         if self.takes_lists:
             returned = self.overload([inputs[place] for place in self.others], *[buffers] * bool(buffers))
@@ -134,10 +135,10 @@ def _layouts_for(number: int, orders: tuple[tuple[int, ...], ...]) -> Any:
     if torch._guards.active_fake_mode():
         return None
     variant = VARIANTS[number]
-    model: Any = variant.rehearsal(None).model
+    model: Any = variant.dry_run(None).model
     with seeded(), torch.no_grad():
         inputs = tensors_in(arguments_at({name: greatest for name, (_, greatest) in RANGES.items()}))
-        inputs += [functools.reduce(getattr, path, model) for path in variant.signature.weight_paths]
+        inputs += variant.signature.weights_of(model)
         pairs = zip(inputs, orders, strict=True)
         inputs = [t.new_empty_strided(t.shape, strides_for(t.shape, order)).copy_(t) for t, order in pairs]
         try:

@@ -22,6 +22,7 @@ from torch import Tensor, nn
 from .native import ABSENT, Watch, inherited
 from .original import ROOT
 from .quiet import BATCH_NORM, INSTANCE_NORM, LAYERS_WITH_DROPOUT
+from .tensors import stores_of
 
 Fact = tuple[Any, ...]
 Slot = tuple[dict[str, Any], str]
@@ -44,9 +45,7 @@ def constant_when_compiled(function: Function) -> Function:
 @constant_when_compiled
 def name_of(named: Any) -> str:
     """Of a class or a function, and the same in every process."""
-    if isinstance(
-        named, types.FunctionType
-    ):  # a wrapper takes on the name of what it wraps, but not its code
+    if isinstance(named, types.FunctionType):  # a wrapper takes the name of what it wraps, but not its code
         module, name = named.__globals__.get("__name__", ""), named.__code__.co_name
         name += f":{named.__code__.co_firstlineno}" if module.startswith(ROOT) else ""
     else:
@@ -86,7 +85,7 @@ def _watch_text(value: Any, watch: Watch) -> None:
         watch.answer(functools.partial(text_of, value))
 
 
-def conduct_of(layer: Any) -> str:
+def behaviour_of(layer: Any) -> str:
     """What the switches of one of PyTorch's layers come to."""
     if isinstance(layer, BATCH_NORM):
         if layer.running_mean is None or (layer.training and not layer.track_running_stats):
@@ -148,14 +147,10 @@ def watch_attribute(owner: Any, name: str, watch: Watch, weights: set[tuple[int,
 
 
 def _changed(path: str) -> str:
-    if path.rpartition(".")[2] == "training":
-        owner = path.rpartition(".")[0]
+    owner, _, name = path.rpartition(".")
+    if name == "training":
         return "the other of training and evaluation mode" + (f" in `{owner}`" if owner else "")
     return f"another `{path}`, which was changed or comes from other constructor arguments"
-
-
-def _joined(path: str, name: str) -> str:
-    return f"{path}.{name}" if path else name
 
 
 @constant_when_compiled
@@ -219,12 +214,10 @@ class Comparison:
         parts = parts_of(value)
         if name_of(value if isinstance(value, types.FunctionType) else type(value)) != fact[1]:
             return False
-        for place, part in enumerate(parts):
-            if isinstance(part, types.CellType):
-                parts[place] = cell_contents(part)
-                if parts[place] is not ABSENT:
-                    self.watch.attribute(part, "cell_contents", parts[place])
-        pairs = zip(parts, fact[2], strict=False)
+        for part in parts:
+            if isinstance(part, types.CellType) and value_of(part) is not ABSENT:
+                self.watch.attribute(part, "cell_contents", part.cell_contents)
+        pairs = zip(map(value_of, parts), fact[2], strict=False)
         return len(parts) == len(fact[2]) and not any(self.difference(*pair, path) for pair in pairs)
 
     def _container(self, value: Any, fact: Fact, path: str) -> str:
@@ -251,7 +244,7 @@ class Comparison:
             if earlier is value:
                 return ""
         self.seen[number].append(value)
-        type_name, attributes, hooks, conduct = self.objects[number]
+        type_name, attributes, hooks, behaviour = self.objects[number]
         if type_name:
             if self.watch is not None:
                 self.watch.type_of(value)
@@ -259,14 +252,14 @@ class Comparison:
                 return f"another kind of `{path}`: it has been replaced or wrapped"
         if hooks and (cause := self._hooks(value, hooks, path)):
             return cause
-        if conduct:
+        if behaviour:
             if self.watch is not None:
                 for name in vars(value).keys() & SWITCHES:
                     self.watch.entry(vars(value), name)
-            if (now := conduct_of(value)) != conduct:
+            if (now := behaviour_of(value)) != behaviour:
                 return f"{now} in `{path}`" if path else now
         for name, fact in attributes:
-            if cause := self._attribute(value, name, fact, _joined(path, name)):
+            if cause := self._attribute(value, name, fact, f"{path}.{name}" if path else name):
                 return cause
         return ""
 
@@ -301,16 +294,12 @@ class Comparison:
         return ""
 
 
-def cell_contents(cell: types.CellType) -> Any:
+def value_of(part: Any) -> Any:
+    """A closure's cell stands for what it holds."""
     try:
-        return cell.cell_contents
+        return part.cell_contents if isinstance(part, types.CellType) else part
     except ValueError:
         return ABSENT
-
-
-def stores_of(owner: Any) -> list[dict[str, Any]]:
-    """Where a module may keep a tensor."""
-    return [owner._parameters, owner._buffers, vars(owner)] if isinstance(owner, nn.Module) else []
 
 
 def find_slots(model: Any, paths: Sequence[Sequence[str]], watch: Watch) -> list[Slot] | str:

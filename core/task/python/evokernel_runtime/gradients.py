@@ -8,16 +8,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .dry_run import DryRun
 from .layouts import laid_out
 from .plan import Plan
-from .rehearsal import Rehearsal
 
 
 class _Deferred(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, call: tuple[Plan, Rehearsal, tuple[bool, ...]], *tensors: Tensor) -> Any:
-        plan, context.rehearsal, has_gradient = call
-        outputs = plan.outputs(context.rehearsal.model, list(tensors))
+    def forward(context: Any, call: tuple[Plan, DryRun, tuple[bool, ...]], *tensors: Tensor) -> Any:
+        plan, context.dry_run, has_gradient = call
+        outputs = plan.outputs(context.dry_run.model, list(tensors))
         context.save_for_backward(*tensors)
         context.set_materialize_grads(False)
         context.mark_non_differentiable(*(o for o, has in zip(outputs, has_gradient, strict=True) if not has))
@@ -27,7 +27,7 @@ class _Deferred(torch.autograd.Function):
     def backward(context: Any, *gradients: Tensor | None) -> Any:
         with torch.enable_grad():
             tensors = [t.view_as(t) if t.requires_grad else t for t in context.saved_tensors]
-            outputs = context.rehearsal.outputs(tensors)
+            outputs = context.dry_run.outputs(tensors)
         used = [(o, g) for o, g in zip(outputs, gradients, strict=True) if g is not None and o.requires_grad]
         found = iter(
             torch.autograd.grad(
@@ -44,7 +44,7 @@ class _Deferred(torch.autograd.Function):
 
 
 def with_gradients(
-    plan: Plan, rehearsal: Rehearsal, has_gradient: tuple[bool, ...], tensors: list[Tensor]
+    plan: Plan, dry_run: DryRun, has_gradient: tuple[bool, ...], tensors: list[Tensor]
 ) -> list[Tensor]:
-    outputs = _Deferred.apply((plan, rehearsal, has_gradient), *tensors)
+    outputs = _Deferred.apply((plan, dry_run, has_gradient), *tensors)
     return laid_out(plan.layouts, tensors, list(outputs))

@@ -8,8 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .dry_run import DryRun
 from .errors import DivisionByZero, IndexOutOfRange, Unverified
-from .samples import tensors_in
+from .tensors import tensors_in
 
 Step = tuple[Any, ...]  # as tracing.py records it
 
@@ -118,7 +119,7 @@ class Indices:
             raise Unverified("negative or ignored indices, of which the task's own inputs have none")
 
 
-class Experience:
+class AcceptedRanges:
     """For a model whose Python reads its tensors' values, so that no record of one run covers all.
 
     Whole numbers outside those that the original has accepted are put to the original first.
@@ -133,7 +134,7 @@ class Experience:
         }
         self.is_needed = bool(self._accepted) or indices.exist
 
-    def check(self, inputs: Sequence[Tensor], rehearse: Callable[[], object]) -> None:
+    def check(self, inputs: Sequence[Tensor], dry_run_of: Callable[[], DryRun]) -> None:
         now = {position: _extremes(inputs[position]) for position in self._accepted}
         widened = {
             position: (min(low, known[0]), max(high, known[1]))
@@ -147,7 +148,8 @@ class Experience:
             is_known = False
         if is_known:
             return
-        rehearse()
+        dry_run = dry_run_of()
+        dry_run.outputs(dry_run.copies_of(inputs))
         if any(low < 0 and position not in self._signed for position, (low, _) in now.items()):
             raise Unverified("negative whole numbers, of which the task's own inputs have none")
         self._accepted.update(widened)

@@ -16,8 +16,8 @@ import torch
 from torch import Tensor
 
 from .errors import Unverified
-from .rehearsal import storage_of
 from .signature import Signature
+from .tensors import placed_like, storage_length, storage_of
 
 Layout = tuple[Any, ...]
 
@@ -52,10 +52,12 @@ def is_row_major(tensor: Tensor) -> bool:
     return tensor.stride() == strides_for(tensor.shape, range(tensor.dim()))
 
 
-def dense_layouts(signature: Signature) -> tuple[Layout, ...]:
+def dense_layouts(signature: Signature, keeps_arguments: bool = True) -> tuple[Layout, ...]:
+    """The custom operator keeps no argument: it changes none, but gives the new value."""
+    kept = ["changed buffer"] + ["changed argument"] * keeps_arguments
     return tuple(
-        ("kept",) if number in signature.changed else ("new", tuple(range(len(spec.extents))))
-        for number, spec in enumerate(signature.outputs)
+        ("kept",) if spec.role in kept else ("new", tuple(range(len(spec.extents))))
+        for spec in signature.outputs
     )
 
 
@@ -63,15 +65,11 @@ def holds_at_any_size(layouts: Sequence[Layout]) -> bool:
     return not [layout for layout in layouts if layout[0] in ("view", "part")]
 
 
-def _elements(tensor: Tensor) -> int:
-    return tensor.untyped_storage().nbytes() // tensor.element_size()
-
-
 def _overlap(tensors: Sequence[Tensor]) -> bool:
     """Whether any two have an element in common; the chunks of one tensor have none."""
-    taken = torch.zeros(_elements(tensors[0]), dtype=torch.bool, device="cpu")
+    taken = torch.zeros(storage_length(tensors[0]), dtype=torch.bool, device="cpu")
     for tensor in tensors:
-        own = taken.as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
+        own = placed_like(taken, tensor)
         if own.any():
             return True
         own.fill_(True)
@@ -99,7 +97,7 @@ def observed_layouts(signature: Signature, inputs: list[Tensor], outputs: list[T
             return "view", bases[0], offset, output.stride()
         if len(sharers) > 1 and _overlap(sharers):
             first = next(place for place, other in enumerate(outputs) if id(other) in fellows)
-            return "part", first, _elements(output), output.storage_offset(), output.stride()
+            return "part", first, storage_length(output), output.storage_offset(), output.stride()
         is_spread = any(stride == 0 for stride in output.stride())
         return "new", tuple(range(output.dim())) if is_spread else order_of(output)
 

@@ -10,7 +10,7 @@ from typing import Any
 from . import build
 
 ABSENT: Any = object()
-_METHODS = ("by_arguments", "by_tensors", "unchanged", "tangled", "run")
+_METHODS = ("by_arguments", "by_tensors", "unchanged", "has_wrong_sharing", "run")
 _Kind = enum.IntEnum("_Kind", "ENTRY ATTRIBUTE INHERITED TYPE DICTIONARY LIST LENGTH ANSWER", start=0)
 
 

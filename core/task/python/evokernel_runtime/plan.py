@@ -11,12 +11,12 @@ from torch import Tensor, nn
 
 from . import build
 from .errors import Unverified
-from .indices import Experience, Indices
-from .layouts import Layout, dense_layouts, laid_out, strides_for
+from .indices import AcceptedRanges, Indices
+from .layouts import Layout, laid_out, strides_for
 from .manifest import DEVICE
 from .native import Structure, address_of
-from .rehearsal import spared
 from .signature import RANGES, shape_of
+from .tensors import dense_copy
 from .variant import Variant
 
 _ALIGNMENT = 64
@@ -28,10 +28,6 @@ _empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu  # type: ignore[attr-
 
 def _empty_on(device: torch.device, shape: Any, strides: Any, dtype: torch.dtype) -> Tensor:
     return torch.empty_strided(shape, strides, dtype=dtype, device=device)
-
-
-def _dense_copy(tensor: Tensor) -> Tensor:
-    return tensor.clone(memory_format=torch.contiguous_format)
 
 
 def _is_in_reach(tensor: Tensor) -> bool:
@@ -73,10 +69,10 @@ class Plan:
                 raise Unverified("writing to a tensor whose elements share memory")
 
         self._indices = Indices(variant.index_checks(model, tensors), tensors, variant.entry["is_built_in"])
-        experience = Experience(self._indices, tensors, variant.study["signed"])
-        self._experience = experience if variant.study["reads_values"] and experience.is_needed else None
-        self._scans = DEVICE == "cpu" and not self._experience  # call.cc checks the inputs that are indices
-        self._checks = bool(self._experience) or self._indices.are_computed
+        accepted = AcceptedRanges(self._indices, tensors, variant.study["signed"])
+        self._accepted = accepted if variant.study["reads_values"] and accepted.is_needed else None
+        self._scans = DEVICE == "cpu" and not self._accepted  # call.cc checks the inputs that are indices
+        self._checks = bool(self._accepted) or self._indices.are_computed
         self._checks |= self._indices.exist and not self._scans
 
         self._allocations = [
@@ -91,7 +87,7 @@ class Plan:
         structure = self._structure()
         self.address, self.memory = structure.handle
         self._run: Callable[..., list[Tensor] | None] = structure.method("run")
-        self._tangled = structure.method("tangled")
+        self._has_wrong_sharing = structure.method("has_wrong_sharing")
 
     def _structure(self, microseconds: int = 0) -> Structure:
         signature, structure = self.variant.signature, Structure()
@@ -108,10 +104,8 @@ class Plan:
             for place, (shape, strides, dtype, span) in enumerate(self._inputs)
         ]
         outputs = [
-            (pointer(allocation), signature.changed[number] if spec.role == "changed buffer" else -1)
-            for number, (spec, allocation) in enumerate(
-                zip(signature.outputs, self._allocations, strict=True)
-            )
+            (pointer(self._allocations[n]), signature.changed[n] if spec.role == "changed buffer" else -1)
+            for n, spec in enumerate(signature.outputs)
         ]
         bounds = []
         for place, *limits in self._indices.bounds() if self._scans else ():
@@ -141,9 +135,9 @@ class Plan:
         timed._run = self._structure(ctypes.addressof(microseconds)).method("run")
         return timed
 
-    def refuse_tangles(self, tensors: list[Tensor]) -> None:
+    def check_sharing(self, tensors: list[Tensor]) -> None:
         """Weights that were tied may have memory of their own, if their values are still the same."""
-        if not self._tangled(tensors):
+        if not self._has_wrong_sharing(tensors):
             return
         tied = list(tensors)
         for position, first in self.variant.study["ties"]:
@@ -151,7 +145,7 @@ class Plan:
                 if not torch.equal(tensors[position], tensors[first]):
                     raise Unverified("weights that are no longer tied")
                 tied[position] = tensors[first]
-        if self._tangled(tied):
+        if self._has_wrong_sharing(tied):
             raise Unverified("a tensor that is changed and shares memory with another")
 
     def _launch(self, inputs: list[Tensor]) -> list[Tensor] | None:
@@ -168,12 +162,9 @@ class Plan:
     def _check_indices(self, model: nn.Module | None, inputs: list[Tensor]) -> None:
         if DEVICE != "cpu" and getattr(getattr(torch, DEVICE), "is_current_stream_capturing", bool)():
             raise Unverified("the capture of a graph, in which no index can be checked")
-        if self._experience is None:
+        if self._accepted is None:
             return self._indices.check(inputs, direct_too=not self._scans)
-        signature, variant = self.variant.signature, self.variant
-        return self._experience.check(
-            inputs, lambda: variant.rehearsal(model).outputs(spared(inputs, signature))
-        )
+        return self._accepted.check(inputs, functools.partial(self.variant.dry_run, model))
 
     def outputs(self, model: nn.Module | None, tensors: list[Tensor]) -> list[Tensor]:
         """As the kernel leaves them, with what changes in place written back."""
@@ -182,12 +173,12 @@ class Plan:
                 raise Unverified("changing an inference tensor outside torch.inference_mode()")
         inputs = tensors.copy() if self._copied else tensors
         for position in self._copied:
-            inputs[position] = _dense_copy(inputs[position])
+            inputs[position] = dense_copy(inputs[position])
         if self._checks:
             self._check_indices(model, inputs)
         outputs = self._launch(inputs)
         if outputs is None:
-            inputs = [tensor if _is_in_reach(tensor) else _dense_copy(tensor) for tensor in inputs]
+            inputs = [tensor if _is_in_reach(tensor) else dense_copy(tensor) for tensor in inputs]
             if self._scans and self._indices.exist:
                 self._indices.check(inputs)
             outputs = self._launch(inputs)
@@ -207,20 +198,10 @@ class Plan:
             outputs = laid_out(self.layouts, tensors, outputs)
         for output, position in self.rebound:
             store, key = model._route.slots[position - self.variant.signature.argument_count]
-            store[key] = like(tensors[position], outputs[output])
+            old, new = tensors[position], outputs[output]
+            is_parameter = type(old) is nn.Parameter and old is not new
+            store[key] = nn.Parameter(new, old.requires_grad) if is_parameter else new
         return outputs
-
-
-def like(old: Tensor, new: Tensor) -> Tensor:
-    return nn.Parameter(new, old.requires_grad) if type(old) is nn.Parameter and old is not new else new
-
-
-def operator_layouts(variant: Variant) -> tuple[Layout, ...]:
-    """The custom operator changes no argument, but gives the new value."""
-    return tuple(
-        ("new", tuple(range(len(spec.extents)))) if spec.role == "changed argument" else layout
-        for spec, layout in zip(variant.signature.outputs, dense_layouts(variant.signature), strict=True)
-    )
 
 
 _plans: dict[Any, Plan] = {}
@@ -245,5 +226,5 @@ def plan_for(
         if len(_plans) >= _MOST_PLANS:
             _plans.clear()
         plan = _plans[key] = Plan(variant, model, tensors, layouts or variant.layouts(model, tensors)[0])
-    plan.refuse_tangles(tensors)
+    plan.check_sharing(tensors)
     return plan

@@ -4,7 +4,6 @@ import collections
 import contextlib
 import enum
 import logging
-import math
 import os
 import sys
 import types
@@ -16,16 +15,15 @@ from torch import nn
 
 from . import facts
 from .facts import CALLABLES, HOOKS, LAYERS_WITH_SWITCHES, SWITCHES, Fact, Slot, name_of, text_of
+from .forms import is_plain
 from .manifest import MANIFEST
 from .native import ABSENT, inherited
 from .original import ROOT
+from .tensors import stores_of
 
 _BOOKKEEPING = {*vars(nn.Module()), *dir(nn.Module), "_flat_weights", "_flat_weight_refs"}
 _BOOKKEEPING -= {"training", "forward", *facts.STORES}
-
-
-def own_modules() -> list[types.ModuleType]:
-    return [module for name, module in sorted(sys.modules.items()) if name.startswith(f"{ROOT}.")]
+_OPAQUE = (enum.Enum, os.PathLike, torch._ops.OperatorBase)
 
 
 def _is_own(kind: Any) -> bool:
@@ -112,7 +110,8 @@ class Description:
         self.kinds: set[type] = set()
         self.objects: list[Fact] = []
         self._object(model)
-        self.modules = [(m.__name__.removeprefix(ROOT), self._object(m)) for m in own_modules()]
+        own = [module for name, module in sorted(sys.modules.items()) if name.startswith(f"{ROOT}.")]
+        self.modules = [(module.__name__.removeprefix(ROOT), self._object(module)) for module in own]
 
     def _fact(self, value: Any) -> Fact:
         if value is ABSENT:
@@ -121,9 +120,7 @@ class Description:
             return "weight", self._weights[id(value)]
         if isinstance(value, logging.Logger | torch.device) or id(value) in self._open:
             return ("any",)
-        if type(value) in (types.NoneType, bool, int, str) or (
-            type(value) is float and not math.isnan(value)
-        ):
+        if is_plain(value):
             return ("any",) if value == "cpu" else ("is", value)  # the export puts its own device there
         if isinstance(value, types.ModuleType):
             return ("any",)  # the task's own are described anyway
@@ -133,9 +130,7 @@ class Description:
             self._open.remove(id(value))
             return fact
         has_attributes = hasattr(value, "__dict__") or hasattr(value, "__slots__")
-        is_opaque = isinstance(value, enum.Enum | os.PathLike | torch._ops.OperatorBase) or facts.is_array(
-            value
-        )
+        is_opaque = isinstance(value, _OPAQUE) or facts.is_array(value)
         if _is_own(value) if isinstance(value, type) else has_attributes and not is_opaque:
             return self._object(value)
         return "text", text_of(value)
@@ -147,9 +142,7 @@ class Description:
         return "dict", "", keys, tuple(map(self._fact, value.values()))
 
     def _callable(self, value: Any) -> Fact:
-        parts = [
-            facts.cell_contents(p) if isinstance(p, types.CellType) else p for p in facts.parts_of(value)
-        ]
+        parts = map(facts.value_of, facts.parts_of(value))
         described = tuple(map(self._fact, parts))
         name = name_of(value if isinstance(value, types.FunctionType) else type(value))
         return "callable", name, described, "'object'" in str(described)
@@ -182,7 +175,7 @@ class Description:
         return read - _BOOKKEEPING - ({"forward"} if owner is self._model else set())
 
     def _attribute(self, owner: Any, name: str) -> Fact | None:
-        for store in facts.stores_of(owner):
+        for store in stores_of(owner):
             if (id(store), name) in self._places:
                 return "own weight", self._places[id(store), name]
         if isinstance(owner, nn.Module) and name in ("_parameters", "_buffers"):
@@ -208,9 +201,9 @@ class Description:
         attributes = tuple((name, fact) for name in names if (fact := self._attribute(owner, name)))
         is_called = isinstance(owner, nn.Module) and not is_root
         hooks = tuple(tuple(map(self._fact, getattr(owner, name).values())) for name in HOOKS * is_called)
-        conduct = facts.conduct_of(owner) if self._reads and id(owner) in self._reads.switched else ""
+        behaviour = facts.behaviour_of(owner) if self._reads and id(owner) in self._reads.switched else ""
         type_name = "" if is_root else name_of(owner if isinstance(owner, type) else type(owner))
-        self.objects[number] = type_name, attributes, hooks, conduct
+        self.objects[number] = type_name, attributes, hooks, behaviour
         return "object", number
 
     def first_change(self, later: "Description") -> str:

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from . import build, context, forms
+from .dry_run import DryRun, twin_of
 from .errors import Unverified
 from .facts import Slot, find_slots
 from .gradients import with_gradients
 from .layouts import dense_layouts
 from .native import ABSENT, Structure, Watch
 from .plan import Plan, plan_for
-from .rehearsal import Rehearsal, twin_of
 from .variant import VARIANTS, Variant
 
 
@@ -42,8 +42,8 @@ class Route:
         self.cause = ""
         self._plans: dict[tuple[Any, ...], tuple[Any, ...]] = {}
         self._with_gradients: dict[tuple[Any, ...], tuple[Plan, tuple[bool, ...]]] = {}
-        self._rehearsal: Rehearsal | None = None
-        self._argument_count = len(variant.signature.inputs) - len(slots)
+        self._dry_run: DryRun | None = None
+        argument_count = len(variant.signature.inputs) - len(slots)
         watch.answer(torch.get_default_dtype)
         watch.answer(torch.get_num_threads)  # which also hands PyTorch's number to OpenMP in a new thread
         arguments, structure = variant.arguments[3], Structure()
@@ -54,7 +54,7 @@ class Route:
             *watch.written_to(structure),
             *structure.span([map(structure.pointer, slot) for slot in slots]),
             *structure.span([[structure.pointer(constant)] for constant in constants]),
-            self._argument_count,
+            argument_count,
             *map(structure.pointer, (kind, self._plans, _arranger(variant.results))),
             *map(structure.pointer, (torch.is_grad_enabled, Tensor, nn.Parameter)),
         )
@@ -93,9 +93,9 @@ class Route:
             layouts, has_gradient = variant.layouts(model, tensors, wants_gradients=True)
             self._with_gradients[case] = plan_for(variant, model, tensors, layouts), has_gradient
         # The model may be changed before its gradient is asked for.
-        self._rehearsal = self._rehearsal or variant.rehearsal(twin_of(model))
+        self._dry_run = self._dry_run or variant.dry_run(twin_of(model))
         plan, has_gradient = self._with_gradients[case]
-        return with_gradients(plan, self._rehearsal, has_gradient, tensors)
+        return with_gradients(plan, self._dry_run, has_gradient, tensors)
 
     def call(self, model: Any, arguments: Sequence[Tensor]) -> Any:
         """What `forward` returns for the tensors among its arguments. The bare operator has no `model`."""
@@ -104,17 +104,16 @@ class Route:
             return returned
         if cause := context.obstacle(self.has_submodules):
             raise Unverified(cause)
-        tensors = [*arguments, *(store.get(key) for store, key in self.slots)]
+        tensors: list[Any] = [*arguments, *(store.get(key) for store, key in self.slots)]
         if not all(isinstance(tensor, Tensor) for tensor in tensors):
             raise Unverified("other kinds of tensor")
-        given: Any = tensors
-        if context.wants_gradients(given):
-            return forms.filled(self.variant.results, self._differentiable(model, given))
+        if context.wants_gradients(tensors):
+            return forms.filled(self.variant.results, self._differentiable(model, tensors))
         layouts = dense_layouts(self.variant.signature) if model is None else None
-        plan = plan_for(self.variant, model, given, layouts)
+        plan = plan_for(self.variant, model, tensors, layouts)
         key = tuple(part for tensor in arguments for part in (tensor.shape, tensor.stride()))
         self._plans[key] = plan.address, plan.perform
-        return forms.filled(self.variant.results, plan.perform(model, given))
+        return forms.filled(self.variant.results, plan.perform(model, tensors))
 
 
 def require_caller() -> None:

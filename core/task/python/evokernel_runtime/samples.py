@@ -14,16 +14,13 @@ from .manifest import DEVICE, MANIFEST
 from .original import Model, get_init_inputs, inputs_at
 from .quiet import set_mode
 from .sizes import Sizes
+from .tensors import dense_copy
 
 _DTYPE = getattr(torch, MANIFEST["dtype"]) if MANIFEST["dtype"] else None
 
 
 def label(sizes: Sizes) -> str:
     return ", ".join(f"{name}={value}" for name, value in (MANIFEST["sizes"] | sizes).items()) or "as written"
-
-
-def tensors_in(value: Any) -> list[Tensor]:
-    return [leaf for leaf in pytree.tree_leaves(value) if isinstance(leaf, Tensor)]
 
 
 def converted(model: nn.Module, device: str, dtype: torch.dtype | None) -> nn.Module:
@@ -56,8 +53,7 @@ def arguments_at(sizes: Sizes) -> list[Any]:
 
     def verified(leaf: Any) -> Any:
         if isinstance(leaf, Tensor):
-            moved = leaf.detach().to(DEVICE, _DTYPE if leaf.is_floating_point() else None)
-            return moved.clone(memory_format=torch.contiguous_format)
+            return dense_copy(leaf.detach().to(DEVICE, _DTYPE if leaf.is_floating_point() else None))
         is_number = isinstance(leaf, int | float) or type(leaf).__module__ == "numpy"
         if not is_number or getattr(leaf, "ndim", 0) > 0 or (number := next(numbers, None)) is None:
             return leaf

@@ -1,5 +1,6 @@
 """The shapes and types that a kernel was verified for. torch.compile traces this, with symbolic sizes."""
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -83,6 +84,9 @@ class Signature:
                     offset = _value(extent, {name: 0})
                     return position, axis, _value(extent, {name: 1}) - offset, offset
         raise ImportError(f"no input's shape reveals the size {name}")
+
+    def weights_of(self, model: Any) -> list[Tensor]:
+        return [functools.reduce(getattr, path, model) for path in self.weight_paths]
 
     def sizes_of(self, tensors: Sequence[Tensor]) -> Sizes:
         """The only values of the varying sizes that could give the inputs their shapes."""

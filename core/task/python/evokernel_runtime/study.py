@@ -4,7 +4,6 @@ import contextlib
 import json
 import random
 import sys
-from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
@@ -12,18 +11,19 @@ import torch
 from torch import Tensor, nn
 
 from . import forms, quiet
+from .dry_run import DryRun
 from .errors import Unverified
-from .facts import HOOKS, Comparison, Slot, find_slots, stores_of
+from .facts import HOOKS, Comparison, Slot, find_slots
 from .layouts import dense_layouts, holds_at_any_size, observed_layouts
 from .manifest import ENTRIES, Entry
 from .native import Watch
 from .original import Model
 from .reading import Description, Reads
-from .rehearsal import Rehearsal, spared
-from .samples import arguments_at, made, tensors_in
+from .samples import arguments_at, made
 from .signature import Signature, listed_sizes
 from .sizes import Sizes
-from .tracing import Trace
+from .tensors import is_derived, stores_of, tensors_in
+from .tracing import trace_of
 
 _RANDOM = "a `forward` that draws random numbers, as dropout does"
 
@@ -32,19 +32,6 @@ def _chance() -> list[Any]:
     numpy = sys.modules.get("numpy")
     its_state = numpy.random.get_state() if numpy else ("", "", 0)
     return [torch.get_rng_state().tolist(), random.getstate(), list(its_state[1]), its_state[2]]
-
-
-@contextlib.contextmanager
-def _without_dropout() -> Iterator[None]:
-    with contextlib.ExitStack() as undo:
-        for module, name, replacement in quiet.functions_without_dropout():
-            undo.enter_context(mock.patch.object(module, name, replacement))
-        yield
-
-
-def _is_derived(module: nn.Module, key: str) -> bool:
-    """A weight that `weight_norm` or `prune` works out again before each call."""
-    return any(key + ending in module._parameters for ending in ("_g", "_orig"))
 
 
 class _Study:
@@ -63,7 +50,7 @@ class _Study:
         self.slots: list[Slot] = slots
         self.arguments = forms.form_of(arguments_at({}), [])
         forms.find_classes(self.arguments)
-        self.rehearsal = Rehearsal(self.model, self.signature, self.arguments)
+        self.dry_run = DryRun(self.model, self.signature, self.arguments)
         self.reads = Reads()
         self.results: list[forms.Form] = []
         self._watch_calls()
@@ -96,7 +83,7 @@ class _Study:
             for module in self.model.modules()
             for store in stores_of(module)
             for key in store
-            if _is_derived(module, key)
+            if is_derived(module, key)
         }
         for place, (store, key) in enumerate(self.slots, self.signature.argument_count):
             now, value = store.get(key), values[place]
@@ -118,17 +105,14 @@ class _Study:
         if name := settled.first_change(self._whole()):
             self._object_to(f"a `forward` that changes `{name}`")
 
-    def trace(self, inputs: list[Tensor]) -> Trace:
-        copies = [tensor.detach() for tensor in spared(inputs, self.signature)]
-        trace = Trace(copies)
-        trace.run(lambda: self.rehearsal.outputs(copies))
-        return trace
-
     def does_as(self, other: "_Study") -> bool:
         """Whether the two run the same operators on the same tensors, dropout aside."""
-        with _without_dropout():
+        with contextlib.ExitStack() as undo:
+            for module, name, replacement in quiet.functions_without_dropout():
+                undo.enter_context(mock.patch.object(module, name, replacement))
             samples = (self._inputs(arguments_at(sizes)) for sizes in listed_sizes())
-            return all(self.trace(inputs).steps == other.trace(inputs).steps for inputs in samples)
+            traces = ((trace_of(self.dry_run, each), trace_of(other.dry_run, each)) for each in samples)
+            return all(own.steps == its.steps for own, its in traces)
 
     def _result_form(self) -> forms.Form:
         form, count = self.results[0], self.signature.result_count
@@ -147,8 +131,8 @@ class _Study:
         found = set()
         try:
             for inputs in samples:
-                copies = spared(inputs, self.signature)
-                found.add(observed_layouts(self.signature, copies, self.rehearsal.outputs(copies)))
+                copies = self.dry_run.copies_of(inputs)
+                found.add(observed_layouts(self.signature, copies, self.dry_run.outputs(copies)))
         except Unverified as error:
             self._object_to(error.args[0])
             return dense_layouts(self.signature)
@@ -175,7 +159,7 @@ class _Study:
         samples = [self._inputs(arguments_at(sizes)) for sizes in listed_sizes()]
         samples = [[tensor.detach().contiguous() for tensor in inputs] for inputs in samples]
         checks, reads_values = set(), not self.entry["has_graph"]
-        for trace in map(self.trace, samples):
+        for trace in (trace_of(self.dry_run, sample) for sample in samples):
             checks.add(trace.index_checks())
             reads_values |= trace.reads_values
         description = Description(self.model, self.slots, self.reads, is_whole=reads_values)

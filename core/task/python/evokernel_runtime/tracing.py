@@ -1,16 +1,15 @@
 """Records a run of the original, to find its indices and whole divisors, and how it computes them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
 
-from .rehearsal import storage_of
-from .samples import tensors_in
+from .dry_run import DryRun
+from .tensors import DispatchMode, dtype_name, named_arguments, storage_of, tensors_in, written_by
 
 Interval = tuple[int, int]
 Chain = tuple[tuple[str, int, int], ...]  # each "add", "mul" or "floor_divide", and the constant's extremes
@@ -106,17 +105,13 @@ class _OneHot(TorchFunctionMode):
         return result
 
 
-class Trace(TorchDispatchMode):
+class Trace(DispatchMode):
     """Tensors are numbered as they appear, the inputs first.
 
     A step is ("call", operator, arguments, keywords, results), ("constant", number, values, shape, type),
     ("divisor", number), or ("check", number, extent, may be negative, the value that is ignored,
     whether any such value was seen, what is done to the tensor's values first).
     """
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # which would import it
 
     def __init__(self, inputs: Sequence[Tensor]) -> None:
         super().__init__()
@@ -131,10 +126,6 @@ class Trace(TorchDispatchMode):
         # The tensors that hold an input's values and no others, but for a chain of arithmetic with constants.
         self._holding: dict[int, tuple[int, Chain]] = {number: (number, ()) for number in range(len(inputs))}
 
-    def run(self, function: Callable[[], Any]) -> None:
-        with _OneHot(self), self:
-            function()
-
     def _number(self, tensor: Tensor, is_result: bool = False) -> int:
         if tensor._cdata not in self._numbers:
             number = self._numbers[tensor._cdata] = len(self._tensors)
@@ -142,6 +133,9 @@ class Trace(TorchDispatchMode):
             if not is_result:
                 self.steps.append(("constant", number))
         return self._numbers[tensor._cdata]
+
+    def _varies(self, value: Any) -> bool:
+        return isinstance(value, Tensor) and storage_of(value) in self._variable
 
     def _encoded(self, value: Any) -> Any:
         if isinstance(value, Tensor):
@@ -157,7 +151,7 @@ class Trace(TorchDispatchMode):
             return (value, value) if isinstance(value, int) else None
         if not _is_whole(value) or value.numel() == 0:
             return None
-        if storage_of(value) not in self._variable:
+        if not self._varies(value):
             with torch._C._DisableTorchDispatch():
                 return int(value.min()), int(value.max())
         return (0, 1) if value.dtype == torch.bool else self._intervals.get(self._number(value))
@@ -179,7 +173,7 @@ class Trace(TorchDispatchMode):
             return 0, other[1] - 1
         if not own or not other or given.get("alpha", 1) != 1:
             return None
-        if name == "floor_divide" or (name == "div" and given.get("rounding_mode") == "floor"):
+        if name == "floor_divide":
             corners = [a // b for a in own for b in other] if other[0] > 0 else []
         else:
             combine = {"add": int.__add__, "sub": int.__sub__, "mul": int.__mul__}.get(name)
@@ -190,9 +184,8 @@ class Trace(TorchDispatchMode):
         index, indexed, may_be_negative = use
         extent: Any = indexed if isinstance(indexed, int) else indexed[0].shape[indexed[1]]
         interval = self._interval(index)
-        if storage_of(index) not in self._variable or (
-            interval and interval[0] >= 0 and interval[1] < extent
-        ):
+        is_in_range = interval and interval[0] >= 0 and interval[1] < extent
+        if is_in_range or not self._varies(index):
             return
         with torch._C._DisableTorchDispatch():
             has_seen_others = bool(((index < 0) | (index.long() >= extent)).any())
@@ -208,16 +201,17 @@ class Trace(TorchDispatchMode):
 
     def _note_divisor(self, divisor: Tensor) -> None:
         interval = self._interval(divisor)
-        if storage_of(divisor) in self._variable and (not interval or interval[0] <= 0 <= interval[1]):
+        if self._varies(divisor) and (not interval or interval[0] <= 0 <= interval[1]):
             number = self._number(divisor)
             self._touched[len(self.steps)] = {number}, set()
             self.steps.append(("divisor", number))
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs, formals = kwargs or {}, func._schema.arguments
+        kwargs = kwargs or {}
         name = func._schema.name.partition("::")[2].removesuffix("_")
-        given = {formal.name: formal.default_value for formal in formals}
-        given |= {formal.name: value for formal, value in zip(formals, args, strict=False)} | kwargs
+        given = named_arguments(func, args, kwargs)
+        if name == "div" and given.get("rounding_mode") == "floor":
+            name = "floor_divide"
         for use in _uses(name, given):
             self.note_use(use, given.get("ignore_index"))
         if (divisor := _whole_divisor(name, given)) is not None:
@@ -225,14 +219,13 @@ class Trace(TorchDispatchMode):
         arguments = tuple(map(self._encoded, args))
         keywords = tuple((key, self._encoded(value)) for key, value in kwargs.items())
         operands = tensors_in((args, kwargs))
-        is_variable = any(storage_of(operand) in self._variable for operand in operands)
+        is_variable = any(map(self._varies, operands))
         interval = self._interval_after(name, given) if is_variable else None
         returned = func(*args, **kwargs)
 
         results = tensors_in(returned)
         numbers = tuple(self._number(result, is_result=True) for result in results)
-        changed = [given[f.name] for f in formals if f.alias_info is not None and f.alias_info.is_write]
-        written = {storage_of(tensor) for tensor in tensors_in(changed)}
+        written = {storage_of(tensor) for tensor in written_by(func, given)}
         self._touched[len(self.steps)] = {self._number(operand) for operand in operands}, written
         self.steps.append(("call", str(func), arguments, keywords, numbers))
         self.reads_values |= is_variable and name == "_local_scalar_dense"
@@ -250,16 +243,14 @@ class Trace(TorchDispatchMode):
         """What an operator does to the values of `source`, if it keeps their order."""
         is_first = given.get("self") is source
         other = given.get("other") if is_first else given.get("self") if name in ("add", "mul") else None
-        is_variable = isinstance(other, Tensor) and storage_of(other) in self._variable
-        constant = None if is_variable else self._interval(other)
+        constant = None if self._varies(other) else self._interval(other)
         if constant is None or source.dtype != torch.int64 or given.get("alpha", 1) != 1:
             return None
         low, high = constant
         if name in ("add", "sub") and (low == high or source.numel() == 1):
             return (("add", low, high),) if name == "add" else (("add", -high, -low),)
-        divides = name == "floor_divide" or (name == "div" and given.get("rounding_mode") == "floor")
-        if (name == "mul" or divides) and low == high and low > 0:
-            return (("floor_divide" if divides else "mul", low, high),)
+        if name in ("mul", "floor_divide") and low == high and low > 0:
+            return ((name, low, high),)
         return None
 
     def _note_values(
@@ -289,7 +280,7 @@ class Trace(TorchDispatchMode):
             if step[0] == "constant":
                 if step[1] in needed:
                     tensor = self._tensors[step[1]]
-                    dtype = str(tensor.dtype).removeprefix("torch.")
+                    dtype = dtype_name(tensor.dtype)
                     steps.append((*step, tuple(tensor.flatten().tolist()), tuple(tensor.shape), dtype))
             elif place not in self._touched:
                 direct.append(step)
@@ -302,3 +293,11 @@ class Trace(TorchDispatchMode):
                     steps.append(step)
         changed = tuple(n for n in range(self._count) if storage_of(self._tensors[n]) in written)
         return tuple(dict.fromkeys(reversed(direct))), tuple(reversed(steps)), changed
+
+
+def trace_of(dry_run: DryRun, tensors: Sequence[Tensor]) -> Trace:
+    copies = [tensor.detach() for tensor in dry_run.copies_of(tensors)]
+    trace = Trace(copies)
+    with torch.no_grad(), _OneHot(trace), trace:
+        dry_run.outputs(copies)
+    return trace

@@ -11,12 +11,12 @@ import torch
 from torch import Tensor, nn
 
 from . import forms
+from .dry_run import DryRun
 from .facts import Comparison, Slot, changed_variable, replaced_function
 from .layouts import Layout, holds_at_any_size, is_row_major, observed_layouts, order_of
 from .manifest import ENTRIES, FOLDER, Entry
 from .native import Watch
 from .original import ROOT, Model
-from .rehearsal import Rehearsal, spared
 from .samples import made
 from .signature import Signature
 
@@ -47,14 +47,13 @@ class Variant:
         cause = comparison.difference(model, ("object", 0), "")
         for module, fact in self._modules:
             cause = cause or comparison.difference(module, fact, "")
-        if self.study["variables"] and watch is not None:
-            watch.answer(functools.partial(changed_variable, self.study["variables"]))
+        variables, functions = self.study["variables"], self.study["functions"]
         if watch is not None:
-            for module_name, name, _ in self.study["functions"]:
+            if variables:
+                watch.answer(functools.partial(changed_variable, variables))
+            for module_name, name, _ in functions:
                 watch.entry(vars(sys.modules[module_name]), name)
-        return (
-            cause or changed_variable(self.study["variables"]) or replaced_function(self.study["functions"])
-        )
+        return cause or changed_variable(variables) or replaced_function(functions)
 
     def made(self, kind: Any) -> Any:
         return made(kind, self.study["setting"], self.study["settles"])
@@ -64,9 +63,9 @@ class Variant:
         with torch.inference_mode(False):
             return self.made(Model)
 
-    def rehearsal(self, model: nn.Module | None) -> Rehearsal:
+    def dry_run(self, model: nn.Module | None) -> DryRun:
         """The bare operator has no model, so one is made."""
-        return Rehearsal(self._reference if model is None else model, self.signature, self.arguments)
+        return DryRun(self._reference if model is None else model, self.signature, self.arguments)
 
     def layouts(
         self, model: nn.Module | None, tensors: Sequence[Tensor], wants_gradients: bool = False
@@ -80,9 +79,10 @@ class Variant:
         case = default_dtype, *forms_of_memory, *(t.requires_grad for t in tensors if wants_gradients)
         if case in self._layouts:
             return self._layouts[case]
-        copies = spared(tensors, self.signature)
+        dry_run = self.dry_run(model)
+        copies = dry_run.copies_of(tensors)
         with torch.set_grad_enabled(wants_gradients):
-            outputs = self.rehearsal(model).outputs(copies)
+            outputs = dry_run.outputs(copies)
         found = observed_layouts(self.signature, copies, outputs), tuple(o.requires_grad for o in outputs)
         if holds_at_any_size(found[0]):
             self._layouts[case] = found
@@ -91,13 +91,9 @@ class Variant:
     def index_checks(self, model: nn.Module | None, tensors: Sequence[Tensor]) -> tuple[Any, ...]:
         if (checks := self.study["index_checks"]) is not None:
             return tuple(checks)
-        from .tracing import Trace  # they differ from size to size
+        from .tracing import trace_of  # they differ from size to size
 
-        copies = [t.detach() for t in spared([t.contiguous() for t in tensors], self.signature)]
-        rehearsal, trace = self.rehearsal(model), Trace(copies)
-        with torch.no_grad():
-            trace.run(lambda: rehearsal.outputs(copies))
-        return trace.index_checks()
+        return trace_of(self.dry_run(model), [t.contiguous() for t in tensors]).index_checks()
 
 
 _STUDIES = json.loads((FOLDER / "study.json").read_text(encoding="utf-8"))

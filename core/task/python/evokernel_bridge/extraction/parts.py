@@ -7,13 +7,13 @@ import statistics
 import time
 from collections import Counter
 
+from evokernel_runtime.tensors import dtype_name
 from torch.utils import _pytree as pytree
 
 from ..channel import Message
 from ..describe import sizes_asked
 from ..instance import Instance
 from ..task import Task
-from ..tensor_files import dtype_name
 from .calls import Call, Given, record_calls, recording_constructors
 from .task_text import UnwritableError, Writer, fingerprint
 
@@ -104,13 +104,11 @@ def list_parts(task: Task, request: Message) -> Message:
         call, paths = group[0], list(dict.fromkeys(call.path for call in group))
         mode = " Run it with --eval." if task.evaluation_mode else ""
         heading = f"{type(call.module).__name__} as {task.file} calls it at {call.path}.{mode}"
+        text = failure = ""
         try:
-            text, failure = (
-                f"# {ascii(heading)[1:-1]}\n\n{Writer(instance, request['home'], made, call).text()}",
-                "",
-            )
+            text = f"# {ascii(heading)[1:-1]}\n\n{Writer(instance, request['home'], made, call).text()}"
         except UnwritableError as error:
-            text, failure = "", str(error)
+            failure = str(error)
         parts.append(
             {
                 "name": name,

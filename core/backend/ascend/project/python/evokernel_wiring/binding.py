@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from evokernel_bridge.errors import cause_of
 from evokernel_bridge.refusals import Refusal
-from evokernel_bridge.tensor_files import dtype_name
+from evokernel_runtime.tensors import dtype_name
 from torch import Tensor
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)

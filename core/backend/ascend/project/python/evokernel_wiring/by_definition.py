@@ -122,16 +122,14 @@ def call_by_definition(
             tensor = inferred[position]
         elif isinstance(name, list):
             like = _constant(operator, len(inputs) + position, 0, instance.tensors)
-            tensor = operator.recorder.allocated(like.new_empty(name))
+            tensor = operator.recorder.new(name, like.dtype)
         elif name is None and not part["optional"]:
             raise _unwired(
                 f"no output is left for `{part['name']}`. Give its shape under `outputs` in wiring.json"
             )
         else:
             spec = None if name is None else _named(name, specs)
-            tensor = spec and operator.recorder.allocated(
-                torch.empty(spec["shape"], dtype=getattr(torch, spec["dtype"]))
-            )
+            tensor = spec and operator.recorder.new(spec["shape"], getattr(torch, spec["dtype"]))
         outputs.append(tensor)
         if isinstance(name, str) and tensor is not None:
             results[name] = tensor

@@ -14,7 +14,7 @@ import torch
 from evokernel_bridge.channel import Message
 from evokernel_bridge.errors import PassingFault
 from evokernel_bridge.refusals import NotEmulated, Refusal, run_time_failure
-from evokernel_bridge.tensor_files import dtype_name
+from evokernel_runtime.tensors import dtype_name
 from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes
 
@@ -87,12 +87,9 @@ class Operator:
         variant = self._variant(inputs)
         blank: list[Message] = [tensor | {"shape": []} for tensor in variant[len(inputs) :]]
         inferred = self._run_host("infer", "shape inference", self._call(variant, inputs, attributes, blank))
-        if any(size < 0 for output in inferred for size in output["shape"]) or any(
-            not hasattr(torch, output["type"]) for output in inferred
-        ):
+        if any(min(each["shape"], default=0) < 0 or not hasattr(torch, each["type"]) for each in inferred):
             raise self._refused(f"its shape and type inference gives {inferred}")
-        made = [torch.empty(output["shape"], dtype=getattr(torch, output["type"])) for output in inferred]
-        return [self.recorder.allocated(tensor) for tensor in made]
+        return [self.recorder.new(output["shape"], getattr(torch, output["type"])) for output in inferred]
 
     @_disable_current_modes()
     def launch(self, inputs: Sequence[Input], attributes: Sequence[Any], outputs: Sequence[Input]) -> None:
@@ -144,7 +141,7 @@ class Operator:
             raise self._refused(
                 f"`{name}` is not contiguous. Call contiguous() on it, or declare it AutoContiguous"
             )
-        return self.recorder.copy(self.recorder.allocated(torch.empty(given.shape, dtype=given.dtype)), given)
+        return self.recorder.copy(self.recorder.new(given.shape, given.dtype), given)
 
     def _variant(self, tensors: Sequence[Input]) -> list[Message]:
         """The first set of types in the definition that `tensors`, the first of its tensors, have."""

@@ -12,9 +12,8 @@ from evokernel_bridge.instance import Instance, weight_slots
 from evokernel_bridge.model_new import adopt_weights, make_model
 from evokernel_bridge.refusals import Cheat, Refusal, run_time_failure
 from evokernel_bridge.task import Task
-from evokernel_bridge.tensor_files import dtype_name
+from evokernel_runtime.tensors import dtype_name, tensors_in
 from torch import Tensor
-from torch.utils import _pytree as pytree
 
 from . import by_definition, by_model
 from .binding import Binding
@@ -94,9 +93,9 @@ class _Wiring:
             functions = by_model.functions_without_binding(self.operators)
         by_model.install(functions)
         model = make_model(self.request["model"], self.request["model_file"], self.instance)
-        if strangers := adopt_weights(model, self.instance):
+        if unmatched := adopt_weights(model, self.instance):
             self.recorder.warn(
-                f"ModelNew's `{strangers[0]}` equals none of the task's weights, and is taken as a constant. "
+                f"ModelNew's `{unmatched[0]}` equals none of the task's weights, and is taken as a constant. "
                 "Make the same layers as `Model` does, in the same order"
             )
         with self.recorder:
@@ -112,7 +111,7 @@ class _Wiring:
                     f"the task changes its buffer `{name}`, and ModelNew has none of that name"
                 )
             changed.append(kept[name])
-        return [leaf for leaf in pytree.tree_leaves(returned) if isinstance(leaf, Tensor)] + changed
+        return tensors_in(returned) + changed
 
     def _execute(self, function: str, *arguments: Any) -> None:
         own = {f"aclnn{operator.type}": operator for operator in self.operators}

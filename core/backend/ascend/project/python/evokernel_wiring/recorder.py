@@ -7,11 +7,10 @@ from typing import Any
 
 import torch
 from evokernel_bridge.channel import Message
+from evokernel_bridge.operator_kinds import is_view
 from evokernel_bridge.refusals import Cheat, NotEmulated
-from evokernel_bridge.tensor_files import dtype_name
+from evokernel_runtime.tensors import DispatchMode, dtype_name, tensors_in, whole_storage
 from torch import Tensor
-from torch.utils import _pytree as pytree
-from torch.utils._python_dispatch import TorchDispatchMode
 
 MOST_STEPS = 4096
 MOST_CONSTANT_BYTES = 64 << 20
@@ -47,7 +46,7 @@ def raw_bytes(tensor: Tensor) -> bytes:
     return bytes(tensor.contiguous().reshape(-1).view(torch.uint8).numpy())
 
 
-class Recorder(TorchDispatchMode):
+class Recorder(DispatchMode):
     """A tensor with a buffer depends on the task's, and may only be viewed or copied. Others are constant."""
 
     def __init__(self, inputs: Sequence[Tensor], readable: Sequence[Tensor]) -> None:
@@ -63,10 +62,6 @@ class Recorder(TorchDispatchMode):
         for index, tensor in enumerate(inputs):
             self.buffers.setdefault(_identity(tensor), Buffer(len(self.buffers), tensor, {"input": index}))
 
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # or its first use imports torch._dynamo, which takes seconds
-
     def warn(self, warning: str) -> None:
         self.warnings.append(warning)
 
@@ -80,16 +75,10 @@ class Recorder(TorchDispatchMode):
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         name = func.overloadpacket.__name__
-        tensors = [leaf for leaf in pytree.tree_leaves((args, kwargs)) if isinstance(leaf, Tensor)]
-        if (
-            func.is_view
-            or torch.Tag.inplace_view in func.tags
-            or name in _USE_ONLY_THE_SHAPE | {"_unsafe_view"}
-        ):
+        tensors = tensors_in((args, kwargs))
+        if is_view(func) or name in _USE_ONLY_THE_SHAPE:
             result = func(*args, **kwargs)
-            if name in _ALLOCATIONS:
-                self._unwritten[_identity(result)] = result
-            return result
+            return self.allocated(result) if name in _ALLOCATIONS else result
         changes_buffer = func._schema.is_mutable and _identity(kwargs.get("out", tensors[0])) in self.buffers
         if all(map(self.is_constant, tensors)) and not changes_buffer:
             for tensor in tensors:
@@ -116,6 +105,9 @@ class Recorder(TorchDispatchMode):
     def allocated(self, tensor: Tensor) -> Tensor:
         self._unwritten[_identity(tensor)] = tensor
         return tensor
+
+    def new(self, shape: Sequence[int], dtype: torch.dtype) -> Tensor:
+        return self.allocated(torch.empty(shape, dtype=dtype))
 
     def add(self, step: Message) -> None:
         if len(self.steps) == MOST_STEPS:
@@ -150,12 +142,12 @@ class Recorder(TorchDispatchMode):
         if key not in self.buffers:
             self.buffers[key] = Buffer(len(self.buffers), tensor, is_constant=key not in self._unwritten)
             if key not in self._unwritten:
-                self._upload(_whole(tensor))
+                self._upload(whole_storage(tensor))
         return self.buffers[key]
 
     def _made_writable(self, read_only: Buffer) -> Buffer:
         """The task's inputs cannot be written, so from here on a copy stands for this one."""
-        whole = _whole(read_only.keeper)
+        whole = whole_storage(read_only.keeper)
         source, key = self.view(whole), _identity(whole)
         self.buffers[-1 - read_only.index] = read_only
         self.buffers[key] = Buffer(len(self.buffers) - 1, whole)
@@ -190,9 +182,7 @@ class Recorder(TorchDispatchMode):
                 f"output {output} does not come from the project's kernel. Return what the operator writes"
             )
         if buffer.place or not tensor.is_contiguous() or tensor.nbytes != tensor.untyped_storage().nbytes():
-            buffer = self.buffer(
-                self.copy(self.allocated(torch.empty(tensor.shape, dtype=tensor.dtype)), tensor)
-            )
+            buffer = self.buffer(self.copy(self.new(tensor.shape, tensor.dtype), tensor))
         buffer.place = {"output": output}
 
     def plan(self) -> Message:
@@ -203,7 +193,3 @@ class Recorder(TorchDispatchMode):
             "steps": self.steps,
             "warnings": self.warnings,
         }
-
-
-def _whole(tensor: Tensor) -> Tensor:
-    return tensor.as_strided([tensor.untyped_storage().nbytes() // tensor.element_size()], [1], 0)

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
 from .facts import STORES, find_slots
 from .forms import Form, filled
 from .native import Watch
 from .original import Model
-from .samples import tensors_in
 from .signature import Signature
+from .tensors import storage_of, tensors_in
 
 
 def twin_of(model: Any, twins: dict[int, Any] | None = None) -> Any:
@@ -26,25 +25,20 @@ def twin_of(model: Any, twins: dict[int, Any] | None = None) -> Any:
     return twins[id(model)]
 
 
-def storage_of(tensor: Tensor) -> int:
-    return int((tensor.untyped_storage() if tensor.layout == torch.strided else tensor)._cdata)
-
-
-def spared(tensors: Sequence[Tensor], signature: Signature) -> list[Tensor]:
-    """The same strides and the same sharing, with a copy of all memory that `forward` writes."""
-    written = [tensors[position] for position in signature.changed.values()]
-    copies = {storage_of(tensor): tensor.untyped_storage().clone() for tensor in written}
-    return [
-        t.new_empty(0).set_(copies[storage_of(t)], t.storage_offset(), t.shape, t.stride())
-        if storage_of(t) in copies
-        else t
-        for t in tensors
-    ]
-
-
-class Rehearsal:
+class DryRun:
     def __init__(self, model: nn.Module, signature: Signature, arguments: Form) -> None:
         self.model, self.signature, self._arguments = model, signature, arguments
+
+    def copies_of(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+        """The same strides and the same sharing, with a copy of all memory that `forward` writes."""
+        written = [tensors[position] for position in self.signature.changed.values()]
+        copies = {storage_of(tensor): tensor.untyped_storage().clone() for tensor in written}
+        return [
+            t.new_empty(0).set_(copies[storage_of(t)], t.storage_offset(), t.shape, t.stride())
+            if storage_of(t) in copies
+            else t
+            for t in tensors
+        ]
 
     def outputs(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """As the kernel lists them. `tensors` are used as they are, so they may be written to."""

@@ -46,11 +46,11 @@ def _fault(
 
 
 def _check(model: nn.Module, instance: Instance) -> str | None:
-    rival = copy.copy(instance)
-    rival.model, rival.slots = model, weight_slots(model)
-    rival.changed_buffers, rival.rebound_buffers = [], []
-    its_weights = [slot.store[slot.key] for slot in rival.slots]
-    oracle = Oracle(instance, instance.run(instance.tensors))
+    theirs = copy.copy(instance)
+    theirs.model, theirs.slots = model, weight_slots(model)
+    theirs.changed_buffers = []
+    its_weights = [slot.store[slot.key] for slot in theirs.slots]
+    oracle = Oracle(instance)
     own = instance.draw_arguments()
     for name, arguments in (
         ("the task's inputs", own),
@@ -61,9 +61,9 @@ def _check(model: nn.Module, instance: Instance) -> str | None:
         native = instance.run(tensors)
         if arguments is not own and not all(bool(output.isfinite().all()) for output in native):
             continue  # outside the task's domain
-        outputs = rival.run(arguments + its_weights)
+        outputs = theirs.run(arguments + its_weights)
         # It may keep its state in any form.
-        outputs = outputs[: len(outputs) - len(rival.changed_buffers)]
+        outputs = outputs[: len(outputs) - len(theirs.changed_buffers)]
         count = len(native) - len(instance.changed_buffers)
         if fault := _fault(outputs, native[:count], oracle.expect(tensors)[:count]):
             return f"on {name} with random weights, {fault}" if instance.weights else f"on {name}, {fault}"
