@@ -8,8 +8,8 @@
 #include "core/domain/imported.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
+#include "core/export/exporting.h"
 #include "core/pool/verifiers.h"
-#include "core/service/delivery.h"
 #include "core/task/oracle.h"
 #include "core/task/reading/identity.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/arguments.h"
-#include "core/service/delivery.h"
+#include "core/export/exporting.h"
 
 namespace evokernel::cli {
 

@@ -1,1 +1,1 @@
-evokernel_library(export PUBLIC evokernel::package PRIVATE PkgConfig::GIT2)
+evokernel_library(export PUBLIC evokernel::pool evokernel::records PRIVATE PkgConfig::GIT2)

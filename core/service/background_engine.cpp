@@ -2,8 +2,8 @@
 
 #include "core/base/overloaded.h"
 #include "core/domain/verdict_text.h"
+#include "core/export/exporting.h"
 #include "core/service/controls.h"
-#include "core/service/delivery.h"
 #include "core/service/engine.h"
 #include "core/service/saved_steering.h"
 #include "core/task/task_files.h"

@@ -1,4 +1,4 @@
-#include "core/service/torch_export.h"
+#include "core/export/torch_export.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/export/exporting.h"
 #include "core/pool/verifiers.h"
-#include "core/service/delivery.h"
 
 namespace evokernel {
 

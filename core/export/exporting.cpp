@@ -1,11 +1,11 @@
-#include "core/service/delivery.h"
+#include "core/export/exporting.h"
 
 #include "core/backend/language/language.h"
 #include "core/compiler/ir/unsupported.h"
 #include "core/export/folder.h"
 #include "core/export/forms.h"
+#include "core/export/torch_export.h"
 #include "core/pool/verifiers.h"
-#include "core/service/torch_export.h"
 
 namespace evokernel {
 namespace {
