@@ -3,7 +3,6 @@
 #include <stdexcept>
 
 #include "core/backend/ascend/emulator/host/registry.h"
-#include "core/backend/ascend/emulator/host/types.h"
 #include "register/op_def_registry.h"
 
 namespace evokernel_host {

@@ -6,9 +6,7 @@
 #include <list>
 #include <stdexcept>
 
-#include "core/backend/ascend/emulator/host/call.h"
 #include "core/backend/ascend/emulator/host/registry.h"
-#include "core/backend/ascend/emulator/host/types.h"
 #include "register/op_impl_registry.h"
 
 // Loads an operator project's host code, and runs one of its functions.
@@ -24,17 +22,23 @@ using Bytes = std::vector<std::uint8_t>;
 
 constexpr std::size_t kTilingCapacity = 64 << 10;
 
+template <class T>
+Items<T> items_of(std::vector<T>& all) {
+    return {all.data(), all.size()};
+}
+
 /// A call, with the memory that its contexts point into.
 class LoadedCall {
 public:
     explicit LoadedCall(const Json& json)
-        : call_{.type = json.at("type")}, functions_(functions_of(call_.type.c_str())) {
+        : type_(json.at("type").get<std::string>()), functions_(functions_of(type_.c_str())) {
         platform() = {json.at("vector_cores"), json.at("shared_cache_bytes")};
         for (const auto& instances : json.at("inputs")) {
-            call_.input_places.push_back({call_.inputs.size(), instances.size()});
-            for (const auto& tensor : instances) call_.inputs.push_back(tensor_from(tensor));
+            input_places_.push_back({inputs_.size(), instances.size()});
+            for (const auto& tensor : instances) inputs_.push_back(tensor_from(tensor));
         }
-        for (const auto& tensor : json.at("outputs")) call_.outputs.push_back(tensor_from(tensor));
+        for (const auto& tensor : json.at("outputs")) outputs_.push_back(tensor_from(tensor));
+        call_ = {type_.c_str(), items_of(inputs_), items_of(input_places_), items_of(outputs_)};
         for (const auto& attribute : json.at("attributes")) {
             void* value = keep(attribute.at("bytes"));
             if (attribute.contains("count"))
@@ -47,7 +51,7 @@ public:
         run<gert::InferShapeContext>(functions_.infer_shape, "shape inference");
         run<gert::InferDataTypeContext>(functions_.infer_type, "type inference");
         auto outputs = Json::array();
-        for (const auto& tensor : call_.outputs) {
+        for (const auto& tensor : outputs_) {
             const auto& shape = tensor.GetOriginShape();
             const auto* sizes = &shape[0];
             outputs.push_back(
@@ -77,7 +81,7 @@ private:
     void run(ge::graphStatus (*function)(Context*), const std::string& name) {
         Context context(call_);
         if (function != nullptr && function(&context) != ge::GRAPH_SUCCESS)
-            throw std::runtime_error("the " + name + " of " + call_.type + " did not return GRAPH_SUCCESS");
+            throw std::runtime_error("the " + name + " of " + type_ + " did not return GRAPH_SUCCESS");
     }
 
     /// With zeros after it, since a value is often read as a wider type than it has.
@@ -98,7 +102,11 @@ private:
         return tensor;
     }
 
-    Call call_;
+    std::string type_;
+    std::vector<gert::Tensor> inputs_;
+    std::vector<gert::AnchorInstanceInfo> input_places_;
+    std::vector<gert::Tensor> outputs_;
+    Call call_{};
     const Functions& functions_;
     std::list<Bytes> memory_;
     std::list<gert::ContinuousVector> lists_;

@@ -8,21 +8,6 @@ fe::PlatFormInfos& evokernel_host::platform() {
 }
 
 namespace platform_ascendc {
-namespace {
-
-constexpr uint64_t kKiB = 1024;
-constexpr uint32_t kVectorCoresPerCube = 2;
-constexpr uint64_t kReservedUnifiedBufferBytes = 256;
-constexpr uint32_t kSystemWorkspaceBytes = 16 << 20;
-
-}  // namespace
-
-uint32_t PlatformAscendC::GetCoreNum() const { return GetCoreNumAiv(); }
-uint32_t PlatformAscendC::GetCoreNumAic() const { return GetCoreNumAiv() / kVectorCoresPerCube; }
-uint32_t PlatformAscendC::GetCoreNumAiv() const { return platform_->GetCoreNum(); }
-uint32_t PlatformAscendC::GetCoreNumVector() const { return 0; }
-SocVersion PlatformAscendC::GetSocVersion() const { return SocVersion::ASCEND910B; }
-uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return kSystemWorkspaceBytes; }
 
 uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum,
                                            uint32_t aivCoreNum) const {
@@ -32,6 +17,8 @@ uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNu
 }
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const {
+    constexpr uint64_t kKiB = 1024;
+    constexpr uint64_t kReservedUnifiedBufferBytes = 256;
     const std::array<uint64_t, 10> sizes{64 * kKiB,
                                          64 * kKiB,
                                          128 * kKiB,
@@ -48,10 +35,6 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memType, uint64_t& size)
 PlatformAscendC* PlatformAscendCManager::GetInstance() {
     static PlatformAscendC instance(&evokernel_host::platform());
     return &instance;
-}
-
-PlatformAscendC* PlatformAscendCManager::GetInstance(const char* /*customSocVersion*/) {
-    return GetInstance();
 }
 
 }  // namespace platform_ascendc

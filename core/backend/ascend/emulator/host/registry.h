@@ -2,6 +2,10 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <string_view>
+
+#include "graph/types.h"
+
 // What a project's host code has registered as it was loaded.
 namespace evokernel_host {
 
@@ -11,5 +15,9 @@ nlohmann::json describe_operators();
 
 /// The tiling structures by the operator, or operator and key, that each is registered for.
 nlohmann::json describe_tilings();
+
+/// Types go by PyTorch's names outside the host library.
+const char* torch_name(ge::DataType type);
+ge::DataType type_named(std::string_view name);
 
 }  // namespace evokernel_host

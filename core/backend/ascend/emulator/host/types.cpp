@@ -1,9 +1,8 @@
-#include "core/backend/ascend/emulator/host/types.h"
-
 #include <algorithm>
 #include <array>
 #include <map>
 
+#include "core/backend/ascend/emulator/host/registry.h"
 #include "graph/utils/type_utils.h"
 
 namespace {

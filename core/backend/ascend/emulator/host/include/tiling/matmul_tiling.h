@@ -56,6 +56,13 @@ struct MatmulRequest {
     bool has_bias = false;
     bool result_is_local = false;
     bool goes_along_n = false;
+
+    int32_t set(int32_t MatmulAxis::* figure, int32_t along_m, int32_t along_n, int32_t along_k) {
+        m.*figure = along_m;
+        n.*figure = along_n;
+        k.*figure = along_k;
+        return 0;
+    }
 };
 
 }  // namespace evokernel_host
@@ -69,27 +76,63 @@ public:
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC& /*ascendcPlatform*/) {}
     explicit MatmulApiTilingBase(const PlatformInfo& /*platform*/) {}
 
-    int32_t SetAType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false);
-    int32_t SetBType(TPosition pos, CubeFormat type, DataType dataType, bool isTrans = false);
-    int32_t SetCType(TPosition pos, CubeFormat type, DataType dataType);
-    int32_t SetBiasType(TPosition pos, CubeFormat type, DataType dataType);
-    int32_t SetShape(int32_t m, int32_t n, int32_t k);
-    int32_t SetOrgShape(int32_t orgMIn, int32_t orgNIn, int32_t orgKIn);
-    int32_t SetOrgShape(int32_t orgMIn, int32_t orgNIn, int32_t orgKaIn, int32_t orgKbIn);
-    int32_t EnableBias(bool isBiasIn = false);
+    int32_t SetAType(TPosition /*pos*/, CubeFormat /*type*/, DataType dataType, bool /*isTrans*/ = false) {
+        evokernel_request_.element_bytes = dataType == DataType::DT_FLOAT  ? 4
+                                           : dataType == DataType::DT_INT8 ? 1
+                                                                           : 2;
+        return 0;
+    }
+    int32_t SetCType(TPosition pos, CubeFormat /*type*/, DataType /*dataType*/) {
+        evokernel_request_.result_is_local = pos != TPosition::GM;
+        return 0;
+    }
+    int32_t SetShape(int32_t m, int32_t n, int32_t k) {
+        return evokernel_request_.set(&Axis::computed, m, n, k);
+    }
+    int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
+    int32_t SetOrgShape(int32_t orgMIn, int32_t orgNIn, int32_t orgKaIn, int32_t orgKbIn) {
+        evokernel_request_.kb = orgKbIn;
+        return evokernel_request_.set(&Axis::whole, orgMIn, orgNIn, orgKaIn);
+    }
+    int32_t EnableBias(bool isBiasIn = false) {
+        evokernel_request_.has_bias = isBiasIn;
+        return 0;
+    }
     int32_t SetBias(bool isBiasIn = false) { return EnableBias(isBiasIn); }
-    int32_t SetFixSplit(int32_t baseMIn = -1, int32_t baseNIn = -1, int32_t baseKIn = -1);
+    int32_t SetFixSplit(int32_t baseMIn = -1, int32_t baseNIn = -1, int32_t /*baseKIn*/ = -1) {
+        const auto is_sound = [](int32_t base) { return base == -1 || (base > 0 && base % 16 == 0); };
+        if (!is_sound(baseMIn) || !is_sound(baseNIn)) return -1;
+        return evokernel_request_.set(&Axis::base, baseMIn, baseNIn, -1);
+    }
     int32_t SetSplitRange(int32_t maxBaseM = -1, int32_t maxBaseN = -1, int32_t maxBaseK = -1,
-                          int32_t minBaseM = -1, int32_t minBaseN = -1, int32_t minBaseK = -1);
-    int32_t SetBufferSpace(int32_t l1Size = -1, int32_t l0CSize = -1, int32_t ubSize = -1,
-                           int32_t btSize = -1);
-    int32_t SetTraverse(MatrixTraverse traverse);
-    int32_t SetMadType(MatrixMadType madType);
-    int32_t SetDoubleBuffer(bool a, bool b, bool c, bool bias, bool transND2NZ = true,
-                            bool transNZ2ND = true);
-    void SetMatmulConfigParams(int32_t mmConfigTypeIn = 1, bool enableL1CacheUBIn = false,
-                               ScheduleType scheduleTypeIn = ScheduleType::INNER_PRODUCT,
-                               MatrixTraverse traverseIn = MatrixTraverse::NOSET, bool enVecND2NZIn = false);
+                          int32_t /*minBaseM*/ = -1, int32_t /*minBaseN*/ = -1, int32_t /*minBaseK*/ = -1) {
+        return evokernel_request_.set(&Axis::most_base, maxBaseM, maxBaseN, maxBaseK);
+    }
+    int32_t SetBufferSpace(int32_t /*l1Size*/ = -1, int32_t l0CSize = -1, int32_t ubSize = -1,
+                           int32_t /*btSize*/ = -1) {
+        evokernel_request_.accumulator_bytes = l0CSize;
+        evokernel_request_.local_bytes = ubSize;
+        return 0;
+    }
+    int32_t SetTraverse(MatrixTraverse traverse) {
+        evokernel_request_.goes_along_n = traverse == MatrixTraverse::FIRSTN;
+        return 0;
+    }
+    void SetMatmulConfigParams(int32_t /*mmConfigTypeIn*/ = 1, bool /*enableL1CacheUBIn*/ = false,
+                               ScheduleType /*scheduleTypeIn*/ = ScheduleType::INNER_PRODUCT,
+                               MatrixTraverse traverseIn = MatrixTraverse::NOSET,
+                               bool /*enVecND2NZIn*/ = false) {
+        if (traverseIn != MatrixTraverse::NOSET) SetTraverse(traverseIn);
+    }
+
+    // These do not bear on how this tiling splits a product.
+    int32_t SetBType(TPosition, CubeFormat, DataType, bool /*isTrans*/ = false) { return 0; }
+    int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
+    int32_t SetMadType(MatrixMadType) { return 0; }
+    int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/, bool /*transND2NZ*/ = true,
+                            bool /*transNZ2ND*/ = true) {
+        return 0;
+    }
 
     int64_t GetTiling(optiling::TCubeTiling& tiling);
     int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling);
@@ -98,6 +141,8 @@ public:
     int32_t GetBaseK() const { return evokernel_result_.baseK; }
 
 protected:
+    using Axis = evokernel_host::MatmulAxis;
+
     evokernel_host::MatmulRequest evokernel_request_;
     AscendC::tiling::TCubeTiling evokernel_result_;
 };
@@ -111,11 +156,22 @@ class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 public:
     using MatmulApiTilingBase::MatmulApiTilingBase;
 
-    int32_t SetDim(int32_t dim);
-    int32_t SetSingleShape(int32_t singleMIn = -1, int32_t singleNIn = -1, int32_t singleKIn = -1);
+    int32_t SetDim(int32_t dim) {
+        if (dim <= 0 || dim > UINT16_MAX) return -1;
+        evokernel_request_.cores = dim;
+        return 0;
+    }
+    int32_t SetSingleShape(int32_t singleMIn = -1, int32_t singleNIn = -1, int32_t singleKIn = -1) {
+        return evokernel_request_.set(&Axis::single, singleMIn, singleNIn, singleKIn);
+    }
     int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
-                           int32_t minN = -1, int32_t minK = -1);
-    int32_t SetAlignSplit(int32_t alignM, int32_t alignN, int32_t alignK);
+                           int32_t minN = -1, int32_t minK = -1) {
+        evokernel_request_.set(&Axis::most_single, maxM, maxN, maxK);
+        return evokernel_request_.set(&Axis::least_single, minM, minN, minK);
+    }
+    int32_t SetAlignSplit(int32_t alignM, int32_t alignN, int32_t alignK) {
+        return evokernel_request_.set(&Axis::alignment, alignM, alignN, alignK);
+    }
 
     /// These allow a split of K, which this tiling never makes.
     void EnableMultiCoreSplitK(bool /*flag*/) {}

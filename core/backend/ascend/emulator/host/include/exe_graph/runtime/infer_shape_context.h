@@ -8,7 +8,10 @@ class InferShapeContext : public InputContext<Shape> {
 public:
     using InputContext::InputContext;
 
-    Shape* GetOutputShape(size_t index);
+    Shape* GetOutputShape(size_t index) {
+        auto* tensor = evokernel_call.outputs.find(index);
+        return tensor == nullptr ? nullptr : &tensor->MutableOriginShape();
+    }
 };
 
 }  // namespace gert

@@ -13,11 +13,8 @@ public:
     fe::PlatFormInfos* GetPlatformInfo() const { return &evokernel_host::platform(); }
     template <class T>
     T* GetCompiledInfo() {
-        return static_cast<T*>(compiled_info());
+        return static_cast<T*>(evokernel_call.compile_info);
     }
-
-private:
-    void* compiled_info();
 };
 
 }  // namespace gert

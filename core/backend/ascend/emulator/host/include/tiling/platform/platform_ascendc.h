@@ -21,14 +21,14 @@ public:
     PlatformAscendC() = delete;
     explicit PlatformAscendC(fe::PlatFormInfos* platformInfo) : platform_(platformInfo) {}
 
-    uint32_t GetCoreNum() const;
-    uint32_t GetCoreNumAic() const;
-    uint32_t GetCoreNumAiv() const;
-    uint32_t GetCoreNumVector() const;
+    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+    uint32_t GetCoreNumAic() const { return GetCoreNumAiv() / 2; }  // two vector cores share a cube core
+    uint32_t GetCoreNumAiv() const { return platform_->GetCoreNum(); }
+    uint32_t GetCoreNumVector() const { return 0; }
     uint32_t CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const;
     void GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const;
-    SocVersion GetSocVersion() const;
-    uint32_t GetLibApiWorkSpaceSize() const;
+    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
+    uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
 
 private:
     fe::PlatFormInfos* platform_;
@@ -37,7 +37,7 @@ private:
 class PlatformAscendCManager {
 public:
     static PlatformAscendC* GetInstance();
-    static PlatformAscendC* GetInstance(const char* customSocVersion);
+    static PlatformAscendC* GetInstance(const char* /*customSocVersion*/) { return GetInstance(); }
 };
 
 }  // namespace platform_ascendc
