@@ -40,14 +40,13 @@ Local allocate_from(Local& pool, uint32_t bytes) {
              text_of("a TBufPool is asked for ", place.bytes, " bytes, and has ", pool.bytes, " left"),
              "Give InitBufPool more");
     }
-    pool = {pool.data + place.bytes, pool.bytes - std::min(pool.bytes, place.bytes)};
+    pool = after(pool, place.bytes);
     return place;
 }
 
 Local spare_buffer() {
-    const auto start =
-        static_cast<std::uint32_t>(std::min<std::uint64_t>(core().allocated, kUnifiedBufferBytes));
-    return place_at(start, kUnifiedBufferBytes - start);
+    return after(place_at(0, kUnifiedBufferBytes),
+                 std::min<std::uint64_t>(core().allocated, kUnifiedBufferBytes));
 }
 
 void require_unified_buffer(bool is_unified_buffer) {

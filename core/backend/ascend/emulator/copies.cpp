@@ -4,7 +4,6 @@
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
-#include "core/backend/ascend/emulator/findings.h"
 #include "core/backend/ascend/emulator/vector/numbers.h"
 
 namespace evokernel_emu {
@@ -177,7 +176,7 @@ void copy_within(const Local& to, const Local& from, const Transfer& asked) {
 void fill_global(void* to, uint64_t count, uint32_t element_bytes, uint64_t value) {
     const Operation copy("Fill", Pipe::CopyOut);
     const auto bytes = count * element_bytes;
-    char* start = copy.write_global("tensor", to, bytes);
+    char* start = copy.touch_global("tensor", to, bytes, Touch::Write);
     if (global_memory.holds_data) fill(start, start + bytes, value, element_bytes);
     copy.charge(costs::kCopyOut.start + static_cast<double>(bytes) / costs::kCopyOut.bytes_per_cycle,
                 static_cast<double>(bytes));

@@ -1,11 +1,9 @@
-#include "core/backend/ascend/emulator/cost_model.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/backend/ascend/emulator/chip.h"
 #include "core/backend/ascend/emulator/costs.h"
-#include "core/backend/ascend/emulator/findings.h"
+#include "core/backend/ascend/emulator/launch.h"
 
 namespace evokernel_emu {
 namespace {
@@ -25,7 +23,7 @@ double l2_miss_rate(std::span<const LaunchUsage> launches) {
     double footprint = 0;
     for (const auto& tensor : global_memory.tensors)
         footprint += std::min(tensor.cached_bytes / sampled, static_cast<double>(tensor.bytes));
-    const auto capacity = static_cast<double>(l2_cache_bytes());
+    const auto capacity = std::trunc(chip().l2_mib * (1 << 20));
     if (footprint <= capacity || traffic == 0) return 0;
     const double first_uses = std::min(footprint / traffic, 1.0);
     return first_uses + (1 - first_uses) * (1 - capacity / footprint);

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "core/backend/ascend/emulator/core.h"
-#include "core/backend/ascend/emulator/cost_model.h"
-#include "core/backend/ascend/emulator/findings.h"
+#include "core/backend/ascend/emulator/launch.h"
 
 namespace evokernel_emu {
 namespace {
@@ -57,11 +56,6 @@ DeviceReport synchronise(const Region* regions, std::size_t count, bool estimate
 }  // namespace
 
 const Chip& chip() { return modelled_chip; }
-const char* chip_name() { return chip().name.c_str(); }
-int vector_cores() { return chip().vector_cores; }
-int cube_cores() { return chip().cube_cores; }
-int64_t l2_cache_bytes() { return static_cast<int64_t>(chip().l2_mib * (1 << 20)); }
-int64_t global_memory_bytes() { return static_cast<int64_t>(chip().memory_gib * (1 << 30)); }
 
 uint8_t*& system_workspace() {
     static uint8_t* workspace = nullptr;

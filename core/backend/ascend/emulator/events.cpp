@@ -3,7 +3,6 @@
 
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
-#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 namespace {

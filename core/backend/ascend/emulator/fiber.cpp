@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "core/backend/ascend/emulator/operation.h"
+#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 namespace {

@@ -1,13 +1,24 @@
 #pragma once
 
+#include <cstdint>
+#include <sstream>
 #include <string>
 #include <string_view>
 
-#include "core/backend/ascend/emulator/operation.h"
 #include "core/runner/device.h"
 
-/// How the emulator reports to the verifier. See also `fault` and `warn` in operation.h.
+/// How the emulator reports to the verifier.
 namespace evokernel_emu {
+
+/// An address in the kernel's code, which stands for a source line.
+using Site = const void*;
+
+template <class... Parts>
+std::string text_of(const Parts&... parts) {
+    std::ostringstream text;
+    (text << ... << parts);
+    return text.str();
+}
 
 void report_through(evokernel::runner::Say say);
 
@@ -28,17 +39,26 @@ Site call_site();
 /// A site as the verifier wants it: its offset in the candidate's library.
 std::uintptr_t offset_of(Site site);
 
+/// Neither `problem` nor `remedy` ends in a full stop.
 struct Finding {
-    std::string_view rule;
-    std::string problem;  ///< may hold kOtherLine
+    std::string_view rule;  ///< a short name such as "alignment"
+    std::string problem;    ///< may hold kOtherLine
     std::string remedy;
     Site site = call_site();
     Site other = nullptr;
 };
 using evokernel::runner::kOtherLine;
 
+/// Stops the kernel, as the hardware would.
 [[noreturn, gnu::cold]] void fault(const Finding& finding);
+[[noreturn, gnu::cold]] void fault(std::string_view rule, std::string problem, std::string remedy);
+
+/// Notes what is risky but can pass on hardware. Each rule is reported once for each source line.
 [[gnu::cold]] void warn(const Finding& finding);
+[[gnu::cold]] void warn(std::string_view rule, std::string problem, std::string remedy);
+
+/// Stops the kernel with no verdict: `what` is real, but the emulator lacks it.
+[[noreturn, gnu::cold]] void not_emulated(std::string what);
 
 /// Whether a warning would be news. Asking first spares a hot loop from wording it.
 bool is_unreported(std::string_view rule, Site site);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "core/backend/ascend/emulator/global_memory.h"
@@ -30,5 +31,8 @@ struct LaunchUsage {
 
 /// Runs every block, or with `samples` only the first, one in the middle and the last, and scales those up.
 LaunchUsage run_launch(const Launch& launch, bool samples);
+
+/// Turns what one call's launches used into a latency, and reports its profile. Returns microseconds.
+double report_profile(std::span<const LaunchUsage> launches);
 
 }  // namespace evokernel_emu

@@ -5,22 +5,8 @@
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
-#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
-namespace {
-
-char* reach_global(const Operation& operation, const char* operand, Touch touch, const void* address,
-                   std::uint64_t bytes) {
-    auto& tensor = check_exact_global_bounds(
-        {operation.call(), operand, operation.site(), touch != Touch::Read}, address, bytes);
-    tensor.cached_bytes += static_cast<double>(bytes);
-    global_memory.races.access({operation.call(), operation.site(), operation.pipe(), touch}, tensor, address,
-                               bytes);
-    return static_cast<char*>(const_cast<void*>(address));
-}
-
-}  // namespace
 
 Operation::Operation(const char* call, Pipe pipe) : call_(call), pipe_(pipe), site_(call_site()) {
     core().timeline.issue(pipe, site_);
@@ -58,16 +44,12 @@ void Operation::clobber(const char* operand, const Local& tensor, std::uint64_t 
     std::memset(write(operand, tensor, bytes), kGarbage, bytes);
 }
 
-const char* Operation::read_global(const char* operand, const void* address, std::uint64_t bytes) const {
-    return reach_global(*this, operand, Touch::Read, address, bytes);
-}
-
-char* Operation::write_global(const char* operand, void* address, std::uint64_t bytes) const {
-    return reach_global(*this, operand, Touch::Write, address, bytes);
-}
-
-char* Operation::update_global(const char* operand, void* address, std::uint64_t bytes) const {
-    return reach_global(*this, operand, Touch::AtomicWrite, address, bytes);
+char* Operation::touch_global(const char* operand, const void* address, std::uint64_t bytes,
+                              Touch touch) const {
+    auto& tensor = check_exact_global_bounds({call_, operand, site_, touch != Touch::Read}, address, bytes);
+    tensor.cached_bytes += static_cast<double>(bytes);
+    global_memory.races.access({call_, site_, pipe_, touch}, tensor, address, bytes);
+    return static_cast<char*>(const_cast<void*>(address));
 }
 
 void Operation::charge(double cycles, double global_bytes) const {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/backend/ascend/emulator/operation.h"
+#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "core/backend/ascend/emulator/operation.h"
 #include "core/backend/ascend/emulator/site_cycles.h"
 
 namespace evokernel_emu {

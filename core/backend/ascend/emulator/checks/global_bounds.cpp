@@ -2,7 +2,6 @@
 
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/chip.h"
-#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 namespace {
@@ -40,10 +39,6 @@ Tensor& check_writable(const Access& access, Tensor& tensor) {
 }
 
 }  // namespace
-
-bool is_in_global_memory(const void* address, std::uint64_t bytes) {
-    return global_memory.find(address, bytes) != nullptr;
-}
 
 Tensor& check_exact_global_bounds(const Access& access, const void* address, std::uint64_t bytes) {
     if (auto* tensor = global_memory.find(address, bytes)) return check_writable(access, *tensor);

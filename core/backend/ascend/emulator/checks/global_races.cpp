@@ -4,7 +4,6 @@
 
 #include "core/backend/ascend/emulator/checks/ordering.h"
 #include "core/backend/ascend/emulator/core.h"
-#include "core/backend/ascend/emulator/findings.h"
 #include "core/backend/ascend/emulator/global_memory.h"
 
 namespace evokernel_emu {

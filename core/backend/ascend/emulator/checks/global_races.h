@@ -10,8 +10,6 @@ namespace evokernel_emu {
 
 struct Tensor;
 
-enum class Touch : std::uint8_t { Read, Write, AtomicWrite };
-
 /// Who has used each byte of one tensor.
 struct Footprints {
     Shadow written;

@@ -1,6 +1,5 @@
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/core.h"
-#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 

@@ -5,7 +5,6 @@
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/checks/ordering.h"
 #include "core/backend/ascend/emulator/costs.h"
-#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 namespace {

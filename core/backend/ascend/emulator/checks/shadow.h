@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -57,7 +58,14 @@ private:
         Mark newest = 0;
 
         /// Makes the cells small enough that `edge` falls between two.
-        void divide(std::uint64_t edge);
+        [[gnu::noinline]] void divide(std::uint64_t edge) {
+            const auto finer = std::min(shift, static_cast<std::uint32_t>(std::countr_zero(edge)));
+            std::vector<Mark> divided(kPageBytes >> finer);
+            for (std::size_t i = 0; !cells.empty() && i < divided.size(); ++i)
+                divided[i] = cells[i >> (shift - finer)];
+            cells = std::move(divided);
+            shift = finer;
+        }
     };
 
     static std::uint64_t page_end(std::uint64_t at) { return (at | (kPageBytes - 1)) + 1; }

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "core/backend/ascend/emulator/checks/bounds.h"
-#include "core/backend/ascend/emulator/findings.h"
 
 namespace evokernel_emu {
 

@@ -1,7 +1,7 @@
-#include "core/backend/ascend/emulator/library/cube_time.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "core/backend/ascend/emulator/library/matrices.h"
 
 namespace evokernel_emu::library {
 namespace {

@@ -79,7 +79,7 @@ void arange(const Operand& dst, double first, double step, std::int32_t count) {
             *reinterpret_cast<std::int32_t*>(data) =
                 static_cast<std::int32_t>(static_cast<std::int64_t>(exact));
         else
-            from_floats(dst.type, &value, data, 1);
+            narrow(dst.type, &value, data, 1);
     }
     operation.charge_vector(8 + static_cast<double>(bytes) / 256, 1,
                             bytes);  // each repeat builds on the last

@@ -4,9 +4,7 @@
 #include <unordered_map>
 
 #include "core/backend/ascend/emulator/core.h"
-#include "core/backend/ascend/emulator/findings.h"
-#include "core/backend/ascend/emulator/library/cube_time.h"
-#include "core/backend/ascend/emulator/library/product.h"
+#include "core/backend/ascend/emulator/library/matrices.h"
 
 namespace evokernel_emu::library {
 namespace {

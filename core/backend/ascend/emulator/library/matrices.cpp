@@ -22,11 +22,18 @@ void store_row(Type type, std::uint8_t atomic, std::span<const double> values, c
     }
     std::vector<float> floats(values.begin(), values.end());
     if (atomic != 0) {
-        to_floats(type, row, floats.data(), floats.size());
+        widen(type, row, floats.data(), floats.size());
         for (std::size_t i = 0; i < values.size(); ++i)
             floats[i] = static_cast<float>(after_atomic(atomic, floats[i], values[i]));
     }
-    from_floats(type, floats.data(), row, floats.size());
+    narrow(type, floats.data(), row, floats.size());
+}
+
+char* touch_part(const Operation& operation, const char* name, const Matrix& matrix, std::int64_t offset,
+                 std::uint64_t bytes, Touch touch) {
+    if (matrix.place == Matrix::Place::Local)
+        return operation.touch(name, matrix.local, offset, bytes, touch != Touch::Read);
+    return operation.touch_global(name, static_cast<const char*>(matrix.global) + offset, bytes, touch);
 }
 
 }  // namespace
@@ -41,12 +48,9 @@ std::vector<float> load_part(const Operation& operation, const char* name, const
     std::vector<float> column(matrix.is_transposed ? stored.width : 0);
     for (std::int64_t row = 0; row < stored.height; ++row) {
         const std::int64_t offset = ((stored.top + row) * pitch + stored.left) * size;
-        const char* data = matrix.place == Matrix::Place::Global
-                               ? operation.read_global(name, static_cast<const char*>(matrix.global) + offset,
-                                                       stored.width * size)
-                               : operation.touch(name, matrix.local, offset, stored.width * size, false);
-        to_floats(matrix.type, data, matrix.is_transposed ? column.data() : &values[row * part.width],
-                  stored.width);
+        const char* data = touch_part(operation, name, matrix, offset, stored.width * size, Touch::Read);
+        widen(matrix.type, data, matrix.is_transposed ? column.data() : &values[row * part.width],
+              stored.width);
         for (std::size_t i = 0; i < column.size(); ++i) values[i * part.width + row] = column[i];
     }
     return values;
@@ -56,15 +60,11 @@ void store_part(const Operation& operation, const MatmulResult& result, std::int
                 std::int64_t pitch, const Rectangle& part, std::span<const double> values) {
     const Matrix& c = result.c;
     const std::uint32_t size = size_of(c.type);
-    const std::uint64_t bytes = part.width * size;
-    const bool is_local = c.place == Matrix::Place::Local;
-    const std::uint8_t atomic = is_local ? 0 : result.atomic;
+    const std::uint8_t atomic = c.place == Matrix::Place::Local ? 0 : result.atomic;
+    const auto touch = atomic != 0 ? Touch::AtomicWrite : Touch::Write;
     for (std::int64_t row = 0; row < part.height; ++row) {
         const std::int64_t start = (offset + (part.top + row) * pitch + part.left) * size;
-        char* global = is_local ? nullptr : static_cast<char*>(const_cast<void*>(c.global)) + start;
-        char* data = is_local      ? operation.touch("C", c.local, start, bytes, true)
-                     : atomic != 0 ? operation.update_global("C", global, bytes)
-                                   : operation.write_global("C", global, bytes);
+        char* data = touch_part(operation, "C", c, start, part.width * size, touch);
         store_row(c.type, atomic, values.subspan(row * part.width, part.width), data);
     }
 }

@@ -1,8 +1,8 @@
-#include "core/backend/ascend/emulator/library/product.h"
-
 #include <algorithm>
 #include <cstring>
 #include <vector>
+
+#include "core/backend/ascend/emulator/library/matrices.h"
 
 #if defined(__x86_64__)
 #define FOR_EACH_MACHINE [[gnu::target_clones("avx", "default")]]

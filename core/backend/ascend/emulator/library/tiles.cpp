@@ -12,13 +12,8 @@ constexpr std::uint64_t kLeastWorkBytes = 256;
 template <class Visit>
 void for_each_run(const Operand& tensor, const Rows& rows, Visit visit) {
     if (rows.pitch == rows.width) return visit(*tensor.place, 0, std::size_t{rows.count} * rows.width);
-    for (std::size_t row = 0; row < rows.count; ++row) {
-        const std::uint64_t offset = row * rows.pitch * size_of(tensor.type);
-        Local place = *tensor.place;
-        place.data += offset;
-        place.bytes -= std::min<std::uint64_t>(offset, place.bytes);
-        visit(place, row * rows.width, rows.width);
-    }
+    for (std::size_t row = 0; row < rows.count; ++row)
+        visit(after(*tensor.place, row * rows.pitch * size_of(tensor.type)), row * rows.width, rows.width);
 }
 
 }  // namespace
@@ -49,7 +44,7 @@ std::vector<float> load(const Operation& operation, const char* name, const Oper
     for_each_run(tensor, rows, [&](const Local& place, std::size_t first, std::size_t count) {
         const char* data = operation.read(name, place, count * size_of(tensor.type));
         values.resize(first + count);  // only now, since a wild count must be a finding
-        to_floats(tensor.type, data, values.data() + first, count);
+        widen(tensor.type, data, values.data() + first, count);
     });
     return values;
 }
@@ -58,8 +53,8 @@ void store(const Operation& operation, const char* name, const Operand& tensor, 
            std::span<const float> values) {
     if (tensor.place == nullptr) return;
     for_each_run(tensor, rows, [&](const Local& place, std::size_t first, std::size_t count) {
-        from_floats(tensor.type, values.data() + first,
-                    operation.write(name, place, count * size_of(tensor.type)), count);
+        narrow(tensor.type, values.data() + first, operation.write(name, place, count * size_of(tensor.type)),
+               count);
     });
 }
 

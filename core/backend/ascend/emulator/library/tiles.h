@@ -4,13 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "core/backend/ascend/emulator/chip.h"
 #include "core/backend/ascend/emulator/operation.h"
 #include "lib/entry_points.h"
 
 /// What the high-level calls share: moving tiles to and from floats, and the rules for their work buffers.
 namespace evokernel_emu::library {
-
-constexpr std::uint32_t kBlockBytes = 32;
 
 inline Rows one_row(std::uint32_t width) { return {1, width, width}; }
 

@@ -1,7 +1,6 @@
 #include <functional>
 
 #include "core/backend/ascend/emulator/core.h"
-#include "core/backend/ascend/emulator/findings.h"
 #include "core/backend/ascend/emulator/vector/instruction.h"
 #include "core/backend/ascend/emulator/vector/numbers.h"
 

@@ -68,7 +68,7 @@ const char* name_of(Type type) {
     return kNames[static_cast<std::size_t>(type)];
 }
 
-void to_floats(Type type, const void* from, float* to, std::size_t count) {
+void widen(Type type, const void* from, float* to, std::size_t count) {
     switch (type) {
         case Type::Float: return static_cast<void>(std::memmove(to, from, count * sizeof(float)));
         case Type::Half:
@@ -81,7 +81,7 @@ void to_floats(Type type, const void* from, float* to, std::size_t count) {
     }
 }
 
-void from_floats(Type type, const float* from, void* to, std::size_t count) {
+void narrow(Type type, const float* from, void* to, std::size_t count) {
     switch (type) {
         case Type::Float: return static_cast<void>(std::memmove(to, from, count * sizeof(float)));
         case Type::Half:
@@ -95,11 +95,11 @@ void from_floats(Type type, const float* from, void* to, std::size_t count) {
     }
 }
 
-void to_integers(Type type, const void* from, std::int64_t* to, std::size_t count) {
+void widen(Type type, const void* from, std::int64_t* to, std::size_t count) {
     with_whole_type(type, [&]<class Whole>(Whole) { convert<Whole, std::int64_t>(from, to, count, kSame); });
 }
 
-void from_integers(Type type, const std::int64_t* from, void* to, std::size_t count) {
+void narrow(Type type, const std::int64_t* from, void* to, std::size_t count) {
     with_whole_type(type, [&]<class Whole>(Whole) { convert<std::int64_t, Whole>(from, to, count, kSame); });
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <type_traits>
 
 #include "core/backend/ascend/emulator/operation.h"
 
@@ -14,8 +13,8 @@ constexpr bool is_floating(Type type) { return type <= Type::Bfloat16; }
 const char* name_of(Type type);
 
 /// Narrowing wraps.
-void to_integers(Type type, const void* from, std::int64_t* to, std::size_t count);
-void from_integers(Type type, const std::int64_t* from, void* to, std::size_t count);
+void widen(Type type, const void* from, std::int64_t* to, std::size_t count);
+void narrow(Type type, const std::int64_t* from, void* to, std::size_t count);
 
 template <class Visit>
 void with_working_type(Type type, Visit visit) {
@@ -35,12 +34,7 @@ void for_each_chunk(std::size_t count, Visit visit) {
 template <class Number>
 class Chunk : public std::array<Number, kChunk> {
 public:
-    void copy(Type type, const void* from, std::size_t count) {
-        if constexpr (std::is_same_v<Number, float>)
-            to_floats(type, from, this->data(), count);
-        else
-            to_integers(type, from, this->data(), count);
-    }
+    void copy(Type type, const void* from, std::size_t count) { widen(type, from, this->data(), count); }
 
     /// The values, copied only if they need converting.
     const Number* view(Type type, const void* from, std::size_t count) {
@@ -49,19 +43,14 @@ public:
         return this->data();
     }
 
-    void store(Type type, void* to, std::size_t count) const {
-        if constexpr (std::is_same_v<Number, float>)
-            from_floats(type, this->data(), to, count);
-        else
-            from_integers(type, this->data(), to, count);
-    }
+    void store(Type type, void* to, std::size_t count) const { narrow(type, this->data(), to, count); }
 };
 
 template <class Number>
 Number number_from_bits(Type type, std::uint64_t bits) {
-    Chunk<Number> one;
-    one.copy(type, &bits, 1);
-    return one[0];
+    Number number;
+    widen(type, &bits, &number, 1);
+    return number;
 }
 
 // NaN wins, as on the device. NOLINTBEGIN(misc-redundant-expression)

@@ -59,8 +59,7 @@ void copy_lanes(const VectorCall& call) {
     // Here alone, a counting mask is the length of each repeat, whose own blocks follow one another.
     const auto advanced = [](const Operand& operand, std::int64_t repeat, Local& place) {
         const auto skipped = static_cast<std::uint32_t>(repeat * operand.repeat_stride * kBlockBytes);
-        place = {operand.tensor->data + skipped,
-                 operand.tensor->bytes - std::min(operand.tensor->bytes, skipped)};
+        place = after(*operand.tensor, skipped);
         return Operand{&place, operand.type, operand.block_stride, operand.block_stride * 8};
     };
     for (std::int64_t repeat = 0; repeat < static_cast<std::uint8_t>(call.extent.repeats); ++repeat) {

@@ -31,8 +31,8 @@ float tree_sum(std::span<float> values, Type type) {
             std::array<std::uint16_t, kChunk> halves;
             for (auto& value : values.subspan(start, length))
                 value = std::clamp(value, -kLargestHalf, kLargestHalf);
-            from_floats(type, &values[start], halves.data(), length);
-            to_floats(type, halves.data(), &values[start], length);
+            narrow(type, &values[start], halves.data(), length);
+            widen(type, halves.data(), &values[start], length);
         });
     }
     return values[0];
@@ -76,7 +76,7 @@ std::uint32_t bytes_of(Report report, Type type) {
 void put(char* to, Reduced reduced, Report report, Type type) {
     const auto size = size_of(type);
     if (report != Report::Index)
-        from_floats(type, &reduced.value, to + (report == Report::IndexValue ? size : 0), 1);
+        narrow(type, &reduced.value, to + (report == Report::IndexValue ? size : 0), 1);
     if (report != Report::Value)
         std::memcpy(to + (report == Report::ValueIndex ? size : 0), &reduced.index,
                     report == Report::Index ? 4 : size);

@@ -50,17 +50,11 @@ void convert(uint8_t* to, Element to_type, const uint8_t* from, Element from_typ
         with_type(to_type,
                   [&]<class To>(To /*type*/) { *reinterpret_cast<To*>(to) = static_cast<To>(wide); });
     };
-    int64_t whole = 0;
-    double real = 0;
-    const bool is_whole = with_type(from_type, [&]<class From>(From /*type*/) {
-        if constexpr (std::is_integral_v<From>)
-            whole = static_cast<int64_t>(
-                *reinterpret_cast<const From*>(from));  // NOLINT(bugprone-signed-char-misuse)
-        else
-            real = static_cast<double>(*reinterpret_cast<const From*>(from));
-        return std::is_integral_v<From>;
+    with_type(from_type, [&]<class From>(From /*type*/) {
+        using Wide = std::conditional_t<std::is_integral_v<From>, int64_t, double>;
+        store(
+            static_cast<Wide>(*reinterpret_cast<const From*>(from)));  // NOLINT(bugprone-signed-char-misuse)
     });
-    is_whole ? store(whole) : store(real);
 }
 
 struct Copier {
@@ -105,8 +99,8 @@ void carry_out(const FrameworkCopy& copy) {
         std::accumulate(copy.to.shape, copy.to.shape + copy.to.rank, int64_t{1}, std::multiplies{});
     if (count == 0) return;
     const Operation operation("copy_", Pipe::CopyOut);
-    if (!copy.is_constant) operation.read_global("src", copy.from.data, extent_of(copy.from));
-    operation.write_global("self", copy.to.data, extent_of(copy.to));
+    if (!copy.is_constant) operation.touch_global("src", copy.from.data, extent_of(copy.from), Touch::Read);
+    operation.touch_global("self", copy.to.data, extent_of(copy.to), Touch::Write);
     const Copier copier{copy.to, copy.from};
     const auto read = std::min(count * copier.from_bytes, static_cast<int64_t>(extent_of(copy.from)));
     operation.charge(0, copy.is_free ? 0 : static_cast<double>(read + count * copier.to_bytes));

@@ -7,11 +7,6 @@ namespace evokernel_emu {
 
 // For host code.
 void enqueue_launch(uint32_t blocks, void (*kernel)(const void*), const void* arguments, std::size_t bytes);
-const char* chip_name();  ///< such as "910B2"
-int vector_cores();
-int cube_cores();
-int64_t l2_cache_bytes();
-int64_t global_memory_bytes();
 
 // The running block.
 int64_t block_index();

@@ -23,8 +23,8 @@ using TTagType = int32_t;
 constexpr int K_MAX_DIM = 8;
 
 struct ShapeInfo {
-    EMU_CALL ShapeInfo() {
-    }  // NOLINT(modernize-use-equals-default): every tensor has one, so it stays unfilled
+    // NOLINTNEXTLINE(modernize-use-equals-default): every tensor has one, so it stays unfilled
+    EMU_CALL ShapeInfo() {}
     ShapeInfo(const uint8_t inputShapeDim, const uint32_t inputShape[], const uint8_t inputOriginalShapeDim,
               const uint32_t inputOriginalShape[], const DataFormat inputFormat)
         : shapeDim(inputShapeDim), originalShapeDim(inputOriginalShapeDim), dataFormat(inputFormat) {

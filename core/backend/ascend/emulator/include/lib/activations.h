@@ -70,7 +70,7 @@ EMU_CALL void Swish(const LocalTensor<T>& dstLocal, const LocalTensor<T>& srcLoc
                     {},
                     EMU_LIB::floating(dstLocal),
                     EMU_LIB::operand(srcLocal),
-                    EMU_LIB::scalar(scalarValue)});
+                    EMU_LIB::operand(scalarValue)});
 }
 
 }  // namespace AscendC

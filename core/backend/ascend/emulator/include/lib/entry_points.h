@@ -12,9 +12,12 @@ struct Operand {
     double scalar = 0;
 };
 
-template <class Tensor>
-EMU_CALL Operand operand(const Tensor& tensor) {
-    return {&tensor.evokernel_emu_place, kTypeOf<typename Tensor::PrimType>};
+template <class T>
+EMU_CALL Operand operand(const T& source) {
+    if constexpr (requires { source.evokernel_emu_place; })
+        return {&source.evokernel_emu_place, kTypeOf<typename T::PrimType>};
+    else
+        return {nullptr, kTypeOf<T>, static_cast<double>(source)};
 }
 
 template <class Tensor>
@@ -22,11 +25,6 @@ EMU_CALL Operand floating(const Tensor& tensor) {
     static_assert(kIsOneOf<typename Tensor::PrimType, Half, float>,
                   "on Atlas A2 this call takes half or float");
     return operand(tensor);
-}
-
-template <class T>
-EMU_CALL Operand scalar(T value) {
-    return {nullptr, kTypeOf<T>, static_cast<double>(value)};
 }
 
 // clang-format off

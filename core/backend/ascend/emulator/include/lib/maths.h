@@ -6,10 +6,9 @@
 namespace evokernel_emu::library {
 
 template <class T>
-EMU_CALL void power(uint32_t count, const Operand& work, const AscendC::LocalTensor<T>& dst,
-                    const Operand& base, const Operand& exponent) {
+EMU_CALL Operand raised(const AscendC::LocalTensor<T>& tensor) {
     static_assert(kIsOneOf<T, Half, float, int32_t>, "on Atlas A2 Power takes half, float or int32_t");
-    apply({Function::Power, count, work, operand(dst), base, exponent});
+    return operand(tensor);
 }
 
 template <class T>
@@ -105,55 +104,42 @@ EMU_WITH_AND_WITHOUT_WORK(EMU_TAYLOR, Exp)
     EMU_CALL void NAME(const LocalTensor<T>& dstTensor, const LocalTensor<T>& srcTensor,       \
                        __VA_ARGS__ const T scalar, const uint32_t calCount) {                  \
         EMU_LIB::apply({EMU_LIB::Function::NAME, calCount, WORK, EMU_LIB::floating(dstTensor), \
-                        EMU_LIB::operand(srcTensor), EMU_LIB::scalar(scalar)});                \
+                        EMU_LIB::operand(srcTensor), EMU_LIB::operand(scalar)});               \
     }
 EMU_WITH_AND_WITHOUT_WORK(EMU_CLAMP, ClampMax)
 EMU_WITH_AND_WITHOUT_WORK(EMU_CLAMP, ClampMin)
 #undef EMU_CLAMP
 
-// The four forms of a call with two sources. BODY(count, work) does it, and SIZED is the source with a size.
-#define EMU_TWO_SOURCES(NAME, FIRST, SECOND, SIZED, BODY)                                        \
+// The four forms of a call with two sources. CHECKED takes the result, and SIZED has a size.
+#define EMU_TWO_SOURCES(NAME, FIRST, SECOND, SIZED, CHECKED)                                     \
     template <class T, bool isReuseSource = false>                                               \
     EMU_CALL void NAME(const LocalTensor<T>& dstTensor, const FIRST& src0, const SECOND& src1,   \
                        const LocalTensor<uint8_t>& sharedTmpBuffer, uint32_t calCount) {         \
-        BODY(NAME, calCount, EMU_LIB::operand(sharedTmpBuffer));                                 \
+        EMU_OF(CHECKED, NAME, calCount, EMU_LIB::operand(sharedTmpBuffer));                      \
     }                                                                                            \
     template <class T, bool isReuseSource = false>                                               \
     EMU_CALL void NAME(const LocalTensor<T>& dstTensor, const FIRST& src0, const SECOND& src1,   \
                        const LocalTensor<uint8_t>& sharedTmpBuffer) {                            \
-        BODY(NAME, SIZED.GetSize(), EMU_LIB::operand(sharedTmpBuffer));                          \
+        EMU_OF(CHECKED, NAME, SIZED.GetSize(), EMU_LIB::operand(sharedTmpBuffer));               \
     }                                                                                            \
     template <class T, bool isReuseSource = false>                                               \
     EMU_CALL void NAME(const LocalTensor<T>& dstTensor, const FIRST& src0, const SECOND& src1,   \
                        uint32_t calCount) {                                                      \
-        BODY(NAME, calCount, {});                                                                \
+        EMU_OF(CHECKED, NAME, calCount, {});                                                     \
     }                                                                                            \
     template <class T, bool isReuseSource = false>                                               \
     EMU_CALL void NAME(const LocalTensor<T>& dstTensor, const FIRST& src0, const SECOND& src1) { \
-        BODY(NAME, SIZED.GetSize(), {});                                                         \
+        EMU_OF(CHECKED, NAME, SIZED.GetSize(), {});                                              \
     }
 #define EMU_OF(CHECKED, NAME, COUNT, WORK)                                             \
     EMU_LIB::apply({EMU_LIB::Function::NAME, COUNT, WORK, EMU_LIB::CHECKED(dstTensor), \
                     EMU_LIB::operand(src0), EMU_LIB::operand(src1)})
-#define EMU_FLOATING(...) EMU_OF(floating, __VA_ARGS__)
-#define EMU_INTEGRAL(...) EMU_OF(integral, __VA_ARGS__)
-#define EMU_POWER(NAME, ...) \
-    EMU_LIB::power(__VA_ARGS__, dstTensor, EMU_LIB::operand(src0), EMU_LIB::operand(src1))
-#define EMU_TO_SCALAR(NAME, ...) \
-    EMU_LIB::power(__VA_ARGS__, dstTensor, EMU_LIB::operand(src0), EMU_LIB::scalar(src1))
-#define EMU_OF_SCALAR(NAME, ...) \
-    EMU_LIB::power(__VA_ARGS__, dstTensor, EMU_LIB::scalar(src0), EMU_LIB::operand(src1))
-EMU_TWO_SOURCES(Fmod, LocalTensor<T>, LocalTensor<T>, src0, EMU_FLOATING)
-EMU_TWO_SOURCES(GeGLU, LocalTensor<T>, LocalTensor<T>, src0, EMU_FLOATING)
-EMU_TWO_SOURCES(Xor, LocalTensor<T>, LocalTensor<T>, src0, EMU_INTEGRAL)
-EMU_TWO_SOURCES(Power, LocalTensor<T>, LocalTensor<T>, src0, EMU_POWER)
-EMU_TWO_SOURCES(Power, LocalTensor<T>, T, src0, EMU_TO_SCALAR)
-EMU_TWO_SOURCES(Power, T, LocalTensor<T>, src1, EMU_OF_SCALAR)
-#undef EMU_OF_SCALAR
-#undef EMU_TO_SCALAR
-#undef EMU_POWER
-#undef EMU_INTEGRAL
-#undef EMU_FLOATING
+EMU_TWO_SOURCES(Fmod, LocalTensor<T>, LocalTensor<T>, src0, floating)
+EMU_TWO_SOURCES(GeGLU, LocalTensor<T>, LocalTensor<T>, src0, floating)
+EMU_TWO_SOURCES(Xor, LocalTensor<T>, LocalTensor<T>, src0, integral)
+EMU_TWO_SOURCES(Power, LocalTensor<T>, LocalTensor<T>, src0, raised)
+EMU_TWO_SOURCES(Power, LocalTensor<T>, T, src0, raised)
+EMU_TWO_SOURCES(Power, T, LocalTensor<T>, src1, raised)
 #undef EMU_OF
 #undef EMU_TWO_SOURCES
 // NOLINTEND(bugprone-macro-parentheses)
