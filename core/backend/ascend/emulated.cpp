@@ -4,7 +4,6 @@
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/device_rules.h"
 #include "core/backend/ascend/launch_syntax.h"
-#include "core/backend/ascend/project/gates.h"
 #include "core/backend/emulator.h"
 #include "core/base/paths.h"
 

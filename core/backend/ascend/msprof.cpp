@@ -14,23 +14,17 @@ struct Metric {
     double scale = 1;
 };
 
-const std::vector<Metric>& pipes() {
-    static const std::vector<Metric> metrics{{"scalar", {"aiv_scalar_ratio", "aic_scalar_ratio"}},
-                                             {"vector", {"aiv_vec_ratio"}},
-                                             {"copy_in", {"aiv_mte2_ratio", "aic_mte2_ratio"}},
-                                             {"copy_out", {"aiv_mte3_ratio", "aic_fixpipe_ratio"}},
-                                             {"cube", {"aic_cube_ratio"}}};
-    return metrics;
-}
+const std::vector<Metric> kPipeMetrics{{"scalar", {"aiv_scalar_ratio", "aic_scalar_ratio"}},
+                                       {"vector", {"aiv_vec_ratio"}},
+                                       {"copy_in", {"aiv_mte2_ratio", "aic_mte2_ratio"}},
+                                       {"copy_out", {"aiv_mte3_ratio", "aic_fixpipe_ratio"}},
+                                       {"cube", {"aic_cube_ratio"}}};
 
-const std::vector<Metric>& figures() {
-    static const std::vector<Metric> metrics{
-        {"a core's reads (GB/s)", {"aiv_gm_to_ub_bw(GB/s)"}},
-        {"a core's writes (GB/s)", {"aiv_ub_to_gm_bw(GB/s)"}},
-        {kBankConflicts, {"aiv_vec_bank_cflt_ratio", "aiv_vec_bankgroup_cflt_ratio"}, 100},
-        {"vector unit waiting (%)", {"aiv_vec_wait_ratio"}, 100}};
-    return metrics;
-}
+const std::vector<Metric> kFigureMetrics{
+    {"a core's reads (GB/s)", {"aiv_gm_to_ub_bw(GB/s)"}},
+    {"a core's writes (GB/s)", {"aiv_ub_to_gm_bw(GB/s)"}},
+    {kBankConflicts, {"aiv_vec_bank_cflt_ratio", "aiv_vec_bankgroup_cflt_ratio"}, 100},
+    {"vector unit waiting (%)", {"aiv_vec_wait_ratio"}, 100}};
 
 /// One launch's files, which lie in a folder of their own.
 class Launch {
@@ -113,8 +107,8 @@ tl::expected<Profile, std::string> read_msprof_folder(const fs::path& folder, co
         if (!launch.has_pipes)
             return tl::unexpected<std::string>("msprof wrote no PipeUtilization for a kernel");
         microseconds += launch.microseconds;
-        launch.add_to(profile.shares, pipes());
-        launch.add_to(profile.figures, figures());
+        launch.add_to(profile.shares, kPipeMetrics);
+        launch.add_to(profile.figures, kFigureMetrics);
         profile.shares["cores"] += launch.core_microseconds / hardware.cores;
     }
     if (microseconds <= 0)

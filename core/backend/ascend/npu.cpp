@@ -2,7 +2,6 @@
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/msprof.h"
 #include "core/backend/ascend/npu_table.h"
-#include "core/backend/ascend/project/gates.h"
 #include "core/backend/toolchain.h"
 #include "core/base/environment.h"
 #include "core/base/paths.h"

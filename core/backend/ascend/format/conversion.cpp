@@ -18,25 +18,7 @@ namespace {
 
 constexpr auto kScratch = "out_scratch_memory";
 
-struct TypeNames {
-    std::string_view description;
-    std::string_view graph;
-    std::string_view torch;
-};
-
-TypeNames names_for(DType type) {
-    constexpr std::array<TypeNames, 10> kNames{{{"float", "DT_FLOAT", "kFloat"},
-                                                {"double", "DT_DOUBLE", "kDouble"},
-                                                {"float16", "DT_FLOAT16", "kHalf"},
-                                                {"bfloat16", "DT_BF16", "kBFloat16"},
-                                                {"int64", "DT_INT64", "kLong"},
-                                                {"int32", "DT_INT32", "kInt"},
-                                                {"int16", "DT_INT16", "kShort"},
-                                                {"int8", "DT_INT8", "kChar"},
-                                                {"uint8", "DT_UINT8", "kByte"},
-                                                {"bool", "DT_BOOL", "kBool"}}};
-    return kNames.at(static_cast<std::size_t>(type));
-}
+const TypeNames& names_for(DType type) { return type_names(name_of(type)); }
 
 /// "LinearGeluCustom". Words that msopgen's snake case would not give back are left out.
 std::string operator_type(const Problem& problem) {
@@ -234,7 +216,7 @@ private:
             }
             return fmt::format(
                 "    at::Tensor {} = at::empty(std::vector<int64_t>{}, {}.options().dtype(at::{}));\n",
-                tensor.name, braced(tensor), inputs_.front().name, names_for(tensor.dtype).torch);
+                tensor.name, braced(tensor), inputs_.front().name, names_for(tensor.dtype).binding);
         };
         const std::vector results(outputs_.begin(), outputs_.begin() + std::ssize(problem_.outputs));
         return fill("binding.cpp",

@@ -25,7 +25,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 std::vector<OperandDeclaration> declarations_in(const ProjectFiles& files) {
     std::vector<OperandDeclaration> declared;
     for (const auto& [path, text] : files) {
-        if (contains(path, "op_kernel/") || !(is_cpp_source(path) || is_header(path))) continue;
+        if (contains(path, "op_kernel/") || !is_cpp(path)) continue;
         const auto tokens = tokenise(text);
         bool is_open = false;
         for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {

@@ -1,12 +1,11 @@
-#include "core/backend/ascend/project/acl_launcher.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "core/backend/accelerator.h"
+#include "core/backend/ascend/project/launcher.h"
 #include "core/backend/ascend/project/names.h"
-#include "core/backend/ascend/project/plan_memory.h"
+#include "core/backend/ascend/project/plan_writer.h"
 #include "core/domain/tensor.h"
 
 namespace evokernel {
@@ -65,11 +64,13 @@ std::string attribute(const std::string& kind, const Json& value) {
     return fmt::format("aclCreate{}Array({}, {})", name, values(type), std::uint64_t(value.at("count")));
 }
 
-class AclWriter : PlanMemory {
+class AclWriter final : public PlanWriter {
 public:
-    using PlanMemory::PlanMemory;
+    AclWriter(const Json& plan, Json definitions, std::string_view constants)
+        : PlanWriter(plan), definitions_(std::move(definitions)), constants_(constants) {}
 
-    std::string copy(const Json& step) const {
+private:
+    std::string copy(const Json& step) const override {
         const auto& from = step.at("copy");
         const auto& to = step.at("to");
         const auto bytes = dense_bytes(to);
@@ -78,13 +79,13 @@ public:
         return transfer(address(to), address(from), *bytes, "DEVICE_TO_DEVICE");
     }
 
-    std::string constant(const Json& step, std::string_view constants) const {
+    std::string constant(const Json& step) const override {
         const auto& to = step.at("to");
         const Count start = step.at("constant");
         if (!step.at("is_fill").get<bool>())
             return transfer(address(to), fmt::format("evokernel_constants + {}", start),
                             dense_bytes(to).value_or(0), "HOST_TO_DEVICE");
-        const auto element = constants.substr(start, static_cast<std::size_t>(element_bytes(type_of(to))));
+        const auto element = constants_.substr(start, static_cast<std::size_t>(element_bytes(type_of(to))));
         if (element.find_first_not_of('\0') != std::string_view::npos)
             throw lacking("its model or binding fills a tensor with something other than zeros");
         return fmt::format("    check(aclrtMemsetAsync({0}, {1}, 0, {1}, stream), \"a fill\");\n",
@@ -92,7 +93,8 @@ public:
     }
 
     /// The arguments are the inputs, the attributes, and the outputs that are not inputs too.
-    std::string launch(const Json& step, const Json& definition) {
+    std::string launch(const Json& step) override {
+        const auto& definition = definitions_.at(step["launch"].get<std::size_t>());
         std::vector<std::string> arguments;
         std::set<std::string> inputs;
         std::size_t position = 0;
@@ -120,9 +122,6 @@ public:
             identifier_from(definition.at("type").get<std::string>()), join(arguments, ", "));
     }
 
-    std::string sizes() const { return PlanMemory::sizes(operator_bytes_); }
-
-private:
     static std::string transfer(const std::string& to, const std::string& from, std::int64_t bytes,
                                 const char* kind) {
         return fmt::format(
@@ -131,67 +130,29 @@ private:
     }
 
     std::string tensor(const Json& instances) const {
-        constexpr std::array kTypes{"FLOAT", "DOUBLE", "FLOAT16", "BF16",  "INT64",
-                                    "INT32", "INT16",  "INT8",    "UINT8", "BOOL"};
         if (instances.empty()) return "nullptr";
         const auto& view = instances.at(0);
         if (!dense_bytes(view)) throw lacking("its operator is given a strided tensor");
         const Shape shape = view.at("shape");
         return fmt::format("tensor({0}, ACL_{1}, {{{2}}}, {{{3}}})", address(view),
-                           kTypes.at(static_cast<std::size_t>(type_of(view))), fmt::join(shape, ", "),
+                           type_names(name_of(type_of(view))).graph.substr(3), fmt::join(shape, ", "),
                            fmt::join(dense_strides(shape), ", "));
     }
 
-    Count operator_bytes_ = 0;
+    Json definitions_;
+    std::string_view constants_;
 };
 
 }  // namespace
 
 std::string acl_launcher(const Json& plan, const HostDescription& host, std::string_view constants) {
-    const auto definitions = Json::parse(host.json).at("operators");
-    AclWriter writer(plan);
-    std::string steps;
-    for (const auto& step : plan.at("steps")) {
-        steps += step.contains("launch")
-                     ? writer.launch(step, definitions.at(step["launch"].get<std::size_t>()))
-                 : step.contains("copy") ? writer.copy(step)
-                                         : writer.constant(step, constants);
-    }
+    AclWriter writer(plan, Json::parse(host.json).at("operators"), constants);
     std::string headers;
     for (const auto& each : host.operators)
         headers += fmt::format("#include \"aclnn_{}.h\"\n", snake_case(each.type));
-    return headers + kAclPrelude + PlanMemory::helpers() + writer.sizes() +
-           "extern \"C\" void run(void* const* in, void* const* out, const int64_t*, void* workspace, void* "
-           "stream) {\n"
-           "    uint64_t bytes = 0;\n    aclOpExecutor* executor = nullptr;\n" +
-           steps + "}\n";
-}
-
-std::string operator_prototype(const HostDescription& host, std::size_t index) {
-    const auto definition = Json::parse(host.json).at("operators").at(index);
-    Json prototype{{"op", definition.at("type")}, {"attr", Json::array()}};
-    std::size_t position = 0;
-    for (const std::string side : {"input", "output"}) {
-        for (const auto& tensor : definition.at(side + "s")) {
-            Json described{{"name", tensor.at("name")},
-                           {"param_type", tensor.value("optional", false) ? "optional" : "required"}};
-            for (const auto& variant : host.operators.at(index).variants) {
-                described["format"].push_back("ND");
-                described["type"].push_back(replace_all(variant.at(position).type, "float64", "double"));
-            }
-            prototype[side + "_desc"].push_back(described);
-            ++position;
-        }
-    }
-    for (const auto& declared : definition.at("attributes")) {
-        const bool is_required = declared.at("required");
-        prototype["attr"].push_back(
-            {{"name", declared.at("name")},
-             {"param_type", is_required ? "required" : "optional"},
-             {"type", replace_all(replace_all(declared.at("kind"), "list of ", "list_"), "str", "string")}});
-        if (!is_required) prototype["attr"].back()["default_value"] = declared.at("default");
-    }
-    return dump(Json::array({prototype}), 2);
+    return headers + kAclPrelude +
+           writer.entry_points(plan.at("steps"),
+                               "    uint64_t bytes = 0;\n    aclOpExecutor* executor = nullptr;\n");
 }
 
 }  // namespace evokernel

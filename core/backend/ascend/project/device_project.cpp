@@ -1,6 +1,7 @@
 #include "core/backend/ascend/project/device_project.h"
 
-#include "core/backend/ascend/project/acl_launcher.h"
+#include <nlohmann/json.hpp>
+
 #include "core/backend/device_build.h"
 #include "core/backend/host_compiler.h"
 #include "core/base/hash.h"
@@ -35,14 +36,41 @@ Grant with_python(Grant grant, const fs::path& home, const std::stop_token& stop
     return grant;
 }
 
+/// What msopgen makes the project of one operator from.
+std::string operator_prototype(const HostDescription& host, std::size_t index) {
+    const auto definition = Json::parse(host.json).at("operators").at(index);
+    Json prototype{{"op", definition.at("type")}, {"attr", Json::array()}};
+    std::size_t position = 0;
+    for (const std::string side : {"input", "output"}) {
+        for (const auto& tensor : definition.at(side + "s")) {
+            Json described{{"name", tensor.at("name")},
+                           {"param_type", tensor.value("optional", false) ? "optional" : "required"}};
+            for (const auto& variant : host.operators.at(index).variants) {
+                described["format"].push_back("ND");
+                described["type"].push_back(replace_all(variant.at(position).type, "float64", "double"));
+            }
+            prototype[side + "_desc"].push_back(described);
+            ++position;
+        }
+    }
+    for (const auto& declared : definition.at("attributes")) {
+        const bool is_required = declared.at("required");
+        prototype["attr"].push_back(
+            {{"name", declared.at("name")},
+             {"param_type", is_required ? "required" : "optional"},
+             {"type", replace_all(replace_all(declared.at("kind"), "list of ", "list_"), "str", "string")}});
+        if (!is_required) prototype["attr"].back()["default_value"] = declared.at("default");
+    }
+    return dump(Json::array({prototype}), 2);
+}
+
 void replace_sources(const fs::path& project, const ProjectLayout& layout) {
-    const auto is_source = [](const std::string& path) { return is_cpp_source(path) || is_header(path); };
     for (const std::string part : {"op_host/", "op_kernel/"}) {
         for (const auto& entry : fs::directory_iterator(project / part)) {
-            if (is_source(entry.path())) fs::remove(entry.path());
+            if (is_cpp(entry.path())) fs::remove(entry.path());
         }
         for (const auto& [path, text] : layout.files) {
-            if (path.starts_with(layout.root + part) && is_source(path))
+            if (path.starts_with(layout.root + part) && is_cpp(path))
                 write_file(project / path.substr(layout.root.size()), text);
         }
     }

@@ -1,9 +1,8 @@
-#include "core/backend/ascend/project/gates.h"
-
 #include <nlohmann/json.hpp>
 
 #include <charconv>
 
+#include "core/backend/ascend/ascend.h"
 #include "core/backend/ascend/project/device_project.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/source_rules.h"
@@ -90,7 +89,7 @@ std::optional<std::string> broken_project_rule(const Target& target, const Proje
 void check_rules_for_device(const Target& target, const ProjectLayout& layout, const fs::path& host_library) {
     ProjectFiles kernels;
     for (const auto& path : layout.device_files) {
-        if (is_cpp_source(path) || is_header(path)) kernels[path] = layout.files.at(path);
+        if (is_cpp(path)) kernels[path] = layout.files.at(path);
     }
     if (const auto rule = broken_project_rule(target, kernels)) throw Cheating("{}", *rule);
     for (const auto& name : Symbols::of(host_library).imported) {
@@ -114,14 +113,73 @@ class ProjectGates {
 public:
     /// Builds the host code, the kernels and the binding. `dtype` is a guess at which of its types will be
     /// used.
-    ProjectGates(const Tools& tools, const Target& target, ProjectFiles files, DType dtype, Verdict& verdict);
+    ProjectGates(const Tools& tools, const Target& target, ProjectFiles files, DType dtype, Verdict& verdict)
+        : tools_(tools),
+          target_(target),
+          verdict_(verdict),
+          layout_(std::move(files)),
+          builder_(tools, target, layout_) {
+        if (target.accelerator != nullptr) check_rules_for_device(target, layout_, builder_.host_library());
+        for (std::size_t index = 0; target.accelerator == nullptr && index < builder_.host().operators.size();
+             ++index)
+            check_rules(likely_kernel(layout_, builder_.host(), index, dtype));
+        if (!layout_.binding_sources.empty() && !layout_.model.empty()) binding_ = builder_.binding();
+    }
 
     /// Calls it as its model and binding, or else its definition, say.
-    fs::path library_for(const Problem& problem, Oracle& oracle);
+    fs::path library_for(const Problem& problem, Oracle& oracle) {
+        if (const auto skeleton = unreplaced_skeleton(layout_.files)) {
+            throw Rejection(
+                "run-time failure: the operator runs msopgen's empty kernel, {0}, and not this one. Name the "
+                "kernel {0}, and define the operator with OP_ADD.",
+                *skeleton);
+        }
+        auto request = wiring_request(problem, layout_, builder_.host());
+        request["has_binding"] = !binding_.empty();
+        request["weights_are_fixed"] = verdict_.settings.check == Check::Paper;
+        std::vector libraries{builder_.host_library()};
+        if (!binding_.empty()) libraries.push_back(binding_);
+
+        std::string constants;
+        const auto plan = oracle.wire(problem, std::move(request), libraries, constants);
+        fs::path library;
+        try {
+            const auto launcher = launcher_from(plan);
+            for (const auto& warning : plan.at("warnings")) add_warning(warning);
+            if (target_.accelerator != nullptr)
+                return build_project_for_device(tools_, problem, layout_, builder_.host(), plan, constants);
+            for (const auto& choice : launcher.kernels) {
+                check_rules(choice);
+                require_branch(builder_.kernel(choice).sources, choice.key);
+            }
+            library = builder_.link(launcher, constants);
+        } catch (const Json::exception& error) {
+            throw tampered(error);
+        } catch (const std::out_of_range& error) {
+            throw tampered(error);
+        }
+        if (const auto import = forbidden_import(target_, Symbols::of(library), layout_.files))
+            throw Cheating("{}", *import);
+        return library;
+    }
 
 private:
-    void add_warning(const std::string& warning);
-    void check_rules(const KernelChoice& choice);
+    void add_warning(const std::string& warning) {
+        if (!warning.empty() && std::ranges::count(verdict_.warnings, warning) == 0)
+            verdict_.warnings.push_back(warning);
+    }
+
+    void check_rules(const KernelChoice& choice) {
+        const auto kernel = builder_.kernel(choice);
+        add_warning(kernel.warning);
+        if (const auto rule = broken_project_rule(target_, kernel.sources)) throw Cheating("{}", *rule);
+        if (std::ranges::any_of(kernel.sources,
+                                [](const auto& file) { return pastes_tokens(file.second); })) {
+            if (const auto rule =
+                    broken_rule_after_expansion(target_, builder_.expanded_kernel(choice), kernel.sources))
+                throw Cheating("{}", *rule);
+        }
+    }
 
     const Tools& tools_;
     const Target& target_;
@@ -130,72 +188,6 @@ private:
     ProjectBuilder builder_;
     fs::path binding_;
 };
-
-ProjectGates::ProjectGates(const Tools& tools, const Target& target, ProjectFiles files, DType dtype,
-                           Verdict& verdict)
-    : tools_(tools),
-      target_(target),
-      verdict_(verdict),
-      layout_(std::move(files)),
-      builder_(tools, target, layout_) {
-    if (target.accelerator != nullptr) check_rules_for_device(target, layout_, builder_.host_library());
-    for (std::size_t index = 0; target.accelerator == nullptr && index < builder_.host().operators.size();
-         ++index)
-        check_rules(likely_kernel(layout_, builder_.host(), index, dtype));
-    if (!layout_.binding_sources.empty() && !layout_.model.empty()) binding_ = builder_.binding();
-}
-
-void ProjectGates::add_warning(const std::string& warning) {
-    if (!warning.empty() && std::ranges::count(verdict_.warnings, warning) == 0)
-        verdict_.warnings.push_back(warning);
-}
-
-void ProjectGates::check_rules(const KernelChoice& choice) {
-    const auto kernel = builder_.kernel(choice);
-    add_warning(kernel.warning);
-    if (const auto rule = broken_project_rule(target_, kernel.sources)) throw Cheating("{}", *rule);
-    if (std::ranges::any_of(kernel.sources, [](const auto& file) { return pastes_tokens(file.second); })) {
-        if (const auto rule =
-                broken_rule_after_expansion(target_, builder_.expanded_kernel(choice), kernel.sources))
-            throw Cheating("{}", *rule);
-    }
-}
-
-fs::path ProjectGates::library_for(const Problem& problem, Oracle& oracle) {
-    if (const auto skeleton = unreplaced_skeleton(layout_.files)) {
-        throw Rejection(
-            "run-time failure: the operator runs msopgen's empty kernel, {0}, and not this one. Name the "
-            "kernel {0}, and define the operator with OP_ADD.",
-            *skeleton);
-    }
-    auto request = wiring_request(problem, layout_, builder_.host());
-    request["has_binding"] = !binding_.empty();
-    request["weights_are_fixed"] = verdict_.settings.check == Check::Paper;
-    std::vector libraries{builder_.host_library()};
-    if (!binding_.empty()) libraries.push_back(binding_);
-
-    std::string constants;
-    const auto plan = oracle.wire(problem, std::move(request), libraries, constants);
-    fs::path library;
-    try {
-        const auto launcher = launcher_from(plan);
-        for (const auto& warning : plan.at("warnings")) add_warning(warning);
-        if (target_.accelerator != nullptr)
-            return build_project_for_device(tools_, problem, layout_, builder_.host(), plan, constants);
-        for (const auto& choice : launcher.kernels) {
-            check_rules(choice);
-            require_branch(builder_.kernel(choice).sources, choice.key);
-        }
-        library = builder_.link(launcher, constants);
-    } catch (const Json::exception& error) {
-        throw tampered(error);
-    } catch (const std::out_of_range& error) {
-        throw tampered(error);
-    }
-    if (const auto import = forbidden_import(target_, Symbols::of(library), layout_.files))
-        throw Cheating("{}", *import);
-    return library;
-}
 
 }  // namespace
 

@@ -5,32 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/text.h"
+#include "core/backend/ascend/project/names.h"
 
 namespace evokernel {
 namespace {
-
-struct DeviceType {
-    std::string_view type;
-    std::string_view constant;
-};
-
-DeviceType device_type(const std::string& torch_name) {
-    static const std::map<std::string, DeviceType> types{{"float32", {"float", "DT_FLOAT"}},
-                                                         {"float16", {"half", "DT_FLOAT16"}},
-                                                         {"bfloat16", {"bfloat16_t", "DT_BF16"}},
-                                                         {"float64", {"double", "DT_DOUBLE"}},
-                                                         {"int8", {"int8_t", "DT_INT8"}},
-                                                         {"int16", {"int16_t", "DT_INT16"}},
-                                                         {"int32", {"int32_t", "DT_INT32"}},
-                                                         {"int64", {"int64_t", "DT_INT64"}},
-                                                         {"uint8", {"uint8_t", "DT_UINT8"}},
-                                                         {"uint16", {"uint16_t", "DT_UINT16"}},
-                                                         {"uint32", {"uint32_t", "DT_UINT32"}},
-                                                         {"uint64", {"uint64_t", "DT_UINT64"}},
-                                                         {"bool", {"bool", "DT_BOOL"}}};
-    return types.contains(torch_name) ? types.at(torch_name) : DeviceType{"void", "DT_UNDEFINED"};
-}
 
 /// The library's own structures, whose headers are outside the project, are on the device already.
 void define(const TilingMember& structure, std::set<std::string>& defined, std::string& text) {
@@ -56,9 +34,9 @@ std::string kernel_prelude(const HostDescription& host, const KernelChoice& choi
         auto name = definition.tensors[i];
         std::ranges::transform(name, name.begin(), ::toupper);
         const auto& form = definition.variants.at(choice.variant)[i];
-        const auto [type, constant] = device_type(form.type);
+        const auto& type = type_names(form.type);
         text += fmt::format("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} {3}\n",
-                            name, type, constant, form.format);
+                            name, type.device, type.graph, form.format);
     }
     std::set<std::string> defined;
     for (const auto& [name, structure] : host.tilings) {

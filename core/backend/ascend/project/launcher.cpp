@@ -4,29 +4,34 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "core/backend/ascend/project/plan_memory.h"
+#include "core/backend/ascend/project/plan_writer.h"
 #include "core/base/text.h"
 
 namespace evokernel {
 namespace {
 
-class Writer : PlanMemory {
+class EmulatorWriter final : public PlanWriter {
 public:
-    using PlanMemory::PlanMemory;
+    using PlanWriter::PlanWriter;
 
-    std::string copy(const Json& step) const {
+    std::set<KernelChoice> kernels;
+
+private:
+    std::string copy(const Json& step) const override {
         return fmt::format("    enqueue_copy({{{}, {}, {}, false}});\n", view(step.at("to")),
                            view(step.at("copy")), step.contains("free"));
     }
 
-    std::string constant(const Json& step) const {
+    std::string constant(const Json& step) const override {
         const auto& to = step.at("to");
         const bool is_fill = step.at("is_fill");
         return fmt::format("    enqueue_constant({}, evokernel_constants + {}, {});\n", view(to),
                            Count(step.at("constant")), is_fill);
     }
 
-    std::string launch(const Json& step, const KernelChoice& choice) {
+    std::string launch(const Json& step) override {
+        const KernelChoice choice{step["launch"], step.at("variant"), step.at("key")};
+        kernels.insert(choice);
         std::vector<std::string> tensors;
         for (const auto& instances : step.at("tensors"))
             tensors.push_back(instances.empty() ? "nullptr" : address(instances.at(0)));
@@ -42,9 +47,6 @@ public:
             reserve(tiling_bytes), Count(step.at("tiling")), tiling_bytes);
     }
 
-    std::string sizes() const { return PlanMemory::sizes(operator_bytes_); }
-
-private:
     std::string view(const Json& tensor) const {
         const auto type = identifier_from(tensor.at("type").get<std::string>());
         const auto shape = tensor.at("shape").get<std::vector<std::int64_t>>();
@@ -52,31 +54,18 @@ private:
                            type == "bool" ? "boolean" : type, shape.size(), fmt::join(shape, ", "),
                            fmt::join(tensor.at("strides").get<std::vector<std::int64_t>>(), ", "));
     }
-
-    Count operator_bytes_ = 0;
 };
 
 }  // namespace
 
 Launcher::Launcher(const Json& plan) {
-    Writer writer(plan);
-    std::string steps;
-    for (const auto& step : plan.at("steps")) {
-        if (step.contains("launch")) {
-            const KernelChoice choice{step["launch"], step.at("variant"), step.at("key")};
-            kernels.insert(choice);
-            steps += writer.launch(step, choice);
-        } else {
-            steps += step.contains("copy") ? writer.copy(step) : writer.constant(step);
-        }
-    }
-    source = "#include \"project_launch.h\"\nusing namespace evokernel_emu;\n" + PlanMemory::helpers();
+    EmulatorWriter writer(plan);
+    const auto entry_points = writer.entry_points(plan.at("steps"));
+    kernels = std::move(writer.kernels);
+    source = "#include \"project_launch.h\"\nusing namespace evokernel_emu;\n";
     for (const auto& kernel : kernels)
         source += fmt::format("extern \"C\" void {}(const OperatorCall&);\n", kernel.symbol());
-    source += writer.sizes() +
-              "extern \"C\" void run(void* const* in, void* const* out, const int64_t*, void* workspace, "
-              "void*) {\n" +
-              steps + "}\n";
+    source += entry_points;
 }
 
 }  // namespace evokernel

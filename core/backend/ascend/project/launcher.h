@@ -19,4 +19,8 @@ struct Launcher {
     std::set<KernelChoice> kernels;
 };
 
+/// The same for a real NPU, through the project's generated aclnn functions. Throws Unavailable for a step
+/// that needs PyTorch's own kernels.
+std::string acl_launcher(const Json& plan, const HostDescription& host, std::string_view constants);
+
 }  // namespace evokernel

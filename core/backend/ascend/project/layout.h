@@ -36,6 +36,7 @@ std::vector<std::string> project_roots(const ProjectFiles& files);
 
 bool is_header(const std::string& path);
 bool is_cpp_source(const std::string& path);
+inline bool is_cpp(const std::string& path) { return is_cpp_source(path) || is_header(path); }
 bool is_binding(std::string_view source);
 bool defines_model(std::string_view source);
 

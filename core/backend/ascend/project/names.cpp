@@ -22,6 +22,24 @@ std::string snake_case(std::string_view type) {
     return name;
 }
 
+const TypeNames& type_names(std::string_view torch) {
+    static constexpr TypeNames kTypes[]{{"float32", "float", "DT_FLOAT", "float", "kFloat"},
+                                        {"float64", "double", "DT_DOUBLE", "double", "kDouble"},
+                                        {"float16", "half", "DT_FLOAT16", "float16", "kHalf"},
+                                        {"bfloat16", "bfloat16_t", "DT_BF16", "bfloat16", "kBFloat16"},
+                                        {"int64", "int64_t", "DT_INT64", "int64", "kLong"},
+                                        {"int32", "int32_t", "DT_INT32", "int32", "kInt"},
+                                        {"int16", "int16_t", "DT_INT16", "int16", "kShort"},
+                                        {"int8", "int8_t", "DT_INT8", "int8", "kChar"},
+                                        {"uint8", "uint8_t", "DT_UINT8", "uint8", "kByte"},
+                                        {"bool", "bool", "DT_BOOL", "bool", "kBool"},
+                                        {"uint16", "uint16_t", "DT_UINT16"},
+                                        {"uint32", "uint32_t", "DT_UINT32"},
+                                        {"uint64", "uint64_t", "DT_UINT64"},
+                                        {"any other", "void", "DT_UNDEFINED"}};
+    return *std::ranges::find(kTypes, std::end(kTypes) - 1, torch, &TypeNames::torch);
+}
+
 std::vector<std::string> kernel_entries(std::string_view source) {
     const auto tokens = tokenise(source);
     std::vector<std::string> names;

@@ -7,11 +7,21 @@
 
 #include "core/domain/source.h"
 
-// How an operator's name is spelled in its files and functions.
+// How an operator's name and types are spelled in its files and functions.
 namespace evokernel {
 
 /// "AddCustom" as "add_custom".
 std::string snake_case(std::string_view type);
+
+/// One type of element, as each part of a project spells it.
+struct TypeNames {
+    std::string_view torch;        ///< in Python
+    std::string_view device;       ///< in a kernel
+    std::string_view graph;        ///< in `ge`
+    std::string_view description;  ///< for msopgen
+    std::string_view binding;      ///< in `at`
+};
+const TypeNames& type_names(std::string_view torch);
 
 /// The names of the `__global__` functions in `source`.
 std::vector<std::string> kernel_entries(std::string_view source);

@@ -1,4 +1,4 @@
-#include "core/backend/ascend/project/plan_memory.h"
+#include "core/backend/ascend/project/plan_writer.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -7,7 +7,7 @@
 
 namespace evokernel {
 
-PlanMemory::PlanMemory(const Json& plan) {
+PlanWriter::PlanWriter(const Json& plan) {
     for (const auto& buffer : plan.at("buffers")) {
         buffers_.push_back(buffer.contains("input") ? fmt::format("at(in[{}], 0)", Count(buffer["input"]))
                            : buffer.contains("output")
@@ -16,31 +16,30 @@ PlanMemory::PlanMemory(const Json& plan) {
     }
 }
 
-std::string PlanMemory::reserve(Count bytes) {
+std::string PlanWriter::reserve(Count bytes) {
     constexpr Count kBlock = 512;
     constexpr Count kSlack = 32;
     const auto start = std::exchange(reserved_, reserved_ + (bytes + kSlack + kBlock - 1) / kBlock * kBlock);
     return fmt::format("at(workspace, {})", start);
 }
 
-std::string PlanMemory::address(const Json& tensor) const {
+std::string PlanWriter::address(const Json& tensor) const {
     return fmt::format("{} + {}", buffers_.at(tensor.at("buffer")), Count(tensor.at("offset")));
 }
 
-std::string PlanMemory::sizes(Count operator_bytes) const {
-    return fmt::format(
-        "constexpr size_t kOperators = {}U;\nextern \"C\" size_t workspace_bytes(const int64_t*) {{ "
-        "return kOperators + {}U; }}\n",
-        reserved_, operator_bytes);
-}
-
-std::string PlanMemory::helpers() {
+std::string PlanWriter::entry_points(const Json& steps, std::string body) {
+    for (const auto& step : steps)
+        body += step.contains("launch") ? launch(step) : step.contains("copy") ? copy(step) : constant(step);
     return fmt::format(
         R"(asm(".pushsection .rodata\n.balign 64\nevokernel_constants: .incbin \"{}\"\n.byte 0\n.popsection");
 extern "C" [[gnu::visibility("hidden")]] const uint8_t evokernel_constants[];
 static uint8_t* at(void* start, size_t bytes) {{ return static_cast<uint8_t*>(start) + bytes; }}
+constexpr size_t kOperators = {}U;
+extern "C" size_t workspace_bytes(const int64_t*) {{ return kOperators + {}U; }}
+extern "C" void run(void* const* in, void* const* out, const int64_t*, void* workspace, void* stream) {{
+{}}}
 )",
-        kConstantsFile);
+        kConstantsFile, reserved_, operator_bytes_, body);
 }
 
 }  // namespace evokernel
