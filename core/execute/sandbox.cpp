@@ -138,7 +138,7 @@ Sandbox Sandbox::detect(bool allow_none) {
 }
 
 std::string Sandbox::why_none_works() {
-    return fmt::format("Bubblewrap says \"{}\", and Landlock, which needs Linux 5.13, says \"{}\". {}",
+    return fmt::format(R"(Bubblewrap says "{}", and Landlock, which needs Linux 5.13, says "{}". {})",
                        Sandbox(Isolation::Bubblewrap).refusal().value_or(""),
                        Sandbox(Isolation::Landlock).refusal().value_or(""),
                        paths::find_on_path("bwrap")
