@@ -43,7 +43,9 @@ void Session::post(EngineCommand command) {
 /// The one member that is called on the service's threads.
 void Session::receive(Event event) {
     const std::scoped_lock lock(inbox_mutex_);
-    inbox_.push_back(std::move(event));
+    // An answer does not wait for a large memory to load.
+    const bool is_answer = std::holds_alternative<events::Answered>(event);
+    inbox_.insert(is_answer ? inbox_.begin() : inbox_.end(), std::move(event));
     if (!std::exchange(is_delivering_, true))
         QMetaObject::invokeMethod(this, &Session::deliver, Qt::QueuedConnection);
 }
