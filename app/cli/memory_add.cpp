@@ -140,7 +140,7 @@ void print_results(const std::vector<Addition>& results, bool as_json) {
                         {"status", result.status},
                         {"message", result.message},
                         {"items", result.items},
-                        {"commit", or_null(!result.commit.empty(), [&] { return result.commit; })}});
+                        {"commit", or_null(result.commit)}});
         if (!as_json)
             print_line(fmt::format("{:<9}{}: {}", result.status, result.source,
                                    replace_all(result.message, "\n", "\n           ")));

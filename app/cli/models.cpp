@@ -17,13 +17,6 @@ namespace {
 
 using namespace llm;
 
-template <class T>
-Json known(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 std::string key_state(const ModelSettings& settings) {
     switch (key_source(settings.key_variable)) {
         case KeySource::Environment: return "environment";
@@ -48,14 +41,14 @@ struct Listing {
         const auto& prices = settings.prices;
         objects.push_back({{"name", settings.name},
                            {"provider", settings.provider},
-                           {"model", text_or_null(settings.model)},
-                           {"url", text_or_null(url)},
+                           {"model", or_null(settings.model)},
+                           {"url", or_null(url)},
                            {"context", settings.context},
                            {"max_output", settings.max_output},
                            {"concurrency", settings.concurrency},
-                           {"input_price", known(prices.input)},
-                           {"output_price", known(prices.output)},
-                           {"key_variable", text_or_null(settings.key_variable)},
+                           {"input_price", or_null(prices.input)},
+                           {"output_price", or_null(prices.output)},
+                           {"key_variable", or_null(settings.key_variable)},
                            {"key", key}});
         table.push_back(
             {settings.name, settings.provider + ":" + model_shown(settings), std::to_string(settings.context),
@@ -118,9 +111,9 @@ ExitStatus test_chat(const Arguments& arguments) {
                     {"reply", reply.text},
                     {"truncated", reply.truncated},
                     {"seconds", seconds},
-                    {"input_tokens", known(reply.usage.input_tokens)},
-                    {"output_tokens", known(reply.usage.output_tokens)},
-                    {"cost", known(reply.usage.cost)}});
+                    {"input_tokens", or_null(reply.usage.input_tokens)},
+                    {"output_tokens", or_null(reply.usage.output_tokens)},
+                    {"cost", or_null(reply.usage.cost)}});
     } else {
         print_line(fmt::format(
             "{} answered in {}{}\n  reply   {}\n{}", model->name(), format_duration(seconds * 1e6),

@@ -25,7 +25,13 @@ Json or_null(bool is_known, const T& get) {
     return is_known ? Json(get()) : Json();
 }
 
-inline Json or_null(std::optional<double> number) { return number ? Json(*number) : Json(); }
+template <class T>
+Json or_null(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+inline Json or_null(int number) { return number == 0 ? Json() : Json(number); }
 
 /// The listed values of each size that varies, by its name.
 Json varying_json(const Problem& problem);

@@ -129,7 +129,7 @@ Json result_json(const Result& r) {
         {"best_us", or_null(r.best_us())},
         {"baseline_us", or_null(compared, [&] { return r.baseline->fastest_us(); })},
         {"module_us", or_null(r.speedup().has_value(), [&] { return *r.baseline->module_us; })},
-        {"speedup", or_null(r.speedup().has_value(), [&] { return *r.speedup(); })},
+        {"speedup", or_null(r.speedup())},
         {"kernel_speedup", or_null(compared, [&] { return r.baseline->kernel_speedup(); })},
         {"baseline", or_null(compared, [&] { return encode(*r.baseline); })},
         {"fastest_baseline", or_null(compared, [&] { return r.baseline->fastest().first; })},
@@ -169,7 +169,7 @@ void print_results(const std::vector<Result>& results, const Engine& engine, boo
         auto tasks = Json::array();
         for (const auto& result : results) tasks.push_back(result_json(result));
         return print_json({{"tasks", tasks},
-                           {"geometric_mean_speedup", or_null(mean.has_value(), [&] { return *mean; })},
+                           {"geometric_mean_speedup", or_null(mean)},
                            {"usage", encode(engine.usage())},
                            {"workspace", workspace}});
     }

@@ -221,11 +221,10 @@ Json KernelTools::get_prompt(const Json& arguments) {
     for (const auto& entry : attempt.retrieval.pool) {
         if (entry.credited) retrieved.push_back(entry.item);
     }
-    return {
-        {"stage", name_of(attempt.parent.empty() ? Stage::Drafting : Stage::Refining)},
-        {"start_point", cli::or_null(!attempt.parent.empty(), [&parent = attempt.parent] { return parent; })},
-        {"retrieved", retrieved},
-        {"prompt", question->request.text()}};
+    return {{"stage", name_of(attempt.parent.empty() ? Stage::Drafting : Stage::Refining)},
+            {"start_point", cli::or_null(attempt.parent)},
+            {"retrieved", retrieved},
+            {"prompt", question->request.text()}};
 }
 
 Json KernelTools::submit_kernel(const Json& arguments) {
@@ -309,15 +308,14 @@ Json KernelTools::get_history(const Json& arguments) const {
     auto object = standing_of(record);
     object["history"] = Json::array();
     for (const auto& attempt : record.attempts) {
-        object["history"].push_back(
-            {{"commit", attempt.commit},
-             {"parent", cli::or_null(!attempt.parent.empty(), [&] { return attempt.parent; })},
-             {"number", attempt.number},
-             {"author", attempt.author.name},
-             {"summary", attempt.candidate.summary},
-             {"outcome", name_of(attempt.verdict.outcome())},
-             {"result", describe_result(attempt.verdict)},
-             {"standing", describe_standing(attempt.verdict)}});
+        object["history"].push_back({{"commit", attempt.commit},
+                                     {"parent", cli::or_null(attempt.parent)},
+                                     {"number", attempt.number},
+                                     {"author", attempt.author.name},
+                                     {"summary", attempt.candidate.summary},
+                                     {"outcome", name_of(attempt.verdict.outcome())},
+                                     {"result", describe_result(attempt.verdict)},
+                                     {"standing", describe_standing(attempt.verdict)}});
     }
     return object;
 }

@@ -87,7 +87,7 @@ const ProblemRecord& Records::add(const Problem& problem) {
     }
     store_.record(problem.id, Detail::None).problem.task.needs = problem.task.needs;
     // The hardware is that of the host that it is on now.
-    store_.record(problem.id, AttemptStore::Detail::None).problem.hardware = problem.hardware;
+    store_.record(problem.id, Detail::None).problem.hardware = problem.hardware;
     const auto& record = this->problem(problem.id);
     store_.lighten();
     return record;
@@ -104,7 +104,10 @@ const Attempt& Records::add(Attempt attempt, std::vector<MemoryItem> learned) {
                                   attempt.number, change.added.size());
         }
         if (const auto* older = memory_.near_duplicate(item)) item.id = older->id;
-        place(std::move(item), change);
+        if (!memory_.contains(item.id) && std::ranges::count(change.added, item.id, &MemoryItem::id) == 0)
+            change.added.push_back(std::move(item));
+        else
+            change.merged.push_back({item.id, std::move(item)});
     }
     workspace_.record(problem(attempt.problem).problem, find_target(attempt.target).candidate_file(), attempt,
                       change);
@@ -137,14 +140,6 @@ std::vector<std::string> Records::add(std::vector<MemoryItem> items) {
     });
     store(std::move(change));
     return ids;
-}
-
-/// Puts `item` into `change`, as a merge if its id is taken.
-void Records::place(MemoryItem item, MemoryChange& change) const {
-    if (!memory_.contains(item.id) && std::ranges::count(change.added, item.id, &MemoryItem::id) == 0)
-        change.added.push_back(std::move(item));
-    else
-        change.merged.push_back({item.id, std::move(item)});
 }
 
 void Records::store(MemoryChange change) {

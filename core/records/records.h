@@ -67,7 +67,6 @@ private:
     void recall(Contents& contents);
     void remember(MemoryChange change);
     void recall(StoredMemory stored);
-    void place(MemoryItem item, MemoryChange& change) const;
 
     Workspace workspace_;
     Memory memory_;
