@@ -114,10 +114,10 @@ Command& Command::task(Need need) {
     return *this;
 }
 
-Command& Command::fit_flags() {
-    return choice<Fit>("--fit", arguments_.task_options.fit,
-                       "Shrink a larger task to this limit (default: laptop; none on a real device)")
-        .flag("--no-sandbox", arguments_.engine.allow_no_sandbox, "Go on even where no sandbox works");
+Command& Command::attempt() { return text("ATTEMPT", "", arguments_.attempt, "Its commit", Required); }
+
+Command& Command::sandbox_flag() {
+    return flag("--no-sandbox", arguments_.engine.allow_no_sandbox, "Go on even where no sandbox works");
 }
 
 Command& Command::model_flags() {
@@ -151,8 +151,11 @@ Command& Command::problem_flags() {
             "--vary", vary, "Let each call choose a size, from the least of these to the greatest")
         ->type_name("NAME=N,N...")
         ->allow_extra_args(false);
-    return model_flags().fit_flags().text("--chip", "NAME", options.chip,
-                                          "The chip that ascend-emu models (default: 910B2)");
+    return model_flags()
+        .choice<Fit>("--fit", options.fit,
+                     "Shrink a larger task to this limit (default: laptop; none on a real device)")
+        .sandbox_flag()
+        .text("--chip", "NAME", options.chip, "The chip that ascend-emu models (default: 910B2)");
 }
 
 Command& Command::start_flags() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,13 @@ public:
 
     /// Adds a command that takes --workspace, --target and --json.
     Command add(const std::string& name, const std::string& description, const Action& action);
+
+    /// The same, for an action that also gets the command's own `flags`.
+    template <class Function, class Flags>
+    Command add(const std::string& name, const std::string& description, Function action,
+                const std::shared_ptr<Flags>& flags) {
+        return add(name, description, [=](const Arguments& arguments) { return action(arguments, *flags); });
+    }
 
     /// Adds `gui`, whose words the window's own program parses too.
     void add_gui(const Action& action);
@@ -53,7 +61,8 @@ public:
 
     // Arguments that several commands share.
     Command& task(Need need = Required);
-    Command& fit_flags();
+    Command& attempt();
+    Command& sandbox_flag();
     Command& model_flags();
     Command& problem_flags();
     Command& start_flags();
@@ -88,10 +97,16 @@ void declare_revoke(Command& program);
 void declare_report(Command& program);
 void declare_experiment(Command& program);
 void declare_memory(Command& program);
+void declare_memory_add(Command& memory);
+void declare_memory_packs(Command& memory);
 void declare_models(Command& program);
 void declare_export(Command& program);
 void declare_mcp(Command& program);
 void declare_promote(Command& program);
 void declare_doctor(Command& program);
+void declare_setup(Command& program);
+
+/// On a terminal, asks whether to install PyTorch if `command` needs it and there is none.
+void offer_set_up(std::string_view command, const Arguments& arguments);
 
 }  // namespace evokernel::cli

@@ -47,7 +47,7 @@ void declare_doctor(Command& program) {
     auto& engine = program.arguments().engine;
     program.add("doctor", "Check each target and host, and say what is missing", doctor)
         .list("--host", "NAME", engine.hosts, "Only these hosts; `local` is this machine")
-        .flag("--no-sandbox", engine.allow_no_sandbox, "Go on even where no sandbox works");
+        .sandbox_flag();
 }
 
 }  // namespace evokernel::cli

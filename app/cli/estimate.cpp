@@ -32,7 +32,7 @@ ExitStatus estimate(const Arguments& arguments) {
     const auto& latency = verdict.latency;
     if (arguments.json) {
         print_json({{"sizes", problem.sizes},
-                    {"latency_us", or_null(latency.has_value(), [&] { return latency->microseconds; })},
+                    {"latency_us", or_null(latency, &Latency::microseconds)},
                     {"latency_kind", name_of(LatencyKind::Modelled)},
                     {"latency", encode(verdict)["latency"]},
                     {"failure", or_null(!latency, [&] { return failure; })}});

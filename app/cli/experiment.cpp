@@ -1,5 +1,5 @@
 #include "app/cli/output.h"
-#include "app/cli/publish.h"
+#include "app/cli/report.h"
 #include "core/experiment/runner.h"
 
 namespace evokernel::cli {
@@ -43,7 +43,7 @@ void declare_experiment(Command& program) {
     const auto flags = std::make_shared<ExperimentFlags>();
     auto running =
         program.add("experiment", "Run the arms of an experiment and report them; run again, it resumes",
-                    [flags](const Arguments& arguments) { return experiment(arguments, *flags); });
+                    experiment, flags);
     with_report_flags(running, flags->report)
         .text("FILE", "", flags->file, "The experiment, in TOML", Command::Required)
         .text("-o,--output", "DIR", program.arguments().output,
@@ -51,8 +51,7 @@ void declare_experiment(Command& program) {
         .list("--arm", "NAME", flags->arms, "Only this arm, and those that it comes after")
         .text("--verdicts", "FILE", flags->verdicts,
               "A cache of modelled verdicts to share with other experiments")
-        .flag("--no-sandbox", program.arguments().engine.allow_no_sandbox,
-              "Go on even where no sandbox works")
+        .sandbox_flag()
         .generator_flags();
 }
 

@@ -1,7 +1,4 @@
-#include <memory>
-
 #include "app/cli/command.h"
-#include "app/cli/export_patch.h"
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/backend/target.h"
@@ -9,12 +6,15 @@
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
 #include "core/export/exporting.h"
+#include "core/export/patch.h"
 #include "core/pool/verifiers.h"
 #include "core/task/oracle.h"
 #include "core/task/reading/identity.h"
 
 namespace evokernel::cli {
 namespace {
+
+constexpr auto kPatchForm = "patch";
 
 /// The sizes that --fit gives the task, which only PyTorch can say.
 Sizes fitted_sizes(const Arguments& arguments, const Problem& problem) {
@@ -97,10 +97,9 @@ Json figures_of(const ExportedKernel& kernel) {
     const auto speedup = kernel.baseline ? kernel.baseline->speedup() : std::nullopt;
     return {{"latency_us", or_null(microseconds_of(latency))},
             {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
-            {"device", or_null(latency.has_value(), [&] { return latency->device; })},
-            {"speedup", or_null(speedup.has_value(), [&] { return *speedup; })},
-            {"kernel_speedup",
-             or_null(kernel.baseline.has_value(), [&] { return kernel.baseline->kernel_speedup(); })}};
+            {"device", or_null(latency, &Latency::device)},
+            {"speedup", or_null(speedup)},
+            {"kernel_speedup", or_null(kernel.baseline, &Baseline::kernel_speedup)}};
 }
 
 void print_export(const Arguments& arguments, const Exported& exported) {
@@ -116,6 +115,65 @@ void print_export(const Arguments& arguments, const Exported& exported) {
                    {"notes", kernel.notes},
                    {"files", exported.files}});
     print_json(object);
+}
+
+/// The built-in generator may have beaten a project with a native file, to which no patch leads.
+const Attempt* fastest_like(const Attempt& imported, const ProblemRecord& record) {
+    if (const auto* best = record.best(); best == nullptr || can_patch(imported, *best)) return best;
+    auto alike = record.feasible({});
+    std::erase_if(alike, [&](const Attempt* attempt) { return !can_patch(imported, *attempt); });
+    // One that cannot be compared with the imported kernel has not beaten it.
+    std::erase_if(alike, [&](const Attempt* attempt) {
+        return imported.verdict.latency && !speedup_of(*attempt->verdict.latency, *imported.verdict.latency);
+    });
+    if (alike.empty()) return nullptr;
+    sort_by_latency(alike, *alike.back());
+    return alike.front();
+}
+
+/// From the user's own kernel in `record` to `chosen`, or else to the fastest of its kind. Throws
+/// FailedOnExport.
+ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen,
+                           ExportOptions options) {
+    const auto check = chosen != nullptr ? chosen->verdict.settings : CheckSettings{};
+    const auto* imported = latest_import(record.under(check));
+    if (imported == nullptr) {
+        throw InputError(
+            "a patch changes your own kernel, and none was imported for {} under the {} check; use run "
+            "--from",
+            record.problem.label(), name_of(check.check));
+    }
+    const auto* attempt = chosen != nullptr ? chosen : fastest_like(*imported, record);
+    if (attempt == nullptr || attempt->candidate.source == imported->candidate.source)
+        return refuse(
+            arguments,
+            "no change of the imported kernel has passed and beaten it, so there is nothing to patch");
+    options.wants_speedup = false;
+    Progress progress;
+    const auto kernel = prepare_export(
+        record, *attempt, options, [&](auto activity) { progress.set_activity(activity); }, arguments.stop);
+    progress.set_activity("");
+    // The patch compares it with the imported kernel at the sizes that both were timed at.
+    auto patched = *attempt;
+    patched.candidate = kernel.attempt.candidate;
+    const auto patch = export_patch(*imported, patched, arguments.output);
+    for (const auto& warning : patch.warnings) Progress().note("Warning: " + warning);
+    if (arguments.json) {
+        print_json({{"commit", attempt->commit},
+                    {"check", name_of(check.check)},
+                    {"sizes", kernel.problem.sizes},
+                    {"notes", kernel.notes},
+                    {"files", std::vector{patch.file}},
+                    {"apply_in", patch.root},
+                    {"changes", patch.paths},
+                    {"warnings", patch.warnings}});
+    } else {
+        print_line(fmt::format("Exported {} of {} as a patch of:\n  {}\nTo apply it, in {}:\n  git apply {}",
+                               attempt->short_commit(), record.problem.label(), join(patch.paths, "\n  "),
+                               patch.root.string(), fs::weakly_canonical(patch.file).string()));
+        for (const auto& note : kernel.notes) print_line("Note: " + note);
+    }
+    return ExitStatus::Done;
 }
 
 ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
@@ -165,8 +223,8 @@ void declare_export(Command& program) {
     forms.emplace_back(kPatchForm);
     const auto refuses_others = std::make_shared<bool>();
     program
-        .add("export", "Write out the fastest kernel that passed the strict check",
-             [refuses_others](const Arguments& given) { return export_best(given, *refuses_others); })
+        .add("export", "Write out the fastest kernel that passed the strict check", export_best,
+             refuses_others)
         .task()
         .choice(
             "--as", forms, [&](const std::string& form) { arguments.form = form; }, "The form to write",

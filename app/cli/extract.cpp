@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/base/base64.h"
@@ -146,7 +144,7 @@ void declare_extract(Command& program) {
     const auto choice = std::make_shared<Choice>();
     program
         .add("extract", "List a model's submodules by their share of its time, and write them out as tasks",
-             [choice](const Arguments& given) { return extract(given, *choice); })
+             extract, choice)
         .task()
         .text("-o,--output", "DIR", program.arguments().output, "The folder to write tasks to")
         .list("--pick", "NAME", choice->names,
@@ -155,8 +153,7 @@ void declare_extract(Command& program) {
             "--top", 1, 10000,
             [choice](std::int64_t count) { choice->count = static_cast<std::size_t>(count); },
             "Write those with the most time of their own (default: 3)")
-        .flag("--no-sandbox", program.arguments().engine.allow_no_sandbox,
-              "Go on even where no sandbox works")
+        .sandbox_flag()
         .model_flags();
 }
 

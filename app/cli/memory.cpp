@@ -1,5 +1,4 @@
-#include "app/cli/memory.h"
-
+#include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/memory/documents.h"
 #include "core/memory/seed_memory.h"
@@ -171,11 +170,8 @@ ExitStatus memory_remove(const Arguments& arguments) {
 
 ExitStatus memory_steer(const Arguments& arguments, Steering steering) {
     Records(arguments.engine.workspace, Workspace::Access::Write).steer(arguments.item, steering);
-    if (arguments.json)
-        print_json({{"item", arguments.item}, {"steering", name_of(steering)}});
-    else
-        print_line(fmt::format("{} is {}", arguments.item, name_of(steering)));
-    return ExitStatus::Done;
+    return print_done(arguments, {{"item", arguments.item}, {"steering", name_of(steering)}},
+                      fmt::format("{} is {}", arguments.item, name_of(steering)));
 }
 
 }  // namespace
@@ -195,9 +191,7 @@ void declare_memory(Command& program) {
         const auto set_kind = [flags](const std::string& kind) {
             flags->kinds = {parse_name<ItemKind>(kind)};
         };
-        return memory
-            .add(name, description,
-                 [flags, list](const Arguments& arguments) { return list(arguments, *flags); })
+        return memory.add(name, description, list, flags)
             .choice("--kind", names_of<ItemKind>(), set_kind, "Only items of this kind");
     };
     add_listing("list", "List the items with their values", memory_list);

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "app/cli/memory.h"
+#include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/domain/source.h"
@@ -173,9 +173,7 @@ void declare_memory_add(Command& memory) {
     const auto set_kind = [flags](const std::string& name) {
         flags->pattern.kind = parse_name<ItemKind>(name);
     };
-    memory
-        .add("add", "Add a note, documents, or task and kernel pairs",
-             [flags](const Arguments& arguments) { return memory_add(arguments, *flags); })
+    memory.add("add", "Add a note, documents, or task and kernel pairs", memory_add, flags)
         .list("PATH", "", flags->paths, "Documents, or folders of documents or of pairs")
         .text("--note", "TEXT", flags->note, "A note of your own")
         .text("--title", "TEXT", flags->pattern.title, "Instead of a note's first line, or a file's name")

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "app/cli/memory.h"
+#include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/memory/pack.h"
 #include "core/task/task_files.h"
@@ -56,16 +56,14 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
                     std::ranges::find_first_of(item.targets, arguments.targets) != item.targets.end());
         });
     write_file(fs::weakly_canonical(file), pack.text());
-    if (arguments.json)
-        print_json({{"pack", file},
-                    {"version", Pack::kVersion},
-                    {"items", pack.items.size()},
-                    {"updates", pack.updates.size()},
-                    {"without", without}});
-    else
-        print_line(fmt::format("Wrote {} items and {} value updates to {}", pack.items.size(),
-                               pack.updates.size(), file));
-    return ExitStatus::Done;
+    return print_done(arguments,
+                      {{"pack", file},
+                       {"version", Pack::kVersion},
+                       {"items", pack.items.size()},
+                       {"updates", pack.updates.size()},
+                       {"without", without}},
+                      fmt::format("Wrote {} items and {} value updates to {}", pack.items.size(),
+                                  pack.updates.size(), file));
 }
 
 ExitStatus memory_import(const Arguments& arguments, const PackFlags& flags) {
@@ -77,33 +75,26 @@ ExitStatus memory_import(const Arguments& arguments, const PackFlags& flags) {
     const auto items = news.added.size();
     const auto updates = news.updates.size();
     records.store(std::move(news));
-    if (arguments.json) {
-        print_json({{"items", items},
-                    {"known_items", pack.items.size() - items},
-                    {"updates", updates},
-                    {"skipped_updates", pack.updates.size() - updates}});
-    } else {
-        print_line(fmt::format("Imported {} of {} items and {} of {} value updates{}", items,
-                               pack.items.size(), updates, pack.updates.size(),
-                               items < pack.items.size() ? "; the rest were here already" : ""));
-    }
-    return ExitStatus::Done;
+    return print_done(
+        arguments,
+        {{"items", items},
+         {"known_items", pack.items.size() - items},
+         {"updates", updates},
+         {"skipped_updates", pack.updates.size() - updates}},
+        fmt::format("Imported {} of {} items and {} of {} value updates{}", items, pack.items.size(), updates,
+                    pack.updates.size(), items < pack.items.size() ? "; the rest were here already" : ""));
 }
 
 }  // namespace
 
 void declare_memory_packs(Command& memory) {
     const auto flags = std::make_shared<PackFlags>();
-    memory
-        .add("export", "Write the memory and its values to a pack",
-             [flags](const Arguments& arguments) { return memory_export(arguments, *flags); })
+    memory.add("export", "Write the memory and its values to a pack", memory_export, flags)
         .text("PACK", "", flags->file, "The file to write")
         .text("-o,--output", "PACK", memory.arguments().output, "The same")
         .list("--without", "TASK", flags->without,
               "Leave out what was learned on a task, or on a folder of them");
-    memory
-        .add("import", "Add a pack's items and values",
-             [flags](const Arguments& arguments) { return memory_import(arguments, *flags); })
+    memory.add("import", "Add a pack's items and values", memory_import, flags)
         .text("PACK", "", flags->file, "The file to read", Command::Required);
 }
 

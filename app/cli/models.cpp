@@ -89,11 +89,9 @@ std::string describe(const Usage& usage) {
 
 ExitStatus test_embeddings(const Arguments& arguments) {
     const auto length = embed_remotely(arguments.item, {"a row-wise softmax"}, arguments.stop).front().size();
-    if (arguments.json)
-        print_json({{"model", find_model(arguments.item).public_name()}, {"dimensions", length}});
-    else
-        print_line(fmt::format("{} gave a vector of {} numbers", arguments.item, length));
-    return ExitStatus::Done;
+    return print_done(arguments,
+                      {{"model", find_model(arguments.item).public_name()}, {"dimensions", length}},
+                      fmt::format("{} gave a vector of {} numbers", arguments.item, length));
 }
 
 ExitStatus test_chat(const Arguments& arguments) {
@@ -106,21 +104,18 @@ ExitStatus test_chat(const Arguments& arguments) {
         model->complete({.label = "test", .user = "Reply with the one word: ready"},
                         {.status = [&](std::string_view text) { progress.note(text); }}, arguments.stop);
     const double seconds = steady_seconds() - start;
-    if (arguments.json) {
-        print_json({{"model", model->name()},
-                    {"reply", reply.text},
-                    {"truncated", reply.truncated},
-                    {"seconds", seconds},
-                    {"input_tokens", or_null(reply.usage.input_tokens)},
-                    {"output_tokens", or_null(reply.usage.output_tokens)},
-                    {"cost", or_null(reply.usage.cost)}});
-    } else {
-        print_line(fmt::format(
-            "{} answered in {}{}\n  reply   {}\n{}", model->name(), format_duration(seconds * 1e6),
-            reply.truncated ? ", and was cut off at max_output" : "",
-            replace_all(abridge(trim(reply.text), 200), "\n", " "), describe(reply.usage)));
-    }
-    return ExitStatus::Done;
+    return print_done(
+        arguments,
+        {{"model", model->name()},
+         {"reply", reply.text},
+         {"truncated", reply.truncated},
+         {"seconds", seconds},
+         {"input_tokens", or_null(reply.usage.input_tokens)},
+         {"output_tokens", or_null(reply.usage.output_tokens)},
+         {"cost", or_null(reply.usage.cost)}},
+        fmt::format("{} answered in {}{}\n  reply   {}\n{}", model->name(), format_duration(seconds * 1e6),
+                    reply.truncated ? ", and was cut off at max_output" : "",
+                    replace_all(abridge(trim(reply.text), 200), "\n", " "), describe(reply.usage)));
 }
 
 /// Keeps what is typed on a terminal from showing.
@@ -175,11 +170,8 @@ ExitStatus set_key(const Arguments& arguments) {
               trim(HiddenInput().read_after(fmt::format("The key for {}: ", variable), arguments.stop)));
     if (key_source(variable) == KeySource::Environment)
         Progress().note(variable + " is also set in the environment, which comes first");
-    if (arguments.json)
-        print_json({{"key_variable", variable}, {"key", "keychain"}});
-    else
-        print_line(fmt::format("The key for {} is in the system keychain", variable));
-    return ExitStatus::Done;
+    return print_done(arguments, {{"key_variable", variable}, {"key", "keychain"}},
+                      fmt::format("The key for {} is in the system keychain", variable));
 }
 
 }  // namespace

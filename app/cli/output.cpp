@@ -20,6 +20,11 @@ void print_line(std::string_view text) { fmt::print("{}\n", printable(text)); }
 
 void print_json(const Json& object) { fmt::print("{}\n", printable_json(dump(object, 2))); }
 
+ExitStatus print_done(const Arguments& arguments, const Json& object, std::string_view text) {
+    arguments.json ? print_json(object) : print_line(text);
+    return ExitStatus::Done;
+}
+
 void print_table(const std::vector<std::vector<std::string>>& rows) {
     std::vector<std::size_t> widths(rows.front().size());
     for (const auto& row : rows) {
@@ -113,11 +118,10 @@ Json attempt_json(const Attempt& attempt) {
         {"latency", stored["latency"]},
         {"comparison", stored["comparison"]},
         {"new_best", verdict.is_new_best()},
-        {"reward", or_null(attempt.reward.has_value(), [&] { return attempt.reward->raw; })},
+        {"reward", or_null(attempt.reward, &Reward::raw)},
         {"sandbox", verdict.sandbox},
         {"host", or_null(verdict.host)},
-        {"modelled_us",
-         or_null(verdict.modelled.has_value(), [&] { return verdict.modelled->microseconds; })},
+        {"modelled_us", or_null(verdict.modelled, &Latency::microseconds)},
         {"warnings", verdict.warnings},
     };
 }

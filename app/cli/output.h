@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/cli/arguments.h"
 #include "core/domain/json.h"
 #include "core/records/records.h"
 #include "core/service/events.h"
@@ -11,6 +12,9 @@ namespace evokernel::cli {
 
 void print_line(std::string_view text);
 void print_json(const Json& object);
+
+/// Ends a command with its result, in the form that was asked for.
+ExitStatus print_done(const Arguments& arguments, const Json& object, std::string_view text);
 
 /// Prints aligned columns under the first row.
 void print_table(const std::vector<std::vector<std::string>>& rows);
@@ -28,6 +32,12 @@ Json or_null(bool is_known, const T& get) {
 template <class T>
 Json or_null(const std::optional<T>& value) {
     return value ? Json(*value) : Json();
+}
+
+/// A member of what a pointer or an optional may hold.
+template <class Maybe, class Member, class Owner>
+Json or_null(const Maybe& maybe, Member Owner::* member) {
+    return maybe ? Json(std::invoke(member, *maybe)) : Json();
 }
 
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }

@@ -18,8 +18,8 @@ ExitStatus repair(const Arguments& arguments) {
     }
     if (arguments.json) {
         print_json({{"rebuilt", was_rebuilt},
-                    {"fault", or_null(was_rebuilt, [&] { return done.fault; })},
-                    {"kept", or_null(!done.kept.empty(), [&] { return done.kept; })},
+                    {"fault", or_null(done.fault)},
+                    {"kept", or_null(done.kept.string())},
                     {"attempts", done.attempts},
                     {"mended", done.mended},
                     {"losses", done.losses}});

@@ -18,30 +18,25 @@ ExitStatus revoke(const Arguments& arguments, const std::string& reason) {
     }
     const auto& record = records.problem(revised.at(0).problem);
     const auto* best = record.best(revised.at(0).verdict.settings);
-    if (arguments.json) {
-        print_json({{"revoked", revoked},
-                    {"misled", misled},
-                    {"retired", retired},
-                    {"best_commit", or_null(best != nullptr, [&] { return best->commit; })}});
-    } else {
-        print_line(
-            fmt::format("Revoked {} of {}'s attempts, withdrew their rewards and those of {} that they "
-                        "misled, and retired {} items.",
-                        revoked.size(), record.problem.label(), misled.size(), retired.size()));
-        print_line(best == nullptr ? "It has no feasible kernel now."
-                                   : "Its best kernel is " + best->short_commit());
-    }
-    return ExitStatus::Done;
+    return print_done(
+        arguments,
+        {{"revoked", revoked},
+         {"misled", misled},
+         {"retired", retired},
+         {"best_commit", or_null(best, &Attempt::commit)}},
+        fmt::format("Revoked {} of {}'s attempts, withdrew their rewards and those of {} that they "
+                    "misled, and retired {} items.\n{}",
+                    revoked.size(), record.problem.label(), misled.size(), retired.size(),
+                    best == nullptr ? "It has no feasible kernel now."
+                                    : "Its best kernel is " + best->short_commit()));
 }
 
 }  // namespace
 
 void declare_revoke(Command& program) {
     const auto reason = std::make_shared<std::string>("the pass was false");
-    program
-        .add("revoke", "Declare a pass false, and unlearn it",
-             [=](const Arguments& arguments) { return revoke(arguments, *reason); })
-        .text("ATTEMPT", "", program.arguments().attempt, "Its commit", Command::Required)
+    program.add("revoke", "Declare a pass false, and unlearn it", revoke, reason)
+        .attempt()
         .text("--reason", "TEXT", *reason, "Why, for the record");
 }
 

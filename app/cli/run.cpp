@@ -110,7 +110,6 @@ Json sizes_json(const Result& r) {
 }
 
 Json result_json(const Result& r) {
-    const bool solved = r.best != nullptr;
     const bool compared = r.baseline != nullptr;
     const bool loaded = r.record != nullptr;
     return {
@@ -124,13 +123,13 @@ Json result_json(const Result& r) {
                                      })},
         {"degenerate", r.degenerate},
         {"attempts", r.attempts},
-        {"solved", solved},
+        {"solved", r.best != nullptr},
         {"first_feasible_us", or_null(latency_of(r.first))},
         {"best_us", or_null(r.best_us())},
-        {"baseline_us", or_null(compared, [&] { return r.baseline->fastest_us(); })},
+        {"baseline_us", or_null(r.baseline, &Baseline::fastest_us)},
         {"module_us", or_null(r.speedup().has_value(), [&] { return *r.baseline->module_us; })},
         {"speedup", or_null(r.speedup())},
-        {"kernel_speedup", or_null(compared, [&] { return r.baseline->kernel_speedup(); })},
+        {"kernel_speedup", or_null(r.baseline, &Baseline::kernel_speedup)},
         {"baseline", or_null(compared, [&] { return encode(*r.baseline); })},
         {"fastest_baseline", or_null(compared, [&] { return r.baseline->fastest().first; })},
         {"varying", or_null(loaded, [&] { return varying_json(r.record->problem); })},
@@ -138,7 +137,7 @@ Json result_json(const Result& r) {
         {"imported_us", or_null(latency_of(r.imported))},
         {"speedup_over_imported", or_null(r.gain_over(r.imported))},
         {"latency_kind", name_of(find_target(r.target).latency_kind)},
-        {"best_commit", or_null(solved, [&] { return r.best->commit; })},
+        {"best_commit", or_null(r.best, &Attempt::commit)},
         {"stop_reason", r.stop_reason.value_or("stopped")},
     };
 }

@@ -1,10 +1,9 @@
-#include "app/cli/setup.h"
-
 #include <poll.h>
 #include <unistd.h>
 
 #include <iostream>
 
+#include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/base/letter_case.h"
 #include "core/task/python_environment.h"
@@ -16,11 +15,7 @@ namespace {
 ExitStatus setup(const Arguments& arguments) {
     set_up_python();
     const auto python = PythonEnvironment::find(arguments.stop).interpreter.string();
-    if (arguments.json)
-        print_json({{"python", python}});
-    else
-        print_line("PyTorch is ready in " + python);
-    return ExitStatus::Done;
+    return print_done(arguments, {{"python", python}}, "PyTorch is ready in " + python);
 }
 
 bool agrees(const std::string& question, const std::stop_token& stop) {

@@ -26,8 +26,8 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
         object["sizes"] = problem.sizes;
         object["schedule"] = or_null(candidate.schedule);
         object["source"] = candidate.source.text();
-        object["prompt"] = or_null(attempt.dialogue.has_value(), [&] { return attempt.dialogue->prompt; });
-        object["reply"] = or_null(attempt.dialogue.has_value(), [&] { return attempt.dialogue->reply; });
+        object["prompt"] = or_null(attempt.dialogue, &Dialogue::prompt);
+        object["reply"] = or_null(attempt.dialogue, &Dialogue::reply);
         print_json(object);
         return ExitStatus::Done;
     }
@@ -53,11 +53,9 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
 
 void declare_show(Command& program) {
     const auto with_dialogue = std::make_shared<bool>();
-    program
-        .add("show", "Show an attempt's verdict and source",
-             [=](const Arguments& arguments) { return show(arguments, *with_dialogue); })
+    program.add("show", "Show an attempt's verdict and source", show, with_dialogue)
         .flag("--dialogue", *with_dialogue, "Also its prompt and reply")
-        .text("ATTEMPT", "", program.arguments().attempt, "Its commit", Command::Required);
+        .attempt();
 }
 
 }  // namespace evokernel::cli

@@ -1,14 +1,23 @@
-#include <memory>
-
 #include "app/cli/batch.h"
 #include "app/cli/command.h"
-#include "app/cli/recorded.h"
+#include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/service/engine.h"
 #include "core/service/own_work.h"
 
 namespace evokernel::cli {
 namespace {
+
+/// Ends a command that has recorded one attempt.
+ExitStatus report_recorded(const Attempt& attempt, const Arguments& arguments) {
+    if (arguments.json) {
+        print_json(attempt_json(attempt));
+    } else {
+        print_verdict(attempt.verdict);
+        print_line("Recorded as " + attempt.short_commit());
+    }
+    return status_of(attempt.verdict);
+}
 
 ExitStatus verify_one(const Arguments& arguments) {
     const auto file = arguments.task_file();
@@ -43,14 +52,24 @@ ExitStatus verify(const Arguments& arguments, const BatchOptions& batch) {
     return verify_one(arguments);
 }
 
+ExitStatus promote(const Arguments& arguments) {
+    if (arguments.target_or("ascend-emu") != "ascend-emu")
+        throw InputError("promote takes a kernel from ascend-emu to ascend, and needs no --target");
+    const auto file = arguments.task_file();
+    Progress progress;
+    Engine engine(arguments.engine, [&](const Event& event) { progress.follow(event); }, arguments.stop);
+    const auto emulated = engine.load(file, arguments.options_for("ascend-emu")).problem.id;
+    const auto attempt = engine.promote(emulated);
+    progress.set_activity("");
+    return report_recorded(attempt, arguments);
+}
+
 }  // namespace
 
 void declare_verify(Command& program) {
     auto& arguments = program.arguments();
     const auto batch = std::make_shared<BatchOptions>();
-    program
-        .add("verify", "Verify a kernel, and record the attempt",
-             [batch](const Arguments& given) { return verify(given, *batch); })
+    program.add("verify", "Verify a kernel, and record the attempt", verify, batch)
         .task(Command::Optional)
         .text("CANDIDATE", "", arguments.candidate,
               "A kernel's file, a six-string file or an operator project's folder")
@@ -67,6 +86,13 @@ void declare_verify(Command& program) {
         .review_flags()
         .problem_flags()
         .check_flags()
+        .host_flags();
+}
+
+void declare_promote(Command& program) {
+    program.add("promote", "Verify the emulator's best kernel on a real NPU, at full size", promote)
+        .task()
+        .problem_flags()
         .host_flags();
 }
 

@@ -42,9 +42,8 @@ ExitStatus why(const Arguments& arguments) {
                     {"query", retrieval.query},
                     {"epsilon", retrieval.epsilon},
                     {"lambda", retrieval.lambda},
-                    {"reward", or_null(attempt.reward.has_value(), [&] { return attempt.reward->raw; })},
-                    {"normalised_reward",
-                     or_null(attempt.reward.has_value(), [&] { return attempt.reward->normalised; })},
+                    {"reward", or_null(attempt.reward, &Reward::raw)},
+                    {"normalised_reward", or_null(attempt.reward, &Reward::normalised)},
                     {"pool", entries_json(attempt, retrieval.pool)},
                     {"start_points", entries_json(attempt, retrieval.start_points)},
                     {"steering", attempt_json(attempt)["steering"]}});
@@ -66,9 +65,6 @@ ExitStatus why(const Arguments& arguments) {
 
 }  // namespace
 
-void declare_why(Command& program) {
-    program.add("why", "Explain what an attempt retrieved", why)
-        .text("ATTEMPT", "", program.arguments().attempt, "Its commit", Command::Required);
-}
+void declare_why(Command& program) { program.add("why", "Explain what an attempt retrieved", why).attempt(); }
 
 }  // namespace evokernel::cli

@@ -30,7 +30,7 @@ struct Tool {
 /// output.
 class Server {
 public:
-    void set_instructions(std::string instructions) { instructions_ = std::move(instructions); }
+    explicit Server(std::string instructions) : instructions_(std::move(instructions)) {}
     void add(Tool tool) { tools_.push_back(std::move(tool)); }
 
     /// Answers requests one at a time, until the input ends or `stop` is requested.

@@ -49,12 +49,8 @@ public:
         usual.settings.target = experiment_.task_options.target;
         read_only(
             "arm", [&](Node node) { for_each_in(node, [&](Node table) { read_arm(table, usual); }); }, keys);
-        read_only(
-            "yardstick",
-            [&](Node node) { experiment_.yardstick = experiment_.arm(from_toml::text(node)).name; }, keys);
-        read_only(
-            "subject", [&](Node node) { experiment_.subject = experiment_.arm(from_toml::text(node)).name; },
-            keys);
+        read_only("yardstick", arm_into(experiment_.yardstick), keys);
+        read_only("subject", arm_into(experiment_.subject), keys);
         return std::move(experiment_);
     }
 
@@ -62,6 +58,10 @@ private:
     void read_only(std::string_view name, const from_toml::Reader& read, Keys keys) const {
         for (auto& key : keys) key.read = key.name == name ? read : [](Node) {};
         from_toml::read(root_, keys);
+    }
+
+    from_toml::Reader arm_into(std::string& name) const {
+        return [this, &name](Node node) { name = experiment_.arm(from_toml::text(node)).name; };
     }
 
     Keys experiment_keys() {
@@ -114,7 +114,7 @@ private:
     }
 
     fs::path existing_file(Node node) const {
-        const auto file = located(node);
+        auto file = located(node);
         if (!fs::is_regular_file(file)) throw InputError("there is no file {}", file);
         return file;
     }
@@ -142,15 +142,14 @@ private:
 
     void read_arm(Node table, Arm arm) {
         auto keys = shared_keys(arm);
-        keys.insert(keys.end(),
-                    {{"name", into(arm.name, from_toml::text)},
-                     {"tasks", [&](Node node) { arm.tasks = tasks_in(node); }},
-                     {"scored", [&](Node node) { arm.scored = tasks_in(node); }},
-                     {"after", [&](Node node) { arm.after = experiment_.arm(from_toml::text(node)).name; }},
-                     {"pack", [&](Node node) { arm.pack = existing_file(node); }},
-                     {"plant", [&](Node node) { arm.plant = existing_file(node); }},
-                     {"values", choice_into<StartingValues>(arm.values)},
-                     {"reported", into(arm.reported, from_toml::truth)}});
+        keys.insert(keys.end(), {{"name", into(arm.name, from_toml::text)},
+                                 {"tasks", [&](Node node) { arm.tasks = tasks_in(node); }},
+                                 {"scored", [&](Node node) { arm.scored = tasks_in(node); }},
+                                 {"after", arm_into(arm.after)},
+                                 {"pack", [&](Node node) { arm.pack = existing_file(node); }},
+                                 {"plant", [&](Node node) { arm.plant = existing_file(node); }},
+                                 {"values", choice_into<StartingValues>(arm.values)},
+                                 {"reported", into(arm.reported, from_toml::truth)}});
         from_toml::read(table, keys);
         if (arm.scored.empty()) arm.scored = arm.tasks;
         if (const auto fault = fault_of(arm); !fault.empty())

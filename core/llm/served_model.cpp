@@ -7,8 +7,6 @@
 namespace evokernel::llm {
 namespace {
 
-using Ending = StreamedReply::Ending;
-
 const ChatProtocol& protocol_of(const ModelSettings& settings) {
     switch (settings.protocol) {
         case Protocol::OpenAiResponses: return kOpenAiResponses;
@@ -97,7 +95,7 @@ private:
         const auto read = [&](const Json& event) {
             const auto known = reply.text.size();
             reply.has_begun = true;
-            protocol_.read(event, settings(), reply);
+            protocol_.read(event, reply);
             if (reply.text.size() > known) feed.add(std::string_view(reply.text).substr(known));
             if (reply.text.size() <= kTextFileLimit) return !reply.is_over;
             reply.ending = Ending::Truncated;  // a server that ignores the cap

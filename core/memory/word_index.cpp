@@ -1,9 +1,12 @@
 #include "core/memory/word_index.h"
 
+#include <sqlite3.h>
+
 #include <cmath>
+#include <memory>
 #include <set>
 
-#include "core/memory/stemmer.h"
+#include "core/base/error.h"
 #include "core/memory/words.h"
 
 namespace evokernel {
@@ -16,6 +19,44 @@ constexpr float kHeadingWeight = 2;
 constexpr float kSaturation = 1.2F;    // BM25's k1
 constexpr float kLengthShare = 0.75F;  // and its b
 constexpr float kLeastRarity = 1e-6F;
+
+/// The Porter stemmer of SQLite's FTS5, which takes a word's ending and its accents off.
+class Porter {
+public:
+    Porter() {
+        sqlite3* connection = nullptr;
+        sqlite3_open(":memory:", &connection);
+        connection_.reset(connection);
+        fts5_api* api = nullptr;
+        sqlite3_stmt* statement = nullptr;
+        sqlite3_prepare_v2(connection, "SELECT fts5(?)", -1, &statement, nullptr);
+        sqlite3_bind_pointer(statement, 1, static_cast<void*>(&api), "fts5_api_ptr", nullptr);
+        sqlite3_step(statement);
+        sqlite3_finalize(statement);
+        void* context = nullptr;
+        if (api == nullptr || api->xFindTokenizer(api, "porter", &context, &methods_) != SQLITE_OK ||
+            methods_.xCreate(context, nullptr, 0, &tokenizer_) != SQLITE_OK)
+            throw EnvironmentError("this SQLite was built without FTS5, which searching by words needs");
+    }
+    Porter(const Porter&) = delete;
+    ~Porter() { methods_.xDelete(tokenizer_); }
+
+    std::string stem(std::string_view word) const {
+        const auto append = [](void* stem, int, const char* token, int size, int, int) {
+            static_cast<std::string*>(stem)->append(token, static_cast<std::size_t>(size));
+            return SQLITE_OK;
+        };
+        std::string stem;
+        methods_.xTokenize(tokenizer_, &stem, FTS5_TOKENIZE_DOCUMENT, word.data(),
+                           static_cast<int>(word.size()), append);
+        return stem;
+    }
+
+private:
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
+    fts5_tokenizer methods_{};
+    Fts5Tokenizer* tokenizer_ = nullptr;
+};
 
 bool is_filler(std::string_view word) {
     static const std::set<std::string_view> filler{
@@ -30,8 +71,9 @@ bool is_filler(std::string_view word) {
 }  // namespace
 
 Postings* WordIndex::postings_of(const std::string& word) {
+    thread_local const Porter porter;
     const auto [known, is_new] = by_word_.try_emplace(word, nullptr);
-    if (is_new && !is_filler(word)) known->second = &by_stem_[stem_of(word)];
+    if (is_new && !is_filler(word)) known->second = &by_stem_[porter.stem(word)];
     return known->second;
 }
 

@@ -66,9 +66,6 @@ Oracle::Oracle(const Sandbox& sandbox, const std::stop_token& stop, Effort effor
 
 Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
     auto problem = describe(task, options, effort_);
-    problem.target = options.target;
-    problem.chip = options.chip;
-    problem.overrides = options.overrides;
     problem.id = content_hash({content_key(problem), problem.target + problem.chip});
     if (!effort_.studies_tasks) return problem;
     add_screening(problem, manifest_in(trials_folder(problem, Check::Strict, Depth::Full)));
@@ -81,11 +78,7 @@ Problem Oracle::load(const TaskSource& task, const TaskOptions& options) {
 }
 
 Problem Oracle::outline(const TaskSource& task, const TaskOptions& options, bool with_graph) {
-    auto problem = describe(task, options, {.studies_tasks = with_graph, .paper_trials = 0});
-    problem.target = options.target;
-    problem.chip = options.chip;
-    problem.overrides = options.overrides;
-    return problem;
+    return describe(task, options, {.studies_tasks = with_graph, .paper_trials = 0});
 }
 
 Problem Oracle::describe(const TaskSource& task, const TaskOptions& options, Effort effort) {
@@ -132,6 +125,9 @@ Problem Oracle::describe(const TaskSource& task, const TaskOptions& options, Eff
     problem.task.needs = decode<TaskNeeds>(description.at("needs"));
     require_nothing_hidden(problem.task, std::exchange(problem.task.folder, ""));
     keep_names(problem.task.files, description.at("used_files"));
+    problem.target = options.target;
+    problem.chip = options.chip;
+    problem.overrides = options.overrides;
     problem.dtype = options.dtype;
     problem.eval = options.eval;
     problem.varying = options.varying;

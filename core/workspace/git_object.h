@@ -1,8 +1,10 @@
 #pragma once
 
-#include <git2/oid.h>
+#include <git2.h>
 
 #include <string>
+
+#include "core/base/files.h"
 
 namespace evokernel {
 
@@ -20,5 +22,9 @@ inline git_oid id_of(const std::string& hash) {
     git_oid id{};
     return hash.size() == GIT_OID_HEXSZ && git_oid_fromstr(&id, hash.c_str()) == 0 ? id : git_oid{};
 }
+
+/// libgit2 1.5 never returns from reading a loose object whose file is cut short. This has `database` fail
+/// such a read instead. Gives libgit2's status.
+int guard_loose_objects(git_odb* database, const fs::path& objects);
 
 }  // namespace evokernel

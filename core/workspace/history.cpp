@@ -10,7 +10,6 @@
 #include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/workspace/git_object.h"
-#include "core/workspace/loose_guard.h"
 
 namespace evokernel {
 namespace {

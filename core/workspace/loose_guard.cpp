@@ -1,5 +1,3 @@
-#include "core/workspace/loose_guard.h"
-
 #include <git2.h>
 #include <git2/sys/odb_backend.h>
 #include <zlib.h>
@@ -7,6 +5,8 @@
 #include <array>
 #include <fstream>
 #include <memory>
+
+#include "core/workspace/git_object.h"
 
 namespace evokernel {
 namespace {

@@ -8,8 +8,6 @@
 namespace evokernel::llm {
 namespace {
 
-using Ending = StreamedReply::Ending;
-
 Json anthropic_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
               {"messages", messages_of({.user = request.user})},
@@ -51,7 +49,7 @@ void read_stop_reason(const std::string& reason, StreamedReply& reply) {
         throw declined(reason);
 }
 
-void read_anthropic_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+void read_anthropic_event(const Json& event, StreamedReply& reply) {
     const auto type = text_field(event, {"type"});
     read_anthropic_usage(
         type == "message_start" ? field(event, {"message", "usage"}) : field(event, {"usage"}), reply);

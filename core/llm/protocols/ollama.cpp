@@ -8,8 +8,6 @@
 namespace evokernel::llm {
 namespace {
 
-using Ending = StreamedReply::Ending;
-
 Json ollama_body(const ModelSettings& settings, const ChatRequest& request) {
     Json options{{"num_ctx", settings.context}, {"num_predict", settings.max_output}};
     add_sampling(settings, options);
@@ -22,7 +20,7 @@ Json ollama_body(const ModelSettings& settings, const ChatRequest& request) {
     return body;
 }
 
-void read_ollama_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+void read_ollama_event(const Json& event, StreamedReply& reply) {
     reply.text += text_field(event, {"message", "content"});
     if (field(event, {"done"}) != true) return;
     reply.input_tokens = count_field(event, {"prompt_eval_count"});

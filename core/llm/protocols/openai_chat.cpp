@@ -8,8 +8,6 @@
 namespace evokernel::llm {
 namespace {
 
-using Ending = StreamedReply::Ending;
-
 Json chat_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
               {"messages", messages_of(request)},
@@ -41,7 +39,7 @@ Ending ending_of(const std::string& reason) {
     throw Fault{.message = "the server ended the reply early: " + reason};
 }
 
-void read_chat_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+void read_chat_event(const Json& event, StreamedReply& reply) {
     read_chat_usage(field(event, {"usage"}), reply);
     for (const auto& choice : field(event, {"choices"})) {
         if (count_field(choice, {"index"}) > 0) continue;

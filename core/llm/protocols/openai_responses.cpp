@@ -8,8 +8,6 @@
 namespace evokernel::llm {
 namespace {
 
-using Ending = StreamedReply::Ending;
-
 Json responses_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
               {"input", request.user},
@@ -48,7 +46,7 @@ void read_ending(const Json& response, std::string_view status, StreamedReply& r
     reply.is_over = true;
 }
 
-void read_responses_event(const Json& event, const ModelSettings& /*settings*/, StreamedReply& reply) {
+void read_responses_event(const Json& event, StreamedReply& reply) {
     const auto type = text_field(event, {"type"});
     if (type == "response.output_text.delta") {
         reply.text += text_field(event, {"delta"});

@@ -6,10 +6,10 @@
 
 namespace evokernel::llm {
 
+enum class Ending { None, Whole, Truncated };
+
 /// A reply as far as its events have told it.
 struct StreamedReply {
-    enum class Ending { None, Whole, Truncated };
-
     std::string text;
     Ending ending = Ending::None;
     bool has_begun = false;
@@ -27,7 +27,7 @@ struct ChatProtocol {
     Json (*body)(const ModelSettings&, const ChatRequest&);
 
     /// Adds an event to the reply, and ignores one that it does not know. Throws Fault at a bad ending.
-    void (*read)(const Json& event, const ModelSettings&, StreamedReply&);
+    void (*read)(const Json& event, StreamedReply&);
 };
 
 extern const ChatProtocol kOpenAiChat;
