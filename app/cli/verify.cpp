@@ -3,7 +3,6 @@
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/service/engine.h"
-#include "core/service/own_work.h"
 
 namespace evokernel::cli {
 namespace {

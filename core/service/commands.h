@@ -4,12 +4,11 @@
 
 #include "core/domain/memory_item.h"
 #include "core/domain/problem.h"
+#include "core/domain/source.h"
 #include "core/service/options.h"
 #include "core/workspace/settings.h"
 
-/// What a client may ask of a BackgroundEngine. Each is carried out before the next attempt starts.#include
-/// "core/domain/source.h"
-
+/// What a client may ask of a BackgroundEngine. Each is carried out before the next attempt starts.
 namespace evokernel::commands {
 
 /// A file, a folder or a sample's name.
@@ -111,7 +110,6 @@ struct Promote {
 };
 
 }  // namespace evokernel::commands
-#include "core/domain/source.h"
 
 namespace evokernel {
 

@@ -6,7 +6,6 @@
 #include "core/domain/latencies.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/verdict_text.h"
-#include "core/service/own_work.h"
 #include "core/service/retiming.h"
 #include "core/service/roles.h"
 #include "core/task/task_files.h"
@@ -30,6 +29,34 @@ std::string chip_as_recorded(const Records& records, const std::string& task, co
         if (!recorded && is_same_chip(problem, options.chip)) recorded = problem.chip;
     }
     return recorded.value_or(options.chip);
+}
+
+/// The user's own kernel to start from, yet to be verified.
+std::optional<Attempt> read_start(const TaskOptions& options) {
+    if (options.start.empty()) return std::nullopt;
+    auto source = read_candidate_for(options.target, options.start);
+    const auto path = fs::canonical(options.start);
+    return Attempt{.author = kHandEdit,
+                   .candidate = {std::move(source), "From " + path.filename().string()},
+                   .imported_from = path};
+}
+
+std::vector<TaskSource> read_baselines(const TaskOptions& options) {
+    std::vector<TaskSource> baselines;
+    for (const auto& file : options.baselines) {
+        auto text = read_text_file(file);
+        if (!contains(text, "ModelNew"))
+            throw InputError("{}: a baseline must define the class `ModelNew`", file);
+        baselines.push_back({fs::canonical(file), std::move(text)});
+    }
+    return baselines;
+}
+
+/// Whether `timed` has each of `baselines`, as their files now are.
+bool covers(const Baseline& timed, const std::vector<TaskSource>& baselines) {
+    return std::ranges::all_of(baselines, [&](const TaskSource& baseline) {
+        return std::ranges::count(timed.others, baseline_hash(baseline), &OtherBaseline::hash) > 0;
+    });
 }
 
 }  // namespace
@@ -72,15 +99,16 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     if (options.target.empty()) options.target = settings_.target;
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
     options.chip = chip_as_recorded(records_, file.stem(), options);
-    OwnWork own(options);
+    auto start = read_start(options);
+    auto baselines = read_baselines(options);
     const auto& record = add_problem(read_task(file, options.passed), options);
-    if (!own.baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
+    if (!baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
         sink_(events::Note{
             record.problem.label() +
             ": no baseline is timed, since a modelled latency is never compared with a measured one"});
     }
-    baselines_[record.problem.id] = std::move(own.baselines);
-    if (own.start) import_start(record, *std::move(own.start));
+    baselines_[record.problem.id] = std::move(baselines);
+    if (start) import_start(record, *std::move(start));
     return record;
 }
 
@@ -167,11 +195,11 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try
     const auto* best = record.best(search_options().check);
     if (best == nullptr || best->verdict.latency->kind != LatencyKind::Measured) return;
     const auto& last = record.baseline;
+    const auto& others = baselines_[record.problem.id];
     if (last && last->commit == best->commit && last->is_complete &&
-        (last->module_us || !last->module_note.empty()) && covers(*last, baselines_[record.problem.id]) &&
+        (last->module_us || !last->module_note.empty()) && covers(*last, others) &&
         last->device == hardware_for(record.problem).name)
         return;
-    const auto& others = baselines_[record.problem.id];
     const auto baseline = time_pytorch(record.problem, *best, compile, others);
     if (!baseline) return;
     records_.add(*baseline);

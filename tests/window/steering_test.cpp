@@ -12,9 +12,9 @@
 #include "core/service/explanation.h"
 #include "tests/window/window_fixture.h"
 #include "ui/models/memory_model.h"
+#include "ui/widgets/cells.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/graph_view.h"
-#include "ui/widgets/signed_bar.h"
 
 namespace evokernel::ui {
 namespace {

@@ -1,8 +1,6 @@
 #include <QCheckBox>
-#include <QComboBox>
 #include <QDropEvent>
 #include <QMimeData>
-#include <QPlainTextEdit>
 #include <QProcess>
 #include <QTabWidget>
 

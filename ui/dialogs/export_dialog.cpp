@@ -1,5 +1,4 @@
 #include <QCheckBox>
-#include <QComboBox>
 #include <QDir>
 
 #include "core/base/environment.h"

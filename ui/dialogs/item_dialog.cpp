@@ -1,6 +1,4 @@
 #include <QCheckBox>
-#include <QComboBox>
-#include <QPlainTextEdit>
 #include <QUuid>
 
 #include "core/backend/target.h"

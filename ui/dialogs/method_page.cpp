@@ -1,7 +1,4 @@
-#include <QComboBox>
-
 #include "core/backend/target.h"
-#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 
 namespace evokernel::ui {

@@ -1,11 +1,8 @@
-#include <QComboBox>
-#include <QPushButton>
 
 #include "core/llm/keys.h"
 #include "core/llm/models.h"
 #include "core/llm/waiting.h"
 #include "core/service/explanation.h"
-#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 #include "ui/models/generators.h"
 #include "ui/widgets/job.h"

@@ -3,7 +3,6 @@
 #include <QUrl>
 
 #include "ui/dialogs/dialogs.h"
-#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 
 namespace evokernel::ui {

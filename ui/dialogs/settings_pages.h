@@ -1,7 +1,6 @@
 #pragma once
 
-#include <QLabel>
-
+#include "ui/dialogs/form_dialog.h"
 #include "ui/session/session.h"
 
 namespace evokernel::ui {

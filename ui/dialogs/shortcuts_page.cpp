@@ -1,6 +1,5 @@
 #include <QKeySequenceEdit>
 
-#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 #include "ui/window/commands.h"
 

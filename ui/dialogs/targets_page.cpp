@@ -1,10 +1,5 @@
-#include <QComboBox>
-#include <QHeaderView>
-#include <QTableView>
-
 #include "core/execute/remote/hosts.h"
 #include "core/pool/doctor.h"
-#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/settings_pages.h"
 #include "ui/models/table_model.h"
 #include "ui/widgets/job.h"
@@ -32,7 +27,6 @@ public:
         }
         if (where_->count() > 1) where_->addItem("All of them", QStringList());
         where_->setMinimumContentsLength(20);
-        set_column_widths(*table_->horizontalHeader(), {10, 22, 12, 0});
         stack(
             *this,
             {make_row(
@@ -84,7 +78,7 @@ private:
     std::vector<TableModel::Row> rows_;
     QComboBox* where_ = make_choice("check_where", {});
     TableModel* model_ = new TableModel({"State", "Where", "What", "Found"});
-    QTableView* table_ = make_table("checkups", model_);
+    QTableView* table_ = make_table("checkups", model_, {10, 22, 12, 0});
     QLabel* remark_ =
         make_remark("check_result", "Check what is installed for each target, and what is missing.");
     Job job_{*this};

@@ -3,9 +3,6 @@
 #include <Qsci/qsciabstractapis.h>
 #include <Qsci/qscilexercpp.h>
 
-#include <QHelpEvent>
-#include <QToolTip>
-
 #include "ui/editor/code_view.h"
 #include "ui/session/session.h"
 #include "ui/widgets/widgets.h"
@@ -75,12 +72,10 @@ void add_api_help(CodeView& view, Session& session) {
         if (item == nullptr) return;
         session.selection.open_item(item->id);
     });
-    intercept(*view.viewport(), QEvent::ToolTip, [&view, &session](QEvent& event) {
-        const auto& help = static_cast<QHelpEvent&>(event);
-        const auto word = view.wordAtPoint(help.pos());
+    set_tool_tips(*view.viewport(), [&view, &session](QPoint position) {
+        const auto word = view.wordAtPoint(position);
         const auto* item = template_for(session, word);
-        QToolTip::showText(help.globalPos(), item == nullptr ? "" : tool_tip(help_on(*item, word)), &view);
-        return true;
+        return item == nullptr ? "" : help_on(*item, word);
     });
 }
 

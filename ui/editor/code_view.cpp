@@ -20,26 +20,21 @@ constexpr int kFirstIndicator = 8;
 
 constexpr auto kKeywords =
     "alignas alignof auto bool break case catch char class concept const const_cast constexpr continue "
-    "decltype default delete do double "
-    "else enum explicit extern false float for friend goto if inline int long mutable namespace new noexcept "
-    "nullptr operator private "
-    "protected public reinterpret_cast requires return short signed sizeof static static_assert static_cast "
-    "struct switch template this "
-    "throw true try typedef typename union unsigned using virtual void volatile while __restrict "
-    "__restrict__ __attribute__";
+    "decltype default delete do double else enum explicit extern false float for friend goto if inline int "
+    "long mutable namespace new noexcept nullptr operator private protected public reinterpret_cast "
+    "requires return short signed sizeof static static_assert static_cast struct switch template this throw "
+    "true try typedef typename union unsigned using virtual void volatile while __restrict __restrict__ "
+    "__attribute__";
 constexpr auto kTypes = "size_t ptrdiff_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
 constexpr auto kAscendWords =
     "__aicore__ __global__ __gm__ __ubuf__ GM_ADDR half bfloat16_t AscendC LocalTensor GlobalTensor TPipe "
-    "TQue TBuf TQueBind TPosition "
-    "QuePosition HardEvent RoundMode DataCopy DataCopyPad DataCopyParams DataCopyExtParams "
-    "DataCopyPadExtParams AllocTensor FreeTensor "
-    "EnQue DeQue InitBuffer SetGlobalBuffer GetBlockIdx GetBlockNum PipeBarrier SetFlag WaitFlag SyncAll";
+    "TQue TBuf TQueBind TPosition QuePosition HardEvent RoundMode DataCopy DataCopyPad DataCopyParams "
+    "DataCopyExtParams DataCopyPadExtParams AllocTensor FreeTensor EnQue DeQue InitBuffer SetGlobalBuffer "
+    "GetBlockIdx GetBlockNum PipeBarrier SetFlag WaitFlag SyncAll";
 constexpr auto kCudaWords =
     "__global__ __device__ __host__ __shared__ __constant__ __forceinline__ __launch_bounds__ __syncthreads "
-    "__syncwarp __shfl_sync "
-    "__shfl_down_sync __shfl_xor_sync __ldg threadIdx blockIdx blockDim gridDim warpSize dim3 float2 float4 "
-    "int4 half half2 __half "
-    "__nv_bfloat16 cudaStream_t atomicAdd";
+    "__syncwarp __shfl_sync __shfl_down_sync __shfl_xor_sync __ldg threadIdx blockIdx blockDim gridDim "
+    "warpSize dim3 float2 float4 int4 half half2 __half __nv_bfloat16 cudaStream_t atomicAdd";
 
 void paint_cpp(QsciLexer& lexer) {
     using L = QsciLexerCPP;

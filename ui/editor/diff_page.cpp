@@ -1,7 +1,4 @@
-#include <QComboBox>
 #include <QScrollBar>
-#include <QSplitter>
-#include <QToolButton>
 
 #include "core/domain/verdict_text.h"
 #include "core/workspace/line_changes.h"
@@ -101,10 +98,7 @@ public:
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
         session.on<Selected>(this, stale);
         connect(against_, &QComboBox::activated, this, stale);
-        intercept(*this, QEvent::Show, [stale](QEvent&) {
-            stale();  // the text may have been edited
-            return false;
-        });
+        observe(*this, {QEvent::Show}, stale);  // the text may have been edited
     }
 
 private:

@@ -1,17 +1,12 @@
 #pragma once
 
-#include <QWidget>
+#include <QTabWidget>
 
 #include "core/domain/source.h"
+#include "ui/editor/find_bar.h"
 #include "ui/session/session.h"
 
-class QLabel;
-class QTabWidget;
-
 namespace evokernel::ui {
-
-class CodeView;
-class FindBar;
 
 /// Shows the selected attempt's kernel, with a tab for each file of a project, or the selected problem's
 /// task. An edit is kept for each attempt until it is verified, so neither a live run nor a change of
@@ -32,7 +27,6 @@ public:
     /// Sends the text to be verified, as a child of the attempt that it came from.
     void verify();
     void compile();
-    void revert();
     void go_to_finding(bool forwards);
 
 private:
@@ -42,6 +36,7 @@ private:
     void show_verdict(const Verdict& verdict);
     void show_status(const QString& text, GateStatus status = GateStatus::Skipped);
     void note_edit();
+    void revert();
     void follow_hand_edit(const Attempt& attempt);
     void follow_compile(const events::Compiled& result);
 

@@ -1,21 +1,12 @@
 #include "ui/editor/find_bar.h"
 
-#include <QLineEdit>
-#include <QToolButton>
-
-#include "ui/editor/code_view.h"
-#include "ui/widgets/widgets.h"
-
 namespace evokernel::ui {
 
-FindBar::FindBar(std::function<CodeView*()> current)
-    : current_(std::move(current)), wanted_(new QLineEdit), replacement_(new QLineEdit) {
+FindBar::FindBar(std::function<CodeView*()> current) : current_(std::move(current)) {
     wanted_->setObjectName("find_text");
     wanted_->setPlaceholderText("Find");
     replacement_->setObjectName("replace_text");
     replacement_->setPlaceholderText("Replace with");
-    matches_case_ = make_action(*this, "match_case", "Aa", "", "Match case", [] {});
-    whole_words_ = make_action(*this, "whole_words", "Word", "", "Match whole words", [] {});
     matches_case_->setCheckable(true);
     whole_words_->setCheckable(true);
     const auto button = [this](const QString& name, const QString& text, const QString& keys,

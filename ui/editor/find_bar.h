@@ -1,14 +1,11 @@
 #pragma once
 
-#include <QWidget>
+#include <QLineEdit>
 
-#include <functional>
-
-class QLineEdit;
+#include "ui/editor/code_view.h"
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
-
-class CodeView;
 
 /// Find and replace in whichever view `current` gives.
 class FindBar : public QWidget {
@@ -24,10 +21,10 @@ private:
     void replace_all();
 
     std::function<CodeView*()> current_;
-    QLineEdit* wanted_;
-    QLineEdit* replacement_;
-    QAction* matches_case_;
-    QAction* whole_words_;
+    QLineEdit* wanted_ = new QLineEdit;
+    QLineEdit* replacement_ = new QLineEdit;
+    QAction* matches_case_ = make_action(*this, "match_case", "Aa", "", "Match case", [] {});
+    QAction* whole_words_ = make_action(*this, "whole_words", "Word", "", "Match whole words", [] {});
 };
 
 }  // namespace evokernel::ui

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "core/base/letter_case.h"
-#include "ui/widgets/signed_bar.h"
+#include "ui/widgets/cells.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ui/widgets/signed_bar.h"
+#include "ui/widgets/cells.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"
 

@@ -1,4 +1,3 @@
-#include <QHeaderView>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>

@@ -1,5 +1,3 @@
-#include <QSplitter>
-
 #include "ui/panels/panels.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/page.h"
@@ -93,8 +91,8 @@ private:
 
     void draw(const std::vector<requests::Item::Step>& steps) {
         using Style = Chart::Style;
-        std::vector<Chart::Curve> curves{{"Q1", Style::Dashes, colours().violet},
-                                         {"Q2", Style::Line, colours().accent}};
+        std::vector<Chart::Curve> curves{{"Q1 by visit", Style::Dashes, colours().violet},
+                                         {"Q2 by visit", Style::Line, colours().accent}};
         const auto stride = steps.size() / kMostPoints + 1;
         for (std::size_t i = 0; i < steps.size(); ++i) {
             auto& points = curves[static_cast<std::size_t>(steps[i].update.stage)].points;
@@ -102,8 +100,6 @@ private:
             if (points.empty()) points.append({visit, 0});
             if ((steps.size() - 1 - i) % stride == 0) points.append({visit + 1, steps[i].q});
         }
-        curves[0].name += " by visit";
-        curves[1].name += " by visit";
         chart_.draw(std::move(curves), {.is_whole = true}, {});
     }
 

@@ -1,5 +1,4 @@
 #include <QLineEdit>
-#include <QPlainTextEdit>
 #include <QTime>
 
 #include "core/domain/verdict_text.h"

@@ -1,14 +1,10 @@
-#include <QComboBox>
-#include <QHeaderView>
 #include <QLineEdit>
-#include <QTableView>
-#include <QToolButton>
 
 #include "ui/dialogs/dialogs.h"
 #include "ui/models/memory_model.h"
 #include "ui/panels/item_actions.h"
 #include "ui/panels/panels.h"
-#include "ui/widgets/signed_bar.h"
+#include "ui/widgets/cells.h"
 
 namespace evokernel::ui {
 namespace {
@@ -18,9 +14,7 @@ constexpr int kTypingPauseMilliseconds = 120;
 class MemoryPage : public QWidget {
 public:
     explicit MemoryPage(Session& session) : session_(session) {
-        set_column_widths(*table_->horizontalHeader(), {0, 10, 7, 7, 7, 7, 7});
-        for (const int column : {MemoryModel::Drafting, MemoryModel::Refining})
-            table_->setItemDelegateForColumn(column, new SignedBar(table_));
+        add_signed_bars(*table_, {MemoryModel::Drafting, MemoryModel::Refining});
         table_->horizontalHeader()->setSortIndicator(MemoryModel::Visits, Qt::DescendingOrder);
         table_->setSortingEnabled(true);
         search_->setObjectName("memory_search");
@@ -95,7 +89,7 @@ private:
     Session& session_;
     bool has_unseen_rows_ = false;
     MemoryModel* model_ = new MemoryModel(session_);
-    QTableView* table_ = make_table("memory", model_);
+    QTableView* table_ = make_table("memory", model_, {0, 10, 7, 7, 7, 7, 7});
     QLineEdit* search_ = new QLineEdit;
     QComboBox* scope_ = make_choice("memory_scope", MemoryModel::scope_names());
     QLabel* counts_ = make_remark("memory_counts");

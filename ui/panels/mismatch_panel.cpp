@@ -1,7 +1,4 @@
-#include <QHeaderView>
 #include <QPainter>
-#include <QSplitter>
-#include <QTableView>
 
 #include "core/service/explanation.h"
 #include "ui/models/table_model.h"
@@ -87,9 +84,8 @@ QWidget* make_mismatch_panel(Session& session) {
     auto* heading = make_remark("mismatch_heading");
     auto* map = new MapView;
     auto* model = new TableModel({"Worst first", "Expected", "Actual", "Error"});
-    auto* table = make_table("wrong_elements", model);
+    auto* table = make_table("wrong_elements", model, {0, 0, 0, 9});
     auto* parts = make_splitter(Qt::Horizontal, map, table, {260, 380});
-    set_column_widths(*table->horizontalHeader(), {0, 0, 0, 9});
     stack(*panel, {heading, parts}, parts);
     const auto stale = refresh_lazily(*panel, [=, &session] {
         const auto* attempt = session.selection.attempt();

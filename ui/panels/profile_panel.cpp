@@ -1,7 +1,5 @@
-#include <QHelpEvent>
+#include <QMouseEvent>
 #include <QPainter>
-#include <QSplitter>
-#include <QToolTip>
 
 #include "ui/panels/panels.h"
 #include "ui/widgets/chart.h"
@@ -42,7 +40,20 @@ void draw_roofline(Chart& chart, const Latency& latency) {
 /// A row for each resource: its share of the time, and on the emulator when its pipe was busy.
 class Pipes : public QWidget {
 public:
-    explicit Pipes(Session& session) : session_(session) { setObjectName("pipes"); }
+    explicit Pipes(Session& session) {
+        setObjectName("pipes");
+        set_tool_tips(*this, [this](QPoint position) {
+            const auto* span = span_at(position);
+            return span == nullptr ? ""
+                                   : qformat("{}: {} modelled, at {}", span->pipe,
+                                             format_duration(span->end_us - span->start_us), span->place);
+        });
+        intercept(*this, QEvent::MouseButtonPress, [this, &session](QEvent& event) {
+            if (const auto* span = span_at(static_cast<QMouseEvent&>(event).position()))
+                session.publish(PanelWanted{"editor", qt(span->place).section(':', -1).toInt()});
+            return false;
+        });
+    }
 
     void show_profile(const Profile& profile) {
         profile_ = profile;
@@ -56,24 +67,6 @@ public:
     }
 
 protected:
-    bool event(QEvent* event) override {
-        if (event->type() == QEvent::ToolTip) {
-            const auto& help = *static_cast<QHelpEvent*>(event);
-            const auto* span = span_at(help.pos());
-            const auto text = span == nullptr
-                                  ? ""
-                                  : qformat("{}: {} modelled, at {}", span->pipe,
-                                            format_duration(span->end_us - span->start_us), span->place);
-            QToolTip::showText(help.globalPos(), tool_tip(text), this);
-            return true;
-        }
-        if (event->type() == QEvent::MouseButtonPress) {
-            if (const auto* span = span_at(static_cast<QMouseEvent*>(event)->position()))
-                session_.publish(PanelWanted{"editor", qt(span->place).section(':', -1).toInt()});
-        }
-        return QWidget::event(event);
-    }
-
     void paintEvent(QPaintEvent*) override {
         QPainter painter(this);
         painter.fillRect(rect(), colours().paper);
@@ -128,7 +121,6 @@ private:
         return found == profile_.timeline.end() ? nullptr : &*found;
     }
 
-    Session& session_;
     Profile profile_;
     std::vector<std::string> names_;  ///< by row
     double start_us_ = 0;

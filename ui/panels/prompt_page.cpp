@@ -1,12 +1,8 @@
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
 #include <QMenu>
-#include <QPlainTextEdit>
 #include <QScrollBar>
-#include <QSplitter>
 #include <QTextBlock>
-#include <QToolButton>
 
 #include <set>
 

@@ -1,9 +1,4 @@
-#include <QComboBox>
 #include <QFileDialog>
-#include <QHeaderView>
-#include <QSplitter>
-#include <QTableView>
-#include <QToolButton>
 
 #include "core/base/own_files.h"
 #include "core/report/views.h"

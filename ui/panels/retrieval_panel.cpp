@@ -1,15 +1,9 @@
-#include <QHeaderView>
-#include <QSplitter>
-#include <QTableView>
-#include <QToolButton>
-
 #include "core/service/explanation.h"
 #include "ui/models/table_model.h"
 #include "ui/panels/item_actions.h"
 #include "ui/panels/panels.h"
+#include "ui/widgets/cells.h"
 #include "ui/widgets/page.h"
-#include "ui/widgets/signed_bar.h"
-#include "ui/widgets/two_lines.h"
 
 namespace evokernel::ui {
 namespace {
@@ -40,9 +34,7 @@ TableModel::Row row_for(const Attempt& attempt, const PoolEntry& entry, std::siz
 class RetrievalPanel : public QWidget {
 public:
     explicit RetrievalPanel(Session& session) : session_(session) {
-        set_column_widths(*table_->horizontalHeader(), {0, 1, 5, 6, 6, 5});
-        for (const int column : {kBefore, kAfter})
-            table_->setItemDelegateForColumn(column, new SignedBar(table_));
+        add_signed_bars(*table_, {kBefore, kAfter});
         table_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
         table_->horizontalHeader()->setSortIndicatorClearable(true);
         move_to_second_line(*table_, {kReason, kKind, kMatched});
@@ -137,7 +129,7 @@ private:
     Page& page_ = *new Page("explanation", "Select an attempt to see what it retrieved, and why.");
     TableModel* model_ =
         new TableModel({"Item", "How, or why not", "Sim.", "Q", "After", "Visits", "Kind", "Matched"});
-    QTableView* table_ = make_table("pool", model_);
+    QTableView* table_ = make_table("pool", model_, {0, 1, 5, 6, 6, 5});
     ItemActions steer_{*table_, session_, [this] { return current() == nullptr ? "" : current()->item; }};
     QAction* redo_ = make_action(*table_, "redo_without", "Redo without this item", "R",
                                  "Make this attempt again, as a sibling, with all else as it was", [this] {

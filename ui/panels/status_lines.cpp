@@ -1,5 +1,4 @@
 #include <QStatusBar>
-#include <QToolButton>
 
 #include "core/service/explanation.h"
 #include "ui/panels/panels.h"

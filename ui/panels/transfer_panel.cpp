@@ -1,4 +1,3 @@
-
 #include <set>
 
 #include "core/service/explanation.h"
@@ -14,8 +13,7 @@ constexpr std::size_t kAttemptsInABatch = 50;
 /// Which tasks' experience led to which first solves, and to which best kernels.
 class TransferPanel : public GraphView {
 public:
-    explicit TransferPanel(Session& session)
-        : GraphView("transfer"), session_(session), stale_(refresh_lazily(*this, [this] { refresh(); })) {
+    explicit TransferPanel(Session& session) : GraphView("transfer"), session_(session) {
         session.on<events::Opened, events::AttemptRecorded, events::MemoryChanged>(this, stale_);
     }
 
@@ -100,7 +98,7 @@ private:
 
     Session& session_;
     std::map<std::string, std::vector<std::string>> used_;  ///< by commit
-    Act stale_;
+    Act stale_ = refresh_lazily(*this, [this] { refresh(); });
 };
 
 }  // namespace

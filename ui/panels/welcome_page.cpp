@@ -1,7 +1,4 @@
-#include <QComboBox>
-#include <QHeaderView>
 #include <QPushButton>
-#include <QTableView>
 
 #include "core/backend/target.h"
 #include "core/task/task_files.h"
@@ -38,8 +35,7 @@ QWidget* make_welcome_page(Session& session) {
     title->setFont(font);
     auto* model = new TableModel({"Sample", "What it is"});
     model->replace(sample_rows());
-    auto* samples = make_table("samples", model);
-    set_column_widths(*samples->horizontalHeader(), {25, 0});
+    auto* samples = make_table("samples", model, {25, 0});
     samples->setWordWrap(true);
     samples->verticalHeader()->setDefaultSectionSize(2 * samples->fontMetrics().height() + 6);
     samples->setFrameShape(QFrame::StyledPanel);

@@ -9,8 +9,6 @@
 
 #include <cmath>
 
-#include "ui/widgets/widgets.h"
-
 namespace evokernel::ui {
 namespace {
 

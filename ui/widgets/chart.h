@@ -1,13 +1,6 @@
 #pragma once
 
-#include <QColor>
-#include <QLabel>
-#include <QList>
-#include <QPointF>
-
-#include <functional>
-#include <optional>
-#include <vector>
+#include "ui/widgets/widgets.h"
 
 class QChartView;
 

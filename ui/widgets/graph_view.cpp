@@ -3,7 +3,6 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QPainterPath>
-#include <QToolTip>
 
 namespace evokernel::ui {
 namespace {
@@ -24,13 +23,10 @@ GraphView::GraphView(const QString& name) : caption_(make_remark(name + "_captio
     setWidget(new QWidget);
     caption_->setParent(this);
     caption_->setAlignment(Qt::AlignTop);
-    const auto place_caption = [this](QEvent&) {
+    observe(*this, {QEvent::Resize, QEvent::LayoutRequest}, [this] {
         caption_->resize(width(), caption_->heightForWidth(width()));
         setViewportMargins(0, caption_->height(), 0, 0);
-        return false;
-    };
-    intercept(*this, QEvent::Resize, place_caption);
-    intercept(*this, QEvent::LayoutRequest, place_caption);
+    });
     intercept(*widget(), QEvent::Paint, [this](QEvent& event) {
         paint(static_cast<QPaintEvent&>(event).rect());
         return true;
@@ -39,11 +35,9 @@ GraphView::GraphView(const QString& name) : caption_(make_remark(name + "_captio
         if (const auto* node = node_at(static_cast<QMouseEvent&>(event).position())) node->open();
         return false;
     });
-    intercept(*widget(), QEvent::ToolTip, [this](QEvent& event) {
-        const auto& help = static_cast<QHelpEvent&>(event);
-        const auto* node = node_at(help.pos());
-        QToolTip::showText(help.globalPos(), node == nullptr ? "" : tool_tip(node->tip), this);
-        return true;
+    set_tool_tips(*widget(), [this](QPoint position) {
+        const auto* node = node_at(position);
+        return node == nullptr ? "" : node->tip;
     });
 }
 

@@ -1,8 +1,5 @@
 #include "ui/widgets/job.h"
 
-#include "core/base/error.h"
-#include "ui/widgets/text.h"
-
 namespace evokernel::ui {
 
 void Job::start(std::function<void(const Tell&, const std::stop_token&)> work,

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <QObject>
-
-#include <functional>
 #include <thread>
+
+#include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 
 /// Work on a thread of its own, which ends with `owner`. Starting it again stops what it was doing.
 class Job {
 public:
-    using Act = std::function<void()>;
     using Tell = std::function<void(Act)>;
 
     explicit Job(QObject& owner) : owner_(owner) {}

@@ -2,14 +2,10 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
-#include <QHeaderView>
-#include <QPlainTextEdit>
+#include <QHelpEvent>
 #include <QScrollArea>
-#include <QSplitter>
-#include <QTableView>
 #include <QTimer>
-#include <QToolButton>
+#include <QToolTip>
 
 #include <memory>
 
@@ -78,7 +74,7 @@ void set_colour(QLabel& label, Role role) {
     follows ? paint() : follow_theme(label, paint);
 }
 
-QTableView* make_table(const QString& name, QAbstractItemModel* model) {
+QTableView* make_table(const QString& name, QAbstractItemModel* model, const std::vector<int>& widths) {
     auto* view = new QTableView;
     view->setObjectName(name);
     view->setAccessibleName(name);
@@ -96,6 +92,7 @@ QTableView* make_table(const QString& name, QAbstractItemModel* model) {
     view->verticalHeader()->setDefaultSectionSize(view->fontMetrics().height() + 6);
     view->horizontalHeader()->setHighlightSections(false);
     view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    if (!widths.empty()) set_column_widths(*view->horizontalHeader(), widths);
     make_copyable(*view);
     return view;
 }
@@ -217,11 +214,26 @@ void intercept(QObject& target, QEvent::Type type, std::function<bool(QEvent&)> 
     new Interceptor(target, type, std::move(act));
 }
 
+void observe(QObject& target, const std::vector<QEvent::Type>& types, const Act& act) {
+    for (const auto type : types)
+        intercept(target, type, [act](QEvent&) {
+            act();
+            return false;
+        });
+}
+
+void set_tool_tips(QWidget& widget, const std::function<QString(QPoint)>& tip_at) {
+    intercept(widget, QEvent::ToolTip, [&widget, tip_at](QEvent& event) {
+        const auto& help = static_cast<QHelpEvent&>(event);
+        QToolTip::showText(help.globalPos(), tool_tip(tip_at(help.pos())), &widget);
+        return true;
+    });
+}
+
 void follow_theme(QWidget& widget, const Act& paint) {
     paint();
-    intercept(widget, QEvent::PaletteChange, [paint, painted = current_theme()](QEvent&) mutable {
+    observe(widget, {QEvent::PaletteChange}, [paint, painted = current_theme()]() mutable {
         if (std::exchange(painted, current_theme()) != current_theme()) paint();
-        return false;
     });
 }
 
@@ -234,13 +246,9 @@ Act refresh_lazily(QWidget& widget, Act refresh) {
             widget.isVisible() && window.rect().intersects({widget.mapTo(&window, QPoint()), widget.size()});
         if (can_be_seen && std::exchange(*is_stale, false)) refresh();
     });
-    const auto wake = [=](QEvent&) {
+    observe(widget, {QEvent::Show, QEvent::Paint, kUncovered}, [=] {
         if (*is_stale) refresh_soon();
-        return false;
-    };
-    intercept(widget, QEvent::Show, wake);
-    intercept(widget, QEvent::Paint, wake);
-    intercept(widget, kUncovered, wake);
+    });
 
     Act mark = [=] {
         *is_stale = true;

@@ -2,23 +2,20 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QEvent>
+#include <QHeaderView>
 #include <QLabel>
+#include <QPlainTextEdit>
+#include <QSplitter>
+#include <QTableView>
+#include <QToolButton>
 
 #include <functional>
 #include <optional>
 
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"
-
-class QAbstractItemModel;
-class QAbstractItemView;
-class QComboBox;
-class QHeaderView;
-class QPlainTextEdit;
-class QSplitter;
-class QTableView;
-class QToolButton;
 
 namespace evokernel::ui {
 
@@ -31,8 +28,8 @@ QLabel* make_remark(const QString& name, const QString& text = {});
 /// Gives a label one of the theme's colours, and keeps it so when the theme changes.
 void set_colour(QLabel& label, Role role);
 
-/// A flat table of whole rows, which Ctrl+C copies.
-QTableView* make_table(const QString& name, QAbstractItemModel* model);
+/// A flat table of whole rows, which Ctrl+C copies. `widths` are as for set_column_widths.
+QTableView* make_table(const QString& name, QAbstractItemModel* model, const std::vector<int>& widths = {});
 void make_copyable(QAbstractItemView& view);
 
 /// In characters. The column with a width of zero takes the rest.
@@ -67,6 +64,12 @@ Act debounce(QObject& owner, int milliseconds, const Act& act);
 
 /// Calls `act` on each event of a type that reaches `target`. The event goes no further if it returns true.
 void intercept(QObject& target, QEvent::Type type, std::function<bool(QEvent&)> act);
+
+/// The same, for an `act` that needs nothing of the event and lets it go on.
+void observe(QObject& target, const std::vector<QEvent::Type>& types, const Act& act);
+
+/// Gives `widget` a tool tip, in plain text, that depends on where the mouse is.
+void set_tool_tips(QWidget& widget, const std::function<QString(QPoint)>& tip_at);
 
 /// Calls `paint` now and after each change of theme.
 void follow_theme(QWidget& widget, const Act& paint);

@@ -8,7 +8,6 @@
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QTabWidget>
-#include <QToolButton>
 
 #include "ui/dialogs/dialogs.h"
 #include "ui/editor/editor.h"

@@ -9,7 +9,6 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/editor/editor.h"
 #include "ui/editor/external_editor.h"
-#include "ui/editor/find_bar.h"
 #include "ui/models/generators.h"
 #include "ui/preferences.h"
 #include "ui/window/commands.h"

@@ -9,8 +9,7 @@ namespace evokernel::ui {
 class Workbench : public QObject {
 public:
     /// With `names_generators`, those in `options` replace the ones that were remembered. So they do if there
-    /// are
-    /// tasks, which start at once, and must not spend money on a model that was only remembered.
+    /// are tasks, which start at once, and must not spend money on a model that was only remembered.
     Workbench(const EngineOptions& options, bool names_generators,
               const std::vector<commands::AddTask>& tasks = {});
 

@@ -1,14 +1,37 @@
-#include "ui/widgets/two_lines.h"
+#include "ui/widgets/cells.h"
 
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
-#include <QTableView>
+
+#include <algorithm>
 
 #include "ui/widgets/theme.h"
 
 namespace evokernel::ui {
 namespace {
+
+class SignedBar : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        const double value = std::clamp(index.data(kNumberRole).toDouble(), -1.0, 1.0);
+        if (value == 0) return;
+        const QRectF track(option.rect.left() + 3, option.rect.bottom() - 4, option.rect.width() - 6, 4);
+        const QRectF bar(track.center().x(), track.top(), value * track.width() / 2, track.height());
+        painter->fillRect(track, colours().tint(colours().text, 0.1));
+        painter->fillRect(bar.normalized(), value < 0 ? colours().bad : colours().good);
+    }
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->displayAlignment = Qt::AlignHCenter | Qt::AlignTop;
+    }
+};
 
 class TwoLines : public QStyledItemDelegate {
 public:
@@ -46,6 +69,10 @@ private:
 };
 
 }  // namespace
+
+void add_signed_bars(QTableView& table, const std::vector<int>& columns) {
+    for (const int column : columns) table.setItemDelegateForColumn(column, new SignedBar(&table));
+}
 
 void move_to_second_line(QTableView& table, const std::vector<int>& columns) {
     for (const int column : columns) table.hideColumn(column);

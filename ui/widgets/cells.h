@@ -1,10 +1,17 @@
 #pragma once
 
+#include <QTableView>
+
 #include <vector>
 
-class QTableView;
-
 namespace evokernel::ui {
+
+/// The role in which a model gives a cell's number.
+constexpr int kNumberRole = Qt::UserRole;
+
+/// Draws each cell's number under its text, as a bar that grows to either side of the middle. A bar is full
+/// at 1.
+void add_signed_bars(QTableView& table, const std::vector<int>& columns);
 
 /// Gives each row a second line across its whole width, and moves the text of some columns there. So a narrow
 /// dock has room for both prose and numbers. The delegates that the columns have now draw the first line.
