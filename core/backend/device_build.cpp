@@ -12,6 +12,13 @@ constexpr std::uintmax_t kDeviceCacheBytes = 256 << 20;
 
 }  // namespace
 
+TemporaryFolder candidate_folder(const Problem& problem, const std::string& source) {
+    TemporaryFolder folder(paths::scratch());
+    write_file(folder.path() / find_target(problem.target).candidate_file(), source);
+    write_file(folder.path() / "task.h", task_header(problem));
+    return folder;
+}
+
 Hardware device_for(const Tools& tools, const Problem& problem) {
     const auto card = find_target(problem.target).accelerator->card(tools.sandbox());
     return card ? card->hardware : hardware_for(problem);
@@ -21,9 +28,7 @@ tl::expected<TemporaryFolder, std::string> compile_for_device(const Tools& tools
                                                               const std::string& source, const Words& flags) {
     const auto& target = find_target(problem.target);
     const auto toolkit = toolkit_for(target);
-    TemporaryFolder folder(paths::scratch());
-    write_file(folder.path() / target.candidate_file(), source);
-    write_file(folder.path() / "task.h", task_header(problem));
+    auto folder = candidate_folder(problem, source);
     const auto arguments =
         Words{toolkit.compiler, target.candidate_file(), "-I."} + target.compile_flags + flags;
     return tools.run(folder.path(), arguments, {}, toolkit.grant).map([&] { return std::move(folder); });

@@ -7,6 +7,9 @@
 // Unavailable if it is missing, and EnvironmentError if it fails whatever it is given.
 namespace evokernel {
 
+/// A new folder with `source` and the problem's task.h, for any compiler to run in.
+TemporaryFolder candidate_folder(const Problem& problem, const std::string& source);
+
 Toolkit toolkit_for(const Target& target);
 
 /// A shared library, cached by content.

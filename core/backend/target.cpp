@@ -5,6 +5,7 @@
 
 #include "core/backend/backends.h"
 #include "core/backend/emulator.h"
+#include "core/base/mapped.h"
 #include "core/base/paths.h"
 #include "core/domain/emulated.h"
 
@@ -41,11 +42,7 @@ const Target& find_target(std::string_view name) {
     throw InputError("there is no target '{}'; the targets are: {}", name, join(target_names(), ", "));
 }
 
-std::vector<std::string> target_names() {
-    std::vector<std::string> names;
-    for (const auto& target : all_targets()) names.push_back(target.name);
-    return names;
-}
+std::vector<std::string> target_names() { return mapped(all_targets(), &Target::name); }
 
 void add_target(Target target) { all_targets().push_back(std::move(target)); }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/backend/tokens.h"
+#include "core/base/mapped.h"
 #include "core/domain/varying.h"
 
 namespace evokernel {
@@ -35,9 +36,8 @@ std::string describe_extents(const TensorSpec& tensor, const std::vector<Varying
         tensor.formulas.empty() ? "" : "max_", std::max<std::size_t>(tensor.shape.size(), 1),
         fmt::join(tensor.shape, ", "), element_count(tensor.shape));
     if (tensor.formulas.empty()) return text;
-    std::vector<std::string> extents;
-    extents.reserve(tensor.formulas.size());
-    for (const auto& formula : tensor.formulas) extents.push_back(in_cpp(formula, varying));
+    const auto extents =
+        mapped(tensor.formulas, [&](const auto& formula) { return in_cpp(formula, varying); });
     return text + fmt::format(
                       "    static constexpr int64_t extent(const int64_t* sizes, int axis) {{  // {}\n"
                       "        const int64_t shape[] = {{{}}};\n"

@@ -4,20 +4,12 @@
 #include "core/backend/emulator.h"
 #include "core/backend/task_header.h"
 #include "core/base/hash.h"
-#include "core/base/paths.h"
 
 namespace evokernel {
 namespace {
 
 constexpr auto kLibrary = "kernel.so";
 constexpr std::uintmax_t kCacheBytes = 32 << 20;
-
-TemporaryFolder folder_with(const Problem& problem, const std::string& cpp) {
-    TemporaryFolder folder(paths::scratch());
-    write_file(folder.path() / find_target(problem.target).candidate_file(), cpp);
-    write_file(folder.path() / "task.h", task_header(problem));
-    return folder;
-}
 
 }  // namespace
 
@@ -27,7 +19,7 @@ Toolchain::Toolchain(const Sandbox& sandbox, std::stop_token stop)
 tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& problem, const std::string& cpp,
                                                               const Words& last_flags) const {
     const auto& target = find_target(problem.target);
-    auto folder = folder_with(problem, cpp);
+    auto folder = candidate_folder(problem, cpp);
     const auto options = Words{"-fno-exceptions", "-fno-rtti", "-I."} + target.compile_flags +
                          Words{"-x", "c++", target.candidate_file(), "-x", "none"} + last_flags;
     return tools_.compile(folder.path(), options, target.include_folders).map([&] {
@@ -61,7 +53,7 @@ tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
     const Problem& problem, const std::string& source) const {
     const auto& target = find_target(problem.target);
     if (target.emulator == nullptr) return {};
-    const auto folder = folder_with(problem, target.emulator->to_cpp(source));
+    const auto folder = candidate_folder(problem, target.emulator->to_cpp(source));
     return target.emulator->refused_on_device(tools_, folder.path() / target.candidate_file());
 }
 

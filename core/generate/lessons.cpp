@@ -1,5 +1,6 @@
 #include "core/generate/lessons.h"
 
+#include "core/base/mapped.h"
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
 #include "core/workspace/line_changes.h"
@@ -42,10 +43,9 @@ std::string feedback_of(const Verdict& verdict) {
 }
 
 std::string listed(const std::vector<TensorSpec>& tensors) {
-    std::vector<std::string> parts;
-    parts.reserve(tensors.size());
-    for (const auto& tensor : tensors)
-        parts.push_back(fmt::format("{} {} {}", tensor.name, name_of(tensor.dtype), format_extents(tensor)));
+    const auto parts = mapped(tensors, [](const TensorSpec& tensor) {
+        return fmt::format("{} {} {}", tensor.name, name_of(tensor.dtype), format_extents(tensor));
+    });
     return abridge(join(parts, ", "), kLessonFeedbackBytes);
 }
 

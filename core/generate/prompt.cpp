@@ -5,6 +5,7 @@
 #include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/backend/task_header.h"
+#include "core/base/mapped.h"
 #include "core/domain/imported.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/source.h"
@@ -90,12 +91,10 @@ const Attempt* own_kernel(const Context& context, bool as_project) {
 /// What follows the contract where sizes vary, or where the kernel is the user's own.
 std::string further_terms(const Context& context, bool as_project) {
     const std::string is_project = as_project ? "yes" : "";
-    std::vector<std::string> ranges;
-    ranges.reserve(context.problem.varying.size());
-    for (const auto& [name, values] : context.problem.varying) {
-        ranges.push_back(fmt::format("- `{}` is any whole number from {} to {}. The listed values are {}.",
-                                     name, values.front(), values.back(), format_shape(values)));
-    }
+    const auto ranges = mapped(context.problem.varying, [](const VaryingSize& size) {
+        return fmt::format("- `{}` is any whole number from {} to {}. The listed values are {}.", size.name,
+                           size.values.front(), size.values.back(), format_shape(size.values));
+    });
     std::string text;
     if (!ranges.empty())
         text += "\n\n" + fill_template("sizes", {{"ranges", join(ranges, "\n")}, {"is_project", is_project}});

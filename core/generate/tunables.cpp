@@ -7,6 +7,7 @@
 #include <optional>
 #include <regex>
 
+#include "core/base/mapped.h"
 #include "core/base/text.h"
 
 namespace evokernel {
@@ -55,10 +56,7 @@ std::vector<Candidate> tunings_of(const Source& source, std::uint64_t seed) {
                                           fmt::format("{} from {} to {}", name, value, *choice)});
         }
     }
-    std::vector<Candidate> candidates;
-    candidates.reserve(by_distance.size());
-    for (auto& [distance, candidate] : by_distance) candidates.push_back(std::move(candidate));
-    return candidates;
+    return mapped(by_distance, [](auto& entry) { return std::move(entry.second); });
 }
 
 }  // namespace evokernel

@@ -2,12 +2,6 @@
 
 namespace evokernel {
 
-KernelProcess::Call check_trials(Verification& verification, const fs::path& library, const Trials& trials,
-                                 std::string_view kind) {
-    KernelProcess process(verification, library);
-    return check_trials(verification, process, trials, kind);
-}
-
 KernelProcess::Call check_trials(Verification& verification, KernelProcess& process, const Trials& trials,
                                  std::string_view kind) {
     std::vector<KernelProcess::Call> calls;

@@ -1,11 +1,14 @@
 #include "core/verify/device_report.h"
 
+#include "core/backend/failures.h"
 #include "core/runner/device.h"
 
 namespace evokernel {
 namespace {
 
 constexpr std::size_t kMostExplanations = 3;
+constexpr std::array<std::string_view, 5> kLuckyFaults{"padding-write", "capacity", "missing-sync",
+                                                       "core-race", "cache-line"};
 
 /// One line's fields. The candidate shares the device's process, so any may be missing.
 class Fields {
@@ -78,6 +81,14 @@ DeviceReport DeviceReport::read(const std::vector<std::string>& said, SourceLine
 std::string describe(const Finding& finding) {
     const auto place = SourceLine{finding.file, finding.line}.place();
     return fmt::format("{}{}{} [{}]", place, place.empty() ? "" : ": ", finding.message, finding.rule);
+}
+
+void reject_lucky_faults(std::vector<Finding>& findings) {
+    for (auto& finding : findings) {
+        if (std::ranges::count(kLuckyFaults, finding.rule) == 0) continue;
+        finding.is_warning = false;
+        throw Rejection("run-time failure: {}", describe(finding));
+    }
 }
 
 void record_findings(const std::vector<Finding>& findings, Verdict& verdict) {

@@ -19,6 +19,10 @@ struct DeviceReport {
 /// "kernel.cpp:12: what happened. What to do [rule]".
 std::string describe(const Finding& finding);
 
+/// A device often lets some of the emulator's warnings pass, and so does the paper's check. They are faults
+/// all the same: this marks the first of them as one, and throws Rejection.
+void reject_lucky_faults(std::vector<Finding>& findings);
+
 /// Adds each finding once. Warnings join the verdict's warnings, and explain a failed check of correctness.
 void record_findings(const std::vector<Finding>& findings, Verdict& verdict);
 

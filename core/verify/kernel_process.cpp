@@ -3,6 +3,7 @@
 #include "core/backend/emulator.h"
 #include "core/backend/target.h"
 #include "core/base/machine.h"
+#include "core/base/mapped.h"
 #include "core/base/paths.h"
 #include "core/domain/varying.h"
 #include "core/execute/machine_faults.h"
@@ -20,9 +21,8 @@ constexpr std::size_t kMostDeviceLines = 1 << 16;
 constexpr double kStretchedLimit = 1.25;
 
 std::string sizes_argument(const Problem& call) {
-    std::vector<std::string> values;
-    values.reserve(call.varying.size());
-    for (const auto& size : call.varying) values.push_back(std::to_string(call.sizes.at(size.name)));
+    const auto values =
+        mapped(call.varying, [&](const auto& size) { return std::to_string(call.sizes.at(size.name)); });
     return values.empty() ? "0" : join(values, " ");
 }
 

@@ -1,6 +1,7 @@
 #include "core/verify/measuring.h"
 
 #include "core/base/machine.h"
+#include "core/base/mapped.h"
 #include "core/domain/varying.h"
 #include "core/verify/on_device.h"
 #include "core/verify/roofline.h"
@@ -48,12 +49,10 @@ public:
 
 private:
     Contender at_each_size(Kernel& timed, bool checked, Samples& by_size) const {
-        std::vector<Contender> parts;
-        parts.reserve(listed_.size());
-        for (const auto& trials : listed_)
-            parts.push_back(
-                kernel_contender(verification_, timed.library_for(trials.call()), trials, checked));
-        return combined(std::move(parts), by_size);
+        const auto at_size = [&](const Trials& trials) {
+            return kernel_contender(verification_, timed.library_for(trials.call()), trials, checked);
+        };
+        return combined(mapped(listed_, at_size), by_size);
     }
 
     std::vector<double> time_alone() {

@@ -2,9 +2,7 @@
 
 #include <limits>
 
-#include "core/backend/target.h"
-#include "core/backend/task_header.h"
-#include "core/base/paths.h"
+#include "core/backend/device_build.h"
 #include "core/verify/device_report.h"
 
 namespace evokernel {
@@ -18,18 +16,14 @@ constexpr int kStarts = 6;
 
 /// The kernel's library and the checker's run time, in a folder that its report also goes to.
 struct CheckedBuild {
-    TemporaryFolder folder{paths::scratch()};
+    TemporaryFolder folder;
     fs::path run_time;
 
     fs::path library() const { return folder.path() / kLibrary; }
 };
 
-std::optional<std::string> build(CheckedBuild& checked, const Tools& tools, const Problem& problem,
-                                 const std::string& source) {
-    const auto& target = find_target(problem.target);
+std::optional<std::string> build(CheckedBuild& checked, const Tools& tools, const Target& target) {
     const auto& folder = checked.folder.path();
-    write_file(folder / target.candidate_file(), source);
-    write_file(folder / "task.h", task_header(problem));
     const auto built = tools.compile(
         folder,
         target.compile_flags + Words{"-O1", "-g1", "-fsanitize=address", "-ftrivial-auto-var-init=pattern",
@@ -103,9 +97,9 @@ Finding finding_in(std::string_view report, SourceLines& lines) {
 }  // namespace
 
 std::optional<std::string> check_memory(Verification& verification, const Tools& tools,
-                                        const std::string& source, const std::vector<const Trial*>& trials) {
-    CheckedBuild checked;
-    if (auto failure = build(checked, tools, verification.problem, source)) return failure;
+                                        const std::string& source, const std::vector<Trials>& listed) {
+    CheckedBuild checked{candidate_folder(verification.problem, source)};
+    if (auto failure = build(checked, tools, find_target(verification.problem.target))) return failure;
     std::optional<KernelProcess> process;
     for (int start = 1; !process; ++start) {
         try {
@@ -115,9 +109,10 @@ std::optional<std::string> check_memory(Verification& verification, const Tools&
             if (start == kStarts) return abridge(failure.what(), 300);
         }
     }
-    for (const auto* trial : trials) {
+    for (const auto& trials : listed) {
+        const auto& trial = trials.all().back();
         try {
-            process->call(*trial);
+            process->call(trial);
         } catch (const TimeOut&) {
             return "it is too slow there";
         } catch (const Rejection&) {
@@ -127,7 +122,7 @@ std::optional<std::string> check_memory(Verification& verification, const Tools&
             throw Rejection("run-time failure: {}",
                             describe(verification.findings.emplace_back(finding_in(report, lines))));
         }
-        if (const auto fault = verification.arena.judge(*trial)) {
+        if (const auto fault = verification.arena.judge(trial)) {
             throw Rejection(
                 "numeric failure once its own heap and stack were poisoned: {} Look for a variable or an "
                 "array that is read before it is written.",

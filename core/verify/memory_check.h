@@ -6,9 +6,9 @@
 namespace evokernel {
 
 /// Builds a `cpu` kernel with AddressSanitizer, and with its own heap and stack poisoned, and calls it on
-/// each of `trials`. A fault throws Rejection, with its line. If the checker cannot run here, this gives the
-/// reason.
+/// the last trial of each size. A fault throws Rejection, with its line. If the checker cannot run here,
+/// this gives the reason.
 std::optional<std::string> check_memory(Verification& verification, const Tools& tools,
-                                        const std::string& source, const std::vector<const Trial*>& trials);
+                                        const std::string& source, const std::vector<Trials>& listed);
 
 }  // namespace evokernel

@@ -1,9 +1,9 @@
 #include "core/verify/verifier.h"
 
+#include "core/base/mapped.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/varying.h"
 #include "core/verify/device_report.h"
-#include "core/verify/lucky_faults.h"
 #include "core/verify/measuring.h"
 #include "core/verify/memory_check.h"
 #include "core/verify/on_device.h"
@@ -13,9 +13,6 @@
 namespace evokernel {
 namespace {
 
-Gate failed(std::string message) { return {GateStatus::Failed, std::move(message)}; }
-Gate passed(std::string message = "") { return {GateStatus::Passed, std::move(message)}; }
-
 /// Where in the range a kernel failed.
 std::string place_of_failure(const Verification& verification) {
     if (verification.sizes.empty()) return "";
@@ -23,15 +20,6 @@ std::string place_of_failure(const Verification& verification) {
         std::ranges::count(listed_sizes(verification.problem.varying), verification.sizes) > 0;
     return fmt::format("\nThis was at {}{}.", format_sizes(verification.sizes),
                        is_listed ? "" : ", which is not listed. Every size in the range must work");
-}
-
-void look_for_memory_faults(Verification& verification, const Tools& tools, const Source& source,
-                            const std::vector<Trials>& listed, Verdict& verdict) {
-    std::vector<const Trial*> trials;
-    trials.reserve(listed.size());
-    for (const auto& at_size : listed) trials.push_back(&at_size.all().back());
-    if (const auto obstacle = check_memory(verification, tools, source.text(), trials))
-        verdict.warnings.push_back("the memory checker did not run: " + *obstacle);
 }
 
 }  // namespace
@@ -63,8 +51,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             count += trials.all().size();
             return slowest_call;
         };
-        std::vector<KernelProcess::Call> slowest_calls;
-        std::ranges::transform(listed, std::back_inserter(slowest_calls), check);
+        const auto slowest_calls = mapped(listed, check);
         const auto unseen = unseen_sizes(problem, source.text());
         for (const auto& sizes : unseen)
             check(oracle_.trials(at_sizes(problem, sizes), settings, Oracle::Depth::Single));
@@ -79,7 +66,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
         verdict.latency->device = device_name(sandbox_, problem);
         verdict.latency->profile.bytes = static_cast<double>(problem.bytes());
         verdict.latency->profile.flops = problem.flops;
-        verdict.correctness = passed(fmt::format("{0} of {0} trials passed", count));
+        verdict.correctness = {GateStatus::Passed, fmt::format("{0} of {0} trials passed", count)};
         if (!problem.varying.empty())
             verdict.correctness.message +=
                 fmt::format(" at {} listed sizes and {} others", listed.size(), unseen.size());
@@ -88,13 +75,16 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             progress("confirming");
             verdict.correctness.message += fmt::format(", and {} fresh ones", confirm(problem, kernel));
             kernel.rest();
-            if (target.runs_on_processors())
-                look_for_memory_faults(verification, toolchain_.tools(), source, listed, verdict);
+            if (target.runs_on_processors()) {
+                if (const auto obstacle =
+                        check_memory(verification, toolchain_.tools(), source.text(), listed))
+                    verdict.warnings.push_back("the memory checker did not run: " + *obstacle);
+            }
         }
     } catch (const Rejection& rejection) {
         verdict.correctness = {};
         (dynamic_cast<const Cheating*>(&rejection) != nullptr ? verdict.anti_hack : verdict.correctness) =
-            failed(rejection.what() + place_of_failure(verification));
+            Gate{GateStatus::Failed, rejection.what() + place_of_failure(verification)};
         if (dynamic_cast<const NotEmulated*>(&rejection) != nullptr)
             verdict.correctness.status = GateStatus::Skipped;
         verdict.latency.reset();
@@ -121,16 +111,14 @@ Verdict Verifier::sample(const Problem& problem, const Source& source, const Che
     } catch (const NotEmulated& missing) {
         verdict.correctness.message = missing.what();
     } catch (const Rejection& rejection) {
-        verdict.correctness = failed(rejection.what());
+        verdict.correctness = {GateStatus::Failed, rejection.what()};
     }
     return verdict;
 }
 
 std::vector<Trials> Verifier::listed_trials(const Problem& problem, const CheckSettings& settings) {
-    std::vector<Trials> listed;
-    for (const auto& sizes : listed_sizes(problem.varying))
-        listed.push_back(oracle_.trials(at_sizes(problem, sizes), settings));
-    return listed;
+    return mapped(listed_sizes(problem.varying),
+                  [&](const Sizes& sizes) { return oracle_.trials(at_sizes(problem, sizes), settings); });
 }
 
 std::size_t Verifier::confirm(const Problem& problem, Kernel& kernel) {

@@ -3,8 +3,8 @@
 #include "core/base/machine.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/varying.h"
+#include "core/verify/device_report.h"
 #include "core/verify/kernel.h"
-#include "core/verify/lucky_faults.h"
 #include "core/verify/on_device.h"
 #include "core/verify/static_gates.h"
 

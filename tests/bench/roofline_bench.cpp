@@ -55,7 +55,9 @@ void measure(const fs::path& file, const Settings& settings) {
     const auto library = lab().toolchain.build(problem, source);
     if (!library) throw Rejection("{}", library.error());
     Verification verification{lab().sandbox, {}, problem};
-    auto call = check_trials(verification, *library, lab().oracle.trials(problem, {}, Oracle::Depth::Single));
+    const auto trials = lab().oracle.trials(problem, {}, Oracle::Depth::Single);
+    KernelProcess process(verification, *library);
+    auto call = check_trials(verification, process, trials);
     if (!verification.findings.empty()) throw Rejection("{}", describe(verification.findings.front()));
 
     const double launches = launch_microseconds(source);

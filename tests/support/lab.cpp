@@ -18,7 +18,10 @@ std::string Lab::fault(const Problem& problem, const std::string& source, const 
     const auto library = toolchain.build(problem, source);
     if (!library) return library.error();
     Verification verification{sandbox, {}, problem};
-    const auto rejection = message_of<Rejection>([&] { check_trials(verification, *library, trials); });
+    const auto rejection = message_of<Rejection>([&] {
+        KernelProcess process(verification, *library);
+        check_trials(verification, process, trials);
+    });
     return rejection.empty() && !verification.findings.empty() ? describe(verification.findings.front())
                                                                : rejection;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/mapped.h"
 #include "core/base/paths.h"
 
 namespace evokernel::compiler {
@@ -191,10 +192,8 @@ std::string Arithmetic::write(Code& code, const Expr& value, const Loader& load)
     };
     for (const auto& instruction : program) {
         const bool broadcasts = instruction.op >= Op::Add && instruction.op <= Op::Divide;
-        std::vector<std::string> operands;
-        operands.reserve(instruction.operands.size());
-        for (const auto operand : instruction.operands)
-            operands.push_back(broadcasts ? texts[operand] : as_vector(operand));
+        const auto operands = mapped(instruction.operands,
+                                     [&](std::size_t at) { return broadcasts ? texts[at] : as_vector(at); });
         auto text = instruction.op == Op::Constant ? float_literal(instruction.constant)
                     : instruction.op == Op::Load   ? load(instruction.access)
                                                    : spell(instruction.op, operands);

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/mapped.h"
+
 namespace evokernel::compiler {
 namespace {
 
@@ -34,9 +36,7 @@ public:
                 names.push_back(literal(instruction.constant, type));
                 continue;
             }
-            std::vector<std::string> x;
-            x.reserve(instruction.operands.size());
-            for (const auto operand : instruction.operands) x.push_back(names[operand]);
+            const auto x = mapped(instruction.operands, [&](std::size_t at) { return names[at]; });
             names.push_back(fmt::format("v{}", names.size()));
             code_.line("const {} {} = {};", type_name(type), names.back(),
                        instruction.op == Op::Load ? memory.load(instruction.access)

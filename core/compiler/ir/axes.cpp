@@ -39,13 +39,11 @@ void merge_axes(Step& step) {
     for (std::size_t axis = 0; axis < step.extents.size(); ++axis) {
         const auto next = axis + 1;
         if (next < step.extents.size() && next != step.kept && runs_on(accesses, step.extents, axis, next)) {
+            step.extents[next] *= step.extents[axis];
             merged_kept += axis < step.kept ? 1 : 0;
         } else {
             survivors.push_back(axis);
         }
-    }
-    for (std::size_t axis = 0; axis + 1 < step.extents.size(); ++axis) {
-        if (!std::ranges::binary_search(survivors, axis)) step.extents[axis + 1] *= step.extents[axis];
     }
     arrange_axes(step, survivors);
     step.kept -= merged_kept;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <numeric>
 
+#include "core/base/mapped.h"
 #include "core/base/text.h"
 #include "core/compiler/ir/unsupported.h"
 
@@ -62,8 +63,7 @@ std::int64_t Size::lower_bound() const {
 std::string Size::text() const {
     std::vector<std::string> parts;
     for (const auto& [symbols, coefficient] : terms_) {
-        std::vector<std::string> factors;
-        for (const auto& symbol : symbols) factors.push_back(symbol.name);
+        auto factors = mapped(symbols, &Symbol::name);
         if (coefficient != 1) factors.push_back(std::to_string(coefficient));
         parts.push_back(join(factors, " * "));
     }
@@ -148,10 +148,7 @@ Axes axis_range(std::size_t first, std::size_t end) {
 }
 
 Extents pick(const Extents& values, const Axes& order) {
-    Extents picked;
-    picked.reserve(order.size());
-    for (const auto axis : order) picked.push_back(values[axis]);
-    return picked;
+    return mapped(order, [&](std::size_t axis) { return values[axis]; });
 }
 
 }  // namespace evokernel::compiler

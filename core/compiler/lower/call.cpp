@@ -1,5 +1,7 @@
 #include "core/compiler/lower/call.h"
 
+#include "core/base/mapped.h"
+
 namespace evokernel::compiler {
 namespace {
 
@@ -29,16 +31,14 @@ bool Call::has(const std::string& name) const {
 }
 
 std::vector<View> Call::tensors(const std::string& name) const {
-    std::vector<View> views;
-    for (const auto& value : node_.operands.at(name).tensors) views.push_back(scope_.values.read(value));
-    return views;
+    return mapped(node_.operands.at(name).tensors,
+                  [&](const auto& value) { return scope_.values.read(value); });
 }
 
 std::vector<std::optional<View>> Call::optional_tensors(const std::string& name) const {
-    std::vector<std::optional<View>> views;
-    for (const auto& value : node_.operands.at(name).tensors)
-        views.push_back(value.empty() ? std::nullopt : std::optional(scope_.values.read(value)));
-    return views;
+    return mapped(node_.operands.at(name).tensors, [&](const auto& value) {
+        return value.empty() ? std::nullopt : std::optional(scope_.values.read(value));
+    });
 }
 
 const std::vector<double>& Call::numbers(const std::string& name) const {
@@ -80,11 +80,8 @@ Expr Call::element(const std::string& name, const Extents& over) const {
 }
 
 std::vector<Expr> Call::constants(const std::string& name) const {
-    std::vector<Expr> values;
-    values.reserve(numbers(name).size());
-    for (std::size_t i = 0; i < numbers(name).size(); ++i)
-        values.emplace_back(number_in(node_.operands.at(name), i, type()), type());
-    return values;
+    return mapped(axis_range(0, numbers(name).size()),
+                  [&](std::size_t i) { return Expr(number_in(node_.operands.at(name), i, type()), type()); });
 }
 
 Expr Call::own_element(const std::string& name) const {
@@ -118,10 +115,8 @@ View Call::self_to_update() {
 
 Axes Call::axes(const std::string& name, std::size_t rank) const {
     if (rank == 0 || !has(name)) return axis_range(0, rank);
-    Axes listed;
-    for (const auto axis : integers(name))
-        listed.push_back(static_cast<std::size_t>(axis) + (axis < 0 ? rank : 0));
-    return listed;
+    return mapped(integers(name),
+                  [&](std::int64_t axis) { return static_cast<std::size_t>(axis) + (axis < 0 ? rank : 0); });
 }
 
 }  // namespace evokernel::compiler

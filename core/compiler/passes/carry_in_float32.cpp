@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/base/mapped.h"
 #include "core/compiler/ir/range.h"
 #include "core/compiler/ir/scatter.h"
 #include "core/compiler/passes/passes.h"
@@ -64,9 +65,7 @@ std::optional<Expr> whole_arithmetic(const Expr& term, const std::vector<Expr>& 
 /// `x` are the operands, each of which has a nearest float32.
 void find_nearest(Carried& result, const Expr& term, const std::vector<Carried>& x,
                   const KnownRange& unwrapped) {
-    std::vector<Expr> floats;
-    floats.reserve(x.size());
-    for (const auto& operand : x) floats.push_back(*operand.nearest);
+    const auto floats = mapped(x, [](const Carried& operand) { return *operand.nearest; });
     const auto op = term.op();
     const auto& first = term.operands().front();
     const bool passes_one_on = is_choice(op) || op == Op::Maximum || op == Op::Minimum;
@@ -140,10 +139,7 @@ private:
             if (term.op() == Op::Load) {
                 result = loaded(term.access(), extents);
             } else {
-                std::vector<KnownRange> ranges;
-                ranges.reserve(x.size());
-                for (const auto& operand : x) ranges.push_back(operand.range);
-                const auto unwrapped = unwrapped_range(term, ranges);
+                const auto unwrapped = unwrapped_range(term, mapped(x, &Carried::range));
                 result.range = held_in(term.type(), unwrapped);
                 if (term.op() == Op::Constant) {
                     result.nearest = term.as(kFloat);
