@@ -107,6 +107,11 @@ struct Problem {
     /// What a host or a real device turned out to be when the problem was loaded there. Not part of `id`.
     std::optional<Hardware> hardware;
 
+    /// What loads its task again in the same way, but with no size fitted, and with these set.
+    TaskOptions options_with(Sizes set) const {
+        return {target, Fit::None, std::move(set), dtype, eval, chip, varying};
+    }
+
     /// What any kernel must read and write.
     std::int64_t bytes() const;
 

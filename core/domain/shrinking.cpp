@@ -27,13 +27,7 @@ bool was_shrunk(const Problem& problem, const Sizes& kept) {
 }
 
 TaskOptions options_as_written(const Problem& problem, const Sizes& kept) {
-    return {.target = problem.target,
-            .fit = Fit::None,
-            .overrides = chosen_sizes(problem, kept),
-            .dtype = problem.dtype,
-            .eval = problem.eval,
-            .chip = problem.chip,
-            .varying = problem.varying};
+    return problem.options_with(chosen_sizes(problem, kept));
 }
 
 }  // namespace evokernel

@@ -3,7 +3,6 @@
 #include "core/backend/language/language.h"
 #include "core/compiler/ir/unsupported.h"
 #include "core/export/folder.h"
-#include "core/export/forms.h"
 #include "core/export/torch_export.h"
 #include "core/pool/verifiers.h"
 
@@ -45,8 +44,8 @@ public:
         const auto& source = kernel_.attempt.candidate.source;
         if (source.project() == nullptr) {
             progress_("making an operator project");
-            if (const auto fault = adopt(project_format().from_native(
-                    verifiers_.here().verifier().toolchain().tools(), kernel_.problem, source.text())))
+            if (const auto fault = adopt(OperatorProject(project_format().from_native(
+                    verifiers_.here().verifier().toolchain().tools(), kernel_.problem, source.text()))))
                 throw FailedOnExport("as an operator project, it did not pass: {}", *fault);
             kernel_.notes.emplace_back(
                 "it was a native file; the check and the latency are those of this project");

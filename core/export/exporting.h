@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/domain/shrinking.h"
-#include "core/export/export.h"
+#include "core/export/forms.h"
 #include "core/records/problem_record.h"
 
 namespace evokernel {

@@ -27,13 +27,9 @@ Schedule schedule_to_follow(const ExportedKernel& kernel, const ProblemRecord& r
 Problem in_evaluation(const Problem& training, Verifiers& verifiers) {
     auto sizes = training.sizes;
     for (const auto& size : training.varying) sizes.erase(size.name);
-    auto problem = verifiers.load(training.task, {.target = training.target,
-                                                  .fit = Fit::None,
-                                                  .overrides = sizes,
-                                                  .dtype = training.dtype,
-                                                  .eval = true,
-                                                  .chip = training.chip,
-                                                  .varying = training.varying});
+    auto options = training.options_with(sizes);
+    options.eval = true;
+    auto problem = verifiers.load(training.task, options);
     problem.hardware = training.hardware;
     return problem;
 }

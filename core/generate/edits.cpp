@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/domain/source.h"
 
 namespace evokernel {
 namespace {

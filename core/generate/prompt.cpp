@@ -68,8 +68,7 @@ std::string contract(const Context& context, bool as_project) {
     const auto& target = find_target(problem.target);
     const auto hardware = hardware_for(problem);
     const auto& language = language_of(target);
-    const auto name =
-        as_project && language.projects != nullptr ? language.projects->contract() : language.contract;
+    const auto name = as_project && language.projects ? language.projects->contract : language.contract;
     return fill_template(name, {{"device", hardware.name},
                                 {"architecture", hardware.architecture},
                                 {"cores", std::to_string(hardware.cores)},
@@ -143,7 +142,7 @@ std::string line_at(const std::string& place, const Source& source) {
         const auto files = project->files();
         // A place has only the file's name, which the host code's may share.
         const auto found = std::ranges::find_if(files, [&](const auto& each) {
-            return project_format().side_of(each.first) != ProjectFormat::Side::Host &&
+            return !contains(each.first, project_format().host_folder) &&
                    ("/" + each.first).ends_with("/" + place.substr(0, colon));
         });
         file = found == files.end() ? "" : found->second;

@@ -91,9 +91,8 @@ std::string file_named_by(const CodeBlock& block) {
 }
 
 bool has_kernel(const ProjectFiles& files) {
-    return std::ranges::any_of(files, [](const auto& file) {
-        return project_format().side_of(file.first) == ProjectFormat::Side::Device;
-    });
+    return std::ranges::any_of(
+        files, [](const auto& file) { return contains(file.first, project_format().device_folder); });
 }
 
 std::optional<OperatorProject> project_in(std::string_view reply, const Markdown& parsed,

@@ -1,6 +1,5 @@
 #include "core/memory/embedder.h"
 
-#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>

@@ -259,12 +259,10 @@ const Attempt& Engine::promote(const std::string& problem) {
     auto candidate = best->candidate;
     const auto summary = fmt::format("Promoted from {} on the emulator", best->short_commit());
 
-    const auto& record = add_problem(emulated.task, {.target = device->name,
-                                                     .fit = Fit::None,
-                                                     .overrides = emulated.overrides,
-                                                     .dtype = emulated.dtype,
-                                                     .eval = emulated.eval,
-                                                     .varying = emulated.varying});
+    auto options = emulated.options_with(emulated.overrides);
+    options.target = device->name;
+    options.chip.clear();
+    const auto& record = add_problem(emulated.task, options);
     candidate.source = source_at(record.problem, candidate);
     candidate.summary = summary;
     verifiers_.model_next(record.problem);

@@ -1,6 +1,5 @@
 #include "core/task/task_files.h"
 
-#include <cstring>
 #include <set>
 
 #include "core/base/letter_case.h"

@@ -1,6 +1,5 @@
 #include "core/verify/kernel.h"
 
-#include "core/domain/source.h"
 #include "core/domain/varying.h"
 #include "core/verify/correctness.h"
 #include "core/verify/static_gates.h"

@@ -1,7 +1,6 @@
 #include "core/verify/statistics.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace evokernel {

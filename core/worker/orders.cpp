@@ -18,13 +18,9 @@ Order Order::to_load(const TaskSource& task, const TaskOptions& options, std::st
 }
 
 TaskOptions Order::options() const {
-    return {.target = problem.target,
-            .fit = fit,
-            .overrides = problem.sizes,
-            .dtype = problem.dtype,
-            .eval = problem.eval,
-            .chip = problem.chip,
-            .varying = problem.varying};
+    auto options = problem.options_with(problem.sizes);
+    options.fit = fit;
+    return options;
 }
 
 Json Order::to_json() const {

@@ -20,7 +20,6 @@ void fuzz(std::string_view input) {
         for (const auto& [path, source] : project->files())
             require(!path.starts_with('/') && !contains("/" + path + "/", "/../"),
                     "a file stays in its project");
-        require(six_string_project(six_string_text(ProjectLayout(project->files()))).has_value(),
-                "a six-string file reads back");
+        require(six_string_project(six_string_text(*project)).has_value(), "a six-string file reads back");
     }
 }

@@ -92,7 +92,7 @@ public:
         starts_->setObjectName("start_at_once");
         starts_->setChecked(session.problems().empty());
         const auto refresh = [this] {
-            allow_unless(*chip_, because(target_->currentText() != "ascend-emu",
+            allow_unless(*chip_, because(!target_->currentText().toStdString().ends_with(kEmulatedSuffix),
                                          "Only the emulator models a chip of your choice."));
         };
         connect(target_, &QComboBox::currentTextChanged, this, refresh);

@@ -4,7 +4,7 @@
 #include "core/base/environment.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/verdict_text.h"
-#include "core/export/export.h"
+#include "core/export/forms.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
 

@@ -22,7 +22,7 @@ const MemoryBank::Row* MemoryBank::find(const std::string& item, std::string_vie
 bool MemoryBank::stands_for(const Row& row, const std::string& target) const {
     if (row.target == target) return row.item.serves(target);
     // Until the device has a value of its own, it goes by the emulator's.
-    return target == "ascend" && row.target == "ascend-emu" && row.item.serves(target) &&
+    return is_emulation_of(row.target, target) && row.item.serves(target) &&
            find(row.item.id, target)->target != target;
 }
 

@@ -221,7 +221,7 @@ private:
                              "Verify this task's best kernel on a real Ascend device, at full size",
                              [this] { session_.post(commands::Promote{selection_.problem()->problem.id}); }},
                             [=, this]() -> std::optional<QString> {
-                                if (session_.target() != "ascend-emu")
+                                if (!session_.target().ends_with(kEmulatedSuffix))
                                     return "Only a kernel of the emulator can be promoted.";
                                 return unsolved() ? unsolved() : session_.obstacle_to_writing();
                             });

@@ -17,7 +17,6 @@ constexpr std::size_t kMostFindings = 10;
 // `used` makes clang emit a kernel template, which only the host refers to.
 constexpr auto kPrelude = R"(#include <type_traits>
 #pragma clang force_cuda_host_device begin
-#include <limits>
 #pragma clang force_cuda_host_device end
 )";
 constexpr auto kWrapper = R"(#pragma clang force_cuda_host_device begin

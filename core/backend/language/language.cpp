@@ -19,7 +19,7 @@ std::deque<Language>& all_languages() {
 
 const Language& language_with_projects() {
     return *std::ranges::find_if(all_languages(),
-                                 [](const Language& each) { return each.projects != nullptr; });
+                                 [](const Language& each) { return each.projects.has_value(); });
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ Source read_candidate_for(const std::string& target, const fs::path& path) {
 
 bool is_written_for(const Target& target, const fs::path& path, const Source& source) {
     for (const auto& language : all_languages()) {
-        const bool is_its_project = source.project() != nullptr && language.projects != nullptr;
+        const bool is_its_project = source.project() != nullptr && language.projects.has_value();
         if (is_its_project || (!language.telltale.empty() && contains(source.text(), language.telltale)))
             return language.extension == target.extension;
     }

@@ -1,10 +1,35 @@
 #pragma once
 
-#include "core/backend/language/project_format.h"
 #include "core/backend/target.h"
 #include "core/compiler/compiler.h"
 
 namespace evokernel {
+
+/// A vendor's layout for operator projects: reading one, holding a model to one, and making one for export.
+struct ProjectFormat {
+    std::string contract;  ///< the prompt that states its terms
+    std::string host_folder;
+    std::string device_folder;
+
+    /// From a folder, or from a script that holds one; nothing for any other file. Throws InputError.
+    std::optional<OperatorProject> (*read)(const fs::path& path);
+
+    /// A project can also be one Python file of strings. That is parsed and never run, and prose or code
+    /// fences round it do no harm.
+    std::optional<OperatorProject> (*from_script)(std::string_view text);
+    std::string (*to_script)(const OperatorProject& project);
+
+    /// How `changed` breaks the layout of `original` or its operators' signatures, in words for a model;
+    /// empty if it keeps them, or if `original` is no project. It may add files beside the others, and types.
+    std::string (*departure_from)(const Source& original, const Source& changed);
+
+    /// Throws InputError.
+    ProjectFiles (*from_native)(const Tools& tools, const Problem& problem, const std::string& source);
+
+    /// Its own files, its `script` unless that is empty, and a README that is filled from `facts` too.
+    ProjectFiles (*export_files)(const OperatorProject& project, const std::string& script,
+                                 std::map<std::string, std::string> facts);
+};
 
 /// How a backend's kernels are written, by the compiler, a model or a person.
 struct Language {
@@ -13,7 +38,7 @@ struct Language {
     std::string contract;  ///< the prompt that states its terms
     compiler::Dialect dialect;
     std::string telltale;  ///< words that only its kernels have, if a file's name may not say
-    const ProjectFormat* projects = nullptr;
+    std::optional<ProjectFormat> projects;
 };
 
 const Language& language_of(const Target& target);

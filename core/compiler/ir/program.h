@@ -95,4 +95,7 @@ Number identity_of(Reduction reduction, DType type = DType::Float32);
 /// The operation that combines two values as `reduction` does.
 Op combining(Reduction reduction);
 
+/// What a scatter adds to the element that it replaces, if that is all it does.
+std::optional<Expr> addend_of(const Step& step);
+
 }  // namespace evokernel::compiler

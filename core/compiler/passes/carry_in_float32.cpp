@@ -2,7 +2,6 @@
 
 #include "core/base/mapped.h"
 #include "core/compiler/ir/range.h"
-#include "core/compiler/ir/scatter.h"
 #include "core/compiler/passes/passes.h"
 
 namespace evokernel::compiler {

@@ -4,7 +4,6 @@
 #include "core/backend/ascend/format/format.h"
 #include "core/backend/language/language.h"
 #include "core/compiler/emit/workspace.h"
-#include "core/compiler/ir/scatter.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -155,5 +154,7 @@ evokernel::Language evokernel::ascend_language() {
                         .elements_on_core = 10240,
                         .float64_refusal = "on Ascend: an AI core has no such type"},
             .telltale = "kernel_operator.h",
-            .projects = &ascend_projects()};
+            .projects = ProjectFormat{"contract-ascend-project", "op_host/", "op_kernel/", read_project,
+                                      six_string_project, six_string_text, departure_from_project,
+                                      project_from_native, project_export}};
 }

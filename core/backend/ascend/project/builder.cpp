@@ -21,14 +21,9 @@ constexpr auto kEntry = "evokernel_entry.cpp";
 
 // What host code can use without including it, since the real headers do. <cmath> is not among them.
 constexpr auto kHostStandardHeaders = R"(#include <algorithm>
-#include <cstring>
-#include <functional>
 #include <iostream>
 #include <list>
 #include <map>
-#include <memory>
-#include <set>
-#include <sstream>
 #include <vector>
 )";
 

@@ -2,7 +2,6 @@
 
 #include "core/backend/cuda/emit/elements.h"
 #include "core/compiler/ir/axes.h"
-#include "core/compiler/ir/scatter.h"
 
 namespace evokernel::compiler::cuda {
 

@@ -72,8 +72,7 @@ private:
     std::string text_;
 };
 
-}  // namespace
-
+/// The name in the project's first OP_ADD.
 std::string operator_type_of(const ProjectLayout& layout) {
     for (const auto& path : layout.host_sources) {
         const auto added = macro_arguments(layout.files.at(path), "OP_ADD");
@@ -82,6 +81,7 @@ std::string operator_type_of(const ProjectLayout& layout) {
     return "Operator";
 }
 
+/// The JSON file that msopgen starts from; empty if the project has none.
 std::string description_file_of(const ProjectLayout& layout) {
     const auto found = std::ranges::find_if(layout.files, [&](const auto& file) {
         return file.first.ends_with(".json") && file.first != layout.wiring &&
@@ -90,7 +90,10 @@ std::string description_file_of(const ProjectLayout& layout) {
     return found == layout.files.end() ? "" : found->first;
 }
 
-std::string six_string_text(const ProjectLayout& layout) {
+}  // namespace
+
+std::string six_string_text(const OperatorProject& project) {
+    const ProjectLayout layout(project.files());
     const auto& files = layout.files;
     const auto text_of = [&](const std::string& path) { return path.empty() ? "" : files.at(path); };
     const auto found = std::ranges::find_if(files, [](const auto& file) {
@@ -113,6 +116,24 @@ std::string six_string_text(const ProjectLayout& layout) {
     for (const auto& [name, text] : strings)
         assignments.push_back(fmt::format("{} = {}\n", name, python_literal(text)));
     return join(assignments, "\n");
+}
+
+ProjectFiles project_export(const OperatorProject& project, const std::string& script, Blanks blanks) {
+    const ProjectLayout layout(project.files());
+    auto files = layout.files;
+    const auto type = operator_type_of(layout);
+    const auto description = description_file_of(layout);
+    blanks.insert({{"type", type},
+                   {"root", layout.root},
+                   {"description", description.empty() ? "YOUR_DESCRIPTION.json" : description},
+                   {"six_strings", ""}});
+    if (!script.empty()) {
+        const auto name = snake_case(type) + ".txt";
+        files[name] = script;
+        blanks["six_strings"] = fmt::format("`{}` is the same project as a six-string file.", name);
+    }
+    files["README.md"] = fill_blanks("project/README.md", blanks);
+    return files;
 }
 
 }  // namespace evokernel
