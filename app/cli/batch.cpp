@@ -7,7 +7,7 @@
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/base/hash.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/domain/latencies.h"
 #include "core/pool/verifiers.h"
 #include "core/task/task_files.h"

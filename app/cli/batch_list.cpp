@@ -4,7 +4,7 @@
 #include <set>
 
 #include "app/cli/table_file.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {

@@ -2,7 +2,7 @@
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/backend/target.h"
-#include "core/domain/imported.h"
+#include "core/domain/attempt.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
 #include "core/export/exporting.h"

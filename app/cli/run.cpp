@@ -4,7 +4,7 @@
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/base/overloaded.h"
-#include "core/domain/imported.h"
+#include "core/domain/attempt.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
 #include "core/service/engine.h"

@@ -5,7 +5,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/task/python_environment.h"
 #include "core/task/python_set_up.h"
 

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "core/base/error.h"
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 
 namespace evokernel::cli {

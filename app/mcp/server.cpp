@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/terminal.h"
 #include "core/base/text.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 
 namespace evokernel::mcp {
 namespace {

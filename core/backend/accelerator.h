@@ -15,6 +15,8 @@
 
 namespace evokernel {
 
+class Toolchain;
+
 /// What a machine needs and does not have.
 struct Lack {
     std::string what;
@@ -77,7 +79,8 @@ public:
     virtual Grant grant_for_pytorch(const Card& card) const { return card.grant; }
 
     /// What a native file leaves for the rules to read, once it is preprocessed.
-    virtual tl::expected<std::string, std::string> preprocess(const Tools& tools, const Problem& problem,
+    virtual tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain,
+                                                              const Problem& problem,
                                                               const std::string& source) const = 0;
 
     /// What makes a shared library for `architecture`, besides the target's flags and the files.

@@ -2,6 +2,10 @@
 
 #include <tl/expected.hpp>
 
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "core/base/files.h"
 #include "core/domain/hardware.h"
 #include "core/domain/verdict.h"
@@ -14,5 +18,11 @@ using CsvRow = std::map<std::string, double, std::less<>>;
 
 /// The lines after the first that have a number in `column`. Thousands may be set apart by commas.
 std::vector<CsvRow> readings_in(std::string_view csv, std::string_view column);
+
+using Cells = std::vector<std::string>;
+
+/// For what a vendor's tools print, which a host has to read with no library. The trimmed cells of each line.
+/// There is always a line, and every line has a cell.
+std::vector<Cells> parse_csv(std::string_view text);
 
 }  // namespace evokernel

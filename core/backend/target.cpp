@@ -7,7 +7,7 @@
 #include "core/backend/emulator.h"
 #include "core/base/mapped.h"
 #include "core/base/paths.h"
-#include "core/domain/emulated.h"
+#include "core/domain/hardware.h"
 
 namespace evokernel {
 namespace {

@@ -1,52 +1,84 @@
 #include "core/backend/toolchain.h"
 
-#include "core/backend/device_build.h"
 #include "core/backend/emulator.h"
 #include "core/backend/task_header.h"
 #include "core/base/hash.h"
+#include "core/base/paths.h"
 
 namespace evokernel {
 namespace {
 
 constexpr auto kLibrary = "kernel.so";
 constexpr std::uintmax_t kCacheBytes = 32 << 20;
+constexpr std::uintmax_t kDeviceCacheBytes = 256 << 20;
 
 }  // namespace
 
-Toolchain::Toolchain(const Sandbox& sandbox, std::stop_token stop)
-    : tools_(sandbox, std::move(stop)), builds_("builds", kCacheBytes) {}
+TemporaryFolder candidate_folder(const Problem& problem, const std::string& source) {
+    TemporaryFolder folder(paths::scratch());
+    write_file(folder.path() / find_target(problem.target).candidate_file(), source);
+    write_file(folder.path() / "task.h", task_header(problem));
+    return folder;
+}
 
-tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& problem, const std::string& cpp,
+Hardware device_for(const Tools& tools, const Problem& problem) {
+    const auto card = find_target(problem.target).accelerator->card(tools.sandbox());
+    return card ? card->hardware : hardware_for(problem);
+}
+
+Toolkit toolkit_for(const Target& target) {
+    auto toolkit = target.accelerator->toolkit();
+    if (!toolkit) throw Unavailable("not compiled: {}", toolkit.error().text());
+    return *std::move(toolkit);
+}
+
+tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& problem,
+                                                              const std::string& source,
                                                               const Words& last_flags) const {
     const auto& target = find_target(problem.target);
-    auto folder = candidate_folder(problem, cpp);
+    auto folder = candidate_folder(problem, source);
+    const auto give_folder = [&] { return std::move(folder); };
+    if (target.accelerator != nullptr) {
+        const auto toolkit = toolkit_for(target);
+        const auto arguments =
+            Words{toolkit.compiler, target.candidate_file(), "-I."} + target.compile_flags + last_flags;
+        return tools_.run(folder.path(), arguments, {}, toolkit.grant).map(give_folder);
+    }
     const auto options = Words{"-fno-exceptions", "-fno-rtti", "-I."} + target.compile_flags +
                          Words{"-x", "c++", target.candidate_file(), "-x", "none"} + last_flags;
-    return tools_.compile(folder.path(), options, target.include_folders).map([&] {
-        return std::move(folder);
-    });
+    return tools_.compile(folder.path(), options, target.include_folders).map(give_folder);
 }
 
 tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
                                                      const std::string& source) const {
     const auto& target = find_target(problem.target);
-    if (target.accelerator != nullptr) return build_for_device(tools_, problem, source);
-    const auto cpp = target.emulator != nullptr ? target.emulator->to_cpp(source) : source;
-    const std::string emulator = target.emulator != nullptr ? target.emulator->library() : "";
-    const auto key = content_hash(
-        {cpp, task_header(problem), emulator, build_identity(target.compile_flags, target.include_folders)});
-    if (const auto folder = builds_.find(key)) {
+    const bool is_for_device = target.accelerator != nullptr;
+    const auto compiler = is_for_device ? fs::canonical(toolkit_for(target).compiler) : "";
+    auto flags = is_for_device ? target.accelerator->link_flags(device_for(tools_, problem).architecture)
+                               : Words{"-fPIC", "-shared", "-Wl,--as-needed", "-Wl,-Bsymbolic"};
+    flags.insert(flags.end(), {"-o", kLibrary});
+    if (target.emulator != nullptr) flags.push_back(target.emulator->library());
+    const auto text = target.emulator != nullptr ? target.emulator->to_cpp(source) : source;
+    const auto identity = is_for_device ? stamp_of(compiler) : build_identity({}, target.include_folders);
+    const auto key =
+        content_hash({text, task_header(problem), identity, join(target.compile_flags + flags, " ")});
+
+    const auto builds =
+        is_for_device ? FolderCache("device-builds", kDeviceCacheBytes) : FolderCache("builds", kCacheBytes);
+    if (const auto folder = builds.find(key)) {
         // A crash of the machine can leave a cached file empty.
         if (std::error_code missing; fs::file_size(*folder / kLibrary, missing) > 0 && !missing)
             return *folder / kLibrary;
         fs::remove_all(*folder);
     }
-
-    Words flags{"-fPIC", "-shared", "-Wl,--as-needed", "-Wl,-Bsymbolic", "-o", kLibrary};
-    if (!emulator.empty()) flags.push_back(emulator);
-    return compile(problem, cpp, flags).map([&](const TemporaryFolder& folder) {
-        return builds_.adopt(key, folder.path()) / kLibrary;
-    });
+    const auto folder = compile(problem, text, flags);
+    if (folder) return builds.adopt(key, folder->path()) / kLibrary;
+    // A message that names no line of the candidate may be about a broken installation.
+    if (is_for_device && !contains(folder.error(), target.candidate_file())) {
+        if (const auto blank = compile(problem, "", flags); !blank)
+            throw EnvironmentError("{} fails even on an empty file:\n{}", compiler.string(), blank.error());
+    }
+    return tl::unexpected<std::string>(folder.error());
 }
 
 tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
@@ -60,7 +92,7 @@ tl::expected<std::vector<Finding>, std::string> Toolchain::refused_on_device(
 tl::expected<std::string, std::string> Toolchain::preprocess(const Problem& problem,
                                                              const std::string& source) const {
     if (const auto* accelerator = find_target(problem.target).accelerator)
-        return accelerator->preprocess(tools_, problem, source);
+        return accelerator->preprocess(*this, problem, source);
     return compile(problem, source, {"-E", "-ftrack-macro-expansion=0", "-o", "expanded"})
         .map([](const TemporaryFolder& folder) { return read_file(folder.path() / "expanded"); });
 }

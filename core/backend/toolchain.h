@@ -1,14 +1,15 @@
 #pragma once
 
+#include "core/backend/accelerator.h"
 #include "core/backend/target.h"
-#include "core/backend/tools.h"
 
 namespace evokernel {
 
-/// Compiles candidates in the sandbox. A failure is the compiler's own message.
+/// Compiles candidates in the sandbox. A failure is the compiler's own message. It throws Unavailable if a
+/// vendor's compiler is missing, and EnvironmentError if that fails whatever it is given.
 class Toolchain {
 public:
-    Toolchain(const Sandbox& sandbox, std::stop_token stop);
+    Toolchain(const Sandbox& sandbox, std::stop_token stop) : tools_(sandbox, std::move(stop)) {}
 
     /// A shared library, cached by content: the file that is checked is the file that is timed.
     tl::expected<fs::path, std::string> build(const Problem& problem, const std::string& source) const;
@@ -23,12 +24,20 @@ public:
 
     const Tools& tools() const { return tools_; }
 
-private:
-    tl::expected<TemporaryFolder, std::string> compile(const Problem& problem, const std::string& cpp,
+    /// The folder in which the host's compiler, or a real device's own, has run with `last_flags`.
+    tl::expected<TemporaryFolder, std::string> compile(const Problem& problem, const std::string& source,
                                                        const Words& last_flags) const;
 
+private:
     Tools tools_;
-    FolderCache builds_;
 };
+
+/// A new folder with `source` and the problem's task.h, for any compiler to run in.
+TemporaryFolder candidate_folder(const Problem& problem, const std::string& source);
+
+Toolkit toolkit_for(const Target& target);
+
+/// This machine's device, or else the one that the problem was loaded on.
+Hardware device_for(const Tools& tools, const Problem& problem);
 
 }  // namespace evokernel

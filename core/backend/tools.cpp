@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/backend/accelerator.h"
-#include "core/backend/host_compiler.h"
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
@@ -20,6 +19,8 @@ constexpr std::uintmax_t kHeaderCacheBytes = 768 << 20;
 constexpr auto kControl = R"(#include <omp.h>
 #include <cmath>
 #include <cstdint>
+#include <array>
+#include "core/base/environment.h"
 double control() { return std::exp(omp_get_max_threads()); }
 )";
 
@@ -33,9 +34,30 @@ bool points_at_a_mistake(std::string_view message) {
 
 }  // namespace
 
+std::string host_compiler() {
+    if (const auto named = environment_variable("EVOKERNEL_CXX"); !named.empty())
+        return trusted_command({named}).arguments.front();
+    static const std::string kFound = [] {
+        constexpr int kLeastVersion = 12;
+        const std::string on_path = paths::find_on_path("g++").value_or("");
+        for (auto file : std::array<std::string, 3>{"/usr/bin/g++", "/usr/bin/g++-12", on_path}) {
+            if (!fs::exists(file)) continue;
+            const auto version = run_to_end(trusted_command({file, "-dumpversion"}), Seconds(60), {}).text;
+            if (std::strtol(version.c_str(), nullptr, 10) >= kLeastVersion) return file;
+        }
+        throw EnvironmentError("there is no GCC {} or later. Install one, or name it in EVOKERNEL_CXX",
+                               kLeastVersion);
+    }();
+    return kFound;
+}
+
 Words operator+(Words first, const Words& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
+}
+
+std::string stamp_of(const fs::path& file) {
+    return fmt::format("{} {}", file.string(), fs::last_write_time(file).time_since_epoch().count());
 }
 
 std::string build_identity(const Words& options, const std::vector<fs::path>& includes) {

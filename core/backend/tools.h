@@ -11,6 +11,10 @@ using Words = std::vector<std::string>;
 
 Words operator+(Words first, const Words& second);
 
+/// The GCC that builds candidates: the one in EVOKERNEL_CXX, or else the first that is new enough of the
+/// system's own, Ubuntu 22.04's second, and that of a conda environment or a module.
+std::string host_compiler();
+
 /// Runs the compiler and its kin in the sandbox. A failure is the tool's own message.
 class Tools {
 public:
@@ -39,5 +43,8 @@ private:
 
 /// Names everything besides its source that a build depends on.
 std::string build_identity(const Words& options, const std::vector<fs::path>& includes);
+
+/// Changes whenever the program or library is built again.
+std::string stamp_of(const fs::path& file);
 
 }  // namespace evokernel

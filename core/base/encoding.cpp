@@ -9,7 +9,6 @@
 #include <span>
 
 #include "core/base/error.h"
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 
 namespace evokernel {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 
 namespace evokernel {
 

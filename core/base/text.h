@@ -28,4 +28,11 @@ std::string format_duration(double microseconds);
 /// "512 B", "48.0 MiB".
 std::string format_bytes(std::int64_t bytes);
 
+/// Changes ASCII letters only, whatever the locale.
+inline std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (auto& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return lower;
+}
+
 }  // namespace evokernel

@@ -162,4 +162,11 @@ struct Attempt {
     std::string start_point_id() const { return fmt::format("start/{}/{}", problem.substr(0, 12), number); }
 };
 
+/// The user's own kernel among a problem's `attempts`: the one that was imported last, or null.
+inline const Attempt* latest_import(const std::vector<const Attempt*>& attempts) {
+    const Attempt* latest = nullptr;
+    for (const auto* attempt : attempts) latest = attempt->imported_from.empty() ? latest : attempt;
+    return latest;
+}
+
 }  // namespace evokernel

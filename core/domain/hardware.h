@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace evokernel {
 
@@ -16,5 +17,12 @@ struct Hardware {
     std::string architecture;            ///< of a real device, as its compiler names it
     double memory_bytes_per_second = 0;  ///< a real device's peak, or 0
 };
+
+/// An emulated target has its device's name and this. What is learned on it serves the device too.
+constexpr std::string_view kEmulatedSuffix = "-emu";
+
+constexpr bool is_emulation_of(std::string_view emulated, std::string_view device) {
+    return emulated.starts_with(device) && emulated.substr(device.size()) == kEmulatedSuffix;
+}
 
 }  // namespace evokernel

@@ -26,4 +26,12 @@ T from_json_text(std::string_view text);
 /// Never throws on bytes that are not UTF-8, which compilers and kernels may print.
 std::string dump(const Json& json, int indent = -1);
 
+/// Copying or printing a value recurses, so JSON from outside may be nested no deeper.
+constexpr int kDeepestJson = 64;
+
+bool is_too_deep(std::string_view json);
+
+/// Parses JSON that we did not write. The value is discarded if it is not JSON, or is nested too deeply.
+Json parse_input(std::string_view json);
+
 }  // namespace evokernel

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/domain/candidate.h"
-#include "core/domain/emulated.h"
+#include "core/domain/hardware.h"
 #include "core/domain/names.h"
 
 namespace evokernel {
@@ -76,6 +76,16 @@ struct ValueUpdate {
     double reward = 0;
     double rate = 0;  ///< Q moves by this share of its distance to the reward
     bool is_visit = true;
+};
+
+/// A memory item with its values on one target.
+struct MemoryRow {
+    MemoryItem item;
+    std::string target;
+    Value drafting;
+    Value refining;
+
+    int visits() const { return drafting.visits + refining.visits; }
 };
 
 }  // namespace evokernel

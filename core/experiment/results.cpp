@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/hash.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/experiment/starting_memory.h"
 
 namespace evokernel {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/own_files.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/package/manifest.h"
 
 namespace evokernel {

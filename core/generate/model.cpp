@@ -1,6 +1,6 @@
 #include "core/generate/model.h"
 
-#include "core/domain/imported.h"
+#include "core/domain/attempt.h"
 #include "core/domain/source.h"
 #include "core/generate/prompt.h"
 #include "core/generate/templates.h"

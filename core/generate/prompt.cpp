@@ -6,7 +6,7 @@
 #include "core/backend/target.h"
 #include "core/backend/task_header.h"
 #include "core/base/mapped.h"
-#include "core/domain/imported.h"
+#include "core/domain/attempt.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/source.h"
 #include "core/domain/verdict_text.h"

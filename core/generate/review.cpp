@@ -1,7 +1,7 @@
 #include "core/generate/review.h"
 
 #include "core/backend/tokens.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/domain/source.h"
 #include "core/generate/reply.h"
 #include "core/generate/templates.h"

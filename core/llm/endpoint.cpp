@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "core/base/letter_case.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/llm/address.h"

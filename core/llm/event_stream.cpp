@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/llm/faults.h"
 
 namespace evokernel::llm {

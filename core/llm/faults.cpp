@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/llm/fields.h"
 
 namespace evokernel::llm {

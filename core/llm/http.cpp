@@ -11,7 +11,6 @@
 #include <memory>
 #include <thread>
 
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 #include "core/llm/address.h"
 #include "core/llm/waiting.h"

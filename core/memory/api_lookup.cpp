@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/base/letter_case.h"
 #include "core/base/spelling.h"
+#include "core/base/text.h"
 #include "core/memory/words.h"
 
 namespace evokernel {

@@ -4,7 +4,7 @@
 
 #include "core/base/encoding.h"
 #include "core/base/hash.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/memory/html.h"
 #include "core/memory/words.h"
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/base/hash.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/memory/words.h"
 
 namespace evokernel {

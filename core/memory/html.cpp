@@ -7,7 +7,6 @@
 
 #include "core/base/encoding.h"
 #include "core/base/error.h"
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 #include "core/memory/words.h"
 

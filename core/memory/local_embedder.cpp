@@ -4,7 +4,6 @@
 
 #include "core/base/environment.h"
 #include "core/base/error.h"
-#include "core/base/letter_case.h"
 #include "core/base/paths.h"
 #include "core/base/process.h"
 #include "core/base/text.h"

@@ -8,7 +8,7 @@
 
 #include "core/base/encoding.h"
 #include "core/base/hash.h"
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/memory/seed_memory.h"
 
 namespace evokernel {

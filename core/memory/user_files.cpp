@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/base/encoding.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/memory/documents.h"
 
 namespace evokernel {

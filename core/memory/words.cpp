@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 
 namespace evokernel {

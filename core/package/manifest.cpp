@@ -5,7 +5,7 @@
 #include "core/backend/target.h"
 #include "core/backend/task_header.h"
 #include "core/base/hash.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 
 namespace evokernel {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/domain/memory_item.h"
 #include "core/memory/memory.h"
 #include "core/records/attempt_store.h"
-#include "core/records/memory_row.h"
 #include "core/workspace/workspace.h"
 
 namespace evokernel {

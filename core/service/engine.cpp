@@ -2,7 +2,7 @@
 
 #include "core/backend/language/language.h"
 #include "core/base/machine.h"
-#include "core/domain/imported.h"
+#include "core/domain/attempt.h"
 #include "core/domain/latencies.h"
 #include "core/domain/shrinking.h"
 #include "core/domain/verdict_text.h"

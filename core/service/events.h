@@ -3,7 +3,7 @@
 #include <functional>
 #include <variant>
 
-#include "core/records/memory_row.h"
+#include "core/domain/memory_item.h"
 #include "core/records/problem_record.h"
 #include "core/service/options.h"
 #include "core/service/requests.h"

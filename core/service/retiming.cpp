@@ -1,7 +1,7 @@
 // Timing kernels again, once the machine is less busy or is another machine.
 #include "core/service/retiming.h"
 
-#include "core/domain/imported.h"
+#include "core/domain/attempt.h"
 #include "core/generate/lessons.h"
 
 namespace evokernel {

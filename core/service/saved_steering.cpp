@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 
 namespace evokernel {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/random.h"
-#include "core/execute/job_files.h"
+#include "core/execute/sandbox.h"
 #include "core/task/hidden.h"
 #include "core/task/libraries.h"
 #include "core/task/task_key.h"

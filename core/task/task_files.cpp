@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/base/letter_case.h"
 #include "core/base/paths.h"
+#include "core/base/text.h"
 #include "core/task/reading/neighbours.h"
 #include "core/task/reading/passing.h"
 

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "core/backend/device_build.h"
+#include "core/backend/toolchain.h"
 #include "core/verify/device_report.h"
 
 namespace evokernel {

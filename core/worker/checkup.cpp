@@ -1,7 +1,7 @@
 #include "core/worker/checkup.h"
 
 #include "core/backend/accelerator.h"
-#include "core/backend/host_compiler.h"
+#include "core/backend/tools.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 #include "core/domain/verdict_text.h"

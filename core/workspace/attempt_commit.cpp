@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/domain/source.h"
 #include "core/workspace/migrations.h"
 

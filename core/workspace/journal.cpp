@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "core/domain/json_input.h"
+#include "core/domain/json.h"
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/tables.h"
 

@@ -3,8 +3,8 @@
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/emulator/costs.h"
 #include "core/task/task_files.h"
-#include "core/verify/correctness.h"
 #include "core/verify/device_report.h"
+#include "core/verify/kernel.h"
 #include "tests/support/agreement.h"
 
 namespace evokernel::testing {

@@ -1,7 +1,7 @@
 #include "tests/support/lab.h"
 
-#include "core/verify/correctness.h"
 #include "core/verify/device_report.h"
+#include "core/verify/kernel.h"
 
 namespace evokernel::testing {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "ui/widgets/cells.h"
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"

@@ -1,6 +1,5 @@
 #include "ui/session/memory_bank.h"
 
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 
 namespace evokernel::ui {

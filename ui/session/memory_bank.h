@@ -3,7 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "core/records/memory_row.h"
+#include "core/domain/memory_item.h"
 
 namespace evokernel::ui {
 

@@ -1,6 +1,6 @@
 #include "core/backend/ascend/msprof.h"
 
-#include "core/execute/job_files.h"
+#include "core/execute/sandbox.h"
 
 namespace evokernel {
 namespace {

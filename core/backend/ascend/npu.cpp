@@ -78,11 +78,11 @@ public:
                                           (operators / "vendors/customize").string());
     }
 
-    tl::expected<std::string, std::string> preprocess(const Tools& tools, const Problem& problem,
+    tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain, const Problem& problem,
                                                       const std::string& source) const override {
         auto emulated = problem;
         emulated.target = "ascend-emu";
-        return Toolchain(tools.sandbox(), tools.stop()).preprocess(emulated, source);
+        return toolchain.preprocess(emulated, source);
     }
 
     Words link_flags(const std::string& architecture) const override {

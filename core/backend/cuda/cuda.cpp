@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "core/backend/cuda/nsight.h"
-#include "core/backend/device_build.h"
-#include "core/base/csv.h"
+#include "core/backend/profiler_csv.h"
+#include "core/backend/toolchain.h"
 #include "core/base/environment.h"
 #include "core/base/paths.h"
-#include "core/execute/job_files.h"
+#include "core/execute/sandbox.h"
 
 namespace evokernel {
 namespace {
@@ -85,11 +85,12 @@ public:
     }
 
     /// The host's part: without the bodies of device functions, in which PTX is allowed.
-    tl::expected<std::string, std::string> preprocess(const Tools& tools, const Problem& problem,
+    tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain, const Problem& problem,
                                                       const std::string& source) const override {
-        return compile_for_device(
-                   tools, problem, source,
-                   {"-arch=" + device_for(tools, problem).architecture, "--cuda", "-o", "expanded"})
+        return toolchain
+            .compile(
+                problem, source,
+                {"-arch=" + device_for(toolchain.tools(), problem).architecture, "--cuda", "-o", "expanded"})
             .map([](const TemporaryFolder& folder) { return read_job_file(folder.path() / "expanded"); });
     }
 

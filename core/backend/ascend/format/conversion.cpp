@@ -10,7 +10,7 @@
 #include "core/backend/task_header.h"
 #include "core/backend/tools.h"
 #include "core/base/hash.h"
-#include "core/base/letter_case.h"
+#include "core/base/text.h"
 #include "core/domain/json.h"
 
 namespace evokernel {

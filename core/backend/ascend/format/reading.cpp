@@ -4,7 +4,6 @@
 #include "core/backend/ascend/format/format.h"
 #include "core/backend/ascend/project/layout.h"
 #include "core/base/error.h"
-#include "core/base/letter_case.h"
 #include "core/base/text.h"
 
 namespace evokernel {

@@ -8,7 +8,7 @@
 #include "core/backend/language/blanks.h"
 #include "core/backend/task_header.h"
 #include "core/base/paths.h"
-#include "core/execute/job_files.h"
+#include "core/execute/sandbox.h"
 
 namespace evokernel {
 namespace {

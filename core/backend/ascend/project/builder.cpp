@@ -6,7 +6,7 @@
 #include "core/backend/emulator.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
-#include "core/execute/job_files.h"
+#include "core/execute/sandbox.h"
 
 namespace evokernel {
 namespace {
@@ -32,11 +32,6 @@ const Words kHostOptions{"-std=c++17", "-fPIC", "-w"};
 const Words kLinkOptions{"-shared", "-nodefaultlibs", "-lgcc"};
 
 fs::path stand_ins(std::string_view folder) { return paths::shared("operator-host") / folder; }
-
-/// Changes whenever one of our programs or libraries is built again.
-std::string stamp_of(const fs::path& file) {
-    return fmt::format("{} {}", file.string(), fs::last_write_time(file).time_since_epoch().count());
-}
 
 void require(const tl::expected<void, std::string>& done, const char* part) {
     if (!done) throw BuildFailure(part, done.error());

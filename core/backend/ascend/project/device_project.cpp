@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/backend/device_build.h"
-#include "core/backend/host_compiler.h"
+#include "core/backend/toolchain.h"
+#include "core/backend/tools.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
 #include "core/task/python_environment.h"
