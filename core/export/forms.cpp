@@ -111,7 +111,8 @@ std::string export_obstacle(const Problem& problem, const Attempt& attempt, Expo
     }
     if (form != ExportForm::Project) return "";
     if (find_target(problem.target).build_project == nullptr)
-        return fmt::format("this kernel is for {}, which has no operator projects", problem.target);
+        return fmt::format("an operator project is {}, and this kernel is for {}",
+                           language_with_projects().name, problem.target);
     if (!is_project && !problem.varying.empty())
         return "a native kernel becomes an operator project only at fixed sizes; use --as torch, or --as "
                "source";

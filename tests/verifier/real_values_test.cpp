@@ -241,7 +241,7 @@ TEST(MemoryChecker, GivesTheLineOfAFaultThatChangesNoResult) {
 }
 
 TEST(Trials, AShortageOfMemoryIsNotKeptAsADroppedTrial) {
-    auto task = task_text("x: x + fails_on(x)", "torch.rand(16)");
+    auto task = task_text("x: x + fails_on(x)", "torch.rand(256)");  // so that x10 surely passes 9
     task += "\ndef fails_on(x):\n    if x.abs().max() > 9: raise MemoryError\n    return 1\n";
     EXPECT_THAT(message_of<EnvironmentError>([&] { lab().load(task); }), HasSubstr("MemoryError"));
     EXPECT_THAT(lab().load(replace_all(task, "MemoryError", "ValueError")).warnings,

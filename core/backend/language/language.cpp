@@ -17,11 +17,6 @@ std::deque<Language>& all_languages() {
     return languages;
 }
 
-const Language& language_with_projects() {
-    return *std::ranges::find_if(all_languages(),
-                                 [](const Language& each) { return each.projects.has_value(); });
-}
-
 }  // namespace
 
 const Language& language_of(const Target& target) {
@@ -32,7 +27,10 @@ const Language& language_of(const Target& target) {
 
 void add_language(Language language) { all_languages().push_back(std::move(language)); }
 
-const ProjectFormat& project_format() { return *language_with_projects().projects; }
+const Language& language_with_projects() {
+    return *std::ranges::find_if(all_languages(),
+                                 [](const Language& each) { return each.projects.has_value(); });
+}
 
 compiler::Compiler compiler_for(const Problem& problem) {
     return compiler_for(problem, hardware_for(problem));

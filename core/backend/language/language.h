@@ -46,8 +46,9 @@ const Language& language_of(const Target& target);
 /// Adds one that is not in backends.h, before any other thread runs.
 void add_language(Language language);
 
-/// That of the one language that has operator projects.
-const ProjectFormat& project_format();
+/// Only one has them.
+const Language& language_with_projects();
+inline const ProjectFormat& project_format() { return *language_with_projects().projects; }
 
 /// Throws compiler::Unsupported.
 compiler::Compiler compiler_for(const Problem& problem);
