@@ -25,8 +25,7 @@ ExitStatus estimate(const Arguments& arguments) {
     const auto problem = verifiers.load(read_task(file, options.passed), options);
     const auto verdict = verifiers.here().verifier().sample(problem, source, {});
     const bool has_failed = verdict.outcome() == Outcome::Infeasible;
-    const auto failure =
-        has_failed ? verdict.feedback() : verdict.compile.message + verdict.correctness.message;
+    auto failure = has_failed ? verdict.feedback() : verdict.compile.message + verdict.correctness.message;
     progress.set_activity("");
 
     const auto& latency = verdict.latency;

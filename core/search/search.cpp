@@ -16,13 +16,13 @@ Async<Search::Result> Search::attempt(Turn& turn) {
     if (!turn.plan) co_return tl::unexpected<std::string>(planner.refusal());
     co_await turn.answer();
 
-    // Verify: the gates and the latency, then the audit.
+    // Verify: the gates and the latency. Then audit it, and sum up the experience.
     auto verified = co_await verify(turn);
     co_await review(verified, turn);
 
     // The rest is in the round's order, so that overlapping work does not change the outcome.
     co_await turn.earlier_turns();
-    co_await catch_up(verified, turn);
+    co_await catch_up(verified, turn);  // verifies it again if a hand edit has become the best
 
     // Reward, update and store.
     auto& attempt = verified.attempt;

@@ -252,12 +252,6 @@ History::Refs History::refs(const std::string& prefix) const {
     }
 }
 
-std::vector<std::string> History::tips() const {
-    std::vector<std::string> tips;
-    for (auto& [name, commit] : refs("refs/heads/")) tips.push_back(std::move(commit));
-    return tips;
-}
-
 std::map<std::string, std::string> History::tags(const std::string& prefix) const {
     std::map<std::string, std::string> messages;
     for (const auto& [name, target] : refs("refs/tags/" + prefix)) {

@@ -70,9 +70,6 @@ public:
 
     std::string branch(const std::string& name) const { return ref("refs/heads/" + name); }
 
-    /// The commit of every branch.
-    std::vector<std::string> tips() const;
-
     void tag(const std::string& name, const std::string& commit, const std::string& message) const;
 
     /// The messages of the annotated tags whose names start with `prefix`, by the rest of their names.

@@ -84,6 +84,8 @@ void migrate(const Database& database) {
             if (format < 1) database.execute_script(kFormat1);
             if (format < 2) migrate_to_2(database);
             if (format < 3) database.execute_script(kFormat3);
+            // Its reasons are types. A record that has them as sentences is converted when it is read.
+            if (format < 4) database.execute("PRAGMA user_version = 4");
         },
         Database::Lock::AtOnce);
 }

@@ -54,7 +54,7 @@ def test_only_a_writer_migrates_format_1(evokernel):
     before = everything(evokernel)
     assert format_of(evokernel) == 1
     evokernel("memory", "pin", "ascend/double-buffer")
-    assert format_of(evokernel) == 3
+    assert format_of(evokernel) == 4
     assert everything(evokernel) == before
 
 
@@ -87,8 +87,9 @@ def test_format_2_opens_and_is_rebuilt_with_its_revocation(evokernel):
     assert not any(item["visits"] for item in evokernel("memory", "list")["items"])
 
 
-def test_format_3_opens_and_is_rebuilt_with_its_notes_and_pins(evokernel):
-    restore(STORED / "format-3", evokernel.workspace)
+@pytest.mark.parametrize("stored", ["format-3", "format-4"])
+def test_later_formats_open_and_are_rebuilt_with_their_notes_and_pins(evokernel, stored):
+    restore(STORED / stored, evokernel.workspace)
     attempts, memory = everything(evokernel)
     assert [attempt["outcome"] for attempt in attempts] == ["feasible", "feasible"]
     steering = {item["title"]: item["steering"] for item in memory["items"]}

@@ -100,7 +100,7 @@ TEST_F(SharedHistory, NoCommitOfTheUsersIsTakenAsVerifiedOrDropped) {
         EXPECT_EQ(digest(), before);
     }
     expect_sound();
-    EXPECT_THAT(theirs, ::testing::IsSubsetOf(History(folder / "history.git").tips()));
+    EXPECT_THAT(theirs, ::testing::IsSubsetOf(tips_in(folder)));
     for (int number = 1; number <= 4; ++number)
         EXPECT_EQ(hash_of(kBranches + std::to_string(number)), commits[number - 1]);
 }

@@ -52,7 +52,7 @@ protected:
             stored.insert(attempt->commit);
             updates += attempt->updates.size();
         }
-        const auto tips = History(folder / "history.git").tips();
+        const auto tips = tips_in(folder);
         EXPECT_EQ(stored, std::set(tips.begin(), tips.end()));
         EXPECT_THAT(reported, ::testing::IsSubsetOf(stored));
         EXPECT_EQ(records.workspace().value_log().size(), updates);

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/search/search.h"
+#include "core/workspace/history.h"
 
 namespace evokernel::testing {
 
@@ -34,5 +35,13 @@ std::string digest_of(const Records& records);
 
 /// What `git` prints in the workspace's history. It must succeed.
 std::string git(const fs::path& folder, std::vector<std::string> words);
+
+/// The commits that a workspace's branches end in.
+inline std::vector<std::string> tips_in(const fs::path& workspace) {
+    std::vector<std::string> tips;
+    for (const auto& [name, commit] : History(workspace / "history.git").refs("refs/heads/"))
+        tips.push_back(commit);
+    return tips;
+}
 
 }  // namespace evokernel::testing

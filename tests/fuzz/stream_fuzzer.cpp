@@ -15,9 +15,9 @@ std::optional<std::string> text_of(std::string_view body, std::size_t piece) {
     const ModelSettings settings;
     StreamedReply reply;
     EventStream stream([&](const Json& event) {
-        if (const auto fault = fault_in(event, settings)) throw *fault;
+        if (auto fault = fault_in(event, settings)) throw std::move(*fault);
         for (const auto* protocol : {&kOpenAiChat, &kOpenAiResponses, &kAnthropicMessages, &kOllamaChat})
-            protocol->read(event, settings, reply);
+            protocol->read(event, reply);
         return true;
     });
     try {

@@ -43,7 +43,7 @@ std::string without_helpers(std::string source) {
         return bodies;
     }();
     for (const auto& [name, body] : helpers)
-        source = replace_all(source, body + "\n\n", fmt::format("// <{}>\n", name));
+        source = replace_all(source, fmt::format("{}\n\n", body), fmt::format("// <{}>\n", name));
     return source;
 }
 
