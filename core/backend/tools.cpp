@@ -1,8 +1,10 @@
 #include "core/backend/tools.h"
 
+#include <array>
 #include <set>
 
 #include "core/backend/accelerator.h"
+#include "core/base/environment.h"
 #include "core/base/hash.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
@@ -19,8 +21,6 @@ constexpr std::uintmax_t kHeaderCacheBytes = 768 << 20;
 constexpr auto kControl = R"(#include <omp.h>
 #include <cmath>
 #include <cstdint>
-#include <array>
-#include "core/base/environment.h"
 double control() { return std::exp(omp_get_max_threads()); }
 )";
 
