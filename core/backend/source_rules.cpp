@@ -64,6 +64,7 @@ std::optional<std::string> check_directive(const std::vector<std::string>& heade
         return std::nullopt;
     std::string spelled;
     for (const auto& token : line.subspan(2)) spelled += token.text;
+    if (name == "include" && spelled == "__FILE_NAME__") return std::nullopt;  // the file itself
     const bool is_plain = spelled.size() > 2 && (spelled.front() == '<' || spelled.front() == '"');
     if (is_plain && matches_any(headers, spelled.substr(1, spelled.size() - 2))) return std::nullopt;
     return fmt::format("{} may not be included: a kernel does its own arithmetic. These may: {}", spelled,
