@@ -42,6 +42,12 @@ struct PipeSpan {
     std::string place;  ///< "kernel.cpp:12"
 };
 
+/// The time of one part of a kernel, taken in place.
+struct PartTime {
+    std::string name;
+    double microseconds = 0;
+};
+
 /// Where the time went.
 struct Profile {
     std::string bottleneck;                ///< "memory", "compute", "scalar", ...
@@ -52,6 +58,7 @@ struct Profile {
     std::map<std::string, double> line_cycles;  ///< by place
     std::vector<PipeSpan> timeline;             ///< the start of one core's work
     std::map<std::string, double> figures;  ///< a real profiler's other readings, each named with its unit
+    std::vector<PartTime> parts;
 };
 
 /// The latency at one of the listed values of the sizes that vary.
@@ -59,6 +66,12 @@ struct SizeLatency {
     Sizes sizes;
     double microseconds = 0;
     std::string bottleneck;
+};
+
+/// What a kernel's `prepare` costs each time that the weights change.
+struct Preparation {
+    double microseconds = 0;  ///< measured or modelled, as the latency beside it is
+    std::int64_t bytes = 0;
 };
 
 struct Latency {
@@ -77,6 +90,8 @@ struct Latency {
 
     std::string machine;        ///< tells computers of one `device` name apart, where that is known
     bool is_disturbed = false;  ///< other work kept delaying the calls, so the times are only upper bounds
+
+    std::optional<Preparation> preparation;  ///< in none of the times above
 };
 
 /// Undecided means that the two could not be timed alike: the machine was busy, or was another machine.
@@ -151,6 +166,8 @@ struct Verdict {
     bool is_shrunken = false;  ///< the trials ran at smaller sizes than the task's own
     Gate at_written_sizes;     ///< the one check there, which only some shrunken verdicts get
 
+    std::string wrong_part;  ///< the first part whose result is not PyTorch's, where that is known
+
     Outcome outcome() const;
     bool feasible() const { return outcome() == Outcome::Feasible; }
 
@@ -191,6 +208,8 @@ struct Baseline {
     std::string device;
     bool is_complete = false;  ///< torch.compile was tried too
     std::string precision;     ///< what PyTorch computed in, on a device that has a choice
+    bool is_frozen =
+        false;  ///< the kernel prepares its weights, so the module and torch.compile froze theirs
 
     std::vector<OtherBaseline> others;
     std::vector<Baseline> by_size;  ///< if a size varies; the times above are then their geometric means
