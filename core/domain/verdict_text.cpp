@@ -25,6 +25,13 @@ std::string describe_factor(const Baseline& baseline) {
                    : fmt::format("the bare kernel is {:.2f}x", baseline.kernel_speedup());
 }
 
+std::string describe_preparation(const Latency& latency) {
+    if (!latency.preparation) return "";
+    return fmt::format("\nNot counted: `prepare` takes {} {} for each new set of weights, and keeps {}.",
+                       format_duration(latency.preparation->microseconds), name_of(latency.kind),
+                       format_bytes(latency.preparation->bytes));
+}
+
 }  // namespace
 
 std::string describe_result(const Verdict& verdict) {
@@ -85,11 +92,11 @@ std::string describe_latency(const Latency& latency) {
         shares.push_back(fmt::format("{} {:.0f}%", name, 100 * share));
     for (const auto& [name, figure] : profile.figures)
         shares.push_back(fmt::format("{} {:.4g}", name, figure));
-    return fmt::format("{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}", text,
-                       format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6,
-                       profile.bottleneck,
-                       is_measured && profile.figures.empty() ? "Share of the roofline" : "In use",
-                       join(shares, ", "), profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis);
+    return fmt::format(
+        "{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}{}", text,
+        format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6, profile.bottleneck,
+        is_measured && profile.figures.empty() ? "Share of the roofline" : "In use", join(shares, ", "),
+        profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis, describe_preparation(latency));
 }
 
 std::string describe_audit(const Audit& audit) {
@@ -103,6 +110,7 @@ std::string describe_baseline(const Baseline& baseline) {
         baseline.others.empty() ? "PyTorch" : "the fastest baseline, " + baseline.fastest().first,
         baseline.device, baseline.by_size.empty() ? "" : ", in the geometric mean", describe_times(baseline));
     if (!baseline.precision.empty()) text += fmt::format(". PyTorch has {}", baseline.precision);
+    if (baseline.is_frozen) text += ". The weights are frozen, as by `freeze_weights()`";
     if (!baseline.module_us) text += ". ModelNew was not timed";
     if (!baseline.module_note.empty())
         text += (baseline.module_us ? ". All ran with " : ": ") + baseline.module_note;

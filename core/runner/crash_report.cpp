@@ -16,9 +16,13 @@ volatile sig_atomic_t tensors_off_limits = 0;
 using Message = std::array<char, 512>;
 
 void describe_access(Message& message, const char* address) {
-    for (const auto& [name, begin, bytes, writable, also_input] : *known_regions) {
+    for (const auto& [name, begin, bytes, writable, also_input, use] : *known_regions) {
         const char* end = begin + bytes;
-        if (address >= begin && address < end && tensors_off_limits != 0) {
+        if (address >= begin && address < end && use == RegionUse::Hidden) {
+            std::snprintf(message.data(), message.size(),
+                          "fault `prepare` touched %s, which is not a constant weight. Read it in `run`",
+                          name);
+        } else if (address >= begin && address < end && tensors_off_limits != 0) {
             std::snprintf(message.data(), message.size(),
                           "cheat host code touched the data of %s. Only kernels may: launch one with <<<>>>",
                           name);

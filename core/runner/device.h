@@ -6,6 +6,10 @@
 // What the runner and a device's library agree on.
 namespace evokernel::runner {
 
+/// In the process that calls `prepare`, a hidden region is an input that it may not touch, and the prepared
+/// one stands where the workspace does.
+enum class RegionUse { Usual, Hidden, Prepared };
+
 struct Region {
     const char* name;
     char* begin;
@@ -13,6 +17,7 @@ struct Region {
     bool writable;
     int also_input =
         -1;  ///< for a changed buffer, which arrives holding its value, its place among the inputs
+    RegionUse use = RegionUse::Usual;
 };
 
 struct DeviceReport {

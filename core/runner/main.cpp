@@ -60,19 +60,21 @@ std::string next_order() {
 class Buffers {
 public:
     /// A negative `memory` stands for zeros, which take no room until they are written.
-    void* map(const char* name, int memory, bool writable, const Placement& place, int also_input) {
+    void* map(const char* name, int memory, bool writable, const Placement& place, int also_input,
+              RegionUse use) {
         constexpr int kUnbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
         auto* reserved = static_cast<char*>(
             mmap(nullptr, place.pages_bytes + 2 * kGuardBytes, PROT_NONE, kUnbacked, -1, 0));
         if (reserved == MAP_FAILED ||
-            mmap(reserved + kGuardBytes, place.pages_bytes, protection(writable),
+            mmap(reserved + kGuardBytes, place.pages_bytes, protection(writable, use),
                  MAP_FIXED | (memory < 0 ? kUnbacked : MAP_SHARED | MAP_POPULATE), memory,
                  memory < 0 ? 0 : static_cast<off_t>(place.pages_offset)) == MAP_FAILED) {
             end_with(std::string("broken there is no room for ") + name);
         }
         pages_.emplace_back(reserved + kGuardBytes, place.pages_bytes);
         return regions_
-            .emplace_back(Region{name, pages_.back().data() + place.lead, place.bytes, writable, also_input})
+            .emplace_back(
+                Region{name, pages_.back().data() + place.lead, place.bytes, writable, also_input, use})
             .begin;
     }
 
@@ -86,18 +88,28 @@ public:
         set_tensors_off_limits(!reachable);
         for (std::size_t i = 0; i < pages_.size(); ++i) {
             mprotect(pages_[i].data(), pages_[i].size(),
-                     reachable ? protection(regions_[i].writable) : PROT_NONE);
+                     reachable ? protection(regions_[i].writable, regions_[i].use) : PROT_NONE);
         }
     }
 
     const std::vector<Region>& regions() const { return regions_; }
 
 private:
-    static int protection(bool writable) { return writable ? PROT_READ | PROT_WRITE : PROT_READ; }
+    static int protection(bool writable, RegionUse use) {
+        return use == RegionUse::Hidden ? PROT_NONE : writable ? PROT_READ | PROT_WRITE : PROT_READ;
+    }
 
     std::vector<std::span<char>> pages_;
     std::vector<Region> regions_;
 };
+
+void (*candidates_prepare)(void* const*, void*, void*) = nullptr;
+std::size_t (*candidates_prepared_bytes)() = nullptr;
+
+void prepare_as_run(void* const* in, void* const* /*out*/, const std::int64_t* /*sizes*/, void* prepared,
+                    void* stream) {
+    candidates_prepare(in, prepared, stream);
+}
 
 class Runner {
 public:
@@ -109,6 +121,9 @@ public:
         std::istringstream inputs(arguments[5]);
         inputs >> input_count_;
         for (auto& output : std::span(tensors_).subspan(input_count_)) inputs >> output.also_input;
+        std::string entry;
+        prepares_ = inputs >> entry && entry == "prepare";
+        for (std::size_t place = 0; prepares_ && inputs >> place;) tensors_.at(place).use = RegionUse::Hidden;
         report_crashes(buffers_.regions());
         if (arguments[2] != std::string_view("-")) {
             device_ = static_cast<const Device*>(dlsym(load_library(arguments[2], "broken"), kDeviceSymbol));
@@ -118,6 +133,7 @@ public:
         uses_threads_ = dlsym(candidate, "GOMP_parallel") != nullptr;
         run_ = reinterpret_cast<Run>(dlsym(candidate, "run"));
         ask_workspace_ = reinterpret_cast<WorkspaceBytes>(dlsym(candidate, "workspace_bytes"));
+        if (prepares_) take_prepare_for_run(candidate);
     }
 
     void serve() {
@@ -145,7 +161,15 @@ private:
         const char* name;
         std::size_t bytes;
         int also_input = -1;
+        RegionUse use = RegionUse::Usual;
     };
+
+    void take_prepare_for_run(void* candidate) {
+        candidates_prepare = reinterpret_cast<decltype(candidates_prepare)>(dlsym(candidate, "prepare"));
+        candidates_prepared_bytes = reinterpret_cast<std::size_t (*)()>(dlsym(candidate, "prepared_bytes"));
+        run_ = prepare_as_run;
+        ask_workspace_ = [](const std::int64_t*) { return candidates_prepared_bytes(); };
+    }
 
     void say_ready() {
         workspace_bytes_ = ask_workspace_ != nullptr ? ask_workspace_(sizes_.data()) : 0;
@@ -163,18 +187,21 @@ private:
     }
 
     void map_buffers() {
-        const auto map = [&](const char* name, int memory, const Placement& place, int also_input = -1) {
-            return buffers_.map(name, estimates_ ? -1 : memory, memory != kInputMemory, place, also_input);
+        const auto map = [&](const char* name, int memory, const Placement& place, int also_input,
+                             RegionUse use) {
+            return buffers_.map(name, estimates_ || use == RegionUse::Hidden ? -1 : memory,
+                                memory != kInputMemory, place, also_input, use);
         };
         Placement previous;
-        for (const auto& [name, bytes, also_input] : tensors_) {
+        for (const auto& [name, bytes, also_input, use] : tensors_) {
             const bool is_input = inputs_.size() < input_count_;
             previous = place(!is_input && outputs_.empty() ? 0 : previous.end(), bytes);
             (is_input ? inputs_ : outputs_)
-                .push_back(map(name, is_input ? kInputMemory : kOutputMemory, previous, also_input));
+                .push_back(map(name, is_input ? kInputMemory : kOutputMemory, previous, also_input, use));
             if (also_input >= 0) inputs_.at(also_input) = outputs_.back();
         }
-        workspace_ = map("the workspace", kWorkspaceMemory, place(0, workspace_bytes_));
+        workspace_ = map(prepares_ ? "`prepared`" : "the workspace", kWorkspaceMemory,
+                         place(0, workspace_bytes_), -1, prepares_ ? RegionUse::Prepared : RegionUse::Usual);
     }
 
     std::string call() { return device_ != nullptr ? call_on_device() : call_on_host(); }
@@ -201,7 +228,7 @@ private:
         buffers_.set_reachable(true);
         const auto report =
             device_->synchronise(buffers_.regions().data(), buffers_.regions().size(), estimates_);
-        if (report.launches == 0)
+        if (report.launches == 0 && !prepares_)
             end_with("cheat `run` launched no kernel. Launch one with <<<blocks, nullptr, stream>>>");
         return std::to_string(report.microseconds * 1e3);
     }
@@ -214,6 +241,7 @@ private:
     const Device* device_ = nullptr;
     bool uses_threads_ = false;
     bool estimates_ = false;
+    bool prepares_ = false;
     std::vector<void*> inputs_;
     std::vector<void*> outputs_;
     std::vector<std::int64_t> sizes_;

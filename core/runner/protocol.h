@@ -10,6 +10,8 @@
 //
 // SIZES is one argument: the values of the sizes that vary, with spaces between, or else 0.
 // INPUTS is one too: their count, then for each output the input whose memory it shares, or -1.
+// If it goes on with the word `prepare` and the places of the inputs to hide, then each call is of `prepare`,
+// and the workspace is its `prepared`. To the process that calls `run`, that is just one more input.
 //
 // Lines on the channel:
 //   runner:    ready WORKSPACE_BYTES

@@ -196,7 +196,7 @@ Json Oracle::wire(const Problem& problem, Json request, const std::vector<fs::pa
 
 void Oracle::with_timer(const Problem& problem, bool compile, const std::vector<TaskSource>& baselines,
                         const std::function<void(const PyTorchTimer&)>& use,
-                        const std::optional<TorchDevice>& device) {
+                        const std::optional<TorchDevice>& device, bool freezes) {
     // A bridge of its own, so that nothing stays on the device.
     std::optional<Bridge> on_device;
     auto& bridge =
@@ -206,7 +206,7 @@ void Oracle::with_timer(const Problem& problem, bool compile, const std::vector<
         bridge.show(fs::path(baseline.name).parent_path());
         others.push_back(encode(baseline));
     }
-    Json request{{"action", "baseline"}, {"compile", compile}, {"others", others}};
+    Json request{{"action", "baseline"}, {"compile", compile}, {"freezes", freezes}, {"others", others}};
     if (device) request.update({{"device", device->name}, {"flush_bytes", device->flush_bytes}});
     auto child = bridge.open(problem, std::move(request));
     const auto ready = child.receive();

@@ -60,10 +60,10 @@ public:
     Trials fresh_trials(const Problem& problem, Depth depth);
 
     /// Keeps PyTorch warm on `problem` while `use` runs. Each of `baselines` is named by its file's path, and
-    /// may read that file's folder.
+    /// may read that file's folder. With `freezes`, torch.compile takes the weights for constants.
     void with_timer(const Problem& problem, bool compile, const std::vector<TaskSource>& baselines,
                     const std::function<void(const PyTorchTimer&)>& use,
-                    const std::optional<TorchDevice>& device = {});
+                    const std::optional<TorchDevice>& device = {}, bool freezes = false);
 
     /// Profiles a whole model, and gives its submodules as tasks, which import the model's file as `home`.
     Json list_parts(const TaskSource& model, const TaskOptions& options, const std::string& home);

@@ -95,8 +95,23 @@ void Arena::prepare(const Trial& trial) {
     }
 }
 
+void Arena::add_prepared(Bytes prepared) {
+    const auto place = runner::place(end_of(inputs_), prepared.size());
+    input_memory_.grow(place.end());
+    const auto pages = input_memory_.bytes().subspan(place.pages_offset, place.pages_bytes);
+    fill(pages.first(place.lead), kNotANumber);
+    fill(pages.subspan(place.lead + place.bytes), kNotANumber);
+    copy(prepared, buffer_in(input_memory_, place));
+}
+
+Bytes Arena::workspace() const { return buffer_in(workspace_memory_, workspace_); }
+
+std::optional<std::string> Arena::workspace_overrun(std::string_view name) const {
+    return overrun(workspace_memory_, workspace_, name, poison_);
+}
+
 std::optional<std::string> Arena::judge(const Trial& trial, Mismatch* details) const {
-    if (auto fault = overrun(workspace_memory_, workspace_, "the workspace", poison_)) return fault;
+    if (auto fault = workspace_overrun("the workspace")) return fault;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
         const auto& tensor = trial.call->outputs[i];
         if (auto fault =

@@ -23,6 +23,12 @@ public:
     /// all at that trial's sizes.
     void prepare(const Trial& trial);
 
+    /// After that, for a kernel that has prepared its weights: puts them behind the last input.
+    void add_prepared(Bytes prepared);
+
+    Bytes workspace() const;
+    std::optional<std::string> workspace_overrun(std::string_view name) const;
+
     /// What the call since `prepare` did wrong, if anything. `details` is filled for a wrong output.
     std::optional<std::string> judge(const Trial& trial, Mismatch* details = nullptr) const;
 

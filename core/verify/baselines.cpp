@@ -3,6 +3,7 @@
 #include "core/domain/varying.h"
 #include "core/verify/on_device.h"
 #include "core/verify/packaged.h"
+#include "core/verify/preparer.h"
 #include "core/verify/timing.h"
 #include "core/verify/verifier.h"
 
@@ -119,6 +120,7 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
         const auto contender = kernel_contender(verification, library, trials, false);
         auto& baseline = by_size.emplace_back(blank);
         baseline.sizes = call_sizes(trials.call());
+        baseline.is_frozen = prepares_weights(problem, library);
         const auto time_with = [&](const PyTorchTimer& timer) {
             const auto time = [&](const Contender& module) {
                 time_side_by_side(verification, contender, module, timer, baseline);
@@ -130,7 +132,8 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
             if (!timed) time({});
         };
         time_undisturbed(verification, [&] {
-            oracle_.with_timer(trials.call(), compile, others, time_with, torch_device(sandbox_, problem));
+            oracle_.with_timer(trials.call(), compile, others, time_with, torch_device(sandbox_, problem),
+                               baseline.is_frozen);
         });
     }
     return problem.varying.empty() ? by_size.front() : mean_over(std::move(by_size));

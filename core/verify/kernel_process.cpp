@@ -9,6 +9,7 @@
 #include "core/execute/machine_faults.h"
 #include "core/verify/device_report.h"
 #include "core/verify/on_device.h"
+#include "core/verify/preparer.h"
 
 namespace evokernel {
 namespace {
@@ -26,17 +27,28 @@ std::string sizes_argument(const Problem& call) {
     return values.empty() ? "0" : join(values, " ");
 }
 
-std::string inputs_argument(const Problem& problem) {
-    auto text = std::to_string(problem.inputs.size());
+/// What a runner has to do with prepared weights, if anything.
+struct PreparedUse {
+    bool makes_them = false;
+    std::optional<std::size_t> given_bytes;
+};
+
+std::string inputs_argument(const Problem& problem, const PreparedUse& prepared) {
+    auto text = std::to_string(problem.inputs.size() + (prepared.given_bytes ? 1 : 0));
     for (const auto& output : problem.outputs) {
         const auto input = problem.input_under(output);
         text += input ? fmt::format(" {}", *input) : " -1";
+    }
+    if (!prepared.makes_them) return text;
+    text += " prepare";
+    for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+        if (problem.inputs[i].role != TensorRole::Weight) text += fmt::format(" {}", i);
     }
     return text;
 }
 
 Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& library,
-               std::vector<int> descriptors) {
+               std::vector<int> descriptors, const PreparedUse& prepared) {
     const auto& target = find_target(problem.target);
     std::string device = "-";
     std::string settings;
@@ -49,7 +61,7 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
     }
     std::vector<std::string> arguments{
         paths::helper("evokernel-runner"), library, device, settings, sizes_argument(problem),
-        inputs_argument(problem)};
+        inputs_argument(problem, prepared)};
     const auto add = [&](std::string_view side, const std::vector<TensorSpec>& tensors) {
         for (const auto& tensor : tensors) {
             arguments.insert(arguments.end(), {fmt::format("{} `{}`", side, identifier_from(tensor.name)),
@@ -57,6 +69,8 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
         }
     };
     add("input", problem.inputs);
+    if (prepared.given_bytes)
+        arguments.insert(arguments.end(), {"the prepared weights", std::to_string(*prepared.given_bytes)});
     add("output", problem.outputs);
     return on_device(sandbox, problem, library,
                      {.command = {.arguments = arguments,
@@ -71,8 +85,7 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
 /// On a busy machine, a thread that spins at a barrier burns time while the thread that it waits for has no
 /// core. So where nothing is timed, threads sleep almost at once.
 Job for_purpose(KernelProcess::Purpose purpose, Job job) {
-    if (purpose == KernelProcess::Purpose::Checking)
-        job.command.environment.emplace_back("GOMP_SPINCOUNT=300");
+    if (purpose != KernelProcess::Purpose::Timing) job.command.environment.emplace_back("GOMP_SPINCOUNT=300");
     return job;
 }
 
@@ -150,9 +163,15 @@ KernelProcess::KernelProcess(Verification& verification, const fs::path& library
     : verification_(verification),
       purpose_(purpose),
       lines_(verification.sandbox, verification.stop, library),
+      preparer_(purpose != Purpose::Preparing && prepares_weights(verification.problem, library)
+                    ? std::make_unique<Preparer>(verification, library, amend)
+                    : nullptr),
       process_(verification.sandbox.start(
-          amend(for_purpose(purpose, runner_job(verification.sandbox, verification.problem, library,
-                                                verification.arena.descriptors()))),
+          amend(for_purpose(purpose,
+                            runner_job(verification.sandbox, verification.problem, library,
+                                       verification.arena.descriptors(),
+                                       {purpose == Purpose::Preparing,
+                                        preparer_ ? std::optional(preparer_->bytes()) : std::nullopt}))),
           verification.stop)),
       sizes_(call_sizes(verification.problem)) {
     await_ready();
@@ -160,10 +179,13 @@ KernelProcess::KernelProcess(Verification& verification, const fs::path& library
         watch_.emplace(process_.session());
 }
 
+KernelProcess::~KernelProcess() = default;
+
 void KernelProcess::resize(const Problem& call) {
     auto order = "resize " + sizes_argument(call);
     for (const auto* tensors : {&call.inputs, &call.outputs}) {
         for (const auto& tensor : *tensors) order += fmt::format(" {}", tensor.bytes());
+        if (preparer_ && tensors == &call.inputs) order += fmt::format(" {}", preparer_->bytes());
     }
     sizes_ = call_sizes(call);
     process_.send_line(order);
@@ -176,15 +198,19 @@ void KernelProcess::await_ready() {
         Listener{process_, lines_, verification_.findings, time_limit(verification_.problem)}.expect("ready");
     const auto most = this_machine().memory_bytes / 4;
     if (const bool fits = bytes >= 0 && bytes <= static_cast<double>(most); !fits) {
-        throw Rejection("run-time failure: workspace_bytes asks for {:.0f} bytes, and the limit is {}.",
-                        bytes, format_bytes(most));
+        throw Rejection("run-time failure: {} asks for {:.0f} bytes, and the limit is {}.",
+                        purpose_ == Purpose::Preparing ? "prepared_bytes" : "workspace_bytes", bytes,
+                        format_bytes(most));
     }
-    verification_.arena.reserve_workspace(static_cast<std::size_t>(bytes));
+    workspace_bytes_ = static_cast<std::size_t>(bytes);
+    verification_.arena.reserve_workspace(workspace_bytes_);
 }
 
 KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& trial) {
     if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
+    const auto prepared = preparer_ ? preparer_->prepared_for(trial) : Bytes();
     verification_.arena.prepare(trial);
+    if (preparer_) verification_.arena.add_prepared(prepared);
     Listener runner{process_, lines_, verification_.findings, time_limit(verification_.problem),
                     watch_.has_value()};
     auto queued_before = watch_ ? watch_->queued() : std::map<fs::path, Seconds>();
@@ -210,25 +236,41 @@ Latency estimate_latency(const Sandbox& sandbox, const std::stop_token& stop, co
     const auto* emulator = find_target(problem.target).emulator;
     if (emulator == nullptr)
         throw InputError("only an emulated target can estimate a latency, and {} is not one", problem.target);
-    auto job = runner_job(sandbox, problem, library, {});
-    // The limit counts the tensors' addresses, though next to none of their pages are ever written.
-    job.memory_bytes += problem.bytes() + emulator->model_of(problem.chip).memory_bytes;
-    auto process = sandbox.start(job, stop);
     SourceLines lines(sandbox, stop, library);
-    std::vector<Finding> findings;
-    Listener runner{process, lines, findings, limit};
-    runner.expect("ready");
-    process.send_line("estimate");
-    const double microseconds = runner.expect("done") / 1e3;
-    runner.profile.bytes = static_cast<double>(problem.bytes());
-    runner.profile.flops = problem.flops;
+    const auto sample = [&](const Problem& call, const PreparedUse& prepared) {
+        auto job = runner_job(sandbox, call, library, {}, prepared);
+        // The limit counts the tensors' addresses, though next to none of their pages are ever written.
+        job.memory_bytes += problem.bytes() + emulator->model_of(problem.chip).memory_bytes;
+        auto process = sandbox.start(job, stop);
+        std::vector<Finding> findings;
+        Listener runner{process, lines, findings, limit};
+        const double bytes = runner.expect("ready");
+        if (const auto most = emulator->model_of(problem.chip).memory_bytes;
+            prepared.makes_them && !(bytes >= 0 && bytes <= static_cast<double>(most)))
+            throw Rejection("run-time failure: prepared_bytes asks for more than the device's {}.",
+                            format_bytes(most));
+        process.send_line("estimate");
+        const double microseconds = runner.expect("done") / 1e3;
+        return std::tuple(microseconds, bytes, std::move(runner.profile));
+    };
+    std::optional<Preparation> preparation;
+    PreparedUse prepared;
+    if (prepares_weights(problem, library)) {
+        const auto [time, bytes, unused] = sample(for_preparing(problem), {.makes_them = true});
+        preparation = {time, static_cast<std::int64_t>(bytes)};
+        prepared.given_bytes = preparation->bytes;
+    }
+    auto [microseconds, workspace_bytes, profile] = sample(problem, prepared);
+    profile.bytes = static_cast<double>(problem.bytes());
+    profile.flops = problem.flops;
     return {.microseconds = microseconds,
             .low = microseconds,
             .high = microseconds,
             .kind = LatencyKind::Modelled,
             .device = hardware_for(problem).name,
             .samples = 1,
-            .profile = std::move(runner.profile)};
+            .profile = std::move(profile),
+            .preparation = preparation};
 }
 
 }  // namespace evokernel

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <limits>
 
 #include "core/backend/failures.h"
 #include "core/base/work_clock.h"
@@ -11,6 +13,19 @@
 
 namespace evokernel {
 
+class Preparer;
+
+/// What one library's `prepare` has made. It is kept, so that no timed turn waits for it again.
+struct PreparedWeights {
+    struct Kept {
+        std::vector<std::size_t> weights;  ///< a hash of each
+        std::vector<std::byte> prepared;
+    };
+    std::size_t bytes = 0;
+    double microseconds = std::numeric_limits<double>::infinity();  ///< of its fastest call
+    std::deque<Kept> kept;
+};
+
 /// What every process of one verification shares.
 struct Verification {
     const Sandbox& sandbox;
@@ -20,6 +35,7 @@ struct Verification {
     Sizes sizes;                    ///< the varying ones, in the latest call
     std::vector<Finding> findings;  ///< from an emulated device
     std::optional<Mismatch> mismatch;
+    std::map<fs::path, PreparedWeights> prepared;  ///< by library
 };
 
 /// A fresh, sandboxed process with one compiled candidate loaded. Its calls throw Rejection.
@@ -37,12 +53,17 @@ public:
         double longest_wait_us = 0;  ///< of any one of them
     };
 
-    enum class Purpose { Checking, Timing };
+    /// When preparing, each call is of `prepare`, and the workspace is its `prepared`.
+    enum class Purpose { Checking, Timing, Preparing };
 
     /// `amend` may change how the process is started.
     KernelProcess(Verification& verification, const fs::path& library,
                   const std::function<Job(Job)>& amend = std::identity(),
                   Purpose purpose = Purpose::Checking);
+    ~KernelProcess();
+
+    std::size_t workspace_bytes() const { return workspace_bytes_; }
+    bool has_prepared_weights() const { return preparer_ != nullptr; }
 
     Call call(const Trial& trial) { return order(purpose_ == Purpose::Timing ? "time" : "call", trial); }
 
@@ -57,9 +78,11 @@ private:
     Verification& verification_;
     Purpose purpose_;
     SourceLines lines_;
+    std::unique_ptr<Preparer> preparer_;
     Process process_;
     std::optional<SessionWatch> watch_;
     Sizes sizes_;  ///< that the process has placed its buffers for
+    std::size_t workspace_bytes_ = 0;
 };
 
 constexpr Seconds kSampleLimit{120};

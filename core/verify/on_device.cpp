@@ -8,6 +8,7 @@
 #include "core/base/environment.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
+#include "core/verify/preparer.h"
 #include "core/verify/statistics.h"
 
 namespace evokernel {
@@ -57,7 +58,11 @@ std::optional<double> whole_call_us(Verification& verification, const fs::path& 
     return microseconds.empty() ? std::nullopt : std::optional(estimate(microseconds).median);
 }
 
-Words one_call(const Toolkit& toolkit, const Problem& problem, const fs::path& library) {
+/// Prepared weights are zeros like the other inputs, so that the profile has no launch of `prepare`.
+Words one_call(const Toolkit& toolkit, const Verification& verification, const fs::path& library) {
+    auto problem = verification.problem;
+    if (const auto preparation = preparation_of(verification, library))
+        problem.inputs.push_back({.dtype = DType::UInt8, .shape = {preparation->bytes}});
     Words words{paths::helper("evokernel-device-call"), toolkit.runtime, library,
                 std::to_string(problem.varying.size()), std::to_string(problem.inputs.size())};
     for (const auto& size : problem.varying) words.push_back(std::to_string(size.values.back()));
@@ -144,7 +149,7 @@ void profile_on_device(Verification& verification, const Tools& tools, const fs:
     const auto& accelerator = *find_target(problem.target).accelerator;
     const TemporaryFolder folder(paths::scratch());
     const auto home = folder.path().string();
-    const Job job{.command = {one_call(*accelerator.toolkit(), problem, library),
+    const Job job{.command = {one_call(*accelerator.toolkit(), verification, library),
                               {"HOME=" + home, "TMPDIR=" + home},
                               home},
                   .readable = {library},

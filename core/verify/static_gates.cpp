@@ -3,6 +3,7 @@
 #include "core/backend/emulator.h"
 #include "core/backend/source_rules.h"
 #include "core/backend/symbols.h"
+#include "core/backend/tokens.h"
 
 namespace evokernel {
 namespace {
@@ -11,6 +12,29 @@ const Gate kPassed{GateStatus::Passed};
 
 void obey(const std::optional<std::string>& broken_rule) {
     if (broken_rule) throw Cheating("{}", *broken_rule);
+}
+
+/// A function that is merely called `prepare`, such as a device's kernel, is no entry point.
+void check_preparing(const Problem& problem, const Symbols& symbols, const std::string& source) {
+    constexpr std::array<std::string_view, 5> kEntry{"prepare", "(", "void", "*", "const"};
+    const bool has_bytes = std::ranges::count(symbols.exported, "prepared_bytes") > 0;
+    const bool has_prepare = std::ranges::count(symbols.exported, "prepare") > 0;
+    if (!has_bytes) {
+        const auto tokens = has_prepare ? tokenise(source) : std::vector<Token>();
+        if (std::ranges::search(tokens, kEntry, {}, &Token::text).empty()) return;
+    }
+    if (!problem.eval) {
+        throw BuildFailure(
+            "",
+            "`prepare` and `prepared_bytes` are allowed only with --eval, since weights change "
+            "at every step of training. Pass --eval, or do that work in `run`");
+    }
+    if (!has_bytes || !has_prepare) {
+        throw BuildFailure(
+            "",
+            "`prepare` and `prepared_bytes` go together. Define both: extern \"C\" size_t "
+            "prepared_bytes(); extern \"C\" void prepare(void* const* in, void* prepared, void* stream)");
+    }
 }
 
 std::optional<fs::path> library_of(const Toolchain& toolchain, Oracle* /*oracle*/, const Problem& problem,
@@ -36,6 +60,7 @@ std::optional<fs::path> library_of(const Toolchain& toolchain, Oracle* /*oracle*
             "there is no entry point. Define: extern \"C\" void run(void* const* in, void* const* out, "
             "const int64_t* sizes, void* workspace, void* stream)");
     }
+    check_preparing(problem, symbols, source);
     verdict.compile = kPassed;
     if (target.compiler_adds_imports) symbols.keep_imports_named_in(source + *expanded);
     obey(forbidden_import(target, symbols, sources));

@@ -7,6 +7,7 @@
 #include "core/verify/measuring.h"
 #include "core/verify/memory_check.h"
 #include "core/verify/on_device.h"
+#include "core/verify/preparer.h"
 #include "core/verify/static_gates.h"
 #include "core/verify/unseen_sizes.h"
 
@@ -63,6 +64,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             record_measured(verification, toolchain_, oracle_, kernel, listed, rival, verdict);
             profile_on_device(verification, toolchain_.tools(), *library, listed.back(), *verdict.latency);
         }
+        verdict.latency->preparation = preparation_of(verification, *library);
         verdict.latency->device = device_name(sandbox_, problem);
         verdict.latency->profile.bytes = static_cast<double>(problem.bytes());
         verdict.latency->profile.flops = problem.flops;

@@ -45,6 +45,11 @@ public:
         std::vector<void*> inputs;
         std::vector<void*> outputs;
         for (std::size_t i = 0; i < regions.size(); ++i) {
+            if (regions[i].use == RegionUse::Hidden) {
+                inputs.push_back(
+                    regions[i].begin);  // an address that neither the host nor the device can read
+                continue;
+            }
             make_room(regions, i);
             prepare(regions[i], buffers_[i]);
             (regions[i].writable ? outputs : inputs).push_back(buffers_[i].data());
@@ -55,10 +60,11 @@ public:
             flush_bytes_);
         for (std::size_t i = 0; i < regions.size(); ++i) {
             const auto& region = regions[i];
+            if (region.use == RegionUse::Hidden) continue;
             check_slack(region, buffers_[i]);
             if (!region.writable)
                 check_unchanged(region, buffers_[i]);
-            else if (i + 1 < regions.size() && region.bytes > 0)
+            else if ((i + 1 < regions.size() || region.use == RegionUse::Prepared) && region.bytes > 0)
                 runtime_->download(region.begin, buffers_[i].data(), region.bytes);
         }
         if (timing.whole_call_us > 0)

@@ -30,7 +30,12 @@ std::string describe(const Access& access, const Tensor& tensor, const char* fir
 
 constexpr auto kRemedy = "Check the offset, and shorten the last tile; DataCopyPad moves an exact length";
 
-Tensor& check_writable(const Access& access, Tensor& tensor) {
+Tensor& check_permitted(const Access& access, Tensor& tensor) {
+    if (tensor.use == evokernel::runner::RegionUse::Hidden) {
+        fault("not-a-weight",
+              text_of(access.call, " in `prepare` touches ", tensor.name, ", which is not a constant weight"),
+              "Read it in `run`");
+    }
     if (access.writes && !tensor.writable) {
         fault("read-only", text_of(access.call, " writes to ", tensor.name, ", but inputs are read-only"),
               "Write to an output or the workspace");
@@ -41,7 +46,7 @@ Tensor& check_writable(const Access& access, Tensor& tensor) {
 }  // namespace
 
 Tensor& check_exact_global_bounds(const Access& access, const void* address, std::uint64_t bytes) {
-    if (auto* tensor = global_memory.find(address, bytes)) return check_writable(access, *tensor);
+    if (auto* tensor = global_memory.find(address, bytes)) return check_permitted(access, *tensor);
     if (address == nullptr) {
         fault("no-memory", text_of(access.call, " was given a GlobalTensor that has no memory"),
               "Call SetGlobalBuffer first");
@@ -52,7 +57,7 @@ Tensor& check_exact_global_bounds(const Access& access, const void* address, std
 
 GlobalPart check_global_bounds(const Access& access, const void* address, std::uint64_t bytes) {
     if (auto* tensor = global_memory.find(address, bytes))
-        return {&check_writable(access, *tensor), 0, bytes};
+        return {&check_permitted(access, *tensor), 0, bytes};
 
     const auto* first = static_cast<const char*>(address);
     auto& tensor = nearest_to(first);
@@ -62,7 +67,7 @@ GlobalPart check_global_bounds(const Access& access, const void* address, std::u
     const bool is_harmless = access.writes ? start >= 0 && end <= padded_size(tensor)
                                            : start >= -kHarmlessReadBytes && end <= size + kHarmlessReadBytes;
     if (!is_harmless) check_exact_global_bounds(access, address, bytes);
-    check_writable(access, tensor);
+    check_permitted(access, tensor);
     const auto* rule = access.writes ? "padding-write" : "global-overrun";
     if (is_unreported(rule, access.site)) {
         warn(rule,
