@@ -110,7 +110,7 @@ std::string describe_baseline(const Baseline& baseline) {
         baseline.others.empty() ? "PyTorch" : "the fastest baseline, " + baseline.fastest().first,
         baseline.device, baseline.by_size.empty() ? "" : ", in the geometric mean", describe_times(baseline));
     if (!baseline.precision.empty()) text += fmt::format(". PyTorch has {}", baseline.precision);
-    if (baseline.is_frozen) text += ". The weights are frozen, as by `freeze_weights()`";
+    if (baseline.is_frozen) text += ". The weights are frozen, as by `freeze_prepared_weights()`";
     if (!baseline.module_us) text += ". ModelNew was not timed";
     if (!baseline.module_note.empty())
         text += (baseline.module_us ? ". All ran with " : ": ") + baseline.module_note;

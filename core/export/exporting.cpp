@@ -44,6 +44,9 @@ public:
         const auto& source = kernel_.attempt.candidate.source;
         if (source.project() == nullptr) {
             progress_("making an operator project");
+            if (const auto& latency = kernel_.attempt.verdict.latency; latency && latency->preparation)
+                kernel_.notes.emplace_back(
+                    "an operator keeps nothing between calls, so this one prepares its weights in each");
             if (const auto fault = adopt(OperatorProject(project_format().from_native(
                     verifiers_.here().verifier().toolchain().tools(), kernel_.problem, source.text()))))
                 throw FailedOnExport("as an operator project, it did not pass: {}", *fault);

@@ -63,19 +63,23 @@ std::string outside_needs(const TaskSource& task) {
     return needs.empty() ? "" : fmt::format("\nThe original model also needs {}.\n", fmt::join(needs, ", "));
 }
 
-/// Gives the kernel's two functions and its constants names that no other kernel has. It is done in task.h,
+/// Gives the kernel's entry points and its constants names that no other kernel has. It is done in task.h,
 /// so that the kernel's file can still be edited and verified.
-void give_own_names(const std::string& name, const std::string& kernel_file, ExportFiles& files) {
+void give_own_names(const std::string& name, const std::vector<std::string>& entries,
+                    const std::string& kernel_file, ExportFiles& files) {
+    std::string definitions;
+    for (const auto& entry : entries) definitions += fmt::format("#define {0} {1}_{0}\n", entry, name);
     auto& header = files.at("task.h");
-    header = replace_all(header, "namespace task {",
-                         fmt::format("#ifdef IS_THE_KERNEL\n"
-                                     "#define run {0}_run\n"
-                                     "#define workspace_bytes {0}_workspace_bytes\n"
-                                     "#endif\n\n"
-                                     "namespace task::inline {0} {{",
-                                     name));
+    header = replace_all(
+        header, "namespace task {",
+        fmt::format("#ifdef IS_THE_KERNEL\n{}#endif\n\nnamespace task::inline {} {{", definitions, name));
     constexpr auto kOpening = "#define IS_THE_KERNEL\n#include \"task.h\"\n";
     if (auto& source = files.at(kernel_file); !source.starts_with(kOpening)) source.insert(0, kOpening);
+}
+
+bool has_prepare(const ExportedKernel& kernel) {
+    const auto& latency = kernel.attempt.verdict.latency;
+    return latency && latency->preparation;
 }
 
 /// Lines of example.cpp.
@@ -134,6 +138,12 @@ std::vector<std::string> provenance(const ExportedKernel& kernel) {
         fmt::format("Check: {}; {}", name_of(verdict.settings.check), verdict.correctness.message)};
     if (verdict.latency)
         lines.push_back(fmt::format("Latency: {} on {}", describe_result(verdict), verdict.latency->device));
+    if (has_prepare(kernel)) {
+        const auto [microseconds, bytes] = *verdict.latency->preparation;
+        lines.push_back(fmt::format("Prepared weights: {}, made in {} {}, which the latency leaves out",
+                                    format_bytes(bytes), format_duration(microseconds),
+                                    name_of(verdict.latency->kind)));
+    }
     if (kernel.baseline) lines.push_back("Speed-up: " + describe_baseline(*kernel.baseline));
     if (!kernel.evaluation.empty()) lines.push_back("For evaluation: " + describe_evaluation(kernel));
     for (const auto& note : kernel.notes) lines.push_back("Note: " + note);
@@ -155,6 +165,8 @@ ExportFiles torch_files(const ExportedKernel& kernel, const std::string& study, 
     blanks["dependencies"] = uses_numpy ? R"("torch>=2.4", "numpy")" : R"("torch>=2.4")";
     blanks["tensors"] = join(identifiers_of(problem.inputs), ", ");
     blanks["needs"] = outside_needs(problem.task);
+    const bool prepares = has_prepare(kernel) || std::ranges::any_of(kernel.evaluation, has_prepare);
+    blanks["freezing"] = prepares ? fill_blanks("templates/prepare/torch.md", blanks) : "";
     files["pyproject.toml"] = fill_blanks("templates/pyproject.toml", blanks);
     files["short_name/__init__.py"] = fill_blanks("templates/short_name.py", blanks);
     files["README.md"] = fill_blanks("templates/torch.md", blanks);
@@ -192,7 +204,14 @@ ExportFiles source_files(const ExportedKernel& kernel) {
                                                  : "static inline size_t {}_workspace_bytes(const int64_t* "
                                                    "sizes) {{\n    (void)sizes;\n    return 0;\n}}"),
                       name)}});
-    give_own_names(name, blanks.at("kernel_file"), files);
+    const bool prepares = has_prepare(kernel);
+    std::vector<std::string> entries{"run", "workspace_bytes"};
+    if (prepares) entries.insert(entries.end(), {"prepare", "prepared_bytes"});
+    for (const auto& entry : entries) blanks["entries"] += fmt::format("{}_{}; ", name, entry);
+    for (const std::string piece : {"declarations.h", "names.h", "call.cpp", "source.md"})
+        blanks["prepare_" + piece.substr(0, piece.find('.'))] =
+            prepares ? fill_blanks("templates/prepare/" + piece, blanks) : "";
+    give_own_names(name, entries, blanks.at("kernel_file"), files);
     blanks["device"] = fill_blanks("templates/device-" + destination.device_type + ".cpp", blanks);
     blanks["library"] = fill_blanks("templates/build-" + destination.device_type + ".cmake", blanks);
     for (const std::string file : {"kernel.h", "kernel.map", "example.cpp", "CMakeLists.txt"})

@@ -87,7 +87,8 @@ const Attempt* own_kernel(const Context& context, bool as_project) {
                                                                                                   : nullptr;
 }
 
-/// What follows the contract where sizes vary, or where the kernel is the user's own.
+/// What follows the contract where sizes vary, where weights may be prepared, or where the kernel is the
+/// user's own.
 std::string further_terms(const Context& context, bool as_project) {
     const std::string is_project = as_project ? "yes" : "";
     const auto ranges = mapped(context.problem.varying, [](const VaryingSize& size) {
@@ -97,6 +98,9 @@ std::string further_terms(const Context& context, bool as_project) {
     std::string text;
     if (!ranges.empty())
         text += "\n\n" + fill_template("sizes", {{"ranges", join(ranges, "\n")}, {"is_project", is_project}});
+    const bool has_weights =
+        std::ranges::count(context.problem.inputs, TensorRole::Weight, &TensorSpec::role) > 0;
+    if (context.problem.eval && has_weights && !as_project) text += "\n\n" + fill_template("prepare", {});
     if (const auto* own = own_kernel(context, as_project)) {
         const bool repairs = context.start == nullptr && !own->verdict.feasible();
         text += "\n\n" +

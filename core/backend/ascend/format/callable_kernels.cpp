@@ -67,7 +67,8 @@ std::string function_name(Tokens head) {
 bool is_host_code(const Declaration& declaration) {
     const auto name = function_name(declaration.head);
     const bool is_entry =
-        (name == "run" || name == "workspace_bytes") && !has(declaration.head, "__aicore__");
+        (name == "run" || name == "workspace_bytes" || name == "prepare" || name == "prepared_bytes") &&
+        !has(declaration.head, "__aicore__");
     return is_entry || !std::ranges::search_n(declaration.whole, 3, "<", {}, &Token::text).empty();
 }
 

@@ -9,7 +9,13 @@ from typing import Any
 
 import torch
 from evokernel_runtime import devices
-from evokernel_runtime.call_timer import CALLS_PER_TURN, CallTimer, Weights, touch_spare_heap
+from evokernel_runtime.call_timer import (
+    CALLS_PER_TURN,
+    CallTimer,
+    Weights,
+    let_inductor_freeze,
+    touch_spare_heap,
+)
 from evokernel_runtime.quiet import freeze_statistics
 from torch import nn
 
@@ -39,19 +45,26 @@ def _keep_folders_whole() -> None:
     vars(cpp_builder)["shlex"] = types.SimpleNamespace(**vars(shlex) | {"split": split})
 
 
-def _compile(model: nn.Module, arguments: list[Any], device: str) -> tuple[Callable[..., Any] | None, str]:
+def _compile(
+    model: nn.Module, arguments: list[Any], device: str, freezes: bool
+) -> tuple[Callable[..., Any] | None, str]:
     from torch._inductor import cpu_vec_isa
 
-    _keep_folders_whole()
+    let_inductor_freeze(freezes)
     try:
         compiled = torch.compile(model, dynamic=False)
         compiled(*arguments)
     except Exception as error:
-        return None, f"failed: {cause_of(error)}"
-    if device != "cpu":
-        return compiled, "Inductor"
-    instructions = cpu_vec_isa.pick_vec_isa()
-    return compiled, f"vectorised with {instructions}" if instructions else "not vectorised"
+        if not freezes:
+            return None, f"failed: {cause_of(error)}"
+        torch.compiler.reset()
+        unfrozen, note = _compile(model, arguments, device, freezes=False)
+        return unfrozen, f"{note}; its freezing failed" if unfrozen else note
+    note = "Inductor"
+    if device == "cpu":
+        instructions = cpu_vec_isa.pick_vec_isa()
+        note = f"vectorised with {instructions}" if instructions else "not vectorised"
+    return compiled, f"{note}, with freezing" if freezes else note
 
 
 def _give_weights(instance: Instance, device: str) -> None:
@@ -78,9 +91,10 @@ def serve(task: Task, request: Message) -> Message:
     for module in modules.values():
         freeze_statistics(module)  # as the kernel's model must
     models: dict[str, Any] = {name: (module, Weights(module)) for name, module in modules.items()}
-    compiled, note = (
-        _compile(instance.model, timer.arguments, device) if request["compile"] else (None, "not run")
-    )
+    compiled, note = None, "not run"
+    if request["compile"]:
+        _keep_folders_whole()
+        compiled, note = _compile(instance.model, timer.arguments, device, request["freezes"])
     if compiled is not None:
         models["compiled"] = compiled, models["eager"][1]
     if device == "cpu":

@@ -63,3 +63,30 @@ def random_weights(instance: Instance) -> list[Tensor]:
             )
             moved.setdefault(id(weight), value.to(weight.dtype))
     return [moved.get(id(weight), weight) for weight in instance.weights]
+
+
+def integer_weight_places(instance: Instance) -> list[int]:
+    """Of those that the task does not change. Buffers that mix zeros and ones are masks, and stay."""
+    return [
+        place
+        for place, (slot, weight) in enumerate(zip(instance.slots, instance.weights, strict=True))
+        if not weight.is_floating_point() and weight.dtype != torch.bool and weight.numel() > 0
+        if slot.key not in STATISTICS and place not in instance.changed_buffers
+        if slot.is_parameter or (int(weight.min()), int(weight.max())) != (0, 1)
+    ]
+
+
+def other_integers(weights: Sequence[Tensor], places: Sequence[int], free: Sequence[int]) -> list[Tensor]:
+    """Elements change places, so that indices stay in range. A `free` one that has one value gets others."""
+    moved: dict[int, Tensor] = {}
+    for place in places:
+        weight = weights[place]
+        if place in free and weight.min() == weight.max():
+            step = torch.randint(1, 4, weight.shape, dtype=weight.dtype)
+            value = weight - step if weight.max() > torch.iinfo(weight.dtype).max - 3 else weight + step
+        else:
+            value = weight.flatten()[torch.randperm(weight.numel())].view(weight.shape)
+            if torch.equal(value, weight):
+                value = weight.flatten().roll(1).view(weight.shape)
+        moved.setdefault(id(weight), value)
+    return [moved.get(id(weight), weight) for weight in weights]

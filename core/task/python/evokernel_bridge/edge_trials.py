@@ -51,6 +51,8 @@ class EdgeTrials:
         if self.masks:
             self._add_masks()
         self._add_large_integers()
+        if self.instance.task.evaluation_mode:
+            self._add_integer_weights()
         if self.instance.changed_buffers:
             self._add_later_call()
 
@@ -163,6 +165,21 @@ class EdgeTrials:
         use.watch(self.instance, self.arguments + self.weights)
         if free := [place for place in integers if place not in use.counting]:
             self._try("large integers", self._changed(free, edge_values.large_integers))
+
+    def _add_integer_weights(self) -> None:
+        """A kernel may prepare them, and no other trial moves them."""
+        places = distributions.integer_weight_places(self.instance)
+        if not places:
+            return
+        tensors, count = self.arguments + self.weights, len(self.arguments)
+        use = IndexUse(tensors)
+        self._outputs(tensors, use)
+        free = [place for place in places if count + place not in use.counting]
+        # Positions and counts may have to stay in order.
+        for moved in [places] if free == places or not free else [places, free]:
+            weights = distributions.other_integers(self.weights, moved, free)
+            if self._try("other integer weights", self.arguments + weights):
+                return
 
     def _add_later_call(self) -> None:
         """With the state that earlier calls leave, such as a position in a cache."""

@@ -59,7 +59,7 @@ def _time(request: Message) -> Message:
     benchmark = _part(runtime, "benchmark")
     runtime.build.PREBUILT.update(request["libraries"])
     variant = runtime.variant.VARIANTS[0]
-    model = benchmark.kernel_model(variant)
+    model = benchmark.timed_model(variant)
     timer = benchmark.timer_for(variant, request["call_sizes"], request["flush_bytes"])
     weights = Weights(model)
     if request["device"] == "cpu":

@@ -12,7 +12,8 @@ from typing import Any
 import torch
 
 from . import forms
-from .call_timer import CALLS_PER_TURN, CallTimer, Weights, touch_spare_heap
+from .call_timer import CALLS_PER_TURN, CallTimer, Weights, let_inductor_freeze, touch_spare_heap
+from .frozen import Frozen
 from .manifest import DEVICE, MANIFEST
 from .model import KernelModel
 from .original import Model
@@ -51,6 +52,10 @@ def kernel_model(variant: Variant) -> Any:
     return model
 
 
+def timed_model(variant: Variant) -> Any:
+    return kernel_model(variant).freeze_prepared_weights(variant.prepares)
+
+
 def timer_for(variant: Variant, sizes: Sizes, flush_bytes: int = FLUSH_BYTES) -> CallTimer:
     draws = [tensors_in(arguments_at(sizes)) for _ in range(CALLS_PER_TURN)]
     return CallTimer(draws, functools.partial(forms.filled, variant.arguments), DEVICE, flush_bytes)
@@ -63,10 +68,11 @@ class _BareKernel:
         self._model, self._tensors = model, tensors_in(arguments) + variant.signature.weights_of(model)
         self._clock = ctypes.c_double()
         self._plan = plan_for(variant, model, self._tensors).timing_into(self._clock)
+        self._frozen = Frozen.among(variant, self._tensors)
         self.microseconds: list[float] = []
 
     def __call__(self, *_: Any) -> None:
-        self._plan.outputs(self._model, self._tensors)
+        self._plan.outputs(self._model, self._tensors, self._frozen)
         self.microseconds.append(self._clock.value)
 
 
@@ -108,10 +114,11 @@ def mode_of(variant: Variant) -> str:
 
 
 def _row(variant: Variant, sizes: Sizes, seconds: float, compiles: bool) -> dict[str, Any]:
-    original, fast, timer = variant.made(Model), kernel_model(variant), timer_for(variant, sizes)
+    original, fast, timer = variant.made(Model), timed_model(variant), timer_for(variant, sizes)
     baselines: dict[str, Any] = {"eager": original}
     if compiles:
         torch.compiler.reset()
+        let_inductor_freeze(variant.prepares)
         baselines["compiled"] = torch.compile(original, dynamic=False)
     ours = {"kernel": fast}
     if DEVICE == "cpu":
@@ -125,10 +132,11 @@ def _row(variant: Variant, sizes: Sizes, seconds: float, compiles: bool) -> dict
     called = {"kernel": "ModelNew", "bare": "bare kernel", "compiled": "torch.compile"}
     listed = ", ".join(f"{called.get(name, name)} {us:.1f} us" for name, us in times.items())
     text = f"{label(sizes)}{mode_of(variant)}: {listed}; {speedup:.2f}x"
+    text += ", with frozen weights" if variant.prepares else ""
     text += f" (the workbench measured {reported:.2f}x)" if reported else ""
     return (
         {f"{name}_us": microseconds for name, microseconds in times.items()}
-        | {"sizes": MANIFEST["sizes"] | sizes, "eval": variant.entry["eval"]}
+        | {"sizes": MANIFEST["sizes"] | sizes, "eval": variant.entry["eval"], "is_frozen": variant.prepares}
         | {"speedup": speedup, "reported_speedup": reported, "bare_speedup": bare_speedup, "text": text}
     )
 

@@ -98,6 +98,8 @@ struct Bounds {
 struct Plan {
     void (*run)(void* const*, void* const*, const int64_t*, void*, void*);
     size_t (*workspace_bytes)(const int64_t*);
+    void (*prepare)(void* const*, void*, void*);  ///< null unless the kernel prepares its weights
+    size_t prepared_bytes;
     const int64_t* sizes;
     Span<Input> inputs;
     Span<Output> outputs;
@@ -123,7 +125,8 @@ struct Route {
     Span<Object*> arguments;  ///< each constant, or null for a tensor
     ssize_t argument_count;   ///< of tensors
     Object* model_type;
-    Object* plans;    ///< the address of each and its `perform`, by the arguments' shapes and strides
+    Object* plans;    ///< by the arguments' shapes and strides: a plan's address, its `perform`, and the
+                      ///< address of frozen weights as prepared, or 0
     Object* arrange;  ///< makes the return value of the outputs; null if it is the only one
     Object* is_grad_enabled;
     Object* tensor_type;
@@ -275,8 +278,14 @@ double microseconds_now() {
     return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
 }
 
-/// A list of the outputs.
-Object* launch(const Plan& plan, Object* tensors, char* const* in, void* workspace, void* stream) {
+struct Prepared {
+    void* memory;  ///< null for this thread's own
+    bool is_filled;
+};
+
+/// A list of the outputs. `in` has room for one more than the inputs.
+Object* launch(const Plan& plan, Object* tensors, char** in, void* workspace, void* stream,
+               Prepared prepared) {
     const Reference outputs(PyList_New(plan.outputs.size));
     if (outputs == nullptr) return nullptr;
     auto* out = static_cast<void**>(alloca(plan.outputs.size * sizeof(void*)));
@@ -293,7 +302,15 @@ Object* launch(const Plan& plan, Object* tensors, char* const* in, void* workspa
         workspace = kept.of_at_least(plan.workspace_bytes != nullptr ? plan.workspace_bytes(plan.sizes) : 0);
         if (workspace == nullptr) return PyErr_NoMemory();
     }
+    if (plan.prepare != nullptr && prepared.memory == nullptr) {
+        thread_local Workspace kept;
+        prepared.memory = kept.of_at_least(plan.prepared_bytes);
+        if (prepared.memory == nullptr) return PyErr_NoMemory();
+    }
+    in[plan.inputs.size] = static_cast<char*>(prepared.memory);
     void* thread = PyEval_SaveThread();
+    if (plan.prepare != nullptr && !prepared.is_filled)
+        plan.prepare(reinterpret_cast<void* const*>(in), prepared.memory, stream);
     const double start = plan.microseconds != nullptr ? microseconds_now() : 0;
     plan.run(reinterpret_cast<void* const*>(in), out, plan.sizes, workspace, stream);
     if (plan.microseconds != nullptr) *plan.microseconds = microseconds_now() - start;
@@ -343,7 +360,7 @@ Object* serve(const Route& route, Object* model, Object* const* arguments) {
     const bool records_gradients = is(PyObject_CallNoArgs(route.is_grad_enabled), &_Py_TrueStruct);
     const Reference tensors(PyList_New(plan.inputs.size));
     if (tensors == nullptr) return nullptr;
-    auto* addresses = static_cast<char**>(alloca(plan.inputs.size * sizeof(char*)));
+    auto* addresses = static_cast<char**>(alloca((plan.inputs.size + 1) * sizeof(char*)));
     for (ssize_t i = 0; i < plan.inputs.size; ++i) {
         const Slot* slot = i < route.argument_count ? nullptr : &route.weights.data[i - route.argument_count];
         Object* tensor = slot != nullptr ? PyDict_GetItem(slot->store, slot->key) : arguments[i];
@@ -355,10 +372,12 @@ Object* serve(const Route& route, Object* model, Object* const* arguments) {
         if (addresses[i] == nullptr) return declined();
     }
     if (shares_wrongly(plan, addresses)) return declined();
-    const Reference outputs(plan.is_plain != 0 && is_runnable(plan, tensors, addresses)
-                                ? launch(plan, tensors, addresses, nullptr, nullptr)
-                                : PyObject_CallFunctionObjArgs(PyTuple_GetItem(kept, 1), model,
-                                                               static_cast<Object*>(tensors), nullptr));
+    void* frozen = PyLong_AsVoidPtr(PyTuple_GetItem(kept, 2));
+    const Reference outputs(
+        plan.is_plain != 0 && is_runnable(plan, tensors, addresses)
+            ? launch(plan, tensors, addresses, nullptr, nullptr, {frozen, frozen != nullptr})
+            : PyObject_CallFunctionObjArgs(PyTuple_GetItem(kept, 1), model, static_cast<Object*>(tensors),
+                                           nullptr));
     if (outputs == nullptr) return nullptr;
     if (route.arrange == nullptr) return shared(PyList_GetItem(outputs, 0));
     return PyObject_CallFunctionObjArgs(route.arrange, static_cast<Object*>(outputs), nullptr);
@@ -413,15 +432,16 @@ Object* has_wrong_sharing(Object* self, Object* const* given, ssize_t) {
     return shared(shares_wrongly(plan, addresses) ? &_Py_TrueStruct : &_Py_FalseStruct);
 }
 
-/// (a list of dense inputs, and on a device the workspace and the stream): a list of the outputs. None if an
-/// input must be copied first, or an index is out of bounds.
-Object* run(Object* self, Object* const* given, ssize_t count) {
+/// (a list of dense inputs, the workspace, the stream, the prepared weights, whether those are filled): a
+/// list of the outputs. None if an input must be copied first, or an index is out of bounds. On a CPU, each
+/// address may be 0.
+Object* run(Object* self, Object* const* given, ssize_t) {
     const auto& plan = first_as<Plan>(self);
-    auto* addresses = static_cast<char**>(alloca(plan.inputs.size * sizeof(char*)));
+    auto* addresses = static_cast<char**>(alloca((plan.inputs.size + 1) * sizeof(char*)));
     find_addresses(plan, given[0], addresses);
     if (!is_runnable(plan, given[0], addresses)) return shared(&_Py_NoneStruct);
-    if (count == 1) return launch(plan, given[0], addresses, nullptr, nullptr);
-    return launch(plan, given[0], addresses, PyLong_AsVoidPtr(given[1]), PyLong_AsVoidPtr(given[2]));
+    return launch(plan, given[0], addresses, PyLong_AsVoidPtr(given[1]), PyLong_AsVoidPtr(given[2]),
+                  {PyLong_AsVoidPtr(given[3]), given[4] == &_Py_TrueStruct});
 }
 
 Method methods[] = {{"by_arguments", by_arguments, kFastCall, nullptr},

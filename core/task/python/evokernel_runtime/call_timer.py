@@ -1,6 +1,7 @@
 """Times calls from Python. The workbench's speed-up and an export's own benchmark both come from here."""
 
 import ctypes
+import importlib
 import itertools
 import resource
 import time
@@ -28,6 +29,11 @@ SETTLE_SECONDS = 0.015
 def touch_spare_heap() -> None:
     """Where freed memory is kept, this spares later calls the page faults of a growing heap."""
     torch.zeros(SPARE_HEAP_BYTES, dtype=torch.uint8)
+
+
+def let_inductor_freeze(freezes: bool) -> None:
+    """Where the kernel prepares its weights, its rival may fold and pack them too."""
+    importlib.import_module("torch._inductor.config").freezing = freezes  # type: ignore[attr-defined]
 
 
 def _page_faults() -> int:
@@ -59,7 +65,7 @@ class Weights:
         for store, key, tensor in self._slots:
             store[key] = tensor
         for tensor, value in self._values:
-            _write(tensor, value)
+            _write(tensor.data, value)  # unrecorded, so that weights that are frozen stay so
 
 
 class CallTimer:

@@ -66,9 +66,11 @@ def _rows(variant: Variant) -> Iterator[dict[str, Any]]:
     states = [Weights(model) for model in (original, fast, in_float64)]
     for sizes in listed_sizes():
         wrong, worst_share = 0, 0.0
-        for _ in range(TRIALS):
+        for trial in range(TRIALS):
             for state in states:
                 state.restore()
+            if variant.prepares and trial < 2:  # prepared in the call, then to be kept, then kept
+                fast.freeze_prepared_weights(trial == 1)
             arguments = arguments_at(sizes)
             pytorch = _outputs(variant, original, arguments)
             try:

@@ -14,6 +14,7 @@ from torch import Tensor
 from . import build, context
 from .errors import Unverified
 from .facts import constant_when_compiled
+from .frozen import Frozen
 from .layouts import Layout, dense_layouts, holds_at_any_size, is_row_major, laid_out, order_of, strides_for
 from .manifest import DEVICE, MANIFEST
 from .plan import plan_for
@@ -86,7 +87,8 @@ class Operator:
     def _run(self, *arguments: Any) -> Any:
         tensors = self._inputs(arguments)
         try:
-            outputs = plan_for(self.variant, None, tensors, self._layouts).outputs(None, tensors)
+            plan = plan_for(self.variant, None, tensors, self._layouts)
+            outputs = plan.outputs(None, tensors, Frozen.among(self.variant, tensors))
         except Unverified as error:
             if not MANIFEST["fallback"] or self.variant.obstacle or self.variant.signature.mismatch(tensors):
                 raise

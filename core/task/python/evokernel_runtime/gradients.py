@@ -9,15 +9,18 @@ import torch
 from torch import Tensor
 
 from .dry_run import DryRun
+from .frozen import Frozen
 from .layouts import laid_out
 from .plan import Plan
 
 
 class _Deferred(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, call: tuple[Plan, DryRun, tuple[bool, ...]], *tensors: Tensor) -> Any:
-        plan, context.dry_run, has_gradient = call
-        outputs = plan.outputs(context.dry_run.model, list(tensors))
+    def forward(
+        context: Any, call: tuple[Plan, DryRun, tuple[bool, ...], Frozen | None], *tensors: Tensor
+    ) -> Any:
+        plan, context.dry_run, has_gradient, frozen = call
+        outputs = plan.outputs(context.dry_run.model, list(tensors), frozen)
         context.save_for_backward(*tensors)
         context.set_materialize_grads(False)
         context.mark_non_differentiable(*(o for o, has in zip(outputs, has_gradient, strict=True) if not has))
@@ -44,7 +47,7 @@ class _Deferred(torch.autograd.Function):
 
 
 def with_gradients(
-    plan: Plan, dry_run: DryRun, has_gradient: tuple[bool, ...], tensors: list[Tensor]
+    plan: Plan, dry_run: DryRun, has_gradient: tuple[bool, ...], tensors: list[Tensor], frozen: Frozen | None
 ) -> list[Tensor]:
-    outputs = _Deferred.apply((plan, dry_run, has_gradient), *tensors)
+    outputs = _Deferred.apply((plan, dry_run, has_gradient, frozen), *tensors)
     return laid_out(plan.layouts, tensors, list(outputs))

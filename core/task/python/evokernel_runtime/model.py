@@ -1,5 +1,6 @@
 """The original model, with the kernel in place of its forward pass wherever it was verified."""
 
+import contextlib
 import functools
 import inspect
 import warnings
@@ -76,7 +77,7 @@ def _traced(model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[
 
 class KernelModel(Model):  # type: ignore[misc]
     # Outside the model's attributes, so that no copy or pickle of it takes them along.
-    __slots__ = ("_route", "_shortcut")
+    __slots__ = ("_is_frozen", "_route", "_shortcut")
 
     fallback: bool = MANIFEST["fallback"]
     _has_warned = False
@@ -84,6 +85,7 @@ class KernelModel(Model):  # type: ignore[misc]
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         model = object.__new__(cls)
         model._take(None)
+        object.__setattr__(model, "_is_frozen", False)
         return model
 
     def _take(self, route: Route | None) -> None:
@@ -96,11 +98,27 @@ class KernelModel(Model):  # type: ignore[misc]
         set_mode(self, VARIANTS[0].study["setting"])
         return self
 
+    def freeze_prepared_weights(self, is_frozen: bool = True) -> Any:
+        """Lets a kernel that prepares its weights do so once, and not in every call.
+
+        It still prepares them again after a change that PyTorch records, such as `load_state_dict`. After a
+        write that it does not record, through `.data` or to an inference tensor, call this again.
+        """
+        object.__setattr__(self, "_is_frozen", is_frozen)
+        self._take(None)
+        with contextlib.suppress(Unverified):  # the next call says why
+            self._find_route()  # now, since a compiled graph never does
+        return self
+
+    def _find_route(self) -> Route:
+        require_caller()
+        self._take(route := Route.of(self, self._is_frozen))
+        return route
+
     def _by_kernel(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         route = self._route
         if route is None or not route.is_current(self):
-            require_caller()
-            self._take(route := Route.of(self))
+            route = self._find_route()
         if route.cause:
             raise Unverified(route.cause)
         tensors = _tensors_among(route.variant, args, kwargs)

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from . import build
 from .errors import Unverified
+from .frozen import Frozen
 from .indices import AcceptedRanges, Indices
 from .layouts import Layout, laid_out, strides_for
 from .manifest import DEVICE
@@ -33,6 +34,10 @@ def _empty_on(device: torch.device, shape: Any, strides: Any, dtype: torch.dtype
 def _is_in_reach(tensor: Tensor) -> bool:
     address = tensor.data_ptr()
     return address % _ALIGNMENT == 0 and (address != 0 or tensor.numel() == 0) and not tensor.is_neg()
+
+
+def _is_capturing() -> bool:
+    return DEVICE != "cpu" and getattr(getattr(torch, DEVICE), "is_current_stream_capturing", bool)()
 
 
 def _span_bytes(tensor: Tensor) -> int:
@@ -84,6 +89,10 @@ class Plan:
             for layout, (shape, strides, _) in zip(layouts, self._allocations, strict=True)
         )
         self._inputs = [(t.shape, t.stride(), t.dtype, _span_bytes(t)) for t in tensors]
+        self._prepared_bytes: int | None = None
+        if variant.prepares:
+            ask = address_of(build.library(variant.folder).prepared_bytes)
+            self._prepared_bytes = ctypes.CFUNCTYPE(ctypes.c_size_t)(ask)()
         structure = self._structure()
         self.address, self.memory = structure.handle
         self._run: Callable[..., list[Tensor] | None] = structure.method("run")
@@ -116,6 +125,8 @@ class Plan:
         structure.finish(
             address_of(library.run),
             address_of(workspace_bytes),
+            0 if self._prepared_bytes is None else address_of(library.prepare),
+            self._prepared_bytes or 0,
             sizes,
             *structure.span(inputs),
             *structure.span(outputs),
@@ -148,25 +159,46 @@ class Plan:
         if self._has_wrong_sharing(tied):
             raise Unverified("a tensor that is changed and shares memory with another")
 
-    def _launch(self, inputs: list[Tensor]) -> list[Tensor] | None:
+    def _memory(self, size: int) -> Tensor:
+        return torch.empty(max(size, _ALIGNMENT), dtype=torch.uint8, device=self._device)
+
+    def _run_prepared(
+        self, inputs: list[Tensor], workspace: int, stream: int, frozen: Frozen | None
+    ) -> list[Tensor] | None:
+        if self._prepared_bytes is None or (frozen is None and DEVICE == "cpu"):
+            return self._run(inputs, workspace, stream, 0, False)
+        # A captured graph is replayed without us, so it prepares for itself.
+        frozen = None if _is_capturing() else frozen
+        if frozen is not None and (kept := frozen.prepared) is not None:
+            return self._run(inputs, workspace, stream, kept.data_ptr(), True)
+        prepared = self._memory(self._prepared_bytes)
+        outputs = self._run(inputs, workspace, stream, prepared.data_ptr(), False)
+        if frozen is not None and outputs is not None:
+            if DEVICE != "cpu":
+                getattr(torch, DEVICE).current_stream().synchronize()  # the next call may be on another
+            frozen.prepared = prepared
+        return outputs
+
+    def _launch(self, inputs: list[Tensor], frozen: Frozen | None) -> list[Tensor] | None:
         if DEVICE == "cpu":
-            return self._run(inputs)
+            return self._run_prepared(inputs, 0, 0, frozen)
         # PyTorch reuses a freed block only in the order of its stream, so nothing here has to wait.
         backend = getattr(torch, DEVICE)
         with backend.device(self._device):
-            size = max(self._workspace_bytes, _ALIGNMENT)
-            workspace = torch.empty(size, dtype=torch.uint8, device=self._device)
+            workspace = self._memory(self._workspace_bytes)
             stream = getattr(backend.current_stream(), f"{DEVICE}_stream")
-            return self._run(inputs, workspace.data_ptr(), stream)
+            return self._run_prepared(inputs, workspace.data_ptr(), stream, frozen)
 
     def _check_indices(self, model: nn.Module | None, inputs: list[Tensor]) -> None:
-        if DEVICE != "cpu" and getattr(getattr(torch, DEVICE), "is_current_stream_capturing", bool)():
+        if _is_capturing():
             raise Unverified("the capture of a graph, in which no index can be checked")
         if self._accepted is None:
             return self._indices.check(inputs, direct_too=not self._scans)
         return self._accepted.check(inputs, functools.partial(self.variant.dry_run, model))
 
-    def outputs(self, model: nn.Module | None, tensors: list[Tensor]) -> list[Tensor]:
+    def outputs(
+        self, model: nn.Module | None, tensors: list[Tensor], frozen: Frozen | None = None
+    ) -> list[Tensor]:
         """As the kernel leaves them, with what changes in place written back."""
         for _, position in self._kept:
             if tensors[position].is_inference() and not torch.is_inference_mode_enabled():
@@ -176,12 +208,12 @@ class Plan:
             inputs[position] = dense_copy(inputs[position])
         if self._checks:
             self._check_indices(model, inputs)
-        outputs = self._launch(inputs)
+        outputs = self._launch(inputs, frozen)
         if outputs is None:
             inputs = [tensor if _is_in_reach(tensor) else dense_copy(tensor) for tensor in inputs]
             if self._scans and self._indices.exist:
                 self._indices.check(inputs)
-            outputs = self._launch(inputs)
+            outputs = self._launch(inputs, frozen)
             assert outputs is not None
         for output, position in self._kept:
             tensor = tensors[position]
@@ -191,9 +223,9 @@ class Plan:
                 _increment_version(tensor)
         return outputs
 
-    def perform(self, model: Any, tensors: list[Tensor]) -> list[Tensor]:
+    def perform(self, model: Any, tensors: list[Tensor], frozen: Frozen | None = None) -> list[Tensor]:
         """Does all that `forward` would, and gives the outputs."""
-        outputs = self.outputs(model, tensors)
+        outputs = self.outputs(model, tensors, frozen)
         if not self._is_laid_out:
             outputs = laid_out(self.layouts, tensors, outputs)
         for output, position in self.rebound:

@@ -11,6 +11,7 @@ from . import build, context, forms
 from .dry_run import DryRun, twin_of
 from .errors import Unverified
 from .facts import Slot, find_slots
+from .frozen import Frozen
 from .gradients import with_gradients
 from .layouts import dense_layouts
 from .native import ABSENT, Structure, Watch
@@ -36,10 +37,17 @@ class Route:
     """It holds no reference to the model, which is therefore freed as soon as it is dropped."""
 
     def __init__(
-        self, kind: type, variant: Variant, slots: Sequence[Slot], watch: Watch, has_submodules: bool
+        self,
+        kind: type,
+        variant: Variant,
+        slots: Sequence[Slot],
+        watch: Watch,
+        has_submodules: bool,
+        is_frozen: bool = False,
     ) -> None:
         self.variant, self.slots, self.has_submodules = variant, slots, has_submodules
         self.cause = ""
+        self._frozen = Frozen.of(variant, slots, watch) if is_frozen else None
         self._plans: dict[tuple[Any, ...], tuple[Any, ...]] = {}
         self._with_gradients: dict[tuple[Any, ...], tuple[Plan, tuple[bool, ...]]] = {}
         self._dry_run: DryRun | None = None
@@ -63,7 +71,7 @@ class Route:
         self.is_current = structure.method("unchanged")
 
     @staticmethod
-    def of(model: nn.Module) -> "Route":
+    def of(model: nn.Module, is_frozen: bool) -> "Route":
         watch, causes = Watch(), []
         watch.entry(vars(model), "_modules")
         watch.length(model._modules)
@@ -74,7 +82,7 @@ class Route:
             elif cause := variant.mismatch(model, [store[key] for store, key in slots], slots, watch):
                 causes.append(cause)
             else:
-                return Route(type(model), variant, slots, watch, bool(model._modules))
+                return Route(type(model), variant, slots, watch, bool(model._modules), is_frozen)
         watch.entry(vars(model), "training")
         route = Route(type(model), VARIANTS[0], [], watch, False)
         route.cause = causes[0]
@@ -95,7 +103,7 @@ class Route:
         # The model may be changed before its gradient is asked for.
         self._dry_run = self._dry_run or variant.dry_run(twin_of(model))
         plan, has_gradient = self._with_gradients[case]
-        return with_gradients(plan, self._dry_run, has_gradient, tensors)
+        return with_gradients(plan, self._dry_run, has_gradient, tensors, self._frozen)
 
     def call(self, model: Any, arguments: Sequence[Tensor]) -> Any:
         """What `forward` returns for the tensors among its arguments. The bare operator has no `model`."""
@@ -112,8 +120,11 @@ class Route:
         layouts = dense_layouts(self.variant.signature) if model is None else None
         plan = plan_for(self.variant, model, tensors, layouts)
         key = tuple(part for tensor in arguments for part in (tensor.shape, tensor.stride()))
-        self._plans[key] = plan.address, plan.perform
-        return forms.filled(self.variant.results, plan.perform(model, tensors))
+        perform = functools.partial(plan.perform, frozen=self._frozen) if self._frozen else plan.perform
+        outputs = perform(model, tensors)
+        prepared = self._frozen.prepared if self._frozen else None
+        self._plans[key] = plan.address, perform, 0 if prepared is None else prepared.data_ptr(), prepared
+        return forms.filled(self.variant.results, outputs)
 
 
 def require_caller() -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from . import forms
+from . import build, forms
 from .dry_run import DryRun
 from .facts import Comparison, Slot, changed_variable, replaced_function
 from .layouts import Layout, holds_at_any_size, is_row_major, observed_layouts, order_of
@@ -54,6 +54,11 @@ class Variant:
             for module_name, name, _ in functions:
                 watch.entry(vars(sys.modules[module_name]), name)
         return cause or changed_variable(variables) or replaced_function(functions)
+
+    @property
+    def prepares(self) -> bool:
+        """Whether the kernel prepares its weights. It is built to find out."""
+        return hasattr(build.library(self.folder), "prepared_bytes")
 
     def made(self, kind: Any) -> Any:
         return made(kind, self.study["setting"], self.study["settles"])
