@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import operator_project
+import prepared_kernels
 import pytest
 from conftest import BUILD, ENVIRONMENT
 
@@ -107,6 +108,15 @@ def test_without_a_gpu_a_candidate_is_compiled_and_not_run(verify, monkeypatch, 
 def test_without_cann_a_candidate_is_undecided(verify, monkeypatch, tmp_path):
     monkeypatch.setitem(ENVIRONMENT, "ASCEND_HOME_PATH", str(tmp_path / "none"))
     assert "Install CANN" in verify("ascend", status=3)["gates"]["compile"]["message"]
+
+
+@pytest.mark.parametrize("target", ["cuda", "ascend"])
+def test_a_device_prepares_weights_apart(evokernel, play, tmp_path, target):
+    latency = prepared_kernels.verify(evokernel, tmp_path, target)["latency"]
+    assert latency["preparation"]["bytes"] == 8192 and latency["preparation"]["microseconds"] >= 39
+    assert "no profile" not in latency["profile"]["diagnosis"]
+    reads_an_argument = prepared_kernels.verify(evokernel, tmp_path, target, "in[1]", "in[0]", status=1)
+    assert "This was in `prepare`" in complaint(reads_an_argument)
 
 
 def test_a_gpu_times_with_a_cold_cache_and_profiles(verify, play):
