@@ -82,7 +82,8 @@ void print_details(const Result& r) {
                                describe_result(r.imported->verdict)));
     }
     if (r.baseline != nullptr) {
-        if (!r.baseline->by_size.empty() || !r.baseline->others.empty() || !r.baseline->module_note.empty())
+        if (!r.baseline->by_size.empty() || !r.baseline->others.empty() || !r.baseline->module_note.empty() ||
+            r.baseline->is_frozen)
             print_line(fmt::format("\n{}: {}", label, describe_baseline(*r.baseline)));
     } else if (const auto& by_size = r.best->verdict.latency->by_size; !by_size.empty() && r.best_us()) {
         print_line(fmt::format("\n{}: the best is the geometric mean of:", label));

@@ -102,7 +102,8 @@ class KernelModel(Model):  # type: ignore[misc]
         """Lets a kernel that prepares its weights do so once, and not in every call.
 
         It still prepares them again after a change that PyTorch records, such as `load_state_dict`. After a
-        write that it does not record, through `.data` or to an inference tensor, call this again.
+        write that it does not record, through `.data`, by a fused optimiser or to an inference tensor, call
+        this again.
         """
         object.__setattr__(self, "_is_frozen", is_frozen)
         self._take(None)
