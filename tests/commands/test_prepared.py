@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import ENVIRONMENT, python_with_torch
-from prepared_kernels import verify
+from prepared_kernels import TASK, for_device, verify
 
 USES = """
 import copy, ctypes, torch, fast
@@ -91,3 +91,15 @@ def test_the_emulator_models_prepare_apart_and_a_project_carries_it(evokernel, t
 )
 def test_the_emulator_guards_prepare(evokernel, tmp_path, old, new, words):
     assert words in str(verify(evokernel, tmp_path, "ascend-emu", old, new, status=1)["gates"])
+
+
+def test_a_model_is_told_of_prepare_in_evaluation(evokernel, tmp_path):
+    (tmp_path / "shift.py").write_text(TASK)
+    (tmp_path / "reply.md").write_text(f"```cpp\n{for_device('.asc')}```\n")
+    model = f"command:cat {tmp_path / 'reply.md'}"
+    (result,) = evokernel("run", tmp_path / "shift.py", "--eval", "--generator", model, "--budget", 1)[
+        "tasks"
+    ]
+    assert (
+        "`run` finds the result at `in[task::inputs]`" in evokernel("show", result["best_commit"])["prompt"]
+    )
