@@ -5,6 +5,7 @@
 #include <charconv>
 #include <span>
 
+#include "core/backend/self_inclusion.h"
 #include "core/backend/tokens.h"
 
 namespace evokernel {
@@ -64,7 +65,8 @@ std::optional<std::string> check_directive(const std::vector<std::string>& heade
         return std::nullopt;
     std::string spelled;
     for (const auto& token : line.subspan(2)) spelled += token.text;
-    if (name == "include" && spelled == "__FILE_NAME__") return std::nullopt;  // the file itself
+    if (spelled == "__FILE_NAME__")
+        return "a file may include itself only as a generated one does. Put back its directives with READING_HELPERS, or put the helpers first";
     const bool is_plain = spelled.size() > 2 && (spelled.front() == '<' || spelled.front() == '"');
     if (is_plain && matches_any(headers, spelled.substr(1, spelled.size() - 2))) return std::nullopt;
     return fmt::format("{} may not be included: a kernel does its own arithmetic. These may: {}", spelled,
@@ -99,6 +101,14 @@ std::optional<std::string> broken_rule_in(const Target& target, const std::strin
             if (const auto complaint = check_word(target, token, tokens))
                 return located(file, token.line, *complaint);
         }
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> broken_source_rule(const Target& target, const std::string& source) {
+    for (const auto& [first_line, text] : in_compiled_order(source)) {
+        const auto in_place = std::string(static_cast<std::size_t>(first_line - 1), '\n').append(text);
+        if (auto rule = broken_rule_in(target, target.candidate_file(), in_place, target.headers)) return rule;
     }
     return std::nullopt;
 }

@@ -13,9 +13,8 @@ namespace evokernel {
 std::optional<std::string> broken_rule_in(const Target& target, const std::string& file,
                                           const std::string& source, const std::vector<std::string>& headers);
 
-inline std::optional<std::string> broken_source_rule(const Target& target, const std::string& source) {
-    return broken_rule_in(target, target.candidate_file(), source, target.headers);
-}
+/// For a native file, as it is compiled: with its helpers first.
+std::optional<std::string> broken_source_rule(const Target& target, const std::string& source);
 
 /// Whether macros could paste together a word that `source` does not spell.
 bool pastes_tokens(const std::string& source);

@@ -1,6 +1,8 @@
 #include "core/backend/toolchain.h"
 
 #include "core/backend/emulator.h"
+#include "core/backend/piecewise_build.h"
+#include "core/backend/self_inclusion.h"
 #include "core/backend/task_header.h"
 #include "core/base/hash.h"
 #include "core/base/paths.h"
@@ -12,11 +14,16 @@ constexpr auto kLibrary = "kernel.so";
 constexpr std::uintmax_t kCacheBytes = 32 << 20;
 constexpr std::uintmax_t kDeviceCacheBytes = 256 << 20;
 
+Words host_options(const Target& target) {
+    return Words{"-fno-exceptions", "-fno-rtti", "-I."} + target.compile_flags;
+}
+
 }  // namespace
 
 TemporaryFolder candidate_folder(const Problem& problem, const std::string& source) {
     TemporaryFolder folder(paths::scratch());
-    write_file(folder.path() / find_target(problem.target).candidate_file(), source);
+    const auto& target = find_target(problem.target);
+    write_file(folder.path() / target.candidate_file(), helpers_first(source, target.candidate_file()));
     write_file(folder.path() / "task.h", task_header(problem));
     return folder;
 }
@@ -37,15 +44,21 @@ tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& pro
                                                               const Words& last_flags) const {
     const auto& target = find_target(problem.target);
     auto folder = candidate_folder(problem, source);
+    auto file = target.candidate_file();
     const auto give_folder = [&] { return std::move(folder); };
     if (target.accelerator != nullptr) {
         const auto toolkit = toolkit_for(target);
         const auto arguments =
-            Words{toolkit.compiler, target.candidate_file(), "-I."} + target.compile_flags + last_flags;
+            Words{toolkit.compiler, file, "-I."} + target.compile_flags + last_flags;
         return tools_.run(folder.path(), arguments, {}, toolkit.grant).map(give_folder);
     }
-    const auto options = Words{"-fno-exceptions", "-fno-rtti", "-I."} + target.compile_flags +
-                         Words{"-x", "c++", target.candidate_file(), "-x", "none"} + last_flags;
+    if (in_compiled_order(source).size() > 1) {
+        // GCC quotes a line from the file that `#line` names.
+        file = "helpers_first" + target.extension;
+        fs::rename(folder.path() / target.candidate_file(), folder.path() / file);
+        write_file(folder.path() / target.candidate_file(), source);
+    }
+    const auto options = host_options(target) + Words{"-x", "c++", file, "-x", "none"} + last_flags;
     return tools_.compile(folder.path(), options, target.include_folders).map(give_folder);
 }
 
@@ -70,6 +83,12 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
         if (std::error_code missing; fs::file_size(*folder / kLibrary, missing) > 0 && !missing)
             return *folder / kLibrary;
         fs::remove_all(*folder);
+    }
+    // A vendor's compiler takes seconds to start, which a first build would pay for each part.
+    if (const auto pieces = is_for_device ? std::nullopt : Pieces::of(text)) {
+        const auto folder = candidate_folder(problem, text);
+        if (build_in_pieces(tools_, target, *pieces, folder.path(), host_options(target), flags))
+            return builds.adopt(key, folder.path()) / kLibrary;
     }
     const auto folder = compile(problem, text, flags);
     if (folder) return builds.adopt(key, folder->path()) / kLibrary;

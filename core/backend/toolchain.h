@@ -11,7 +11,8 @@ class Toolchain {
 public:
     Toolchain(const Sandbox& sandbox, std::stop_token stop) : tools_(sandbox, std::move(stop)) {}
 
-    /// A shared library, cached by content: the file that is checked is the file that is timed.
+    /// A shared library, cached by content: the file that is checked is the file that is timed. Of a kernel of
+    /// parts, the host's compiler gets only those that it has not compiled before.
     tl::expected<fs::path, std::string> build(const Problem& problem, const std::string& source) const;
 
     /// The source after macro expansion, with line markers.
@@ -32,7 +33,7 @@ private:
     Tools tools_;
 };
 
-/// A new folder with `source` and the problem's task.h, for any compiler to run in.
+/// A new folder with `source`, its helpers first, and the problem's task.h, for any compiler to run in.
 TemporaryFolder candidate_folder(const Problem& problem, const std::string& source);
 
 Toolkit toolkit_for(const Target& target);

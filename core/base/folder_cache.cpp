@@ -37,8 +37,16 @@ std::optional<fs::path> FolderCache::find(std::string_view key) const {
 }
 
 fs::path FolderCache::adopt(std::string_view key, const fs::path& folder) const {
-    fs::create_directories(root_);
     evict();
+    return move_in(key, folder);
+}
+
+void FolderCache::adopt_all(const std::map<std::string, fs::path>& folders) const {
+    evict();
+    for (const auto& [key, folder] : folders) move_in(key, folder);
+}
+
+fs::path FolderCache::move_in(std::string_view key, const fs::path& folder) const {
     auto place = root_ / key;
     std::error_code failure;
     fs::rename(folder, place, failure);
@@ -47,6 +55,7 @@ fs::path FolderCache::adopt(std::string_view key, const fs::path& folder) const 
 }
 
 void FolderCache::evict() const {
+    fs::create_directories(root_);
     std::error_code ignored;
     std::vector<std::pair<fs::file_time_type, fs::path>> entries;
     for (const auto& entry : fs::directory_iterator(root_)) {

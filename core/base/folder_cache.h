@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "core/base/files.h"
@@ -18,7 +20,11 @@ public:
     /// Moves a finished folder in, and returns its new place.
     fs::path adopt(std::string_view key, const fs::path& folder) const;
 
+    /// As `adopt`, for many folders by their keys, making room only once.
+    void adopt_all(const std::map<std::string, fs::path>& folders) const;
+
 private:
+    fs::path move_in(std::string_view key, const fs::path& folder) const;
     void evict() const;
 
     fs::path root_;

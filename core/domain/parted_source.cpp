@@ -98,7 +98,11 @@ std::optional<PartedSource> PartedSource::read(std::string_view text) {
     for (auto& helper : source.helpers) tidy(helper.text);
     tidy(source.run);
     const auto again = source.text();
-    return telling_lines(again) == telling_lines(text) ? std::optional(std::move(source)) : std::nullopt;
+    const auto is_same = [](std::string_view ours, std::string_view theirs) {
+        return ours == theirs || (ours.starts_with(kSelfInclusion) && theirs.starts_with("#include \"kernel."));
+    };
+    if (!std::ranges::equal(telling_lines(again), telling_lines(text), is_same)) return std::nullopt;
+    return source;
 }
 
 std::string PartedSource::text() const {
@@ -118,6 +122,33 @@ std::string PartedSource::text() const {
             fmt::format("\n{}{}{}{}\n{}\n", kHelperMarker, helper.name, helper.users.empty() ? "" : ", for ",
                         join(helper.users, ", "), trim(helper.text));
     return text + fmt::format("\n{}\n", kAfterHelpers);
+}
+
+std::vector<SourceSection> sections_of(std::string_view text) {
+    using Kind = SourceSection::Kind;
+    std::vector<SourceSection> sections;
+    bool is_open = false;
+    for (int number = 1; const auto whole : split(text, '\n')) {
+        const auto line = whole.substr(0, whole.find_last_not_of(" \t\r") + 1);
+        ++number;
+        if (line.starts_with(kPartMarker) || line.starts_with(kHelperMarker) || line == kRunMarker) {
+            const auto kind = line == kRunMarker ? Kind::Run : line.starts_with(kPartMarker) ? Kind::Part : Kind::Helper;
+            sections.push_back({kind, number});
+            is_open = true;
+        } else if (line == kBeforeHelpers || line == kAfterHelpers) {
+            is_open = false;
+        } else if (is_open) {
+            auto& lines = sections.back().text;
+            lines = {lines.data() == nullptr ? whole.data() : lines.data(), whole.data() + whole.size()};
+        }
+    }
+    return sections;
+}
+
+std::optional<std::size_t> part_at(const std::vector<SourceSection>& sections, int line) {
+    const auto next = std::ranges::upper_bound(sections, line, {}, &SourceSection::first_line);
+    if (next == sections.begin() || next[-1].kind != SourceSection::Kind::Part) return std::nullopt;
+    return next - sections.begin() - 1;
 }
 
 }  // namespace evokernel

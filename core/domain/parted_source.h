@@ -65,7 +65,21 @@ struct PartedSource {
     bool operator==(const PartedSource&) const = default;
 };
 
-/// The line by which such a file includes itself.
+/// The lines under one marker, as they stand in the file.
+struct SourceSection {
+    enum class Kind { Part, Run, Helper };
+    Kind kind = Kind::Part;
+    int first_line = 0;
+    std::string_view text;
+};
+
+/// Of a text that `PartedSource::read` takes: the parts, `run` and the helpers, in their order.
+std::vector<SourceSection> sections_of(std::string_view text);
+
+/// The place among the parts of the one that has this line of that text.
+std::optional<std::size_t> part_at(const std::vector<SourceSection>& sections, int line);
+
+/// The line by which such a file includes itself. An export has its own name there instead.
 constexpr std::string_view kSelfInclusion = "#include __FILE_NAME__";
 
 }  // namespace evokernel

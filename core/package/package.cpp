@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/self_inclusion.h"
 #include "core/backend/target.h"
 #include "core/backend/task_header.h"
 #include "core/base/base64.h"
@@ -59,7 +60,8 @@ ExportFiles original_files(const Problem& problem, const std::string& device_typ
 }  // namespace
 
 ExportFiles kernel_files(const ExportedKernel& kernel) {
-    return {{find_target(kernel.problem.target).candidate_file(), kernel.attempt.candidate.source.text()},
+    const auto file = find_target(kernel.problem.target).candidate_file();
+    return {{file, portable_source(kernel.attempt.candidate.source.text(), file)},
             {"task.h", task_header(kernel.problem)}};
 }
 

@@ -1,5 +1,6 @@
 #include "core/verify/source_lines.h"
 
+#include "core/backend/piecewise_build.h"
 #include "core/base/paths.h"
 
 namespace evokernel {
@@ -30,6 +31,7 @@ void SourceLines::resolve_batch(const std::vector<std::uint64_t>& offsets) {
 
     // Each address is followed by its "file:line", and then by that of each call that it was inlined into.
     const auto ours = paths::shared("emulator").string();
+    const auto starts = section_starts(library_);
     SourceLine* wanted = nullptr;
     for (const auto text : split(finder.output(), '\n')) {
         const std::string line(text.substr(0, text.find(" (discriminator")));
@@ -39,6 +41,8 @@ void SourceLines::resolve_batch(const std::vector<std::uint64_t>& offsets) {
         } else if (wanted != nullptr && wanted->line == 0 && colon != std::string::npos &&
                    !line.starts_with(ours) && !line.starts_with("/usr/")) {
             *wanted = {fs::path(line.substr(0, colon)).filename(), std::atoi(line.c_str() + colon + 1)};
+            if (const auto start = starts.find(wanted->file); start != starts.end())
+                *wanted = {start->second.file, start->second.line + wanted->line - 1};
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "tests/support/cuda_shim.h"
 
 #include "core/backend/language/language.h"
+#include "core/backend/self_inclusion.h"
 #include "core/backend/target.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
@@ -21,6 +22,7 @@ std::string on_cuda_shim(std::string source) {
     std::string shim = "#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n";
     for (const auto* part : {"threads.h", "language.h", "wmma.h"})
         shim += replace_all(read_text_file(folder / part), "#pragma once", "");
+    source = helpers_first(source);
     for (const auto* header : {"cuda_fp16.h", "cuda_bf16.h", "mma.h"})
         source = replace_all(std::move(source), fmt::format("#include <{}>", header), "");
     source = replace_all(replace_all(std::move(source), "<<<", " * shim::Launch("), ">>>", ")");

@@ -1,8 +1,10 @@
 #include "core/backend/ascend/format/callable_kernels.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
+#include "core/backend/file_scope.h"
 #include "core/backend/tokens.h"
 #include "core/base/text.h"
 
@@ -70,6 +72,20 @@ bool is_host_code(const Declaration& declaration) {
         (name == "run" || name == "workspace_bytes" || name == "prepare" || name == "prepared_bytes") &&
         !has(declaration.head, "__aicore__");
     return is_entry || !std::ranges::search_n(declaration.whole, 3, "<", {}, &Token::text).empty();
+}
+
+/// A part's own functions, and what uses those that `known` holds. It joins them.
+bool serves_parts(const Declaration& declaration, std::set<std::string>& known) {
+    const auto name = function_name(declaration.head);
+    const auto& type = declaration.head.front().text;
+    const bool is_own = (type == "void" || type == "size_t") && is_part_function(name);
+    const auto is_known = [&](const Token& token) { return known.contains(token.text); };
+    if (has(declaration.head, "__aicore__") || (!is_own && std::ranges::none_of(declaration.whole, is_known)))
+        return false;
+    const auto value = std::ranges::find(declaration.head, "=", &Token::text);
+    const bool is_variable = value != declaration.head.end() && value != declaration.head.begin();
+    known.insert(is_variable ? value[-1].text : name);
+    return true;
 }
 
 /// What a kernel's qualifiers and calls imply, where it does not declare its type.
@@ -141,13 +157,14 @@ std::string make_callable(const Declaration& kernel, Rewriter& rewriter) {
 CallableKernels::CallableKernels(const std::string& native) {
     const auto tokens = without_directives(tokenise(native));
     Rewriter rewriter(native);
+    std::set<std::string> host_names;
     for (const auto& declaration : declarations_in(tokens)) {
         if (has(declaration.head, "__global__")) {
             const auto declared = make_callable(declaration, rewriter);
             kernel_types[function_name(declaration.head)] =
                 declared.empty() ? implied_type(declaration, contains(native, "ASCENDC_CUBE_ONLY"))
                                  : declared;
-        } else if (is_host_code(declaration)) {
+        } else if (serves_parts(declaration, host_names) || is_host_code(declaration)) {
             rewriter.remove(declaration);
         }
     }

@@ -7,6 +7,7 @@
 #include "core/backend/ascend/format/recording.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/language/blanks.h"
+#include "core/backend/self_inclusion.h"
 #include "core/backend/task_header.h"
 #include "core/backend/tools.h"
 #include "core/base/hash.h"
@@ -272,7 +273,7 @@ private:
 ProjectFiles project_from_native(const Tools& tools, const Problem& problem, const std::string& source) {
     if (problem.inputs.empty())
         throw InputError("an operator project needs an input, and this task has none");
-    return Conversion(tools, problem, source).files();
+    return Conversion(tools, problem, helpers_first(source)).files();
 }
 
 }  // namespace evokernel
