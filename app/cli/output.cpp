@@ -14,6 +14,16 @@ std::size_t columns_of(std::string_view text) {
     return static_cast<std::size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
+/// As it is stored, with each part's share of the time.
+Json latency_json(Json latency) {
+    if (latency.is_null()) return latency;
+    auto& parts = latency["profile"]["parts"];
+    double whole = 0;
+    for (const auto& part : parts) whole += part.value("microseconds", 0.0);
+    for (auto& part : parts) part["share"] = part.value("microseconds", 0.0) / whole;
+    return latency;
+}
+
 }  // namespace
 
 void print_line(std::string_view text) { fmt::print("{}\n", printable(text)); }
@@ -106,6 +116,7 @@ Json attempt_json(const Attempt& attempt) {
         {"steering", steering},
         {"redoes", or_null(attempt.redoes)},
         {"failed_part", or_null(verdict.failed_part)},
+        {"wrong_part", or_null(verdict.wrong_part)},
         {"usage", encode(attempt.usage)},
         {"repeats", or_null(attempt.repeats)},
         {"retimes", or_null(attempt.retimes)},
@@ -115,7 +126,7 @@ Json attempt_json(const Attempt& attempt) {
           {"correctness", stored["correctness"]}}},
         {"latency_us", or_null(microseconds_of(latency))},
         {"latency_kind", or_null(latency.has_value(), [&] { return name_of(latency->kind); })},
-        {"latency", stored["latency"]},
+        {"latency", latency_json(stored["latency"])},
         {"comparison", stored["comparison"]},
         {"new_best", verdict.is_new_best()},
         {"reward", or_null(attempt.reward, &Reward::raw)},

@@ -168,7 +168,8 @@ private:
         const auto& next = word(at_ + 1);
         const auto& before = at_ == 0 ? name : word(at_ - 1);
         const bool is_type = is_one_of(before, {"struct", "class", "union"});
-        const bool is_attribute = name.starts_with("__") || (next == "[" && word(at_ + 2) == "[" && !declaration.is_constant);
+        const bool is_attribute =
+            name.starts_with("__") || (next == "[" && word(at_ + 2) == "[" && !declaration.is_constant);
         if (declaration.is_function || is_attribute ||
             is_one_of(name, {"alignas", "decltype", "requires", "static_assert", "void", "struct", "union"}))
             return;
@@ -213,7 +214,9 @@ bool FileScope::declares(const std::string& name) const {
 }
 
 bool FileScope::concerns(const FileScope& user) const {
-    const auto is_called = [&](const auto& name) { return user.called.contains(name) || user.declares(name); };
+    const auto is_called = [&](const auto& name) {
+        return user.called.contains(name) || user.declares(name);
+    };
     const auto is_mentioned = [&](const auto& name) { return user.words.contains(name); };
     return std::ranges::any_of(callables, is_called) || std::ranges::any_of(macros, is_mentioned) ||
            std::ranges::any_of(others, is_mentioned);

@@ -14,16 +14,16 @@ struct FileScope {
     Names macros;     ///< that it defines
     Names callables;  ///< the functions and namespaces that it declares
     Names others;     ///< its types and variables
-    Names given;  ///< the functions that a part gives to `run`, which are not among `callables`
+    Names given;      ///< the functions that a part gives to `run`, which are not among `callables`
     Names words;      ///< all that it mentions
     Names called;     ///< those of `words` that stand where a function or a namespace would
 
     std::string imports;     ///< its `#include` and `using namespace` lines
     std::string prototypes;  ///< of `given`
 
-    bool has_state = false;       ///< a variable that lasts from call to call
-    bool reaches_far = false;     ///< it may change code that names nothing of its own, as a pragma does
-    bool is_unreadable = false;   ///< it leaves something open, or depends on its place in the file
+    bool has_state = false;      ///< a variable that lasts from call to call
+    bool reaches_far = false;    ///< it may change code that names nothing of its own, as a pragma does
+    bool is_unreadable = false;  ///< it leaves something open, or depends on its place in the file
 
     static FileScope of(std::string_view section);
 

@@ -18,7 +18,8 @@ constexpr int kMostCompilers = 4;
 /// Leaves KEY.o beside each KEY.cpp.
 bool compile_units(const Tools& tools, const Target& target, const fs::path& folder, const Words& options,
                    const Words& keys) {
-    std::vector<Words> shares(std::min<std::size_t>(std::min(this_machine().cores, kMostCompilers), keys.size()));
+    std::vector<Words> shares(
+        std::min<std::size_t>(std::min(this_machine().cores, kMostCompilers), keys.size()));
     for (std::size_t i = 0; i < keys.size(); ++i) shares[i % shares.size()].push_back(keys[i] + ".cpp");
     std::vector<std::future<bool>> compilers;
     compilers.reserve(shares.size());

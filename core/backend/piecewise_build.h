@@ -17,7 +17,8 @@ struct SectionStart {
     int line = 0;
 };
 
-/// Where in the candidate each "file" of a library's debugging information starts. Empty if it was built whole.
+/// Where in the candidate each "file" of a library's debugging information starts. Empty if it was built
+/// whole.
 std::map<std::string, SectionStart> section_starts(const fs::path& library);
 
 }  // namespace evokernel

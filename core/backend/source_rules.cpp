@@ -66,7 +66,8 @@ std::optional<std::string> check_directive(const std::vector<std::string>& heade
     std::string spelled;
     for (const auto& token : line.subspan(2)) spelled += token.text;
     if (spelled == "__FILE_NAME__")
-        return "a file may include itself only as a generated one does. Put back its directives with READING_HELPERS, or put the helpers first";
+        return "a file may include itself only as a generated one does. Put back its directives with "
+               "READING_HELPERS, or put the helpers first";
     const bool is_plain = spelled.size() > 2 && (spelled.front() == '<' || spelled.front() == '"');
     if (is_plain && matches_any(headers, spelled.substr(1, spelled.size() - 2))) return std::nullopt;
     return fmt::format("{} may not be included: a kernel does its own arithmetic. These may: {}", spelled,
@@ -108,7 +109,8 @@ std::optional<std::string> broken_rule_in(const Target& target, const std::strin
 std::optional<std::string> broken_source_rule(const Target& target, const std::string& source) {
     for (const auto& [first_line, text] : in_compiled_order(source)) {
         const auto in_place = std::string(static_cast<std::size_t>(first_line - 1), '\n').append(text);
-        if (auto rule = broken_rule_in(target, target.candidate_file(), in_place, target.headers)) return rule;
+        if (auto rule = broken_rule_in(target, target.candidate_file(), in_place, target.headers))
+            return rule;
     }
     return std::nullopt;
 }

@@ -48,8 +48,7 @@ tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& pro
     const auto give_folder = [&] { return std::move(folder); };
     if (target.accelerator != nullptr) {
         const auto toolkit = toolkit_for(target);
-        const auto arguments =
-            Words{toolkit.compiler, file, "-I."} + target.compile_flags + last_flags;
+        const auto arguments = Words{toolkit.compiler, file, "-I."} + target.compile_flags + last_flags;
         return tools_.run(folder.path(), arguments, {}, toolkit.grant).map(give_folder);
     }
     if (in_compiled_order(source).size() > 1) {

@@ -11,8 +11,8 @@ class Toolchain {
 public:
     Toolchain(const Sandbox& sandbox, std::stop_token stop) : tools_(sandbox, std::move(stop)) {}
 
-    /// A shared library, cached by content: the file that is checked is the file that is timed. Of a kernel of
-    /// parts, the host's compiler gets only those that it has not compiled before.
+    /// A shared library, cached by content: the file that is checked is the file that is timed. Of a kernel
+    /// of parts, the host's compiler gets only those that it has not compiled before.
     tl::expected<fs::path, std::string> build(const Problem& problem, const std::string& source) const;
 
     /// The source after macro expansion, with line markers.

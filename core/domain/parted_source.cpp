@@ -99,7 +99,8 @@ std::optional<PartedSource> PartedSource::read(std::string_view text) {
     tidy(source.run);
     const auto again = source.text();
     const auto is_same = [](std::string_view ours, std::string_view theirs) {
-        return ours == theirs || (ours.starts_with(kSelfInclusion) && theirs.starts_with("#include \"kernel."));
+        return ours == theirs ||
+               (ours.starts_with(kSelfInclusion) && theirs.starts_with("#include \"kernel."));
     };
     if (!std::ranges::equal(telling_lines(again), telling_lines(text), is_same)) return std::nullopt;
     return source;
@@ -132,7 +133,9 @@ std::vector<SourceSection> sections_of(std::string_view text) {
         const auto line = whole.substr(0, whole.find_last_not_of(" \t\r") + 1);
         ++number;
         if (line.starts_with(kPartMarker) || line.starts_with(kHelperMarker) || line == kRunMarker) {
-            const auto kind = line == kRunMarker ? Kind::Run : line.starts_with(kPartMarker) ? Kind::Part : Kind::Helper;
+            const auto kind = line == kRunMarker              ? Kind::Run
+                              : line.starts_with(kPartMarker) ? Kind::Part
+                                                              : Kind::Helper;
             sections.push_back({kind, number});
             is_open = true;
         } else if (line == kBeforeHelpers || line == kAfterHelpers) {

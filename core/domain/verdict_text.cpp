@@ -1,5 +1,8 @@
 #include "core/domain/verdict_text.h"
 
+#include <numeric>
+
+#include "core/base/mapped.h"
 #include "core/domain/varying.h"
 
 namespace evokernel {
@@ -17,6 +20,31 @@ std::string describe_times(const Baseline& baseline) {
             text += fmt::format(", {} {}", other.name, format_duration(*other.microseconds));
     }
     return text;
+}
+
+/// In their order, with only the slowest of many.
+std::string describe_part_times(const Latency& latency) {
+    constexpr std::size_t kMostShown = 12;
+    const auto& parts = latency.profile.parts;
+    if (parts.empty()) return "";
+    auto times = mapped(parts, &PartTime::microseconds);
+    const double whole = std::accumulate(times.begin(), times.end(), 0.0);
+    std::ranges::sort(times, std::greater{});
+    const double least = times[std::min(kMostShown, times.size()) - 1];
+    const auto entry = [&](std::string_view name, double time) {
+        return fmt::format("{} {} ({:.0f}%)", name, format_duration(time), 100 * time / whole);
+    };
+    std::vector<std::string> shown;
+    double rest = 0;
+    for (const auto& [name, time] : parts) {
+        if (time >= least)
+            shown.push_back(entry(name, time));
+        else
+            rest += time;
+    }
+    if (const auto others = parts.size() - shown.size(); others > 0)
+        shown.push_back(entry(fmt::format("and {} more", others), rest));
+    return fmt::format("\nParts, {} in place: {}.", name_of(latency.kind), join(shown, ", "));
 }
 
 std::string describe_factor(const Baseline& baseline) {
@@ -92,11 +120,12 @@ std::string describe_latency(const Latency& latency) {
         shares.push_back(fmt::format("{} {:.0f}%", name, 100 * share));
     for (const auto& [name, figure] : profile.figures)
         shares.push_back(fmt::format("{} {:.4g}", name, figure));
-    return fmt::format(
-        "{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}{}", text,
-        format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6, profile.bottleneck,
-        is_measured && profile.figures.empty() ? "Share of the roofline" : "In use", join(shares, ", "),
-        profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis, describe_preparation(latency));
+    return fmt::format("{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}{}{}", text,
+                       format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6,
+                       profile.bottleneck,
+                       is_measured && profile.figures.empty() ? "Share of the roofline" : "In use",
+                       join(shares, ", "), profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis,
+                       describe_part_times(latency), describe_preparation(latency));
 }
 
 std::string describe_audit(const Audit& audit) {

@@ -8,7 +8,8 @@ namespace evokernel::runner {
 
 /// In the process that calls `prepare`, a hidden region is an input that it may not touch, and the prepared
 /// one stands where the workspace does.
-enum class RegionUse { Usual, Hidden, Prepared };
+/// Where parts are run one at a time, the writable ones are continued: they hold values before and after.
+enum class RegionUse { Usual, Hidden, Prepared, Continued };
 
 struct Region {
     const char* name;
@@ -44,6 +45,9 @@ struct Device {
     /// A real device has this instead. It makes the whole call on its own copies of the regions, which are
     /// the inputs, the outputs and the workspace, and gives its microseconds. A fault ends the process.
     double (*call)(Run run, const Region* regions, std::size_t count, const std::int64_t* sizes) = nullptr;
+
+    /// During such a call, once a part has been launched. The device then says the time of each.
+    void (*end_part)() = nullptr;
 };
 constexpr const char* kDeviceSymbol = "evokernel_device";
 

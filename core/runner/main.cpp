@@ -11,8 +11,10 @@
 #include <span>
 #include <sstream>
 #include <string>
+#include <utility>
 
 #include "core/runner/crash_report.h"
+#include "core/runner/part_calls.h"
 #include "core/runner/protocol.h"
 #include "core/runner/stopwatch.h"
 
@@ -129,7 +131,7 @@ public:
             device_ = static_cast<const Device*>(dlsym(load_library(arguments[2], "broken"), kDeviceSymbol));
             device_->open([](const char* line) { say(line); }, arguments[3]);
         }
-        void* candidate = load_library(arguments[1], "fault");
+        void* candidate = candidate_ = load_library(arguments[1], "fault");
         uses_threads_ = dlsym(candidate, "GOMP_parallel") != nullptr;
         run_ = reinterpret_cast<Run>(dlsym(candidate, "run"));
         ask_workspace_ = reinterpret_cast<WorkspaceBytes>(dlsym(candidate, "workspace_bytes"));
@@ -146,6 +148,10 @@ public:
             estimates_ = order[0] == 'e';
             // Mapped only now, after the verifier has made room for the workspace.
             if (workspace_ == nullptr) map_buffers();
+            if (PartCalls::is_about_parts(order)) {
+                call_parts(PartCalls(candidate_, device_, order));
+                continue;
+            }
             const auto warm_until = Clock::now() + kWarmUp;
             auto report = order[0] == 't' && device_ == nullptr ? time_on_host() : call();
             while (order[0] == 'w' && Clock::now() < warm_until) report = call();
@@ -206,6 +212,17 @@ private:
 
     std::string call() { return device_ != nullptr ? call_on_device() : call_on_host(); }
 
+    void call_parts(const PartCalls& parts) {
+        if (parts.run() == nullptr) end_with("fault it has no `run_part`");
+        const auto whole = std::exchange(run_, parts.run());
+        runs_one_part_ = parts.is_one_step();
+        const auto report = device_ == nullptr && !runs_one_part_ ? time_on_host() : call();
+        runs_one_part_ = false;
+        run_ = whole;
+        PartCalls::say_times();
+        say("done " + report);
+    }
+
     std::string call_on_host() {
         const auto start = Clock::now();
         run_(inputs_.data(), outputs_.data(), sizes_.data(), workspace_, nullptr);
@@ -221,14 +238,19 @@ private:
 
     /// Launches only queue up, so the tensors can be out of reach for all of the host code.
     std::string call_on_device() {
-        if (const auto& all = buffers_.regions(); device_->call != nullptr)
+        if (device_->call != nullptr) {
+            auto all = buffers_.regions();
+            for (auto& region : all) {
+                if (runs_one_part_ && region.writable) region.use = RegionUse::Continued;
+            }
             return std::to_string(device_->call(run_, all.data(), all.size(), sizes_.data()) * 1e3);
+        }
         buffers_.set_reachable(false);
         run_(inputs_.data(), outputs_.data(), sizes_.data(), workspace_, &stream_);
         buffers_.set_reachable(true);
         const auto report =
             device_->synchronise(buffers_.regions().data(), buffers_.regions().size(), estimates_);
-        if (report.launches == 0 && !prepares_)
+        if (report.launches == 0 && !prepares_ && !runs_one_part_)
             end_with("cheat `run` launched no kernel. Launch one with <<<blocks, nullptr, stream>>>");
         return std::to_string(report.microseconds * 1e3);
     }
@@ -236,12 +258,14 @@ private:
     std::size_t input_count_ = 0;
     std::vector<Tensor> tensors_;
     Buffers buffers_;
+    void* candidate_ = nullptr;
     Run run_ = nullptr;
     WorkspaceBytes ask_workspace_ = nullptr;
     const Device* device_ = nullptr;
     bool uses_threads_ = false;
     bool estimates_ = false;
     bool prepares_ = false;
+    bool runs_one_part_ = false;
     std::vector<void*> inputs_;
     std::vector<void*> outputs_;
     std::vector<std::int64_t> sizes_;

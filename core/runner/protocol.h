@@ -15,14 +15,17 @@
 //
 // Lines on the channel:
 //   runner:    ready WORKSPACE_BYTES
-//   verifier:  call | time | warm | estimate | resize SIZES BYTES..., after which it is ready again
+//   verifier:  call | time | warm | estimate | part PLACE | parts COUNT
+//              resize SIZES BYTES..., after which it is ready again
 //   runner:    done NANOSECONDS [LOST] | fault MESSAGE | cheat MESSAGE | broken MESSAGE
 //
 // `time` is a call that also tells the nanoseconds that it LOST to other work on the processors. `broken`
-// means that the machine or a real device has let us down.
+// means that the machine or a real device has let us down. `part` calls `run_part` once, on the memory as it
+// stands. `parts` calls it for each in place of `run`, and their times come first, in lines like a device's.
 //
 // Before that answer, an emulated device sends its own lines, with a tab after each field. A SITE is an
 // offset in the candidate's library, or 0. The last two end the process.
+//   part MICROSECONDS | launch SITE MICROSECONDS
 //   share NAME SHARE | cycles SITE CYCLES | span PIPE START_US END_US SITE | diagnosis BOTTLENECK TEXT
 //   figure NAME VALUE | warning RULE SITE OTHER_SITE TEXT | violation RULE SITE OTHER_SITE TEXT | lacking
 //   WHAT

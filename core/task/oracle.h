@@ -32,6 +32,14 @@ struct TorchDevice {
     Grant grant;
 };
 
+/// Values from inside a task's graph.
+struct Intermediates {
+    std::vector<std::size_t> places;  ///< among the wanted ones, of those that could be had
+    std::optional<Trials> values;     ///< one trial, with those as its outputs
+
+    std::optional<Expectation> of(std::size_t place) const;
+};
+
 /// Everything that is asked of PyTorch. Answers are cached by content, so a known task never starts Python.
 class Oracle {
 public:
@@ -58,6 +66,11 @@ public:
 
     /// Strict trials that no candidate has been run on.
     Trials fresh_trials(const Problem& problem, Depth depth);
+
+    /// The `wanted` values of the problem's graph on the inputs of `trial`, as a kernel that keeps them in
+    /// those types should have them.
+    Intermediates intermediates(const Problem& problem, const Trial& trial,
+                                const std::vector<TensorSpec>& wanted);
 
     /// Keeps PyTorch warm on `problem` while `use` runs. Each of `baselines` is named by its file's path, and
     /// may read that file's folder. With `freezes`, torch.compile takes the weights for constants.

@@ -111,20 +111,28 @@ std::optional<std::string> Arena::workspace_overrun(std::string_view name) const
 }
 
 std::optional<std::string> Arena::judge(const Trial& trial, Mismatch* details) const {
-    if (auto fault = workspace_overrun("the workspace")) return fault;
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-        const auto& tensor = trial.call->outputs[i];
-        if (auto fault =
-                overrun(output_memory_, outputs_[i], fmt::format("output `{}`", tensor.name), poison_))
-            return fault;
-        const auto wrong =
-            find_mismatch(tensor, buffer_in(output_memory_, outputs_[i]), trial.outputs[i], poison_, details);
-        if (!wrong) continue;
-        const auto inputs = inputs_behind(trial, tensor, wrong->first);
-        if (details != nullptr) details->inputs = inputs;
-        return inputs.empty() ? wrong->text : fmt::format("{} There, {}.", wrong->text, join(inputs, "; "));
-    }
-    return std::nullopt;
+    auto fault = stray_write(*trial.call);
+    for (std::size_t i = 0; !fault && i < outputs_.size(); ++i) fault = judge_output(trial, i, details);
+    return fault;
+}
+
+std::optional<std::string> Arena::stray_write(const Problem& call) const {
+    auto fault = workspace_overrun("the workspace");
+    for (std::size_t i = 0; !fault && i < outputs_.size(); ++i)
+        fault =
+            overrun(output_memory_, outputs_[i], fmt::format("output `{}`", call.outputs[i].name), poison_);
+    return fault;
+}
+
+std::optional<std::string> Arena::judge_output(const Trial& trial, std::size_t output,
+                                               Mismatch* details) const {
+    const auto& tensor = trial.call->outputs[output];
+    const auto wrong = find_mismatch(tensor, buffer_in(output_memory_, outputs_[output]),
+                                     trial.outputs[output], poison_, details);
+    if (!wrong) return std::nullopt;
+    const auto inputs = inputs_behind(trial, tensor, wrong->first);
+    if (details != nullptr) details->inputs = inputs;
+    return inputs.empty() ? wrong->text : fmt::format("{} There, {}.", wrong->text, join(inputs, "; "));
 }
 
 }  // namespace evokernel

@@ -32,6 +32,13 @@ public:
     /// What the call since `prepare` did wrong, if anything. `details` is filled for a wrong output.
     std::optional<std::string> judge(const Trial& trial, Mismatch* details = nullptr) const;
 
+    /// The two halves of that.
+    std::optional<std::string> stray_write(const Problem& call) const;
+    std::optional<std::string> judge_output(const Trial& trial, std::size_t output,
+                                            Mismatch* details = nullptr) const;
+
+    std::byte poison() const { return poison_; }
+
 private:
     using Placements = std::vector<runner::Placement>;
 

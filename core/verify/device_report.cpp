@@ -26,7 +26,7 @@ public:
     bool is_finding() const { return text(0) == "warning" || text(0) == "violation"; }
     std::vector<std::uint64_t> sites() const {
         if (is_finding()) return {site(2), site(3)};
-        return {text(0) == "cycles" ? site(1) : text(0) == "span" ? site(4) : 0};
+        return {text(0) == "cycles" || text(0) == "launch" ? site(1) : text(0) == "span" ? site(4) : 0};
     }
 
 private:
@@ -62,6 +62,10 @@ DeviceReport DeviceReport::read(const std::vector<std::string>& said, SourceLine
             report.lacking = fields.text(1);
         } else if (kind == "share") {
             profile.shares[fields.text(1)] = fields.number(2);
+        } else if (kind == "part") {
+            profile.parts.push_back({"", fields.number(1)});
+        } else if (kind == "launch") {
+            profile.parts.push_back({lines.at(fields.site(1)).place(), fields.number(2)});
         } else if (kind == "figure") {
             profile.figures[fields.text(1)] = fields.number(2);
         } else if (kind == "span") {

@@ -7,7 +7,7 @@ namespace evokernel {
 
 /// What an emulated device said during one call, with its sites turned into source lines.
 struct DeviceReport {
-    Profile profile;
+    Profile profile;  ///< its parts have no names yet, or are launches, named by their places
     std::vector<Finding> findings;
     std::optional<std::string> lacking;  ///< what the kernel needed and the emulator does not have
 

@@ -1,7 +1,10 @@
 #include "core/verify/kernel.h"
 
+#include <typeinfo>
+
 #include "core/domain/varying.h"
 #include "core/verify/static_gates.h"
+#include "core/verify/wrong_part.h"
 
 namespace evokernel {
 
@@ -32,7 +35,18 @@ fs::path Kernel::library_for(const Problem& call) {
 KernelProcess::Call Kernel::check(const Trials& trials, std::string_view kind) {
     const auto library = library_for(trials.call());
     if (std::exchange(running_, library) != library || !process_) process_.emplace(verification_, library);
-    return check_trials(verification_, *process_, trials, kind);
+    try {
+        return check_trials(verification_, *process_, trials, kind);
+    } catch (const Rejection& rejection) {
+        // Its subclasses are not about a wrong result, or would take as long again.
+        if (typeid(rejection) != typeid(Rejection)) throw;
+        rest();
+        auto part = part_with_fault(source_.text(), verification_.findings);
+        if (part.name.empty())
+            part = find_wrong_part(verification_, oracle_, source_.text(), library, verdict_.settings);
+        verdict_.wrong_part = part.name;
+        throw Rejection("{}{}", rejection.what(), part.text);
+    }
 }
 
 KernelProcess::Call check_trials(Verification& verification, KernelProcess& process, const Trials& trials,
@@ -41,6 +55,7 @@ KernelProcess::Call check_trials(Verification& verification, KernelProcess& proc
     std::size_t wrong = 0;
     std::string first_fault;
     for (const auto& trial : trials.all()) {
+        if (wrong == 0) verification.suspect = &trial;
         if (auto call = process.call(trial); !trial.is_edge) calls.push_back(std::move(call));
         Mismatch details;
         const auto fault = verification.arena.judge(trial, wrong == 0 ? &details : nullptr);

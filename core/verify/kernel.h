@@ -19,7 +19,7 @@ public:
     fs::path library_for(const Problem& call);
 
     /// As `check_trials`. One process serves for as long as it can, so that a size kept from an earlier call
-    /// shows.
+    /// shows. The rejection of a kernel of parts names the first wrong one.
     KernelProcess::Call check(const Trials& trials, std::string_view kind = "trials");
 
     /// Ends that process, whose idle threads would disturb a timing.

@@ -206,11 +206,19 @@ void KernelProcess::await_ready() {
     verification_.arena.reserve_workspace(workspace_bytes_);
 }
 
-KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& trial) {
+void KernelProcess::set_up(const Trial& trial) {
     if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
     const auto prepared = preparer_ ? preparer_->prepared_for(trial) : Bytes();
     verification_.arena.prepare(trial);
     if (preparer_) verification_.arena.add_prepared(prepared);
+}
+
+KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& trial) {
+    set_up(trial);
+    return send(word);
+}
+
+KernelProcess::Call KernelProcess::send(std::string_view word) {
     Listener runner{process_, lines_, verification_.findings, time_limit(verification_.problem),
                     watch_.has_value()};
     auto queued_before = watch_ ? watch_->queued() : std::map<fs::path, Seconds>();

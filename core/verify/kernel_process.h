@@ -35,7 +35,25 @@ struct Verification {
     Sizes sizes;                    ///< the varying ones, in the latest call
     std::vector<Finding> findings;  ///< from an emulated device
     std::optional<Mismatch> mismatch;
+    const Trial* suspect = nullptr;  ///< the trial that `check_trials` has just rejected a kernel on
     std::map<fs::path, PreparedWeights> prepared;  ///< by library
+};
+
+/// Calls that are made while this lasts leave no trace in what the verification reports.
+class AsideFromVerdict {
+public:
+    explicit AsideFromVerdict(Verification& verification)
+        : verification_(verification), sizes_(verification.sizes), findings_(verification.findings) {}
+    AsideFromVerdict(const AsideFromVerdict&) = delete;
+    ~AsideFromVerdict() {
+        verification_.sizes = std::move(sizes_);
+        verification_.findings = std::move(findings_);
+    }
+
+private:
+    Verification& verification_;
+    Sizes sizes_;
+    std::vector<Finding> findings_;
 };
 
 /// A fresh, sandboxed process with one compiled candidate loaded. Its calls throw Rejection.
@@ -70,10 +88,20 @@ public:
     /// Repeats the call until caches and branch predictors have settled.
     void warm_up(const Trial& trial) { order("warm", trial); }
 
+    /// Fills the memory as for a call, so that `call_part` can run each part on what the last has left.
+    void set_up(const Trial& trial);
+    Call call_part(std::size_t part) { return send(fmt::format("part {}", part)); }
+
+    /// All its parts in one call. On processors and real devices, the profile has the time of each.
+    Call time_parts(const Trial& trial, std::size_t count) {
+        return order(fmt::format("parts {}", count), trial);
+    }
+
 private:
     void await_ready();
     void resize(const Problem& call);
     Call order(std::string_view word, const Trial& trial);
+    Call send(std::string_view word);
 
     Verification& verification_;
     Purpose purpose_;

@@ -7,9 +7,11 @@
 #include "core/verify/measuring.h"
 #include "core/verify/memory_check.h"
 #include "core/verify/on_device.h"
+#include "core/verify/part_times.h"
 #include "core/verify/preparer.h"
 #include "core/verify/static_gates.h"
 #include "core/verify/unseen_sizes.h"
+#include "core/verify/wrong_part.h"
 
 namespace evokernel {
 namespace {
@@ -65,6 +67,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             profile_on_device(verification, toolchain_.tools(), *library, listed.back(), *verdict.latency);
         }
         verdict.latency->preparation = preparation_of(verification, *library);
+        record_parts(verification, source.text(), *library, listed.back(), *verdict.latency);
         verdict.latency->device = device_name(sandbox_, problem);
         verdict.latency->profile.bytes = static_cast<double>(problem.bytes());
         verdict.latency->profile.flops = problem.flops;
@@ -84,9 +87,12 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             }
         }
     } catch (const Rejection& rejection) {
+        const auto part = verdict.wrong_part.empty() ? part_with_fault(source.text(), verification.findings)
+                                                     : WrongPart{verdict.wrong_part};
+        verdict.wrong_part = part.name;
         verdict.correctness = {};
         (dynamic_cast<const Cheating*>(&rejection) != nullptr ? verdict.anti_hack : verdict.correctness) =
-            Gate{GateStatus::Failed, rejection.what() + place_of_failure(verification)};
+            Gate{GateStatus::Failed, rejection.what() + part.text + place_of_failure(verification)};
         if (dynamic_cast<const NotEmulated*>(&rejection) != nullptr)
             verdict.correctness.status = GateStatus::Skipped;
         verdict.latency.reset();
@@ -110,6 +116,7 @@ Verdict Verifier::sample(const Problem& problem, const Source& source, const Che
     try {
         if (library && limit > Seconds(0))
             verdict.latency = estimate_latency(sandbox_, stop_, problem, *library, limit);
+        if (verdict.latency) record_modelled_parts(source.text(), *verdict.latency);
     } catch (const NotEmulated& missing) {
         verdict.correctness.message = missing.what();
     } catch (const Rejection& rejection) {

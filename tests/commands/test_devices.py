@@ -267,3 +267,48 @@ def test_doctor_fails_only_for_what_was_asked_for(evokernel, monkeypatch, tmp_pa
     checks = evokernel("doctor", "--host", "local")["checks"]
     assert [check["health"] for check in checks if check["item"] == "Add"] == ["good", "good"]
     assert sum(check["health"] == "missing" for check in checks) == 2
+
+
+IN_TWO_PARTS = """// Written by the built-in generator. Schedule: none.
+#ifndef READING_HELPERS
+#define READING_HELPERS
+#include __FILE_NAME__  // for the helpers, at its end
+//// PART sum: add
+__global__ void add(const float* x, const float* y, float* sum) { sum[place()] = x[place()] + y[place()]; }
+void part_sum(const float* x, const float* y, float* sum) { add<<<64, 256>>>(x, y, sum); }
+//// PART negate: neg
+__global__ void negate(const float* sum, float* result) { result[place()] = -sum[place()]; }
+void part_negate(const float* sum, float* result) { negate<<<64, 256>>>(sum, result); }
+//// RUN
+// After sum, add is float32[16384] with strides [1] at workspace + 0.
+// After negate, neg is out[0].
+extern "C" size_t workspace_bytes(const int64_t*) { return 4 * 16384; }
+extern "C" void run_part(int part, void* const* in, void* const* out, const int64_t*, void* work, void*) {
+    if (part == 0) part_sum((const float*)in[0], (const float*)in[1], (float*)work);
+    if (part == 1) part_negate((const float*)work, (float*)out[0]);
+}
+extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, void* work, void* stream) {
+    for (int part = 0; part < 2; ++part) run_part(part, in, out, sizes, work, stream);
+}
+#else  // READING_HELPERS
+//// HELPER place
+#include "task.h"
+#define place() (blockIdx.x * blockDim.x + threadIdx.x)
+#endif  // READING_HELPERS
+"""
+
+
+def test_a_device_times_and_checks_each_part(evokernel, play, tmp_path):
+    (tmp_path / "task.py").write_text(ADD.read_text().replace("x + y", "-(x + y)"))
+
+    def verify(source, status=0):
+        (tmp_path / "kernel.cu").write_text(source)
+        files = tmp_path / "task.py", tmp_path / "kernel.cu"
+        return evokernel("verify", *files, "--target", "cuda", status=status)
+
+    parts = verify(IN_TWO_PARTS)["latency"]["profile"]["parts"]
+    assert [part["name"] for part in parts] == ["sum", "negate"]
+    assert sum(part["share"] for part in parts) == pytest.approx(1)
+    assert sum(part["microseconds"] for part in parts) == pytest.approx(40)
+    assert verify(IN_TWO_PARTS.replace("] + y", "] - y"), 1)["wrong_part"] == "sum"
+    assert verify(IN_TWO_PARTS.replace("-sum", "sum"), 1)["wrong_part"] == "negate"

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/runner/accelerator/runtime.h"
@@ -64,13 +65,20 @@ public:
             check_slack(region, buffers_[i]);
             if (!region.writable)
                 check_unchanged(region, buffers_[i]);
-            else if ((i + 1 < regions.size() || region.use == RegionUse::Prepared) && region.bytes > 0)
+            else if ((i + 1 < regions.size() || region.use != RegionUse::Usual) && region.bytes > 0)
                 runtime_->download(region.begin, buffers_[i].data(), region.bytes);
         }
         if (timing.whole_call_us > 0)
             say_(("figure\twhole call (us)\t" + std::to_string(timing.whole_call_us) + "\t").c_str());
+        double start = 0;
+        for (const double end : runtime_->take_marks()) {
+            const double before = std::exchange(start, end);
+            say_(("part\t" + std::to_string(end - before) + "\t").c_str());
+        }
         return timing.device_us;
     }
+
+    void end_part() { runtime_->mark(); }
 
 private:
     void make_room(std::span<const Region> regions, std::size_t index) {
@@ -89,7 +97,8 @@ private:
 
     /// The verifier has filled what holds no values with one byte, which it looks for afterwards.
     void prepare(const Region& region, Buffer& buffer) {
-        const bool has_values = !region.writable || region.also_input >= 0;
+        const bool has_values =
+            !region.writable || region.also_input >= 0 || region.use == RegionUse::Continued;
         buffer.poison = !has_values && region.bytes > 0 ? region.begin[0] : kNotANumber;
         runtime_->fill(buffer.memory, buffer.poison, region.bytes + 2 * kSlackBytes);
         if (has_values && region.bytes > 0) runtime_->upload(buffer.data(), region.begin, region.bytes);
@@ -150,8 +159,12 @@ double call_device(Run run, const Region* regions, std::size_t count, const std:
     return or_end([&] { return device->call(run, {regions, count}, sizes); });
 }
 
+void end_part() {
+    or_end([] { device->end_part(); });
+}
+
 }  // namespace
 }  // namespace evokernel::runner
 
-extern "C" const evokernel::runner::Device evokernel_device{evokernel::runner::open_device, nullptr,
-                                                            evokernel::runner::call_device};
+extern "C" const evokernel::runner::Device evokernel_device{
+    evokernel::runner::open_device, nullptr, evokernel::runner::call_device, evokernel::runner::end_part};

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 // A vendor's run-time library, loaded by name, so that none is needed to build this.
 namespace evokernel::runner {
@@ -41,6 +42,12 @@ public:
 
     /// Overwrites `flush` to empty the cache, then times `work` until all that it started has ended.
     virtual Timing time(const Work& work, void* flush, std::size_t flush_bytes) = 0;
+
+    /// From within the work, notes when all that it has started so far ends, and does not wait for that.
+    virtual void mark() = 0;
+
+    /// The microseconds from the start of the work that was last timed to each of its marks.
+    virtual std::vector<double> take_marks() = 0;
 
     /// Lines of "NAME NUMBER".
     virtual std::string describe() = 0;

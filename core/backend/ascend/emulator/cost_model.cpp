@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/backend/ascend/emulator/chip.h"
 #include "core/backend/ascend/emulator/costs.h"
@@ -104,6 +105,7 @@ Diagnosis diagnose(const Totals& totals) {
 double report_profile(std::span<const LaunchUsage> launches) {
     const double miss_rate = l2_miss_rate(launches);
     Totals totals;
+    std::map<Site, double> elapsed_by_site;
     std::int64_t blocks = 0;
     std::int64_t blocks_run = 0;
     for (const auto& launch : launches) {
@@ -123,6 +125,7 @@ double report_profile(std::span<const LaunchUsage> launches) {
                        offset_of(site));
         }
         totals.elapsed += start_up + running;
+        elapsed_by_site[launch.site] += start_up + running;
         totals.start_up += start_up;
         totals.memory += memory;
         totals.cores +=
@@ -140,6 +143,8 @@ double report_profile(std::span<const LaunchUsage> launches) {
         if (pipe != index_of(Pipe::Cube) || totals.busy[pipe] > 0)
             report("share", kPipeNames[pipe], totals.busy[pipe] / totals.elapsed);
     }
+    for (const auto& [site, cycles] : elapsed_by_site)
+        report("launch", offset_of(site), cycles / chip().megahertz);
     report("share", "memory", totals.memory / totals.elapsed);
     report("share", "cores", totals.cores / totals.elapsed);
     const double scale = blocks_run == 0 ? 1 : static_cast<double>(blocks) / static_cast<double>(blocks_run);

@@ -164,6 +164,7 @@ private:
 
     LaunchUsage summary() {
         const auto cores = static_cast<double>(this->cores());
+        usage_.site = launch_.site;
         usage_.blocks = blocks();
         if (!samples_) usage_.blocks_run = blocks();
         usage_.cores = static_cast<int>(cores);

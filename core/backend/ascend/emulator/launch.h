@@ -18,6 +18,7 @@ struct Launch {
 
 /// What a launch asked of the chip, in cycles. Each core is timed as if it had the memory to itself.
 struct LaunchUsage {
+    Site site = nullptr;
     int cores = 0;
     double share_of_cores = 0;
     double slowest_core = 0;

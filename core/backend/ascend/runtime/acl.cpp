@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <utility>
 
 #include "core/runner/accelerator/runtime.h"
 
@@ -64,6 +65,21 @@ public:
         return {milliseconds * 1e3 + elsewhere, on_our_stream + elsewhere};
     }
 
+    void mark() override {
+        if (marked_ == marks_.size()) require("aclrtCreateEvent", &marks_.emplace_back());
+        blame(library_.call("aclrtRecordEvent", marks_[marked_++], stream_));
+    }
+
+    std::vector<double> take_marks() override {
+        std::vector<double> microseconds(std::exchange(marked_, 0));
+        for (std::size_t i = 0; i < microseconds.size(); ++i) {
+            float milliseconds = 0;
+            require("aclrtEventElapsedTime", &milliseconds, start_, marks_[i]);
+            microseconds[i] = milliseconds * 1e3;
+        }
+        return microseconds;
+    }
+
     std::string describe() override { return ""; }
 
 private:
@@ -95,6 +111,8 @@ private:
     void* stream_ = nullptr;
     void* start_ = nullptr;
     void* end_ = nullptr;
+    std::vector<void*> marks_;
+    std::size_t marked_ = 0;
 };
 
 const bool kIsAdded = Runtime::add(

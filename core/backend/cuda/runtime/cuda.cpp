@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/runner/accelerator/runtime.h"
 
 namespace evokernel::runner {
@@ -47,6 +49,21 @@ public:
         return {milliseconds * 1e3};
     }
 
+    void mark() override {
+        if (marked_ == marks_.size()) require("cudaEventCreate", &marks_.emplace_back());
+        blame("a kernel failed", library_.call("cudaEventRecord", marks_[marked_++], kLegacyStream));
+    }
+
+    std::vector<double> take_marks() override {
+        std::vector<double> microseconds(std::exchange(marked_, 0));
+        for (std::size_t i = 0; i < microseconds.size(); ++i) {
+            float milliseconds = 0;
+            require("cudaEventElapsedTime", &milliseconds, start_, marks_[i]);
+            microseconds[i] = milliseconds * 1e3;
+        }
+        return microseconds;
+    }
+
     std::string describe() override {
         const auto line = [&](const char* name, int attribute) {
             int value = 0;
@@ -78,6 +95,8 @@ private:
     Library library_;
     void* start_ = nullptr;
     void* end_ = nullptr;
+    std::vector<void*> marks_;
+    std::size_t marked_ = 0;
 };
 
 const bool kIsAdded = Runtime::add(

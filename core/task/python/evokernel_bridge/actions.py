@@ -15,6 +15,7 @@ FIRST_RUNS = {"describe", "parts"}  # they report what the task needs
 _ACTIONS = {
     "describe": (".describe", "describe"),
     "trials": (".trials", "write_trials"),
+    "intermediates": (".intermediates", "write_intermediates"),
     "baseline": (".baseline", "serve"),
     "package": (".package", "serve"),
     "parts": (".extraction.parts", "list_parts"),
@@ -48,6 +49,6 @@ def prepare(request: Message) -> Action:
         sys.path += {plugin["folder"]} - set(sys.path)
     module, function = (plugin["module"], request["action"]) if plugin else _ACTIONS[request["action"]]
     action: Action = getattr(importlib.import_module(module, __package__), function)
-    if request["action"] in FIRST_RUNS or request.get("compile"):
+    if request["action"] in FIRST_RUNS | {"intermediates"} or request.get("compile"):
         _import_tracing()
     return action

@@ -83,6 +83,13 @@ def _operand(value: Any, symbols: Symbols) -> Message:
     }
 
 
+def named_results(node: fx.Node, value: Any) -> dict[str, Tensor]:
+    """The tensors in a node's `value`, by their names in the graph."""
+    if not isinstance(value, list | tuple):
+        return {node.name: value} if isinstance(value, Tensor) else {}
+    return {f"{node.name}_{i}th": part for i, part in enumerate(value) if isinstance(part, Tensor)}
+
+
 def _call(node: fx.Node, symbols: Symbols) -> Message:
     schema = getattr(node.target, "_schema", None)
     if schema is None:
@@ -94,13 +101,7 @@ def _call(node: fx.Node, symbols: Symbols) -> Message:
         operands[formal.name] = _operand(formal.default_value if value is None else value, symbols)
     if _is_implied_cast(node):
         operands["is_implied"] = _operand(True, symbols)
-    value = node.meta["val"]
-    if isinstance(value, Tensor):
-        results = [_result(node.name, value, symbols)]
-    else:
-        results = [
-            _result(f"{node.name}_{i}th", part, symbols) for i, part in enumerate(value) if part is not None
-        ]
+    results = [_result(name, each, symbols) for name, each in named_results(node, node.meta["val"]).items()]
     return {"op": schema.name.removeprefix("aten::"), "operands": operands, "results": results}
 
 
@@ -114,23 +115,28 @@ def _literal(name: str, tensor: Tensor, symbols: Symbols) -> Message:
     return {"op": op, "operands": operands, "results": [tensor_spec(name, tensor)]}
 
 
-def export_graph(instance: Instance, variation: Variation | None = None) -> Message:
+def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.ExportedProgram:
     class Flat(nn.Module):
         def forward(self, *tensors: Tensor) -> list[Tensor]:
             return instance.run(tensors)
 
     distinct = tuple(tensor.clone() for tensor in instance.tensors)
     dynamic: Any = torch.export.ShapesCollection()  # export takes one, though its annotation does not say so
-    for tensor, shape in zip(distinct, variation.shapes if variation else [], strict=False):
-        dynamic[tensor] = {axis: torch.export.Dim.AUTO for axis, e in enumerate(shape) if e.free_symbols}
+    for tensor, axes in zip(distinct, varying_axes, strict=False):
+        dynamic[tensor] = dict.fromkeys(axes, torch.export.Dim.AUTO)
     program = torch.export.export(
-        Flat(), distinct, dynamic_shapes=dynamic if variation else None, strict=False
+        Flat(), distinct, dynamic_shapes=dynamic if varying_axes else None, strict=False
     )
     decompositions = torch.export.default_decompositions()
     for name in _KEPT_WHOLE:
         if (whole := getattr(torch.ops.aten, name).default) in decompositions:
             del decompositions[whole]
-    program = program.run_decompositions(decompositions)
+    return program.run_decompositions(decompositions)
+
+
+def export_graph(instance: Instance, variation: Variation | None = None) -> Message:
+    shapes = variation.shapes if variation else []
+    program = exported(instance, [[axis for axis, e in enumerate(each) if e.free_symbols] for each in shapes])
     signature = program.graph_signature
     symbols = Symbols(instance.task.sizes)
     if variation:

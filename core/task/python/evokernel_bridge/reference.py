@@ -146,12 +146,12 @@ def _in_any_order(native: Tensor, shadow: Shadow, run: Shadowing) -> Expectation
     """If the worlds differ only in the order of each row."""
     rows = shadow.map(lambda world: world.sort().values)
     settled = Shadow([rows.exact] * FIRST_NOISY + list(rows.noisy), shadow.dtype)
-    expectation = _expectation(rows.exact.to(native.dtype), settled, run)
+    expectation = expectation_of(rows.exact.to(native.dtype), settled, run)
     expectation.any_order = True
     return expectation if all(expectation.accepts(rows.worlds[world]) for world in (UP, DOWN)) else None
 
 
-def _expectation(native: Tensor, shadow: Shadow, run: Shadowing) -> Expectation:
+def expectation_of(native: Tensor, shadow: Shadow, run: Shadowing) -> Expectation:
     may_be_unsorted = (
         run.has_unsorted and shadow.has_forked and native.is_floating_point() and native.dim() > 0
     )
@@ -200,12 +200,15 @@ class Oracle:
         has_few_inputs = sum(tensor.numel() for tensor in instance.tensors) < _FEW_INPUTS
         self._noisy_worlds = 3 if has_few_outputs else 2 if has_few_inputs else 1
 
+    def shadowing(self) -> Shadowing:
+        return Shadowing(self._working, self._noisy_worlds)
+
     def expect(self, tensors: Sequence[Tensor]) -> list[Expectation]:
-        run = Shadowing(self._working, self._noisy_worlds)
+        run = self.shadowing()
         with in_plain_operators(self.instance.model), run.watching():
             natives = self.instance.run(tensors)
         self.operators |= run.operators
         self.greatest_k = max(self.greatest_k, run.greatest_k)
         self.float64_failure = run.failure or self.float64_failure
         shadows = [run.shadows.of(native) for native in natives]
-        return [_expectation(native, shadow, run) for native, shadow in zip(natives, shadows, strict=True)]
+        return [expectation_of(native, shadow, run) for native, shadow in zip(natives, shadows, strict=True)]
