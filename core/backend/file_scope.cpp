@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/backend/tokens.h"
 #include "core/base/text.h"

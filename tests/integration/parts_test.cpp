@@ -241,7 +241,7 @@ TEST(Parts, ACrashOrAFaultNamesItsPart) {
     EXPECT_EQ(crash.wrong_part, "square");
     EXPECT_THAT(crash.feedback(), HasSubstr("past the end of the workspace"));
 
-    const auto text = text_with(on_emulator(), "1.0f, 128", "1.0f, 12800");
+    const auto text = text_with(on_emulator(), "1.0f, 128", "1.0f, 128000");
     const auto fault = lab().verify(three_steps("ascend-emu"), text);
     EXPECT_EQ(fault.wrong_part, "shift");
     EXPECT_THAT(fault.feedback(), HasSubstr(place_of(text, "12800", "kernel.asc") + ": "));

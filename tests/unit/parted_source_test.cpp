@@ -75,10 +75,11 @@ TEST(SelfInclusion, PutsTheHelpersFirstUnderTheirOwnLineNumbers) {
     int number = 0;
     const auto lines = split(text, '\n');
     for (const auto line : split(ordered, '\n')) {
-        if (line.starts_with("#line "))
+        if (line.starts_with("#line ")) {
             number = std::stoi(std::string(line.substr(6))) - 1;
-        else if (++number; !line.empty())
+        } else if (++number; !line.empty()) {
             EXPECT_EQ(line, lines.at(number - 1));
+        }
     }
     EXPECT_EQ(helpers_first("int x;\n", "kernel.cpp"), "int x;\n");
 }
