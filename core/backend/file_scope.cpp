@@ -1,6 +1,7 @@
 #include "core/backend/file_scope.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 
@@ -43,7 +44,7 @@ private:
             if (tokens[at].kind != Token::Kind::Word) continue;
             const auto& text = tokens[at].text;
             scope.words.insert(text);
-            if (is_one_of(tokens[at + 1].text, {"(", "<", ":"})) scope.called.insert(text);
+            if (is_one_of(tokens[at + 1].text, {"(", "<"})) scope.called.insert(text);
             scope.reaches_far |= is_one_of(text, {"_Pragma", "friend"});
             scope.is_unreadable |=
                 is_one_of(text, {"__LINE__", "__FILE__", "__FILE_NAME__", "__BASE_FILE__", "__COUNTER__",
@@ -103,9 +104,7 @@ private:
 
     bool is_in_namespace() const { return std::ranges::count(blocks_, true) > 0; }
 
-    void declare(FileScope::Names& names, const std::string& name) {
-        if (!is_in_namespace()) names.insert(name);
-    }
+    FileScope::Declared& declared() { return is_in_namespace() ? scope.inner : scope.outer; }
 
     /// The start or the end of a namespace or of `extern "C"`, or a using-directive.
     bool read_scoping() {
@@ -119,7 +118,7 @@ private:
             scope.reaches_far |= scope.words.contains("endif");  // it may hold only on some condition
         } else if (word(at_) == "namespace" || (word(at_) == "extern" && word(at_ + 2) == "{")) {
             const bool is_named = word(at_) == "namespace" && word(at_ + 1) != "{";
-            if (is_named) declare(scope.callables, word(at_ + 1));
+            if (is_named && !is_in_namespace()) scope.namespaces.insert(word(at_ + 1));
             while (!is_one_of(word(at_), {"{", ";"})) ++at_;
             if (word(at_) == "{") blocks_.push_back(is_named);
         } else {
@@ -135,6 +134,7 @@ private:
         bool is_function = false;
         bool is_in_value = false;  ///< after its `=`
         bool is_constant = false;
+        bool is_alias = false;
     };
 
     void read_declaration() {
@@ -151,7 +151,8 @@ private:
                                  (text == "template" && word(at_ + 2) == ">") ||
                                  (text == "enum" && !is_one_of(word(at_ + 1), {"class", "struct"}));
             if (is_one_of(text, {"constexpr", "using", "typedef", "concept"})) declaration.is_constant = true;
-            if (text == "=" || text == ",") declaration.is_in_value = text == "=";
+            declaration.is_alias |= text == "using";
+            if (text == "=" || (text == "," && !declaration.is_alias)) declaration.is_in_value = text == "=";
             if (is_one_of(text, {"(", "[", "{"}) || (text == "<" && !declaration.is_in_value))
                 skip_brackets();
             else if (code_[at_].kind == Token::Kind::Word && !declaration.is_in_value)
@@ -179,11 +180,11 @@ private:
             if (at_ == declaration.first + 1 && is_one_of(before, {"void", "size_t"}) && blocks_.empty() &&
                 is_part_function(name))
                 return read_prototype(declaration);
-            declare(scope.callables, name);
+            declared().functions.insert(name);
             // With no type before it, it is a macro's.
             scope.reaches_far |= at_ == declaration.first;
         } else if (is_type || is_one_of(next, {"=", ";", "{", "[", ","})) {
-            declare(scope.others, name);
+            declared().others.insert(name);
             scope.has_state |= !is_type && !declaration.is_constant;
         } else {
             return;
@@ -211,16 +212,17 @@ private:
 FileScope FileScope::of(std::string_view section) { return FileScopeReader(section).scope; }
 
 bool FileScope::declares(const std::string& name) const {
-    return macros.contains(name) || callables.contains(name) || others.contains(name) || given.contains(name);
+    return std::ranges::any_of(std::array{&outer.functions, &outer.others, &namespaces, &macros, &given},
+                               [&](const Names* names) { return names->contains(name); });
 }
 
-bool FileScope::concerns(const FileScope& user) const {
+bool FileScope::concerns(const FileScope& user, const Declared& declared) const {
     const auto is_called = [&](const auto& name) {
         return user.called.contains(name) || user.declares(name);
     };
     const auto is_mentioned = [&](const auto& name) { return user.words.contains(name); };
-    return std::ranges::any_of(callables, is_called) || std::ranges::any_of(macros, is_mentioned) ||
-           std::ranges::any_of(others, is_mentioned);
+    return std::ranges::any_of(declared.functions, is_called) || std::ranges::any_of(macros, is_mentioned) ||
+           std::ranges::any_of(declared.others, is_mentioned);
 }
 
 bool is_part_function(std::string_view name) {

@@ -11,12 +11,18 @@ namespace evokernel {
 struct FileScope {
     using Names = std::set<std::string>;
 
-    Names macros;     ///< that it defines
-    Names callables;  ///< the functions and namespaces that it declares
-    Names others;     ///< its types and variables
-    Names given;      ///< the functions that a part gives to `run`, which are not among `callables`
-    Names words;      ///< all that it mentions
-    Names called;     ///< those of `words` that stand where a function or a namespace would
+    struct Declared {
+        Names functions;
+        Names others;  ///< types and variables
+    };
+
+    Declared outer;
+    Declared inner;  ///< in its named namespaces
+    Names namespaces;
+    Names macros;
+    Names given;   ///< the functions that a part gives to `run`, which are not among `outer`
+    Names words;   ///< all that it mentions
+    Names called;  ///< those of `words` that stand where a function would
 
     std::string imports;     ///< its `#include` and `using namespace` lines
     std::string prototypes;  ///< of `given`
@@ -27,10 +33,11 @@ struct FileScope {
 
     static FileScope of(std::string_view section);
 
+    /// Outside any named namespace.
     bool declares(const std::string& name) const;
 
-    /// Whether `user` could mean, or clash with, something that this declares, other than `given`.
-    bool concerns(const FileScope& user) const;
+    /// Whether `user` could mean, or clash with, one of `declared` or of the macros.
+    bool concerns(const FileScope& user, const Declared& declared) const;
 };
 
 /// Whether it starts as the names of a part's functions do.

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "core/backend/file_scope.h"
 #include "core/backend/self_inclusion.h"
 #include "core/backend/tokens.h"
 #include "core/base/hash.h"
 #include "core/base/mapped.h"
+#include "core/base/text.h"
 #include "core/domain/parted_source.h"
 
 namespace evokernel {
@@ -22,6 +24,22 @@ struct ReadSection {
 
     std::string numbered() const { return fmt::format("#line 1 \"{}\"\n{}\n\n", name, lines.text); }
 };
+
+/// Up to the last of the headers that come before any code.
+std::string opening_of(std::string_view text) {
+    std::string opening;
+    std::string definitions;
+    for (const auto line : split(text, '\n')) {
+        if (contains(line, "\\") || contains(line, "/*") || contains(line, "task.h")) break;
+        if (line.starts_with("#include"))
+            opening += fmt::format("{}{}\n", std::exchange(definitions, ""), line);
+        else if (line.starts_with("#define"))
+            definitions += fmt::format("{}\n", line);
+        else if (!line.empty() && !line.starts_with("//"))
+            break;
+    }
+    return opening;
+}
 
 class PieceCutter {
 public:
@@ -49,7 +67,7 @@ public:
     }
 
     Pieces pieces() const {
-        Pieces pieces;
+        Pieces pieces{.opening = helpers().empty() ? "" : opening_of(helpers().front().lines.text)};
         for (const auto& own : parts_and_run()) pieces.units.push_back(unit_of(own));
         for (const auto& section : sections_) pieces.first_lines[section.name] = section.lines.first_line;
         return pieces;
@@ -73,13 +91,23 @@ private:
             const auto is_declared = [&](const auto& name) { return other.scope.declares(name); };
             const auto is_called = [&](const auto& name) { return other.scope.called.contains(name); };
             const auto is_mentioned = [&](const auto& name) { return other.scope.words.contains(name); };
-            if (has_any(scope.given, is_declared) || (&other != &run() && has_any(scope.given, is_called)))
+            if (has_any(scope.given, is_declared) || has_any(scope.namespaces, is_declared) ||
+                (&other != &run() && has_any(scope.given, is_called)))
                 return true;
-            if (other.lines.kind != SourceSection::Kind::Helper) return scope.concerns(other.scope);
+            if (other.lines.kind != SourceSection::Kind::Helper)
+                return scope.concerns(other.scope, scope.outer);
             // A helper's macros and templates are expanded in the other parts too.
-            return has_any(scope.macros, is_mentioned) || has_any(scope.callables, is_called);
+            return has_any(scope.macros, is_mentioned) || has_any(scope.outer.functions, is_called);
         };
-        return !scope.is_unreadable && !scope.reaches_far && std::ranges::none_of(sections_, clashes_with);
+        // What it adds to a namespace that is open to all is found without that name.
+        const auto is_opened = [&](const std::string& name) {
+            return std::ranges::any_of(sections_, [&](const ReadSection& each) {
+                return contains(each.scope.imports, " " + name + ";");
+            });
+        };
+        return !scope.is_unreadable && !scope.reaches_far &&
+               std::ranges::none_of(scope.namespaces, is_opened) &&
+               std::ranges::none_of(sections_, clashes_with);
     }
 
     /// Those that say so, and any other that could change what it or they mean.
@@ -95,7 +123,8 @@ private:
                 const auto& scope = helpers()[i].scope;
                 if (is_taken[i]) continue;
                 is_taken[i] = users.empty() || std::ranges::count(users, name) > 0 || scope.reaches_far ||
-                              !scope.imports.empty() || scope.concerns(user);
+                              !scope.imports.empty() || scope.concerns(user, scope.outer) ||
+                              scope.concerns(user, scope.inner);
                 if (is_taken[i]) waiting.push_back(&scope);
             }
         }

@@ -14,6 +14,7 @@ struct Pieces {
     /// text stands in the file: every section's lines are numbered from 1, under a name of its own.
     std::vector<std::string> units;
     std::map<std::string, int> first_lines;  ///< in the file, by those names
+    std::string opening;  ///< the headers with which every unit starts, which are worth compiling once
 
     /// Nothing for a single part, or where one section might bear on another's meaning.
     static std::optional<Pieces> of(std::string_view source);

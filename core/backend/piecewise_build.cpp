@@ -3,21 +3,32 @@
 #include <future>
 #include <sstream>
 
+#include "core/backend/pieces.h"
 #include "core/base/hash.h"
 #include "core/base/machine.h"
-#include "core/base/paths.h"
 
 namespace evokernel {
 namespace {
 
 constexpr auto kSectionStarts = "sections";
+constexpr auto kOpening = "opening.h";
 constexpr auto kCachedObject = "piece.o";
-constexpr std::uintmax_t kObjectCacheBytes = 32 << 20;
+constexpr std::uintmax_t kObjectCacheBytes = 128 << 20;
 constexpr int kMostCompilers = 4;
 
 /// Leaves KEY.o beside each KEY.cpp.
-bool compile_units(const Tools& tools, const Target& target, const fs::path& folder, const Words& options,
-                   const Words& keys) {
+bool compile_units(const Tools& tools, const Target& target, const fs::path& folder, Words options,
+                   const std::string& opening, const Words& keys) {
+    if (keys.empty()) return true;
+    auto includes = target.include_folders;
+    if (!opening.empty()) {
+        try {
+            includes.push_back(tools.precompiled(kOpening, opening, options, includes));
+        } catch (const EnvironmentError&) {  // the candidate wrote it
+            return false;
+        }
+        options.insert(options.end(), {"-include", kOpening});
+    }
     std::vector<Words> shares(
         std::min<std::size_t>(std::min(this_machine().cores, kMostCompilers), keys.size()));
     for (std::size_t i = 0; i < keys.size(); ++i) shares[i % shares.size()].push_back(keys[i] + ".cpp");
@@ -25,7 +36,7 @@ bool compile_units(const Tools& tools, const Target& target, const fs::path& fol
     compilers.reserve(shares.size());
     for (const auto& files : shares) {
         compilers.push_back(std::async(std::launch::async, [&] {
-            return tools.compile(folder, options + Words{"-c"} + files, target.include_folders).has_value();
+            return tools.compile(folder, options + Words{"-c"} + files, includes).has_value();
         }));
     }
     return std::ranges::all_of(compilers, [](auto& compiler) { return compiler.get(); });
@@ -54,28 +65,30 @@ bool fetch_object(const FolderCache& objects, const std::string& key, const fs::
 
 }  // namespace
 
-bool build_in_pieces(const Tools& tools, const Target& target, const Pieces& pieces, const fs::path& folder,
-                     const Words& options, const Words& link_flags) {
+bool build_in_pieces(const Tools& tools, const Target& target, std::string_view source,
+                     const fs::path& folder, const Words& options, const Words& link_flags) {
+    const auto pieces = Pieces::of(source);
+    if (!pieces) return false;
     const FolderCache objects("objects", kObjectCacheBytes);
     const auto compile_options = options + Words{"-fPIC"};
     const auto identity = build_identity(compile_options, target.include_folders);
     const auto header = read_file(folder / "task.h");
     Words files;
     Words missing;
-    for (const auto& unit : pieces.units) {
+    for (const auto& unit : pieces->units) {
         const auto key = content_hash({unit, header, identity});
         if (fetch_object(objects, key, folder / files.emplace_back(key + ".o"))) continue;
         write_file(folder / (key + ".cpp"), unit);
         missing.push_back(key);
     }
-    if (!compile_units(tools, target, folder, compile_options, missing)) return false;
+    if (!compile_units(tools, target, folder, compile_options, pieces->opening, missing)) return false;
     keep_objects(objects, folder, missing);
     if (!tools.compile(folder, options + files + link_flags, target.include_folders)) return false;
 
     for (const auto& file : files) fs::remove(folder / file);
     for (const auto& key : missing) fs::remove(folder / (key + ".cpp"));
     std::string starts;
-    for (const auto& [name, line] : pieces.first_lines)
+    for (const auto& [name, line] : pieces->first_lines)
         starts += fmt::format("{} {} {}\n", name, target.candidate_file(), line);
     write_file(folder / kSectionStarts, starts);
     return true;

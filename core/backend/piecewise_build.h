@@ -1,16 +1,15 @@
 #pragma once
 
-#include "core/backend/pieces.h"
 #include "core/backend/target.h"
 #include "core/backend/tools.h"
 
 namespace evokernel {
 
-/// Compiles those of the `pieces` whose objects are not cached, and links all in `folder`, which has task.h.
-/// Each is compiled alone, so its code, and with that its modelled time, owes nothing to what was built
-/// before. False if anything fails: only a build of the whole file can say why.
-bool build_in_pieces(const Tools& tools, const Target& target, const Pieces& pieces, const fs::path& folder,
-                     const Words& options, const Words& link_flags);
+/// Compiles those pieces of `source` whose objects are not cached, and links all in `folder`, which has
+/// task.h. Each is compiled alone, so its code, and with that its modelled time, owes nothing to what was
+/// built before. False if it has no pieces, or if anything fails: only a build of the whole file can say why.
+bool build_in_pieces(const Tools& tools, const Target& target, std::string_view source,
+                     const fs::path& folder, const Words& options, const Words& link_flags);
 
 struct SectionStart {
     std::string file;

@@ -84,9 +84,9 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
         fs::remove_all(*folder);
     }
     // A vendor's compiler takes seconds to start, which a first build would pay for each part.
-    if (const auto pieces = is_for_device ? std::nullopt : Pieces::of(text)) {
+    if (!is_for_device) {
         const auto folder = candidate_folder(problem, text);
-        if (build_in_pieces(tools_, target, *pieces, folder.path(), host_options(target), flags))
+        if (build_in_pieces(tools_, target, text, folder.path(), host_options(target), flags))
             return builds.adopt(key, folder.path()) / kLibrary;
     }
     const auto folder = compile(problem, text, flags);

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/backend/piecewise_build.h"
 #include "core/backend/toolchain.h"
 #include "core/verify/device_report.h"
 
@@ -22,16 +23,20 @@ struct CheckedBuild {
     fs::path library() const { return folder.path() / kLibrary; }
 };
 
-std::optional<std::string> build(CheckedBuild& checked, const Tools& tools, const Target& target) {
+std::optional<std::string> build(CheckedBuild& checked, const Tools& tools, const Target& target,
+                                 const std::string& source) {
     const auto& folder = checked.folder.path();
-    const auto built = tools.compile(
-        folder,
-        target.compile_flags + Words{"-O1", "-g1", "-fsanitize=address", "-ftrivial-auto-var-init=pattern",
-                                     "-fno-exceptions", "-fno-rtti", "-I.", target.candidate_file(), "-fPIC",
-                                     "-shared", "-Wl,-Bsymbolic", fmt::format("-Wl,-Map={}", kLinkMap), "-o",
-                                     kLibrary},
-        target.include_folders);
-    if (!built) return abridge(built.error(), 300);
+    const auto options =
+        target.compile_flags +
+        Words{"-O1",       "-g1", "-fsanitize=address", "-ftrivial-auto-var-init=pattern", "-fno-exceptions",
+              "-fno-rtti", "-I."};
+    const Words link_flags{"-fPIC", "-shared", "-Wl,-Bsymbolic", fmt::format("-Wl,-Map={}", kLinkMap),
+                           "-o",    kLibrary};
+    if (!build_in_pieces(tools, target, source, folder, options, link_flags)) {
+        const auto built = tools.compile(folder, options + Words{target.candidate_file()} + link_flags,
+                                         target.include_folders);
+        if (!built) return abridge(built.error(), 300);
+    }
     const auto map = read_file(folder / kLinkMap);
     for (const auto line : split(map, '\n')) {
         if (line.starts_with("LOAD ") && contains(line, "/libasan.so"))
@@ -99,7 +104,8 @@ Finding finding_in(std::string_view report, SourceLines& lines) {
 std::optional<std::string> check_memory(Verification& verification, const Tools& tools,
                                         const std::string& source, const std::vector<Trials>& listed) {
     CheckedBuild checked{candidate_folder(verification.problem, source)};
-    if (auto failure = build(checked, tools, find_target(verification.problem.target))) return failure;
+    if (auto failure = build(checked, tools, find_target(verification.problem.target), source))
+        return failure;
     std::optional<KernelProcess> process;
     for (int start = 1; !process; ++start) {
         try {

@@ -241,6 +241,13 @@ TEST(Parts, ACrashOrAFaultNamesItsPart) {
     EXPECT_EQ(crash.wrong_part, "square");
     EXPECT_THAT(crash.feedback(), HasSubstr("past the end of the workspace"));
 
+    const auto on_heap = text_with(on_cpu(), "    const auto* x = reinterpret_cast<const Element*>(from);",
+                                   "    const auto* x = reinterpret_cast<const Element*>(from);\n"
+                                   "    volatile char* own = new char[8];\n    own[rows / 2] = 0;");
+    const auto checked = lab().verify(three_steps("cpu"), on_heap);
+    EXPECT_EQ(checked.wrong_part, "triple");
+    EXPECT_THAT(checked.feedback(), HasSubstr(place_of(on_heap, "own[rows", "kernel.cpp") + ": a write"));
+
     const auto text = text_with(on_emulator(), "1.0f, 128", "1.0f, 128000");
     const auto fault = lab().verify(three_steps("ascend-emu"), text);
     EXPECT_EQ(fault.wrong_part, "shift");

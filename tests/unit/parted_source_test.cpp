@@ -142,6 +142,7 @@ TEST(Pieces, ThereAreNoneWhereSectionsCouldBearOnEachOther) {
         {"static int own", "struct S {};\nS operator+(S, S);\nstatic int own"},
         {"static int own", "enum { x };\nstatic int own"},
         {"static int own", "namespace open {\nstatic int own"},
+        {"static int own", "namespace n {}\nusing namespace n;\nstatic int own"},
         {"static int own", "/* static int own"},
         {"return 1;", "return __LINE__;"},
         {"constexpr int kOne", "static int kOne"},

@@ -131,7 +131,8 @@ def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.
     for name in _KEPT_WHOLE:
         if (whole := getattr(torch.ops.aten, name).default) in decompositions:
             del decompositions[whole]
-    return program.run_decompositions(decompositions)
+    decomposed: torch.export.ExportedProgram = program.run_decompositions(decompositions)
+    return decomposed
 
 
 def export_graph(instance: Instance, variation: Variation | None = None) -> Message:
