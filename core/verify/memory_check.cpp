@@ -26,10 +26,14 @@ struct CheckedBuild {
 std::optional<std::string> build(CheckedBuild& checked, const Tools& tools, const Target& target,
                                  const std::string& source) {
     const auto& folder = checked.folder.path();
-    const auto options =
-        target.compile_flags +
-        Words{"-O1",       "-g1", "-fsanitize=address", "-ftrivial-auto-var-init=pattern", "-fno-exceptions",
-              "-fno-rtti", "-I."};
+    const auto options = target.compile_flags + Words{"-O1",
+                                                      "-gdwarf-4",
+                                                      "-g1",
+                                                      "-fsanitize=address",
+                                                      "-ftrivial-auto-var-init=pattern",
+                                                      "-fno-exceptions",
+                                                      "-fno-rtti",
+                                                      "-I."};
     const Words link_flags{"-fPIC", "-shared", "-Wl,-Bsymbolic", fmt::format("-Wl,-Map={}", kLinkMap),
                            "-o",    kLibrary};
     if (!build_in_pieces(tools, target, source, folder, options, link_flags)) {

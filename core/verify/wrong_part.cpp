@@ -120,7 +120,7 @@ private:
         }
         bool is_checked = false;
         for (const auto& given : source_.given) {
-            if (given.part != part) continue;
+            if (given.part != part || is_given_again(given)) continue;
             if (given.output && *given.output < trial_.outputs.size()) {
                 if (auto fault = arena.judge_output(trial_, *given.output)) return fault;
                 complete_outputs_.emplace(*given.output, part);
@@ -141,6 +141,13 @@ private:
         }
         if (!is_checked) unchecked_.push_back(part);
         return std::nullopt;
+    }
+
+    /// Where several parts write a tensor, only the last completes it.
+    bool is_given_again(const GivenTensor& given) const {
+        return std::any_of(&given + 1, source_.given.data() + source_.given.size(), [&](const auto& later) {
+            return later.output == given.output && (given.output || later.value == given.value);
+        });
     }
 
     std::string unchecked_note() const {

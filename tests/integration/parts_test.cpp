@@ -248,10 +248,12 @@ TEST(Parts, ACrashOrAFaultNamesItsPart) {
     EXPECT_EQ(checked.wrong_part, "triple");
     EXPECT_THAT(checked.feedback(), HasSubstr(place_of(on_heap, "own[rows", "kernel.cpp") + ": a write"));
 
-    const auto text = text_with(on_emulator(), "1.0f, 128", "1.0f, 128000");
-    const auto fault = lab().verify(three_steps("ascend-emu"), text);
-    EXPECT_EQ(fault.wrong_part, "shift");
-    EXPECT_THAT(fault.feedback(), HasSubstr(place_of(text, "12800", "kernel.asc") + ": "));
+    for (const auto* built_whole : {"", "int outside_the_layout;\n"}) {
+        const auto text = text_with(on_emulator(), "3.0f, 128", "3.0f, 128000") + built_whole;
+        const auto fault = lab().verify(three_steps("ascend-emu"), text);
+        EXPECT_EQ(fault.wrong_part, *built_whole == 0 ? "triple" : "");
+        EXPECT_THAT(fault.feedback(), HasSubstr(place_of(text, "128000", "kernel.asc") + ": "));
+    }
     EXPECT_EQ(lab().verify(three_steps("ascend-emu"), text_with(on_emulator(), "3.0f", "4.0f")).wrong_part,
               "triple");
 }
