@@ -14,7 +14,7 @@ constexpr auto kSectionStarts = "sections";
 constexpr auto kOpening = "opening.h";
 constexpr auto kCachedObject = "piece.o";
 constexpr std::uintmax_t kObjectCacheBytes = 128 << 20;
-constexpr int kMostCompilers = 4;
+constexpr std::size_t kMostCompilers = 4;
 
 /// Leaves KEY.o beside each KEY.cpp.
 bool compile_units(const Tools& tools, const Target& target, const fs::path& folder, Words options,
@@ -29,8 +29,8 @@ bool compile_units(const Tools& tools, const Target& target, const fs::path& fol
         }
         options.insert(options.end(), {"-include", kOpening});
     }
-    std::vector<Words> shares(
-        std::min<std::size_t>(std::min(this_machine().cores, kMostCompilers), keys.size()));
+    const auto cores = static_cast<std::size_t>(this_machine().cores);
+    std::vector<Words> shares(std::min({cores, kMostCompilers, keys.size()}));
     for (std::size_t i = 0; i < keys.size(); ++i) shares[i % shares.size()].push_back(keys[i] + ".cpp");
     std::vector<std::future<bool>> compilers;
     compilers.reserve(shares.size());

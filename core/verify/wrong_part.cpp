@@ -105,7 +105,8 @@ private:
         for (const auto& given : source_.given) {
             if (given.output) continue;
             const auto tensor = PlacedTensor::of(given, trial_.call->sizes, verification_.arena.workspace());
-            if (!tensor || (allowance -= tensor->spec.bytes()) < 0) continue;
+            if (!tensor || tensor->spec.bytes() > allowance) continue;
+            allowance -= tensor->spec.bytes();
             placed_.emplace(&given, std::pair(*tensor, wanted.size()));
             wanted.push_back(tensor->spec);
         }
