@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 add_library(evokernel_test_support STATIC support/agreement.cpp support/cpu_kernels.cpp support/cuda_shim.cpp support/environment.cpp
-    support/lab.cpp support/large_workspace.cpp)
+    support/lab.cpp support/large_workspace.cpp support/random_schedule.cpp)
 target_link_libraries(evokernel_test_support PUBLIC evokernel::experiment GTest::gmock)
 
 # One program for each folder, so that its tests share one PyTorch process.

@@ -24,7 +24,7 @@ ExitStatus show(const Arguments& arguments, bool with_dialogue) {
     if (arguments.json) {
         auto object = attempt_json(attempt);
         object["sizes"] = problem.sizes;
-        object["schedule"] = or_null(candidate.schedule);
+        object["schedule"] = or_null(candidate.schedule, &Schedule::text);
         object["source"] = candidate.source.text();
         object["prompt"] = or_null(attempt.dialogue, &Dialogue::prompt);
         object["reply"] = or_null(attempt.dialogue, &Dialogue::reply);

@@ -1,41 +1,28 @@
 #include "core/compiler/compiler.h"
 
-#include "core/compiler/lower/lower.h"
-#include "core/compiler/passes/passes.h"
+#include "core/base/mapped.h"
+#include "core/compiler/ir/check.h"
+#include "core/compiler/ir/text.h"
+#include "core/compiler/print/file.h"
 
 namespace evokernel::compiler {
 namespace {
 
-Program program_for(const Problem& problem, const Style& style) {
-    auto program = lower(problem, style);
-    carry_in_float32(program);
-    const auto uses_float64 = [&](const Step& step) {
-        return std::ranges::count(linearise(step.value), DType::Float64, &Instruction::type) > 0 ||
-               std::ranges::any_of(step.accesses(), [&](const Access& access) {
-                   return program.buffers[access.buffer].dtype == DType::Float64;
-               });
-    };
-    if (!style.dialect.float64_refusal.empty() && std::ranges::any_of(program.steps, uses_float64))
-        throw Unsupported("the built-in generator cannot compute in float64 {}",
-                          style.dialect.float64_refusal);
-    return program;
-}
-
 std::vector<std::string> traits_of(const Program& program, const Hardware& hardware) {
     std::vector<std::string> traits;
-    const auto note = [&](const char* trait, const std::function<bool(const Step&)>& has) {
-        if (std::ranges::any_of(program.steps, has)) traits.emplace_back(trait);
+    const auto note = [&](const char* trait, const std::function<bool(const Stage&)>& has) {
+        if (std::ranges::any_of(program.stages, has)) traits.emplace_back(trait);
     };
-    note("pointwise", &Step::is_map);
-    note("reduction", [](const Step& step) { return step.reduces() && !as_contraction(step); });
-    note("matmul", [](const Step& step) { return as_contraction(step).has_value(); });
-    note("scan", [](const Step& step) { return step.kind == StepKind::Scan; });
-    note("lookup", [](const Step& step) {
-        return std::ranges::any_of(step.accesses(),
+    note("pointwise", &Stage::is_map);
+    note("reduction", [](const Stage& stage) { return stage.reduces() && !as_contraction(stage); });
+    note("matmul", [](const Stage& stage) { return as_contraction(stage).has_value(); });
+    note("scan", [](const Stage& stage) { return stage.kind == StageKind::Scan; });
+    note("lookup", [](const Stage& stage) {
+        return std::ranges::any_of(stage.accesses(),
                                    [](const Access& access) { return !access.lookups.empty(); });
     });
-    note("transcendental", [](const Step& step) {
-        return std::ranges::any_of(linearise(step.value),
+    note("transcendental", [](const Stage& stage) {
+        return std::ranges::any_of(linearise(stage.value),
                                    [](const Instruction& i) { return i.op >= Op::Exponential; });
     });
 
@@ -43,39 +30,140 @@ std::vector<std::string> traits_of(const Program& program, const Hardware& hardw
     for (const auto& buffer : program.buffers)
         bytes += buffer.storage == Storage::Temporary ? 0 : buffer.most_bytes();
     if (bytes > hardware.shared_cache_bytes / 2) traits.emplace_back("large");
+    if (std::ranges::any_of(program.buffers, &Buffer::is_weight)) traits.emplace_back("weights");
     return traits;
+}
+
+void expect_sound(const std::optional<std::string>& fault) {
+    if (fault) throw std::logic_error("the compiler is at fault: " + *fault);
+}
+
+std::vector<Part> parts_of(const Scheduled& result) { return {result.parts.begin(), result.parts.end()}; }
+
+/// Takes a little from the step that was refused. False if that is none of them.
+bool relax(std::vector<Step>& steps, const Refusal& refusal) {
+    const auto step = std::ranges::find(steps, refusal.line, &Step::line);
+    if (step == steps.end()) return false;
+    const auto& forms = std::ranges::find(all_words(), step->word, &Word::name)->forms;
+    const bool has_bare_form = forms.front().empty() && !step->has("into");
+    if (has_bare_form && !step->arguments.empty())
+        step->arguments.clear();
+    else if (step->targets.size() == 1 || std::erase(step->targets, refusal.target) == 0)
+        steps.erase(step);
+    return true;
 }
 
 }  // namespace
 
-Compiler::Compiler(Problem problem, Hardware hardware, Dialect dialect)
-    : problem_(std::move(problem)),
-      hardware_(std::move(hardware)),
-      dialect_(std::move(dialect)),
-      traits_(traits_of(program_for(problem_, {dialect_}), hardware_)) {}
+struct Compiler::State {
+    Setting setting;
+    Program plain;  ///< as most schedules have it lowered
+    std::vector<std::string> traits;
 
-const Plan& Compiler::plan_for(const Structure& structure) const {
-    if (const auto known = plans_.find(structure); known != plans_.end()) return known->second;
-    const int cores = structure.parallel != 0 ? hardware_.cores : 1;
-    const bool fuse = structure.fuse != 0;
-    auto program = program_for(problem_, {dialect_, structure});
-    if (fuse) inline_maps(program, structure.recompute != 0);
-    if (fuse && structure.sum_first != 0) {
-        sum_before_products(program);
-        inline_maps(program, structure.recompute != 0);
+    Program lowered_for(Requests& requests) const {
+        return requests.has("layout") || requests.has("winograd") ? lowered(setting, requests) : plain;
     }
-    leave_rounding_to_stores(program);
-    if (structure.split_reductions != 0) split_reductions(program, dialect_.parts_per_core * cores);
-    if (fuse && structure.slice_percent != 0 && dialect_.works_from_cache)
-        slice_program(program, hardware_.local_bytes * structure.slice_percent / 100, cores);
-    auto nests = form_nests(program, program.steps, fuse, cores, dialect_.copies_tiles);
-    keep_old_values(program, nests);
-    return plans_[structure] = {std::move(program.buffers), std::move(nests), std::move(program.sizes)};
+
+    Scheduled under(const Schedule& schedule, bool with_proposals = false) const {
+        Requests requests(read_steps(schedule.text));
+        auto program = lowered_for(requests);
+        rewrite_stages(program, setting, schedule.bodies, requests);
+        return scheduled(std::move(program), setting, schedule.bodies, requests, with_proposals);
+    }
+};
+
+Compiler::Compiler(Problem problem, Hardware hardware, const Dialect& dialect) {
+    State state{{std::move(problem), std::move(hardware), dialect}};
+    Requests none({});
+    state.plain = lowered(state.setting, none);
+    state.traits = traits_of(state.plain, state.setting.hardware);
+    state_ = std::make_shared<const State>(std::move(state));
 }
 
-Source Compiler::source_for(const Schedule& schedule) const {
-    const auto knobs = Knobs::from(schedule);
-    return NativeFile{dialect_.emit(plan_for(knobs), knobs, hardware_)};
+const std::vector<std::string>& Compiler::traits() const { return state_->traits; }
+
+Outline Compiler::outline_of(const Schedule& schedule, bool proposals) const {
+    auto result = state_->under(schedule, proposals);
+    for (auto& step : result.steps) {
+        if (!proposals) step.proposals.clear();
+    }
+    return {compiler::text_of(result.steps), parts_of(result),
+            mapped(result.idle, [](const auto& each) { return std::pair(each.first.text(), each.second); })};
+}
+
+Candidate Compiler::candidate_for(const Schedule& schedule) const {
+    const auto result = state_->under(schedule);
+    auto file = print_file(result, state_->setting);
+    file.source.schedule = compiler::text_of(read_steps(schedule.text));
+    return {.source = NativeFile{file.source.text()},
+            .schedule = Schedule{file.source.schedule, schedule.bodies},
+            .parts = parts_of(result)};
+}
+
+std::string Compiler::text_of(Level level, const Schedule& schedule) const {
+    if (level <= Level::Stages) {
+        Requests requests(read_steps(schedule.text));
+        auto program = state_->lowered_for(requests);
+        if (level == Level::Stages) rewrite_stages(program, state_->setting, schedule.bodies, requests);
+        expect_sound(fault_in(program));
+        return compiler::text_of(program);
+    }
+    const auto result = state_->under(schedule);
+    const auto& plan = result.plan;
+    expect_sound(fault_in(plan));
+    std::string text;
+    for (const auto& part : result.parts) {
+        text += fmt::format("{}part {}\n", text.empty() ? "" : "\n", part.name);
+        for (const auto* positions : {&part.preparations, &part.nests}) {
+            for (const auto position : *positions) {
+                const auto& nest = plan.nests[position];
+                if (level == Level::Nests || nest.is_body()) {
+                    text += compiler::text_of(plan, nest);
+                    continue;
+                }
+                const auto loops = loops_of(plan, nest, result.tilings[position]);
+                expect_sound(fault_in(nest, result.tilings[position], loops));
+                text += compiler::text_of(nest, result.tilings[position], loops);
+            }
+        }
+    }
+    return text;
+}
+
+Schedule Compiler::adapted(Schedule schedule) const {
+    for (;;) {
+        // With a line for each step, a refusal tells which it was.
+        schedule.text = compiler::text_of(read_steps(schedule.text));
+        try {
+            state_->under(schedule);
+            return schedule;
+        } catch (const Refusal& refusal) {
+            auto steps = read_steps(schedule.text);
+            if (!relax(steps, refusal)) throw;
+            schedule.text = compiler::text_of(steps);
+        }
+    }
+}
+
+Schedule Compiler::with_body(Schedule schedule, Body body) const {
+    const auto result = state_->under(schedule);
+    const auto part = std::ranges::find(result.parts, body.part, &Part::name);
+    if (part == result.parts.end()) throw Unsupported("there is no part `{}`", body.part);
+    body.operators = part->operators;
+    body.key = part->key;
+    body.has_products = part->body != nullptr ? part->body->has_products : std::ranges::any_of(part->nests, [&](std::size_t nest) {
+        return result.tilings[nest].product.has_value();
+    });
+    body.ports = print_file(result, state_->setting).ports.at(body.part);
+    for (const auto& port : body.ports) {
+        const auto& buffer = *std::ranges::find(result.plan.buffers, port.buffer, &Buffer::name);
+        if (buffer.overwrites || (buffer.storage == Storage::Temporary && !buffer.value))
+            throw Unsupported("the part `{}` cannot have a body of its own, since it {} {}", body.part,
+                              buffer.overwrites ? "updates" : "shares the compiler's own", port.buffer);
+    }
+    std::erase_if(schedule.bodies, [&](const Body& old) { return old.part == body.part; });
+    schedule.bodies.push_back(std::move(body));
+    return adapted(std::move(schedule));
 }
 
 }  // namespace evokernel::compiler

@@ -1,33 +1,62 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <memory>
 
-#include "core/compiler/dialect.h"
+#include "core/compiler/ir/unsupported.h"
+#include "core/domain/candidate.h"
+#include "core/domain/hardware.h"
 #include "core/domain/problem.h"
 
 namespace evokernel::compiler {
 
-/// One problem's graph, lowered, from which a kernel can be written under any schedule.
+struct Dialect;
+
+/// What a schedule comes to, short of source.
+struct Outline {
+    /// The schedule with every choice spelled out. Two kernels with the same bodies differ just where this does.
+    std::string steps;
+
+    std::vector<Part> parts;
+
+    /// The steps with a `*` that applied nowhere, each with the reason.
+    std::vector<std::pair<std::string, std::string>> idle;
+};
+
+/// The levels between a graph and its source.
+enum class Level { Lowered, Stages, Nests, Loops };
+constexpr auto enum_names(Level) { return std::array{"lowered", "stages", "nests", "loops"}; }
+
+/// One problem's graph, lowered, from which a kernel can be written under any schedule. Its functions throw
+/// Unsupported, with the line and the reason, for a schedule that cannot be read or cannot apply.
 class Compiler {
 public:
     /// Throws Unsupported, naming what it cannot lower.
-    Compiler(Problem problem, Hardware hardware, Dialect dialect);
+    Compiler(Problem problem, Hardware hardware, const Dialect& dialect);
 
-    /// Throws Unsupported for a knob that does not exist.
-    Source source_for(const Schedule& schedule) const;
+    /// With `proposals`, each step is followed by a comment that has the next best arguments for it.
+    Outline outline_of(const Schedule& schedule, bool proposals = false) const;
+
+    /// With no summary.
+    Candidate candidate_for(const Schedule& schedule) const;
+    Source source_for(const Schedule& schedule) const { return candidate_for(schedule).source; }
+
+    /// Also runs that level's checker, and throws std::logic_error if the compiler is at fault.
+    std::string text_of(Level level, const Schedule& schedule) const;
+
+    /// `schedule`, less the arguments and then the steps that cannot apply here. Its bodies must.
+    Schedule adapted(Schedule schedule) const;
+
+    /// `schedule`, with the `text` of `body` in the place of its `part`; this fills in what the part is. Steps
+    /// that were for the old stages go.
+    Schedule with_body(Schedule schedule, Body body) const;
 
     /// Words for what the program is made of, which recipes name as their preconditions.
-    const std::vector<std::string>& traits() const { return traits_; }
+    const std::vector<std::string>& traits() const;
 
 private:
-    const Plan& plan_for(const Structure& structure) const;
+    struct State;
 
-    Problem problem_;
-    Hardware hardware_;
-    Dialect dialect_;
-    std::vector<std::string> traits_;
-    mutable std::map<Structure, Plan> plans_;  ///< many schedules share one
+    std::shared_ptr<const State> state_;
 };
 
 }  // namespace evokernel::compiler

@@ -1,26 +1,57 @@
 #pragma once
 
-#include <string>
-
-#include "core/compiler/ir/nest.h"
-#include "core/compiler/knobs.h"
-#include "core/domain/hardware.h"
+#include "core/compiler/loops/loops.h"
+#include "core/compiler/print/code.h"
+#include "core/compiler/print/helpers.h"
+#include "core/compiler/traits.h"
 
 namespace evokernel::compiler {
 
-/// What a backend tells the compiler: how a plan is written, and which lowerings suit its device.
-struct Dialect {
-    std::string (*emit)(const Plan& plan, const Knobs& knobs, const Hardware& hardware) = nullptr;
+/// A nest that is ready to be printed.
+struct NestJob : Site {
+    const Tiling& tiling;
+    const Loops& loops;
+    std::string name;                ///< for its function
+    std::optional<BufferId> packed;  ///< where it `prepacks`
+};
 
-    /// Its cores compute on float32 vectors from a cache, so operands are widened first and chains are
-    /// sliced.
-    bool works_from_cache = false;
-    /// A copy engine brings tiles to its cores, and is slow for single elements.
-    bool copies_tiles = false;
-    bool has_quick_erf = true;
-    std::int64_t elements_on_core = 32768;  ///< that a core can read again from its own memory
-    int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory
-    std::string float64_refusal;            ///< why it cannot compute in that type, if it cannot
+/// In a part's function, each buffer is a pointer of its own name, and each symbol a number.
+struct NestCode {
+    Code definition;
+    Code call;
+    std::set<BufferId> arguments;
+
+    Code preparation;  ///< a call for `prepare` to make
+    std::set<BufferId> prepared_from;
+};
+
+/// What a backend tells the compiler.
+struct Dialect {
+    Traits traits;
+
+    /// Whole tilings that do as much of what is `asked` as can be done, best first. There is always one, and
+    /// one is enough unless `all` are wanted.
+    std::vector<Tiling> (*tilings)(const Site& site, const Tiling& asked, bool all) = nullptr;
+
+    NestCode (*print)(const NestJob& job, Helpers& helpers) = nullptr;
+
+    /// Needs what every part and `run` are written with.
+    void (*need_basics)(const Plan& plan, bool has_products, Helpers& helpers) = nullptr;
+
+    /// The type that a pointer to `buffer` points to, on the host.
+    std::string (*pointee)(const Buffer& buffer, bool is_read_only) = nullptr;
+
+    // The rest may be null.
+
+    /// The nests that must take the place of one, for it to be done as `asked`; none if it can stay.
+    std::vector<Nest> (*restructure)(Plan& plan, const Nest& nest, const Tiling& asked) = nullptr;
+
+    /// Steps without which a kernel would be too slow even to check. It is asked before and after restructuring,
+    /// and the second time is told what each nest is asked.
+    std::string_view (*needed_steps)(const Plan& plan, const std::vector<Tiling>& asked) = nullptr;
+
+    /// Has at most so many `threads` share the loop that comes next, and returns the number of one.
+    std::string (*share_slices)(Code& code, std::int64_t threads, Helpers& helpers) = nullptr;
 };
 
 }  // namespace evokernel::compiler

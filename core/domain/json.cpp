@@ -88,7 +88,28 @@ RECORD(Hardware, name, cores, vector_lanes, vector_registers, local_bytes, share
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
        listed_flops, hardware)
-RECORD(Candidate, source, summary, schedule)
+RECORD(Port, buffer, layout, use)
+RECORD(Body, part, operators, key, ports, text, helpers, has_products, author)
+RECORD(Part, name, operators, steps, key, author)
+
+namespace typed {
+RECORD(Schedule, text, bodies)
+RECORD(Recipe, steps, needs, tunes_constants)
+}  // namespace typed
+
+void to_json(Json& out, const Schedule& schedule) { typed::to_json(out, schedule); }
+
+void from_json(const Json& in, Schedule& schedule) {
+    in.contains("text") ? typed::from_json(in, schedule) : void(schedule = migrated_schedule(in));
+}
+
+void to_json(Json& out, const Recipe& recipe) { typed::to_json(out, recipe); }
+
+void from_json(const Json& in, Recipe& recipe) {
+    in.contains("steps") ? typed::from_json(in, recipe) : void(recipe = migrated_recipe(in));
+}
+
+RECORD(Candidate, source, summary, schedule, parts)
 RECORD(CheckSettings, check, tolerance)
 RECORD(Gate, status, message)
 RECORD(PipeSpan, pipe, start_us, end_us, place)
@@ -108,7 +129,6 @@ RECORD(Verdict, settings, anti_hack, compile, correctness, latency, comparison, 
 RECORD(OtherBaseline, name, hash, microseconds, failure)
 RECORD(Baseline, problem, commit, kernel_us, eager_us, compiled_us, compiled_note, page_faults, device,
        is_complete, others, by_size, sizes, precision, module_us, module_note, is_frozen)
-RECORD(Recipe, sets, needs)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author, edited)
 RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit)

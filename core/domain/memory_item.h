@@ -7,6 +7,7 @@
 #include "core/domain/candidate.h"
 #include "core/domain/hardware.h"
 #include "core/domain/names.h"
+#include "core/base/text.h"
 
 namespace evokernel {
 
@@ -21,10 +22,13 @@ constexpr auto enum_names(ItemKind) { return std::array{"api", "experience", "tr
 enum class Steering { Free, Pinned, Banned, Retired };
 constexpr auto enum_names(Steering) { return std::array{"free", "pinned", "banned", "retired"}; }
 
-/// A rewrite of a schedule.
+/// What the built-in generator does with an item.
 struct Recipe {
-    Schedule sets;
-    std::vector<std::string> needs;  ///< traits of the task, or knobs that must already be on
+    std::string steps;               ///< to add to a schedule
+    std::vector<std::string> needs;  ///< traits of the task, or steps that the schedule must have already
+    bool tunes_constants = false;    ///< it changes a constant that a kernel's author has marked
+
+    std::string in_one_line() const { return replace_all(std::string(trim(steps)), "\n", "; "); }
 };
 
 constexpr std::string_view kSeedOrigin = "seed";

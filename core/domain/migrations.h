@@ -9,4 +9,8 @@ namespace evokernel {
 /// for good, so they are converted as they are read.
 PoolEntry migrated_entry(Json stored);
 
+/// Before format 5, a schedule was a number for each of some knobs, and a recipe set those.
+Schedule migrated_schedule(const Json& knobs);
+Recipe migrated_recipe(const Json& stored);
+
 }  // namespace evokernel

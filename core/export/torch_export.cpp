@@ -46,9 +46,11 @@ tl::expected<ExportedKernel, std::string> kernel_for_evaluation(const ExportedKe
         if (kernel.baseline && kernel.baseline->module_us) kernel.baseline->module_note.clear();
         return kernel;
     }
-    if (problem.graph)
-        kernel.attempt.candidate = {.source = compiler_for(problem).source_for(schedule),
-                                    .schedule = schedule};
+    if (problem.graph) {
+        // A body was written for the other graph.
+        const auto compiler = compiler_for(problem);
+        kernel.attempt.candidate = compiler.candidate_for(compiler.adapted({schedule.text}));
+    }
     auto& verdict = kernel.attempt.verdict;
     verdict = verifiers.verify(problem, kernel.attempt.candidate.source, verdict.settings);
     if (verdict.outcome() == Outcome::Undecided)

@@ -4,36 +4,21 @@
 #include "core/base/hash.h"
 #include "core/base/random.h"
 #include "core/generate/tunables.h"
+#include "core/base/mapped.h"
+#include "core/compiler/schedule/step.h"
 
 namespace evokernel {
 namespace {
 
 using compiler::Unsupported;
 
-Schedule with(Schedule schedule, const Schedule& sets) {
-    for (const auto& [knob, value] : sets) schedule[knob] = value;
-    std::erase_if(schedule, [](const auto& setting) { return setting.second == 0; });
-    return schedule;
+std::vector<std::string> lines_of(const std::string& steps) { return mapped(compiler::read_steps(steps), &compiler::Step::text); }
+
+bool has_word(const std::string& steps, std::string_view word) {
+    return std::ranges::count(compiler::read_steps(steps), word, &compiler::Step::word) > 0;
 }
 
-std::string describe(const Schedule& schedule) {
-    std::vector<std::string> settings;
-    for (const auto& [knob, value] : schedule) settings.push_back(fmt::format("{}={}", knob, value));
-    return settings.empty() ? "the plain lowering" : join(settings, " ");
-}
-
-Schedule changes(const Schedule& before, const Schedule& sets) {
-    auto changed = sets;
-    std::erase_if(changed, [&](const auto& setting) {
-        const auto old = before.find(setting.first);
-        return setting.second == (old == before.end() ? 0 : old->second);
-    });
-    return changed;
-}
-
-bool tunes_constants(const MemoryItem& item) {
-    return item.recipe && item.recipe->sets.contains("tune_constants");
-}
+bool tunes_constants(const MemoryItem& item) { return item.recipe && item.recipe->tunes_constants; }
 
 /// The nearest change to a constant of the start point that no attempt has tried.
 std::optional<Candidate> next_tuning(const Context& context) {
@@ -61,7 +46,7 @@ Proposal tune(const Context& context) {
 /// a good change from being hidden by a bad one. Pinned items always go in.
 std::vector<const MemoryItem*> items_to_apply(const Context& context) {
     Random random(context.seed);
-    const bool from_draft = context.start->candidate.schedule->empty();
+    const bool from_draft = context.start->candidate.schedule->text.empty();
     const bool trace_first = from_draft || random.chance(1.0 / 3);
     auto items = context.items;
     std::ranges::stable_sort(items, {}, [&](const MemoryItem* item) {
@@ -75,10 +60,20 @@ std::vector<const MemoryItem*> items_to_apply(const Context& context) {
 
 }  // namespace
 
-const std::string& BuiltinGenerator::Lowered::fingerprint(const Schedule& schedule) {
-    if (!fingerprints.contains(schedule))
-        fingerprints.emplace(schedule, content_hash({compiler.source_for(schedule).text()}));
-    return fingerprints.at(schedule);
+const compiler::Outline& BuiltinGenerator::Lowered::outline(const Schedule& schedule) {
+    auto key = schedule.text;
+    for (const auto& body : schedule.bodies) key += content_hash({body.part, body.key});
+    if (!outlines.contains(key)) outlines.emplace(key, compiler.outline_of(schedule));
+    return outlines.at(key);
+}
+
+bool BuiltinGenerator::Lowered::are_alike(const Schedule& a, const Schedule& b) {
+    return a.bodies == b.bodies && outline(a).steps == outline(b).steps;
+}
+
+Schedule BuiltinGenerator::Lowered::with(Schedule schedule, const std::string& steps) const {
+    schedule.text = compiler::with_steps(schedule.text, steps);
+    return compiler.adapted(std::move(schedule));
 }
 
 BuiltinGenerator::Lowered& BuiltinGenerator::lowered(const Problem& problem) {
@@ -93,9 +88,15 @@ std::vector<Quota> BuiltinGenerator::quotas(Stage stage, std::size_t items) cons
 }
 
 std::optional<int> BuiltinGenerator::repeated_attempt(const Context& context, const Schedule& schedule) {
-    const auto& fingerprint = lowered(context.problem).fingerprint(schedule);
+    auto& program = lowered(context.problem);
+    program.outline(schedule);
     for (const auto* attempt : context.history) {
-        if (content_hash({without_banner(attempt->candidate.source)}) == fingerprint) return attempt->number;
+        try {
+            const auto& earlier = attempt->candidate.schedule;
+            if (earlier && program.are_alike(*earlier, schedule)) return attempt->number;
+        } catch (const Unsupported&) {
+            continue;  // it was written for other hardware, so this one is new
+        }
     }
     return std::nullopt;
 }
@@ -111,20 +112,25 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
         return item.kind == ItemKind::Trace ? "it has no winning schedule to carry over" : "it has no recipe";
     try {
         auto& program = lowered(context.problem);
-        // A schedule leaves out the knobs that would change nothing, as when a large draft has tiles already.
-        const auto is_on = [&](const std::string& knob) {
-            return start->contains(knob) ||
-                   (compiler::Knobs::ranges().contains(knob) &&
-                    program.fingerprint(with(*start, {{knob, 1}})) == program.fingerprint(*start));
+        const auto from = program.with(*start, "");
+        // A large draft has some steps without asking for them.
+        const auto is_met = [&](const std::string& need) {
+            return std::ranges::count(program.compiler.traits(), need) > 0 || has_word(from.text, need) ||
+                   has_word(program.outline(from).steps, need);
         };
         for (const auto& need : item.recipe->needs) {
-            if (std::ranges::count(program.compiler.traits(), need) == 0 && !is_on(need))
-                return fmt::format("it needs `{}`", need);
+            if (!is_met(need)) return fmt::format("it needs `{}`", need);
         }
-        if (changes(*start, item.recipe->sets).empty()) return "the start point already has it";
-        const auto repeated = repeated_attempt(context, with(*start, item.recipe->sets));
-        if (repeated == context.start->number) return "it would change nothing in this kernel";
-        if (repeated) return fmt::format("it would repeat attempt {}", *repeated);
+        if (compiler::with_steps(from.text, item.recipe->steps) == from.text) return "the start point already has it";
+        const auto schedule = program.with(from, item.recipe->steps);
+        if (program.are_alike(from, schedule)) {
+            const auto added = lines_of(item.recipe->steps);
+            for (const auto& [step, reason] : program.outline(schedule).idle) {
+                if (!added.empty() && step == added.back()) return "it would change nothing in this kernel: " + reason;
+            }
+            return "it would change nothing in this kernel";
+        }
+        if (const auto repeated = repeated_attempt(context, schedule)) return fmt::format("it would repeat attempt {}", *repeated);
         return std::nullopt;
     } catch (const Unsupported& cause) {
         return cause.what();
@@ -146,7 +152,7 @@ Proposal BuiltinGenerator::draft(const Context& context) {
             "other draft",
             *repeated);
     }
-    return {candidate(context.problem, {}, describe({}))};
+    return {candidate(context.problem, {}, "the plain lowering")};
 }
 
 Proposal BuiltinGenerator::refine(const Context& context) {
@@ -154,19 +160,21 @@ Proposal BuiltinGenerator::refine(const Context& context) {
     auto& program = lowered(context.problem);
     // Each item alone gives a new kernel, but together they may not; then the last is dropped.
     for (auto items = items_to_apply(context); !items.empty(); items.pop_back()) {
-        auto schedule = *context.start->candidate.schedule;
-        Schedule changed;
+        auto schedule = program.with(*context.start->candidate.schedule, "");
+        std::vector<std::string> added;
         Proposal proposal;
         std::vector<std::string> titles;
         for (const auto* item : items) {
-            const auto sets = changes(schedule, item->recipe->sets);
-            const bool conflicts = std::ranges::any_of(
-                sets, [&](const auto& setting) { return changed.contains(setting.first); });
-            if (conflicts || program.fingerprint(with(schedule, sets)) == program.fingerprint(schedule))
-                continue;
-            schedule = with(schedule, sets);
-            changed.insert(sets.begin(), sets.end());
-            proposal.used[item->id] = "set " + describe(sets);
+            const auto next = program.with(schedule, item->recipe->steps);
+            const auto before = lines_of(schedule.text);
+            auto fresh = lines_of(next.text);
+            const bool conflicts =
+                std::ranges::any_of(added, [&](const std::string& step) { return std::ranges::count(fresh, step) == 0; });
+            if (conflicts || program.are_alike(schedule, next)) continue;
+            schedule = next;
+            std::erase_if(fresh, [&](const std::string& step) { return std::ranges::count(before, step) > 0; });
+            added.insert(added.end(), fresh.begin(), fresh.end());
+            proposal.used[item->id] = fresh.empty() ? "took steps out" : fmt::format("added `{}`", join(fresh, "; "));
             titles.push_back(item->kind == ItemKind::Trace
                                  ? "Schedule of " + item->title.substr(0, item->title.find(':'))
                                  : item->title);
@@ -180,14 +188,16 @@ Proposal BuiltinGenerator::refine(const Context& context) {
 
 Candidate BuiltinGenerator::candidate(const Problem& problem, Schedule schedule, std::string summary) {
     auto& program = lowered(problem);
-    // A carried schedule may have knobs that do nothing here, and would surprise a later refinement.
-    for (const auto& [knob, value] : Schedule(schedule)) {
-        const auto without = with(schedule, {{knob, 0}});
-        if (program.fingerprint(without) == program.fingerprint(schedule)) schedule = without;
+    // A carried schedule may have steps that do nothing here, and would surprise a later refinement.
+    for (const auto& [idle, reason] : std::vector(program.outline(schedule).idle)) {
+        auto steps = compiler::read_steps(schedule.text);
+        std::erase_if(steps, [&, &text = idle](const compiler::Step& step) { return step.text() == text; });
+        const auto shorter = program.compiler.adapted({compiler::text_of(steps), schedule.bodies});
+        if (program.are_alike(shorter, schedule)) schedule = shorter;
     }
-    return {NativeFile{fmt::format("{} Schedule: {}.\n{}", kGeneratedBanner, describe(schedule),
-                                   program.compiler.source_for(schedule).text())},
-            std::move(summary), schedule};
+    auto written = program.compiler.candidate_for(schedule);
+    written.summary = std::move(summary);
+    return written;
 }
 
 }  // namespace evokernel

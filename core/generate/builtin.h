@@ -18,9 +18,13 @@ public:
 private:
     struct Lowered {
         compiler::Compiler compiler;
-        std::map<Schedule, std::string> fingerprints;  ///< a hash of each schedule's kernel
+        std::map<std::string, compiler::Outline> outlines;
 
-        const std::string& fingerprint(const Schedule& schedule);
+        const compiler::Outline& outline(const Schedule& schedule);
+        bool are_alike(const Schedule& a, const Schedule& b);
+
+        /// `schedule` with more `steps`, less any of its own that those leave nothing to do for.
+        Schedule with(Schedule schedule, const std::string& steps) const;
     };
 
     Lowered& lowered(const Problem& problem);

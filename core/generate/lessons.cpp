@@ -4,6 +4,7 @@
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
 #include "core/workspace/line_changes.h"
+#include "core/compiler/schedule/step.h"
 
 namespace evokernel {
 namespace {
@@ -77,7 +78,8 @@ MemoryItem trace_of(const Problem& problem, const Attempt& attempt, std::vector<
     auto trace = item_from(attempt, ItemKind::Trace, std::move(tags));
     trace.title = fmt::format("{} #{}: {}", attempt.task, attempt.number, result);
     trace.text = trim(fmt::format("{}.\n{}", attempt.candidate.summary, feedback_of(verdict)));
-    if (verdict.is_new_best() && schedule && !schedule->empty()) trace.recipe = Recipe{*schedule};
+    if (verdict.is_new_best() && schedule && !schedule->text.empty())
+        trace.recipe = Recipe{compiler::generalised(schedule->text)};
     const bool keeps_up =
         verdict.is_new_best() || (verdict.comparison && verdict.comparison->standing == Standing::Tie);
     if (schedule ? verdict.is_new_best() : keeps_up && attempt.repeats == 0)

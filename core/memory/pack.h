@@ -7,7 +7,7 @@ namespace evokernel {
 
 /// A memory that can be passed on. docs/memory.md has the file's format.
 struct Pack {
-    static constexpr int kVersion = 1;
+    static constexpr int kVersion = 2;
 
     std::vector<MemoryItem> items;      ///< without the bundled seeds, which every installation has
     std::vector<LoggedUpdate> updates;  ///< the log from which the values of those and of the seeds replay

@@ -2,6 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/base/toml.h"
+#include "core/compiler/schedule/step.h"
 
 namespace evokernel {
 namespace {
@@ -32,14 +33,17 @@ std::string read_code(const toml::table& entry, const fs::path& folder) {
 
 void check_keys(const toml::table& entry) {
     static const std::vector<std::string> keys{"id",    "kind",     "targets",   "title", "text",
-                                               "tags",  "needs",    "sets",      "code",  "code_file",
+                                               "tags",  "needs",    "steps", "tunes_constants", "code",  "code_file",
                                                "names", "category", "in_bundle", "task",  "author"};
+    if (entry.contains("sets"))
+        throw InputError("a recipe now has `steps` in place of `sets`. docs/changelog.md has the step for each knob, under \"Upgrading\"");
     for (const auto& [key, value] : entry) {
         if (std::ranges::count(keys, key.str()) == 0)
             throw InputError("there is no key `{}`. The keys are: {}", key.str(), join(keys, ", "));
     }
-    if (entry.contains("in_bundle") && !entry["in_bundle"].is_boolean())
-        throw InputError("`in_bundle` must be true or false");
+    for (const auto* key : {"in_bundle", "tunes_constants"}) {
+        if (entry.contains(key) && !entry[key].is_boolean()) throw InputError("`{}` must be true or false", key);
+    }
 }
 
 MemoryItem read_item(const toml::table& entry, const fs::path& file) {
@@ -58,12 +62,12 @@ MemoryItem read_item(const toml::table& entry, const fs::path& file) {
                     .in_bundle = entry["in_bundle"].value_or(false),
                     .task = optional_text(entry, "task"),
                     .author = optional_text(entry, "author")};
-    if (const auto* sets = entry["sets"].as_table()) {
-        item.recipe = Recipe{.needs = words(entry, "needs")};
-        for (const auto& [knob, value] : *sets) {
-            if (!value.is_integer()) throw InputError("`{}` must be a whole number", knob.str());
-            item.recipe->sets.emplace(knob.str(), value.value_or(std::int64_t{0}));
-        }
+    if (entry.contains("steps") || entry["tunes_constants"].value_or(false))
+        item.recipe = {optional_text(entry, "steps"), words(entry, "needs"), entry["tunes_constants"].value_or(false)};
+    try {
+        if (item.recipe) compiler::read_steps(item.recipe->steps);
+    } catch (const compiler::Unsupported& mistake) {
+        throw InputError("in its steps, {}", mistake.what());
     }
     return item;
 }

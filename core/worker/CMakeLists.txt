@@ -27,7 +27,7 @@ function(json_list variable)
 endfunction()
 
 # What writes kernels or reads the user's files. The worker calls none of it, and so needs none of its libraries.
-set(not_for_hosts "/base/encoding\\.cpp$|/backend/(.+/)?(emit|format|language)/[^/]+$|/task/(reading/|task_files|migrations)")
+set(not_for_hosts "/base/encoding\\.cpp$|/backend/(.+/)?(dialect|format|language)/[^/]+$|/task/(reading/|task_files|migrations)")
 
 # Each source of a target, as a JSON list of its path and its options.
 function(list_sources target more_options)

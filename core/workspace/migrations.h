@@ -6,7 +6,7 @@
 // All that is known of older formats. Their commits cannot be rewritten, so some of it is for reading those.
 namespace evokernel {
 
-constexpr int kWorkspaceFormat = 4;
+constexpr int kWorkspaceFormat = 5;
 
 /// The database's format: 0 if it is empty. Throws InputError for one from a newer release.
 int format_of(const Database& database, const fs::path& file);

@@ -38,9 +38,9 @@ void measure(const fs::path& file) {
     enter(library_copy(problem), false);
     for (const auto& probe : find_target("cpu").probes().traffic) enter(probe, false);
     const auto copies = contenders.size();
-    for (const auto& knobs :
-         std::vector<Schedule>{{{"unroll", 2}, {"stream", 0}}, {{"unroll", 2}}, {{"unroll", 4}}})
-        enter(source_for(problem, tuned_schedule(knobs)), true);
+    for (const auto* more :
+         {"unroll * 2; without bypass", "unroll * 2", "unroll * 4"})
+        enter(source_for(problem, tuned_schedule(more)), true);
 
     std::vector<double> medians;
     for (const auto& calls :

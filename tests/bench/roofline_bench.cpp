@@ -14,7 +14,7 @@ namespace costs = evokernel_emu::costs;
 
 struct Settings {
     TaskOptions options{.target = "ascend-emu"};
-    Schedule changes{{"keep_rows", 1}, {"recompute", 1}, {"split_reductions", 1}};
+    std::string changes = "keep *; inline * costly; spread *";
     fs::path sources;
 };
 

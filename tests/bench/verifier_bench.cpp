@@ -10,7 +10,7 @@
 namespace evokernel::testing {
 namespace {
 
-const Schedule kTuned{{"fuse", 1}, {"vectorize", 1}, {"parallel", 1}, {"gemm", 1}, {"tile_percent", 100}};
+const Schedule kTuned{"inline *; fuse *; vectorise *; bind *; tensorise *; split * 100%"};
 
 std::string emit(const Problem& problem, const Schedule& schedule) {
     return compiler_for(problem, find_target(problem.target).hardware).source_for(schedule).text();
@@ -123,14 +123,7 @@ void count_false_rejections(const std::vector<std::string>& samples) {
         const auto cpu = lab().load(text);
         const auto ascend = lab().load(text, {.target = "ascend-emu"});
         auto other_order = kTuned;
-        other_order.insert({{"unroll", 4},
-                            {"split_reductions", 1},
-                            {"gemm_swap", 1},
-                            {"recompute", 1},
-                            {"keep_rows", 1},
-                            {"stream", 1},
-                            {"prefetch", 1},
-                            {"double_buffer", 1}});
+        other_order.insert("unroll * 4; spread *; pack * smaller; inline * costly; keep *; bypass *; prefetch *; pipeline *");
         for (int seed = 0; seed < 20; ++seed) {
             const auto trials = lab().oracle.fresh_trials(cpu, Oracle::Depth::Full);
             for (const auto& [problem, schedule] :

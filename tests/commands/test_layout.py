@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CORE = ROOT / "core"
-BACKENDS = sorted(folder.parent.name for folder in (CORE / "backend").glob("*/emit"))
+BACKENDS = sorted(folder.parent.name for folder in (CORE / "backend").glob("*/dialect"))
 
 
 def sources(folder):

@@ -11,7 +11,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-const Schedule kBest = tuned_schedule({{"keep_rows", 1}, {"shift_taps", 1}});
+const Schedule kBest = tuned_schedule("keep *; shift *");
 
 /// The best kernel, which must be right.
 std::string checked_source(const std::string& task, TaskOptions options = {}) {
@@ -77,7 +77,7 @@ TEST(AscendGenerator, KeepsGeluWithinItsBound) {
 TEST(AscendGenerator, GivesABatchNormsLastPassEveryCore) {
     const auto source = checked_source(
         task_text("x: self.norm(x)", "torch.randn(4, 48, 48, 48)", "self.norm = nn.BatchNorm2d(48)"));
-    EXPECT_THAT(source, HasSubstr("_result<<<48,"));
+    EXPECT_THAT(source, HasSubstr("normalised_nest<<<normalised_nest_sizes::blocks(),"));
 }
 
 TEST(AscendGenerator, PutsProductsAndConvolutionsOnTheCube) {
@@ -95,7 +95,7 @@ TEST(AscendGenerator, KeepsABiasWithinItsTable) {
     const auto source = checked_source(
         task_text("x: self.linear(x)", "torch.randn(64, 256)", "self.linear = nn.Linear(256, 11008)"));
     std::smatch blocking;
-    ASSERT_TRUE(std::regex_search(source, blocking, std::regex(R"(\{\d+, \d+, \d+, (\d+), \d+\}, true)")));
+    ASSERT_TRUE(std::regex_search(source, blocking, std::regex(R"(kBlocking\{kRows, kColumns, \d+, (\d+), )")));
     EXPECT_LE(std::stoi(blocking[1]), 256);
 }
 

@@ -8,10 +8,14 @@ namespace evokernel::testing {
 namespace {
 
 using ::testing::HasSubstr;
-using ::testing::Not;
+
 
 std::int64_t workspace_bytes(const std::string& source) {
-    return std::stol(source.substr(source.find("return", source.find("workspace_bytes")) + 6));
+    std::int64_t scratch = 0;
+    const auto returned_after = [&](std::size_t at) { return std::stol(source.substr(source.find("return", at) + 6)); };
+    for (auto at = source.find("size_t scratch_of_"); at != std::string::npos; at = source.find("size_t scratch_of_", at + 1))
+        scratch = std::max(scratch, returned_after(at));
+    return returned_after(source.find("workspace_bytes")) + scratch;
 }
 
 /// A chain of views and operators on a [4, 6, 10] tensor, which keeps three axes.
@@ -82,31 +86,31 @@ TEST(Fusion, KeepsThePartsOfAConcatenationApart) {
 TEST(Fusion, RoundsAValueAsItRoundedItsExtreme) {
     expect_agreement(task_text("x, y: (x * y + 0.1).argmax(1), (x * 3333.3).softmax(1)",
                                "torch.randn(9, 13), torch.randn(13)"),
-                     {"cpu"}, {}, {{{"fuse", 1}, {"recompute", 1}}});
+                     {"cpu"}, {}, {{"inline * costly; fuse *"}});
 }
 
 TEST(Fusion, LeavesNoIntermediateInMemory) {
     const auto problem =
         lab().load(task_text("x: F.silu(self.linear(x)) * 2, F.layer_norm(x, [64]).softmax(-1)",
                              "torch.randn(256, 64)", "self.linear = nn.Linear(64, 64)"));
-    EXPECT_THAT(source_for(problem, {}), HasSubstr("workspace_bytes"));
-    EXPECT_THAT(source_for(problem, tuned_schedule()), Not(HasSubstr("workspace_bytes")));
+    EXPECT_GT(workspace_bytes(source_for(problem, {})), 0);
+    EXPECT_EQ(workspace_bytes(source_for(problem, tuned_schedule())), 0);
 }
 
 TEST(Fusion, JoinsReductionsOfTheSameRows) {
     const auto* inputs = "torch.randn(50, 70), torch.randn(50, 70), torch.randn(50, 70)";
     const auto task = task_text("a, b, c: (a * b).amax(1), (a - c).sum(1)", inputs);
-    EXPECT_THAT(source_for(lab().load(task), tuned_schedule()), Not(HasSubstr("step2_")));
+    EXPECT_THAT(compiler_on("cpu", lab().load(task)).outline_of(tuned_schedule()).steps, HasSubstr("fuse amax, sum\n"));
     expect_agreement(task);
     expect_agreement(
         task_text("a, b, c: F.triplet_margin_loss(a, b, c), a.sum(0), a.amin(0), a / a.sum(1, True)", inputs),
-        {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"keep_rows", 1}, {"slice_percent", 1}})});
+        {"cpu", "ascend-emu"}, {}, {tuned_schedule("keep *; slice * 1%")});
 }
 
 TEST(Slices, KeepOnlyPartOfAttentionsScores) {
     const auto problem =
         lab().load(task_text("q: F.scaled_dot_product_attention(q, q, q)", "torch.randn(2, 16, 512, 16)"));
-    const auto source = source_for(problem, tuned_schedule({{"slice_percent", 50}}));
+    const auto source = source_for(problem, tuned_schedule("slice * 50%"));
     EXPECT_LT(workspace_bytes(source), 2 * 16 * 512 * 512 * 4 / 2);
     EXPECT_EQ(lab().fault(problem, source), "");
 }

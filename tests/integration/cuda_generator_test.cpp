@@ -8,6 +8,7 @@
 #include "core/task/task_files.h"
 #include "tests/support/agreement.h"
 #include "tests/support/cuda_shim.h"
+#include "core/backend/self_inclusion.h"
 
 // The lowering tests run every family on the shim. These go after the forms that only CUDA has.
 namespace evokernel::testing {
@@ -16,14 +17,14 @@ namespace {
 using ::testing::HasSubstr;
 
 /// Checks a schedule against PyTorch, at each listed size, and that its source has each of `forms`.
-void expect_on_shim(const Problem& problem, const Schedule& changes, const std::vector<std::string>& forms) {
+void expect_on_shim(const Problem& problem, std::string_view changes, const std::vector<std::string>& forms) {
     const auto source = cuda_source_for(problem, tuned_schedule(changes));
     for (const auto& form : forms) EXPECT_TRUE(contains(source, form)) << form;
     EXPECT_EQ(broken_source_rule(find_target("cuda"), source), std::nullopt);
     for (const auto& sizes : listed_sizes(problem.varying)) {
         const auto trials = lab().oracle.trials(at_sizes(problem, sizes), {}, Oracle::Depth::Brief);
         EXPECT_EQ(lab().fault(problem, on_cuda_shim(source), trials), "")
-            << ::testing::PrintToString(changes) << format_sizes(sizes);
+            << changes << format_sizes(sizes);
     }
 }
 
@@ -63,35 +64,35 @@ Problem varying_problem() {
 
 TEST(CudaGenerator, TeamsShareRowsAndColumns) {
     const auto problem = rows_problem();
-    expect_on_shim(problem, {{"keep_rows", 1}, {"fast_math", 1}},
-                   {"RowTeam<256,", "ColumnTeam<", "kept_x[trip]", "Scan<Summing", "load<4>", "tile[32][33]",
+    expect_on_shim(problem, "keep *; approximate *",
+                   {"kTeam = 256", "RowTeam<", "ColumnTeam<", "kept_x[trip]", "Scan<Summing", "load<kWidth>", "tile[kWidth][kLines + 1]",
                     "atomicAdd", "__expf"});
-    expect_on_shim(problem, {{"block_warps", 1}, {"unroll", 8}}, {"RowTeam<16,", "Team::wait()", "int part"});
+    expect_on_shim(problem, "block * 32; unroll * 8", {"kTeam = 16", "Team::wait()", "int part"});
 }
 
 TEST(CudaGenerator, ProductsGoThroughSharedMemory) {
     const auto problem = products_problem(DType::Float32);
-    expect_on_shim(problem, {{"gemm_tile", 128}},
-                   {"FloatCores<", "kTileRows = 128", "multiply<2>", "finish<4>"});
-    expect_on_shim(problem, {{"gemm_tile", 32}, {"double_buffer", 0}}, {"multiply<1>"});
+    expect_on_shim(problem, "split * rows 128; split * columns 128",
+                   {"FloatCores<", "kRows = 128", "multiply<2>", "kWidth = 4"});
+    expect_on_shim(problem, "split * rows 32; split * columns 32; without pipeline", {"multiply<1>"});
     EXPECT_FALSE(contains(cuda_source_for(problem, tuned_schedule()), "wmma"))
         << "float32 must keep its precision";
 }
 
 TEST(CudaGenerator, SixteenBitProductsUseTensorCores) {
-    expect_on_shim(products_problem(DType::Float16), {{"gemm_tile", 128}},
-                   {"kTileColumns, __half>", "true, 8, __half"});
-    expect_on_shim(products_problem(DType::BFloat16), {{"double_buffer", 0}},
-                   {"kTileColumns, __nv_bfloat16>"});
+    expect_on_shim(products_problem(DType::Float16), "split * rows 128; split * columns 128",
+                   {"kColumns, __half>", "true, 8, __half"});
+    expect_on_shim(products_problem(DType::BFloat16), "without pipeline",
+                   {"kColumns, __nv_bfloat16>"});
 }
 
 TEST(CudaGenerator, SizesMayVary) {
-    expect_on_shim(varying_problem(), {{"keep_rows", 1}}, {"Index size_tokens", "FloatCores<", "RowTeam<"});
+    expect_on_shim(varying_problem(), "keep *", {"Index size_tokens", "FloatCores<", "RowTeam<"});
 }
 
 TEST(CudaGenerator, LongSumsDoNotDrift) {
     const auto problem = lab().load(task_text("x: (x * 0 + 0.1).sum(0)", "torch.rand(300000, 8)"));
-    expect_on_shim(problem, {{"parallel", 0}}, {"double running"});
+    expect_on_shim(problem, "without bind", {"double running"});
 }
 
 TEST(CudaGenerator, IndicesWidenOnlyForHugeTensors) {
@@ -130,7 +131,7 @@ protected:
             "#include <cuda_bf16.h>\n#include <cuda_pipeline.h>\n#include <mma.h>\n";
         for (std::size_t i = 0; i < sources.size(); ++i)
             text +=
-                fmt::format("namespace file{} {{\n{}}}\n", i, replace_all(sources[i], "extern \"C\" ", ""));
+                fmt::format("namespace file{} {{\n{}}}\n", i, replace_all(helpers_first(sources[i]), "extern \"C\" ", ""));
         const auto folder = scratch_folder();
         write_file(folder.path() / "all.cu", text);
         Process nvcc({.arguments = Words{fs::canonical(*paths::find_on_path("nvcc")), "all.cu", "--ptx",
@@ -147,7 +148,7 @@ protected:
 };
 
 TEST_F(Nvcc, CompilesEverySampleAndForm) {
-    const auto tuned = tuned_schedule({{"keep_rows", 1}, {"split_reductions", 1}});
+    const auto tuned = tuned_schedule("keep *; spread *");
     std::vector<std::string> sources;
     for (const auto& name : sample_names()) {
         const auto problem =

@@ -63,7 +63,7 @@ TEST(GeneratedUpdates, ReadOldValuesBeforeTheyGo) {
         self.g[p] = 1.0
         return x - self.a, old + self.f, kept.tanh() + self.g)",
                                    "7, 7"),
-                     {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"recompute", 1}, {"slice_percent", 1}})});
+                     {"cpu", "ascend-emu"}, {}, {tuned_schedule("inline * costly; slice * 1%")});
 }
 
 TEST(GeneratedLookups, StayInsideWhateverTheIndex) {

@@ -82,7 +82,7 @@ TEST(Lowering, Convolutions) {
             "nn.Conv2d(8, 12, (2, 3), (2, 3), (1, 0), (2, 1), 2, False), nn.Conv2d(8, 16, 3, 2, groups=8), "
             "nn.Conv2d(8, 9, 1), nn.Conv1d(8, 8, 5, padding=7)"),
         {"cpu", "ascend-emu"}, {},
-        {tuned_schedule({{"winograd", 6}, {"channels_last", 1}, {"slice_percent", 1}})});
+        {tuned_schedule("winograd * 6; layout * channels_last; slice * 1%")});
 }
 
 TEST(Lowering, TransposedConvolutions) {
@@ -91,7 +91,7 @@ TEST(Lowering, TransposedConvolutions) {
                   "self.up, self.sparse, self.same = nn.ConvTranspose3d(8, 10, 3, (1, 2, 2), 1, (0, 1, 0)), "
                   "nn.ConvTranspose2d(8, 4, 2, (2, 3), (3, 0), 1, 2, dilation=2), nn.ConvTranspose3d(8, 8, "
                   "(2, 3, 4), padding=(0, 1, 4))"),
-        {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"winograd", 8}})});
+        {"cpu", "ascend-emu"}, {}, {tuned_schedule("winograd * 8")});
 }
 
 TEST(Lowering, NormsAndPoolsAfterAConvolution) {
@@ -103,14 +103,14 @@ TEST(Lowering, NormsAndPoolsAfterAConvolution) {
             "self.conv, self.batch, self.group = nn.Conv2d(3, 16, 3), nn.BatchNorm2d(16), nn.GroupNorm(4, "
             "16)"),
         {"cpu", "ascend-emu"}, {},
-        {tuned_schedule({{"channels_last", 1}, {"slice_percent", 2}, {"sum_first", 1}})});
+        {tuned_schedule("layout * channels_last; slice * 2%; factor *")});
 }
 
 TEST(Lowering, SumsOfProducts) {
     expect_agreement(task_text("x: (self.linear(x) / 2 - 1).sum(1), (x.T @ x).mean(), "
                                "F.avg_pool1d(self.linear(x * x), 8), self.linear(-x).relu().sum(0)",
                                "torch.randn(30, 40)", "self.linear = nn.Linear(40, 64)"),
-                     {"cpu", "ascend-emu"}, {}, {tuned_schedule({{"sum_first", 1}})});
+                     {"cpu", "ascend-emu"}, {}, {tuned_schedule("factor *")});
 }
 
 TEST(Lowering, Pools) {

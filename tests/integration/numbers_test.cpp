@@ -65,7 +65,7 @@ void expect_numbers(const std::string& task, double tolerance, const Words& targ
             const auto source = target == "cuda" ? on_cuda_shim(cuda_source_for(problem, schedule))
                                                  : source_for(problem, schedule);
             EXPECT_EQ(lab().fault(problem, source, trials), "")
-                << target << ::testing::PrintToString(schedule);
+                << target << schedule.text;
         }
     }
 }

@@ -8,6 +8,8 @@
 #include "core/base/paths.h"
 #include "core/compiler/ir/unsupported.h"
 #include "tests/support/agreement.h"
+#include "core/domain/parted_source.h"
+#include "core/memory/seed_memory.h"
 
 namespace evokernel::testing {
 namespace {
@@ -25,51 +27,37 @@ Hardware snapshot_hardware(const Target& target) {
     return hardware;
 }
 
-/// Each pasted helper as one line. A change to it shows in its own file.
-std::string without_helpers(std::string source) {
-    static const auto helpers = [] {
-        std::map<std::string, std::string> bodies;
-        const auto folder = paths::shared("resources") / "kernels";
-        for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-            if (entry.path().extension() != ".h") continue;
-            const auto text = read_file(entry.path());
-            std::string body;
-            for (const auto line : split(text, '\n')) {
-                if (line != "#pragma once" && !(line.starts_with("#include \"") && contains(line, "/")))
-                    body += fmt::format("{}\n", line);
-            }
-            bodies[entry.path().lexically_relative(folder)] = trim(body);
-        }
-        return bodies;
-    }();
-    for (const auto& [name, body] : helpers)
-        source = replace_all(source, fmt::format("{}\n\n", body), fmt::format("// <{}>\n", name));
-    return source;
+/// Each helper as one line. A change to it shows in its own file.
+std::string without_helpers(const Source& source) {
+    auto parted = PartedSource::read(source.text()).value();
+    for (auto& helper : parted.helpers) helper.text.clear();
+    parted.schedule.clear();
+    return replace_all(replace_all(parted.text(), "\n\n\n", "\n"), "\n\n//// HELPER", "\n//// HELPER");
 }
 
 std::string kernel_or_refusal(const compiler::Compiler& compiler, const Schedule& schedule) {
     try {
-        return without_helpers(compiler.source_for(schedule).text());
+        return without_helpers(compiler.source_for(schedule));
     } catch (const compiler::Unsupported& refusal) {
         return fmt::format("// {}\n", refusal.what());
     }
 }
 
-/// The tuned kernel whole, under a hash of the plain one and of each that differs from it in one knob.
+/// The tuned schedule, spelled out, and its kernel, under a hash of the plain one and of each that a recipe makes.
 std::string snapshot_of(const Problem& problem, const Target& target) {
+    static const auto memory = read_seed_memory();
     const auto compiler = compiler_for(problem, snapshot_hardware(target));
-    const auto tuned = kernel_or_refusal(compiler, tuned_schedule());
+    const auto steps = compiler.outline_of(tuned_schedule()).steps;
     std::string text;
     const auto note = [&](const std::string& name, const Schedule& schedule) {
-        if (const auto kernel = kernel_or_refusal(compiler, schedule); kernel != tuned)
-            text += fmt::format("// {}: {}\n", name, content_hash({kernel}).substr(0, 12));
+        if (compiler.outline_of(schedule).steps != steps)
+            text += fmt::format("// {}: {}\n", name, content_hash({kernel_or_refusal(compiler, schedule)}).substr(0, 12));
     };
     note("plain", {});
-    for (const auto& [knob, most] : compiler::Knobs::ranges()) {
-        const auto value = tuned_schedule().contains(knob) ? 0 : (most + 1) / 2;
-        note(fmt::format("{}={}", knob, value), tuned_schedule({{knob, value}}));
+    for (const auto& item : memory) {
+        if (item.recipe && item.serves(target.name)) note(item.id, tuned_schedule(item.recipe->steps));
     }
-    return text + "\n" + tuned;
+    return fmt::format("{}\n{}\n{}", text, compiler.outline_of(tuned_schedule(), true).steps, kernel_or_refusal(compiler, tuned_schedule()));
 }
 
 void expect_snapshots(const std::string& sample, std::optional<DType> dtype) {

@@ -2,8 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "core/backend/language/language.h"
-#include "core/compiler/emit/exact.h"
-#include "core/compiler/emit/workspace.h"
+#include "core/compiler/print/elements.h"
 #include "core/service/engine.h"
 #include "tests/support/lab.h"
 
@@ -11,39 +10,28 @@ namespace evokernel::testing {
 namespace {
 
 /// Plain loops over float32.
-std::string emit_toy(const compiler::Plan& plan, const compiler::Knobs& /*knobs*/,
-                     const Hardware& /*hardware*/) {
-    using namespace compiler;
-    std::set<BufferId> buffers;
-    for (const auto& nest : plan.nests) {
-        for (const auto& access : nest.steps.front().accesses()) buffers.insert(access.buffer);
-        buffers.insert(nest.steps.front().store.buffer);
-    }
-    const WorkspaceLayout workspace(plan, buffers);
-    const auto subscript = [&](BufferId id, const std::string& address) {
-        const auto& buffer = plan.buffers[id];
-        if (buffer.storage == Storage::Temporary)
-            return fmt::format("static_cast<float*>(workspace)[{} + {}]", workspace.offsets.at(id) / 4,
-                               address);
-        return fmt::format("static_cast<float*>({}[{}])[{}]", buffer.storage == Storage::Input ? "in" : "out",
-                           buffer.position, address);
+compiler::NestCode print_toy(const compiler::NestJob& job, compiler::Helpers& helpers) {
+    compiler::NestCode code;
+    const auto load = [&](const compiler::Access& access) {
+        return element(job.nest, access, [&](compiler::BufferId id, const std::string& address) {
+            code.arguments.insert(id);
+            return fmt::format("{}[{}]", job.plan.buffers[id].name, address);
+        });
     };
-    Code code;
-    Arithmetic helpers(false);
-    open_run(code, plan, workspace.shared_bytes, false);
-    for (const auto& nest : plan.nests) {
-        code.open("if (true)");
-        for (std::size_t axis = 0; axis < nest.rows.size(); ++axis)
-            code.open_loop(index_name(nest, axis), nest.rows[axis]);
-        const auto load = [&](const Access& access) { return element(nest, access, subscript); };
-        const auto store = [&](const Access& access, const std::string& value) {
-            code.line("{} = {};", load(access), value);
-        };
-        write_exact_row(code, nest, Maths::Builtins, {load, store}, helpers);
-        code.close_blocks(nest.rows.size() + 1);
-    }
-    code.close();
-    return "#include \"task.h\"\n" + helpers.helpers() + code.text();
+    const auto store = [&](const compiler::Access& access, const std::string& value) { code.call.line("{} = {};", load(access), value); };
+    compiler::Arithmetic arithmetic(helpers, false);
+    for (const auto& loop : job.loops.shared) code.call.open_loop(loop.index, loop.extent.text());
+    print_elements(job, compiler::Maths::Builtins, {load, store}, arithmetic, code.call);
+    code.call.close_blocks(job.loops.shared.size());
+    return code;
+}
+
+compiler::Dialect toy_dialect() {
+    using namespace compiler;
+    return {.tilings = [](const Site& site, const Tiling&, bool) { return std::vector{by_elements(site.nest, "it is a toy")}; },
+            .print = print_toy,
+            .need_basics = [](const Plan&, bool, Helpers& helpers) { helpers.need("cpu/basics.h"); },
+            .pointee = [](const Buffer&, bool) { return std::string("float"); }};
 }
 
 TEST(ToyBackend, IsDraftedForVerifiedAndRecorded) {
@@ -52,10 +40,10 @@ TEST(ToyBackend, IsDraftedForVerifiedAndRecorded) {
                 .hardware = {.name = "an abacus"},
                 .compile_flags = {"-std=c++20", "-O1"},
                 .slowest_flops = 1e6,
-                .headers = {"task.h"},
+                .headers = {"cstddef", "cstdint", "utility"},
                 .symbols = {"exp", "expf", "mem*", "__stack_chk_fail", "__cxa_finalize", "_ITM_*",
                             "__gmon_start__"}});
-    add_language({.extension = ".toy", .name = "Toy", .dialect = {.emit = emit_toy}});
+    add_language({.extension = ".toy", .name = "Toy", .dialect = std::make_shared<compiler::Dialect>(toy_dialect())});
 
     const auto folder = scratch_folder();
     write_file(folder.path() / "task.py", task_text("x: (x * 2).softmax(-1)", "torch.randn(4, 16)"));

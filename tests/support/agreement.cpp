@@ -8,65 +8,58 @@
 #include "core/backend/language/language.h"
 #include "core/base/random.h"
 #include "tests/support/cuda_shim.h"
+#include "core/compiler/schedule/step.h"
+#include "tests/support/random_schedule.h"
 
 namespace evokernel::testing {
-namespace {
-
-Schedule random_schedule(Random& random) {
-    Schedule schedule;
-    for (const auto& [knob, most] : compiler::Knobs::ranges())
-        schedule[knob] = static_cast<std::int64_t>(random.below(most + 1));
-    for (const auto* knob : {"fuse", "vectorize", "parallel", "gemm"})
-        schedule[knob] = random.chance(0.85) ? 1 : 0;
-    schedule["slice_percent"] %= 4;  // the tasks are small
-    return schedule;
-}
-
-}  // namespace
 
 std::string source_for(const Problem& problem, const Schedule& schedule) {
     return compiler_for(problem).source_for(schedule).text();
 }
 
-Schedule tuned_schedule(const Schedule& changes) {
-    auto schedule = changes;
-    schedule.insert({{"fuse", 1},
-                     {"vectorize", 1},
-                     {"parallel", 1},
-                     {"gemm", 1},
-                     {"stream", 1},
-                     {"prefetch", 1},
-                     {"tile_percent", 100},
-                     {"tensor_cores", 1},
-                     {"shared_transpose", 1},
-                     {"atomics", 1},
-                     {"double_buffer", 1}});
-    return schedule;
+Schedule tuned_schedule(std::string_view more) {
+    return {compiler::with_steps("inline *; fuse *; tensorise * tensor_cores; atomic *; vectorise *; transpose *; bind *\n"
+                                 "pipeline *; split * 100%; prefetch *; bypass *", more)};
+}
+
+compiler::Compiler compiler_on(const std::string& target, const Problem& problem) {
+    return target == "cuda" ? cuda_compiler_for(problem) : compiler_for(problem);
+}
+
+void expect_right(const std::string& target, const Problem& problem, const Schedule& schedule) {
+    SCOPED_TRACE(fmt::format("{}\n{}\n{}", target, schedule.text, problem.task.text.substr(problem.task.text.find("class"))));
+    const auto compiler = compiler_on(target, problem);
+    for (const auto level : {compiler::Level::Lowered, compiler::Level::Stages, compiler::Level::Loops})
+        EXPECT_NO_THROW(compiler.text_of(level, schedule));
+    const auto spelled_out = compiler.outline_of(schedule).steps;
+    const auto sorted_steps = [](const std::string& text) {
+        std::multiset<std::string> all;
+        for (const auto& step : compiler::read_steps(text)) {
+            if (!compiler::forms_parts(step.word)) all.insert(step.text());
+        }
+        return all;
+    };
+    EXPECT_NO_THROW(EXPECT_EQ(sorted_steps(compiler.outline_of({spelled_out, schedule.bodies}).steps), sorted_steps(spelled_out)));
+    const auto source = compiler.source_for(schedule).text();
+    EXPECT_EQ(lab().fault(problem, target == "cuda" ? on_cuda_shim(source) : source), "");
 }
 
 void expect_agreement(const std::string& task, const std::vector<std::string>& targets, TaskOptions options,
                       const std::vector<Schedule>& others) {
     Random random(task.size());
-    auto schedules = others;
-    schedules.insert(schedules.end(), {Schedule{}, tuned_schedule(), random_schedule(random)});
     const char* only = std::getenv("EVOKERNEL_TEST_TARGET");
     auto all_targets = targets;
     if (std::ranges::count(targets, "cpu") > 0) all_targets.emplace_back("cuda");
     for (const auto& target : all_targets) {
         if (only != nullptr && target != only) continue;
-        const bool is_on_shim = target == "cuda";
-        options.target = is_on_shim ? "cpu" : target;
+        options.target = target == "cuda" ? "cpu" : target;
         const auto problem = lab().load(task, options);
-        std::set<std::string> sources;
+        const auto compiler = compiler_on(target, problem);
+        auto schedules = others;
+        schedules.insert(schedules.end(), {Schedule{}, tuned_schedule(), random_schedule(compiler, random)});
+        std::set<std::string> seen;
         for (const auto& schedule : schedules) {
-            const auto [source, is_new] =
-                sources.insert(is_on_shim ? on_cuda_shim(cuda_source_for(problem, schedule))
-                                          : source_for(problem, schedule));
-            if (is_new) {
-                EXPECT_EQ(lab().fault(problem, *source), "")
-                    << target << ::testing::PrintToString(schedule) << "\n"
-                    << task;
-            }
+            if (seen.insert(compiler.outline_of(schedule).steps).second) expect_right(target, problem, schedule);
         }
     }
 }

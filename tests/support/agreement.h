@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/domain/candidate.h"
+#include "core/compiler/compiler.h"
 #include "tests/support/lab.h"
 
 // Checks the built-in generator's kernels against PyTorch.
@@ -8,8 +8,15 @@ namespace evokernel::testing {
 
 std::string source_for(const Problem& problem, const Schedule& schedule);
 
-/// The knobs that nearly every best kernel has, with `changes`.
-Schedule tuned_schedule(const Schedule& changes = {});
+/// The steps that nearly every best kernel has, and `more`.
+Schedule tuned_schedule(std::string_view more = "");
+
+/// That of the target, which for "cuda" is as `cuda_compiler_for` has it.
+compiler::Compiler compiler_on(const std::string& target, const Problem& problem);
+
+/// Runs each level's checker, and sees that the spelled-out schedule gives the same tiles. Then checks the
+/// kernel against PyTorch. `problem` is for `cpu` if the target is "cuda".
+void expect_right(const std::string& target, const Problem& problem, const Schedule& schedule);
 
 /// Checks the plain, the tuned, a random and any `others` schedules. What is checked on `cpu` is also checked
 /// as CUDA, on the shim. EVOKERNEL_TEST_TARGET keeps to one target.

@@ -8,12 +8,10 @@
 
 namespace evokernel::testing {
 
-std::string cuda_source_for(const Problem& problem, const Schedule& schedule, int multiprocessors) {
+compiler::Compiler cuda_compiler_for(const Problem& problem) {
     auto hardware = find_target("cuda").hardware;
-    hardware.cores = multiprocessors;
-    return compiler::Compiler(problem, hardware, language_of(find_target("cuda")).dialect)
-        .source_for(schedule)
-        .text();
+    hardware.cores = 2;
+    return {problem, hardware, *language_of(find_target("cuda")).dialect};
 }
 
 std::string on_cuda_shim(std::string source) {

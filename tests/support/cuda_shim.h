@@ -2,15 +2,18 @@
 
 #include <string>
 
-#include "core/domain/candidate.h"
-#include "core/domain/problem.h"
+#include "core/compiler/compiler.h"
 
 // Runs CUDA kernels as `cpu` candidates, on the shim in the folder of this name.
 namespace evokernel::testing {
 
-/// The built-in generator's CUDA for a problem of any target. With few multiprocessors, a small task is
-/// scheduled as a large one would be on a real GPU.
-std::string cuda_source_for(const Problem& problem, const Schedule& schedule, int multiprocessors = 2);
+/// Writes CUDA for a problem of any target. It has two multiprocessors, so that a small task is scheduled as a
+/// large one would be on a real GPU.
+compiler::Compiler cuda_compiler_for(const Problem& problem);
+
+inline std::string cuda_source_for(const Problem& problem, const Schedule& schedule) {
+    return cuda_compiler_for(problem).source_for(schedule).text();
+}
 
 /// A `cpu` candidate that does what the CUDA candidate would.
 std::string on_cuda_shim(std::string source);

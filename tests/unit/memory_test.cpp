@@ -1,9 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "core/compiler/knobs.h"
+#include "core/compiler/schedule/step.h"
 #include "core/memory/retrieval.h"
 #include "core/memory/seed_memory.h"
 #include "core/service/explanation.h"
+#include <set>
 
 namespace evokernel {
 namespace {
@@ -143,13 +144,11 @@ TEST(RewardScale, UsesTheFiguresFromBeforeAFloorAndAClip) {
     EXPECT_DOUBLE_EQ(scale.normalise(1, {}).normalised, 1);
 }
 
-TEST(SeedMemory, EveryRecipeTurnsKnobsThatExist) {
-    const auto items = read_seed_memory();
-    ASSERT_FALSE(items.empty());
-    for (const auto& item : items) {
-        // Tuning changes a kernel's text, not a schedule.
-        if (!item.recipe || item.recipe->sets.contains("tune_constants")) continue;
-        EXPECT_NO_THROW(compiler::Knobs::from(item.recipe->sets)) << item.id;
+TEST(SeedMemory, EveryRecipeNeedsOnlyTraitsAndStepsThatExist) {
+    const std::set<std::string> traits{"pointwise", "reduction", "matmul", "scan", "lookup", "transcendental", "large", "weights"};
+    for (const auto& item : read_seed_memory()) {
+        for (const auto& need : item.recipe.value_or(Recipe{}).needs)
+            EXPECT_TRUE(traits.contains(need) || std::ranges::count(compiler::all_words(), need, &compiler::Word::name) > 0) << item.id;
     }
 }
 

@@ -40,7 +40,7 @@ TEST(Tunables, OtherCommentsAreLeftAlone) {
 
 TEST(Tunables, TheGeneratorTriesEachValueOnceAndStops) {
     const Problem problem{.target = "cpu"};
-    const MemoryItem item{.id = "tune", .recipe = Recipe{{{"tune_constants", 1}}}};
+    const MemoryItem item{.id = "tune", .recipe = Recipe{.tunes_constants = true}};
     std::deque<Attempt> attempts{{.candidate = {Source::from_text("int k = 2;  // tune: 1, 2, 3\n")}}};
     Context context{problem, {&attempts.front()}, &attempts.front(), {&item}};
     BuiltinGenerator generator;

@@ -48,8 +48,8 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     child<QSpinBox>("lambda").setValue(5);
     step();
     const auto steered = last_stored();
-    EXPECT_FALSE(steered.candidate.schedule->contains("fuse"));
-    EXPECT_TRUE(steered.candidate.schedule->contains("vectorize"));
+    EXPECT_FALSE(contains(steered.candidate.schedule->text, "fuse"));
+    EXPECT_TRUE(contains(steered.candidate.schedule->text, "vectorise"));
     EXPECT_EQ(steered.retrieval.lambda, 5);
     EXPECT_THAT(git({"show", QString::fromStdString(steered.commit + ":attempt.json")}),
                 AllOf(HasSubstr("lambda = 5 (was 3)"), HasSubstr(R"("kind": "banned")")));
@@ -76,8 +76,8 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     select_row("pool", "Spread tiles");
     expect_attempt([&] { trigger("redo_without"); });
     const auto redo = last_stored();
-    EXPECT_TRUE(steered.candidate.schedule->contains("parallel"));
-    EXPECT_FALSE(redo.candidate.schedule->contains("parallel"));
+    EXPECT_TRUE(contains(steered.candidate.schedule->text, "bind"));
+    EXPECT_FALSE(contains(redo.candidate.schedule->text, "bind"));
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
     EXPECT_EQ(stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").visits, 1);
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));

@@ -2,7 +2,7 @@
 #include <QUuid>
 
 #include "core/backend/target.h"
-#include "core/compiler/knobs.h"
+#include "core/compiler/schedule/step.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/form_dialog.h"
 
@@ -10,10 +10,7 @@ namespace evokernel::ui {
 namespace {
 
 QString text_of(const std::optional<Recipe>& recipe) {
-    QStringList settings;
-    for (const auto& [knob, value] : recipe.value_or(Recipe{}).sets)
-        settings.append(qformat("{}={}", knob, value));
-    return settings.join(' ');
+    return recipe ? qt(recipe->in_one_line()) : QString();
 }
 
 class ItemDialog : public FormDialog {
@@ -61,10 +58,8 @@ private:
             if (box->isChecked()) item.targets.push_back(target);
         }
         if (recipe_->text() != text_of(item.recipe)) {
-            const Schedule sets = numbers_in(recipe_->text(), INT64_MIN, "a recipe sets knobs, as KNOB=N");
-            compiler::Knobs::from(sets);
-            item.recipe = sets.empty() ? std::nullopt
-                                       : std::optional(Recipe{sets, item.recipe.value_or(Recipe{}).needs});
+            Recipe recipe{recipe_->text().toStdString(), item.recipe.value_or(Recipe{}).needs};
+            item.recipe = compiler::read_steps(recipe.steps).empty() ? std::nullopt : std::optional(recipe);
         }
         if (item.title.empty()) throw InputError("an item needs a title");
         if (item.targets.empty()) throw InputError("an item needs at least one target");
@@ -86,7 +81,7 @@ private:
     QLineEdit* names_ =
         make_line("item_names", "For an API template: DataCopyPad", qt(item_.names).join(", "));
     QLineEdit* recipe_ =
-        make_line("item_recipe", "For the built-in generator: tile_percent=50", text_of(item_.recipe));
+        make_line("item_recipe", "For the built-in generator: unroll * 4; prefetch *", text_of(item_.recipe));
 };
 
 }  // namespace

@@ -58,12 +58,8 @@ private:
         const auto text = qt(abridge(trim(item.text), 8000));
         page_.add("", item.is_seed() && item.kind != ItemKind::Api ? text.simplified() : text);
         if (item.recipe) {
-            std::vector<std::string> settings;
-            for (const auto& [knob, value] : item.recipe->sets)
-                settings.push_back(fmt::format("{}={}", knob, value));
             const auto& needs = item.recipe->needs;
-            page_.add("Recipe", qformat("sets {}{}", join(settings, " "),
-                                        needs.empty() ? "" : "; needs " + join(needs, ", ")));
+            page_.add("Recipe", qformat("{}{}", item.recipe->tunes_constants ? "tunes marked constants" : item.recipe->in_one_line(), needs.empty() ? "" : ". Needs " + join(needs, ", ")));
         }
         page_.add("Origin", "");
         if (session_.find(item.origin))

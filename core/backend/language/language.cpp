@@ -37,11 +37,13 @@ compiler::Compiler compiler_for(const Problem& problem) {
 }
 
 compiler::Compiler compiler_for(const Problem& problem, const Hardware& hardware) {
-    return {problem, hardware, language_of(find_target(problem.target)).dialect};
+    return {problem, hardware, *language_of(find_target(problem.target)).dialect};
 }
 
 Source source_at(const Problem& problem, const Candidate& candidate) {
-    return candidate.schedule ? compiler_for(problem).source_for(*candidate.schedule) : candidate.source;
+    if (!candidate.schedule) return candidate.source;
+    const auto compiler = compiler_for(problem);
+    return compiler.source_for(compiler.adapted(*candidate.schedule));
 }
 
 Source read_candidate(const fs::path& path) {

@@ -36,7 +36,7 @@ struct Language {
     std::string extension;  ///< as its targets have it
     std::string name;
     std::string contract;  ///< the prompt that states its terms
-    compiler::Dialect dialect;
+    std::shared_ptr<const compiler::Dialect> dialect;
     std::string telltale;  ///< words that only its kernels have, if a file's name may not say
     std::optional<ProjectFormat> projects;
 };
@@ -54,8 +54,8 @@ inline const ProjectFormat& project_format() { return *language_with_projects().
 compiler::Compiler compiler_for(const Problem& problem);
 compiler::Compiler compiler_for(const Problem& problem, const Hardware& hardware);
 
-/// A candidate for the same task at other sizes. The compiler writes sizes into a kernel, and its schedule
-/// names none. Throws compiler::Unsupported.
+/// A candidate for the same task at other sizes. The compiler writes sizes into a kernel, so it writes the
+/// kernel anew, from as much of its schedule as applies there. Throws compiler::Unsupported.
 Source source_at(const Problem& problem, const Candidate& candidate);
 
 /// The candidate in a native file, or in an operator project's folder or script. Throws InputError.

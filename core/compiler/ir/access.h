@@ -14,8 +14,9 @@ using BufferId = std::size_t;
 constexpr BufferId kCounting = 0;
 
 struct Lookup;
+struct Bound;
 
-/// The element `offset + sum(strides[axis] * index[axis])` of a buffer, over the axes of a step. Each lookup
+/// The element `offset + sum(strides[axis] * index[axis])` of a buffer, over the axes of a stage. Each lookup
 /// moves it further, by an amount that is known only from the data.
 struct Access {
     BufferId buffer = kCounting;
@@ -24,11 +25,21 @@ struct Access {
     std::vector<Lookup> lookups;
     DType type = DType::Float32;  ///< of the value, which is cast to or from the buffer's own
 
+    /// A load that breaks any of these touches no memory, and gives `fill`.
+    std::vector<Bound> bounds;
+    Number fill = 0;
+
     bool counts() const { return buffer == kCounting; }
     bool looks_up_along(std::size_t axis) const;
-    bool varies_along(std::size_t axis) const { return strides[axis] != 0 || looks_up_along(axis); }
+    bool is_bounded_along(std::size_t axis) const;
+    bool varies_along(std::size_t axis) const {
+        return strides[axis] != 0 || looks_up_along(axis) || is_bounded_along(axis);
+    }
 
-    /// Applies `change` to this and to the index of each lookup, which are over the same axes.
+    /// Whether it reaches memory by its strides alone.
+    bool is_plain() const;
+
+    /// Applies `change` to this, to the index of each lookup and to the position of each bound, which are over the same axes.
     void change_all(const std::function<void(Access&)>& change);
 
     bool operator==(const Access& other) const;
@@ -49,6 +60,14 @@ struct Lookup {
     Index kind = Index::Inside;
 
     bool operator==(const Lookup&) const = default;
+};
+
+/// Holds where `position`, which counts, lies in [0, extent).
+struct Bound {
+    Access position;
+    Size extent;
+
+    bool operator==(const Bound&) const = default;
 };
 
 }  // namespace evokernel::compiler

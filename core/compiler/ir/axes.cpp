@@ -16,47 +16,47 @@ void split_access(Access& access, std::size_t axis, const Size& inner) {
     insert_before(access.strides, axis, access.strides[axis] * inner);
 }
 
-void sort_axes(Step& step) {
-    const auto accesses = step.accesses();
+void sort_axes(Stage& stage) {
+    const auto accesses = stage.accesses();
     const auto rank = [&](std::size_t axis) {
-        const bool is_kept = axis < step.kept;
-        const bool is_in_order = !is_kept && step.kind != StepKind::Plain;
-        const auto stride = (is_kept ? step.store : accesses.front()).strides[axis].magnitude().largest();
+        const bool is_kept = axis < stage.kept;
+        const bool is_in_order = !is_kept && stage.kind != StageKind::Plain;
+        const auto stride = (is_kept ? stage.store : accesses.front()).strides[axis].magnitude().largest();
         return std::pair(is_kept, is_in_order ? 0 : stride);
     };
-    auto order = axis_range(0, step.extents.size());
-    std::erase_if(order, [&](std::size_t axis) { return step.extents[axis] == 1; });
+    auto order = axis_range(0, stage.extents.size());
+    std::erase_if(order, [&](std::size_t axis) { return stage.extents[axis] == 1; });
     std::ranges::stable_sort(order, std::greater{}, rank);
-    const auto kept = std::ranges::count_if(order, [&](std::size_t axis) { return axis < step.kept; });
-    arrange_axes(step, order);
-    step.kept = static_cast<std::size_t>(kept);
+    const auto kept = std::ranges::count_if(order, [&](std::size_t axis) { return axis < stage.kept; });
+    arrange_axes(stage, order);
+    stage.kept = static_cast<std::size_t>(kept);
 }
 
-void merge_axes(Step& step) {
-    const auto accesses = step.accesses();
+void merge_axes(Stage& stage) {
+    const auto accesses = stage.accesses();
     Axes survivors;
     std::size_t merged_kept = 0;
-    for (std::size_t axis = 0; axis < step.extents.size(); ++axis) {
+    for (std::size_t axis = 0; axis < stage.extents.size(); ++axis) {
         const auto next = axis + 1;
-        if (next < step.extents.size() && next != step.kept && runs_on(accesses, step.extents, axis, next)) {
-            step.extents[next] *= step.extents[axis];
-            merged_kept += axis < step.kept ? 1 : 0;
+        if (next < stage.extents.size() && next != stage.kept && runs_on(accesses, stage.extents, axis, next)) {
+            stage.extents[next] *= stage.extents[axis];
+            merged_kept += axis < stage.kept ? 1 : 0;
         } else {
             survivors.push_back(axis);
         }
     }
-    arrange_axes(step, survivors);
-    step.kept -= merged_kept;
+    arrange_axes(stage, survivors);
+    stage.kept -= merged_kept;
 }
 
 /// Splits the consumer's axes that cross the address `cut`. False if one does not divide there.
-bool split_at(Step& consumer, Access& load, const Size& cut) {
+bool split_at(Stage& consumer, Access& load, const Size& cut) {
     for (std::size_t axis = 0; axis < consumer.extents.size(); ++axis) {
         const auto stride = load.strides[axis].magnitude();
         if (stride == 0 || stride >= cut || stride * (consumer.extents[axis] - 1) < cut) continue;
         const auto inner = cut / stride;
         if (cut % stride != 0 || consumer.extents[axis] % inner != 0) return false;
-        if (consumer.kind == StepKind::Scan && axis >= consumer.kept) return false;
+        if (consumer.kind == StageKind::Scan && axis >= consumer.kept) return false;
         split_axis(consumer, axis, inner);
         split_access(load, axis, inner);
     }
@@ -65,21 +65,21 @@ bool split_at(Step& consumer, Access& load, const Size& cut) {
 
 }  // namespace
 
-void split_axis(Step& step, std::size_t axis, const Size& inner) {
-    step.change_accesses([&](Access& access) { split_access(access, axis, inner); });
-    insert_before(step.extents, axis, step.extents[axis] / inner);
-    step.extents[axis + 1] = inner;
-    if (axis < step.kept) ++step.kept;
+void split_axis(Stage& stage, std::size_t axis, const Size& inner) {
+    stage.change_accesses([&](Access& access) { split_access(access, axis, inner); });
+    insert_before(stage.extents, axis, stage.extents[axis] / inner);
+    stage.extents[axis + 1] = inner;
+    if (axis < stage.kept) ++stage.kept;
 }
 
-void arrange_axes(Step& step, const Axes& order) {
-    step.change_accesses([&](Access& access) { access.strides = pick(access.strides, order); });
-    step.extents = pick(step.extents, order);
+void arrange_axes(Stage& stage, const Axes& order) {
+    stage.change_accesses([&](Access& access) { access.strides = pick(access.strides, order); });
+    stage.extents = pick(stage.extents, order);
 }
 
-void simplify_axes(Step& step) {
-    sort_axes(step);
-    merge_axes(step);
+void simplify_axes(Stage& stage) {
+    sort_axes(stage);
+    merge_axes(stage);
 }
 
 bool runs_on(const std::vector<Access>& accesses, const Extents& extents, std::size_t outer,
@@ -89,8 +89,8 @@ bool runs_on(const std::vector<Access>& accesses, const Extents& extents, std::s
     });
 }
 
-std::optional<std::vector<Coordinate>> locate(Step& consumer, Access& load, const Step& producer) {
-    if (!load.lookups.empty()) return std::nullopt;
+std::optional<std::vector<Coordinate>> locate(Stage& consumer, Access& load, const Stage& producer) {
+    if (!load.lookups.empty() || !load.bounds.empty()) return std::nullopt;
     const auto& units = producer.store.strides;
     auto digits = axis_range(0, producer.kept);
     std::ranges::sort(digits, std::greater{}, [&](std::size_t digit) { return units[digit].largest(); });
@@ -120,7 +120,7 @@ std::optional<std::vector<Coordinate>> locate(Step& consumer, Access& load, cons
     return offset == 0 ? std::optional(coordinates) : std::nullopt;
 }
 
-Expr value_at(const Step& producer, const std::vector<Coordinate>& coordinates, std::size_t consumer_axes) {
+Expr value_at(const Stage& producer, const std::vector<Coordinate>& coordinates, std::size_t consumer_axes) {
     return change_loads(producer.value, [&](Access& load) {
         Extents strides(consumer_axes);
         for (std::size_t digit = 0; digit < coordinates.size(); ++digit) {
@@ -137,20 +137,20 @@ Expr value_at(const Step& producer, const std::vector<Coordinate>& coordinates, 
 std::optional<Access> main_load(const Expr& value, const Extents& extents) {
     for (auto& load : loads_of(value)) {
         const auto varies = [&](std::size_t axis) { return extents[axis] == 1 || load.strides[axis] != 0; };
-        if (!load.counts() && load.lookups.empty() &&
+        if (load.is_plain() &&
             std::ranges::all_of(axis_range(0, extents.size()), varies))
             return std::move(load);
     }
     return std::nullopt;
 }
 
-std::optional<std::size_t> transposed_axis(const Step& step) {
-    if (!step.is_map() || step.is_exact() || step.extents.size() < 2) return std::nullopt;
-    if (step.store.strides.back() != 1 || step.extents.back() < kShortestTransposedAxis) return std::nullopt;
-    const auto load = main_load(step.value, step.extents);
+std::optional<std::size_t> transposed_axis(const Stage& stage) {
+    if (!stage.is_map() || stage.is_exact() || stage.extents.size() < 2) return std::nullopt;
+    if (stage.store.strides.back() != 1 || stage.extents.back() < kShortestTransposedAxis) return std::nullopt;
+    const auto load = main_load(stage.value, stage.extents);
     if (!load || load->strides.back().magnitude() <= 2) return std::nullopt;
-    for (std::size_t axis = 0; axis + 1 < step.extents.size(); ++axis) {
-        if (load->strides[axis] == 1 && step.extents[axis] >= kShortestTransposedAxis) return axis;
+    for (std::size_t axis = 0; axis + 1 < stage.extents.size(); ++axis) {
+        if (load->strides[axis] == 1 && stage.extents[axis] >= kShortestTransposedAxis) return axis;
     }
     return std::nullopt;
 }

@@ -154,4 +154,26 @@ std::vector<Access> loads_of(const Expr& expression) {
     return loads;
 }
 
+std::optional<Linear> linear_in(const Expr& value, BufferId buffer) {
+    if (!value.reads(buffer)) return Linear{0.0, value};
+    if (value.op() == Op::Load)
+        return value.access().is_plain() ? std::optional(Linear{1.0, 0.0}) : std::nullopt;
+    if (value.op() < Op::Add || value.op() > Op::Divide) return std::nullopt;
+    auto first = value.operands()[0];
+    auto second = value.operands()[1];
+    if (value.op() == Op::Multiply && second.reads(buffer)) std::swap(first, second);
+    const auto a = linear_in(first, buffer);
+    const auto b = linear_in(second, buffer);
+    if (!a || !b) return std::nullopt;
+    const auto both = [&](const Expr& scale, const Expr& rest) {
+        return Linear{Expr::apply(value.op(), {a->scale, scale}), Expr::apply(value.op(), {a->rest, rest})};
+    };
+    if (value.op() == Op::Add || value.op() == Op::Subtract) return both(b->scale, b->rest);
+    return second.reads(buffer) ? std::nullopt : std::optional(both(second, second));
+}
+
+bool varies_along(const Expr& expression, std::size_t axis) {
+    return std::ranges::any_of(loads_of(expression), [&](const Access& load) { return load.varies_along(axis); });
+}
+
 }  // namespace evokernel::compiler

@@ -160,4 +160,15 @@ std::vector<Instruction> linearise(const Expr& expression);
 /// The distinct loads of `expression`.
 std::vector<Access> loads_of(const Expr& expression);
 
+bool varies_along(const Expr& expression, std::size_t axis);
+
+/// `scale * element + rest`.
+struct Linear {
+    Expr scale;
+    Expr rest;
+};
+
+/// `value` as a linear function of the one element that it loads from `buffer`, if it is one.
+std::optional<Linear> linear_in(const Expr& value, BufferId buffer);
+
 }  // namespace evokernel::compiler

@@ -15,9 +15,25 @@ double vectors_per_element(const Size& length, int lanes) {
 
 }  // namespace
 
-const Step* Nest::writer_of(BufferId buffer) const {
-    const auto found = std::ranges::find(steps, buffer, [](const Step& step) { return step.store.buffer; });
-    return found == steps.end() ? nullptr : &*found;
+const std::string& Nest::name() const {
+    return (has_inner_stream() ? *std::ranges::find_if(stages, &Stage::is_streamed) : stages.front()).name;
+}
+
+std::set<BufferId> Nest::buffers_read() const {
+    std::set<BufferId> all;
+    for (const auto& stage : stages) std::ranges::copy(stage.buffers_read(), std::inserter(all, all.end()));
+    return all;
+}
+
+std::set<BufferId> Nest::buffers_written() const {
+    std::set<BufferId> all;
+    for (const auto& stage : stages) std::ranges::copy(stage.buffers_written(), std::inserter(all, all.end()));
+    return all;
+}
+
+const Stage* Nest::writer_of(BufferId buffer) const {
+    const auto found = std::ranges::find_if(stages, [&](const Stage& stage) { return stage.writes(buffer); });
+    return found == stages.end() ? nullptr : &*found;
 }
 
 bool Nest::is_row_value(BufferId buffer) const {
@@ -26,61 +42,69 @@ bool Nest::is_row_value(BufferId buffer) const {
 }
 
 bool Nest::reads(BufferId buffer) const {
-    return std::ranges::any_of(steps, [&](const Step& step) { return step.reads(buffer); });
+    return std::ranges::any_of(stages, [&](const Stage& stage) { return stage.reads(buffer); });
 }
 
-bool Nest::reduces() const { return std::ranges::any_of(steps, &Step::reduces); }
+bool Nest::reduces() const { return std::ranges::any_of(stages, &Stage::reduces); }
 
 bool Nest::spans_rows(int lanes) const {
-    if (const auto& first = steps.front(); first.kind == StepKind::Scatter)
+    if (const auto& first = stages.front(); first.kind == StageKind::Scatter)
         return !has_own_axes(first) ||
                (first.store.strides[rows.size() - 1] == 1 && !first.store.looks_up_along(rows.size() - 1));
     // Rough counts of instructions for one row, either way.
     double across = 0;
     double along = 0;
-    for (const auto& step : steps) {
-        if (!has_own_axes(step)) continue;
+    for (const auto& stage : stages) {
+        if (!has_own_axes(stage)) continue;
         double each_across = 1;
         double each_along = 1;
-        for (const auto& access : step.accesses()) {
+        for (const auto& access : stage.accesses()) {
             if (is_row_value(access.buffer) || access.counts()) continue;
             each_across += cost_of_vector(access, rows.size() - 1, lanes);
-            each_along += cost_of_vector(access, step.extents.size() - 1, lanes);
+            each_along += cost_of_vector(access, stage.extents.size() - 1, lanes);
         }
-        const auto iterations = static_cast<double>(own_iterations(step).largest());
-        const auto& length = step.extents.back();
+        const auto iterations = static_cast<double>(own_iterations(stage).largest());
+        const auto& length = stage.extents.back();
         across += iterations * each_across * vectors_per_element(rows.back(), lanes);
         along += iterations * each_along * vectors_per_element(length, lanes);
-        if (step.reduces()) along += iterations / static_cast<double>(length.largest()) * lanes;
+        if (stage.reduces()) along += iterations / static_cast<double>(length.largest()) * lanes;
     }
     return across <= along;
 }
 
-bool Plan::escapes(const Nest& nest, BufferId buffer) const {
-    return buffers[buffer].storage == Storage::Output || std::ranges::any_of(nests, [&](const Nest& other) {
-               return &other != &nest && other.reads(buffer);
-           });
+void Plan::count_readers() {
+    reading_nests.assign(buffers.size(), 0);
+    for (const auto& nest : nests) {
+        for (const auto id : nest.buffers_read()) ++reading_nests[id];
+    }
 }
 
-bool Plan::is_read(BufferId buffer) const {
-    return std::ranges::any_of(nests, [&](const Nest& nest) { return nest.reads(buffer); });
+std::optional<BufferId> Plan::carried_by(const Nest& nest, const Stage& stage) const {
+    return nest.has_inner_stream() && stage.is_streamed ? buffers[stage.store.buffer].overwrites : std::nullopt;
 }
+
+bool Plan::is_carried(const Nest& nest, BufferId buffer) const {
+    return std::ranges::any_of(nest.stages, [&](const Stage& stage) { return carried_by(nest, stage) == buffer; });
+}
+
+bool Plan::escapes(const Nest& nest, BufferId buffer) const {
+    const auto& old = buffers[buffer].overwrites;
+    return buffers[buffer].storage == Storage::Output || reading_nests[buffer] > (nest.reads(buffer) ? 1 : 0) ||
+           (old && nest.writer_of(*old) == nullptr);
+}
+
+bool Plan::is_read(BufferId buffer) const { return reading_nests[buffer] > 0; }
 
 bool Plan::is_aliased(const Nest& nest, BufferId buffer) const {
-    return std::ranges::any_of(nest.steps, [&](const Step& step) {
-        const auto old = buffers[step.store.buffer].overwrites;
-        return old && nest.reads(*old) && (buffer == *old || buffer == step.store.buffer);
+    return std::ranges::any_of(nest.stages, [&](const Stage& stage) {
+        const auto old = buffers[stage.store.buffer].overwrites;
+        return old && nest.reads(*old) && (buffer == *old || buffer == stage.store.buffer);
     });
 }
 
 bool Plan::works_in_place(const Nest& nest) const {
-    return std::ranges::any_of(nest.steps,
-                               [&](const Step& step) { return is_aliased(nest, step.store.buffer); });
-}
-
-std::string Plan::name_of(const Nest& nest) const {
-    const auto& name = buffers[nest.steps.back().store.buffer].name;
-    return fmt::format("step{}_{}", &nest - nests.data() + 1, name.substr(name.find('_') + 1));
+    return std::ranges::any_of(nest.stages,
+                               [&](const Stage& stage) { return is_aliased(nest, stage.store.buffer); });
 }
 
 }  // namespace evokernel::compiler

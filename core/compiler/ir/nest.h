@@ -1,40 +1,79 @@
 #pragma once
 
 #include "core/compiler/ir/contraction.h"
+#include <set>
 
 namespace evokernel::compiler {
 
-/// Steps that share one loop over independent rows. Each step's first axes are the rows; the rest are its
-/// own. A step with no axes of its own, or one that reduces them, gives one value per row. A scan, a
-/// scatter or an exact step is alone in its nest, and nothing that a nest writes is reached through a lookup
+/// How many terms of a stream matter, where the rest are masked: `offset`, plus what `load` gives.
+struct Length {
+    Size offset;
+    std::optional<Access> load;  ///< over the nest's rows
+};
+
+/// One walk over the terms of several reductions, a piece at a time. Each has an accumulator, which stages
+/// start before the loop, and correct and carry on within it.
+struct Stream {
+    Symbol piece;   ///< a constant
+    Symbol start;   ///< of the piece in hand
+    Symbol length;  ///< likewise
+    Size extent;
+    bool spans_nests = false;  ///< its loop is round whole nests, and not within the rows of one
+    std::optional<Length> unmasked;
+};
+
+/// Stages that share one loop over independent rows. Each stage's first axes are the rows; the rest are its
+/// own. A stage with no axes of its own, or one that reduces them, gives one value per row. A scan, a scatter,
+/// a body or an exact stage is alone in its nest, and nothing that a nest writes is reached through a lookup
 /// in it, a scatter's aside.
 struct Nest {
     Extents rows;
-    std::vector<Step> steps;
+    std::vector<Stage> stages;
+    std::optional<Stream> stream;
+    std::size_t part = 0;  ///< once there are parts; for a prepared nest, the first that needs it
 
-    bool has_own_axes(const Step& step) const { return step.extents.size() > rows.size(); }
-    bool gives_row_value(const Step& step) const {
-        return step.kind == StepKind::Plain && step.kept == rows.size();
+    /// That of the stage by which a schedule is best told of it.
+    const std::string& name() const;
+
+    bool has_inner_stream() const { return stream && !stream->spans_nests; }
+    bool is_body() const { return stages.front().kind == StageKind::Body; }
+
+    /// Each buffer once.
+    std::set<BufferId> buffers_read() const;
+    std::set<BufferId> buffers_written() const;
+
+    bool has_own_axes(const Stage& stage) const { return stage.extents.size() > rows.size(); }
+    bool gives_row_value(const Stage& stage) const {
+        return stage.kind == StageKind::Plain && stage.kept == rows.size();
     }
-    Size own_iterations(const Step& step) const {
-        return element_count(std::span(step.extents).subspan(rows.size()));
+    Size own_iterations(const Stage& stage) const {
+        return element_count(std::span(stage.extents).subspan(rows.size()));
     }
-    const std::vector<Symbol>& slices() const { return steps.front().slices; }
-    const Step* writer_of(BufferId buffer) const;
+    const std::vector<Symbol>& slices() const { return stages.front().slices; }
+    const Stage* writer_of(BufferId buffer) const;
     bool is_row_value(BufferId buffer) const;
     bool reads(BufferId buffer) const;
     bool reduces() const;
-    bool is_exact() const { return steps.front().is_exact(); }
+    bool is_exact() const { return stages.front().is_exact(); }
 
-    /// Whether a vector's lanes should span neighbouring rows, rather than run along each step's last axis.
+    /// Whether a vector's lanes should span neighbouring rows, rather than run along each stage's last axis.
     bool spans_rows(int lanes) const;
 };
 
-/// A program after scheduling, ready to be written out.
-struct Plan {
-    std::vector<Buffer> buffers;
+/// A task as nests in order of execution.
+struct Plan : Frame {
     std::vector<Nest> nests;
-    std::vector<Symbol> sizes;
+    std::vector<int> reading_nests;  ///< for each buffer, as last counted
+
+    void count_readers();
+
+    bool is_prepared(const Nest& nest) const {
+        return buffers[nest.stages.front().store.buffer].storage == Storage::Prepared;
+    }
+
+    /// The accumulator that `stage` carries on to the next piece within its own nest, if it does.
+    std::optional<BufferId> carried_by(const Nest& nest, const Stage& stage) const;
+    bool is_carried(const Nest& nest, BufferId buffer) const;
 
     /// Whether `buffer`, which `nest` writes, is wanted outside it.
     bool escapes(const Nest& nest, BufferId buffer) const;
@@ -45,8 +84,7 @@ struct Plan {
     bool is_aliased(const Nest& nest, BufferId buffer) const;
     bool works_in_place(const Nest& nest) const;
 
-    /// A name for `nest`'s function, after what it computes.
-    std::string name_of(const Nest& nest) const;
+    
 };
 
 }  // namespace evokernel::compiler

@@ -4,54 +4,118 @@
 
 namespace evokernel::compiler {
 
-bool Step::reads(BufferId buffer) const {
+bool Stage::reads(BufferId buffer) const {
     return value.reads(buffer) || std::ranges::any_of(store.lookups, [&](const Lookup& lookup) {
                return lookup.index.buffer == buffer;
            });
 }
 
-std::vector<Access> Step::accesses() const {
+std::vector<BufferId> Stage::buffers_read() const {
+    auto all = value.buffers();
+    for (const auto& lookup : store.lookups) {
+        if (std::ranges::count(all, lookup.index.buffer) == 0) all.push_back(lookup.index.buffer);
+    }
+    std::erase(all, kCounting);
+    return all;
+}
+
+std::vector<BufferId> Stage::buffers_written() const {
+    auto all = also_writes;
+    all.push_back(store.buffer);
+    return all;
+}
+
+void Stage::take_operators_of(const Stage& other) {
+    std::vector<std::size_t> both;
+    std::ranges::set_union(operators, other.operators, std::back_inserter(both));
+    operators = std::move(both);
+}
+
+std::vector<Access> Stage::accesses() const {
     const auto loads = loads_of(value);
     auto all = loads;
     for (const auto& load : loads) {
         for (const auto& lookup : load.lookups) all.push_back(lookup.index);
+        for (const auto& bound : load.bounds) all.push_back(bound.position);
     }
     for (const auto& lookup : store.lookups) all.push_back(lookup.index);
     all.push_back(store);
     return all;
 }
 
-void Step::change_accesses(const std::function<void(Access&)>& change) {
+void Stage::change_accesses(const std::function<void(Access&)>& change) {
     value = change_loads(value, change);
     store.change_all(change);
 }
 
-bool Program::fills_buffer(const Step& step) const {
-    const auto buffer = step.store.buffer;
-    return step.kind == StepKind::Plain && step.results() == buffers[buffer].elements &&
-           std::ranges::count(steps, buffer, [](const Step& other) { return other.store.buffer; }) == 1;
+bool Program::fills_buffer(const Stage& stage) const {
+    const auto buffer = stage.store.buffer;
+    return stage.kind == StageKind::Plain && stage.results() == buffers[buffer].elements &&
+           buffers[buffer].writers == 1;
 }
 
-bool Program::may_put_off(std::size_t step, std::size_t place) const {
-    for (auto position = step + 1; position <= place; ++position) {
-        const auto written = steps[position].store.buffer;
+bool Program::may_put_off(std::size_t stage, std::size_t place) const {
+    for (auto position = stage + 1; position <= place; ++position) {
+        const auto written = stages[position].store.buffer;
         const auto old = buffers[written].overwrites;
-        // A step that replaces the whole of a buffer may read it too: `keep_old_values` sees to that.
-        if (old && (steps[step].reads(*old) || steps[step].reads(written)) &&
-            (position < place || patches(steps[position])))
+        // A stage that replaces the whole of a buffer may read it too: `keep_old_values` sees to that.
+        if (old && (stages[stage].reads(*old) || stages[stage].reads(written)) &&
+            (position < place || patches(stages[position])))
             return false;
     }
     return true;
 }
 
-BufferId Program::add_temporary(std::string_view purpose, const Size& elements, DType type) {
-    const auto stem = "tmp_" + identifier_from(purpose.substr(purpose.find_first_not_of('_')));
-    auto name = stem;
-    for (int copy = 2; std::ranges::find(buffers, name, &Buffer::name) != buffers.end(); ++copy) {
-        name = fmt::format("{}{}", stem, copy);
+void Program::count_writers() {
+    for (auto& buffer : buffers) buffer.writers = 0;
+    for (const auto& stage : stages) {
+        for (const auto id : stage.buffers_written()) ++buffers[id].writers;
     }
-    buffers.push_back({.name = name, .dtype = type, .elements = elements});
+}
+
+std::vector<std::vector<std::size_t>> Program::readers() const {
+    std::vector<std::vector<std::size_t>> positions(buffers.size());
+    for (std::size_t position = 0; position < stages.size(); ++position) {
+        for (const auto id : stages[position].buffers_read()) positions[id].push_back(position);
+    }
+    return positions;
+}
+
+void Program::drop_unread_stages() {
+    std::vector<bool> is_wanted(buffers.size());
+    std::vector<Stage> kept;
+    for (auto position = stages.size(); position-- > 0;) {
+        auto& stage = stages[position];
+        if (std::ranges::none_of(stage.buffers_written(), [&](BufferId id) {
+                return is_wanted[id] || buffers[id].storage == Storage::Output;
+            }))
+            continue;
+        for (const auto id : stage.buffers_read()) is_wanted[id] = true;
+        for (const auto id : stage.buffers_written()) is_wanted[id] = true;
+        kept.push_back(std::move(stage));
+    }
+    stages.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+    count_writers();
+}
+
+std::string Names::fresh(const std::string& stem) {
+    auto name = stem;
+    while (uses_[name]++ > 0) name = fmt::format("{}_{}", stem, name == stem ? uses_[stem] : ++uses_[stem]);
+    return name;
+}
+
+BufferId Frame::add_temporary(std::string_view purpose, const Size& elements, DType type) {
+    const auto stem = lower_case(identifier_from(purpose.substr(purpose.find_first_not_of('_'))));
+    buffers.push_back(
+        {.name = buffer_names.fresh("tmp_" + stem), .dtype = type, .elements = elements, .writers = 1});
     return buffers.size() - 1;
+}
+
+Stage Frame::named(Stage stage, const Stage& served) {
+    stage.name = stage_names.fresh(buffers[stage.store.buffer].stem());
+    stage.operators = served.operators;
+    stage.slices = served.slices;
+    return stage;
 }
 
 Number identity_of(Reduction reduction, DType type) {
@@ -68,11 +132,11 @@ Op combining(Reduction reduction) {
     return kOps.at(static_cast<std::size_t>(reduction));
 }
 
-std::optional<Expr> addend_of(const Step& step) {
-    if (step.kind != StepKind::Scatter || step.value.op() != Op::Add) return std::nullopt;
-    const auto& old = step.value.operands().front();
-    const auto& addend = step.value.operands().back();
-    if (old.op() != Op::Load || old.access() != step.store || addend.reads(step.store.buffer))
+std::optional<Expr> addend_of(const Stage& stage) {
+    if (stage.kind != StageKind::Scatter || stage.value.op() != Op::Add) return std::nullopt;
+    const auto& old = stage.value.operands().front();
+    const auto& addend = stage.value.operands().back();
+    if (old.op() != Op::Load || old.access() != stage.store || addend.reads(stage.store.buffer))
         return std::nullopt;
     return addend;
 }

@@ -60,6 +60,29 @@ std::int64_t Size::lower_bound() const {
     return value;
 }
 
+Size Size::at_most() const {
+    Size sum = constant_;
+    for (const auto& [symbols, coefficient] : terms_) {
+        Size product = coefficient;
+        for (const auto& symbol : symbols)
+            product *= symbol.is_constant ? Size(symbol) : Size(coefficient > 0 ? symbol.most : symbol.least);
+        sum += product;
+    }
+    return sum;
+}
+
+Size Size::with_coefficients_rounded_up(std::int64_t unit) const {
+    Size sum = round_up(constant_, unit);
+    for (const auto& [symbols, coefficient] : terms_) sum += term(symbols, round_up(coefficient, unit));
+    return sum;
+}
+
+bool Size::is_multiple_of(std::int64_t unit) const {
+    return constant_ % unit == 0 && std::ranges::all_of(terms_, [&](const auto& entry) {
+               return entry.second * product_of(entry.first, &Symbol::unit) % unit == 0;
+           });
+}
+
 std::string Size::text() const {
     std::vector<std::string> parts;
     for (const auto& [symbols, coefficient] : terms_) {

@@ -16,6 +16,8 @@ struct Symbol {
     std::string name;  ///< of its variable in the kernel
     std::int64_t least = 0;
     std::int64_t most = 0;
+    std::int64_t unit = 1;     ///< of which it is always a multiple
+    bool is_constant = false;  ///< the kernel's source gives it a name, so that it is written once
 
     auto operator<=>(const Symbol&) const = default;
 };
@@ -41,6 +43,11 @@ public:
     /// Bounds that hold for all values of the symbols.
     std::int64_t lower_bound() const;
     std::int64_t upper_bound() const { return -(-*this).lower_bound(); }
+
+    /// Its greatest value, in terms of those symbols that are constants.
+    Size at_most() const;
+    bool is_multiple_of(std::int64_t unit) const;
+    Size with_coefficients_rounded_up(std::int64_t unit) const;
 
     std::int64_t constant_term() const { return constant_; }
     Size magnitude() const { return largest() < 0 ? -*this : *this; }

@@ -1,4 +1,6 @@
 #include "core/compiler/lower/builder.h"
+#include <cmath>
+#include "core/base/text.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -11,22 +13,40 @@ Axes order_of(const Expr& value, const Extents& shape) {
     return order;
 }
 
+/// A load over `shape`, which gives `fill` round `inside`.
+Access with_border(const View& inside, const Extents& before, const Extents& shape, Number fill) {
+    auto load = inside.access(inside.shape);
+    load.fill = fill;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (inside.shape[axis] == shape[axis]) continue;
+        const auto lead = std::max<Size>(before[axis], 0);
+        load.offset += -lead * load.strides[axis];
+        Access position{kCounting, -lead, Extents(shape.size()), {}, DType::Int64};
+        position.strides[axis] = 1;
+        load.bounds.push_back({position, inside.shape[axis]});
+    }
+    return load;
+}
+
 }  // namespace
 
 View Builder::allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order) {
-    return View::dense(program_.add_temporary(purpose, element_count(shape), type), type, shape, order);
+    const auto buffer = program_.add_temporary(std::string(purpose) + program_.name_ending, element_count(shape), type);
+    return View::dense(buffer, type, shape, order);
 }
 
-void Builder::append(Step step, const Axes& own) {
-    if (step.iterations() == 0) return;
-    step.value = step.value.as(step.store.type);
-    auto order = axis_range(0, step.extents.size());
+void Builder::append(Stage stage, const Axes& own) {
+    if (stage.iterations() == 0) return;
+    stage.value = stage.value.as(stage.store.type);
+    auto order = axis_range(0, stage.extents.size());
     std::ranges::stable_partition(order,
                                   [&](std::size_t axis) { return std::ranges::count(own, axis) == 0; });
-    arrange_axes(step, order);
-    step.kept = order.size() - own.size();
-    simplify_axes(step);
-    program_.steps.push_back(std::move(step));
+    arrange_axes(stage, order);
+    stage.kept = order.size() - own.size();
+    simplify_axes(stage);
+    stage.name = program_.stage_names.fresh(lower_case(program_.buffers[stage.store.buffer].stem()));
+    stage.operators = {program_.current_operator};
+    program_.stages.push_back(std::move(stage));
 }
 
 void Builder::store(const View& destination, const Expr& value) {
@@ -62,14 +82,14 @@ View Builder::scan(std::string_view purpose, const Extents& shape, std::size_t a
                    const Expr& value) {
     if (shape.empty() || shape[axis] == 1) return map(purpose, shape, value);
     auto result = allocate(purpose, type_of(value), shape, order_of(value, shape));
-    append({shape, 0, reduction, value, result.access(shape), StepKind::Scan}, {axis});
+    append({shape, 0, reduction, value, result.access(shape), StageKind::Scan}, {axis});
     return result;
 }
 
 void Builder::scatter(const Access& destination, const Extents& shape, const Expr& value) {
     auto in_order = axis_range(0, shape.size());
     std::erase_if(in_order, [&](std::size_t axis) { return destination.strides[axis] != 0; });
-    append({shape, 0, {}, value, destination, StepKind::Scatter}, in_order);
+    append({shape, 0, {}, value, destination, StageKind::Scatter}, in_order);
 }
 
 View Builder::reshape(const View& view, const Extents& shape) {
@@ -92,6 +112,11 @@ View Builder::padded(const View& view, const Extents& before, const Extents& sha
 
     auto result =
         allocate("padded", view.type, shape, order.empty() ? order_of(inside.each(), inside.shape) : order);
+    const bool is_number = fill.op() == Op::Constant && !std::isnan(fill.constant());
+    if (has_border && is_number && view.buffer != kCounting && element_count(inside.shape) != 0) {
+        store(result, Expr(with_border(inside, before, shape, fill.as(view.type).constant())));
+        return result;
+    }
     if (has_border) store(result, fill);
     auto destination = result;
     for (std::size_t axis = 0; axis < shape.size(); ++axis)

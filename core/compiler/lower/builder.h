@@ -5,7 +5,7 @@
 
 namespace evokernel::compiler {
 
-/// Appends steps to a program. Each new tensor is a dense temporary named after its purpose. Unless an
+/// Appends stages to a program. Each new tensor is a dense temporary named after its purpose. Unless an
 /// `order` of axes is given, it has the layout of the tensor that it is computed from, and it has
 /// the type of its value.
 class Builder {
@@ -14,6 +14,10 @@ public:
     Builder(Program& program, DType type) : program_(program), type_(type) {}
 
     DType type() const { return type_; }
+
+    /// Of the operator in hand, as a schedule has it.
+    const std::string& name() const { return program_.operators[program_.current_operator].name; }
+
     DType dtype_of(const View& view) const { return program_.buffers[view.buffer].dtype; }
 
     /// Row-major, unless an order is given.
@@ -47,8 +51,8 @@ private:
     View allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order);
     DType type_of(const Expr& value) const { return value.has_type() ? value.type() : type_; }
 
-    /// Adds `step`, with the `own` axes last.
-    void append(Step step, const Axes& own);
+    /// Adds `stage`, with the `own` axes last.
+    void append(Stage stage, const Axes& own);
 
     Program& program_;
     DType type_;

@@ -12,7 +12,8 @@ namespace evokernel::compiler {
 
 /// What is known while a graph is lowered.
 struct Scope {
-    Style style;
+    const Traits& traits;
+    Requests& requests;
     const std::set<std::string>& wanted;  ///< the values that the outputs depend on
     const Rounding& rounding;
     Values values;
@@ -31,7 +32,8 @@ public:
           shape_(shape_of(0)) {}
 
     const std::string& op() const { return node_.op; }
-    const Style& style() const { return scope_.style; }
+    const Traits& traits() const { return scope_.traits; }
+    Requests& requests() const { return scope_.requests; }
     const Extents& shape() const { return shape_; }
     Extents shape_of(std::size_t result) const { return scope_.shape_of(node_.results.at(result)); }
     DType dtype() const { return node_.results.front().dtype; }

@@ -23,7 +23,7 @@ void pad_input(Call& call, std::vector<Correlation>& parts) {
         shape[kFirstSpatial + axis] = lead + end;
     }
     auto padded = call.padded(input, before, shape, 0.0);
-    if (call.style().dialect.works_from_cache && has_sixteen_bit_floats(call.dtype_of(padded)))
+    if (call.traits().works_from_cache && has_sixteen_bit_floats(call.dtype_of(padded)))
         padded = call.map("widened", shape, padded.each());
     for (auto& part : parts) {
         part.input = padded;
@@ -113,21 +113,38 @@ Correlation operands_of(Call& call) {
             .padding = call.for_each_axis("padding", axes)};
 }
 
+bool wants_channels_last(const Call& call) { return !call.requests().on("layout", call.name()).empty(); }
+
+std::optional<View> by_winograd(Call& call, const Correlation& correlation) {
+    constexpr std::int64_t kUsualPoints = 6;
+    const auto asked = call.requests().on("winograd", call.name());
+    if (asked.empty()) return std::nullopt;
+    const auto points = asked.last().number(0).value_or(kUsualPoints);
+    const bool has_points = points >= 3 && points <= 8;
+    auto result = has_points ? correlate_by_winograd(call, correlation, points) : std::nullopt;
+    if (result)
+        asked.grant({std::to_string(points)}, {points == kUsualPoints ? "8" : "6"});
+    else
+        asked.decline(has_points ? "it needs 8 channels on each side, and an axis of stride 1 with fewer taps than points"
+                                 : "it takes 3 to 8 points");
+    return result;
+}
+
 /// Whether vectors should span output channels. The input is then read where it lies, whatever the strides.
 bool has_channel_lanes(const Call& call, const Correlation& correlation) {
     const auto is_one = [](const auto& size) { return size == 1; };
     const bool is_matmul =
         std::ranges::all_of(std::span(correlation.weight.shape).subspan(kFirstSpatial), is_one) &&
         std::ranges::all_of(correlation.stride, is_one) && correlation.input.strides.back() == 1;
-    return call.style().dialect.works_from_cache && call.type() == DType::Float32 &&
+    return call.traits().works_from_cache && call.type() == DType::Float32 &&
            correlation.out_channels() >= kFewestChannelLanes &&
-           (!is_matmul || call.style().knobs.channels_last != 0);
+           (!is_matmul || wants_channels_last(call));
 }
 
 /// A copy engine is slow for single elements. With the channels last, the phases interleave in whole
 /// lines.
 bool interleaves_by_copies(const Call& call, const Correlation& correlation) {
-    return call.style().dialect.copies_tiles && correlation.stride.back() > 1 &&
+    return call.traits().copies_tiles && correlation.stride.back() > 1 &&
            correlation.out_channels() >= kFewestChannelLanes;
 }
 
@@ -144,8 +161,7 @@ View correlate(Call& call, Correlation correlation) {
         std::rotate(weight_order.begin() + 1, weight_order.begin() + 2, weight_order.end());
         correlation.weight =
             call.map("filters", correlation.weight.shape, correlation.weight.each(), weight_order);
-        if (auto result = has_phases ? std::nullopt
-                                     : correlate_by_winograd(call, correlation, call.style().knobs.winograd))
+        if (auto result = has_phases ? std::nullopt : by_winograd(call, correlation))
             return *result;
     } else if (correlation.input.strides.back() > 1 ||
                (has_phases && interleaves_by_copies(call, correlation))) {
@@ -172,7 +188,8 @@ Views convolution(Call& call) {
         value = value + call.reshape(call.tensor("bias"), per_channel).at(sums.shape);
     }
     // The groups lie side by side in either layout, so the reshape is free.
-    const bool stays = call.style().knobs.channels_last != 0 && sums.strides.back() > 1;
+    const bool stays = wants_channels_last(call) && sums.strides.back() > 1;
+    if (stays) call.requests().on("layout", call.name()).grant({"channels_last"});
     const auto order = stays ? correlation.channels_last() : axis_range(0, sums.rank());
     const bool is_in_order =
         sums.access(sums.shape) == View::dense(sums.buffer, sums.type, sums.shape, order).access(sums.shape);

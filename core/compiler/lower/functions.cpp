@@ -89,7 +89,7 @@ Expr gelu(const Call& call) {
     const double slope = -2 * std::sqrt(2 / std::numbers::pi);
     if (call.word("approximate") == "tanh")
         return x / (exponential(x * (x * x * (slope * 0.044715) + slope)) + 1.0);
-    if (!call.style().dialect.has_quick_erf) return gelu_by_logit(x);
+    if (!call.traits().has_quick_erf) return gelu_by_logit(x);
     return x * 0.5 * (error_function(x * (std::numbers::sqrt2 / 2)) + 1.0);
 }
 

@@ -45,6 +45,19 @@ void refuse_unknown_operators(const std::vector<const Node*>& nodes) {
     if (!unknown.empty()) throw Unsupported("the built-in generator cannot lower {}", join(unknown, ", "));
 }
 
+/// Makes `op` the operator in hand, under a short name: "native_layer_norm" is "layer_norm", then "layer_norm2".
+void start_operator(Program& program, const std::string& op, std::map<std::string, int>& counts) {
+    std::string_view name = op;
+    name = name.substr(name.find_first_not_of('_'));
+    if (name.starts_with("native_")) name.remove_prefix(7);
+    name = name.substr(0, std::min({name.find("_legit"), name.find("_with_indices"), name.find("__")}));
+    if (name.ends_with("_attention")) name = "attention";
+    const int count = ++counts[std::string(name)];
+    program.name_ending = count == 1 ? "" : std::to_string(count);
+    program.current_operator = program.operators.size();
+    program.operators.push_back({std::string(name) + program.name_ending, op});
+}
+
 void lower_node(Program& program, const Node& node, Scope& scope) {
     Call call(program, node, scope);
     auto results = all_rules().at(node.op)(call);
@@ -61,6 +74,8 @@ void lower_node(Program& program, const Node& node, Scope& scope) {
             const auto op = spec.dtype == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16;
             view = call.map("rounded", view.shape, Expr::apply(op, {view.each()}));
         }
+        if (auto& buffer = program.buffers[view.buffer]; buffer.storage == Storage::Temporary && !buffer.value)
+            buffer.value = {spec.name, view.offset, view.shape, view.strides};
         scope.values.define(spec.name, view);
     }
 }
@@ -91,10 +106,13 @@ void lower_graph(Program& program, const Problem& problem, const std::vector<con
         return buffers;
     };
     std::ranges::move(buffers_of(problem.inputs, Storage::Input), std::back_inserter(program.buffers));
+    for (std::size_t i = 0; i < problem.inputs.size(); ++i)
+        program.buffers[kCounting + 1 + i].is_weight = problem.eval && problem.inputs[i].role == TensorRole::Weight;
     auto outputs = buffers_of(problem.outputs, Storage::Output);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (problem.outputs[i].role != TensorRole::ChangedBuffer) continue;
         outputs[i].overwrites = input_under(problem, problem.outputs[i]);
+        program.buffers[*outputs[i].overwrites].is_weight = false;
         scope.values.add_changed_buffer(outputs[i]);
     }
 
@@ -103,8 +121,18 @@ void lower_graph(Program& program, const Problem& problem, const std::vector<con
         scope.values.define(graph.inputs.at(i), View::dense(kCounting + 1 + i, arithmetic_of(input.dtype),
                                                             scope.shape_of(input)));
     }
-    for (const auto* node : nodes) lower_node(program, *node, scope);
+    std::map<std::string, int> counts;
+    std::map<std::string, std::size_t> makers;
+    for (const auto* node : nodes) {
+        start_operator(program, node->op, counts);
+        for (const auto& result : node->results) makers[result.name] = program.current_operator;
+        lower_node(program, *node, scope);
+    }
     for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (const auto maker = makers.find(graph.outputs.at(i)); maker != makers.end())
+            program.current_operator = maker->second;
+        else
+            start_operator(program, "clone", counts);
         if (outputs[i].overwrites) {
             scope.values.give_changed(graph.outputs.at(i), *outputs[i].overwrites);
         } else {
@@ -113,23 +141,9 @@ void lower_graph(Program& program, const Problem& problem, const std::vector<con
     }
 }
 
-/// Rules may prepare what nothing then reads.
-void drop_unread_steps(Program& program) {
-    std::set<BufferId> read;
-    for (auto position = std::ssize(program.steps); position-- > 0;) {
-        const auto step = program.steps.begin() + position;
-        if (program.buffers[step->store.buffer].storage == Storage::Temporary &&
-            !read.contains(step->store.buffer)) {
-            program.steps.erase(step);
-        } else {
-            for (const auto& access : step->accesses()) read.insert(access.buffer);
-        }
-    }
-}
-
 }  // namespace
 
-Program lower(const Problem& problem, const Style& style) {
+Program lower(const Problem& problem, const Traits& traits, Requests& requests) {
     if (!problem.graph) throw Unsupported("PyTorch cannot export it ({})", problem.export_failure);
     std::set<std::string> wanted;
     const auto nodes = live_nodes(*problem.graph, wanted);
@@ -137,10 +151,10 @@ Program lower(const Problem& problem, const Style& style) {
     const Rounding rounding(problem, nodes);
     for (std::set<std::string> copied;;) {
         Program program;
-        Scope scope{style, wanted, rounding, {program, copied}};
+        Scope scope{traits, requests, wanted, rounding, {program, copied}};
         lower_graph(program, problem, nodes, scope);
         if (std::exchange(copied, scope.values.to_copy()) != scope.values.to_copy()) continue;
-        drop_unread_steps(program);
+        program.drop_unread_stages();  // rules may prepare what nothing then reads
         return program;
     }
 }

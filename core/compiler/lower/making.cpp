@@ -11,7 +11,7 @@ Rule cast(const std::string& operand) {
 }
 
 /// A small tensor that the task writes out.
-Expr literal(const Call& call) {
+Expr tensor_literal(const Call& call) {
     if (!call.has("values")) throw Unsupported("the built-in generator cannot lower a long tensor literal");
     const auto position = View::counting(call.shape()).each();
     Expr value = 0.0;
@@ -32,7 +32,7 @@ Expr range(const Call& call) {
 Rules making_rules() {
     Rules rules{
         {"_to_copy", cast("self")},      {"copy", cast("src")},
-        {"arange", element_rule(range)}, {"tensor_literal", element_rule(literal)},
+        {"arange", element_rule(range)}, {"tensor_literal", element_rule(tensor_literal)},
         {"fill", cast("value")},         {"scalar_tensor", cast("s")},
         {"full", cast("fill_value")},    {"full_like", cast("fill_value")},
     };

@@ -9,7 +9,7 @@ constexpr std::int64_t kShortestPart = 64;
 
 /// Whether a core can read so many elements again from its own memory.
 bool stays_on_core(const Call& call, const Size& elements) {
-    return elements <= call.style().dialect.elements_on_core;
+    return elements <= call.traits().elements_on_core;
 }
 
 /// `(x - mean) / sqrt(variance + eps) * weight + bias`, where weight and bias broadcast as `affine_shape`.

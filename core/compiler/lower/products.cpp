@@ -15,7 +15,7 @@ View product(Call& call, std::string_view purpose, View left, const View& right)
     // depth.
     const bool is_awkward = (call.dtype_of(left) != DType::Float32 && right.shape.back() != 1) ||
                             (left.strides.back() > 1 && right.shape.back() >= kColumnsWorthACopy);
-    if (call.style().dialect.works_from_cache && left.type == DType::Float32 && is_awkward)
+    if (call.traits().works_from_cache && left.type == DType::Float32 && is_awkward)
         left = call.map("left", left.shape, left.each(), axis_range(0, rank));
     auto shape = left.shape;
     shape.back() = right.shape.back();

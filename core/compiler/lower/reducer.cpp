@@ -8,7 +8,7 @@ Reducer Reducer::over_dim(Call& call) {
 }
 
 View Reducer::average(std::string_view purpose, const Expr& value) const {
-    const auto sum = reduce("sum", Reduction::Sum, value);
+    const auto sum = reduce(fmt::format("{}_sum", purpose), Reduction::Sum, value);
     const auto terms = number_of(count(), sum.shape, sum.type);
     return call.map(purpose, sum.shape, call.feeds_jump() ? sum.each() / terms : sum.each() * (1.0 / terms));
 }

@@ -62,6 +62,7 @@ bool Values::is_whole_temporary(const View& view, const Buffer& output) const {
 
 void Values::give(const std::string& name, Buffer output) {
     const auto value = read(name);
+    output.value = GraphValue{name};
     if (is_whole_temporary(value, output)) {
         program_.buffers[value.buffer] = std::move(output);
         return;
@@ -79,12 +80,13 @@ void Values::give_changed(const std::string& name, BufferId input) {
         if (value.is_dense()) return;
         value = builder.map("moved", value.shape, value.each());
     }
-    const auto fills_it = [&](const Step& step) {
-        return step.store.buffer == value.buffer && program_.fills_buffer(step);
+    program_.count_writers();
+    const auto fills_it = [&](const Stage& stage) {
+        return stage.store.buffer == value.buffer && program_.fills_buffer(stage);
     };
     if (memory.id) {
         builder.store(written(memory, View::dense(input, value.type, value.shape)), value.each());
-    } else if (is_whole_temporary(value, memory.output) && std::ranges::any_of(program_.steps, fills_it)) {
+    } else if (is_whole_temporary(value, memory.output) && std::ranges::any_of(program_.stages, fills_it)) {
         program_.buffers[value.buffer] = memory.output;
     } else {
         program_.buffers.push_back(memory.output);

@@ -5,9 +5,9 @@
 namespace evokernel::compiler {
 namespace {
 
-/// A step that stores at each element of `view`, in memory order and on as few axes as can be.
-Step walk_of(const View& view) {
-    Step walk{view.shape, view.rank(), {}, 0.0, view.access(view.shape)};
+/// A stage that stores at each element of `view`, in memory order and on as few axes as can be.
+Stage walk_of(const View& view) {
+    Stage walk{view.shape, view.rank(), {}, 0.0, view.access(view.shape)};
     simplify_axes(walk);
     return walk;
 }
@@ -84,7 +84,7 @@ View View::windows(std::size_t axis, const Size& count, const Size& step, const 
 std::optional<View> View::reshaped(const Extents& new_shape) const {
     if (element_count(new_shape) == 0) return dense(buffer, type, new_shape);
     // With axes merged wherever they can be, each new axis has to fall inside one old one.
-    Step runs{shape, rank(), {}, each(), dense(buffer, type, shape).access(shape)};
+    Stage runs{shape, rank(), {}, each(), dense(buffer, type, shape).access(shape)};
     simplify_axes(runs);
     auto run_strides = runs.value.access().strides;
     View result{buffer, offset, new_shape, Extents(new_shape.size()), type};

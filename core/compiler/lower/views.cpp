@@ -39,7 +39,7 @@ Views with_part_replaced(Call& call) {
     return {result};
 }
 
-Views split(Call& call) {
+Views split_up(Call& call) {
     const auto source = call.tensor("self");
     Views parts;
     Size start = 0;
@@ -124,7 +124,7 @@ Rules view_rules() {
         {"select", select},
         {"slice_scatter", with_part_replaced},
         {"select_scatter", with_part_replaced},
-        {"split_with_sizes", split},
+        {"split_with_sizes", split_up},
         {"flip", flip},
         {"diagonal", diagonal},
         {"unfold", unfold},

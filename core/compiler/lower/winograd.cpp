@@ -131,7 +131,7 @@ std::optional<View> correlate_by_winograd(Builder& builder, const Correlation& c
     space.back() = correlation.out_channels();
 
     auto result =
-        builder.reduce("product", space, summed, Reduction::Sum, input.at(space) * weight.at(space));
+        builder.reduce("point_sums", space, summed, Reduction::Sum, input.at(space) * weight.at(space));
     for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
         if (lengths[axis] != 0)
             result = transformed(builder, "convolution", result, 2 + 2 * axis, transforms_for(axis).result);

@@ -24,6 +24,7 @@ struct Carried : Known {
 
 Access in_float32(Access access) {
     access.change_all([](Access& each) { each.type = kFloat; });
+    access.fill = cast_to(kFloat, access.fill);
     return access;
 }
 
@@ -98,24 +99,24 @@ public:
             const auto range = range_of(buffer.dtype);
             contents_[id] = {range, arithmetic_of(buffer.dtype) == kFloat || (range && range->is_small())};
         }
-        for (const auto& step : program.steps) results_.push_back(follow(step));
+        for (const auto& stage : program.stages) results_.push_back(follow(stage));
     }
 
     void rewrite() {
         // A buffer may be read between its writers, so one pass backwards need not be enough.
         for (std::size_t known = SIZE_MAX;
              std::exchange(known, wanted_exactly_.size()) != wanted_exactly_.size();) {
-            for (auto position = program_.steps.size(); position-- > 0;) note_needs(position);
+            for (auto position = program_.stages.size(); position-- > 0;) note_needs(position);
         }
-        for (std::size_t position = 0; position < program_.steps.size(); ++position) {
-            auto& step = program_.steps[position];
-            auto& buffer = program_.buffers[step.store.buffer];
+        for (std::size_t position = 0; position < program_.stages.size(); ++position) {
+            auto& stage = program_.stages[position];
+            auto& buffer = program_.buffers[stage.store.buffer];
             if (buffer.storage == Storage::Temporary &&
-                (contents_[step.store.buffer]->is_unchanged || !wanted_exactly_.contains(step.store.buffer)))
+                (contents_[stage.store.buffer]->is_unchanged || !wanted_exactly_.contains(stage.store.buffer)))
                 buffer.dtype = kFloat;
             if (!is_carried(position)) continue;
-            step.value = *results_[position].nearest;
-            step.store = in_float32(step.store);
+            stage.value = *results_[position].nearest;
+            stage.store = in_float32(stage.store);
         }
     }
 
@@ -123,6 +124,10 @@ private:
     Carried loaded(const Access& load, const Extents& extents) const {
         Carried result{load.counts() ? Known{positions_of(load, extents)}
                                      : contents_[load.buffer].value_or(Known{})};
+        if (!load.bounds.empty()) {
+            result.range = hull(result.range, unwrapped_range(Expr(load.fill, load.type), {}));
+            result.is_unchanged &= cast_to(kFloat, load.fill) == load.fill;
+        }
         result.range = held_in(load.type, result.range);
         result.nearest = Expr(in_float32(load));
         // Vectors count on from their first lane, in float32.
@@ -153,26 +158,26 @@ private:
         });
     }
 
-    /// What `step` stores, which joins what is known of its buffer.
-    Carried follow(const Step& step) {
-        const auto type = step.value.type();
-        auto& contents = contents_[step.store.buffer];
-        auto result = carried(step.value, step.extents);
+    /// What `stage` stores, which joins what is known of its buffer.
+    Carried follow(const Stage& stage) {
+        const auto type = stage.value.type();
+        auto& contents = contents_[stage.store.buffer];
+        auto result = carried(stage.value, stage.extents);
         const auto accumulate = [&](const KnownRange& unwrapped) {
             const bool stays_small = unwrapped && unwrapped->is_small() && unwrapped->fits(type);
             result.range = held_in(type, unwrapped);
             result.is_unchanged = type == kFloat || (result.range && result.range->is_small());
             if (type != kFloat && !stays_small) result.nearest.reset();
         };
-        if (const auto addend = addend_of(step)) {
+        if (const auto addend = addend_of(stage)) {
             const auto added =
-                reduced_range(Reduction::Sum, carried(*addend, step.extents).range, step.terms());
-            accumulate(unwrapped_range(step.value, {contents->range, added}));
-        } else if (step.kind == StepKind::Scatter) {
-            if (step.value.op() == Op::Multiply && step.value.reads(step.store.buffer))
+                reduced_range(Reduction::Sum, carried(*addend, stage.extents).range, stage.terms());
+            accumulate(unwrapped_range(stage.value, {contents->range, added}));
+        } else if (stage.kind == StageKind::Scatter) {
+            if (stage.value.op() == Op::Multiply && stage.value.reads(stage.store.buffer))
                 accumulate(std::nullopt);
-        } else if (!step.is_map() && step.reduction <= Reduction::Product) {
-            accumulate(reduced_range(step.reduction, result.range, step.terms()));
+        } else if (!stage.is_map() && stage.reduction <= Reduction::Product) {
+            accumulate(reduced_range(stage.reduction, result.range, stage.terms()));
         }
         contents = contents ? Known{hull(contents->range, result.range),
                                     contents->is_unchanged && result.is_unchanged}
@@ -183,24 +188,24 @@ private:
     bool is_carried(std::size_t position) const {
         const auto& result = results_[position];
         return result.nearest &&
-               (result.is_unchanged || !wanted_exactly_.contains(program_.steps[position].store.buffer));
+               (result.is_unchanged || !wanted_exactly_.contains(program_.stages[position].store.buffer));
     }
 
     void note_needs(std::size_t position) {
-        const auto& step = program_.steps[position];
-        for (const auto& access : step.accesses()) {
+        const auto& stage = program_.stages[position];
+        for (const auto& access : stage.accesses()) {
             for (const auto& lookup : access.lookups) {
                 if (lookup.extent.upper_bound() >= kWholeNumbersInFloat32)
                     wanted_exactly_.insert(lookup.index.buffer);
             }
         }
         if (is_carried(position)) return;
-        for (const auto& load : loads_of(step.value)) wanted_exactly_.insert(load.buffer);
+        for (const auto& load : loads_of(stage.value)) wanted_exactly_.insert(load.buffer);
     }
 
     Program& program_;
     std::vector<std::optional<Known>> contents_;  ///< of each buffer, once it has any
-    std::vector<Carried> results_;                ///< of each step
+    std::vector<Carried> results_;                ///< of each stage
     std::set<BufferId> wanted_exactly_;           ///< the nearest float32 would not do for some reader
 };
 
@@ -209,13 +214,14 @@ private:
 void carry_in_float32(Program& program) { Carrier(program).rewrite(); }
 
 void leave_rounding_to_stores(Program& program) {
-    for (auto& step : program.steps) {
-        const auto type = program.buffers[step.store.buffer].dtype;
-        const auto reads_it = [&](const Step& other) { return other.reads(step.store.buffer); };
-        if (has_sixteen_bit_floats(type) && step.is_map() &&
-            step.value.op() == (type == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16) &&
-            std::ranges::none_of(program.steps, reads_it))
-            step.value = Expr(step.value.operands().front());
+    const auto readers = program.readers();
+    for (auto& stage : program.stages) {
+        const auto type = program.buffers[stage.store.buffer].dtype;
+        
+        if (has_sixteen_bit_floats(type) && stage.is_map() &&
+            stage.value.op() == (type == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16) &&
+            readers[stage.store.buffer].empty())
+            stage.value = Expr(stage.value.operands().front());
     }
 }
 

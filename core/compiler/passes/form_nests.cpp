@@ -1,5 +1,7 @@
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
+#include <tl/expected.hpp>
+#include "core/base/mapped.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -22,49 +24,49 @@ std::optional<Axes> axes_covering(const Coordinate& coordinate, Size extent, con
     return extent == 1 && coordinate.start == 0 ? std::optional(axes) : std::nullopt;
 }
 
-/// Reshapes `step` and the nest's rows until the step's first axes are the rows that `load` reads.
-bool align(Nest& nest, Step& step, Access load) {
-    const auto coordinates = locate(step, load, *nest.writer_of(load.buffer));
+/// Reshapes `stage` and the nest's rows until the stage's first axes are the rows that `load` reads.
+bool align(Nest& nest, Stage& stage, Access load) {
+    const auto coordinates = locate(stage, load, *nest.writer_of(load.buffer));
     if (!coordinates) return false;
     Axes order;
     Extents rows;
     for (std::size_t row = 0; row < nest.rows.size(); ++row) {
-        const auto axes = axes_covering((*coordinates)[row], nest.rows[row], step.extents, step.kept);
+        const auto axes = axes_covering((*coordinates)[row], nest.rows[row], stage.extents, stage.kept);
         if (!axes) return false;
         for (const auto axis : *axes) {
             const auto& inner = (*coordinates)[row].factors[axis];
-            for (auto& earlier : nest.steps) {
+            for (auto& earlier : nest.stages) {
                 if (inner != 1) split_axis(earlier, rows.size(), inner);
             }
             order.push_back(axis);
-            rows.push_back(step.extents[axis]);
+            rows.push_back(stage.extents[axis]);
         }
     }
     nest.rows = rows;
-    for (std::size_t axis = 0; axis < step.extents.size(); ++axis) {
+    for (std::size_t axis = 0; axis < stage.extents.size(); ++axis) {
         if (std::ranges::count(order, axis) == 0) order.push_back(axis);
     }
-    arrange_axes(step, order);
-    return !step.reduces() || nest.gives_row_value(step);
+    arrange_axes(stage, order);
+    return !stage.reduces() || nest.gives_row_value(stage);
 }
 
-bool reads_own_row(const Nest& nest, Step step, Access load) {
-    const auto coordinates = locate(step, load, *nest.writer_of(load.buffer));
+bool reads_own_row(const Nest& nest, Stage stage, Access load) {
+    const auto coordinates = locate(stage, load, *nest.writer_of(load.buffer));
     for (std::size_t row = 0; coordinates && row < nest.rows.size(); ++row) {
-        if (axes_covering((*coordinates)[row], nest.rows[row], step.extents, step.kept) != Axes{row})
+        if (axes_covering((*coordinates)[row], nest.rows[row], stage.extents, stage.kept) != Axes{row})
             return false;
     }
     return coordinates.has_value();
 }
 
-std::vector<Access> loads_from(const Nest& nest, const Step& step) {
-    auto loads = loads_of(step.value);
+std::vector<Access> loads_from(const Nest& nest, const Stage& stage) {
+    auto loads = loads_of(stage.value);
     std::erase_if(loads, [&](const Access& load) { return nest.writer_of(load.buffer) == nullptr; });
     return loads;
 }
 
-bool looks_up_in(const Nest& nest, const Step& step) {
-    return std::ranges::any_of(loads_of(step.value), [&](const Access& load) {
+bool looks_up_in(const Nest& nest, const Stage& stage) {
+    return std::ranges::any_of(loads_of(stage.value), [&](const Access& load) {
         return std::ranges::any_of(load.lookups, [&](const Lookup& lookup) {
             return nest.writer_of(lookup.index.buffer) != nullptr || nest.writer_of(load.buffer) != nullptr;
         });
@@ -72,84 +74,135 @@ bool looks_up_in(const Nest& nest, const Step& step) {
 }
 
 /// Maps of the same extents that load from the same buffer are best done side by side.
-bool is_sibling(const Nest& nest, const Step& step) {
+bool is_sibling(const Nest& nest, const Stage& stage, bool is_named) {
     const auto is_shared = [&](BufferId buffer) { return buffer != kCounting && nest.reads(buffer); };
-    return !nest.reduces() && step.is_map() && step.extents == nest.rows && !transposed_axis(step) &&
-           std::ranges::any_of(step.value.buffers(), is_shared);
+    return !nest.reduces() && stage.is_map() && stage.extents == nest.rows &&
+           (is_named || (!transposed_axis(stage) && std::ranges::any_of(stage.value.buffers(), is_shared)));
 }
 
 /// So are reductions of the same rows, since the second then finds its row in the cache.
-bool reduces_same_rows(const Nest& nest, const Step& step, const Program& program) {
-    const auto& first = nest.steps.front();
+bool reduces_same_rows(const Nest& nest, const Stage& stage, const Program& program, bool is_named) {
+    const auto& first = nest.stages.front();
     const auto first_loads = loads_of(first.value);
     const auto is_shared = [&](const Access& load) {
         return !load.counts() && std::ranges::count(first_loads, load) > 0;
     };
-    return step.reduces() && first.reduces() && !as_contraction(first) && step.extents == first.extents &&
-           nest.gives_row_value(step) && program.fills_buffer(step) &&
-           std::ranges::any_of(loads_of(step.value), is_shared);
+    return stage.reduces() && first.reduces() && !as_contraction(first) && stage.extents == first.extents &&
+           nest.gives_row_value(stage) && program.fills_buffer(stage) &&
+           (is_named || std::ranges::any_of(loads_of(stage.value), is_shared));
 }
 
 /// A nest over the rows of a reduction, which first computes that row of the map that it reduces.
-std::optional<Nest> within_reduction(const Step& map, Step step, Access load, int cores) {
-    const auto coordinates = locate(step, load, map);
-    if (!coordinates || step.iterations() != map.iterations() || step.results() < cores) return std::nullopt;
+std::optional<Nest> within_reduction(const Stage& map, Stage stage, Access load, int cores, bool is_named) {
+    const auto coordinates = locate(stage, load, map);
+    if (!coordinates || stage.iterations() != map.iterations() || stage.results() < cores) return std::nullopt;
     for (std::size_t digit = 0; digit < map.kept; ++digit) {
-        if (!axes_covering((*coordinates)[digit], map.extents[digit], step.extents, step.extents.size()))
+        if (!axes_covering((*coordinates)[digit], map.extents[digit], stage.extents, stage.extents.size()))
             return std::nullopt;
     }
-    if (load.strides.back() != 1 || step.extents.back() < kShortestRow) return std::nullopt;
-    auto moved = step;
-    moved.kept = step.extents.size();
-    moved.value = value_at(map, *coordinates, step.extents.size());
+    if (load.strides.back() != 1 || (!is_named && stage.extents.back() < kShortestRow)) return std::nullopt;
+    auto moved = stage;
+    moved.kept = stage.extents.size();
+    moved.value = value_at(map, *coordinates, stage.extents.size());
     moved.store = std::move(load);
-    return Nest{step.kept_extents(), {moved, step}};
+    moved.name = map.name;
+    moved.operators = map.operators;
+    return Nest{stage.kept_extents(), {moved, stage}};
 }
 
-/// The nest with `step` in it, if that is both sound and worth while.
-std::optional<Nest> joined(Nest nest, Step step, const Program& program, int cores) {
-    const auto first = nest.steps.front();
-    if (step.slices != first.slices || step.kind != StepKind::Plain || first.kind != StepKind::Plain ||
-        as_contraction(step) || transposed_axis(first) || looks_up_in(nest, step)) {
-        return std::nullopt;
-    }
-    if (first.is_exact() || step.is_exact() || program.patches(first) || program.patches(step))
-        return std::nullopt;
-    const auto loads = loads_from(nest, step);
+using Joined = tl::expected<Nest, std::string>;
+
+/// Why two stages can share no nest, whatever they read of each other; empty if they can.
+std::string_view what_parts(const Stage& first, const Stage& stage, const Program& program) {
+    const auto is_prepared = [&](const Stage& each) {
+        return program.buffers[each.store.buffer].storage == Storage::Prepared;
+    };
+    if (stage.slices != first.slices) return "they run in different slices";
+    if (is_prepared(first) != is_prepared(stage)) return "only one of them is prepared";
+    if (stage.kind != StageKind::Plain || first.kind != StageKind::Plain) return "a scan, a scatter or a body is alone in its nest";
+    if (as_contraction(stage)) return "a product must be the first stage of its nest";
+    if (first.is_exact() || stage.is_exact()) return "a stage that is not in float32 is alone in its nest";
+    if (program.patches(first) || program.patches(stage)) return "an update of part of a buffer is alone in its nest";
+    return "";
+}
+
+/// The nest with `stage` in it, if that is sound and, unless it `is_named`, worth while.
+Joined joined(Nest nest, Stage stage, const Program& program, int cores, bool is_named) {
+    const auto first = nest.stages.front();
+    const tl::unexpected<std::string> other_rows("it reads more of the nest than its own row");
+    if (const auto reason = what_parts(first, stage, program); !reason.empty()) return tl::unexpected(std::string(reason));
+    if (looks_up_in(nest, stage)) return other_rows;
+    if (!is_named && transposed_axis(first)) return tl::unexpected<std::string>("a change of layout is better alone");
+    const auto loads = loads_from(nest, stage);
     if (loads.empty()) {
-        if (!is_sibling(nest, step) && !reduces_same_rows(nest, step, program)) return std::nullopt;
-        nest.steps.push_back(std::move(step));
+        if (!is_sibling(nest, stage, is_named) && !reduces_same_rows(nest, stage, program, is_named))
+            return tl::unexpected<std::string>("it neither reads the nest's results nor has its rows");
+        nest.stages.push_back(std::move(stage));
         return nest;
     }
-    const auto has_one_writer = [&](const Access& load) {
-        return program.fills_buffer(*nest.writer_of(load.buffer));
-    };
-    if (!std::ranges::all_of(loads, has_one_writer)) return std::nullopt;
-    if (nest.writer_of(step.store.buffer) != nullptr) return std::nullopt;  // two parts of a concatenation
-    if (nest.steps.size() == 1 && first.is_map() && step.reduces() && loads.size() == 1)
-        return within_reduction(first, step, loads.front(), cores);
 
-    const auto product = as_contraction(first);
-    if (!product && transposed_axis(step)) return std::nullopt;
-    if (!align(nest, step, loads.front())) return std::nullopt;
-    for (const auto& load : loads_from(nest, step)) {
-        if (!reads_own_row(nest, step, load)) return std::nullopt;
+    const auto has_one_writer = [&](const Access& load) { return program.fills_buffer(*nest.writer_of(load.buffer)); };
+    if (!std::ranges::all_of(loads, has_one_writer) || nest.writer_of(stage.store.buffer) != nullptr)
+        return tl::unexpected<std::string>("several stages write one of its tensors");
+    if (nest.stages.size() == 1 && first.is_map() && stage.reduces() && loads.size() == 1) {
+        auto both = within_reduction(first, stage, loads.front(), cores, is_named);
+        return both ? Joined(std::move(*both)) : other_rows;
     }
-    // A product takes only an epilogue, and keeps its columns whole.
-    if (product && (nest.has_own_axes(step) ||
-                    as_contraction(nest.steps.front())->columns.size() != product->columns.size()))
-        return std::nullopt;
+    const auto product = as_contraction(first);
+    if (!is_named && !product && transposed_axis(stage)) return tl::unexpected<std::string>("a change of layout is better alone");
+    if (!align(nest, stage, loads.front())) return other_rows;
+    for (const auto& load : loads_from(nest, stage)) {
+        if (!reads_own_row(nest, stage, load)) return other_rows;
+    }
+    if (product &&
+        (nest.has_own_axes(stage) || as_contraction(nest.stages.front())->columns.size() != product->columns.size()))
+        return tl::unexpected<std::string>("a product takes only pointwise stages that keep its columns whole");
     // Only a reduction's results are worth staying in the row for, and only if there are rows for every core.
-    const bool spreads = nest.has_own_axes(step) && !step.reduces();
-    if (spreads && (!nest.reduces() || element_count(nest.rows) < cores)) return std::nullopt;
-    nest.steps.push_back(std::move(step));
+    const bool spreads = nest.has_own_axes(stage) && !stage.reduces();
+    if (spreads && (!nest.reduces() || element_count(nest.rows) < cores))
+        return tl::unexpected<std::string>("it is larger than a nest that reduces nothing");
+    nest.stages.push_back(std::move(stage));
     return nest;
 }
 
-/// Whether `step` would suffer more from tiles that suit the nest than from a launch of its own.
-bool dwarfs(const Step& step, const Nest& nest) {
-    const auto work = step.iterations().largest();
-    return work > kWorthALaunch && std::ranges::all_of(nest.steps, [&](const Step& other) {
+bool must_keep_order(const Stage& earlier, const Stage& later, const Program& program) {
+    const auto disturbs = [&](const Stage& writer, const Stage& other) {
+        return std::ranges::any_of(writer.buffers_written(), [&](BufferId id) {
+            const auto& old = program.buffers[id].overwrites;
+            return other.touches(id) || (old && other.reads(*old));
+        });
+    };
+    return disturbs(earlier, later) || disturbs(later, earlier);
+}
+
+/// Makes neighbours of the stages that `step` names, by moving those between them to either side.
+void gather(std::vector<Stage>& stages, const Step& step, const Program& program) {
+    const auto is_member = [&](const Stage& stage) { return std::ranges::count(step.targets, stage.name) > 0; };
+    const auto first = std::ranges::find_if(stages, is_member);
+    auto end = first;
+    for (std::size_t found = 0; end != stages.end() && found < step.targets.size(); ++end) found += is_member(*end) ? 1 : 0;
+    while (end != first && !is_member(end[-1])) --end;
+    if (std::all_of(first, end, is_member) || !first->slices.empty() || !end[-1].slices.empty()) return;
+
+    std::vector<Stage> before;
+    std::vector<Stage> members;
+    std::vector<Stage> after;
+    for (auto stage = first; stage != end; ++stage) {
+        const auto follows = [&](const std::vector<Stage>& others) {
+            return std::ranges::any_of(others, [&](const Stage& other) { return must_keep_order(other, *stage, program); });
+        };
+        // The stages of a loop over slices must stay together, so they can only go before.
+        const bool is_late = follows(after) || (!is_member(*stage) && follows(members));
+        if (is_late && (is_member(*stage) || !stage->slices.empty())) return;
+        (is_member(*stage) ? members : is_late ? after : before).push_back(*stage);
+    }
+    std::ranges::move(after, std::ranges::move(members, std::ranges::move(before, first).out).out);
+}
+
+/// Whether `stage` would suffer more from tiles that suit the nest than from a launch of its own.
+bool dwarfs(const Stage& stage, const Nest& nest) {
+    const auto work = stage.iterations().largest();
+    return work > kWorthALaunch && std::ranges::all_of(nest.stages, [&](const Stage& other) {
                return work > kMuchLarger * other.iterations().largest();
            });
 }
@@ -157,29 +210,46 @@ bool dwarfs(const Step& step, const Nest& nest) {
 /// Gives a nest with a single row an axis for it, so that every nest has one.
 void add_row_axis(Nest& nest) {
     nest.rows = {1};
-    for (auto& step : nest.steps) {
-        step.change_accesses([](Access& access) { access.strides.insert(access.strides.begin(), 0); });
-        step.extents.insert(step.extents.begin(), 1);
-        ++step.kept;
+    for (auto& stage : nest.stages) {
+        stage.change_accesses([](Access& access) { access.strides.insert(access.strides.begin(), 0); });
+        stage.extents.insert(stage.extents.begin(), 1);
+        ++stage.kept;
     }
 }
 
 }  // namespace
 
-std::vector<Nest> form_nests(const Program& program, const std::vector<Step>& steps, bool fuse, int cores,
+std::vector<Nest> form_nests(const Program& program, std::vector<Stage> stages, Requests& requests, int cores,
                              bool share_tiles) {
+    for (const auto& step : requests.steps()) {
+        if (step.word == "fuse" && std::ranges::none_of(step.targets, is_pattern)) gather(stages, step, program);
+    }
     std::vector<Nest> nests;
-    for (const auto& step : steps) {
-        const int sharing = step.slices.empty() ? cores : 1;
-        const bool may_join = fuse && !nests.empty() && !(share_tiles && dwarfs(step, nests.back()));
-        if (auto larger = may_join ? joined(nests.back(), step, program, sharing) : std::nullopt) {
-            nests.back() = std::move(*larger);
-        } else {
-            nests.push_back({step.kept_extents(), {step}});
+    std::set<const Step*> begun;
+    std::set<const Step*> in_hand;  // the steps that name a stage of the last nest
+    for (auto& stage : stages) {
+        const auto asked = requests.on("fuse", stage.name).each();
+        const bool is_named = std::ranges::any_of(
+            asked, [&](const Asked& each) { return each.is_singled_out() && in_hand.contains(&each.last()); });
+        const bool may_join = !nests.empty() && !std::ranges::all_of(asked, &Asked::is_singled_out) &&
+                              !(share_tiles && dwarfs(stage, nests.back()));
+        auto larger = is_named || may_join
+                          ? joined(nests.back(), stage, program, is_named || !stage.slices.empty() ? 1 : cores, is_named)
+                          : tl::unexpected<std::string>("a stage that cannot move lies between them");
+        if (!larger) in_hand.clear();
+        for (const auto& each : asked) {
+            const bool is_first = each.is_named() && begun.insert(&each.last()).second;
+            larger || is_first ? each.grant() : each.decline(larger.error());
+            in_hand.insert(&each.last());
         }
+        if (larger)
+            nests.back() = std::move(*larger);
+        else
+            nests.push_back({stage.kept_extents(), {std::move(stage)}});
     }
     for (auto& nest : nests) {
         if (nest.rows.empty()) add_row_axis(nest);
+        if (nest.stages.size() > 1) requests.record({"fuse", mapped(nest.stages, &Stage::name)});
     }
     return nests;
 }

@@ -1,5 +1,6 @@
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
+#include "core/base/mapped.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -7,47 +8,73 @@ namespace {
 constexpr std::int64_t kSmallestPart = 1024;
 constexpr std::int64_t kPartsPerCore = 4;
 
-/// The count of equal parts that loads the cores most evenly; 1 if splitting would not help.
-std::int64_t choose_parts(const Step& step, int cores) {
+/// The counts of equal parts that load the cores more evenly than one does, best first.
+std::vector<std::int64_t> proposed_parts(const Stage& stage, int cores) {
     const auto share_of_busiest = [&](std::int64_t parts) {
-        return static_cast<double>(divide_up(step.results().largest() * parts, cores)) /
-               static_cast<double>(parts);
+        return static_cast<double>(divide_up(stage.results().largest() * parts, cores)) / static_cast<double>(parts);
     };
-    const auto most = std::min(cores * kPartsPerCore, step.terms().largest() / kSmallestPart);
-    std::int64_t best = 1;
-    for (std::int64_t parts = 2; parts <= most; ++parts) {
-        if (step.extents[step.kept] % parts == 0 && share_of_busiest(parts) < share_of_busiest(best))
-            best = parts;
+    const auto most = std::min(cores * kPartsPerCore, stage.terms().largest() / kSmallestPart);
+    std::vector<std::int64_t> counts;
+    for (std::int64_t parts = 2; parts <= most && stage.results() < cores; ++parts) {
+        if (stage.extents[stage.kept] % parts == 0 && share_of_busiest(parts) < share_of_busiest(1))
+            counts.push_back(parts);
     }
-    return best;
+    std::ranges::stable_sort(counts, {}, share_of_busiest);
+    counts.resize(std::min<std::size_t>(counts.size(), 3));
+    return counts;
+}
+
+/// Into how many parts to split a stage, or 1.
+std::int64_t parts_for(const Stage& stage, const Asked& asked, int cores) {
+    if (asked.empty()) return 1;
+    if (!stage.reduces()) {
+        asked.decline("it is not a reduction");
+        return 1;
+    }
+    auto others = proposed_parts(stage, cores);
+    const auto parts = asked.last().number(0).value_or(others.empty() ? 1 : others.front());
+    const auto& length = stage.extents[stage.kept];
+    if (parts == 1 || length % parts != 0 || length == parts) {
+        asked.decline(parts == 1 ? "the cores could share it no better"
+                                 : fmt::format("{} is not a proper factor of its {} terms", parts, length));
+        return 1;
+    }
+    std::erase(others, parts);
+    asked.grant({std::to_string(parts)}, mapped(others, [](std::int64_t each) { return std::to_string(each); }));
+    return parts;
 }
 
 }  // namespace
 
-void split_reductions(Program& program, int cores) {
-    for (auto& step : std::exchange(program.steps, {})) {
-        const auto parts = step.reduces() && step.results() < cores ? choose_parts(step, cores) : 1;
+void split_reductions(Program& program, Requests& requests, int cores) {
+    if (!requests.has("spread")) return;
+    for (auto& stage : std::exchange(program.stages, {})) {
+        const auto parts = parts_for(stage, requests.on("spread", stage.name), cores);
         if (parts > 1) {
-            auto partial = step;
-            split_axis(partial, partial.kept, step.extents[step.kept] / parts);
+            auto partial = stage;
+            split_axis(partial, partial.kept, stage.extents[stage.kept] / parts);
             ++partial.kept;
-            step.extents.resize(partial.kept);
-            step.extents.back() = parts;
-            step.store.strides.resize(partial.kept);
+            stage.extents.resize(partial.kept);
+            stage.extents.back() = parts;
+            stage.store.strides.resize(partial.kept);
 
-            const auto type = step.value.type();
-            const Access partials{program.add_temporary("partial", partial.results(), type),
+            const auto type = stage.value.type();
+            const Access partials{program.add_temporary(stage.name + "_parts", partial.results(), type),
                                   0,
-                                  dense_strides(step.extents),
+                                  dense_strides(stage.extents),
                                   {},
                                   type};
-            step.value = Expr(partials);
+            if (program.buffers[stage.store.buffer].storage == Storage::Prepared)
+                program.buffers.back().storage = Storage::Prepared;
+            stage.value = Expr(partials);
+            stage.is_product = false;
+            stage.operators = {stage.operators.back()};
             partial.store = partials;
             partial.store.strides.resize(partial.extents.size());
             simplify_axes(partial);
-            program.steps.push_back(std::move(partial));
+            program.stages.push_back(program.named(partial, partial));
         }
-        program.steps.push_back(std::move(step));
+        program.stages.push_back(std::move(stage));
     }
 }
 

@@ -7,39 +7,12 @@ namespace {
 // An addition from memory costs about this many of a tiled product's multiply-adds.
 constexpr std::int64_t kCostOfSum = 4;
 
-/// `scale * element + rest`.
-struct Linear {
-    Expr scale;
-    Expr rest;
-};
-
-/// `value` as a linear function of the one element that it loads from `buffer`, if it is one.
-std::optional<Linear> linear_in(const Expr& value, BufferId buffer) {
-    if (!value.reads(buffer)) return Linear{0.0, value};
-    if (value.op() == Op::Load) return Linear{1.0, 0.0};
-    if (value.op() < Op::Add || value.op() > Op::Divide) return std::nullopt;
-    auto first = value.operands()[0];
-    auto second = value.operands()[1];
-    if (value.op() == Op::Multiply && second.reads(buffer)) std::swap(first, second);
-    const auto a = linear_in(first, buffer);
-    const auto b = linear_in(second, buffer);
-    if (!a || !b) return std::nullopt;
-    const auto both = [&](const Expr& scale, const Expr& rest) {
-        return Linear{Expr::apply(value.op(), {a->scale, scale}), Expr::apply(value.op(), {a->rest, rest})};
-    };
-    if (value.op() == Op::Add || value.op() == Op::Subtract) return both(b->scale, b->rest);
-    return second.reads(buffer) ? std::nullopt : std::optional(both(second, second));
-}
-
-bool varies_along(const Expr& value, std::size_t axis) {
-    return std::ranges::any_of(loads_of(value), [&](const Access& load) { return load.varies_along(axis); });
-}
-
-/// Builds sums over some axes of one space, as steps that go before the one that is being replaced.
+/// Builds sums over some axes of one space, as stages that go before the one that is being replaced.
 struct Sums {
     Program& program;
+    const Stage& product;
     Extents space;
-    std::vector<Step> steps;
+    std::vector<Stage> stages;
 
     Axes spanned_by(const Expr& value) const {
         auto axes = axis_range(0, space.size());
@@ -58,20 +31,20 @@ struct Sums {
         if (terms.empty()) return value * times;
         const Axes kept(order.begin(), terms.begin());
         const auto strides = dense_strides(pick(space, kept));
-        Access result{program.add_temporary("sum", element_count(pick(space, kept))), 0,
+        Access result{program.add_temporary(product.name + "_sum", element_count(pick(space, kept))), 0,
                       Extents(space.size())};
         for (std::size_t i = 0; i < kept.size(); ++i) result.strides[kept[i]] = strides[i];
 
-        Step step{space, kept.size(), Reduction::Sum, value, result};
-        arrange_axes(step, order);
-        simplify_axes(step);
-        steps.push_back(std::move(step));
+        Stage stage{space, kept.size(), Reduction::Sum, value, result};
+        arrange_axes(stage, order);
+        simplify_axes(stage);
+        stages.push_back(program.named(std::move(stage), product));
         return Expr(result) * times;
     }
 };
 
-/// The steps that take the place of `product` and of the `total` that sums it; none if that does not pay.
-std::vector<Step> summed_first(Program& program, const Step& product, Step total) {
+/// The stages that take the place of `product` and of the `total` that sums it; none if that does not pay.
+std::vector<Stage> summed_first(Program& program, const Stage& product, Stage total) {
     const auto buffer = product.store.buffer;
     auto loads = loads_of(total.value);
     std::erase_if(loads, [&](const Access& load) { return load.buffer != buffer; });
@@ -83,7 +56,7 @@ std::vector<Step> summed_first(Program& program, const Step& product, Step total
         std::ranges::any_of(summed, [&](std::size_t axis) { return varies_along(linear->scale, axis); }))
         return {};
 
-    Sums sums{program, total.extents};
+    Sums sums{program, product, total.extents};
     for (auto axis = product.kept; axis < product.extents.size(); ++axis)
         sums.space.push_back(product.extents[axis]);
     const auto widened = [&](const Expr& value) {
@@ -101,40 +74,55 @@ std::vector<Step> summed_first(Program& program, const Step& product, Step total
         std::erase_if(remaining, [&](std::size_t axis) { return std::ranges::count(own, axis) > 0; });
     }
     Size cost = 0;
-    for (const auto& step : sums.steps) cost += step.iterations() * kCostOfSum;
+    for (const auto& stage : sums.stages) cost += stage.iterations() * kCostOfSum;
     if (cost == 0 || cost >= product.iterations()) return {};
 
     const auto products = sums.sum(factors[0] * factors[1], remaining);
     total.value = products * widened(linear->scale) + sums.sum(widened(linear->rest), summed);
     arrange_axes(total, axis_range(0, total.kept));
     simplify_axes(total);
-    sums.steps.push_back(std::move(total));
-    return sums.steps;
+    total.take_operators_of(product);
+    sums.stages.push_back(std::move(total));
+    return sums.stages;
 }
 
 }  // namespace
 
-void sum_before_products(Program& program) {
-    auto& steps = program.steps;
-    for (auto position = std::ssize(steps); position-- > 0;) {
-        const auto product = steps.begin() + position;
-        const auto buffer = product->store.buffer;
-        const auto reads = [&](const Step& step) { return step.reads(buffer); };
-        if (!as_contraction(*product) || !program.fills_buffer(*product) ||
-            program.buffers[buffer].storage != Storage::Temporary ||
-            std::ranges::count_if(steps, reads) != 1) {
+bool sum_before_products(Program& program, Requests& requests) {
+    if (!requests.has("factor")) return false;
+    bool has_changed = false;
+    auto& stages = program.stages;
+    program.count_writers();
+    auto readers = program.readers();
+    for (auto position = stages.size(); position-- > 0;) {
+        const auto& product = stages[position];
+        const auto buffer = product.store.buffer;
+        const auto asked = requests.on("factor", product.name);
+        if (asked.empty()) continue;
+        if (!as_contraction(product)) {
+            asked.decline("it is not a product");
             continue;
         }
-        const auto total = std::ranges::find_if(steps, reads);
-        if (!total->reduces() || total->reduction != Reduction::Sum || total->is_exact() ||
-            !program.may_put_off(static_cast<std::size_t>(position),
-                                 static_cast<std::size_t>(total - steps.begin())))
+        const bool has_one_reader = program.fills_buffer(product) && readers[buffer].size() == 1 &&
+                                    program.buffers[buffer].storage == Storage::Temporary;
+        const auto total = has_one_reader ? readers[buffer].front() : position;
+        const bool is_summed = has_one_reader && stages[total].reduces() && !stages[total].is_exact() &&
+                               stages[total].reduction == Reduction::Sum && program.may_put_off(position, total);
+        const auto replacement = is_summed ? summed_first(program, product, stages[total]) : std::vector<Stage>{};
+        if (replacement.empty()) {
+            asked.decline(is_summed ? "summing its operands first would save nothing"
+                                    : "its results are not just scaled, shifted and summed by one stage");
             continue;
-        const auto replacement = summed_first(program, *product, *total);
-        if (replacement.empty()) continue;
-        steps.insert(steps.erase(total), replacement.begin(), replacement.end());
-        steps.erase(steps.begin() + position);
+        }
+        asked.grant({});
+        requests.note_gone(product.name, fmt::format("is factored into `{}`", stages[total].name));
+        stages.insert(stages.erase(stages.begin() + static_cast<std::ptrdiff_t>(total)), replacement.begin(),
+                      replacement.end());
+        stages.erase(stages.begin() + static_cast<std::ptrdiff_t>(position));
+        readers = program.readers();
+        has_changed = true;
     }
+    return has_changed;
 }
 
 }  // namespace evokernel::compiler

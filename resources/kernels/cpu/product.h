@@ -9,10 +9,11 @@ struct Blocking {
     int tile_rows, tile_vectors;
     bool keeps_sums;  // the depth takes more than one block
     bool turns;       // the result is contiguous from row to row
+    bool turns_right; // the right operand is contiguous in depth
     bool prefetches;
 
     constexpr int64_t panel_width() const { return tile_vectors * kLanes; }
-    constexpr int64_t panel_size() const { return panel_width() * depth * taps; }
+    
     constexpr int64_t padded_columns() const {
         return (columns + panel_width() - 1) / panel_width() * panel_width();
     }
@@ -25,35 +26,66 @@ struct Product {
     int64_t run;                          // this many rows at a time are evenly spaced in the result
 };
 
+// The right operand is a pointer, a function right(column, lanes, indices of depth...), or else this.
+struct Packed {
+    const float* panels;
+};
+
 // Copies the right operand into panels, each in the order that a tile reads it, padded with zeros.
-template <Blocking B, class T, class OverDepth>
-INLINE void pack_panels(const Product& p, const T* right, int64_t columns, int64_t first, int64_t end,
-                              OverDepth over_depth, float* panels) {
+template <Blocking B, class Right, class OverDepth>
+INLINE void pack_panels(const Product& p, Right right, Range columns, int64_t first, int64_t end,
+                        OverDepth over_depth, float* panels, int64_t panel_size) {
     constexpr int64_t kWidth = B.panel_width();
-    const auto packed = [&](int64_t column) {
-        return panels + column / kWidth * B.panel_size() + column % kWidth;
-    };
-    if (B.taps == 1 && p.depth_stride == 1 && p.column_stride != 1) {
-        sweep<1>(columns, [&](int64_t j, auto lanes) {
+    const auto packed = [&](int64_t column) { return panels + column / kWidth * panel_size + column % kWidth; };
+    if constexpr (B.turns_right) {
+        sweep<1>(columns.count, [&](int64_t j, auto lanes) {
             transpose_block(
-                {0, end - first}, {0, lanes},
-                [&](int64_t k, int64_t c, auto along) {
-                    return load(right + (j + c) * p.column_stride + first + k, along);
+                {0, end - first}, {columns.first + j, lanes},
+                [&](int64_t k, int64_t column, auto along) {
+                    if constexpr (std::is_pointer_v<Right>)
+                        return load(right + column * p.column_stride + first + k, along);
+                    else
+                        return right(column, along, first + k);
                 },
                 [&](int64_t k, int64_t, Vec row, auto) { store(packed(j) + k * kWidth, row, kWhole); });
         });
-        return;
-    }
-    int64_t k = 0;
-    over_depth(first, end, [&](int64_t, int64_t place) {
-        sweep<1>(columns, [&](int64_t j, auto lanes) {
-            if (B.taps == 1 && p.column_stride == 1)
-                __builtin_prefetch(right + place + 16 * p.depth_stride + j);
-            store(packed(j) + k * kWidth, gather(right + place + j * p.column_stride, p.column_stride, lanes),
-                  kWhole);
+    } else {
+        int64_t k = 0;
+        over_depth(first, end, [&](int64_t, int64_t place, auto... depth) {
+            sweep<1>(columns.count, [&](int64_t j, auto lanes) {
+                if constexpr (std::is_pointer_v<Right>) {
+                    const auto* from = right + place + (columns.first + j) * p.column_stride;
+                    if (B.taps == 1 && p.column_stride == 1) __builtin_prefetch(from + 16 * p.depth_stride);
+                    store(packed(j) + k * kWidth, gather(from, p.column_stride, lanes), kWhole);
+                } else {
+                    store(packed(j) + k * kWidth, right(columns.first + j, lanes, depth...), kWhole);
+                }
+            });
+            ++k;
         });
-        ++k;
-    });
+    }
+}
+
+// Packs all of the right operand, once.
+template <Blocking B, class Right, class OverDepth>
+INLINE void pack_whole(const Product& p, Right right, OverDepth over_depth, float* panels) {
+    pack_panels<B>(p, right, {0, p.columns}, 0, p.depth, over_depth, panels, B.panel_width() * p.depth * B.taps);
+}
+
+// For a left operand that is padded or computed. of_row(row) gives a function of the lanes and the indices of
+// depth, and is_whole(row) says whether the row can be read where it lies all the same.
+template <class OfRow, class IsWhole> struct Computed {
+    OfRow of_row;
+    IsWhole is_whole;
+};
+template <class OfRow, class IsWhole> Computed(OfRow, IsWhole) -> Computed<OfRow, IsWhole>;
+
+template <Blocking B, class Element, class OverDepth>
+INLINE void compute_row(Element element, int64_t first, int64_t end, OverDepth over_depth, float* row) {
+    if constexpr (B.taps == 1)
+        sweep<1>(end - first, [&](int64_t k, auto lanes) { store(row + k, element(lanes, first + k), lanes); });
+    else
+        over_depth(first, end, [&](int64_t, int64_t, auto... depth) { *row++ = element(1, depth...)[0]; });
 }
 
 // One tile, with its sums in registers.
@@ -62,7 +94,7 @@ template <Blocking B, int Vectors, class T, class OverDepth>
                                                           int64_t first, int64_t end, OverDepth over_depth,
                                                           float* sums) {
     Vec tile[B.tile_rows][Vectors] = {};
-    over_depth(first, end, [&](int64_t place, int64_t) {
+    over_depth(first, end, [&](int64_t place, int64_t, auto...) {
         Vec right[Vectors];
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v) right[v] = load(panel + v * kLanes, kWhole);
@@ -112,21 +144,46 @@ INLINE void finish_strip(const Product& p, Range rows, Range columns, const floa
     }
 }
 
+// The tiles of some rows, across a block's columns.
+template <Blocking B, class T, class OverDepth>
+INLINE void multiply_rows(const T* const* left_rows, const float* panels, int64_t panel_size, int64_t columns,
+                          int64_t first, int64_t end, OverDepth over_depth, float* sums) {
+    for (int64_t j = 0; j < columns; j += B.panel_width(), panels += panel_size) {
+        if (columns - j > B.panel_width() - kLanes)
+            multiply_tile<B, B.tile_vectors>(left_rows, panels, first, end, over_depth, sums + j);
+        else if constexpr (B.tile_vectors > 1)
+            multiply_tile<B, B.tile_vectors - 1>(left_rows, panels, first, end, over_depth, sums + j);
+    }
+}
+
 // One block of the result. over_depth(first, end, term) calls term(place in a left row, place in a right
-// column).
-template <Blocking B, class LeftRow, class R, class OverDepth, class ResultAt, class Epilogue>
+// column), with the indices of depth too if an operand is computed.
+template <Blocking B, class LeftRow, class Right, class OverDepth, class ResultAt, class Epilogue,
+          class Left = std::nullptr_t>
 INLINE void multiply_block(const Product& p, int64_t first_row, int64_t first_column, LeftRow left_row,
-                                 const R* right, OverDepth over_depth, ResultAt result_at,
-                                 Epilogue epilogue) {
-    constexpr int64_t kStride = B.padded_columns(), kStrip = B.strip_rows(), kLine = 16;
-    alignas(64) float panels[kStride * B.depth * B.taps];
+                           Right right, OverDepth over_depth, ResultAt result_at, Epilogue epilogue,
+                           Left left = nullptr) {
+    constexpr int64_t kStride = B.padded_columns(), kStrip = B.strip_rows(), kWidth = B.panel_width(), kLine = 16;
+    constexpr bool kIsPacked = std::is_same_v<Right, Packed>;
+    alignas(64) float own_panels[kIsPacked ? 1 : kStride * B.depth * B.taps];
     alignas(64) float sums[((B.keeps_sums ? B.rows : 0) + kStrip) * kStride];
     const int64_t end_row = least(first_row + B.rows, p.rows);
-    const int64_t columns = least(B.columns, p.columns - first_column);
+    int64_t end_column = first_column + B.columns;
+    if (kIsPacked) {  // it takes the panels that start within it
+        first_column = (first_column + kWidth - 1) / kWidth * kWidth;
+        end_column = (end_column + kWidth - 1) / kWidth * kWidth;
+        if (first_column >= least(end_column, p.columns)) return;
+    }
+    const int64_t columns = least(end_column, p.columns) - first_column;
+    const int64_t panel_size = kWidth * (kIsPacked ? p.depth : B.depth) * B.taps;
 
     for (int64_t k = 0; k < p.depth; k += B.depth) {
         const int64_t end = least(k + B.depth, p.depth);
-        pack_panels<B>(p, right + first_column * p.column_stride, columns, k, end, over_depth, panels);
+        const float* panels = own_panels;
+        if constexpr (kIsPacked)
+            panels = right.panels + (first_column * p.depth + k * kWidth) * B.taps;
+        else
+            pack_panels<B>(p, right, {first_column, columns}, k, end, over_depth, own_panels, panel_size);
         for (int64_t top = first_row; top < end_row; top += kStrip) {
             const int64_t rows = least(kStrip, end_row - top);
             float* strip = sums + (B.keeps_sums ? top - first_row : 0) * kStride;
@@ -135,23 +192,32 @@ INLINE void multiply_block(const Product& p, int64_t first_row, int64_t first_co
                 if (B.prefetches && (top + i) % kLine < B.tile_rows) {
                     const auto* ahead = left_row(least(top + i + 2 * kLine, p.rows - 1));
                     over_depth(k, end,
-                               [&](int64_t place, int64_t) { __builtin_prefetch(ahead + place, 0, 2); });
+                               [&](int64_t place, int64_t, auto...) { __builtin_prefetch(ahead + place, 0, 2); });
                     for (int64_t j = 0; B.turns && j < columns; ++j)
                         __builtin_prefetch(result_at(top + i, first_column + j), 1, 2);
                 }
-                decltype(left_row(0)) left_rows[B.tile_rows];  // a short tile repeats its last row
-                for (int r = 0; r < B.tile_rows; ++r)
-                    left_rows[r] = left_row(least(top + i + r, end_row - 1));
-                for (int64_t j = 0; j < columns; j += B.panel_width()) {
-                    const float* panel = panels + j * B.depth * B.taps;
-                    if (columns - j > B.panel_width() - kLanes) {
-                        multiply_tile<B, B.tile_vectors>(left_rows, panel, k, end, over_depth,
-                                                         strip + i * kStride + j);
-                    } else if constexpr (B.tile_vectors > 1) {
-                        multiply_tile<B, B.tile_vectors - 1>(left_rows, panel, k, end, over_depth,
-                                                             strip + i * kStride + j);
+                const auto row_at = [&](int r) { return least(top + i + r, end_row - 1); };  // or the last again
+                if constexpr (!std::is_null_pointer_v<Left>) {
+                    bool are_whole = true;
+                    for (int r = 0; r < B.tile_rows; ++r) are_whole = are_whole && left.is_whole(row_at(r));
+                    if (!are_whole) {
+                        alignas(64) float computed[B.tile_rows][B.depth * B.taps];
+                        const float* left_rows[B.tile_rows];
+                        for (int r = 0; r < B.tile_rows; ++r) {
+                            compute_row<B>(left.of_row(row_at(r)), k, end, over_depth, computed[r]);
+                            left_rows[r] = computed[r];
+                        }
+                        const auto in_order = [](int64_t from, int64_t to, auto term) {
+#pragma GCC unroll 4
+                            for (int64_t place = 0; place < (to - from) * B.taps; ++place) term(place, 0);
+                        };
+                        multiply_rows<B>(left_rows, panels, panel_size, columns, k, end, in_order, strip + i * kStride);
+                        continue;
                     }
                 }
+                decltype(left_row(0)) left_rows[B.tile_rows];
+                for (int r = 0; r < B.tile_rows; ++r) left_rows[r] = left_row(row_at(r));
+                multiply_rows<B>(left_rows, panels, panel_size, columns, k, end, over_depth, strip + i * kStride);
             }
             if (end == p.depth) finish_strip<B>(p, {top, rows}, {first_column, columns}, strip, epilogue);
         }

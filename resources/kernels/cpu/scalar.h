@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-
 // One element at a time, in the words that the vector form uses.
-#define INLINE [[gnu::always_inline]] static inline
 constexpr int kLanes = 1;
 using Vec = float;
 using Bits = int32_t;

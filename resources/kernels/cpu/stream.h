@@ -20,7 +20,8 @@ INLINE void stream(float* to, Vec x, Whole) {
 }
 
 // Streamed stores are weakly ordered, so each thread that made any fences them.
-static void finish_streaming(bool in_parallel) {
-#pragma omp parallel if (in_parallel)
+[[maybe_unused]] static void finish_streaming(bool in_parallel) {
+    if (!in_parallel) return __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#pragma omp parallel
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }

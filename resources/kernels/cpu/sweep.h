@@ -1,7 +1,5 @@
 #pragma once
 
-constexpr int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-
 // Calls body(index, lanes) over [0, count), a vector at a time.
 template <int Unroll, class Body> INLINE void sweep(int64_t count, Body body) {
     int64_t i = 0;

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <utility>
-
 // Vectors as wide as this machine's: AVX-512, AVX2, or SSE and NEON.
-#define INLINE [[gnu::always_inline]] static inline
 #define VECTORS
 #if defined(VECTOR_LANES)
 constexpr int kLanes = VECTOR_LANES;

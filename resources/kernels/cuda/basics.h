@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <type_traits>
+
 #define INLINE [[maybe_unused]] static __device__ __forceinline__
 using Vec = float;  // each thread computes on single numbers
 
@@ -12,6 +15,8 @@ INLINE float truncated(float x) { return truncf(x); }
 INLINE float round_to_even(float x) { return rintf(x); }
 INLINE float remainder_of(float a, float b) { return fmodf(a, b); }
 INLINE float square_root(float x) { return sqrtf(x); }
+INLINE float exponential(float x) { return expf(x); }
+INLINE float logarithm(float x) { return logf(x); }
 INLINE float hyperbolic_tangent(float x) { return tanhf(x); }
 INLINE float error_function(float x) { return erff(x); }
 INLINE float sine(float x) { return sinf(x); }

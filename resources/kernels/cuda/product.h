@@ -32,7 +32,11 @@ template <class Engine, int Lines, bool AlongDepth, int Width, class T> struct O
         each_piece([&](int own, int line, int term) {
             const Index inside = least(first_line + line, lines - (AlongDepth ? 1 : Width));
             held[own] = converted<T>(filled<Width>(0));
-            if (first_term + term < depth) held[own] = lanes_at<Width>(place(inside, first_term + term));
+            if (first_term + term >= depth) return;
+            if constexpr (std::is_pointer_v<decltype(place(inside, term))>)
+                held[own] = lanes_at<Width>(place(inside, first_term + term));
+            else
+                held[own][0] = place(inside, first_term + term);
         });
     }
 
@@ -42,8 +46,8 @@ template <class Engine, int Lines, bool AlongDepth, int Width, class T> struct O
 };
 
 // Adds a tile of the product to the engine's sums. left_at(row, term) and right_at(column, term) give
-// addresses. With two Buffers, the next tiles are fetched while these are multiplied, and one barrier is
-// enough.
+// addresses, or the values of an operand that is computed. With two Buffers, the next tiles are fetched while
+// these are multiplied, and one barrier is enough.
 template <int Buffers, class Engine, class Left, class LeftPlace, class Right, class RightPlace>
 INLINE void multiply(Engine& engine, Left& left, LeftPlace left_at, Right& right, RightPlace right_at,
                            Index depth) {

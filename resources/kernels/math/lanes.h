@@ -1,6 +1,7 @@
 #pragma once
 
 // For the few numbers that need a slower way, one lane at a time.
+#undef RARE
 #if defined(VECTORS)
 #define RARE [[gnu::noinline, gnu::cold]] static
 INLINE int32_t bits_of(float x) { return __builtin_bit_cast(int32_t, x); }

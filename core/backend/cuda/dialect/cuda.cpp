@@ -1,0 +1,114 @@
+// CUDA C++, with a kernel launch for each nest.
+#include "core/backend/cuda/cuda.h"
+
+#include "core/backend/cuda/dialect/kernel.h"
+#include "core/backend/cuda/dialect/tilings.h"
+#include "core/backend/language/language.h"
+#include "core/base/mapped.h"
+#include "core/base/text.h"
+#include "core/compiler/ir/axes.h"
+#include "core/compiler/passes/passes.h"
+
+namespace evokernel::compiler::cuda {
+namespace {
+
+// Half of what 32 bits hold, since a block's last threads count past the end.
+constexpr std::int64_t kLargestNarrowIndex = std::int64_t{1} << 30;
+
+/// A bound on every address and every count of threads or terms in `stage`.
+std::int64_t reach_of(const Plan& plan, const Stage& stage) {
+    auto reach = stage.kind == StageKind::Plain
+                     ? std::max(stage.results().upper_bound(), stage.terms().upper_bound())
+                     : stage.iterations().upper_bound();
+    for (const auto& access : stage.accesses()) {
+        auto farthest = access.offset.magnitude();
+        for (std::size_t axis = 0; axis < stage.extents.size(); ++axis)
+            farthest += access.strides[axis].magnitude() * (stage.extents[axis] - 1);
+        reach = std::max({reach, farthest.largest(), plan.buffers[access.buffer].elements.upper_bound()});
+    }
+    return reach;
+}
+
+void need_basics(const Plan& plan, bool /*has_products*/, Helpers& helpers) {
+    std::int64_t reach = 0;
+    for (const auto& nest : plan.nests) {
+        for (const auto& stage : nest.stages) reach = std::max(reach, reach_of(plan, stage));
+    }
+    helpers.need(reach <= kLargestNarrowIndex ? "cuda/narrow_index.h" : "cuda/wide_index.h");
+    helpers.need("cuda/basics.h");
+    for (const auto type : {DType::Float16, DType::BFloat16}) {
+        if (std::ranges::count(plan.buffers, type, &Buffer::dtype) > 0) helpers.need(fmt::format("cuda/round_to_{}.h", name_of(type)));
+    }
+}
+
+std::string pointee(const Buffer& buffer, bool is_read_only) {
+    return fmt::format("{}{}", is_read_only ? "const " : "", type_name(buffer.dtype));
+}
+
+/// With `atomic`, neighbouring threads take neighbouring terms.
+std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
+    auto unordered = asked.is_atomic && nest.has_own_axes(nest.stages.front()) ? in_any_order(plan, nest) : std::nullopt;
+    if (!unordered) return {};
+    auto& stage = unordered->stages.front();
+    auto order = axis_range(0, stage.extents.size());
+    if (const auto load = main_load(stage.value, stage.extents))
+        std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) { return load->strides[axis].largest(); });
+    arrange_axes(stage, order);
+    return {{stage.extents, {stage}}};
+}
+
+void define(const NestJob& job, const NestBody& kernel, Code& code) {
+    const auto& plan = job.plan;
+    const auto scope = write_sizes(code, job.name, "int", job.loops, kernel.sizes);
+    auto parameters = mapped(kernel.arguments, [&](BufferId id) {
+        const bool is_written = job.nest.writer_of(id) != nullptr;
+        // With __restrict__, a read of what another thread wrote could be moved across the barrier.
+        const bool is_shared = (is_written && job.nest.reads(id)) || plan.is_aliased(job.nest, id);
+        return fmt::format("{}* {}{}", pointee(plan.buffers[id], !is_written), is_shared ? "" : "__restrict__ ", plan.buffers[id].name);
+    });
+    for (const auto& size : plan.sizes) parameters.push_back("Index " + size.name);
+    code.line("// {}", kernel.summary);
+    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads) {}", scope, job.name), parameters);
+    code.line("using namespace {};", scope);
+    code.append(kernel.code);
+    code.close();
+}
+
+NestCode print(const NestJob& job, Helpers& helpers) {
+    const auto kernel = job.tiling.product      ? product_kernel(job, helpers)
+                        : job.tiling.transposes ? transpose_kernel(job, helpers)
+                                                : row_kernel(job, helpers);
+    NestCode result{.arguments = kernel.arguments};
+    define(job, kernel, result.definition);
+
+    auto arguments = mapped(kernel.arguments, [&](BufferId id) { return job.plan.buffers[id].name; });
+    for (const auto& size : job.plan.sizes) arguments.push_back(size.name);
+    auto& call = result.call;
+    const auto scope = job.name + "_sizes::";
+    // CUDA refuses an empty grid.
+    call.open("if (const unsigned blocks = {}; blocks > 0)",
+              join(mapped(job.loops.shared, [&](const Loop& loop) { return turns_of(loop, scope); }), " * "));
+    call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments, ";");
+    call.close();
+    return result;
+}
+
+}  // namespace
+
+std::string_view type_name(DType type) { return element_type(type, "__half", "__nv_bfloat16"); }
+
+}  // namespace evokernel::compiler::cuda
+
+evokernel::Language evokernel::cuda_language() {
+    using namespace compiler::cuda;
+    return {.extension = ".cu",
+            .name = "CUDA C++",
+            .contract = "contract-cuda",
+            .dialect = std::make_shared<compiler::Dialect>(compiler::Dialect{
+                .traits = {.parts_per_core = 8, .piece_lengths = {8192, 2048, 32768}},
+                .tilings = tilings,
+                .print = print,
+                .need_basics = need_basics,
+                .pointee = pointee,
+                .restructure = restructure})};
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/compiler/loops/tiling.h"
+
+namespace evokernel::compiler::cuda {
+
+constexpr std::int64_t kWarp = 32;
+
+/// As `Dialect::tilings`. In one that is no product and does not transpose, `sharers` threads make a team that
+/// shares a row. Neighbouring threads, and a thread's lanes, lie along the tiling's `lanes`.
+std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all);
+
+/// The 16-bit type in which tensor cores may multiply.
+std::optional<DType> tensor_core_type(const Site& site, const Contraction& product);
+
+/// The most lanes along `axis`, up to 16 bytes, with which every contiguous one of `accesses` is aligned.
+/// Nothing if none is contiguous.
+std::optional<std::int64_t> aligned_width(const Plan& plan, const std::vector<Access>& accesses, std::size_t axis,
+                                          const Size& extent);
+bool moves_as_vector(const Access& access, std::size_t axis, std::int64_t width);
+
+/// A contiguous row, as an access whose strides are the rows', and then its length.
+std::optional<Access> row_of(const Nest& nest, const Stage& stage, Access access);
+
+/// The rows that several stages walk alike, so that each thread of a `team` can keep its share in registers.
+std::vector<Access> rows_worth_keeping(const Nest& nest, std::int64_t team);
+
+}  // namespace evokernel::compiler::cuda

@@ -1,0 +1,253 @@
+#include <numeric>
+
+#include "core/base/mapped.h"
+#include "core/base/text.h"
+#include "core/compiler/ir/contraction.h"
+#include "core/compiler/passes/passes.h"
+#include "core/compiler/passes/stream/accumulators.h"
+
+namespace evokernel::compiler {
+namespace streaming {
+namespace {
+
+// An accumulator takes one plain addition for each piece.
+constexpr std::int64_t kMostPieces = 1024;
+constexpr std::int64_t kWidestAlignment = 8;
+
+/// "row_total" gives "kRowTotalPiece".
+std::string constant_name(std::string_view stage) {
+    std::string name = "k";
+    for (const auto word : split(stage, '_')) {
+        if (!word.empty()) name += static_cast<char>(std::toupper(word.front())) + std::string(word.substr(1));
+    }
+    return name + "Piece";
+}
+
+Stream stream_over(const Region& region, std::int64_t piece) {
+    const auto& name = std::ranges::find_if(region.members, &Member::accumulates)->stage->name;
+    auto unit = std::gcd(piece, kWidestAlignment);
+    while (!region.extent.is_multiple_of(unit)) unit /= 2;
+    return {.piece = {constant_name(name), piece, piece, unit, true},
+            .start = {"piece_start", 0, (region.extent.upper_bound() - 1) / piece * piece, unit},
+            .length = {"piece_length", 1, piece, unit},
+            .extent = region.extent,
+            .spans_nests = region.spans_nests()};
+}
+
+/// Has the stages in the loop take one piece, and shrinks to a piece what they pass to each other.
+class Narrower {
+public:
+    Narrower(Plan& plan, const Region& region, const Stream& stream) : plan_(plan), stream_(stream) {
+        for (const auto& member : region.members) {
+            if (!member.axis || member.accumulates()) continue;
+            const auto& stage = *member.stage;
+            const auto& buffer = plan.buffers[stage.store.buffer];
+            const auto& nest = plan.nests[member.nest];
+            if (member.nest == region.last.nest &&
+                std::ranges::any_of(std::span(nest.stages).subspan(region.last.stage + 1),
+                                    [&](const Stage& later) { return later.reads(stage.store.buffer); }))
+                throw Obstacle{fmt::format("`{}` is read after the loop. Inline it, or leave it out", stage.name)};
+            if (!member.is_wanted_later && buffer.writers == 1 && stage.results() == buffer.elements)
+                periods_[stage.store.buffer] = stage.store.strides[*member.axis] * stream.extent;
+        }
+    }
+
+    void shrink_buffers() {
+        for (const auto& [id, period] : periods_) {
+            plan_.buffers[id].elements = plan_.buffers[id].elements / stream_.extent * Size(stream_.piece);
+            plan_.buffers[id].value.reset();
+        }
+    }
+
+    Stage narrowed(Stage stage, std::size_t axis) const {
+        stage.is_streamed = true;
+        if (axis >= stage.extents.size()) return stage;
+        stage.extents[axis] = Size(stream_.length);
+        stage.change_accesses([&](Access& access) {
+            const auto period = periods_.find(access.buffer);
+            if (period == periods_.end()) {
+                access.offset += Size(stream_.start) * access.strides[axis];
+                return;
+            }
+            const auto close_up = [&](Size& distance) {
+                distance = distance / period->second * (period->second / stream_.extent) * Size(stream_.piece) +
+                           distance % period->second;
+            };
+            close_up(access.offset);
+            std::ranges::for_each(access.strides, close_up);
+        });
+        return stage;
+    }
+
+private:
+    Plan& plan_;
+    const Stream& stream_;
+    std::map<BufferId, Size> periods_;  ///< of each buffer that shrinks: how far apart its runs of terms lie
+};
+
+void append(std::vector<Stage>& stages, std::span<const Stage> more) {
+    stages.insert(stages.end(), more.begin(), more.end());
+}
+
+/// The nests that take the place of the region's.
+std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece) {
+    auto stream = stream_over(region, piece);
+    auto rewritten = with_accumulators(plan, region, stream);
+    Narrower narrower(plan, region, stream);
+    narrower.shrink_buffers();
+    stream.unmasked = unmasked_terms(plan, region);
+
+    const auto& first = plan.nests[region.first.nest];
+    std::vector<Nest> before{{first.rows}};
+    std::vector<Nest> within;
+    std::vector<Nest> after;
+    append(before.front().stages, std::span(first.stages).first(region.first.stage));
+    for (auto position = region.first.nest; position <= region.last.nest; ++position) {
+        const auto& rows = plan.nests[position].rows;
+        const auto walker = std::ranges::find_if(region.members, [&](const Member& each) {
+            return each.nest == position && each.axis;
+        });
+        const auto axis = walker == region.members.end() ? rows.size() : *walker->axis;
+        auto& [starts, loop, carries, results] = rewritten[position];
+        append(loop, carries);
+        before.push_back({rows, starts});
+        within.push_back({rows, mapped(loop, [&](const Stage& each) { return narrower.narrowed(each, axis); }), stream});
+        if (axis < rows.size()) within.back().rows[axis] = Size(stream.length);
+        after.push_back({rows, results});
+    }
+    append(after.back().stages, std::span(plan.nests[region.last.nest].stages).subspan(region.last.stage + 1));
+
+    auto nests = std::move(before);
+    for (auto* more : {&within, &after}) std::ranges::move(*more, std::back_inserter(nests));
+    std::erase_if(nests, [](const Nest& nest) { return nest.stages.empty(); });
+    if (stream.spans_nests) return nests;
+    Nest whole{first.rows, {}, stream};
+    for (const auto& nest : nests) append(whole.stages, nest.stages);
+    return {whole};
+}
+
+class Streamer {
+public:
+    Streamer(Plan& plan, Requests& requests, const Traits& traits)
+        : plan_(plan), requests_(requests), traits_(traits), readers_(plan.buffers.size()) {
+        for (const auto& nest : plan.nests) {
+            for (const auto& stage : nest.stages) {
+                for (const auto id : stage.buffers_read()) ++readers_[id];
+            }
+        }
+    }
+
+    void run() {
+        for (std::size_t nest = 0; nest < plan_.nests.size(); ++nest) {
+            for (std::size_t stage = 0; stage < plan_.nests[nest].stages.size(); ++stage) {
+                const auto asked = requests_.on("stream", plan_.nests[nest].stages[stage].name).each();
+                const auto named = std::ranges::find_if(asked, &Asked::is_named);
+                if (named != asked.end())
+                    stream_named(named->last(), {nest, stage});
+                else if (!asked.empty())
+                    stream_if_it_pays(asked.back(), {nest, stage});
+            }
+        }
+    }
+
+private:
+    void stream_named(const Step& step, Place first) {
+        if (!tried_.insert(&step).second) return;
+        auto last = first;
+        std::vector<Asked> asked;
+        for (auto nest = first.nest; nest < plan_.nests.size() && asked.size() < step.targets.size(); ++nest) {
+            for (std::size_t stage = 0; stage < plan_.nests[nest].stages.size(); ++stage) {
+                const auto& name = plan_.nests[nest].stages[stage].name;
+                if (std::ranges::count(step.targets, name) == 0) continue;
+                last = {nest, stage};
+                asked.push_back(requests_.on("stream", name));
+            }
+        }
+        const auto obstacle = attempt(step, first, last, true);
+        for (const auto& each : asked) obstacle.empty() ? each.grant() : each.decline(obstacle);
+    }
+
+    /// From a reduction to the product that follows its nest, or else to a later reduction in that nest.
+    void stream_if_it_pays(const Asked& asked, Place first) {
+        const auto& nest = plan_.nests[first.nest];
+        if (nest.stream || !nest.stages[first.stage].reduces() || as_contraction(nest.stages[first.stage])) return;
+        std::vector<Place> ends;
+        if (traits_.works_from_cache && first.nest + 1 < plan_.nests.size()) {
+            const auto& next = plan_.nests[first.nest + 1].stages.front();
+            const auto is_operand = [&](BufferId id) { return next.reads(id); };
+            if (as_contraction(next) && std::ranges::any_of(nest.buffers_written(), is_operand))
+                ends.push_back({first.nest + 1, 0});
+        }
+        for (auto stage = nest.stages.size() - 1; stage > first.stage; --stage) {
+            if (nest.stages[stage].reduces()) ends.push_back({first.nest, stage});
+        }
+        for (const auto last : ends) {
+            const auto obstacle = attempt(asked.last(), first, last, false);
+            if (obstacle.empty()) return asked.grant();
+            asked.decline(obstacle);
+        }
+    }
+
+    std::vector<std::int64_t> proposed_pieces(const Region& region) const {
+        auto pieces = region.spans_nests() ? std::vector<std::int64_t>{256, 128, 512} : traits_.piece_lengths;
+        for (auto& piece : pieces) {
+            while (divide_up(region.extent.upper_bound(), piece) > kMostPieces) piece *= 2;
+        }
+        return pieces;
+    }
+
+    /// Returns what stands in the way, if anything does.
+    std::string attempt(const Step& step, Place first, Place last, bool is_named) {
+        const auto buffers = plan_.buffers.size();
+        try {
+            if (first.nest != last.nest && !traits_.works_from_cache)
+                return "on this target, its stages must be fused into one nest";
+            const auto region = region_of(plan_, first, last, readers_);
+            auto others = proposed_pieces(region);
+            const auto piece = step.number(0).value_or(others[std::min(step.rank(0).value_or(0), others.size() - 1)]);
+            const auto terms = region.extent.upper_bound();
+            if (terms <= piece && (!is_named || terms < 2 || step.number(0)))
+                return fmt::format("its {} terms are one piece already", terms);
+            if (divide_up(terms, piece) > kMostPieces)
+                return fmt::format("sums would drift over more than {} pieces", kMostPieces);
+            const auto length = terms <= piece ? divide_up(terms, 2) : piece;
+
+            Step taken{"stream", {}, {std::to_string(length)}};
+            for (const auto& member : region.members) {
+                if (member.accumulates() || &member == region.members.data()) taken.targets.push_back(member.stage->name);
+            }
+            std::erase_if(others, [&](std::int64_t each) { return each == length || each >= terms; });
+            taken.proposals = mapped(others, [](std::int64_t each) { return std::to_string(each); });
+            replace(region, streamed(plan_, region, length));
+            requests_.record(std::move(taken));
+            return "";
+        } catch (const Obstacle& obstacle) {
+            plan_.buffers.resize(buffers);
+            return obstacle.reason;
+        }
+    }
+
+    void replace(const Region& region, std::vector<Nest> nests) {
+        const auto first = plan_.nests.begin() + static_cast<std::ptrdiff_t>(region.first.nest);
+        const auto end = plan_.nests.begin() + static_cast<std::ptrdiff_t>(region.last.nest + 1);
+        plan_.nests.insert(plan_.nests.erase(first, end), std::make_move_iterator(nests.begin()),
+                           std::make_move_iterator(nests.end()));
+        // No later region may take in what is made here.
+        readers_.resize(plan_.buffers.size(), std::numeric_limits<int>::max());
+    }
+
+    Plan& plan_;
+    Requests& requests_;
+    const Traits& traits_;
+    std::vector<int> readers_;
+    std::set<const Step*> tried_;
+};
+
+}  // namespace
+}  // namespace streaming
+
+void stream_reductions(Plan& plan, Requests& requests, const Traits& traits) {
+    if (requests.has("stream")) streaming::Streamer(plan, requests, traits).run();
+}
+
+}  // namespace evokernel::compiler

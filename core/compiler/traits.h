@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace evokernel::compiler {
+
+/// What a backend's devices are like, as far as that decides which stages and nests suit them.
+struct Traits {
+    /// Its cores compute on float32 vectors from a cache, so operands are widened first, and loops may go round
+    /// several nests.
+    bool works_from_cache = false;
+
+    /// A copy engine brings tiles to its cores, and is slow for single elements.
+    bool copies_tiles = false;
+
+    bool has_quick_erf = true;
+    std::int64_t elements_on_core = 32768;  ///< that a core can read again from its own memory
+    int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory
+    std::string float64_refusal;            ///< why it cannot compute in that type, if it cannot
+
+    std::vector<std::int64_t> piece_lengths{2048, 512, 8192};  ///< for a stream within a nest, best first
+};
+
+}  // namespace evokernel::compiler

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cstdint>
+
+using Index = int32_t;
