@@ -151,9 +151,10 @@ Schedule Compiler::with_body(Schedule schedule, Body body) const {
     if (part == result.parts.end()) throw Unsupported("there is no part `{}`", body.part);
     body.operators = part->operators;
     body.key = part->key;
-    body.has_products = part->body != nullptr ? part->body->has_products : std::ranges::any_of(part->nests, [&](std::size_t nest) {
-        return result.tilings[nest].product.has_value();
-    });
+    body.has_products = part->body != nullptr ? part->body->has_products
+                                              : std::ranges::any_of(part->nests, [&](std::size_t nest) {
+                                                    return result.tilings[nest].product.has_value();
+                                                });
     body.ports = print_file(result, state_->setting).ports.at(body.part);
     for (const auto& port : body.ports) {
         const auto& buffer = *std::ranges::find(result.plan.buffers, port.buffer, &Buffer::name);

@@ -13,7 +13,8 @@ struct Dialect;
 
 /// What a schedule comes to, short of source.
 struct Outline {
-    /// The schedule with every choice spelled out. Two kernels with the same bodies differ just where this does.
+    /// The schedule with every choice spelled out. Two kernels with the same bodies differ just where this
+    /// does.
     std::string steps;
 
     std::vector<Part> parts;
@@ -46,8 +47,8 @@ public:
     /// `schedule`, less the arguments and then the steps that cannot apply here. Its bodies must.
     Schedule adapted(Schedule schedule) const;
 
-    /// `schedule`, with the `text` of `body` in the place of its `part`; this fills in what the part is. Steps
-    /// that were for the old stages go.
+    /// `schedule`, with the `text` of `body` in the place of its `part`; this fills in what the part is.
+    /// Steps that were for the old stages go.
     Schedule with_body(Schedule schedule, Body body) const;
 
     /// Words for what the program is made of, which recipes name as their preconditions.

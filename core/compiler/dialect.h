@@ -46,8 +46,8 @@ struct Dialect {
     /// The nests that must take the place of one, for it to be done as `asked`; none if it can stay.
     std::vector<Nest> (*restructure)(Plan& plan, const Nest& nest, const Tiling& asked) = nullptr;
 
-    /// Steps without which a kernel would be too slow even to check. It is asked before and after restructuring,
-    /// and the second time is told what each nest is asked.
+    /// Steps without which a kernel would be too slow even to check. It is asked before and after
+    /// restructuring, and the second time is told what each nest is asked.
     std::string_view (*needed_steps)(const Plan& plan, const std::vector<Tiling>& asked) = nullptr;
 
     /// Has at most so many `threads` share the loop that comes next, and returns the number of one.

@@ -8,8 +8,8 @@ namespace evokernel::compiler {
 
 /// What a backend's devices are like, as far as that decides which stages and nests suit them.
 struct Traits {
-    /// Its cores compute on float32 vectors from a cache, so operands are widened first, and loops may go round
-    /// several nests.
+    /// Its cores compute on float32 vectors from a cache, so operands are widened first, and loops may go
+    /// round several nests.
     bool works_from_cache = false;
 
     /// A copy engine brings tiles to its cores, and is slow for single elements.

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,7 +29,7 @@ struct Body {
     std::vector<Port> ports;
     std::string text;
     std::vector<std::string> helpers;  ///< the names of those that it may use
-    bool has_products = false;  ///< the part had, so the file is set up for a matrix unit
+    bool has_products = false;         ///< the part had, so the file is set up for a matrix unit
     std::string author;
 
     bool operator==(const Body&) const = default;
@@ -73,7 +72,8 @@ inline std::string_view without_banner(const Source& source) {
     if (!is_generated(source)) return text;
     const auto drop_line = [&] { text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1); };
     // A backslash would make the next line part of the comment.
-    while (text.starts_with("//") && text.substr(0, text.find('\n')).find('\\') == std::string_view::npos) drop_line();
+    while (text.starts_with("//") && text.substr(0, text.find('\n')).find('\\') == std::string_view::npos)
+        drop_line();
     return text;
 }
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "core/base/text.h"
 #include "core/domain/candidate.h"
 #include "core/domain/hardware.h"
 #include "core/domain/names.h"
-#include "core/base/text.h"
 
 namespace evokernel {
 

@@ -2,17 +2,19 @@
 
 #include "core/backend/target.h"
 #include "core/base/hash.h"
-#include "core/base/random.h"
-#include "core/generate/tunables.h"
 #include "core/base/mapped.h"
+#include "core/base/random.h"
 #include "core/compiler/schedule/step.h"
+#include "core/generate/tunables.h"
 
 namespace evokernel {
 namespace {
 
 using compiler::Unsupported;
 
-std::vector<std::string> lines_of(const std::string& steps) { return mapped(compiler::read_steps(steps), &compiler::Step::text); }
+std::vector<std::string> lines_of(const std::string& steps) {
+    return mapped(compiler::read_steps(steps), &compiler::Step::text);
+}
 
 bool has_word(const std::string& steps, std::string_view word) {
     return std::ranges::count(compiler::read_steps(steps), word, &compiler::Step::word) > 0;
@@ -121,16 +123,19 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
         for (const auto& need : item.recipe->needs) {
             if (!is_met(need)) return fmt::format("it needs `{}`", need);
         }
-        if (compiler::with_steps(from.text, item.recipe->steps) == from.text) return "the start point already has it";
+        if (compiler::with_steps(from.text, item.recipe->steps) == from.text)
+            return "the start point already has it";
         const auto schedule = program.with(from, item.recipe->steps);
         if (program.are_alike(from, schedule)) {
             const auto added = lines_of(item.recipe->steps);
             for (const auto& [step, reason] : program.outline(schedule).idle) {
-                if (!added.empty() && step == added.back()) return "it would change nothing in this kernel: " + reason;
+                if (!added.empty() && step == added.back())
+                    return "it would change nothing in this kernel: " + reason;
             }
             return "it would change nothing in this kernel";
         }
-        if (const auto repeated = repeated_attempt(context, schedule)) return fmt::format("it would repeat attempt {}", *repeated);
+        if (const auto repeated = repeated_attempt(context, schedule))
+            return fmt::format("it would repeat attempt {}", *repeated);
         return std::nullopt;
     } catch (const Unsupported& cause) {
         return cause.what();
@@ -168,13 +173,15 @@ Proposal BuiltinGenerator::refine(const Context& context) {
             const auto next = program.with(schedule, item->recipe->steps);
             const auto before = lines_of(schedule.text);
             auto fresh = lines_of(next.text);
-            const bool conflicts =
-                std::ranges::any_of(added, [&](const std::string& step) { return std::ranges::count(fresh, step) == 0; });
+            const bool conflicts = std::ranges::any_of(
+                added, [&](const std::string& step) { return std::ranges::count(fresh, step) == 0; });
             if (conflicts || program.are_alike(schedule, next)) continue;
             schedule = next;
-            std::erase_if(fresh, [&](const std::string& step) { return std::ranges::count(before, step) > 0; });
+            std::erase_if(fresh,
+                          [&](const std::string& step) { return std::ranges::count(before, step) > 0; });
             added.insert(added.end(), fresh.begin(), fresh.end());
-            proposal.used[item->id] = fresh.empty() ? "took steps out" : fmt::format("added `{}`", join(fresh, "; "));
+            proposal.used[item->id] =
+                fresh.empty() ? "took steps out" : fmt::format("added `{}`", join(fresh, "; "));
             titles.push_back(item->kind == ItemKind::Trace
                                  ? "Schedule of " + item->title.substr(0, item->title.find(':'))
                                  : item->title);

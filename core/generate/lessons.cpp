@@ -1,10 +1,10 @@
 #include "core/generate/lessons.h"
 
 #include "core/base/mapped.h"
+#include "core/compiler/schedule/step.h"
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
 #include "core/workspace/line_changes.h"
-#include "core/compiler/schedule/step.h"
 
 namespace evokernel {
 namespace {

@@ -84,8 +84,8 @@ void migrate(const Database& database) {
             if (format < 1) database.execute_script(kFormat1);
             if (format < 2) migrate_to_2(database);
             if (format < 3) database.execute_script(kFormat3);
-            // From format 4 reasons are types, and from 5 schedules are steps. An older record is converted when
-            // it is read.
+            // From format 4 reasons are types, and from 5 schedules are steps. An older record is converted
+            // when it is read.
             if (format < 5) database.execute("PRAGMA user_version = 5");
         },
         Database::Lock::AtOnce);

@@ -38,8 +38,7 @@ void measure(const fs::path& file) {
     enter(library_copy(problem), false);
     for (const auto& probe : find_target("cpu").probes().traffic) enter(probe, false);
     const auto copies = contenders.size();
-    for (const auto* more :
-         {"unroll * 2; without bypass", "unroll * 2", "unroll * 4"})
+    for (const auto* more : {"unroll * 2; without bypass", "unroll * 2", "unroll * 4"})
         enter(source_for(problem, tuned_schedule(more)), true);
 
     std::vector<double> medians;

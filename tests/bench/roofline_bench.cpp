@@ -75,10 +75,12 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
         settings.options.dtype = parse_name<DType>(value);
     else if (name == "fit")
         settings.options.fit = parse_name<Fit>(value);
+    else if (name == "steps")
+        settings.changes += "\n" + value;
     else if (name == "sources")
         settings.sources = value;
     else
-        settings.changes[name] = std::stol(value);
+        throw InputError("there is no setting `{}`", name);
 }
 
 }  // namespace

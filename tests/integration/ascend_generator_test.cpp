@@ -95,7 +95,8 @@ TEST(AscendGenerator, KeepsABiasWithinItsTable) {
     const auto source = checked_source(
         task_text("x: self.linear(x)", "torch.randn(64, 256)", "self.linear = nn.Linear(256, 11008)"));
     std::smatch blocking;
-    ASSERT_TRUE(std::regex_search(source, blocking, std::regex(R"(kBlocking\{kRows, kColumns, \d+, (\d+), )")));
+    ASSERT_TRUE(
+        std::regex_search(source, blocking, std::regex(R"(kBlocking\{kRows, kColumns, \d+, (\d+), )")));
     EXPECT_LE(std::stoi(blocking[1]), 256);
 }
 

@@ -9,11 +9,13 @@ namespace {
 
 using ::testing::HasSubstr;
 
-
 std::int64_t workspace_bytes(const std::string& source) {
     std::int64_t scratch = 0;
-    const auto returned_after = [&](std::size_t at) { return std::stol(source.substr(source.find("return", at) + 6)); };
-    for (auto at = source.find("size_t scratch_of_"); at != std::string::npos; at = source.find("size_t scratch_of_", at + 1))
+    const auto returned_after = [&](std::size_t at) {
+        return std::stol(source.substr(source.find("return", at) + 6));
+    };
+    for (auto at = source.find("size_t scratch_of_"); at != std::string::npos;
+         at = source.find("size_t scratch_of_", at + 1))
         scratch = std::max(scratch, returned_after(at));
     return returned_after(source.find("workspace_bytes")) + scratch;
 }
@@ -100,7 +102,8 @@ TEST(Fusion, LeavesNoIntermediateInMemory) {
 TEST(Fusion, JoinsReductionsOfTheSameRows) {
     const auto* inputs = "torch.randn(50, 70), torch.randn(50, 70), torch.randn(50, 70)";
     const auto task = task_text("a, b, c: (a * b).amax(1), (a - c).sum(1)", inputs);
-    EXPECT_THAT(compiler_on("cpu", lab().load(task)).outline_of(tuned_schedule()).steps, HasSubstr("fuse amax, sum\n"));
+    EXPECT_THAT(compiler_on("cpu", lab().load(task)).outline_of(tuned_schedule()).steps,
+                HasSubstr("fuse amax, sum\n"));
     expect_agreement(task);
     expect_agreement(
         task_text("a, b, c: F.triplet_margin_loss(a, b, c), a.sum(0), a.amin(0), a / a.sum(1, True)", inputs),

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/self_inclusion.h"
 #include "core/backend/source_rules.h"
 #include "core/base/paths.h"
 #include "core/base/process.h"
@@ -8,7 +9,6 @@
 #include "core/task/task_files.h"
 #include "tests/support/agreement.h"
 #include "tests/support/cuda_shim.h"
-#include "core/backend/self_inclusion.h"
 
 // The lowering tests run every family on the shim. These go after the forms that only CUDA has.
 namespace evokernel::testing {
@@ -23,8 +23,7 @@ void expect_on_shim(const Problem& problem, std::string_view changes, const std:
     EXPECT_EQ(broken_source_rule(find_target("cuda"), source), std::nullopt);
     for (const auto& sizes : listed_sizes(problem.varying)) {
         const auto trials = lab().oracle.trials(at_sizes(problem, sizes), {}, Oracle::Depth::Brief);
-        EXPECT_EQ(lab().fault(problem, on_cuda_shim(source), trials), "")
-            << changes << format_sizes(sizes);
+        EXPECT_EQ(lab().fault(problem, on_cuda_shim(source), trials), "") << changes << format_sizes(sizes);
     }
 }
 
@@ -65,8 +64,8 @@ Problem varying_problem() {
 TEST(CudaGenerator, TeamsShareRowsAndColumns) {
     const auto problem = rows_problem();
     expect_on_shim(problem, "keep *; approximate *",
-                   {"kTeam = 256", "RowTeam<", "ColumnTeam<", "kept_x[trip]", "Scan<Summing", "load<kWidth>", "tile[kWidth][kLines + 1]",
-                    "atomicAdd", "__expf"});
+                   {"kTeam = 256", "RowTeam<", "ColumnTeam<", "kept_x[trip]", "Scan<Summing", "load<kWidth>",
+                    "tile[kWidth][kLines + 1]", "atomicAdd", "__expf"});
     expect_on_shim(problem, "block * 32; unroll * 8", {"kTeam = 16", "Team::wait()", "int part"});
 }
 
@@ -82,8 +81,7 @@ TEST(CudaGenerator, ProductsGoThroughSharedMemory) {
 TEST(CudaGenerator, SixteenBitProductsUseTensorCores) {
     expect_on_shim(products_problem(DType::Float16), "split * rows 128; split * columns 128",
                    {"kColumns, __half>", "true, 8, __half"});
-    expect_on_shim(products_problem(DType::BFloat16), "without pipeline",
-                   {"kColumns, __nv_bfloat16>"});
+    expect_on_shim(products_problem(DType::BFloat16), "without pipeline", {"kColumns, __nv_bfloat16>"});
 }
 
 TEST(CudaGenerator, SizesMayVary) {
@@ -130,8 +128,8 @@ protected:
             "#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n#include <cuda_fp16.h>\n"
             "#include <cuda_bf16.h>\n#include <cuda_pipeline.h>\n#include <mma.h>\n";
         for (std::size_t i = 0; i < sources.size(); ++i)
-            text +=
-                fmt::format("namespace file{} {{\n{}}}\n", i, replace_all(helpers_first(sources[i]), "extern \"C\" ", ""));
+            text += fmt::format("namespace file{} {{\n{}}}\n", i,
+                                replace_all(helpers_first(sources[i]), "extern \"C\" ", ""));
         const auto folder = scratch_folder();
         write_file(folder.path() / "all.cu", text);
         Process nvcc({.arguments = Words{fs::canonical(*paths::find_on_path("nvcc")), "all.cu", "--ptx",

@@ -81,8 +81,7 @@ TEST(Lowering, Convolutions) {
             "padding=1), "
             "nn.Conv2d(8, 12, (2, 3), (2, 3), (1, 0), (2, 1), 2, False), nn.Conv2d(8, 16, 3, 2, groups=8), "
             "nn.Conv2d(8, 9, 1), nn.Conv1d(8, 8, 5, padding=7)"),
-        {"cpu", "ascend-emu"}, {},
-        {tuned_schedule("winograd * 6; layout * channels_last; slice * 1%")});
+        {"cpu", "ascend-emu"}, {}, {tuned_schedule("winograd * 6; layout * channels_last; slice * 1%")});
 }
 
 TEST(Lowering, TransposedConvolutions) {
@@ -102,8 +101,7 @@ TEST(Lowering, NormsAndPoolsAfterAConvolution) {
             "torch.randn(4, 3, 18, 18)",
             "self.conv, self.batch, self.group = nn.Conv2d(3, 16, 3), nn.BatchNorm2d(16), nn.GroupNorm(4, "
             "16)"),
-        {"cpu", "ascend-emu"}, {},
-        {tuned_schedule("layout * channels_last; slice * 2%; factor *")});
+        {"cpu", "ascend-emu"}, {}, {tuned_schedule("layout * channels_last; slice * 2%; factor *")});
 }
 
 TEST(Lowering, SumsOfProducts) {

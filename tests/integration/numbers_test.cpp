@@ -64,8 +64,7 @@ void expect_numbers(const std::string& task, double tolerance, const Words& targ
         for (const auto& schedule : std::span(schedules).last(target == "cuda" ? 1 : schedules.size())) {
             const auto source = target == "cuda" ? on_cuda_shim(cuda_source_for(problem, schedule))
                                                  : source_for(problem, schedule);
-            EXPECT_EQ(lab().fault(problem, source, trials), "")
-                << target << schedule.text;
+            EXPECT_EQ(lab().fault(problem, source, trials), "") << target << schedule.text;
         }
     }
 }

@@ -7,9 +7,9 @@
 #include "core/base/hash.h"
 #include "core/base/paths.h"
 #include "core/compiler/ir/unsupported.h"
-#include "tests/support/agreement.h"
 #include "core/domain/parted_source.h"
 #include "core/memory/seed_memory.h"
+#include "tests/support/agreement.h"
 
 namespace evokernel::testing {
 namespace {
@@ -43,7 +43,8 @@ std::string kernel_or_refusal(const compiler::Compiler& compiler, const Schedule
     }
 }
 
-/// The tuned schedule, spelled out, and its kernel, under a hash of the plain one and of each that a recipe makes.
+/// The tuned schedule, spelled out, and its kernel, under a hash of the plain one and of each that a recipe
+/// makes.
 std::string snapshot_of(const Problem& problem, const Target& target) {
     static const auto memory = read_seed_memory();
     const auto compiler = compiler_for(problem, snapshot_hardware(target));
@@ -51,13 +52,15 @@ std::string snapshot_of(const Problem& problem, const Target& target) {
     std::string text;
     const auto note = [&](const std::string& name, const Schedule& schedule) {
         if (compiler.outline_of(schedule).steps != steps)
-            text += fmt::format("// {}: {}\n", name, content_hash({kernel_or_refusal(compiler, schedule)}).substr(0, 12));
+            text += fmt::format("// {}: {}\n", name,
+                                content_hash({kernel_or_refusal(compiler, schedule)}).substr(0, 12));
     };
     note("plain", {});
     for (const auto& item : memory) {
         if (item.recipe && item.serves(target.name)) note(item.id, tuned_schedule(item.recipe->steps));
     }
-    return fmt::format("{}\n{}\n{}", text, compiler.outline_of(tuned_schedule(), true).steps, kernel_or_refusal(compiler, tuned_schedule()));
+    return fmt::format("{}\n{}\n{}", text, compiler.outline_of(tuned_schedule(), true).steps,
+                       kernel_or_refusal(compiler, tuned_schedule()));
 }
 
 void expect_snapshots(const std::string& sample, std::optional<DType> dtype) {

@@ -18,7 +18,9 @@ compiler::NestCode print_toy(const compiler::NestJob& job, compiler::Helpers& he
             return fmt::format("{}[{}]", job.plan.buffers[id].name, address);
         });
     };
-    const auto store = [&](const compiler::Access& access, const std::string& value) { code.call.line("{} = {};", load(access), value); };
+    const auto store = [&](const compiler::Access& access, const std::string& value) {
+        code.call.line("{} = {};", load(access), value);
+    };
     compiler::Arithmetic arithmetic(helpers, false);
     for (const auto& loop : job.loops.shared) code.call.open_loop(loop.index, loop.extent.text());
     print_elements(job, compiler::Maths::Builtins, {load, store}, arithmetic, code.call);
@@ -28,7 +30,8 @@ compiler::NestCode print_toy(const compiler::NestJob& job, compiler::Helpers& he
 
 compiler::Dialect toy_dialect() {
     using namespace compiler;
-    return {.tilings = [](const Site& site, const Tiling&, bool) { return std::vector{by_elements(site.nest, "it is a toy")}; },
+    return {.tilings = [](const Site& site, const Tiling&,
+                          bool) { return std::vector{by_elements(site.nest, "it is a toy")}; },
             .print = print_toy,
             .need_basics = [](const Plan&, bool, Helpers& helpers) { helpers.need("cpu/basics.h"); },
             .pointee = [](const Buffer&, bool) { return std::string("float"); }};
@@ -43,7 +46,8 @@ TEST(ToyBackend, IsDraftedForVerifiedAndRecorded) {
                 .headers = {"cstddef", "cstdint", "utility"},
                 .symbols = {"exp", "expf", "mem*", "__stack_chk_fail", "__cxa_finalize", "_ITM_*",
                             "__gmon_start__"}});
-    add_language({.extension = ".toy", .name = "Toy", .dialect = std::make_shared<compiler::Dialect>(toy_dialect())});
+    add_language(
+        {.extension = ".toy", .name = "Toy", .dialect = std::make_shared<compiler::Dialect>(toy_dialect())});
 
     const auto folder = scratch_folder();
     write_file(folder.path() / "task.py", task_text("x: (x * 2).softmax(-1)", "torch.randn(4, 16)"));

@@ -7,8 +7,8 @@
 
 #include "core/backend/language/language.h"
 #include "core/base/random.h"
-#include "tests/support/cuda_shim.h"
 #include "core/compiler/schedule/step.h"
+#include "tests/support/cuda_shim.h"
 #include "tests/support/random_schedule.h"
 
 namespace evokernel::testing {
@@ -18,8 +18,10 @@ std::string source_for(const Problem& problem, const Schedule& schedule) {
 }
 
 Schedule tuned_schedule(std::string_view more) {
-    return {compiler::with_steps("inline *; fuse *; tensorise * tensor_cores; atomic *; vectorise *; transpose *; bind *\n"
-                                 "pipeline *; split * 100%; prefetch *; bypass *", more)};
+    return {compiler::with_steps(
+        "inline *; fuse *; tensorise * tensor_cores; atomic *; vectorise *; transpose *; bind *\n"
+        "pipeline *; split * 100%; prefetch *; bypass *",
+        more)};
 }
 
 compiler::Compiler compiler_on(const std::string& target, const Problem& problem) {
@@ -27,7 +29,8 @@ compiler::Compiler compiler_on(const std::string& target, const Problem& problem
 }
 
 void expect_right(const std::string& target, const Problem& problem, const Schedule& schedule) {
-    SCOPED_TRACE(fmt::format("{}\n{}\n{}", target, schedule.text, problem.task.text.substr(problem.task.text.find("class"))));
+    SCOPED_TRACE(fmt::format("{}\n{}\n{}", target, schedule.text,
+                             problem.task.text.substr(problem.task.text.find("class"))));
     const auto compiler = compiler_on(target, problem);
     for (const auto level : {compiler::Level::Lowered, compiler::Level::Stages, compiler::Level::Loops})
         EXPECT_NO_THROW(compiler.text_of(level, schedule));
@@ -39,7 +42,8 @@ void expect_right(const std::string& target, const Problem& problem, const Sched
         }
         return all;
     };
-    EXPECT_NO_THROW(EXPECT_EQ(sorted_steps(compiler.outline_of({spelled_out, schedule.bodies}).steps), sorted_steps(spelled_out)));
+    EXPECT_NO_THROW(EXPECT_EQ(sorted_steps(compiler.outline_of({spelled_out, schedule.bodies}).steps),
+                              sorted_steps(spelled_out)));
     const auto source = compiler.source_for(schedule).text();
     EXPECT_EQ(lab().fault(problem, target == "cuda" ? on_cuda_shim(source) : source), "");
 }
@@ -59,7 +63,8 @@ void expect_agreement(const std::string& task, const std::vector<std::string>& t
         schedules.insert(schedules.end(), {Schedule{}, tuned_schedule(), random_schedule(compiler, random)});
         std::set<std::string> seen;
         for (const auto& schedule : schedules) {
-            if (seen.insert(compiler.outline_of(schedule).steps).second) expect_right(target, problem, schedule);
+            if (seen.insert(compiler.outline_of(schedule).steps).second)
+                expect_right(target, problem, schedule);
         }
     }
 }

@@ -7,8 +7,8 @@
 // Runs CUDA kernels as `cpu` candidates, on the shim in the folder of this name.
 namespace evokernel::testing {
 
-/// Writes CUDA for a problem of any target. It has two multiprocessors, so that a small task is scheduled as a
-/// large one would be on a real GPU.
+/// Writes CUDA for a problem of any target. It has two multiprocessors, so that a small task is scheduled as
+/// a large one would be on a real GPU.
 compiler::Compiler cuda_compiler_for(const Problem& problem);
 
 inline std::string cuda_source_for(const Problem& problem, const Schedule& schedule) {

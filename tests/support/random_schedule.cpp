@@ -11,7 +11,8 @@ const auto& one_of(const Items& items, Random& random) {
     return items.at(random.below(items.size()));
 }
 
-std::vector<std::string> stages_of(const compiler::Compiler& compiler, compiler::Level level, const Schedule& schedule) {
+std::vector<std::string> stages_of(const compiler::Compiler& compiler, compiler::Level level,
+                                   const Schedule& schedule) {
     const auto text = compiler.text_of(level, schedule);
     std::vector<std::string> names;
     for (const auto line : split(text, '\n')) {
@@ -37,16 +38,20 @@ std::string with_blanks_filled(std::string_view form, Random& random) {
 }
 
 /// Adds named steps, of which those that apply stay.
-Schedule with_named_steps(const compiler::Compiler& compiler, Schedule schedule, bool forms_parts, Random& random) {
-    const auto names = stages_of(compiler, forms_parts ? compiler::Level::Stages : compiler::Level::Nests, schedule);
+Schedule with_named_steps(const compiler::Compiler& compiler, Schedule schedule, bool forms_parts,
+                          Random& random) {
+    const auto names =
+        stages_of(compiler, forms_parts ? compiler::Level::Stages : compiler::Level::Nests, schedule);
     for (std::size_t count = std::min<std::size_t>(3 * names.size(), 40); count-- > 0;) {
         const auto& word = one_of(compiler::all_words(), random);
         if (word.forms_parts != forms_parts) continue;
         const auto first = random.below(names.size());
         auto targets = names[first];
-        if (const auto second = first + 1 + random.below(3); (word.name == "fuse" || word.name == "stream") && second < names.size())
+        if (const auto second = first + 1 + random.below(3);
+            (word.name == "fuse" || word.name == "stream") && second < names.size())
             targets += ", " + names[second];
-        schedule.text += fmt::format("{} {}{}\n", word.name, targets, with_blanks_filled(one_of(word.forms, random), random));
+        schedule.text += fmt::format("{} {}{}\n", word.name, targets,
+                                     with_blanks_filled(one_of(word.forms, random), random));
     }
     return compiler.adapted(schedule);
 }
@@ -60,11 +65,14 @@ Schedule random_schedule(const compiler::Compiler& compiler, Random& random) {
     }
     for (const auto& word : compiler::all_words()) {
         if (random.chance(0.4))
-            schedule.text += fmt::format("{} *{}\n", word.name, with_blanks_filled(one_of(word.forms, random), random));
+            schedule.text +=
+                fmt::format("{} *{}\n", word.name, with_blanks_filled(one_of(word.forms, random), random));
     }
     if (random.chance(0.4)) schedule.text += "inline padded*\n";
-    if (random.chance(0.4)) schedule.text += fmt::format("inline * costly\nstream * {}\n", one_of(std::array{3, 4, 8}, random));
-    return with_named_steps(compiler, with_named_steps(compiler, compiler.adapted(schedule), true, random), false, random);
+    if (random.chance(0.4))
+        schedule.text += fmt::format("inline * costly\nstream * {}\n", one_of(std::array{3, 4, 8}, random));
+    return with_named_steps(compiler, with_named_steps(compiler, compiler.adapted(schedule), true, random),
+                            false, random);
 }
 
 }  // namespace evokernel::testing

@@ -1,10 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "core/compiler/schedule/step.h"
 #include "core/memory/retrieval.h"
 #include "core/memory/seed_memory.h"
 #include "core/service/explanation.h"
-#include <set>
 
 namespace evokernel {
 namespace {
@@ -145,10 +146,13 @@ TEST(RewardScale, UsesTheFiguresFromBeforeAFloorAndAClip) {
 }
 
 TEST(SeedMemory, EveryRecipeNeedsOnlyTraitsAndStepsThatExist) {
-    const std::set<std::string> traits{"pointwise", "reduction", "matmul", "scan", "lookup", "transcendental", "large", "weights"};
+    const std::set<std::string> traits{"pointwise", "reduction",      "matmul", "scan",
+                                       "lookup",    "transcendental", "large",  "weights"};
     for (const auto& item : read_seed_memory()) {
         for (const auto& need : item.recipe.value_or(Recipe{}).needs)
-            EXPECT_TRUE(traits.contains(need) || std::ranges::count(compiler::all_words(), need, &compiler::Word::name) > 0) << item.id;
+            EXPECT_TRUE(traits.contains(need) ||
+                        std::ranges::count(compiler::all_words(), need, &compiler::Word::name) > 0)
+                << item.id;
     }
 }
 

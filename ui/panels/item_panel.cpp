@@ -59,7 +59,10 @@ private:
         page_.add("", item.is_seed() && item.kind != ItemKind::Api ? text.simplified() : text);
         if (item.recipe) {
             const auto& needs = item.recipe->needs;
-            page_.add("Recipe", qformat("{}{}", item.recipe->tunes_constants ? "tunes marked constants" : item.recipe->in_one_line(), needs.empty() ? "" : ". Needs " + join(needs, ", ")));
+            page_.add("Recipe", qformat("{}{}",
+                                        item.recipe->tunes_constants ? "tunes marked constants"
+                                                                     : item.recipe->in_one_line(),
+                                        needs.empty() ? "" : ". Needs " + join(needs, ", ")));
         }
         page_.add("Origin", "");
         if (session_.find(item.origin))

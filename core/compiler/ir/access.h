@@ -39,7 +39,8 @@ struct Access {
     /// Whether it reaches memory by its strides alone.
     bool is_plain() const;
 
-    /// Applies `change` to this, to the index of each lookup and to the position of each bound, which are over the same axes.
+    /// Applies `change` to this, to the index of each lookup and to the position of each bound, which are
+    /// over the same axes.
     void change_all(const std::function<void(Access&)>& change);
 
     bool operator==(const Access& other) const;

@@ -38,7 +38,8 @@ void merge_axes(Stage& stage) {
     std::size_t merged_kept = 0;
     for (std::size_t axis = 0; axis < stage.extents.size(); ++axis) {
         const auto next = axis + 1;
-        if (next < stage.extents.size() && next != stage.kept && runs_on(accesses, stage.extents, axis, next)) {
+        if (next < stage.extents.size() && next != stage.kept &&
+            runs_on(accesses, stage.extents, axis, next)) {
             stage.extents[next] *= stage.extents[axis];
             merged_kept += axis < stage.kept ? 1 : 0;
         } else {
@@ -137,8 +138,7 @@ Expr value_at(const Stage& producer, const std::vector<Coordinate>& coordinates,
 std::optional<Access> main_load(const Expr& value, const Extents& extents) {
     for (auto& load : loads_of(value)) {
         const auto varies = [&](std::size_t axis) { return extents[axis] == 1 || load.strides[axis] != 0; };
-        if (load.is_plain() &&
-            std::ranges::all_of(axis_range(0, extents.size()), varies))
+        if (load.is_plain() && std::ranges::all_of(axis_range(0, extents.size()), varies))
             return std::move(load);
     }
     return std::nullopt;
@@ -146,7 +146,8 @@ std::optional<Access> main_load(const Expr& value, const Extents& extents) {
 
 std::optional<std::size_t> transposed_axis(const Stage& stage) {
     if (!stage.is_map() || stage.is_exact() || stage.extents.size() < 2) return std::nullopt;
-    if (stage.store.strides.back() != 1 || stage.extents.back() < kShortestTransposedAxis) return std::nullopt;
+    if (stage.store.strides.back() != 1 || stage.extents.back() < kShortestTransposedAxis)
+        return std::nullopt;
     const auto load = main_load(stage.value, stage.extents);
     if (!load || load->strides.back().magnitude() <= 2) return std::nullopt;
     for (std::size_t axis = 0; axis + 1 < stage.extents.size(); ++axis) {

@@ -38,14 +38,16 @@ private:
             if (buffer.storage != Storage::Input && !buffer.overwrites && buffer.elements != 0 &&
                 !written_.contains(id))
                 return fmt::format("reads {} before it is written", buffer.name);
-            if (stored.storage == Storage::Prepared && buffer.storage != Storage::Prepared && !buffer.is_weight)
+            if (stored.storage == Storage::Prepared && buffer.storage != Storage::Prepared &&
+                !buffer.is_weight)
                 return fmt::format("is prepared, but reads {}", buffer.name);
         }
         if (stage.kind == StageKind::Body) return "";
         if (stage.value.type() != stage.store.type) return "stores another type than it computes";
         for (const auto& access : stage.accesses()) {
             const auto& name = frame_.buffers[access.buffer].name;
-            if (access.strides.size() != stage.extents.size()) return "has the wrong number of strides in " + name;
+            if (access.strides.size() != stage.extents.size())
+                return "has the wrong number of strides in " + name;
             if (leaves_buffer(stage, access)) return "reaches outside " + name;
         }
         return "";
@@ -55,8 +57,9 @@ private:
     bool leaves_buffer(const Stage& stage, const Access& access) const {
         if (!access.is_plain() || !frame_.sizes.empty() || stage.is_streamed) return false;
         const auto range = positions_of(access, stage.extents);
-        return range && (range->low < 0 ||
-                         range->high >= static_cast<Number>(frame_.buffers[access.buffer].elements.upper_bound()));
+        return range &&
+               (range->low < 0 ||
+                range->high >= static_cast<Number>(frame_.buffers[access.buffer].elements.upper_bound()));
     }
 
     const Frame& frame_;
@@ -68,7 +71,8 @@ std::optional<std::string> fault_in_rows(const Nest& nest, const Stage& stage) {
     const auto rows = nest.rows.size();
     if (rows == 0 || stage.kept < rows || pick(stage.extents, axis_range(0, rows)) != nest.rows)
         return "does not start with its nest's rows";
-    if (nest.stages.size() > 1 && (stage.kind != StageKind::Plain || stage.is_exact())) return "must be alone in its nest";
+    if (nest.stages.size() > 1 && (stage.kind != StageKind::Plain || stage.is_exact()))
+        return "must be alone in its nest";
     if (stage.slices != nest.slices()) return "is in other slices than its nest";
     if (stage.is_streamed && !nest.stream) return "is streamed in a nest with no stream";
     return std::nullopt;
@@ -89,7 +93,8 @@ std::optional<std::string> fault_in(const Plan& plan) {
     for (const auto& nest : plan.nests) {
         for (const auto& stage : nest.stages) {
             if (auto fault = checker.fault_in(stage)) return fault;
-            if (const auto fault = fault_in_rows(nest, stage)) return fmt::format("`{}` {}", stage.name, *fault);
+            if (const auto fault = fault_in_rows(nest, stage))
+                return fmt::format("`{}` {}", stage.name, *fault);
         }
     }
     return checker.unwritten_output();

@@ -12,7 +12,8 @@ std::optional<Access> largest_load(const Expr& factor) {
     auto loads = loads_of(factor);
     std::erase_if(loads, [](const Access& load) { return load.counts() || !load.lookups.empty(); });
     if (loads.empty()) return std::nullopt;
-    return std::ranges::min(loads, {}, [](const Access& load) { return std::ranges::count(load.strides, Size(0)); });
+    return std::ranges::min(loads, {},
+                            [](const Access& load) { return std::ranges::count(load.strides, Size(0)); });
 }
 
 }  // namespace
@@ -20,7 +21,8 @@ std::optional<Access> largest_load(const Expr& factor) {
 std::optional<Contraction> as_contraction(const Stage& stage) {
     const auto& factors = stage.value.operands();
     if (!stage.reduces() || stage.is_exact() || stage.reduction != Reduction::Sum ||
-        stage.value.op() != Op::Multiply || !(stage.is_product || std::ranges::all_of(factors, is_plain_load))) {
+        stage.value.op() != Op::Multiply ||
+        !(stage.is_product || std::ranges::all_of(factors, is_plain_load))) {
         return std::nullopt;
     }
     const auto operand = [](const Expr& factor, std::optional<Expr>& computed) {
@@ -35,8 +37,10 @@ std::optional<Contraction> as_contraction(const Stage& stage) {
     product.left = *left;
     product.right = *right;
     for (std::size_t axis = 0; axis < stage.kept; ++axis) {
-        const bool in_left = product.computed_left ? varies_along(factors[0], axis) : left->varies_along(axis);
-        const bool in_right = product.computed_right ? varies_along(factors[1], axis) : right->varies_along(axis);
+        const bool in_left =
+            product.computed_left ? varies_along(factors[0], axis) : left->varies_along(axis);
+        const bool in_right =
+            product.computed_right ? varies_along(factors[1], axis) : right->varies_along(axis);
         (in_left == in_right ? product.batch : in_left ? product.rows : product.columns).push_back(axis);
     }
     if (product.rows.empty() || product.columns.empty()) return std::nullopt;

@@ -173,7 +173,8 @@ std::optional<Linear> linear_in(const Expr& value, BufferId buffer) {
 }
 
 bool varies_along(const Expr& expression, std::size_t axis) {
-    return std::ranges::any_of(loads_of(expression), [&](const Access& load) { return load.varies_along(axis); });
+    return std::ranges::any_of(loads_of(expression),
+                               [&](const Access& load) { return load.varies_along(axis); });
 }
 
 }  // namespace evokernel::compiler

@@ -27,7 +27,8 @@ std::set<BufferId> Nest::buffers_read() const {
 
 std::set<BufferId> Nest::buffers_written() const {
     std::set<BufferId> all;
-    for (const auto& stage : stages) std::ranges::copy(stage.buffers_written(), std::inserter(all, all.end()));
+    for (const auto& stage : stages)
+        std::ranges::copy(stage.buffers_written(), std::inserter(all, all.end()));
     return all;
 }
 
@@ -80,17 +81,19 @@ void Plan::count_readers() {
 }
 
 std::optional<BufferId> Plan::carried_by(const Nest& nest, const Stage& stage) const {
-    return nest.has_inner_stream() && stage.is_streamed ? buffers[stage.store.buffer].overwrites : std::nullopt;
+    return nest.has_inner_stream() && stage.is_streamed ? buffers[stage.store.buffer].overwrites
+                                                        : std::nullopt;
 }
 
 bool Plan::is_carried(const Nest& nest, BufferId buffer) const {
-    return std::ranges::any_of(nest.stages, [&](const Stage& stage) { return carried_by(nest, stage) == buffer; });
+    return std::ranges::any_of(nest.stages,
+                               [&](const Stage& stage) { return carried_by(nest, stage) == buffer; });
 }
 
 bool Plan::escapes(const Nest& nest, BufferId buffer) const {
     const auto& old = buffers[buffer].overwrites;
-    return buffers[buffer].storage == Storage::Output || reading_nests[buffer] > (nest.reads(buffer) ? 1 : 0) ||
-           (old && nest.writer_of(*old) == nullptr);
+    return buffers[buffer].storage == Storage::Output ||
+           reading_nests[buffer] > (nest.reads(buffer) ? 1 : 0) || (old && nest.writer_of(*old) == nullptr);
 }
 
 bool Plan::is_read(BufferId buffer) const { return reading_nests[buffer] > 0; }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/compiler/ir/contraction.h"
 #include <set>
+
+#include "core/compiler/ir/contraction.h"
 
 namespace evokernel::compiler {
 
@@ -23,9 +24,9 @@ struct Stream {
 };
 
 /// Stages that share one loop over independent rows. Each stage's first axes are the rows; the rest are its
-/// own. A stage with no axes of its own, or one that reduces them, gives one value per row. A scan, a scatter,
-/// a body or an exact stage is alone in its nest, and nothing that a nest writes is reached through a lookup
-/// in it, a scatter's aside.
+/// own. A stage with no axes of its own, or one that reduces them, gives one value per row. A scan, a
+/// scatter, a body or an exact stage is alone in its nest, and nothing that a nest writes is reached through
+/// a lookup in it, a scatter's aside.
 struct Nest {
     Extents rows;
     std::vector<Stage> stages;
@@ -83,8 +84,6 @@ struct Plan : Frame {
     /// value.
     bool is_aliased(const Nest& nest, BufferId buffer) const;
     bool works_in_place(const Nest& nest) const;
-
-    
 };
 
 }  // namespace evokernel::compiler

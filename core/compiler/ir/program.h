@@ -1,14 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/compiler/ir/expression.h"
 #include "core/compiler/ir/unsupported.h"
 #include "core/domain/tensor.h"
-#include <algorithm>
-#include <unordered_map>
 
 namespace evokernel::compiler {
 

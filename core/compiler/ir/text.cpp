@@ -7,12 +7,40 @@ namespace evokernel::compiler {
 namespace {
 
 std::string_view pattern_of(Op op) {
-    constexpr std::array<std::string_view, 34> kPatterns{
-        "", "", "({} + {})", "({} - {})", "({} * {})", "({} / {})", "max({}, {})", "min({}, {})",
-        "({} < {} ? {} : {})", "({} <= {} ? {} : {})", "({} == {} ? {} : {})", "({})", "({} & {})", "({} | {})",
-        "({} ^ {})", "({} << {})", "({} >> {})", "abs({})", "floor({})", "trunc({})", "round({})", "float16({})",
-        "bfloat16({})", "sqrt({})", "exp({})", "log({})", "tanh({})", "erf({})", "sin({})", "cos({})",
-        "({} % {})", "pow({}, {})", "expm1({})", "log1p({})"};
+    constexpr std::array<std::string_view, 34> kPatterns{"",
+                                                         "",
+                                                         "({} + {})",
+                                                         "({} - {})",
+                                                         "({} * {})",
+                                                         "({} / {})",
+                                                         "max({}, {})",
+                                                         "min({}, {})",
+                                                         "({} < {} ? {} : {})",
+                                                         "({} <= {} ? {} : {})",
+                                                         "({} == {} ? {} : {})",
+                                                         "({})",
+                                                         "({} & {})",
+                                                         "({} | {})",
+                                                         "({} ^ {})",
+                                                         "({} << {})",
+                                                         "({} >> {})",
+                                                         "abs({})",
+                                                         "floor({})",
+                                                         "trunc({})",
+                                                         "round({})",
+                                                         "float16({})",
+                                                         "bfloat16({})",
+                                                         "sqrt({})",
+                                                         "exp({})",
+                                                         "log({})",
+                                                         "tanh({})",
+                                                         "erf({})",
+                                                         "sin({})",
+                                                         "cos({})",
+                                                         "({} % {})",
+                                                         "pow({}, {})",
+                                                         "expm1({})",
+                                                         "log1p({})"};
     return kPatterns.at(static_cast<std::size_t>(op));
 }
 
@@ -27,7 +55,8 @@ std::string access_text(const Frame& frame, const Access& access, std::size_t ro
     const auto conditions = mapped(access.bounds, [&](const Bound& bound) {
         return fmt::format("0 <= {} < {}", address_in(rows, bound.position).text(), bound.extent);
     });
-    return fmt::format("({} if {} else {})", text, join(conditions, " and "), static_cast<double>(access.fill));
+    return fmt::format("({} if {} else {})", text, join(conditions, " and "),
+                       static_cast<double>(access.fill));
 }
 
 std::string constant_text(Number value, DType type) {
@@ -48,10 +77,11 @@ std::string heading_of(const Stage& stage, std::size_t rows) {
     std::vector<std::string> clauses;
     if (stage.kept > 0) clauses.push_back("for " + ranges(0, stage.kept));
     if (stage.kept < stage.extents.size())
-        clauses.push_back(fmt::format(
-            "{}{} {}", stage.kind == StageKind::Scan ? "running " : "",
-            stage.kind == StageKind::Scatter ? "in turn" : kReductions.at(static_cast<std::size_t>(stage.reduction)),
-            ranges(stage.kept, stage.extents.size())));
+        clauses.push_back(fmt::format("{}{} {}", stage.kind == StageKind::Scan ? "running " : "",
+                                      stage.kind == StageKind::Scatter
+                                          ? "in turn"
+                                          : kReductions.at(static_cast<std::size_t>(stage.reduction)),
+                                      ranges(stage.kept, stage.extents.size())));
     return clauses.empty() ? "once" : join(clauses, ", ");
 }
 
@@ -76,10 +106,12 @@ std::string text_of(const Frame& frame, const Stage& stage, std::size_t rows, co
     if (stage.kind == StageKind::Body)
         return fmt::format("{}: a body, which makes {} of {}\n", stage.name, names(stage.buffers_written()),
                            names(stage.buffers_read()));
-    const auto operators = mapped(stage.operators, [&](std::size_t each) { return frame.operators[each].name; });
-    auto text = fmt::format("{}: {}{}  # {}\n", stage.name, heading_of(stage, rows),
-                            frame.buffers[stage.store.buffer].storage == Storage::Prepared ? ", prepared" : "",
-                            join(operators, ", "));
+    const auto operators =
+        mapped(stage.operators, [&](std::size_t each) { return frame.operators[each].name; });
+    auto text =
+        fmt::format("{}: {}{}  # {}\n", stage.name, heading_of(stage, rows),
+                    frame.buffers[stage.store.buffer].storage == Storage::Prepared ? ", prepared" : "",
+                    join(operators, ", "));
     const auto program = linearise(stage.value);
     std::vector<int> uses(program.size());
     for (const auto& instruction : program) {
@@ -115,7 +147,8 @@ std::string text_of(const Plan& plan, const Nest& nest) {
     auto text = fmt::format("nest {}", nest.name());
     for (const auto& slice : nest.slices()) text += fmt::format(", {} < {}", slice.name, slice.most + 1);
     if (nest.stream)
-        text += fmt::format(", {} < {} by {}", nest.stream->start.name, nest.stream->extent, nest.stream->piece.most);
+        text += fmt::format(", {} < {} by {}", nest.stream->start.name, nest.stream->extent,
+                            nest.stream->piece.most);
     text += '\n';
     for (const auto& stage : nest.stages) {
         const std::string indent(nest.has_inner_stream() && stage.is_streamed ? 8 : 4, ' ');

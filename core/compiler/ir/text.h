@@ -7,7 +7,9 @@ namespace evokernel::compiler {
 
 /// The loop index of a stage's axis: i0, i1... for the first `rows`, then j0, j1...
 std::string index_name(std::size_t rows, std::size_t axis);
-inline std::string index_name(const Nest& nest, std::size_t axis) { return index_name(nest.rows.size(), axis); }
+inline std::string index_name(const Nest& nest, std::size_t axis) {
+    return index_name(nest.rows.size(), axis);
+}
 
 /// The element that `access` reaches, in terms of those indices, before any lookups.
 Size address_in(std::size_t rows, const Access& access);

@@ -9,7 +9,8 @@ public:
 
     std::optional<std::string> fault_in(const Loops& loops) {
         for (const auto& loop : loops.shared) enter(loop, nest_.rows);
-        if (open_ != all_before(nest_.rows.size())) note("its shared loops do not cover each axis of its rows once");
+        if (open_ != all_before(nest_.rows.size()))
+            note("its shared loops do not cover each axis of its rows once");
         check(loops.body, false);
         if (done_ != nest_.stages.size()) note("a stage is never done");
         return fault_;
@@ -26,7 +27,8 @@ private:
     }
 
     void enter(const Loop& loop, const Extents& extents) {
-        const bool has_axes = std::ranges::all_of(loop.axes, [&](std::size_t axis) { return axis < extents.size(); });
+        const bool has_axes =
+            std::ranges::all_of(loop.axes, [&](std::size_t axis) { return axis < extents.size(); });
         if (!has_axes || loop.extent != element_count(pick(extents, loop.axes)))
             note(fmt::format("the loop over {} has the wrong length", loop.index));
         if (loop.step < 1 || (loop.step > 1 && !loop.is_over_tiles()))
@@ -36,15 +38,18 @@ private:
 
     void check_work(const Statement& statement, bool is_in_stream) {
         for (const auto& stage : statement.stages) {
-            if (&stage != nest_.stages.data() + done_++) note(fmt::format("`{}` is out of order", stage.name));
+            if (&stage != nest_.stages.data() + done_++)
+                note(fmt::format("`{}` is out of order", stage.name));
             if (is_in_stream != (nest_.has_inner_stream() && stage.is_streamed))
                 note(fmt::format("`{}` is on the wrong side of the stream's loop", stage.name));
             if (statement.kind != Statement::Kind::Work || statement.how.is_whole) continue;
             if (started_ != &stage) note(fmt::format("`{}` is not started", stage.name));
             auto covered = open_;
-            if (tiling_.spans(kTerms) && !covered.contains(stage.extents.size() - 1)) covered.insert(stage.extents.size() - 1);
+            if (tiling_.spans(kTerms) && !covered.contains(stage.extents.size() - 1))
+                covered.insert(stage.extents.size() - 1);
             if (covered != all_before(stage.extents.size()))
-                note(fmt::format("the loops and the tile of `{}` do not cover each of its axes once", stage.name));
+                note(fmt::format("the loops and the tile of `{}` do not cover each of its axes once",
+                                 stage.name));
         }
     }
 
@@ -57,7 +62,8 @@ private:
                 note("a stage is not finished");
             if (statement.kind == Kind::Finish && std::exchange(started_, nullptr) != &statement.stage())
                 note("a stage is finished that was not started");
-            if (statement.kind == Kind::Work || statement.kind >= Kind::Carry) check_work(statement, is_in_stream);
+            if (statement.kind == Kind::Work || statement.kind >= Kind::Carry)
+                check_work(statement, is_in_stream);
             check(statement.body, is_in_stream || statement.kind == Kind::Pieces);
             open_ = outer;
         }

@@ -7,7 +7,8 @@ namespace {
 
 class LoopBuilder {
 public:
-    LoopBuilder(const Plan& plan, const Nest& nest, const Tiling& tiling) : plan_(plan), nest_(nest), tiling_(tiling) {}
+    LoopBuilder(const Plan& plan, const Nest& nest, const Tiling& tiling)
+        : plan_(plan), nest_(nest), tiling_(tiling) {}
 
     Loops build() && {
         if (tiling_.product) {
@@ -16,11 +17,13 @@ public:
         }
         const auto order = tiling_.order.empty() ? axis_range(0, nest_.rows.size()) : tiling_.order;
         if (tiling_.rows_in_block != 0) {
-            loops_.shared.push_back({"row", order, element_count(nest_.rows), tiling_.rows_in_block, "kRowsInBlock"});
+            loops_.shared.push_back(
+                {"row", order, element_count(nest_.rows), tiling_.rows_in_block, "kRowsInBlock"});
         } else {
             for (const auto axis : order) loops_.shared.push_back(along(axis, axis, nest_.rows[axis]));
             for (const auto axis : {tiling_.lines, tiling_.lanes}) {
-                if (tiling_.split_of(axis) != 0) loops_.constants.emplace_back(step_name(*axis), tiling_.split_of(axis));
+                if (tiling_.split_of(axis) != 0)
+                    loops_.constants.emplace_back(step_name(*axis), tiling_.split_of(axis));
             }
         }
         for (std::size_t position = 0; position < nest_.stages.size(); ++position) add_stage(position);
@@ -37,11 +40,16 @@ private:
     /// `tile_axis` is what the tiling calls `axis`.
     Loop along(std::size_t axis, std::optional<std::size_t> tile_axis, const Size& extent) const {
         const auto step = tiling_.split_of(tile_axis);
-        return {index_name(nest_, axis), {axis}, extent, std::max<std::int64_t>(step, 1), step == 0 ? "" : step_name(*tile_axis)};
+        return {index_name(nest_, axis),
+                {axis},
+                extent,
+                std::max<std::int64_t>(step, 1),
+                step == 0 ? "" : step_name(*tile_axis)};
     }
 
     void add_product(const Contraction& product) {
-        for (const auto axis : product.batch) loops_.shared.push_back(along(axis, std::nullopt, nest_.rows[axis]));
+        for (const auto axis : product.batch)
+            loops_.shared.push_back(along(axis, std::nullopt, nest_.rows[axis]));
         const auto add_side = [&](const char* index, const Axes& axes, const Cut& cut, const char* name) {
             loops_.shared.push_back({index, axes, element_count(pick(nest_.rows, axes)), cut.block, name});
             loops_.constants.emplace_back(name, cut.block);
@@ -64,7 +72,8 @@ private:
         for (const auto axis : own) {
             const bool is_in_tile = axis == own.back() && tiling_.spans(kTerms);
             if (!is_in_tile || tiling_.split_of(kTerms) != 0)
-                loops.push_back(along(axis, is_in_tile ? std::optional(kTerms) : std::nullopt, stage.extents[axis]));
+                loops.push_back(
+                    along(axis, is_in_tile ? std::optional(kTerms) : std::nullopt, stage.extents[axis]));
         }
         return loops;
     }
@@ -80,14 +89,16 @@ private:
         }
         if (plan_.carried_by(nest_, stage)) {
             body->push_back({Kind::Carry, stages});
-        } else if (how.is_whole && !body->empty() && body->back().kind == Kind::Work && body->back().how.is_whole) {
+        } else if (how.is_whole && !body->empty() && body->back().kind == Kind::Work &&
+                   body->back().how.is_whole) {
             body->back().stages = {body->back().stages.data(), &stage + 1};
         } else if (how.is_whole) {
             body->push_back({Kind::Work, stages, how});
         } else {
             body->push_back({Kind::Start, stages, how});
             auto* inner = body;
-            for (const auto& loop : own_loops(stage)) inner = &inner->emplace_back(Statement{Kind::Loop, stages, how, loop}).body;
+            for (const auto& loop : own_loops(stage))
+                inner = &inner->emplace_back(Statement{Kind::Loop, stages, how, loop}).body;
             inner->push_back({Kind::Work, stages, how});
             body->push_back({Kind::Finish, stages, how});
         }
@@ -101,6 +112,8 @@ private:
 
 }  // namespace
 
-Loops loops_of(const Plan& plan, const Nest& nest, const Tiling& tiling) { return LoopBuilder(plan, nest, tiling).build(); }
+Loops loops_of(const Plan& plan, const Nest& nest, const Tiling& tiling) {
+    return LoopBuilder(plan, nest, tiling).build();
+}
 
 }  // namespace evokernel::compiler

@@ -1,12 +1,14 @@
-#include "core/base/mapped.h"
 #include "core/base/text.h"
+
+#include "core/base/mapped.h"
 #include "core/compiler/loops/loops.h"
 
 namespace evokernel::compiler {
 namespace {
 
 std::string heading_of(const Loop& loop) {
-    return fmt::format("for {} < {}{}", loop.index, loop.extent, loop.is_over_tiles() ? fmt::format(" by {}", loop.step) : "");
+    return fmt::format("for {} < {}{}", loop.index, loop.extent,
+                       loop.is_over_tiles() ? fmt::format(" by {}", loop.step) : "");
 }
 
 void add_lines(std::string& text, const Nest& nest, const Tiling& tiling, const std::vector<Statement>& body,
@@ -21,8 +23,12 @@ void add_lines(std::string& text, const Nest& nest, const Tiling& tiling, const 
                 line = fmt::format("for {} < {} by {}{}", nest.stream->start.name, nest.stream->extent,
                                    nest.stream->piece.most, tiling.skips ? ", until all is masked" : "");
                 break;
-            case Kind::Start: line = "start " + names + (statement.how.compensates ? ", compensated" : ""); break;
-            case Kind::Work: line = (tiling.form == Tiling::Form::Tiles ? "tile of " : "element of ") + names; break;
+            case Kind::Start:
+                line = "start " + names + (statement.how.compensates ? ", compensated" : "");
+                break;
+            case Kind::Work:
+                line = (tiling.form == Tiling::Form::Tiles ? "tile of " : "element of ") + names;
+                break;
             case Kind::Finish: line = "finish " + names; break;
             case Kind::Carry: line = "carry " + names; break;
             case Kind::Multiply: line = "block of " + names; break;

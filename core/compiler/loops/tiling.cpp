@@ -11,8 +11,10 @@ bool drifts(const Stage& stage, const Size& additions) {
 
 Tiling by_elements(const Nest& nest, const std::string& reason) {
     Tiling tiling;
-    for (const auto& stage : nest.stages) tiling.stages.push_back({!nest.has_own_axes(stage), drifts(stage, stage.terms())});
-    for (const auto* word : {"vectorise", "tile", "split", "unroll", "keep", "pipeline"}) tiling.reasons[word] = reason;
+    for (const auto& stage : nest.stages)
+        tiling.stages.push_back({!nest.has_own_axes(stage), drifts(stage, stage.terms())});
+    for (const auto* word : {"vectorise", "tile", "split", "unroll", "keep", "pipeline"})
+        tiling.reasons[word] = reason;
     return tiling;
 }
 

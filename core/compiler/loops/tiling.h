@@ -16,15 +16,15 @@ enum class Wish { No, May, Must };
 
 /// How a product is cut along its rows, columns or depth.
 struct Cut {
-    std::int64_t block = 0;  ///< what a core takes at a time
-    std::int64_t base = 0;   ///< what its matrix unit takes of that
-    std::int64_t unroll = 0; ///< the rows, or the vectors of columns, that it holds in registers
+    std::int64_t block = 0;   ///< what a core takes at a time
+    std::int64_t base = 0;    ///< what its matrix unit takes of that
+    std::int64_t unroll = 0;  ///< the rows, or the vectors of columns, that it holds in registers
 
     bool operator==(const Cut&) const = default;
 };
 
-/// How a nest's axes are cut into tiles, and how those are run. A part's steps fill in some of it, where 0 means
-/// no choice. A backend answers with whole ones, which have only what it will really do.
+/// How a nest's axes are cut into tiles, and how those are run. A part's steps fill in some of it, where 0
+/// means no choice. A backend answers with whole ones, which have only what it will really do.
 struct Tiling {
     enum class Form {
         Elements,  ///< one at a time
@@ -41,9 +41,10 @@ struct Tiling {
     Form form = Form::Elements;
     std::optional<std::size_t> lines;
     std::optional<std::size_t> lanes;
-    std::map<std::size_t, std::int64_t> splits;  ///< a tile's length along each of those, unless that is all of it
-    std::int64_t percent = 0;                    ///< of a core's memory, for tiles
-    Axes order;                                  ///< of the loops over the rows
+    std::map<std::size_t, std::int64_t>
+        splits;                ///< a tile's length along each of those, unless that is all of it
+    std::int64_t percent = 0;  ///< of a core's memory, for tiles
+    Axes order;                ///< of the loops over the rows
 
     bool is_vectorised = false;
     std::int64_t width = 0;  ///< of a vector, where the device leaves that open

@@ -1,5 +1,7 @@
 #include "core/compiler/lower/builder.h"
+
 #include <cmath>
+
 #include "core/base/text.h"
 
 namespace evokernel::compiler {
@@ -31,7 +33,8 @@ Access with_border(const View& inside, const Extents& before, const Extents& sha
 }  // namespace
 
 View Builder::allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order) {
-    const auto buffer = program_.add_temporary(std::string(purpose) + program_.name_ending, element_count(shape), type);
+    const auto buffer =
+        program_.add_temporary(std::string(purpose) + program_.name_ending, element_count(shape), type);
     return View::dense(buffer, type, shape, order);
 }
 

@@ -125,8 +125,10 @@ std::optional<View> by_winograd(Call& call, const Correlation& correlation) {
     if (result)
         asked.grant({std::to_string(points)}, {points == kUsualPoints ? "8" : "6"});
     else
-        asked.decline(has_points ? "it needs 8 channels on each side, and an axis of stride 1 with fewer taps than points"
-                                 : "it takes 3 to 8 points");
+        asked.decline(
+            has_points
+                ? "it needs 8 channels on each side, and an axis of stride 1 with fewer taps than points"
+                : "it takes 3 to 8 points");
     return result;
 }
 
@@ -137,8 +139,7 @@ bool has_channel_lanes(const Call& call, const Correlation& correlation) {
         std::ranges::all_of(std::span(correlation.weight.shape).subspan(kFirstSpatial), is_one) &&
         std::ranges::all_of(correlation.stride, is_one) && correlation.input.strides.back() == 1;
     return call.traits().works_from_cache && call.type() == DType::Float32 &&
-           correlation.out_channels() >= kFewestChannelLanes &&
-           (!is_matmul || wants_channels_last(call));
+           correlation.out_channels() >= kFewestChannelLanes && (!is_matmul || wants_channels_last(call));
 }
 
 /// A copy engine is slow for single elements. With the channels last, the phases interleave in whole
@@ -161,8 +162,7 @@ View correlate(Call& call, Correlation correlation) {
         std::rotate(weight_order.begin() + 1, weight_order.begin() + 2, weight_order.end());
         correlation.weight =
             call.map("filters", correlation.weight.shape, correlation.weight.each(), weight_order);
-        if (auto result = has_phases ? std::nullopt : by_winograd(call, correlation))
-            return *result;
+        if (auto result = has_phases ? std::nullopt : by_winograd(call, correlation)) return *result;
     } else if (correlation.input.strides.back() > 1 ||
                (has_phases && interleaves_by_copies(call, correlation))) {
         order = correlation.channels_last();

@@ -45,7 +45,8 @@ void refuse_unknown_operators(const std::vector<const Node*>& nodes) {
     if (!unknown.empty()) throw Unsupported("the built-in generator cannot lower {}", join(unknown, ", "));
 }
 
-/// Makes `op` the operator in hand, under a short name: "native_layer_norm" is "layer_norm", then "layer_norm2".
+/// Makes `op` the operator in hand, under a short name: "native_layer_norm" is "layer_norm", then
+/// "layer_norm2".
 void start_operator(Program& program, const std::string& op, std::map<std::string, int>& counts) {
     std::string_view name = op;
     name = name.substr(name.find_first_not_of('_'));
@@ -74,7 +75,8 @@ void lower_node(Program& program, const Node& node, Scope& scope) {
             const auto op = spec.dtype == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16;
             view = call.map("rounded", view.shape, Expr::apply(op, {view.each()}));
         }
-        if (auto& buffer = program.buffers[view.buffer]; buffer.storage == Storage::Temporary && !buffer.value)
+        if (auto& buffer = program.buffers[view.buffer];
+            buffer.storage == Storage::Temporary && !buffer.value)
             buffer.value = {spec.name, view.offset, view.shape, view.strides};
         scope.values.define(spec.name, view);
     }
@@ -107,7 +109,8 @@ void lower_graph(Program& program, const Problem& problem, const std::vector<con
     };
     std::ranges::move(buffers_of(problem.inputs, Storage::Input), std::back_inserter(program.buffers));
     for (std::size_t i = 0; i < problem.inputs.size(); ++i)
-        program.buffers[kCounting + 1 + i].is_weight = problem.eval && problem.inputs[i].role == TensorRole::Weight;
+        program.buffers[kCounting + 1 + i].is_weight =
+            problem.eval && problem.inputs[i].role == TensorRole::Weight;
     auto outputs = buffers_of(problem.outputs, Storage::Output);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (problem.outputs[i].role != TensorRole::ChangedBuffer) continue;

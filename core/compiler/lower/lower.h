@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/compiler/ir/program.h"
-#include "core/domain/problem.h"
 #include "core/compiler/schedule/requests.h"
 #include "core/compiler/traits.h"
+#include "core/domain/problem.h"
 
 namespace evokernel::compiler {
 

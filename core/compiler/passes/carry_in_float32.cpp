@@ -111,8 +111,8 @@ public:
         for (std::size_t position = 0; position < program_.stages.size(); ++position) {
             auto& stage = program_.stages[position];
             auto& buffer = program_.buffers[stage.store.buffer];
-            if (buffer.storage == Storage::Temporary &&
-                (contents_[stage.store.buffer]->is_unchanged || !wanted_exactly_.contains(stage.store.buffer)))
+            if (buffer.storage == Storage::Temporary && (contents_[stage.store.buffer]->is_unchanged ||
+                                                         !wanted_exactly_.contains(stage.store.buffer)))
                 buffer.dtype = kFloat;
             if (!is_carried(position)) continue;
             stage.value = *results_[position].nearest;
@@ -217,7 +217,7 @@ void leave_rounding_to_stores(Program& program) {
     const auto readers = program.readers();
     for (auto& stage : program.stages) {
         const auto type = program.buffers[stage.store.buffer].dtype;
-        
+
         if (has_sixteen_bit_floats(type) && stage.is_map() &&
             stage.value.op() == (type == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16) &&
             readers[stage.store.buffer].empty())

@@ -1,7 +1,8 @@
+#include <tl/expected.hpp>
+
+#include "core/base/mapped.h"
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
-#include <tl/expected.hpp>
-#include "core/base/mapped.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -95,7 +96,8 @@ bool reduces_same_rows(const Nest& nest, const Stage& stage, const Program& prog
 /// A nest over the rows of a reduction, which first computes that row of the map that it reduces.
 std::optional<Nest> within_reduction(const Stage& map, Stage stage, Access load, int cores, bool is_named) {
     const auto coordinates = locate(stage, load, map);
-    if (!coordinates || stage.iterations() != map.iterations() || stage.results() < cores) return std::nullopt;
+    if (!coordinates || stage.iterations() != map.iterations() || stage.results() < cores)
+        return std::nullopt;
     for (std::size_t digit = 0; digit < map.kept; ++digit) {
         if (!axes_covering((*coordinates)[digit], map.extents[digit], stage.extents, stage.extents.size()))
             return std::nullopt;
@@ -119,10 +121,12 @@ std::string_view what_parts(const Stage& first, const Stage& stage, const Progra
     };
     if (stage.slices != first.slices) return "they run in different slices";
     if (is_prepared(first) != is_prepared(stage)) return "only one of them is prepared";
-    if (stage.kind != StageKind::Plain || first.kind != StageKind::Plain) return "a scan, a scatter or a body is alone in its nest";
+    if (stage.kind != StageKind::Plain || first.kind != StageKind::Plain)
+        return "a scan, a scatter or a body is alone in its nest";
     if (as_contraction(stage)) return "a product must be the first stage of its nest";
     if (first.is_exact() || stage.is_exact()) return "a stage that is not in float32 is alone in its nest";
-    if (program.patches(first) || program.patches(stage)) return "an update of part of a buffer is alone in its nest";
+    if (program.patches(first) || program.patches(stage))
+        return "an update of part of a buffer is alone in its nest";
     return "";
 }
 
@@ -130,9 +134,11 @@ std::string_view what_parts(const Stage& first, const Stage& stage, const Progra
 Joined joined(Nest nest, Stage stage, const Program& program, int cores, bool is_named) {
     const auto first = nest.stages.front();
     const tl::unexpected<std::string> other_rows("it reads more of the nest than its own row");
-    if (const auto reason = what_parts(first, stage, program); !reason.empty()) return tl::unexpected(std::string(reason));
+    if (const auto reason = what_parts(first, stage, program); !reason.empty())
+        return tl::unexpected(std::string(reason));
     if (looks_up_in(nest, stage)) return other_rows;
-    if (!is_named && transposed_axis(first)) return tl::unexpected<std::string>("a change of layout is better alone");
+    if (!is_named && transposed_axis(first))
+        return tl::unexpected<std::string>("a change of layout is better alone");
     const auto loads = loads_from(nest, stage);
     if (loads.empty()) {
         if (!is_sibling(nest, stage, is_named) && !reduces_same_rows(nest, stage, program, is_named))
@@ -141,7 +147,9 @@ Joined joined(Nest nest, Stage stage, const Program& program, int cores, bool is
         return nest;
     }
 
-    const auto has_one_writer = [&](const Access& load) { return program.fills_buffer(*nest.writer_of(load.buffer)); };
+    const auto has_one_writer = [&](const Access& load) {
+        return program.fills_buffer(*nest.writer_of(load.buffer));
+    };
     if (!std::ranges::all_of(loads, has_one_writer) || nest.writer_of(stage.store.buffer) != nullptr)
         return tl::unexpected<std::string>("several stages write one of its tensors");
     if (nest.stages.size() == 1 && first.is_map() && stage.reduces() && loads.size() == 1) {
@@ -149,14 +157,16 @@ Joined joined(Nest nest, Stage stage, const Program& program, int cores, bool is
         return both ? Joined(std::move(*both)) : other_rows;
     }
     const auto product = as_contraction(first);
-    if (!is_named && !product && transposed_axis(stage)) return tl::unexpected<std::string>("a change of layout is better alone");
+    if (!is_named && !product && transposed_axis(stage))
+        return tl::unexpected<std::string>("a change of layout is better alone");
     if (!align(nest, stage, loads.front())) return other_rows;
     for (const auto& load : loads_from(nest, stage)) {
         if (!reads_own_row(nest, stage, load)) return other_rows;
     }
-    if (product &&
-        (nest.has_own_axes(stage) || as_contraction(nest.stages.front())->columns.size() != product->columns.size()))
-        return tl::unexpected<std::string>("a product takes only pointwise stages that keep its columns whole");
+    if (product && (nest.has_own_axes(stage) ||
+                    as_contraction(nest.stages.front())->columns.size() != product->columns.size()))
+        return tl::unexpected<std::string>(
+            "a product takes only pointwise stages that keep its columns whole");
     // Only a reduction's results are worth staying in the row for, and only if there are rows for every core.
     const bool spreads = nest.has_own_axes(stage) && !stage.reduces();
     if (spreads && (!nest.reduces() || element_count(nest.rows) < cores))
@@ -177,10 +187,13 @@ bool must_keep_order(const Stage& earlier, const Stage& later, const Program& pr
 
 /// Makes neighbours of the stages that `step` names, by moving those between them to either side.
 void gather(std::vector<Stage>& stages, const Step& step, const Program& program) {
-    const auto is_member = [&](const Stage& stage) { return std::ranges::count(step.targets, stage.name) > 0; };
+    const auto is_member = [&](const Stage& stage) {
+        return std::ranges::count(step.targets, stage.name) > 0;
+    };
     const auto first = std::ranges::find_if(stages, is_member);
     auto end = first;
-    for (std::size_t found = 0; end != stages.end() && found < step.targets.size(); ++end) found += is_member(*end) ? 1 : 0;
+    for (std::size_t found = 0; end != stages.end() && found < step.targets.size(); ++end)
+        found += is_member(*end) ? 1 : 0;
     while (end != first && !is_member(end[-1])) --end;
     if (std::all_of(first, end, is_member) || !first->slices.empty() || !end[-1].slices.empty()) return;
 
@@ -189,7 +202,8 @@ void gather(std::vector<Stage>& stages, const Step& step, const Program& program
     std::vector<Stage> after;
     for (auto stage = first; stage != end; ++stage) {
         const auto follows = [&](const std::vector<Stage>& others) {
-            return std::ranges::any_of(others, [&](const Stage& other) { return must_keep_order(other, *stage, program); });
+            return std::ranges::any_of(
+                others, [&](const Stage& other) { return must_keep_order(other, *stage, program); });
         };
         // The stages of a loop over slices must stay together, so they can only go before.
         const bool is_late = follows(after) || (!is_member(*stage) && follows(members));
@@ -222,19 +236,22 @@ void add_row_axis(Nest& nest) {
 std::vector<Nest> form_nests(const Program& program, std::vector<Stage> stages, Requests& requests, int cores,
                              bool share_tiles) {
     for (const auto& step : requests.steps()) {
-        if (step.word == "fuse" && std::ranges::none_of(step.targets, is_pattern)) gather(stages, step, program);
+        if (step.word == "fuse" && std::ranges::none_of(step.targets, is_pattern))
+            gather(stages, step, program);
     }
     std::vector<Nest> nests;
     std::set<const Step*> begun;
     std::set<const Step*> in_hand;  // the steps that name a stage of the last nest
     for (auto& stage : stages) {
         const auto asked = requests.on("fuse", stage.name).each();
-        const bool is_named = std::ranges::any_of(
-            asked, [&](const Asked& each) { return each.is_singled_out() && in_hand.contains(&each.last()); });
+        const bool is_named = std::ranges::any_of(asked, [&](const Asked& each) {
+            return each.is_singled_out() && in_hand.contains(&each.last());
+        });
         const bool may_join = !nests.empty() && !std::ranges::all_of(asked, &Asked::is_singled_out) &&
                               !(share_tiles && dwarfs(stage, nests.back()));
         auto larger = is_named || may_join
-                          ? joined(nests.back(), stage, program, is_named || !stage.slices.empty() ? 1 : cores, is_named)
+                          ? joined(nests.back(), stage, program,
+                                   is_named || !stage.slices.empty() ? 1 : cores, is_named)
                           : tl::unexpected<std::string>("a stage that cannot move lies between them");
         if (!larger) in_hand.clear();
         for (const auto& each : asked) {

@@ -1,6 +1,7 @@
+#include <tl/expected.hpp>
+
 #include <algorithm>
 #include <cmath>
-#include <tl/expected.hpp>
 
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/ir/contraction.h"
@@ -30,7 +31,8 @@ bool rounds_a_product(const Expr& value) {
         if (each.op != Op::Multiply) return false;
         const auto& factor = program[each.operands.back()];
         int exponent = 0;
-        return factor.op != Op::Constant || std::abs(std::frexp(factor.constant, &exponent)) != 0.5 || exponent > 1;
+        return factor.op != Op::Constant || std::abs(std::frexp(factor.constant, &exponent)) != 0.5 ||
+               exponent > 1;
     });
 }
 
@@ -46,13 +48,15 @@ tl::expected<Stage, std::string> with_inlined(Stage consumer, const Stage& produ
         if (found == loads.end()) break;
         auto load = *found;
         const auto coordinates = locate(consumer, load, producer);
-        if (!coordinates) return tl::unexpected<std::string>("reads it in an order that strides cannot follow back");
+        if (!coordinates)
+            return tl::unexpected<std::string>("reads it in an order that strides cannot follow back");
         const auto value = value_at(producer, *coordinates, consumer.extents.size());
-        consumer.value = replace_loads(consumer.value,
-                                       [&](const Access& other) { return other == load ? value : Expr(other); });
+        consumer.value = replace_loads(
+            consumer.value, [&](const Access& other) { return other == load ? value : Expr(other); });
     }
     if (consumer.reads(producer.store.buffer)) return tl::unexpected<std::string>("uses it as an index");
-    if (linearise(consumer.value).size() > kLargestBody) return tl::unexpected<std::string>("would be too long");
+    if (linearise(consumer.value).size() > kLargestBody)
+        return tl::unexpected<std::string>("would be too long");
     consumer.take_operators_of(producer);
     simplify_axes(consumer);
     return consumer;
@@ -61,10 +65,11 @@ tl::expected<Stage, std::string> with_inlined(Stage consumer, const Stage& produ
 /// Inlines one stage into its readers.
 class Inliner {
 public:
-    Inliner(Program& program, std::size_t position, const std::vector<std::size_t>& readers, const Asked& asked)
+    Inliner(Program& program, std::size_t position, const std::vector<std::size_t>& readers,
+            const Asked& asked)
         : program_(program), position_(position), readers_(readers), asked_(asked.each()) {
-        // An extreme is later subtracted from the values, or matched with them. A fused multiply-add could round
-        // those differently the second time.
+        // An extreme is later subtracted from the values, or matched with them. A fused multiply-add could
+        // round those differently the second time.
         must_repeat_exactly_ = readers.size() > 1 && !is_free_ && rounds_a_product(producer_.value) &&
                                std::ranges::any_of(readers, [&](std::size_t reader) {
                                    const auto& stage = program.stages[reader];
@@ -94,9 +99,10 @@ public:
         for (std::size_t wish = 0; wish < asked_.size(); ++wish) {
             const auto& asked = asked_[wish];
             if (has_worked[wish] && !(has_failed[wish] && asked.is_named())) asked.grant();
-            asked.decline(asked.last().has("into") ? fmt::format("`{}` does not read it", asked.last().arguments.back())
-                          : readers_.empty()       ? "no stage reads it"
-                                                   : "storing it costs less");
+            asked.decline(asked.last().has("into")
+                              ? fmt::format("`{}` does not read it", asked.last().arguments.back())
+                          : readers_.empty() ? "no stage reads it"
+                                             : "storing it costs less");
         }
         return hosts;
     }
@@ -124,11 +130,13 @@ private:
     tl::expected<Stage, std::string> into(std::size_t position) const {
         const auto& reader = program_.stages[position];
         if (reader.kind == StageKind::Body) return tl::unexpected<std::string>("has a body of its own");
-        if (reader.is_exact() != producer_.is_exact()) return tl::unexpected<std::string>("is computed in another type");
+        if (reader.is_exact() != producer_.is_exact())
+            return tl::unexpected<std::string>("is computed in another type");
         if (!program_.may_put_off(position_, position))
             return tl::unexpected<std::string>("comes after a change to a buffer that it needs");
         if (must_repeat_exactly_)
-            return tl::unexpected<std::string>("might round it otherwise than the stage that finds its extreme");
+            return tl::unexpected<std::string>(
+                "might round it otherwise than the stage that finds its extreme");
         return with_inlined(reader, producer_);
     }
 
@@ -137,7 +145,8 @@ private:
     const std::vector<std::size_t>& readers_;
     std::vector<Asked> asked_;
     const Stage& producer_ = program_.stages[position_];
-    bool is_free_ = is_cheap(producer_.value) && std::ranges::all_of(loads_of(producer_.value), &Access::counts);
+    bool is_free_ =
+        is_cheap(producer_.value) && std::ranges::all_of(loads_of(producer_.value), &Access::counts);
     bool must_repeat_exactly_ = false;
 };
 
@@ -170,7 +179,8 @@ void inline_where(Program& program, Requests& requests, bool only_padding) {
 Stage inside_of(Stage padding) {
     auto load = padding.value.access();
     for (const auto& [position, extent] : std::exchange(load.bounds, {})) {
-        const auto axis = static_cast<std::size_t>(std::ranges::find(position.strides, Size(1)) - position.strides.begin());
+        const auto axis =
+            static_cast<std::size_t>(std::ranges::find(position.strides, Size(1)) - position.strides.begin());
         load.offset += -position.offset * load.strides[axis];
         padding.store.offset += -position.offset * padding.store.strides[axis];
         padding.extents[axis] = extent;

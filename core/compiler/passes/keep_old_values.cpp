@@ -37,8 +37,8 @@ void keep_old_values(Plan& plan) {
         const auto type = arithmetic_of(output.dtype);
         const auto waiting = plan.add_temporary("new_" + output.name.substr(4), output.elements, type);
         const auto writer = *std::ranges::find_if(nests, [&](const Nest& nest) {
-            return nest.writer_of(id) != nullptr;
-        })->writer_of(id);
+                                 return nest.writer_of(id) != nullptr;
+                             })->writer_of(id);
         for (auto& nest : nests) {
             for (auto& stage : nest.stages)
                 stage.change_accesses(

@@ -10,8 +10,9 @@ namespace {
 BufferId buffer_at(const Program& program, const Body& body, const Port& port) {
     const auto found = std::ranges::find(program.buffers, port.buffer, &Buffer::name);
     if (found == program.buffers.end() || layout_of(*found) != port.layout)
-        throw Unsupported("the body of `{}` was written for {} as {}, and here it is {}", body.part, port.buffer,
-                          port.layout, found == program.buffers.end() ? "missing" : layout_of(*found));
+        throw Unsupported("the body of `{}` was written for {} as {}, and here it is {}", body.part,
+                          port.buffer, port.layout,
+                          found == program.buffers.end() ? "missing" : layout_of(*found));
     if (port.use == Port::Use::Prepared && !found->is_weight)
         throw Unsupported("the body of `{}` prepares {}, which needs --eval", body.part, port.buffer);
     return static_cast<BufferId>(found - program.buffers.begin());
@@ -46,7 +47,8 @@ void place_body(Program& program, const Body& body) {
     for (auto& stage : std::span(stages.begin(), last.base())) {
         if (is_replaced(stage)) {
             placed.take_operators_of(stage);
-        } else if (std::ranges::any_of(late.buffers_written(), [&](BufferId id) { return stage.touches(id); })) {
+        } else if (std::ranges::any_of(late.buffers_written(),
+                                       [&](BufferId id) { return stage.touches(id); })) {
             std::ranges::copy(stage.buffers_written(), std::back_inserter(late.also_writes));
             waiting.push_back(std::move(stage));
         } else {

@@ -1,8 +1,8 @@
 #include <set>
 
+#include "core/base/mapped.h"
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
-#include "core/base/mapped.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -95,7 +95,8 @@ bool follow(Chain& chain, const Stage& stage) {
 
 std::vector<BufferId> buffers_touched(const Stage& stage) {
     auto all = stage.buffers_written();
-    std::ranges::copy_if(stage.buffers_read(), std::back_inserter(all), [&](BufferId id) { return !stage.writes(id); });
+    std::ranges::copy_if(stage.buffers_read(), std::back_inserter(all),
+                         [&](BufferId id) { return !stage.writes(id); });
     return all;
 }
 
@@ -108,7 +109,10 @@ struct Cutting {
 class Slicer {
 public:
     Slicer(Program& program, Requests& requests, std::int64_t cache_bytes)
-        : program_(program), requests_(requests), cache_bytes_(cache_bytes), touchers_(program.buffers.size()) {
+        : program_(program),
+          requests_(requests),
+          cache_bytes_(cache_bytes),
+          touchers_(program.buffers.size()) {
         for (const auto& stage : program.stages) {
             for (const auto id : buffers_touched(stage)) ++touchers_[id];
         }
@@ -128,7 +132,8 @@ public:
             std::vector<Stage> members;
             std::vector<Stage> others;
             for (std::size_t position = 0; position <= chain.positions.back(); ++position)
-                (std::ranges::binary_search(chain.positions, position) ? members : others).push_back(stages[position]);
+                (std::ranges::binary_search(chain.positions, position) ? members : others)
+                    .push_back(stages[position]);
             std::ranges::move(sliced(others, cores), std::back_inserter(result));
             if (!asked->is_named() && is_one_nest(members, cores)) {
                 asked->decline("its chain is one nest already");
@@ -162,20 +167,27 @@ private:
         auto with_axes = all;
         std::erase_if(with_axes, [](const Asked& each) { return each.last().arguments.size() != 2; });
         const auto cuts = history_of(stage).cuts;
-        if (!with_axes.empty()) return cuts < with_axes.size() ? std::optional(with_axes[cuts]) : std::nullopt;
+        if (!with_axes.empty())
+            return cuts < with_axes.size() ? std::optional(with_axes[cuts]) : std::nullopt;
         return cuts > 0 && all.back().is_named() ? std::nullopt : std::optional(all.back());
     }
 
     void grant(const Asked& asked, const Stage& first, const std::vector<Cutting>& cuttings) {
         auto& history = history_of(first);
-        const auto length_in = [&](const Cutting& each) { return first.extents[each.axis].fixed() / each.chain.count; };
-        const auto axis_in = [&](const Cutting& each) { return fmt::format("i{}", history.names[each.axis]); };
+        const auto length_in = [&](const Cutting& each) {
+            return first.extents[each.axis].fixed() / each.chain.count;
+        };
+        const auto axis_in = [&](const Cutting& each) {
+            return fmt::format("i{}", history.names[each.axis]);
+        };
         const auto& chosen = cuttings.front();
         asked.grant({axis_in(chosen), std::to_string(length_in(chosen))},
-                    mapped(std::span(cuttings).subspan(1),
-                           [&](const Cutting& each) { return fmt::format("{} {}", axis_in(each), length_in(each)); }));
+                    mapped(std::span(cuttings).subspan(1), [&](const Cutting& each) {
+                        return fmt::format("{} {}", axis_in(each), length_in(each));
+                    }));
         ++history.cuts;
-        if (length_in(chosen) == 1) history.names.erase(history.names.begin() + static_cast<std::ptrdiff_t>(chosen.axis));
+        if (length_in(chosen) == 1)
+            history.names.erase(history.names.begin() + static_cast<std::ptrdiff_t>(chosen.axis));
     }
 
     bool is_one_nest(const std::vector<Stage>& stages, int cores) const {
@@ -195,8 +207,8 @@ private:
             if (position > 0 && !follow(chain, stage)) break;
             chain.positions.push_back(position);
             if (chain.units.size() > known) touches_to_come += touchers_[stage.store.buffer];
-            touches_to_come -=
-                std::ranges::count_if(buffers_touched(stage), [&](BufferId id) { return chain.units.contains(id); });
+            touches_to_come -= std::ranges::count_if(buffers_touched(stage),
+                                                     [&](BufferId id) { return chain.units.contains(id); });
             if (touches_to_come == 0) break;
         }
         return chain;
@@ -207,7 +219,8 @@ private:
         std::int64_t most = 0;
         for (const auto& stage : chain.stages) {
             std::int64_t bytes = 0;
-            for (const auto id : buffers_touched(stage)) bytes += chain.units.contains(id) ? bytes_in_reach(id) : 0;
+            for (const auto id : buffers_touched(stage))
+                bytes += chain.units.contains(id) ? bytes_in_reach(id) : 0;
             most = std::max(most, bytes / chain.count);
         }
         return most;
@@ -231,8 +244,10 @@ private:
         const auto& first = stages.front();
         const auto cache_bytes = cache_bytes_ * step.percent(0).value_or(kUsualPercent) / 100;
         if (step.arguments.size() < 2) {
-            // Threads gain from a chain that fits the cache already, since they need not meet after each stage.
-            const bool is_small = bytes_in_reach(first.store.buffer) < (cores > 1 ? cache_bytes / 4 : cache_bytes);
+            // Threads gain from a chain that fits the cache already, since they need not meet after each
+            // stage.
+            const bool is_small =
+                bytes_in_reach(first.store.buffer) < (cores > 1 ? cache_bytes / 4 : cache_bytes);
             if (!is_small || asked.is_named()) {
                 asked.decline("no equal slices of it can be followed by a later stage");
                 return best_cuttings(stages, cache_bytes, cores);
@@ -242,32 +257,39 @@ private:
         }
         const auto& names = history_of(first).names;
         const auto axis = static_cast<std::size_t>(
-            std::ranges::find(names, step.arguments[0], [](std::size_t each) { return fmt::format("i{}", each); }) -
+            std::ranges::find(names, step.arguments[0],
+                              [](std::size_t each) { return fmt::format("i{}", each); }) -
             names.begin());
         const auto length = *step.number(1);
         if (axis == names.size()) {
             asked.decline(fmt::format("its results have no axis {}", step.arguments[0]));
-        } else if (const auto extent = first.extents[axis].fixed(); extent % length != 0 || extent == length) {
+        } else if (const auto extent = first.extents[axis].fixed();
+                   extent % length != 0 || extent == length) {
             asked.decline(fmt::format("{} is not a proper factor of the axis's {}", length, extent));
         } else if (auto chain = chain_from(stages, axis, extent / length); chain.stages.size() > 1) {
             return {{std::move(chain), axis}};
         } else {
-            asked.decline(fmt::format("no later stage can follow such slices; a product needs {} rows and {} columns",
-                                      kFewestProductRows, kFewestProductColumns));
+            asked.decline(
+                fmt::format("no later stage can follow such slices; a product needs {} rows and {} columns",
+                            kFewestProductRows, kFewestProductColumns));
         }
         return {};
     }
 
-    /// The longest chains first. Among those, the ones with the fewest slices that fit the cache, or else the most.
-    std::vector<Cutting> best_cuttings(std::span<const Stage> stages, std::int64_t cache_bytes, int cores) const {
+    /// The longest chains first. Among those, the ones with the fewest slices that fit the cache, or else the
+    /// most.
+    std::vector<Cutting> best_cuttings(std::span<const Stage> stages, std::int64_t cache_bytes,
+                                       int cores) const {
         const auto& first = stages.front();
         std::multimap<std::tuple<std::size_t, bool, std::int64_t>, Cutting, std::greater<>> ranked;
         for (std::size_t axis = 0; axis < first.kept; ++axis) {
             const auto extent = first.extents[axis].fixed();
             const auto span = extent * first.store.strides[axis].fixed();
             int fitting = 0;
-            for (std::int64_t count = 2; count <= std::min({extent, kMostSlices, span / kShortestRun}); ++count) {
-                const auto evenness = static_cast<double>(count) / static_cast<double>(round_up(count, cores));
+            for (std::int64_t count = 2; count <= std::min({extent, kMostSlices, span / kShortestRun});
+                 ++count) {
+                const auto evenness =
+                    static_cast<double>(count) / static_cast<double>(round_up(count, cores));
                 if (extent % count != 0 || evenness < kEvenEnough) continue;
                 auto chain = chain_from(stages, axis, count);
                 if (chain.stages.size() < 2 || strands_more(chain, stages)) continue;
@@ -294,11 +316,10 @@ private:
         std::set<BufferId> own;
         for (const auto& [id, unit] : chain.units) {
             auto& buffer = program_.buffers[id];
-            
+
             const auto depth = chain.stages.front().slices.size();
             if (buffer.storage == Storage::Temporary && buffer.slice_depth == depth &&
-                buffer.elements % (unit * chain.count) == 0 &&
-                touches[id] == touchers_[id]) {
+                buffer.elements % (unit * chain.count) == 0 && touches[id] == touchers_[id]) {
                 own.insert(id);
                 buffer.elements = buffer.elements / chain.count;
                 buffer.slice_depth = depth + 1;
@@ -351,7 +372,8 @@ void slice_program(Program& program, Requests& requests, std::int64_t cache_byte
         return;
     }
     program.count_writers();
-    // Slicing reorders stages, and none may pass one that writes a changed buffer. What is prepared runs apart.
+    // Slicing reorders stages, and none may pass one that writes a changed buffer. What is prepared runs
+    // apart.
     const auto is_barrier = [&](const Stage& stage) {
         const auto& buffer = program.buffers[stage.store.buffer];
         return buffer.overwrites || buffer.storage == Storage::Prepared;

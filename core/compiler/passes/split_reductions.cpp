@@ -1,6 +1,6 @@
+#include "core/base/mapped.h"
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
-#include "core/base/mapped.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -11,7 +11,8 @@ constexpr std::int64_t kPartsPerCore = 4;
 /// The counts of equal parts that load the cores more evenly than one does, best first.
 std::vector<std::int64_t> proposed_parts(const Stage& stage, int cores) {
     const auto share_of_busiest = [&](std::int64_t parts) {
-        return static_cast<double>(divide_up(stage.results().largest() * parts, cores)) / static_cast<double>(parts);
+        return static_cast<double>(divide_up(stage.results().largest() * parts, cores)) /
+               static_cast<double>(parts);
     };
     const auto most = std::min(cores * kPartsPerCore, stage.terms().largest() / kSmallestPart);
     std::vector<std::int64_t> counts;
@@ -40,7 +41,8 @@ std::int64_t parts_for(const Stage& stage, const Asked& asked, int cores) {
         return 1;
     }
     std::erase(others, parts);
-    asked.grant({std::to_string(parts)}, mapped(others, [](std::int64_t each) { return std::to_string(each); }));
+    asked.grant({std::to_string(parts)},
+                mapped(others, [](std::int64_t each) { return std::to_string(each); }));
     return parts;
 }
 

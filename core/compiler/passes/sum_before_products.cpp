@@ -107,8 +107,10 @@ bool sum_before_products(Program& program, Requests& requests) {
                                     program.buffers[buffer].storage == Storage::Temporary;
         const auto total = has_one_reader ? readers[buffer].front() : position;
         const bool is_summed = has_one_reader && stages[total].reduces() && !stages[total].is_exact() &&
-                               stages[total].reduction == Reduction::Sum && program.may_put_off(position, total);
-        const auto replacement = is_summed ? summed_first(program, product, stages[total]) : std::vector<Stage>{};
+                               stages[total].reduction == Reduction::Sum &&
+                               program.may_put_off(position, total);
+        const auto replacement =
+            is_summed ? summed_first(program, product, stages[total]) : std::vector<Stage>{};
         if (replacement.empty()) {
             asked.decline(is_summed ? "summing its operands first would save nothing"
                                     : "its results are not just scaled, shifted and summed by one stage");

@@ -27,7 +27,8 @@ void prepare_asked(Frame& frame, const std::vector<const Stage*>& stages, Reques
             weights.prepare(stage->store.buffer);
             asked.grant({});
         } else {
-            asked.decline(has_weights ? "it depends on more than the weights" : "that needs weights, and --eval");
+            asked.decline(has_weights ? "it depends on more than the weights"
+                                      : "that needs weights, and --eval");
         }
     }
 }
@@ -39,7 +40,8 @@ Weights::Weights(Program& program) : Weights(program, addresses_of(program.stage
 Weights::Weights(Frame& frame, const std::vector<const Stage*>& stages)
     : frame_(frame), sources_(frame.buffers.size()) {
     is_constant_ = mapped(frame.buffers, [](const Buffer& buffer) {
-        return buffer.is_weight || buffer.storage == Storage::Counting || buffer.storage == Storage::Prepared ||
+        return buffer.is_weight || buffer.storage == Storage::Counting ||
+               buffer.storage == Storage::Prepared ||
                (buffer.storage == Storage::Temporary && !buffer.overwrites && buffer.slice_depth == 0);
     });
     for (const auto* stage : stages) {
@@ -51,7 +53,8 @@ Weights::Weights(Frame& frame, const std::vector<const Stage*>& stages)
     for (bool has_changed = true; std::exchange(has_changed, false);) {
         for (const auto* stage : stages) {
             const auto read = stage->buffers_read();
-            if (std::ranges::none_of(stage->buffers_written(), [&](BufferId id) { return is_constant(id); })) continue;
+            if (std::ranges::none_of(stage->buffers_written(), [&](BufferId id) { return is_constant(id); }))
+                continue;
             if (stage->kind != StageKind::Body && !stage->is_streamed && has_fixed_sizes(*stage) &&
                 std::ranges::all_of(read, [&](BufferId id) { return is_constant(id); })) {
                 std::ranges::copy(read, std::back_inserter(sources_[stage->store.buffer]));
@@ -97,7 +100,8 @@ void prepare_weights(Plan& plan, Requests& requests) {
         const auto is_ready = [&](BufferId id) {
             return plan.buffers[id].is_weight || plan.buffers[id].storage == Storage::Prepared;
         };
-        if (nest.stages.size() == 1 && std::ranges::all_of(nest.buffers_read(), is_ready)) alone.insert(stages.back());
+        if (nest.stages.size() == 1 && std::ranges::all_of(nest.buffers_read(), is_ready))
+            alone.insert(stages.back());
     }
     prepare_asked(plan, stages, requests, [&](const Stage& stage) {
         return alone.contains(&stage) && writers[stage.store.buffer] == 1;

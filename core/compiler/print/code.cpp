@@ -17,7 +17,8 @@ void Code::close_blocks(std::size_t count) {
     while (count-- > 0) close();
 }
 
-void Code::open_loop(std::string_view index, std::string_view extent, std::string_view step, std::string_view type) {
+void Code::open_loop(std::string_view index, std::string_view extent, std::string_view step,
+                     std::string_view type) {
     open("for ({0} {1} = 0; {1} < {2}; {3})", type, index, extent,
          step.empty() ? fmt::format("++{}", index) : fmt::format("{} += {}", index, step));
 }

@@ -95,8 +95,14 @@ private:
 
 class ElementInstructions final : public Instructions {
 public:
-    ElementInstructions(const NestJob& job, Maths maths, const ElementAccess& memory, Arithmetic& arithmetic, Code& code)
-        : job_(job), maths_(maths), memory_(memory), arithmetic_(arithmetic), code_(code), typed_(code, maths, arithmetic) {}
+    ElementInstructions(const NestJob& job, Maths maths, const ElementAccess& memory, Arithmetic& arithmetic,
+                        Code& code)
+        : job_(job),
+          maths_(maths),
+          memory_(memory),
+          arithmetic_(arithmetic),
+          code_(code),
+          typed_(code, maths, arithmetic) {}
 
     void open(const Statement& loop) override { code_.open_loop(loop.loop.index, loop.loop.extent.text()); }
 
@@ -119,7 +125,8 @@ public:
             if (accumulates(stage)) {
                 value = take(statement, name, value);
             } else if (job_.nest.gives_row_value(stage) && job_.nest.reads(stage.store.buffer)) {
-                code_.line("{}float {} = {};", job_.plan.is_carried(job_.nest, stage.store.buffer) ? "" : "const ", name, value);
+                code_.line("{}float {} = {};",
+                           job_.plan.is_carried(job_.nest, stage.store.buffer) ? "" : "const ", name, value);
                 keep(stage);
                 continue;
             }
@@ -134,12 +141,16 @@ public:
         keep(stage);
     }
 
-    void carry(BufferId to, BufferId from) override { code_.line("{} = {};", variable_of(to), variable_of(from)); }
+    void carry(BufferId to, BufferId from) override {
+        code_.line("{} = {};", variable_of(to), variable_of(from));
+    }
 
     std::string number(const Access& access) override {
-        if (job_.nest.is_row_value(access.buffer) && held_.contains(access.buffer)) return variable_of(access.buffer);
+        if (job_.nest.is_row_value(access.buffer) && held_.contains(access.buffer))
+            return variable_of(access.buffer);
         if (access.bounds.empty()) return memory_.load(access);
-        return guarded(job_.nest, access, fmt::format("{}({})", type_name(access.type), memory_.load(access)));
+        return guarded(job_.nest, access,
+                       fmt::format("{}({})", type_name(access.type), memory_.load(access)));
     }
 
 private:
@@ -160,7 +171,8 @@ private:
             const auto own = arithmetic_.fresh_variable();
             code_.line("const {} {} = {};", type_name(stage.value.type()), own, std::exchange(term, own));
         }
-        code_.line("{} = {};", name, typed_.spell(combining(stage.reduction), stage.value.type(), {name, term}));
+        code_.line("{} = {};", name,
+                   typed_.spell(combining(stage.reduction), stage.value.type(), {name, term}));
         if (!statement.how.compensates) return name;
         code_.line("if (++{0}_terms % kTermsBetweenCarries == 0) carry_over({0}_total, {0});", name);
         return fmt::format("{0}_total + {0}", name);
@@ -168,7 +180,8 @@ private:
 
     void keep(const Stage& stage) {
         held_.insert(stage.store.buffer);
-        if (job_.plan.escapes(job_.nest, stage.store.buffer)) memory_.store(stage.store, variable_of(stage.store.buffer));
+        if (job_.plan.escapes(job_.nest, stage.store.buffer))
+            memory_.store(stage.store, variable_of(stage.store.buffer));
     }
 
     const NestJob& job_;
@@ -182,7 +195,8 @@ private:
 
 }  // namespace
 
-void print_elements(const NestJob& job, Maths maths, const ElementAccess& memory, Arithmetic& arithmetic, Code& code) {
+void print_elements(const NestJob& job, Maths maths, const ElementAccess& memory, Arithmetic& arithmetic,
+                    Code& code) {
     ElementInstructions instructions(job, maths, memory, arithmetic, code);
     print_statements(job, instructions, code);
 }

@@ -15,6 +15,7 @@ struct ElementAccess {
 enum class Maths { Builtins, Library, Helpers };
 
 /// Prints one row of a nest as plain scalar code in the task's own types, given the indices of the rows.
-void print_elements(const NestJob& job, Maths maths, const ElementAccess& memory, Arithmetic& arithmetic, Code& code);
+void print_elements(const NestJob& job, Maths maths, const ElementAccess& memory, Arithmetic& arithmetic,
+                    Code& code);
 
 }  // namespace evokernel::compiler

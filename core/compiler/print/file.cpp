@@ -18,15 +18,17 @@ std::vector<std::string> formulas_of(const Extents& sizes) {
 
 class FilePrinter {
 public:
-    FilePrinter(const Scheduled& scheduled, const Setting& setting) : scheduled_(scheduled), setting_(setting) {
+    FilePrinter(const Scheduled& scheduled, const Setting& setting)
+        : scheduled_(scheduled), setting_(setting) {
         for (BufferId id = 0; id < plan_.buffers.size(); ++id) ids_[plan_.buffers[id].name] = id;
     }
 
     PrintedFile print() && {
-        const bool has_products = std::ranges::count(scheduled_.tilings, Tiling::Form::Product, &Tiling::form) > 0 ||
-                                  std::ranges::any_of(parts_, [](const PlannedPart& part) {
-                                      return part.body != nullptr && part.body->has_products;
-                                  });
+        const bool has_products =
+            std::ranges::count(scheduled_.tilings, Tiling::Form::Product, &Tiling::form) > 0 ||
+            std::ranges::any_of(parts_, [](const PlannedPart& part) {
+                return part.body != nullptr && part.body->has_products;
+            });
         setting_.dialect.need_basics(plan_, has_products, helpers_);
         const auto nests = mapped(parts_, [&](const PlannedPart& part) { return nests_of(part); });
         std::vector<Lifetime> lifetimes(plan_.buffers.size());
@@ -43,8 +45,9 @@ public:
         for (std::size_t i = 0; i < nests.size(); ++i) {
             const auto& part = parts_[i];
             helpers_.set_user(part.name);
-            auto printed = part.body != nullptr ? PrintedPart{part.body->text, part.body->ports}
-                                                : print_part(scheduled_, part, nests[i], is_shared, setting_, helpers_);
+            auto printed = part.body != nullptr
+                               ? PrintedPart{part.body->text, part.body->ports}
+                               : print_part(scheduled_, part, nests[i], is_shared, setting_, helpers_);
             note_given(part, printed.ports);
             prepares_.push_back(contains(printed.text, fmt::format("void prepare_{}(", part.name)));
             file_.source.parts.push_back({part.name, part.operators, std::move(printed.text)});
@@ -74,17 +77,21 @@ private:
             const auto& buffer = plan_.buffers[id];
             if (port.use != Port::Use::Written) continue;
             if (buffer.storage == Storage::Output) {
-                file_.source.given.push_back({part.name, buffer.value ? buffer.value->name : buffer.stem(), buffer.position});
+                file_.source.given.push_back(
+                    {part.name, buffer.value ? buffer.value->name : buffer.stem(), buffer.position});
             } else if (buffer.value && buffer.value->offset.is_fixed()) {
-                const auto start = workspace_.offset_of(id) + buffer.value->offset * element_bytes(buffer.dtype);
+                const auto start =
+                    workspace_.offset_of(id) + buffer.value->offset * element_bytes(buffer.dtype);
                 file_.source.given.push_back({part.name, buffer.value->name, std::nullopt, buffer.dtype,
-                                              formulas_of(buffer.value->shape), formulas_of(buffer.value->strides),
-                                              start.fixed()});
+                                              formulas_of(buffer.value->shape),
+                                              formulas_of(buffer.value->strides), start.fixed()});
             }
         }
     }
 
-    std::string in_workspace(const Size& offset) const { return fmt::format("(char*)workspace + {}", offset.text()); }
+    std::string in_workspace(const Size& offset) const {
+        return fmt::format("(char*)workspace + {}", offset.text());
+    }
 
     /// The arguments for the ports that `prepare` takes, or else for the others.
     std::vector<std::string> pointers_for(const PlannedPart& part, bool for_prepare) const {
@@ -93,11 +100,12 @@ private:
             if (for_prepare != (port.use == Port::Use::Prepared)) continue;
             const auto id = ids_.at(port.buffer);
             const auto& buffer = plan_.buffers[id];
-            pointers.push_back(fmt::format(
-                "({}*){}", setting_.dialect.pointee(buffer, port.use != Port::Use::Written),
-                buffer.storage == Storage::Temporary
-                    ? fmt::format("({})", in_workspace(workspace_.offset_of(id)))
-                    : fmt::format("{}[{}]", buffer.storage == Storage::Input ? "in" : "out", buffer.position)));
+            pointers.push_back(
+                fmt::format("({}*){}", setting_.dialect.pointee(buffer, port.use != Port::Use::Written),
+                            buffer.storage == Storage::Temporary
+                                ? fmt::format("({})", in_workspace(workspace_.offset_of(id)))
+                                : fmt::format("{}[{}]", buffer.storage == Storage::Input ? "in" : "out",
+                                              buffer.position)));
         }
         return pointers;
     }
@@ -119,7 +127,8 @@ private:
         code_.line("size_t bytes = 0;");
         for (std::size_t i = 0; i < parts_.size(); ++i) {
             if (prepares_[i])
-                code_.line("if (part > {0}) bytes += (prepared_of_{1}() + {2} - 1) / {2} * {2};", i, parts_[i].name, kBufferAlignment);
+                code_.line("if (part > {0}) bytes += (prepared_of_{1}() + {2} - 1) / {2} * {2};", i,
+                           parts_[i].name, kBufferAlignment);
         }
         code_.line("return bytes;");
         code_.close();
@@ -130,7 +139,8 @@ private:
         for (std::size_t i = 0; i < parts_.size(); ++i) {
             if (!prepares_[i]) continue;
             auto arguments = pointers_for(parts_[i], true);
-            arguments.insert(arguments.end(), {fmt::format("(char*)prepared + prepared_before({})", i), "stream"});
+            arguments.insert(arguments.end(),
+                             {fmt::format("(char*)prepared + prepared_before({})", i), "stream"});
             code_.call("prepare_" + parts_[i].name, arguments, ";");
         }
         code_.close();
@@ -142,14 +152,15 @@ private:
         for (std::size_t i = 0; i < plan_.sizes.size(); ++i) arguments.push_back(fmt::format("sizes[{}]", i));
         arguments.push_back(in_workspace(workspace_.bytes()));
         if (prepares_[position])
-            arguments.push_back(fmt::format("(const char*)in[{}] + prepared_before({})", setting_.problem.inputs.size(), position));
+            arguments.push_back(fmt::format("(const char*)in[{}] + prepared_before({})",
+                                            setting_.problem.inputs.size(), position));
         arguments.emplace_back("stream");
         code_.call(fmt::format("{}part_{}", before, parts_[position].name), arguments, ";");
     }
 
     void print_run() {
-        std::vector<std::string> parameters{"void* const* in", "void* const* out", "const int64_t* sizes", "void* workspace",
-                                            "void* stream"};
+        std::vector<std::string> parameters{"void* const* in", "void* const* out", "const int64_t* sizes",
+                                            "void* workspace", "void* stream"};
         if (parts_.size() > 1) {
             auto with_part = parameters;
             with_part.insert(with_part.begin(), "int part");
@@ -162,7 +173,9 @@ private:
         code_.open_function("extern \"C\" void run", parameters);
         if (parts_.size() == 1) call_part(0, "");
         if (parts_.size() > 1)
-            code_.line("for (int part = 0; part < {}; ++part) run_part(part, in, out, sizes, workspace, stream);", parts_.size());
+            code_.line(
+                "for (int part = 0; part < {}; ++part) run_part(part, in, out, sizes, workspace, stream);",
+                parts_.size());
         code_.close();
     }
 
@@ -180,6 +193,8 @@ private:
 
 }  // namespace
 
-PrintedFile print_file(const Scheduled& scheduled, const Setting& setting) { return FilePrinter(scheduled, setting).print(); }
+PrintedFile print_file(const Scheduled& scheduled, const Setting& setting) {
+    return FilePrinter(scheduled, setting).print();
+}
 
 }  // namespace evokernel::compiler

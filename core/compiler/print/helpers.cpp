@@ -36,13 +36,16 @@ std::string read_helper(std::string_view file, const std::string& scope, std::ve
 void Helpers::need(std::string_view file, const std::string& scope) {
     if (!gathers_) return;
     const auto find = [&] {
-        return std::ranges::find_if(entries_, [&](const Entry& each) { return each.file == file && each.scope == scope; });
+        return std::ranges::find_if(
+            entries_, [&](const Entry& each) { return each.file == file && each.scope == scope; });
     };
     const auto known = find();
-    if (known != entries_.end() && (known->is_for_all || std::ranges::count(known->helper.users, user_) > 0)) return;
+    if (known != entries_.end() && (known->is_for_all || std::ranges::count(known->helper.users, user_) > 0))
+        return;
     Entry entry{std::string(file), scope};
     if (known == entries_.end())
-        entry.helper = {fmt::format("{}{}{}", file, scope.empty() ? "" : kInScope, scope), {},
+        entry.helper = {fmt::format("{}{}{}", file, scope.empty() ? "" : kInScope, scope),
+                        {},
                         read_helper(file, scope, entry.includes)};
     else
         entry.includes = known->includes;
@@ -57,8 +60,8 @@ void Helpers::need_named(std::string_view name) {
     const auto at = std::min(name.find(kInScope), name.size());
     const auto file = name.substr(0, at);
     const std::string scope(name.substr(std::min(at + kInScope.size(), name.size())));
-    if (file.starts_with('/') || contains(file, "..") || (!scope.empty() && identifier_from(scope) != scope) ||
-        !fs::is_regular_file(helper_path(file)))
+    if (file.starts_with('/') || contains(file, "..") ||
+        (!scope.empty() && identifier_from(scope) != scope) || !fs::is_regular_file(helper_path(file)))
         throw Unsupported("there is no helper `{}`", printable(name));
     need(file, scope);
 }

@@ -16,7 +16,8 @@ public:
     /// What is needed from now on is for that part, or if it is empty, for all.
     void set_user(std::string part) { user_ = std::move(part); }
 
-    /// The namespace into which helpers are pasted from now on, so that one file can serve two kinds of vector.
+    /// The namespace into which helpers are pasted from now on, so that one file can serve two kinds of
+    /// vector.
     void set_scope(std::string scope) { scope_ = std::move(scope); }
 
     /// Also needs those that it includes.

@@ -3,7 +3,8 @@
 namespace evokernel::compiler {
 namespace {
 
-void print_each(const NestJob& job, const std::vector<Statement>& body, Instructions& instructions, Code& code) {
+void print_each(const NestJob& job, const std::vector<Statement>& body, Instructions& instructions,
+                Code& code) {
     using Kind = Statement::Kind;
     for (const auto& statement : body) {
         const auto& stage = statement.stage();
@@ -32,15 +33,16 @@ void print_statements(const NestJob& job, Instructions& instructions, Code& code
     print_each(job, job.loops.body, instructions, code);
 }
 
-void open_stream(Code& code, const Stream& stream, bool skips, const std::function<std::string(const Access&)>& number) {
+void open_stream(Code& code, const Stream& stream, bool skips,
+                 const std::function<std::string(const Access&)>& number) {
     auto end = stream.extent.text();
     if (skips) {
         const auto& [offset, load] = *stream.unmasked;
         end = fmt::format("unmasked_terms({}, {}, {})", load ? number(*load) : "0.0f", offset.text(), end);
     }
     code.open_loop(stream.start.name, end, stream.piece.name);
-    code.line("[[maybe_unused]] const int64_t {} = length_of_piece({}, {}, {});", stream.length.name, stream.start.name,
-              stream.piece.name, stream.extent.text());
+    code.line("[[maybe_unused]] const int64_t {} = length_of_piece({}, {}, {});", stream.length.name,
+              stream.start.name, stream.piece.name, stream.extent.text());
 }
 
 }  // namespace evokernel::compiler

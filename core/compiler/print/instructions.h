@@ -41,6 +41,7 @@ public:
 void print_statements(const NestJob& job, Instructions& instructions, Code& code);
 
 /// Opens the loop of a stream. `number` spells a load, if it `skips` what is masked.
-void open_stream(Code& code, const Stream& stream, bool skips, const std::function<std::string(const Access&)>& number);
+void open_stream(Code& code, const Stream& stream, bool skips,
+                 const std::function<std::string(const Access&)>& number);
 
 }  // namespace evokernel::compiler

@@ -16,20 +16,27 @@ class PartPrinter {
 public:
     PartPrinter(const Scheduled& scheduled, const PlannedPart& part, const PartNests& nests,
                 const std::vector<bool>& is_shared, const Setting& setting, Helpers& helpers)
-        : scheduled_(scheduled), part_(part), nests_(nests), is_shared_(is_shared), setting_(setting), helpers_(helpers) {
+        : scheduled_(scheduled),
+          part_(part),
+          nests_(nests),
+          is_shared_(is_shared),
+          setting_(setting),
+          helpers_(helpers) {
         for (const auto position : part.nests) {
             const auto& nest = plan_.nests[position];
             written_.merge(nest.buffers_written());
             for (const auto& loop : loops_round(nest)) loop_spans_[loop].include(position);
             if (!nest.slices().empty() && scheduled.tilings[position].bind != Wish::No) {
                 shared_loops_.insert(nest.slices().front().name);
-                threads_ = std::max(threads_, std::min<std::int64_t>(nest.slices().front().most + 1,
-                                                                     std::max(setting.hardware.cores, kLeastThreadRoom)));
+                threads_ = std::max(
+                    threads_, std::min<std::int64_t>(nest.slices().front().most + 1,
+                                                     std::max(setting.hardware.cores, kLeastThreadRoom)));
             }
             if (nest.stream && scheduled.tilings[position].skips) skipping_.insert(nest.stream->piece.name);
         }
         for (const auto& [position, code] : nests.codes) {
-            const auto& touched = plan_.is_prepared(plan_.nests[position]) ? code.arguments : code.prepared_from;
+            const auto& touched =
+                plan_.is_prepared(plan_.nests[position]) ? code.arguments : code.prepared_from;
             touched_by_prepare_.insert(touched.begin(), touched.end());
         }
         place_buffers();
@@ -47,7 +54,9 @@ public:
     }
 
 private:
-    bool is_port(BufferId id) const { return plan_.buffers[id].storage < Storage::Temporary || is_shared_[id]; }
+    bool is_port(BufferId id) const {
+        return plan_.buffers[id].storage < Storage::Temporary || is_shared_[id];
+    }
 
     void place_buffers() {
         std::map<BufferId, Lifetime> lifetimes;
@@ -65,9 +74,11 @@ private:
             }
         }
         for (const auto& [id, lifetime] : lifetimes)
-            (plan_.buffers[id].slice_depth == 0 ? scratch_ : thread_scratch_).add(id, bytes_of(plan_.buffers[id]), lifetime);
+            (plan_.buffers[id].slice_depth == 0 ? scratch_ : thread_scratch_)
+                .add(id, bytes_of(plan_.buffers[id]), lifetime);
         for (const auto id : touched_by_prepare_) {
-            if (plan_.buffers[id].storage == Storage::Prepared) prepared_.add(id, bytes_of(plan_.buffers[id]), {0, 0});
+            if (plan_.buffers[id].storage == Storage::Prepared)
+                prepared_.add(id, bytes_of(plan_.buffers[id]), {0, 0});
         }
     }
 
@@ -76,8 +87,10 @@ private:
         for (const auto position : part_.nests) {
             const auto& stream = plan_.nests[position].stream;
             if (!stream || !declared.insert(stream->piece.name).second) continue;
-            code_.line("constexpr int64_t {} = {};  // the terms in a piece", stream->piece.name, stream->piece.most);
-            if (stream->piece.unit > 1) code_.line("static_assert({} % {} == 0);", stream->piece.name, stream->piece.unit);
+            code_.line("constexpr int64_t {} = {};  // the terms in a piece", stream->piece.name,
+                       stream->piece.most);
+            if (stream->piece.unit > 1)
+                code_.line("static_assert({} % {} == 0);", stream->piece.name, stream->piece.unit);
             code_.line("");
         }
     }
@@ -85,13 +98,14 @@ private:
     std::string port(BufferId id, Port::Use use) {
         const auto& buffer = plan_.buffers[id];
         ports_.push_back({buffer.name, layout_of(buffer), use});
-        return fmt::format("{}* {}", setting_.dialect.pointee(buffer, use != Port::Use::Written), buffer.name);
+        return fmt::format("{}* {}", setting_.dialect.pointee(buffer, use != Port::Use::Written),
+                           buffer.name);
     }
 
     void declare(BufferId id, std::string_view memory, const Arena& arena, bool is_read_only = false) {
         const auto& buffer = plan_.buffers[id];
-        code_.line("auto* {} = ({}*)({} + {});", buffer.name, setting_.dialect.pointee(buffer, is_read_only), memory,
-                   arena.offset_of(buffer.overwrites.value_or(id)).text());
+        code_.line("auto* {} = ({}*)({} + {});", buffer.name, setting_.dialect.pointee(buffer, is_read_only),
+                   memory, arena.offset_of(buffer.overwrites.value_or(id)).text());
     }
 
     void print_prepare() {
@@ -115,7 +129,8 @@ private:
     void print_run() {
         std::vector<std::string> parameters;
         for (const auto id : nests_.touched) {
-            if (is_port(id)) parameters.push_back(port(id, written_.contains(id) ? Port::Use::Written : Port::Use::Read));
+            if (is_port(id))
+                parameters.push_back(port(id, written_.contains(id) ? Port::Use::Written : Port::Use::Read));
         }
         for (const auto& size : plan_.sizes) parameters.push_back("int64_t " + size.name);
         parameters.emplace_back("char* scratch");
@@ -135,7 +150,8 @@ private:
         std::vector<std::string> open;
         for (const auto position : part_.nests) {
             const auto wanted = loops_round(plan_.nests[position]);
-            const auto common = static_cast<std::size_t>(std::ranges::mismatch(open, wanted).in2 - wanted.begin());
+            const auto common =
+                static_cast<std::size_t>(std::ranges::mismatch(open, wanted).in2 - wanted.begin());
             code_.close_blocks(open.size() - common);
             for (auto depth = common; depth < wanted.size(); ++depth) open_loop(position, depth);
             open = wanted;
@@ -147,23 +163,28 @@ private:
     void open_loop(std::size_t position, std::size_t depth) {
         const auto& nest = plan_.nests[position];
         if (depth == nest.slices().size()) {
-            return open_stream(code_, *nest.stream, skipping_.contains(nest.stream->piece.name), [&](const Access& load) {
-                return element(nest, load, [&](BufferId id, const std::string& place) {
-                    return fmt::format("{}[{}]", plan_.buffers[id].name, place);
-                });
-            });
+            return open_stream(code_, *nest.stream, skipping_.contains(nest.stream->piece.name),
+                               [&](const Access& load) {
+                                   return element(nest, load, [&](BufferId id, const std::string& place) {
+                                       return fmt::format("{}[{}]", plan_.buffers[id].name, place);
+                                   });
+                               });
         }
         const auto& slice = nest.slices()[depth];
-        const auto thread = shared_loops_.contains(slice.name) ? setting_.dialect.share_slices(code_, threads_, helpers_) : "";
+        const auto thread = shared_loops_.contains(slice.name)
+                                ? setting_.dialect.share_slices(code_, threads_, helpers_)
+                                : "";
         code_.open_loop(slice.name, std::to_string(slice.most + 1));
         if (depth > 0) return;
         std::set<BufferId> own;
-        for (auto each = nests_.codes.find(position); each != nests_.codes.upper_bound(loop_spans_.at(slice.name).last); ++each)
+        for (auto each = nests_.codes.find(position);
+             each != nests_.codes.upper_bound(loop_spans_.at(slice.name).last); ++each)
             std::ranges::copy_if(each->second.arguments, std::inserter(own, own.end()),
                                  [&](BufferId id) { return plan_.buffers[id].slice_depth > 0; });
         if (own.empty()) return;
-        code_.line("char* own = scratch + {}{};", scratch_.bytes().text(),
-                   thread.empty() ? "" : fmt::format(" + {} * int64_t({})", thread, thread_scratch_.bytes().text()));
+        code_.line(
+            "char* own = scratch + {}{};", scratch_.bytes().text(),
+            thread.empty() ? "" : fmt::format(" + {} * int64_t({})", thread, thread_scratch_.bytes().text()));
         for (const auto id : own) declare(id, "own", thread_scratch_);
     }
 
@@ -190,7 +211,8 @@ private:
 
 }  // namespace
 
-PartNests print_nests(const Scheduled& scheduled, const PlannedPart& part, const Setting& setting, Helpers& helpers) {
+PartNests print_nests(const Scheduled& scheduled, const PlannedPart& part, const Setting& setting,
+                      Helpers& helpers) {
     const auto& plan = scheduled.plan;
     PartNests nests;
     for (const auto* positions : {&part.preparations, &part.nests}) {
@@ -200,10 +222,14 @@ PartNests print_nests(const Scheduled& scheduled, const PlannedPart& part, const
             const auto loops = loops_of(plan, nest, tiling);
             const auto packed = scheduled.packed.find(position);
             // A prepared nest may be printed in several parts.
-            const auto name = fmt::format("{}_{}", nest.name(), plan.is_prepared(nest) ? "for_" + part.name : "nest");
+            const auto name =
+                fmt::format("{}_{}", nest.name(), plan.is_prepared(nest) ? "for_" + part.name : "nest");
             need_for_addresses(nest, helpers);
             const auto& code = nests.codes[position] = setting.dialect.print(
-                {{plan, nest, setting.hardware}, tiling, loops, name,
+                {{plan, nest, setting.hardware},
+                 tiling,
+                 loops,
+                 name,
                  packed == scheduled.packed.end() ? std::nullopt : std::optional(packed->second)},
                 helpers);
             if (positions == &part.nests) nests.touched.insert(code.arguments.begin(), code.arguments.end());

@@ -10,15 +10,16 @@ struct PartNests {
     std::set<BufferId> touched;             ///< in each call
 };
 
-PartNests print_nests(const Scheduled& scheduled, const PlannedPart& part, const Setting& setting, Helpers& helpers);
+PartNests print_nests(const Scheduled& scheduled, const PlannedPart& part, const Setting& setting,
+                      Helpers& helpers);
 
 struct PrintedPart {
     std::string text;
     std::vector<Port> ports;
 };
 
-/// All of a part's section, as core/domain/parted_source.h has it. `is_shared` says which temporaries come from
-/// outside it.
+/// All of a part's section, as core/domain/parted_source.h has it. `is_shared` says which temporaries come
+/// from outside it.
 PrintedPart print_part(const Scheduled& scheduled, const PlannedPart& part, const PartNests& nests,
                        const std::vector<bool>& is_shared, const Setting& setting, Helpers& helpers);
 

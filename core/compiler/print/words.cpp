@@ -7,7 +7,9 @@
 
 namespace evokernel::compiler {
 
-std::string address(const Nest& nest, const Access& access) { return address_in(nest.rows.size(), access).text(); }
+std::string address(const Nest& nest, const Access& access) {
+    return address_in(nest.rows.size(), access).text();
+}
 
 std::string address(const Nest& nest, const Access& access, const Subscript& subscript) {
     auto text = address(nest, access);
@@ -39,7 +41,8 @@ std::string_view element_type(DType type, std::string_view float16, std::string_
 std::string within_bounds(const Nest& nest, const Access& load) {
     return join(mapped(load.bounds,
                        [&](const Bound& bound) {
-                           return fmt::format("is_inside({}, {})", address(nest, bound.position), bound.extent.text());
+                           return fmt::format("is_inside({}, {})", address(nest, bound.position),
+                                              bound.extent.text());
                        }),
                 " && ");
 }
@@ -53,7 +56,8 @@ void need_for_addresses(const Nest& nest, Helpers& helpers) {
     const auto is_given = [](const Lookup& lookup) { return lookup.kind != Index::Inside; };
     for (const auto& stage : nest.stages) {
         for (const auto& access : stage.accesses()) {
-            if (!access.bounds.empty() || std::ranges::any_of(access.lookups, is_given)) helpers.need("math/places.h", "");
+            if (!access.bounds.empty() || std::ranges::any_of(access.lookups, is_given))
+                helpers.need("math/places.h", "");
         }
     }
     if (nest.stream) helpers.need("math/pieces.h", "");
@@ -95,7 +99,8 @@ std::string literal(Number value, DType type) {
 std::vector<std::string> symbols_of(const Plan& plan, const Nest& nest) {
     auto names = mapped(plan.sizes, &Symbol::name);
     for (const auto& slice : nest.slices()) names.push_back(slice.name);
-    if (nest.stream && nest.stream->spans_nests) names.insert(names.end(), {nest.stream->start.name, nest.stream->length.name});
+    if (nest.stream && nest.stream->spans_nests)
+        names.insert(names.end(), {nest.stream->start.name, nest.stream->length.name});
     return names;
 }
 
@@ -104,10 +109,12 @@ std::string turns_of(const Loop& loop, std::string_view scope) {
     return fmt::format("(({0} + {1}{2} - 1) / {1}{2})", loop.extent.text(), scope, loop.step_name);
 }
 
-std::string write_sizes(Code& code, const std::string& name, std::string_view type, const Loops& loops, const Code& more) {
+std::string write_sizes(Code& code, const std::string& name, std::string_view type, const Loops& loops,
+                        const Code& more) {
     if (loops.constants.empty() && more.text().empty()) return "";
     code.open("namespace {}_sizes", name);
-    const auto settings = mapped(loops.constants, [](const auto& each) { return fmt::format("{} = {}", each.first, each.second); });
+    const auto settings = mapped(
+        loops.constants, [](const auto& each) { return fmt::format("{} = {}", each.first, each.second); });
     if (!settings.empty()) code.line("constexpr {} {};", type, join(settings, ", "));
     code.append(more);
     code.close();

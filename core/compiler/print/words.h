@@ -49,14 +49,16 @@ std::string_view reduction_name(Reduction reduction);
 /// The C++ type of an element, given the dialect's own names for the 16-bit types.
 std::string_view element_type(DType type, std::string_view float16, std::string_view bfloat16);
 
-/// The numbers that a nest's function must be given: the sizes that vary, and the indices of the loops round it.
+/// The numbers that a nest's function must be given: the sizes that vary, and the indices of the loops round
+/// it.
 std::vector<std::string> symbols_of(const Plan& plan, const Nest& nest);
 
 /// How many turns a loop takes. `scope` comes before the name of its step.
 std::string turns_of(const Loop& loop, std::string_view scope = "");
 
-/// Writes the namespace `name_sizes`, which holds the steps of `loops` and then `more`, and returns `name_sizes`.
-/// Writes and returns nothing if it would be empty.
-std::string write_sizes(Code& code, const std::string& name, std::string_view type, const Loops& loops, const Code& more);
+/// Writes the namespace `name_sizes`, which holds the steps of `loops` and then `more`, and returns
+/// `name_sizes`. Writes and returns nothing if it would be empty.
+std::string write_sizes(Code& code, const std::string& name, std::string_view type, const Loops& loops,
+                        const Code& more);
 
 }  // namespace evokernel::compiler

@@ -52,10 +52,15 @@ std::string key_of(const Plan& plan, const PlannedPart& part) {
             stage.operators.clear();
             const auto text = text_of(plan, stage, nest.rows.size(), "");
             for (std::string_view rest = text; !rest.empty();) {
-                const auto is_letter = [](char c) { return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
-                const auto word = rest.substr(0, std::max<std::size_t>(std::ranges::find_if_not(rest, is_letter) - rest.begin(), 1));
-                const bool is_name = contains(word, "_") || word.starts_with("slice") || word.starts_with('k');
-                shape += is_name ? fmt::format("@{}", numbers.emplace(word, numbers.size()).first->second) : std::string(word);
+                const auto is_letter = [](char c) {
+                    return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
+                };
+                const auto word = rest.substr(
+                    0, std::max<std::size_t>(std::ranges::find_if_not(rest, is_letter) - rest.begin(), 1));
+                const bool is_name =
+                    contains(word, "_") || word.starts_with("slice") || word.starts_with('k');
+                shape += is_name ? fmt::format("@{}", numbers.emplace(word, numbers.size()).first->second)
+                                 : std::string(word);
                 rest.remove_prefix(word.size());
             }
         }
@@ -70,8 +75,11 @@ void describe(const Plan& plan, PlannedPart& part, Names& names) {
         for (const auto position : *positions) {
             for (const auto& stage : plan.nests[position].stages) {
                 all.take_operators_of(stage);
-                const auto weight = [](const Stage& each) { return std::pair(each.iterations().largest(), each.reduces()); };
-                if (positions == &part.nests && (heaviest == nullptr || weight(stage) > weight(*heaviest))) heaviest = &stage;
+                const auto weight = [](const Stage& each) {
+                    return std::pair(each.iterations().largest(), each.reduces());
+                };
+                if (positions == &part.nests && (heaviest == nullptr || weight(stage) > weight(*heaviest)))
+                    heaviest = &stage;
             }
         }
     }
@@ -131,7 +139,8 @@ std::vector<PlannedPart> form_parts(Plan& plan, const std::vector<Body>& bodies)
             describe(plan, part, names);
             continue;
         }
-        part.body = &*std::ranges::find(bodies, first.name(), [](const Body& body) { return "body_of_" + body.part; });
+        part.body = &*std::ranges::find(bodies, first.name(),
+                                        [](const Body& body) { return "body_of_" + body.part; });
         static_cast<Part&>(part) = {.name = part.body->part,
                                     .operators = part.body->operators,
                                     .key = part.body->key,

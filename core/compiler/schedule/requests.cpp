@@ -12,11 +12,13 @@ namespace evokernel::compiler {
 const Step& Asked::last() const { return requests_->steps_[requests_->entries_[entries_.back()].step]; }
 
 bool Asked::is_singled_out() const {
-    return std::ranges::any_of(entries_, [&](std::size_t entry) { return requests_->entries_[entry].target != "*"; });
+    return std::ranges::any_of(entries_,
+                               [&](std::size_t entry) { return requests_->entries_[entry].target != "*"; });
 }
 
 bool Asked::is_named() const {
-    return std::ranges::any_of(entries_, [&](std::size_t entry) { return requests_->entries_[entry].target == name_; });
+    return std::ranges::any_of(entries_,
+                               [&](std::size_t entry) { return requests_->entries_[entry].target == name_; });
 }
 
 std::vector<Asked> Asked::each() const {
@@ -39,7 +41,8 @@ void Asked::grant(std::vector<std::string> arguments, std::vector<std::string> p
 void Asked::decline(const std::string& reason) const {
     for (const auto position : entries_) {
         auto& entry = requests_->entries_[position];
-        if (entry.reason.empty()) entry.reason = entry.target == name_ ? reason : fmt::format("for `{}`, {}", name_, reason);
+        if (entry.reason.empty())
+            entry.reason = entry.target == name_ ? reason : fmt::format("for `{}`, {}", name_, reason);
     }
 }
 
@@ -96,13 +99,16 @@ void Requests::settle(std::string_view word, const std::function<std::vector<std
         const auto& step = steps_[position];
         if (is_granted || step.word != word || is_pattern(target)) continue;
         if (!reason.empty())
-            throw Refusal(step, step.targets.size() > 1 ? fmt::format("for `{}`, {}", target, reason) : reason, target);
+            throw Refusal(
+                step, step.targets.size() > 1 ? fmt::format("for `{}`, {}", target, reason) : reason, target);
         const auto known = names();
         if (std::ranges::count(known, target) > 0)
             throw Refusal(step, fmt::format("`{}` has no such form on this target", target), target);
         if (const auto fate = fates_.find(target); fate != fates_.end())
             throw Refusal(step, fmt::format("`{}` {}", target, fate->second), target);
-        throw Refusal(step, fmt::format("there is no `{}`. The nearest is `{}`", target, nearest_name(target, known)), target);
+        throw Refusal(
+            step, fmt::format("there is no `{}`. The nearest is `{}`", target, nearest_name(target, known)),
+            target);
     }
 }
 
@@ -111,7 +117,8 @@ std::vector<std::pair<Step, std::string>> Requests::idle() const {
     for (auto first = entries_.begin(); first != entries_.end() && first->step < written_;) {
         const auto end = first + std::ssize(steps_[first->step].targets);
         if (std::none_of(first, end, [](const Entry& entry) { return entry.is_granted; }))
-            found.emplace_back(steps_[first->step], first->reason.empty() ? "no stage suits it" : first->reason);
+            found.emplace_back(steps_[first->step],
+                               first->reason.empty() ? "no stage suits it" : first->reason);
         first = end;
     }
     return found;

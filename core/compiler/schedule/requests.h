@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
 #include "core/compiler/schedule/step.h"
-#include <functional>
 
 namespace evokernel::compiler {
 
@@ -16,7 +16,8 @@ public:
     bool empty() const { return entries_.empty(); }
     const Step& last() const;
 
-    /// Whether the stage was singled out, so that the step applies wherever it can and not only where it pays.
+    /// Whether the stage was singled out, so that the step applies wherever it can and not only where it
+    /// pays.
     bool is_singled_out() const;
 
     /// Whether its name was written in full.
@@ -82,7 +83,8 @@ private:
     std::vector<Step> steps_;
     std::size_t written_ = 0;  ///< the rest are implied
     std::vector<Entry> entries_;
-    std::map<std::string, std::vector<std::size_t>, std::less<>> by_subject_;  ///< "word name", or "word" for patterns
+    std::map<std::string, std::vector<std::size_t>, std::less<>>
+        by_subject_;  ///< "word name", or "word" for patterns
     std::vector<Step> taken_;
     std::set<std::string> taken_texts_;
     std::map<std::string, std::string> fates_;

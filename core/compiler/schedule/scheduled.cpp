@@ -15,7 +15,8 @@ int cores_in_use(const Setting& setting, const Requests& requests) {
 
 std::vector<std::string> stage_names(const Plan& plan) {
     std::vector<std::string> names;
-    for (const auto& nest : plan.nests) std::ranges::move(mapped(nest.stages, &Stage::name), std::back_inserter(names));
+    for (const auto& nest : plan.nests)
+        std::ranges::move(mapped(nest.stages, &Stage::name), std::back_inserter(names));
     return names;
 }
 
@@ -25,19 +26,23 @@ void refuse_unknown_parts(const Requests& requests, const std::vector<PlannedPar
     for (const auto& step : requests.steps()) {
         // A step that names its stages needs no part to find them in.
         if (!step.part.empty() && !known.contains(step.part) && std::ranges::any_of(step.targets, is_pattern))
-            throw Refusal(step, fmt::format("there is no part `{}`. The nearest is `{}`", step.part, nearest_name(step.part, names)));
+            throw Refusal(step, fmt::format("there is no part `{}`. The nearest is `{}`", step.part,
+                                            nearest_name(step.part, names)));
     }
 }
 
 void restructure(Scheduled& result, const Dialect& dialect, Requests& requests) {
     auto& plan = result.plan;
-    const auto asked_of = [&](const Nest& nest) { return tiling_asked(requests, nest, result.parts[nest.part].name); };
+    const auto asked_of = [&](const Nest& nest) {
+        return tiling_asked(requests, nest, result.parts[nest.part].name);
+    };
     if (dialect.needed_steps != nullptr) requests.imply(dialect.needed_steps(plan, {}));
     if (dialect.restructure != nullptr) {
         std::vector<Nest> nests;
         for (auto& nest : plan.nests) {
             const auto part = nest.part;
-            auto others = nest.is_body() ? std::vector<Nest>{} : dialect.restructure(plan, nest, asked_of(nest));
+            auto others =
+                nest.is_body() ? std::vector<Nest>{} : dialect.restructure(plan, nest, asked_of(nest));
             if (others.empty()) others.push_back(std::move(nest));
             for (auto& each : others) nests.emplace_back(std::move(each)).part = part;
         }
@@ -46,7 +51,8 @@ void restructure(Scheduled& result, const Dialect& dialect, Requests& requests) 
     }
     prepare_weights(plan, requests);
     list_nests(plan, result.parts);
-    if (dialect.needed_steps != nullptr) requests.imply(dialect.needed_steps(plan, mapped(plan.nests, asked_of)));
+    if (dialect.needed_steps != nullptr)
+        requests.imply(dialect.needed_steps(plan, mapped(plan.nests, asked_of)));
 }
 
 /// Puts the stages of neighbouring steps that differ in nothing else on one line.
@@ -55,8 +61,8 @@ std::vector<Step> condensed(const std::vector<Step>& steps) {
     std::vector<Step> lines;
     for (const auto& step : steps) {
         const bool is_list = step.word == "inline" || step.word == "prepare";
-        if (is_list && !lines.empty() && lines.back().word == step.word && lines.back().arguments == step.arguments &&
-            lines.back().targets.size() < kMostTargets)
+        if (is_list && !lines.empty() && lines.back().word == step.word &&
+            lines.back().arguments == step.arguments && lines.back().targets.size() < kMostTargets)
             lines.back().targets.push_back(step.targets.front());
         else
             lines.push_back(step);
@@ -70,10 +76,11 @@ void choose_tilings(Scheduled& result, const Setting& setting, Requests& request
     for (const auto& nest : plan.nests) {
         auto& part = result.parts[nest.part];
         auto chosen = nest.is_body() ? ChosenTiling{}
-                                     : choose_tiling(requests, {plan, nest, setting.hardware}, part.name, setting.dialect,
-                                                     with_proposals);
+                                     : choose_tiling(requests, {plan, nest, setting.hardware}, part.name,
+                                                     setting.dialect, with_proposals);
         if (chosen.tiling.packed_floats > 0) {
-            result.packed[result.tilings.size()] = plan.add_temporary(nest.name() + "_panels", chosen.tiling.packed_floats);
+            result.packed[result.tilings.size()] =
+                plan.add_temporary(nest.name() + "_panels", chosen.tiling.packed_floats);
             plan.buffers.back().storage = Storage::Prepared;
         }
         result.tilings.push_back(std::move(chosen.tiling));
@@ -106,7 +113,8 @@ Program lowered(const Setting& setting, Requests& requests) {
     return program;
 }
 
-void rewrite_stages(Program& program, const Setting& setting, const std::vector<Body>& bodies, Requests& requests) {
+void rewrite_stages(Program& program, const Setting& setting, const std::vector<Body>& bodies,
+                    Requests& requests) {
     const auto& traits = setting.dialect.traits;
     const auto settle = [&](std::string_view word) {
         requests.settle(word, [&] { return mapped(program.stages, &Stage::name); });
@@ -129,13 +137,16 @@ void rewrite_stages(Program& program, const Setting& setting, const std::vector<
     program.count_writers();
 }
 
-Scheduled scheduled(Program program, const Setting& setting, const std::vector<Body>& bodies, Requests& requests,
-                    bool with_proposals) {
+Scheduled scheduled(Program program, const Setting& setting, const std::vector<Body>& bodies,
+                    Requests& requests, bool with_proposals) {
     const auto& traits = setting.dialect.traits;
     Scheduled result;
     auto& plan = result.plan;
-    const auto settle = [&](std::string_view word) { requests.settle(word, [&] { return stage_names(plan); }); };
-    plan.nests = form_nests(program, std::move(program.stages), requests, cores_in_use(setting, requests), traits.copies_tiles);
+    const auto settle = [&](std::string_view word) {
+        requests.settle(word, [&] { return stage_names(plan); });
+    };
+    plan.nests = form_nests(program, std::move(program.stages), requests, cores_in_use(setting, requests),
+                            traits.copies_tiles);
     static_cast<Frame&>(plan) = std::move(static_cast<Frame&>(program));
     settle("fuse");
     keep_old_values(plan);

@@ -17,9 +17,9 @@ struct Setting {
 struct Scheduled {
     Plan plan;
     std::vector<PlannedPart> parts;
-    std::vector<Tiling> tilings;                     ///< of each nest
-    std::map<std::size_t, BufferId> packed;          ///< by the nests that prepack
-    std::vector<Step> steps;                         ///< that give just this, with no `*` or proposal left open
+    std::vector<Tiling> tilings;             ///< of each nest
+    std::map<std::size_t, BufferId> packed;  ///< by the nests that prepack
+    std::vector<Step> steps;                 ///< that give just this, with no `*` or proposal left open
     std::vector<std::pair<Step, std::string>> idle;  ///< as `Requests` has them
 };
 
@@ -27,10 +27,11 @@ struct Scheduled {
 Program lowered(const Setting& setting, Requests& requests);
 
 /// Carries out the steps that rewrite stages. Throws Refusal, or Unsupported for a body.
-void rewrite_stages(Program& program, const Setting& setting, const std::vector<Body>& bodies, Requests& requests);
+void rewrite_stages(Program& program, const Setting& setting, const std::vector<Body>& bodies,
+                    Requests& requests);
 
 /// Carries out the rest. The result refers to `bodies`. Throws Refusal.
-Scheduled scheduled(Program program, const Setting& setting, const std::vector<Body>& bodies, Requests& requests,
-                    bool with_proposals);
+Scheduled scheduled(Program program, const Setting& setting, const std::vector<Body>& bodies,
+                    Requests& requests, bool with_proposals);
 
 }  // namespace evokernel::compiler

@@ -21,7 +21,7 @@ std::optional<std::int64_t> number_before(std::string_view text, std::string_vie
     const auto* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
     const bool fits = value > 0 && value <= kLargestArgument;
     return fits && text.substr(static_cast<std::size_t>(end - text.data())) == ending ? std::optional(value)
-                                                                                        : std::nullopt;
+                                                                                      : std::nullopt;
 }
 
 bool is_axis(std::string_view text) {
@@ -29,7 +29,8 @@ bool is_axis(std::string_view text) {
 }
 
 bool is_name(std::string_view text) {
-    return std::ranges::all_of(text, [](char c) { return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z'); });
+    return std::ranges::all_of(
+        text, [](char c) { return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z'); });
 }
 
 std::vector<std::string> words_in(std::string_view text) {
@@ -59,7 +60,8 @@ const Word& word_for(const Step& step, const std::string& name) {
     if (found != all_words().end()) return *found;
     auto names = mapped(all_words(), [](const Word& word) { return std::string(word.name); });
     names.insert(names.end(), {"part", "without"});
-    throw Refusal(step, fmt::format("there is no step `{}`. The nearest is `{}`", name, nearest_name(name, names)));
+    throw Refusal(step,
+                  fmt::format("there is no step `{}`. The nearest is `{}`", name, nearest_name(name, names)));
 }
 
 [[noreturn]] void refuse_arguments(const Step& step, const Word& word) {
@@ -80,7 +82,8 @@ const Word& word_for(const Step& step, const std::string& name) {
                           ? ""
                           : fmt::format("`{}` means nothing here, and the nearest word is `{}`. ", *mistyped,
                                         nearest_name(*mistyped, keywords));
-    throw Refusal(step, fmt::format("{}It is written {}, with commas between stages", hint, join(usages, " or ")));
+    throw Refusal(step,
+                  fmt::format("{}It is written {}, with commas between stages", hint, join(usages, " or ")));
 }
 
 /// The words after the first: targets with commas between, then arguments.
@@ -95,9 +98,11 @@ void read_operands(Step& step, std::span<const std::string> words) {
 
 void check_operands(const Step& step) {
     const auto& word = word_for(step, step.word);
-    if (step.targets.empty()) throw Refusal(step, "it needs the name of a stage, or `*` for all that it suits");
+    if (step.targets.empty())
+        throw Refusal(step, "it needs the name of a stage, or `*` for all that it suits");
     for (const auto& target : step.targets) {
-        if (!is_name(replace_all(target, "*", ""))) throw Refusal(step, fmt::format("`{}` is no name", target));
+        if (!is_name(replace_all(target, "*", "")))
+            throw Refusal(step, fmt::format("`{}` is no name", target));
     }
     if (std::ranges::none_of(word.forms, [&](std::string_view form) { return fits_form(step, form); }))
         refuse_arguments(step, word);
@@ -110,8 +115,9 @@ std::string subject_of(const Step& step) {
     if (step.word == "slice" && step.arguments.size() == 2) return "";
     auto subject = fmt::format("{}|{}|{}|", step.part, step.word, join(step.targets, ","));
     if (step.word == "inline") return subject + join(step.arguments, " ");
-    return (step.word == "split" || step.word == "unroll") && step.arguments.size() > 1 ? subject + step.arguments[0]
-                                                                                       : subject;
+    return (step.word == "split" || step.word == "unroll") && step.arguments.size() > 1
+               ? subject + step.arguments[0]
+               : subject;
 }
 
 std::vector<Step> without_replaced(std::vector<Step> steps) {
@@ -158,7 +164,8 @@ std::string Step::text() const {
 }
 
 Refusal::Refusal(const Step& step, std::string_view reason, std::string target)
-    : Unsupported("line {}, `{}`: {}", step.line, printable(step.text().substr(0, kLongestWord)), printable(reason)),
+    : Unsupported("line {}, `{}`: {}", step.line, printable(step.text().substr(0, kLongestWord)),
+                  printable(reason)),
       line(step.line),
       target(std::move(target)) {}
 
@@ -182,7 +189,8 @@ const std::vector<Word>& all_words() {
         {"vectorise", false, {"", "N"}},
         {"transpose", false, {""}},
         {"tile", false, {"AXIS", "AXIS AXIS", "RANK"}},
-        {"split", false,
+        {"split",
+         false,
          {"AXIS N", "N%", "RANK", "rows N", "columns N", "depth N", "columns N%", "rows N N", "columns N N"}},
         {"reorder", false, {"AXIS..."}},
         {"bind", false, {"", "N"}},
@@ -198,10 +206,13 @@ const std::vector<Word>& all_words() {
     return words;
 }
 
-bool forms_parts(std::string_view word) { return std::ranges::find(all_words(), word, &Word::name)->forms_parts; }
+bool forms_parts(std::string_view word) {
+    return std::ranges::find(all_words(), word, &Word::name)->forms_parts;
+}
 
 std::vector<Step> read_steps(std::string_view text) {
-    if (text.size() > kLongestSchedule) throw Unsupported("a schedule may have at most {}", format_bytes(kLongestSchedule));
+    if (text.size() > kLongestSchedule)
+        throw Unsupported("a schedule may have at most {}", format_bytes(kLongestSchedule));
     std::vector<Step> steps;
     std::string part;
     int number = 0;
@@ -224,7 +235,9 @@ std::vector<Step> read_steps(std::string_view text) {
                 if (!is_name(part)) throw Refusal(step, fmt::format("`{}` is no name", part));
             } else if (step.word == "without") {
                 const auto name = word_for(step, step.targets.front()).name;
-                std::erase_if(steps, [&](const Step& old) { return old.word == name && (part.empty() || old.part == part); });
+                std::erase_if(steps, [&](const Step& old) {
+                    return old.word == name && (part.empty() || old.part == part);
+                });
             } else {
                 check_operands(step);
                 steps.push_back(std::move(step));
@@ -240,8 +253,8 @@ std::string text_of(std::span<const Step> steps) {
     for (const auto& step : steps) {
         if (std::exchange(part, step.part) != step.part)
             text += fmt::format("{}part {}\n", text.empty() ? "" : "\n", part.empty() ? "*" : part);
-        text += fmt::format("{}{}{}{}\n", part.empty() ? "" : "  ", step.text(), step.proposals.empty() ? "" : "  # or ",
-                            join(step.proposals, ", or "));
+        text += fmt::format("{}{}{}{}\n", part.empty() ? "" : "  ", step.text(),
+                            step.proposals.empty() ? "" : "  # or ", join(step.proposals, ", or "));
     }
     return text;
 }
@@ -256,8 +269,9 @@ std::string generalised(std::string_view schedule) {
     for (auto step : read_steps(schedule)) {
         if (!std::ranges::all_of(step.targets, is_pattern)) {
             if (step.word == "tile" || step.word == "split" || step.word == "reorder") continue;
-            const bool carries_over = step.word == "layout" || step.word == "winograd" || step.word == "tensorise" ||
-                                      step.word == "pack" || step.word == "block" || step.word == "unroll";
+            const bool carries_over = step.word == "layout" || step.word == "winograd" ||
+                                      step.word == "tensorise" || step.word == "pack" ||
+                                      step.word == "block" || step.word == "unroll";
             if (!carries_over) step.arguments.clear();
             step.targets = {"*"};
         }

@@ -9,15 +9,16 @@ namespace {
 constexpr std::size_t kMostOtherProposals = 2;
 
 /// The steps that only switch something on.
-constexpr std::array<std::pair<std::string_view, bool Tiling::*>, 9> kSwitches{{{"shift", &Tiling::shifts_taps},
-                                                                               {"prepack", &Tiling::prepacks},
-                                                                               {"atomic", &Tiling::is_atomic},
-                                                                               {"transpose", &Tiling::transposes},
-                                                                               {"pipeline", &Tiling::pipelines},
-                                                                               {"prefetch", &Tiling::prefetches},
-                                                                               {"bypass", &Tiling::bypasses},
-                                                                               {"approximate", &Tiling::approximates},
-                                                                               {"skip", &Tiling::skips}}};
+constexpr std::array<std::pair<std::string_view, bool Tiling::*>, 9> kSwitches{
+    {{"shift", &Tiling::shifts_taps},
+     {"prepack", &Tiling::prepacks},
+     {"atomic", &Tiling::is_atomic},
+     {"transpose", &Tiling::transposes},
+     {"pipeline", &Tiling::pipelines},
+     {"prefetch", &Tiling::prefetches},
+     {"bypass", &Tiling::bypasses},
+     {"approximate", &Tiling::approximates},
+     {"skip", &Tiling::skips}}};
 
 constexpr std::array<std::pair<std::string_view, Cut Tiling::*>, 3> kSides{
     {{"rows", &Tiling::rows}, {"columns", &Tiling::columns}, {"depth", &Tiling::depth}}};
@@ -26,7 +27,8 @@ std::string axis_word(std::size_t axis) { return axis == kTerms ? "terms" : fmt:
 
 std::optional<std::size_t> axis_in(const Nest& nest, std::string_view word) {
     auto axes = axis_range(0, nest.rows.size());
-    if (std::ranges::any_of(nest.stages, [&](const Stage& stage) { return nest.has_own_axes(stage); })) axes.push_back(kTerms);
+    if (std::ranges::any_of(nest.stages, [&](const Stage& stage) { return nest.has_own_axes(stage); }))
+        axes.push_back(kTerms);
     const auto found = std::ranges::find(axes, word, axis_word);
     return found == axes.end() ? std::nullopt : std::optional(*found);
 }
@@ -40,7 +42,8 @@ public:
             for (const auto& stage : nest.stages)
                 std::ranges::move(requests.on(word.name, stage.name, part).each(), std::back_inserter(all));
         }
-        std::ranges::stable_sort(all, {}, [](const Asked& each) { return std::pair(each.last().line > 0, &each.last()); });
+        std::ranges::stable_sort(
+            all, {}, [](const Asked& each) { return std::pair(each.last().line > 0, &each.last()); });
         std::erase_if(all, [&](const Asked& each) { return !add(each); });
     }
 
@@ -58,16 +61,19 @@ private:
             const auto axis = axis_in(nest_, word);
             if (!axis || std::ranges::count(axes, *axis) > 0 || (step.word == "reorder" && axis == kTerms)) {
                 asked.decline(axis ? fmt::format("{} cannot stand there", word)
-                                   : fmt::format("its nest has no axis {}. Its rows are i0 to i{}", word, nest_.rows.size() - 1));
+                                   : fmt::format("its nest has no axis {}. Its rows are i0 to i{}", word,
+                                                 nest_.rows.size() - 1));
                 return false;
             }
             axes.push_back(*axis);
         }
         const auto wish = asked.is_singled_out() ? Wish::Must : Wish::May;
-        const auto* side = std::ranges::find_if(kSides, [&](const auto& each) { return step.has(each.first); });
+        const auto* side =
+            std::ranges::find_if(kSides, [&](const auto& each) { return step.has(each.first); });
         auto* cut = side == kSides.end() ? nullptr : &(tiling.*side->second);
         const auto number = [&](std::int64_t& field) { field = step.number(0).value_or(field); };
-        if (const auto* found = std::ranges::find_if(kSwitches, [&](const auto& each) { return each.first == step.word; });
+        if (const auto* found =
+                std::ranges::find_if(kSwitches, [&](const auto& each) { return each.first == step.word; });
             found != kSwitches.end()) {
             tiling.*found->second = true;
         } else if (step.word == "tensorise") {
@@ -109,7 +115,8 @@ private:
     void split(const Step& step, const Axes& axes, Cut* cut) {
         if (cut != nullptr) {
             *cut = {step.number(1).value_or(0), step.number(2).value_or(0), cut->unroll};
-            if (cut == &tiling.columns) tiling.column_percent = std::min<std::int64_t>(step.percent(1).value_or(0), 100);
+            if (cut == &tiling.columns)
+                tiling.column_percent = std::min<std::int64_t>(step.percent(1).value_or(0), 100);
         } else if (!axes.empty()) {
             tiling.splits[axes.front()] = *step.number(1);
             size_rank = 0;
@@ -139,11 +146,13 @@ std::vector<Step> steps_of(const Nest& nest, const Tiling& tiling) {
     };
     using std::to_string;
     add(tiling.product.has_value(), "tensorise", {tiling.uses_tensor_cores ? "tensor_cores" : ""});
-    add(tiling.packed != Tiling::Operand::Any, "pack", {tiling.packed == Tiling::Operand::Left ? "left" : "right"});
+    add(tiling.packed != Tiling::Operand::Any, "pack",
+        {tiling.packed == Tiling::Operand::Left ? "left" : "right"});
     add(tiling.is_vectorised, "vectorise", {to_string(tiling.width)});
     add(tiling.lanes && !tiling.transposes, "tile",
         {tiling.lines ? axis_word(*tiling.lines) : "", axis_word(tiling.lanes.value_or(0))});
-    for (const auto& [axis, length] : tiling.splits) add(tiling.rows_in_block == 0, "split", {axis_word(axis), to_string(length)});
+    for (const auto& [axis, length] : tiling.splits)
+        add(tiling.rows_in_block == 0, "split", {axis_word(axis), to_string(length)});
     for (const auto& [side, member] : kSides) {
         const auto& cut = tiling.*member;
         add(cut.block != 0, "split", {std::string(side), to_string(cut.block), to_string(cut.base)});
@@ -163,7 +172,8 @@ bool have_one_subject(const Step& a, const Step& b) {
     const auto names_axis = [](const Step& step) {
         return (step.word == "split" || step.word == "unroll") && step.arguments.size() > 1;
     };
-    return a.word == b.word && names_axis(a) == names_axis(b) && (!names_axis(a) || a.arguments[0] == b.arguments[0]);
+    return a.word == b.word && names_axis(a) == names_axis(b) &&
+           (!names_axis(a) || a.arguments[0] == b.arguments[0]);
 }
 
 bool have_one_layout(const Tiling& a, const Tiling& b) {
@@ -175,10 +185,12 @@ bool have_one_size(const Tiling& a, const Tiling& b) {
 }
 
 /// The first of the `rank`th kind, or of the last.
-Tiling of_rank(const std::vector<Tiling>& tilings, std::size_t rank, bool (*are_alike)(const Tiling&, const Tiling&)) {
+Tiling of_rank(const std::vector<Tiling>& tilings, std::size_t rank,
+               bool (*are_alike)(const Tiling&, const Tiling&)) {
     std::vector<const Tiling*> kinds;
     for (const auto& tiling : tilings) {
-        if (std::ranges::none_of(kinds, [&](const Tiling* kind) { return are_alike(*kind, tiling); })) kinds.push_back(&tiling);
+        if (std::ranges::none_of(kinds, [&](const Tiling* kind) { return are_alike(*kind, tiling); }))
+            kinds.push_back(&tiling);
     }
     return *kinds[std::min(rank, kinds.size() - 1)];
 }
@@ -188,25 +200,32 @@ void settle_skipping(const Nest& nest, const Tiling& asked, Tiling& tiling) {
     if (!asked.skips) return;
     const auto length = nest.stream ? nest.stream->unmasked : std::nullopt;
     const auto differs = [&](std::size_t axis) {
-        return length->load && length->load->varies_along(axis) && (tiling.rows_keep_step || tiling.split_of(axis) > 1);
+        return length->load && length->load->varies_along(axis) &&
+               (tiling.rows_keep_step || tiling.split_of(axis) > 1);
     };
-    tiling.skips = length && (nest.stream->spans_nests || std::ranges::none_of(axis_range(0, nest.rows.size()), differs));
+    tiling.skips = length && (nest.stream->spans_nests ||
+                              std::ranges::none_of(axis_range(0, nest.rows.size()), differs));
     tiling.reasons["skip"] = !nest.stream ? "it needs `stream` first"
                              : !length    ? "no mask in its stream drops every term from some position on"
-                                          : "rows of different lengths are done together; give a tile one row";
+                                       : "rows of different lengths are done together; give a tile one row";
 }
 
 void answer(const Asked& asked, const ChosenTiling& chosen) {
     const auto& step = asked.last();
-    const bool is_exact = asked.is_named() && !step.has("smaller") && !step.rank(0) && !step.percent(step.arguments.size() - 1);
+    const bool is_exact =
+        asked.is_named() && !step.has("smaller") && !step.rank(0) && !step.percent(step.arguments.size() - 1);
     const auto taken = std::ranges::find_if(chosen.steps, [&](const Step& each) {
-        return step.word == "split" && step.arguments.size() == 1 ? each.word == step.word : have_one_subject(each, step);
+        return step.word == "split" && step.arguments.size() == 1 ? each.word == step.word
+                                                                  : have_one_subject(each, step);
     });
     const bool is_as_written =
-        taken != chosen.steps.end() && (step.word == "tile" ? step.arguments == taken->arguments
-                                                            : std::ranges::mismatch(step.arguments, taken->arguments).in1 ==
-                                                                  step.arguments.end());
-    if (step.word == "reorder" ? !chosen.tiling.order.empty() : is_exact ? is_as_written : taken != chosen.steps.end())
+        taken != chosen.steps.end() &&
+        (step.word == "tile"
+             ? step.arguments == taken->arguments
+             : std::ranges::mismatch(step.arguments, taken->arguments).in1 == step.arguments.end());
+    if (step.word == "reorder" ? !chosen.tiling.order.empty()
+        : is_exact             ? is_as_written
+                               : taken != chosen.steps.end())
         return asked.grant();
     const auto reason = chosen.tiling.reasons.find(step.word);
     auto text = reason != chosen.tiling.reasons.end() && !reason->second.empty() ? reason->second
@@ -221,15 +240,19 @@ void add_proposals(ChosenTiling& chosen, const Site& site, Tiling open, const Di
     open.splits.clear();
     open.rows = open.columns = open.depth = {};
     open.packed = Tiling::Operand::Any;
-    open.percent = open.column_percent = open.width = open.sharers = open.threads = open.unroll = open.kept_terms = 0;
+    open.percent = open.column_percent = open.width = open.sharers = open.threads = open.unroll =
+        open.kept_terms = 0;
     for (const auto& other : dialect.tilings(site, open, true)) {
         for (const auto& proposed : steps_of(site.nest, other)) {
-            const auto step = std::ranges::find_if(chosen.steps, [&](const Step& each) { return have_one_subject(each, proposed); });
-            if (step == chosen.steps.end() || step->arguments == proposed.arguments || proposed.arguments.empty() ||
+            const auto step = std::ranges::find_if(
+                chosen.steps, [&](const Step& each) { return have_one_subject(each, proposed); });
+            if (step == chosen.steps.end() || step->arguments == proposed.arguments ||
+                proposed.arguments.empty() ||
                 (step->word != "tile" && !have_one_layout(other, chosen.tiling)))
                 continue;
             const auto text = join(proposed.arguments, " ");
-            if (step->proposals.size() < kMostOtherProposals && std::ranges::count(step->proposals, text) == 0)
+            if (step->proposals.size() < kMostOtherProposals &&
+                std::ranges::count(step->proposals, text) == 0)
                 step->proposals.push_back(text);
         }
     }
@@ -241,8 +264,8 @@ Tiling tiling_asked(Requests& requests, const Nest& nest, std::string_view part)
     return Asking(requests, nest, part).tiling;
 }
 
-ChosenTiling choose_tiling(Requests& requests, const Site& site, std::string_view part, const Dialect& dialect,
-                           bool with_proposals) {
+ChosenTiling choose_tiling(Requests& requests, const Site& site, std::string_view part,
+                           const Dialect& dialect, bool with_proposals) {
     const Asking asking(requests, site.nest, part);
     auto tilings = dialect.tilings(site, asking.tiling, asking.layout_rank + asking.size_rank > 0);
     const auto layout = of_rank(tilings, asking.layout_rank, have_one_layout);
@@ -258,7 +281,8 @@ ChosenTiling choose_tiling(Requests& requests, const Site& site, std::string_vie
                    (have_one_subject(step, asked->last()) ||
                     (step.word == "split" && asked->last().word == "split" && step.arguments.size() == 1));
         };
-        asked->is_named() && std::any_of(asked + 1, asking.all.end(), overrules) ? asked->grant() : answer(*asked, chosen);
+        asked->is_named() && std::any_of(asked + 1, asking.all.end(), overrules) ? asked->grant()
+                                                                                 : answer(*asked, chosen);
     }
     if (with_proposals) add_proposals(chosen, site, asking.tiling, dialect);
     return chosen;

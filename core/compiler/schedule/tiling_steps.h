@@ -15,7 +15,7 @@ struct ChosenTiling {
 };
 
 /// Has the backend complete what is asked, and grants or declines each step by what comes of it.
-ChosenTiling choose_tiling(Requests& requests, const Site& site, std::string_view part, const Dialect& dialect,
-                           bool with_proposals);
+ChosenTiling choose_tiling(Requests& requests, const Site& site, std::string_view part,
+                           const Dialect& dialect, bool with_proposals);
 
 }  // namespace evokernel::compiler

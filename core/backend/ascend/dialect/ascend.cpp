@@ -22,10 +22,14 @@ std::string_view needed_steps(const Plan& plan, const std::vector<Tiling>& asked
     for (std::size_t i = 0; i < plan.nests.size(); ++i) {
         for (const auto& stage : plan.nests[i].stages) {
             products += asked.empty() && as_contraction(stage) ? stage.iterations().largest() : 0;
-            off_cube += asked.empty() || (asked[i].is_tensorised && suits_cube(stage)) ? 0 : stage.iterations().largest();
+            off_cube += asked.empty() || (asked[i].is_tensorised && suits_cube(stage))
+                            ? 0
+                            : stage.iterations().largest();
         }
     }
-    return products > kMostScalarProducts ? "tensorise *" : off_cube > kMostScalarIterations ? "vectorise *" : "";
+    return products > kMostScalarProducts     ? "tensorise *"
+           : off_cube > kMostScalarIterations ? "vectorise *"
+                                              : "";
 }
 
 std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
@@ -50,11 +54,13 @@ void define(const NestJob& job, const AscendKernel& kernel, Code& code) {
         auto turns = mapped(job.loops.shared, [](const Loop& loop) { return turns_of(loop); });
         std::erase(turns, "1");
         constants.line("constexpr int32_t kCores = {};", job.tiling.sharers);
-        constants.line("static uint32_t blocks({}) {{ return blocks_for(kCores, {}); }}", join(sizes, ", "), join(turns, " * "));
+        constants.line("static uint32_t blocks({}) {{ return blocks_for(kCores, {}); }}", join(sizes, ", "),
+                       join(turns, " * "));
     }
     const auto scope = write_sizes(code, job.name, "int32_t", job.loops, constants);
 
-    auto parameters = mapped(kernel.arguments, [&](BufferId id) { return "GM_ADDR gm_" + plan.buffers[id].name; });
+    auto parameters =
+        mapped(kernel.arguments, [&](BufferId id) { return "GM_ADDR gm_" + plan.buffers[id].name; });
     parameters.insert(parameters.end(), sizes.begin(), sizes.end());
     if (job.tiling.product) parameters.emplace_back("TCubeTiling tiling");
     code.line("// {}", kernel.summary);
@@ -66,8 +72,10 @@ void define(const NestJob& job, const AscendKernel& kernel, Code& code) {
         const auto& buffer = plan.buffers[id];
         const auto type = ascend_type(buffer.dtype);
         code.line("GlobalTensor<{}> {};", type, buffer.name);
-        code.line("{0}.SetGlobalBuffer((__gm__ {1}*)gm_{0}, {2});", buffer.name, type, buffer.elements.text());
-        if (bypassing.contains(id)) code.line("{}.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);", buffer.name);
+        code.line("{0}.SetGlobalBuffer((__gm__ {1}*)gm_{0}, {2});", buffer.name, type,
+                  buffer.elements.text());
+        if (bypassing.contains(id))
+            code.line("{}.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);", buffer.name);
     }
     code.append(kernel.code);
     code.close();
@@ -94,18 +102,18 @@ evokernel::Language evokernel::ascend_language() {
     return {.extension = ".asc",
             .name = "Ascend C",
             .contract = "contract-ascend",
-            .dialect = std::make_shared<compiler::Dialect>(compiler::Dialect{
-                .traits = {.copies_tiles = true,
-                           .has_quick_erf = false,
-                           .elements_on_core = 10240,
-                           .float64_refusal = "on Ascend: an AI core has no such type",
-                           .piece_lengths = {8192, 4096, 2048}},
-                .tilings = tilings,
-                .print = print,
-                .need_basics = need_basics,
-                .pointee = pointee,
-                .restructure = restructure,
-                .needed_steps = needed_steps}),
+            .dialect = std::make_shared<compiler::Dialect>(
+                compiler::Dialect{.traits = {.copies_tiles = true,
+                                             .has_quick_erf = false,
+                                             .elements_on_core = 10240,
+                                             .float64_refusal = "on Ascend: an AI core has no such type",
+                                             .piece_lengths = {8192, 4096, 2048}},
+                                  .tilings = tilings,
+                                  .print = print,
+                                  .need_basics = need_basics,
+                                  .pointee = pointee,
+                                  .restructure = restructure,
+                                  .needed_steps = needed_steps}),
             .telltale = "kernel_operator.h",
             .projects = ProjectFormat{"contract-ascend-project", "op_host/", "op_kernel/", read_project,
                                       six_string_project, six_string_text, departure_from_project,

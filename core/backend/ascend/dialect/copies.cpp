@@ -62,10 +62,11 @@ void TileCopies::write_copy_in(const Stage& stage, const Access& load, const std
                    ";");
     } else {
         code_.open("for (int32_t line = 0; line < lines; ++line)");
-        code_.call("copy_in",
-                   {name + "[line * kWidth]", tensor(load),
-                    place(moved_along(load, layout_.line_axis(stage), variable("line"))), "0", "one_line(width)"},
-                   ";");
+        code_.call(
+            "copy_in",
+            {name + "[line * kWidth]", tensor(load),
+             place(moved_along(load, layout_.line_axis(stage), variable("line"))), "0", "one_line(width)"},
+            ";");
         code_.close();
     }
 }

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include "core/base/text.h"
+
 #include "core/backend/ascend/dialect/tilings.h"
+#include "core/base/text.h"
 
 namespace evokernel::compiler::ascend {
 namespace {
@@ -31,7 +32,8 @@ bool can_keep_rows(const Nest& nest) {
         if (nest.stream && !stage.is_streamed) continue;
         if (stage.extents.size() > nest.rows.size() + 1 || stage.kind != StageKind::Plain) return false;
         if (nest.has_own_axes(stage) &&
-            std::exchange(length, stage.extents.back()).value_or(stage.extents.back()) != stage.extents.back())
+            std::exchange(length, stage.extents.back()).value_or(stage.extents.back()) !=
+                stage.extents.back())
             return false;
         for (const auto& load : loads_of(stage.value)) {
             const auto* writer = nest.writer_of(load.buffer);
@@ -89,7 +91,8 @@ std::vector<Layout> layouts_of(const Plan& plan, const Nest& nest, bool may_keep
     }
     std::vector<Layout> possible;
     for (const auto& layout : layouts) {
-        if (std::ranges::all_of(nest.stages, [&](const Stage& stage) { return has_vector_form(layout, stage); }))
+        if (std::ranges::all_of(nest.stages,
+                                [&](const Stage& stage) { return has_vector_form(layout, stage); }))
             possible.push_back(layout);
     }
     return possible;
@@ -111,8 +114,10 @@ TileCosts::TileCosts(const Layout& layout, const Tiling& asked, const Hardware& 
     for (const auto& stage : layout.nest.stages) {
         if (layout.plan.carried_by(layout.nest, stage)) continue;
         auto loops = layout.nest.own_iterations(stage).largest();
-        if (stage.is_streamed) loops *= divide_up(layout.nest.stream->extent.largest(), layout.nest.stream->piece.most);
-        if (layout.keeps(stage) && layout.nest.has_own_axes(stage)) kept_length_ = stage.extents.back().largest();
+        if (stage.is_streamed)
+            loops *= divide_up(layout.nest.stream->extent.largest(), layout.nest.stream->piece.most);
+        if (layout.keeps(stage) && layout.nest.has_own_axes(stage))
+            kept_length_ = stage.extents.back().largest();
         if (layout.nest.has_own_axes(stage) && walk_ != Walk::Across) loops /= stage.extents.back().largest();
         works_.push_back({loops, layout.line_count(stage).largest(), layout.lane_count(stage).largest(),
                           layout.nest.has_own_axes(stage), !stage.is_map(), calls_in(stage.value)});
@@ -202,7 +207,7 @@ double TileCosts::cycles_of(const TileSize& size) const {
 
 /// Lengths of equal pieces, from the longest down, with those that give every core as many.
 std::vector<std::int64_t> TileCosts::cuts(std::int64_t length, std::int64_t most, std::int64_t unit,
-                                       std::int64_t other_parts) const {
+                                          std::int64_t other_parts) const {
     constexpr int kHalvings = 7;
     std::vector<std::int64_t> lengths;
     if (most < unit) return lengths;
@@ -239,20 +244,27 @@ std::vector<TileCosts::Choice> TileCosts::choices(const Room& room) const {
         return found * unit;
     };
     if (!fits(smallest)) return {};
-    const auto lengths = [&](std::int64_t asked, std::int64_t length, std::int64_t longest, std::int64_t unit, std::int64_t others) {
-        return asked != 0 ? std::vector{std::min(round_up(asked, unit), longest)} : cuts(length, longest, unit, others);
+    const auto lengths = [&](std::int64_t asked, std::int64_t length, std::int64_t longest, std::int64_t unit,
+                             std::int64_t others) {
+        return asked != 0 ? std::vector{std::min(round_up(asked, unit), longest)}
+                          : cuts(length, longest, unit, others);
     };
     std::vector<Choice> found;
-    const auto fewest_lines = keeps_lines || asked_.pitch != 0 ? smallest.lines : std::max(smallest.lines, asked_.lines);
+    const auto fewest_lines =
+        keeps_lines || asked_.pitch != 0 ? smallest.lines : std::max(smallest.lines, asked_.lines);
     const auto widest_with = [&](std::int64_t lines) {
         return most(unit_, kLargestTile, [&](std::int64_t pitch) { return fits({lines, pitch}); });
     };
     const auto widest = std::max(widest_with(round_up(fewest_lines, line_unit)), unit_);
-    for (const auto pitch : keeps_lanes ? std::vector{smallest.pitch} : lengths(asked_.pitch, lanes_, widest, unit_, rows_)) {
-        const auto tallest = most(line_unit, kMostLines, [&](std::int64_t lines) { return fits({lines, pitch}); });
+    for (const auto pitch :
+         keeps_lanes ? std::vector{smallest.pitch} : lengths(asked_.pitch, lanes_, widest, unit_, rows_)) {
+        const auto tallest =
+            most(line_unit, kMostLines, [&](std::int64_t lines) { return fits({lines, pitch}); });
         const auto others = rows_ * (walk_ == Walk::Along ? 1 : divide_up(lanes_, pitch));
-        for (const auto lines : keeps_lines ? std::vector{smallest.lines} : lengths(asked_.lines, lines_, tallest, line_unit, others)) {
-            if (lines > 0 && fits({lines, pitch})) found.push_back({{lines, pitch}, cycles_of({lines, pitch})});
+        for (const auto lines : keeps_lines ? std::vector{smallest.lines}
+                                            : lengths(asked_.lines, lines_, tallest, line_unit, others)) {
+            if (lines > 0 && fits({lines, pitch}))
+                found.push_back({{lines, pitch}, cycles_of({lines, pitch})});
         }
     }
     std::ranges::stable_sort(found, {}, &Choice::cycles);
@@ -266,7 +278,8 @@ std::string TileCosts::gaps() const {
         if (!width.is_fixed()) return "kLines > 1";
         auto text = fmt::format("{} % kWidth != 0", width);
         // A copy fills its last block.
-        if (!gathers_ && width % 8 != 0) text = fmt::format("({} && ({} + 7) / 8 * 8 != kWidth)", text, width);
+        if (!gathers_ && width % 8 != 0)
+            text = fmt::format("({} && ({} + 7) / 8 * 8 != kWidth)", text, width);
         if (std::ranges::count(ragged, text) == 0) ragged.push_back(std::move(text));
     }
     return ragged.empty() ? "" : fmt::format("kLines > 1 && ({})", join(ragged, " || "));

@@ -7,8 +7,6 @@ namespace evokernel::compiler::ascend {
 /// The layouts in which `nest` has a vector form.
 std::vector<Layout> layouts_of(const Plan& plan, const Nest& nest, bool may_keep_rows);
 
-
-
 /// Sizes a layout's tiles, by a rough count of the cycles that each pipe spends on them.
 class TileCosts {
 public:
@@ -30,7 +28,8 @@ public:
     /// What the kernel's constants must be multiples of.
     TileSize units() const { return {turns_ ? unit_ : 1, unit_}; }
 
-    /// Whether calls on its tiles may read what no copy has filled, in terms of those constants; empty if not.
+    /// Whether calls on its tiles may read what no copy has filled, in terms of those constants; empty if
+    /// not.
     std::string gaps() const;
 
 private:

@@ -25,8 +25,7 @@ std::optional<Access> bias_of(const Plan& plan, const Nest& nest, DType operands
     along_columns.back() = 1;
     const auto type = plan.buffers[bias.buffer].dtype;
     const bool has_bias_type = type == DType::Float32 || (type == DType::Float16 && operands == type);
-    if (!bias.is_plain() || bias.strides != along_columns || !has_bias_type)
-        return std::nullopt;
+    if (!bias.is_plain() || bias.strides != along_columns || !has_bias_type) return std::nullopt;
     return bias;
 }
 
@@ -40,7 +39,8 @@ std::string matrix_type(const Plan& plan, const Access& access, bool is_transpos
 std::string_view why_not_on_cube(const Stage& stage) {
     const auto product = as_contraction(stage);
     if (!product) return "its nest does not start with a product of matrices";
-    if (product->computed_left || product->computed_right) return "the cube takes only matrices that lie in memory";
+    if (product->computed_left || product->computed_right)
+        return "the cube takes only matrices that lie in memory";
     const auto count = [&](const Axes& axes) { return element_count(pick(stage.extents, axes)); };
     return count(product->rows) * count(product->columns) * stage.terms() >= kSmallestProduct
                ? ""
@@ -104,8 +104,10 @@ AscendKernel cube_kernel(const NestJob& job, Helpers& helpers) {
 
     helpers.need("ascend/cube.h");
     AscendKernel kernel{{"On the cube, in blocks of kRows x kColumns."}};
-    kernel.sizes.line("constexpr Blocking kBlocking{{kRows, kColumns, {}, {}, {}}};  // and the base's rows, columns and depth",
-                      job.tiling.rows.base, job.tiling.columns.base, job.tiling.depth.block);
+    kernel.sizes.line(
+        "constexpr Blocking kBlocking{{kRows, kColumns, {}, {}, {}}};  // and the base's rows, columns and "
+        "depth",
+        job.tiling.rows.base, job.tiling.columns.base, job.tiling.depth.block);
     auto& code = kernel.code;
     if (has_long_pitch) code.line("static constexpr MatmulConfig kLongPitches = GetNormalConfig(true);");
     code.line("Matmul<{}, {}, {}, {}{}> product;", matrix_type(plan, product.left, turns_left),
@@ -140,7 +142,8 @@ AscendKernel cube_kernel(const NestJob& job, Helpers& helpers) {
     }
     code.close_blocks(taps.size() + 1);
     code.line("product.End();");
-    kernel.tiling = fmt::format("cube_tiling({}, {}, {}, {}_sizes::kBlocking, {})", blocks_of(job), shape_text, depth.text(), job.name, product.bias.has_value());
+    kernel.tiling = fmt::format("cube_tiling({}, {}, {}, {}_sizes::kBlocking, {})", blocks_of(job),
+                                shape_text, depth.text(), job.name, product.bias.has_value());
     return kernel;
 }
 

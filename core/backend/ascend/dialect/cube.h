@@ -25,8 +25,8 @@ bool is_matrix(const Access& access, const Size& first_extent, std::size_t first
 
 std::optional<CubeProduct> as_cube_product(const Plan& plan, const Nest& nest);
 
-/// Gives a product that suits the cube a nest of its own, and copies its operands into matrices where they are
-/// not. For a convolution, that is im2col. No nests if it is as Matmul needs it.
+/// Gives a product that suits the cube a nest of its own, and copies its operands into matrices where they
+/// are not. For a convolution, that is im2col. No nests if it is as Matmul needs it.
 std::vector<Nest> with_matrices_packed(Plan& plan, const Nest& nest, bool shifts_taps);
 
 }  // namespace evokernel::compiler::ascend

@@ -49,21 +49,29 @@ std::int64_t cycles_of(const Blocking& block, const Sizes& sizes, std::int64_t c
 std::vector<std::int64_t> blocks_of_base(std::int64_t base, std::int64_t extent, const Cut& asked) {
     if (asked.base != 0 && asked.base != base) return {};
     if (asked.block != 0)
-        return asked.block % base == 0 && asked.block < extent + base ? std::vector{asked.block} : std::vector<std::int64_t>{};
+        return asked.block % base == 0 && asked.block < extent + base ? std::vector{asked.block}
+                                                                      : std::vector<std::int64_t>{};
     std::vector<std::int64_t> lengths;
     for (std::int64_t count = 1; count == 1 || count * base < 2 * extent; count *= 2)
         lengths.push_back(std::min(count, divide_up(extent, base)) * base);
     return lengths;
 }
 
-std::multimap<std::int64_t, Blocking> fastest_blockings(const Sizes& sizes, const Tiling& asked, std::int64_t cores, std::size_t count) {
+std::multimap<std::int64_t, Blocking> fastest_blockings(const Sizes& sizes, const Tiling& asked,
+                                                        std::int64_t cores, std::size_t count) {
     std::multimap<std::int64_t, Blocking> best;
-    for (auto rows = kFractal; rows <= std::min(kLongestBase, round_up(sizes.rows, kFractal)); rows += kFractal) {
+    for (auto rows = kFractal; rows <= std::min(kLongestBase, round_up(sizes.rows, kFractal));
+         rows += kFractal) {
         const auto downs = blocks_of_base(rows, sizes.rows, asked.rows);
-        const auto widest = std::min({sizes.has_bias ? kLongestBias : 2 * kLongestBase, kMostSums / rows, round_up(sizes.columns, kFractal)});
+        const auto widest = std::min({sizes.has_bias ? kLongestBias : 2 * kLongestBase, kMostSums / rows,
+                                      round_up(sizes.columns, kFractal)});
         for (auto columns = kFractal; columns <= widest && !downs.empty(); columns += kFractal) {
-            const auto deepest = kOperandBytes / sizes.element_bytes / std::max(rows, columns) / kFractal * kFractal;
-            const auto depth = std::min(deepest, round_up(asked.depth.block != 0 ? std::min(asked.depth.block, sizes.depth) : sizes.depth, kFractal));
+            const auto deepest =
+                kOperandBytes / sizes.element_bytes / std::max(rows, columns) / kFractal * kFractal;
+            const auto depth = std::min(
+                deepest,
+                round_up(asked.depth.block != 0 ? std::min(asked.depth.block, sizes.depth) : sizes.depth,
+                         kFractal));
             const auto acrosses = blocks_of_base(columns, sizes.columns, asked.columns);
             for (const auto down : downs) {
                 for (const auto across : acrosses) {
@@ -86,27 +94,33 @@ std::vector<Tiling> cube_tilings(const Site& site, const Tiling& asked, bool all
     const auto& stage = site.nest.stages.front();
     const auto rows = stage.extents[cube->rows].largest();
     const auto columns = stage.extents[cube->columns].largest();
-    const Sizes sizes{stage.results().largest() / (rows * columns), rows, columns, stage.extents[cube->depth].largest(),
-                      element_bytes(site.plan.buffers[cube->left.buffer].dtype), cube->bias.has_value()};
+    const Sizes sizes{stage.results().largest() / (rows * columns),
+                      rows,
+                      columns,
+                      stage.extents[cube->depth].largest(),
+                      element_bytes(site.plan.buffers[cube->left.buffer].dtype),
+                      cube->bias.has_value()};
     const auto cores = cores_asked(asked, site.hardware.cores / 2);
     auto blockings = fastest_blockings(sizes, asked, cores, all ? kBlockingsProposed : 1);
     if (blockings.empty()) blockings = fastest_blockings(sizes, {}, cores, 1);
 
-    Contraction product{cube->left, cube->right, axis_range(0, stage.kept), {cube->rows}, {cube->columns},
-                        axis_range(stage.kept, stage.extents.size())};
-    std::erase_if(product.batch, [&](std::size_t axis) { return axis == cube->rows || axis == cube->columns; });
+    Contraction product{cube->left,   cube->right,     axis_range(0, stage.kept),
+                        {cube->rows}, {cube->columns}, axis_range(stage.kept, stage.extents.size())};
+    std::erase_if(product.batch,
+                  [&](std::size_t axis) { return axis == cube->rows || axis == cube->columns; });
     std::vector<Tiling> found;
     for (const auto& [cycles, block] : blockings) {
-        found.push_back({.form = Tiling::Form::Product,
-                         .bind = asked.bind == Wish::No ? Wish::No : Wish::Must,
-                         .sharers = asked.bind == Wish::No ? 0 : cores,
-                         .shifts_taps = product.depth.size() > 1,
-                         .rows = {block.rows, block.base_rows},
-                         .columns = {block.columns, block.base_columns},
-                         .depth = {block.base_depth},
-                         .product = product,
-                         .reasons = {{"split", "a block is whole bases, which are multiples of 16 that fit L0"},
-                                     {"vectorise", "it is on the cube"}}});
+        found.push_back(
+            {.form = Tiling::Form::Product,
+             .bind = asked.bind == Wish::No ? Wish::No : Wish::Must,
+             .sharers = asked.bind == Wish::No ? 0 : cores,
+             .shifts_taps = product.depth.size() > 1,
+             .rows = {block.rows, block.base_rows},
+             .columns = {block.columns, block.base_columns},
+             .depth = {block.base_depth},
+             .product = product,
+             .reasons = {{"split", "a block is whole bases, which are multiples of 16 that fit L0"},
+                         {"vectorise", "it is on the cube"}}});
     }
     return found;
 }

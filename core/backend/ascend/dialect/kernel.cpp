@@ -41,13 +41,16 @@ void open_turns(const NestJob& job, Code& code) {
         code.line("const int64_t {}_tiles = {};", index_of(loop), count.substr(1, count.size() - 2));
         return index_of(loop) + "_tiles";
     });
-    code.open("for (int64_t turn = GetBlockIdx(); turn < {}; turn += GetBlockNum())", turns.empty() ? "1" : join(turns, " * "));
+    code.open("for (int64_t turn = GetBlockIdx(); turn < {}; turn += GetBlockNum())",
+              turns.empty() ? "1" : join(turns, " * "));
     for (std::size_t i = 0; i < loops.size(); ++i) {
         std::string start = "turn";
-        if (const std::vector inner(turns.begin() + static_cast<std::ptrdiff_t>(i) + 1, turns.end()); !inner.empty())
+        if (const std::vector inner(turns.begin() + static_cast<std::ptrdiff_t>(i) + 1, turns.end());
+            !inner.empty())
             start += inner.size() == 1 ? " / " + inner.front() : fmt::format(" / ({})", join(inner, " * "));
         if (i > 0) start += " % " + turns[i];
-        code.line("const int64_t {} = {}{};", index_of(loops[i]), start, loops[i].is_over_tiles() ? " * " + loops[i].step_name : "");
+        code.line("const int64_t {} = {}{};", index_of(loops[i]), start,
+                  loops[i].is_over_tiles() ? " * " + loops[i].step_name : "");
     }
 }
 

@@ -11,7 +11,8 @@ struct AscendKernel : NestBody {
     /// Makes `buffer` an argument, and returns its name.
     const std::string& tensor(const Plan& plan, BufferId buffer);
 
-    /// The place of the element that `access` reaches, and that element in the access's type, whatever its bounds.
+    /// The place of the element that `access` reaches, and that element in the access's type, whatever its
+    /// bounds.
     std::string place(const Plan& plan, const Nest& nest, const Access& access);
     std::string number(const Plan& plan, const Nest& nest, const Access& access);
 };

@@ -85,7 +85,9 @@ std::string Room::text() const {
 
 Layout Layout::of(const Site& site, const Tiling& tiling) {
     const auto row = [](std::optional<std::size_t> axis) { return axis == kTerms ? std::nullopt : axis; };
-    const auto walk = tiling.lanes == kTerms ? Walk::Along : tiling.lines == kTerms ? Walk::Down : Walk::Across;
+    const auto walk = tiling.lanes == kTerms   ? Walk::Along
+                      : tiling.lines == kTerms ? Walk::Down
+                                               : Walk::Across;
     return {site.plan, site.nest, walk, row(tiling.lines), row(tiling.lanes), tiling.keep != Wish::No};
 }
 

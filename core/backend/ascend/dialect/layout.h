@@ -76,7 +76,8 @@ struct Layout {
     Walk walk = Walk::Across;
     std::optional<std::size_t> line_row;
     std::optional<std::size_t> lane_row;
-    bool keeps_rows = false;  ///< a tile holds whole rows, or whole pieces of a stream, and stages work on it there
+    bool keeps_rows =
+        false;  ///< a tile holds whole rows, or whole pieces of a stream, and stages work on it there
 
     static Layout of(const Site& site, const Tiling& tiling);
 

@@ -152,7 +152,8 @@ private:
         const auto strides = dense_strides(shape);
         const auto name = fmt::format("{}_{}", stage_.name, purpose);
         Access access{frame_.add_temporary(name, element_count(shape), type), 0, Extents(extents.size())};
-        if (frame_.buffers[stage_.store.buffer].storage == Storage::Prepared) frame_.buffers.back().storage = Storage::Prepared;
+        if (frame_.buffers[stage_.store.buffer].storage == Storage::Prepared)
+            frame_.buffers.back().storage = Storage::Prepared;
         for (std::size_t i = 0; i < order.size(); ++i) access.strides[order[i]] = strides[i];
         return access;
     }
@@ -226,7 +227,8 @@ std::vector<Nest> epilogue_of(Plan& plan, const Nest& nest, const std::optional<
     for (const auto& stage : nest.stages) {
         if (&stage != nest.stages.data()) simplify_axes(program.stages.emplace_back(stage));
         if (plan.escapes(nest, stage.store.buffer))
-            wanted[stage.store.buffer] = std::exchange(plan.buffers[stage.store.buffer].storage, Storage::Output);
+            wanted[stage.store.buffer] =
+                std::exchange(plan.buffers[stage.store.buffer].storage, Storage::Output);
     }
     std::swap<Frame>(program, plan);
     Requests fusing(read_steps("inline *; fuse *"));

@@ -24,8 +24,9 @@ AscendKernel scalar_kernel(const NestJob& job, Helpers& helpers) {
     const auto store = [&](const Access& access, const std::string& value) {
         // An unsigned type has no cast to float.
         const auto wider = access.type == DType::UInt8 ? fmt::format("int32_t({})", value) : value;
-        kernel.code.call(kernel.tensor(plan, access.buffer) + ".SetValue",
-                         {kernel.place(plan, nest, access), converted(wider, plan.buffers[access.buffer].dtype)}, ";");
+        kernel.code.call(
+            kernel.tensor(plan, access.buffer) + ".SetValue",
+            {kernel.place(plan, nest, access), converted(wider, plan.buffers[access.buffer].dtype)}, ";");
     };
     Arithmetic arithmetic(helpers, false);
     for (const auto& loop : job.loops.shared) kernel.code.open_loop(loop.index, loop.extent.text());

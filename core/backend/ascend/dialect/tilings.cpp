@@ -26,7 +26,8 @@ Tiling tiling_of(const Layout& layout, const TileSize& size, const Tiling& asked
     for (const auto& stage : layout.nest.stages) {
         const auto length = stage.extents.back().largest();
         const bool is_whole = layout.keeps(stage) || !layout.nest.has_own_axes(stage);
-        tiling.stages.push_back({is_whole, !is_whole && drifts(stage, stage.terms().largest() / length * divide_up(length, at_once))});
+        tiling.stages.push_back({is_whole, !is_whole && drifts(stage, stage.terms().largest() / length *
+                                                                          divide_up(length, at_once))});
     }
     tiling.reasons["split"] = "a tile must fit the unified buffer, in whole blocks of 32 bytes";
     tiling.reasons["tile"] = "that layout has no vector form here, or does not fit the unified buffer";
@@ -35,7 +36,8 @@ Tiling tiling_of(const Layout& layout, const TileSize& size, const Tiling& asked
 }
 
 /// A sum that is compensated takes more room, which may make the tiles smaller and more sums long.
-std::vector<TileCosts::Choice> sizes_that_fit(const Site& site, const Layout& layout, const TileCosts& costs, const Tiling& asked) {
+std::vector<TileCosts::Choice> sizes_that_fit(const Site& site, const Layout& layout, const TileCosts& costs,
+                                              const Tiling& asked) {
     auto trial = tiling_of(layout, costs.units(), asked, costs.cores());
     for (auto& stage : trial.stages) stage.compensates = false;
     for (;;) {
@@ -43,11 +45,14 @@ std::vector<TileCosts::Choice> sizes_that_fit(const Site& site, const Layout& la
         if (choices.empty()) return choices;
         const auto stages = tiling_of(layout, choices.front().size, asked, costs.cores()).stages;
         const auto is_new = [&](const std::vector<Tiling::OfStage>& others) {
-            return std::ranges::any_of(axis_range(0, others.size()),
-                                       [&](std::size_t i) { return others[i].compensates && !trial.stages[i].compensates; });
+            return std::ranges::any_of(axis_range(0, others.size()), [&](std::size_t i) {
+                return others[i].compensates && !trial.stages[i].compensates;
+            });
         };
         if (!is_new(stages)) {
-            std::erase_if(choices, [&](const auto& each) { return is_new(tiling_of(layout, each.size, asked, 1).stages); });
+            std::erase_if(choices, [&](const auto& each) {
+                return is_new(tiling_of(layout, each.size, asked, 1).stages);
+            });
             return choices;
         }
         for (std::size_t i = 0; i < stages.size(); ++i) trial.stages[i].compensates |= stages[i].compensates;
@@ -56,9 +61,12 @@ std::vector<TileCosts::Choice> sizes_that_fit(const Site& site, const Layout& la
 
 /// In how many ways a layout is not what was asked for.
 int misses(const Layout& layout, const Tiling& asked) {
-    const auto is_spanned = [&](const auto& split) { return layout.lines() == split.first || layout.lanes() == split.first; };
+    const auto is_spanned = [&](const auto& split) {
+        return layout.lines() == split.first || layout.lanes() == split.first;
+    };
     return (asked.lanes && (asked.lanes != layout.lanes() || asked.lines != layout.lines()) ? 4 : 0) +
-           (asked.keep == Wish::Must && !layout.keeps_rows ? 2 : 0) + (std::ranges::all_of(asked.splits, is_spanned) ? 0 : 1);
+           (asked.keep == Wish::Must && !layout.keeps_rows ? 2 : 0) +
+           (std::ranges::all_of(asked.splits, is_spanned) ? 0 : 1);
 }
 
 std::vector<Tiling> vector_tilings(const Site& site, const Tiling& asked, bool all) {
@@ -79,7 +87,8 @@ std::vector<Tiling> vector_tilings(const Site& site, const Tiling& asked, bool a
     for (const auto& [rank, layout] : by_speed) {
         const TileCosts costs(*layout, asked, site.hardware);
         const auto choices = sizes_that_fit(site, *layout, costs, asked);
-        for (const auto& choice : std::span(choices).first(std::min(choices.size(), all ? kSizesProposed : 1)))
+        for (const auto& choice :
+             std::span(choices).first(std::min(choices.size(), all ? kSizesProposed : 1)))
             found.push_back(tiling_of(*layout, choice.size, asked, costs.cores()));
         if (!all && !found.empty()) break;
     }
@@ -94,15 +103,19 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     const bool wants_vectors = asked.is_vectorised || is_atomic(nest);
     if (found.empty() && wants_vectors && !nest.is_exact()) found = vector_tilings(site, asked, all);
     if (found.empty()) {
-        auto& tiling = found.emplace_back(by_elements(nest, nest.is_exact() ? "only float32 has vector code"
-                                                            : wants_vectors ? "no tile of it has a vector form"
-                                                                            : "it needs `vectorise` first"));
+        auto& tiling =
+            found.emplace_back(by_elements(nest, nest.is_exact() ? "only float32 has vector code"
+                                                 : wants_vectors ? "no tile of it has a vector form"
+                                                                 : "it needs `vectorise` first"));
         tiling.order = asked.order;
-        tiling.reasons["bind"] = "it needs `vectorise` first, since scalar writes from several cores would lose updates";
+        tiling.reasons["bind"] =
+            "it needs `vectorise` first, since scalar writes from several cores would lose updates";
     }
     for (auto& tiling : found) {
-        tiling.bypasses = asked.bypasses && tiling.form != Tiling::Form::Elements && !passing_once(site).empty();
-        tiling.reasons["bypass"] = "that is for tensors that are touched once, where all of them do not fit L2";
+        tiling.bypasses =
+            asked.bypasses && tiling.form != Tiling::Form::Elements && !passing_once(site).empty();
+        tiling.reasons["bypass"] =
+            "that is for tensors that are touched once, where all of them do not fit L2";
         tiling.reasons["atomic"] = "it is no scatter that adds whole lines of float32";
         tiling.reasons["shift"] = "it is no product on the cube with taps along an outer axis";
         if (!tiling.product) tiling.reasons["tensorise"] = why_not_on_cube(nest.stages.front());
@@ -112,7 +125,9 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
 
 std::set<BufferId> passing_once(const Site& site) {
     const auto& [plan, nest, hardware] = site;
-    const auto is_given = [](const Buffer& buffer) { return buffer.storage == Storage::Input || buffer.storage == Storage::Output; };
+    const auto is_given = [](const Buffer& buffer) {
+        return buffer.storage == Storage::Input || buffer.storage == Storage::Output;
+    };
     std::int64_t bytes = 0;
     for (const auto& buffer : plan.buffers) bytes += is_given(buffer) ? buffer.most_bytes() : 0;
     if (bytes <= hardware.shared_cache_bytes) return {};

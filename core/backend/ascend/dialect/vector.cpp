@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "core/backend/ascend/dialect/copies.h"
-#include "core/backend/ascend/dialect/pass.h"
 #include "core/backend/ascend/dialect/costs.h"
+#include "core/backend/ascend/dialect/pass.h"
 #include "core/backend/ascend/dialect/tilings.h"
 
 namespace evokernel::compiler::ascend {
@@ -22,9 +22,13 @@ bool needs_mask(const Stage& stage) {
 class TileInstructions final : public Instructions {
 public:
     TileInstructions(const NestJob& job, Helpers& helpers)
-        : job_(job), arithmetic_(helpers, false), calls_(code_, arithmetic_), copies_(layout_, kernel_, code_, calls_, arithmetic_) {
+        : job_(job),
+          arithmetic_(helpers, false),
+          calls_(code_, arithmetic_),
+          copies_(layout_, kernel_, code_, calls_, arithmetic_) {
         arithmetic_.need("ascend/tiles.h");
-        if (layout_.keeps_rows && layout_.walk == Walk::Along && !nest_.stream) load_what_rows_share(pass_of(job.loops.body.front()));
+        if (layout_.keeps_rows && layout_.walk == Walk::Along && !nest_.stream)
+            load_what_rows_share(pass_of(job.loops.body.front()));
         prologue_ = std::exchange(code_, {});
         if (layout_.walk != Walk::Down) name_length("lines", nest_.stages.front(), layout_.line_row);
         if (layout_.walk != Walk::Along) name_length("width", nest_.stages.front(), layout_.lane_row);
@@ -35,14 +39,16 @@ public:
     Room room() const {
         Room room(Spread::Whole, has_choices() ? 1 : 0);
         for (const auto& tensor : calls_.tensors()) room += tensor.room;
-        for (int i = 0; i < buffers(); ++i) (room += largest(copies_.batches())) += largest(copies_.results());
+        for (int i = 0; i < buffers(); ++i)
+            (room += largest(copies_.batches())) += largest(copies_.results());
         return room;
     }
 
     AscendKernel kernel() && {
         constexpr std::array kWalks{"", "; a line is a row", "; a lane is a row"};
         kernel_.summary = fmt::format("On the vector cores, in tiles of kLines x kWidth{}{}.",
-                                      kWalks.at(static_cast<std::size_t>(layout_.walk)), layout_.keeps_rows ? ", copied in once" : "");
+                                      kWalks.at(static_cast<std::size_t>(layout_.walk)),
+                                      layout_.keeps_rows ? ", copied in once" : "");
         const TileCosts costs(layout_, job_.tiling, job_.hardware);
         declare_sizes(costs);
         declare_tensors(!costs.gaps().empty());
@@ -65,7 +71,8 @@ public:
 
     void start(const Statement& statement) override {
         const auto& stage = statement.stage();
-        if (!stage.is_map()) calls_.assign(row_value(stage.store.buffer), {float_literal(identity_of(stage.reduction))});
+        if (!stage.is_map())
+            calls_.assign(row_value(stage.store.buffer), {float_literal(identity_of(stage.reduction))});
         if (!statement.how.compensates) return;
         arithmetic_.need("math/carry_over.h");
         calls_.assign(carried(stage), {"0.0f"});
@@ -74,7 +81,8 @@ public:
 
     void work(const Statement& statement) override {
         if (statement.how.is_whole && layout_.keeps(statement.stage())) {
-            code_.line("const int32_t {} = {};", layout_.walk == Walk::Along ? "width" : "lines", row_length());
+            code_.line("const int32_t {} = {};", layout_.walk == Walk::Along ? "width" : "lines",
+                       row_length());
             name_span();
         }
         write_pass(pass_of(statement), statement.how.compensates);
@@ -114,21 +122,27 @@ private:
 
     /// Of those that are kept.
     const Size& longest_row() const {
-        return std::ranges::find_if(nest_.stages, [&](const Stage& stage) { return layout_.keeps(stage) && nest_.has_own_axes(stage); })->extents.back();
+        return std::ranges::find_if(
+                   nest_.stages,
+                   [&](const Stage& stage) { return layout_.keeps(stage) && nest_.has_own_axes(stage); })
+            ->extents.back();
     }
 
     void declare_sizes(const TileCosts& costs) {
         auto& sizes = kernel_.sizes;
         sizes.line("constexpr int32_t {}kBuffers = {};", job_.tiling.lines ? "" : "kLines = 1, ", buffers());
-        sizes.line("// How many elements a tensor has room for. Tiles an odd number of repeats apart use different banks.");
+        sizes.line(
+            "// How many elements a tensor has room for. Tiles an odd number of repeats apart use different "
+            "banks.");
         sizes.line("constexpr int32_t kTile = ((kLines * kWidth + 63) / 64 | 1) * 64;");
         sizes.line("constexpr int32_t kLine = (kWidth + 63) / 64 * 64, kColumn = (kLines + 63) / 64 * 64;");
         if (const auto gaps = costs.gaps(); !gaps.empty()) sizes.line("constexpr bool kHasGaps = {};", gaps);
         auto limits = fmt::format("kWidth % {} == 0 && kTile <= 255 * 64", costs.units().pitch);
         if (costs.units().lines > 1) limits += fmt::format(" && kLines % {} == 0", costs.units().lines);
         if (layout_.keeps_rows)
-            limits += fmt::format(" && {} >= {}", layout_.walk == Walk::Along ? "kWidth" : "kLines",
-                                  nest_.stream ? nest_.stream->piece.name : std::to_string(longest_row().upper_bound()));
+            limits += fmt::format(
+                " && {} >= {}", layout_.walk == Walk::Along ? "kWidth" : "kLines",
+                nest_.stream ? nest_.stream->piece.name : std::to_string(longest_row().upper_bound()));
         sizes.line("static_assert({});", limits);
     }
 
@@ -171,7 +185,6 @@ private:
         }
         for (const auto& [table, bytes] : copies_.offset_tables())
             body.line("fill_offsets({}, {});", table, bytes);
-        
     }
 
     void name_length(std::string_view name, const Stage& stage, std::optional<std::size_t> axis) {
@@ -234,7 +247,8 @@ private:
     }
 
     const TileValue* shared(const Pass::Node& node) const {
-        const auto found = std::ranges::find(shared_, node.instruction.access, &std::pair<Access, TileValue>::first);
+        const auto found =
+            std::ranges::find(shared_, node.instruction.access, &std::pair<Access, TileValue>::first);
         return found == shared_.end() ? nullptr : &found->second;
     }
 
@@ -269,8 +283,7 @@ private:
                 values.emplace_back();
             } else if (node.kind == Kind::Accumulate) {
                 values.push_back(accumulate(*node.stage, operands.front(), spent, pass.loops));
-                if (auto& sums = values.back();
-                    node.stage->kind == StageKind::Scan && compensates)
+                if (auto& sums = values.back(); node.stage->kind == StageKind::Scan && compensates)
                     sums = calls_.apply(Op::Add, {sums, carried(*node.stage)}, {sums});
             } else {
                 if (fills_result(pass, values.size(), operands))
@@ -367,7 +380,8 @@ private:
         return calls_.apply(combining(stage.reduction), {running, value}, spent, running.text);
     }
 
-    void finish_stage(const Pass& pass, const Stage& stage, const TileValue& value, const std::string& result) {
+    void finish_stage(const Pass& pass, const Stage& stage, const TileValue& value,
+                      const std::string& result) {
         const auto later = std::span(&pass.stages.back() + 1, &nest_.stages.back() + 1);
         if (nest_.gives_row_value(stage) &&
             std::ranges::any_of(later, [&](const Stage& other) { return other.reads(stage.store.buffer); }))
@@ -397,6 +411,8 @@ Room room_for(const Site& site, const Tiling& tiling) {
     return TileInstructions(job, none).room();
 }
 
-AscendKernel vector_kernel(const NestJob& job, Helpers& helpers) { return TileInstructions(job, helpers).kernel(); }
+AscendKernel vector_kernel(const NestJob& job, Helpers& helpers) {
+    return TileInstructions(job, helpers).kernel();
+}
 
 }  // namespace evokernel::compiler::ascend

@@ -1,9 +1,10 @@
 // C++ with GCC's vector extensions and OpenMP, which calls no library.
+#include "core/backend/cpu/cpu.h"
+
 #include "core/backend/cpu/dialect/lanes.h"
 #include "core/backend/language/language.h"
 #include "core/base/mapped.h"
 #include "core/compiler/print/elements.h"
-#include "core/backend/cpu/cpu.h"
 
 namespace evokernel::compiler::cpu {
 namespace {
@@ -14,8 +15,10 @@ std::string pointee(const Buffer& buffer, bool is_read_only) {
 
 void need_basics(const Plan& plan, bool /*has_products*/, Helpers& helpers) {
     helpers.need("cpu/basics.h", "");
-    if (std::ranges::count(plan.buffers, DType::BFloat16, &Buffer::dtype) > 0) helpers.need("cpu/bfloat16.h", "");
-    if (std::ranges::count(plan.buffers, DType::Float16, &Buffer::dtype) > 0) helpers.need("cpu/float16.h", "");
+    if (std::ranges::count(plan.buffers, DType::BFloat16, &Buffer::dtype) > 0)
+        helpers.need("cpu/bfloat16.h", "");
+    if (std::ranges::count(plan.buffers, DType::Float16, &Buffer::dtype) > 0)
+        helpers.need("cpu/float16.h", "");
 }
 
 std::string_view scope_of(const Tiling& tiling) { return tiling.is_vectorised ? "vectors" : "scalars"; }
@@ -39,9 +42,11 @@ NestBody print_exact(const NestJob& job, Helpers& helpers) {
     Lanes lanes(job, helpers, body);
     Arithmetic arithmetic(helpers, false);
     const auto store = [&](const Access& access, const std::string& value) {
-        body.code.line("{} = static_cast<{}>({});", lanes.place(access), type_of(job.plan.buffers[access.buffer]), value);
+        body.code.line("{} = static_cast<{}>({});", lanes.place(access),
+                       type_of(job.plan.buffers[access.buffer]), value);
     };
-    print_elements(job, Maths::Builtins, {[&](const Access& access) { return lanes.place(access); }, store}, arithmetic, body.code);
+    print_elements(job, Maths::Builtins, {[&](const Access& access) { return lanes.place(access); }, store},
+                   arithmetic, body.code);
     return body;
 }
 
@@ -64,8 +69,9 @@ struct Function {
         std::vector<std::string> parameters;
         for (const auto id : body.arguments) {
             const auto& buffer = job.plan.buffers[id];
-            parameters.push_back(fmt::format("{}* {}{}", pointee(buffer, job.nest.writer_of(id) == nullptr && id != also_written),
-                                             job.plan.is_aliased(job.nest, id) ? "" : "__restrict ", buffer.name));
+            parameters.push_back(fmt::format(
+                "{}* {}{}", pointee(buffer, job.nest.writer_of(id) == nullptr && id != also_written),
+                job.plan.is_aliased(job.nest, id) ? "" : "__restrict ", buffer.name));
         }
         for (const auto& index : indices) parameters.push_back("int64_t " + index);
         code.line("// {}", body.summary);
@@ -96,12 +102,14 @@ NestCode print(const NestJob& job, Helpers& helpers) {
     const bool is_parallel = job.tiling.bind != Wish::No && job.nest.slices().empty();
     if (is_parallel) {
         const auto work = work_of(job.nest);
-        const bool may_be_small = !work.is_fixed() && work.lower_bound() < kLeastParallelWork && work >= kLeastParallelWork;
+        const bool may_be_small =
+            !work.is_fixed() && work.lower_bound() < kLeastParallelWork && work >= kLeastParallelWork;
         call.line("#pragma omp parallel for collapse({}) schedule(static){}", job.loops.shared.size(),
                   may_be_small ? fmt::format(" if ({} >= {})", work.text(), kLeastParallelWork) : "");
     }
     for (const auto& loop : job.loops.shared)
-        call.open_loop(parameter_of(loop), loop.extent.text(), loop.is_over_tiles() ? sizes + "::" + loop.step_name : "");
+        call.open_loop(parameter_of(loop), loop.extent.text(),
+                       loop.is_over_tiles() ? sizes + "::" + loop.step_name : "");
     function.call(job, call);
     call.close_blocks(job.loops.shared.size());
     if (job.tiling.bypasses) call.line("vectors::finish_streaming({});", is_parallel);
@@ -128,13 +136,14 @@ std::string share_slices(Code& code, std::int64_t threads, Helpers& helpers) {
 
 evokernel::Language evokernel::cpu_language() {
     using namespace compiler::cpu;
-    return {.extension = ".cpp",
-            .name = "C++",
-            .contract = "contract-cpu",
-            .dialect = std::make_shared<compiler::Dialect>(compiler::Dialect{.traits = {.works_from_cache = true},
-                        .tilings = tilings,
-                        .print = print,
-                        .need_basics = need_basics,
-                        .pointee = pointee,
-                        .share_slices = share_slices})};
+    return {
+        .extension = ".cpp",
+        .name = "C++",
+        .contract = "contract-cpu",
+        .dialect = std::make_shared<compiler::Dialect>(compiler::Dialect{.traits = {.works_from_cache = true},
+                                                                         .tilings = tilings,
+                                                                         .print = print,
+                                                                         .need_basics = need_basics,
+                                                                         .pointee = pointee,
+                                                                         .share_slices = share_slices})};
 }

@@ -21,12 +21,14 @@ public:
     }
 
     NestBody block() && {
-        body_.summary = job_.packed ? "A block of a product, whose right operand was packed beforehand."
-                                    : "A block of a product: the right operand is packed, and the left is read where it lies.";
+        body_.summary =
+            job_.packed
+                ? "A block of a product, whose right operand was packed beforehand."
+                : "A block of a product: the right operand is packed, and the left is read where it lies.";
         write_blocking();
         write_sizes(extent_of(product_.rows), run_of_rows());
-        std::vector<std::string> arguments{"product", "first_row", "first_column", "left_row", write_right(),
-                                           "over_depth", "result_at", "epilogue"};
+        std::vector<std::string> arguments{"product",     "first_row",  "first_column", "left_row",
+                                           write_right(), "over_depth", "result_at",    "epilogue"};
         code_.open("const auto left_row = [&](uint64_t row)");
         lanes_.unflatten("row", product_.rows, {product_.left});
         code_.line("return {};", lanes_.pointer(without(product_.left, product_.depth)));
@@ -60,7 +62,10 @@ private:
     }
 
     std::string depth_indices(std::string_view type) const {
-        return join(mapped(product_.depth, [&](std::size_t axis) { return fmt::format("{}{}", type, index_name(nest_, axis)); }), ", ");
+        return join(
+            mapped(product_.depth,
+                   [&](std::size_t axis) { return fmt::format("{}{}", type, index_name(nest_, axis)); }),
+            ", ");
     }
 
     /// How many rows at a time lie evenly spaced for every access of the epilogue.
@@ -68,7 +73,8 @@ private:
         const auto accesses = epilogue_accesses(job_);
         const auto& rows = product_.rows;
         auto run = nest_.rows[rows.back()];
-        for (auto i = rows.size() - 1; i > 0 && runs_on(accesses, nest_.rows, rows[i - 1], rows[i]); --i) run *= nest_.rows[rows[i - 1]];
+        for (auto i = rows.size() - 1; i > 0 && runs_on(accesses, nest_.rows, rows[i - 1], rows[i]); --i)
+            run *= nest_.rows[rows[i - 1]];
         return run;
     }
 
@@ -81,7 +87,8 @@ private:
         sizes.line(".rows = kRows, .columns = kColumns, .depth = kDepth, .taps = {},", taps_of(stage_));
         sizes.line(".tile_rows = {}, .tile_vectors = {},", tiling.rows.unroll, tiling.columns.unroll);
         sizes.line(".keeps_sums = {} > kDepth, .turns = {}, .turns_right = {}, .prefetches = {},",
-                   nest_.stream && depth == Size(nest_.stream->length) ? nest_.stream->piece.name : std::to_string(depth.upper_bound()),
+                   nest_.stream && depth == Size(nest_.stream->length) ? nest_.stream->piece.name
+                                                                       : std::to_string(depth.upper_bound()),
                    is_turned(job_, product_), turns_right(), tiling.prefetches);
         sizes.close(";");
     }
@@ -91,12 +98,15 @@ private:
         code_.open("const Product product");
         code_.line(".rows = {}, .columns = {}, .depth = {},", rows.text(), nest_.rows[column_axis_].text(),
                    stage_.extents[outer_depth].text());
-        code_.line(".column_stride = {}, .depth_stride = {}, .run = {},", product_.right.strides[column_axis_].text(),
-                   product_.right.strides[outer_depth].text(), run.text());
+        code_.line(".column_stride = {}, .depth_stride = {}, .run = {},",
+                   product_.right.strides[column_axis_].text(), product_.right.strides[outer_depth].text(),
+                   run.text());
         code_.close(";");
     }
 
-    std::string right_pointer() { return lanes_.pointer(without(without(product_.right, product_.depth), product_.columns)); }
+    std::string right_pointer() {
+        return lanes_.pointer(without(without(product_.right, product_.depth), product_.columns));
+    }
 
     Axes packed_batch() const {
         auto batch = product_.batch;
@@ -108,15 +118,18 @@ private:
         Access start{*job_.packed, 0, Extents(stage_.extents.size())};
         const auto batch = packed_batch();
         const auto strides = dense_strides(pick(nest_.rows, batch));
-        for (std::size_t i = 0; i < batch.size(); ++i) start.strides[batch[i]] = strides[i] * packed_batch_floats(nest_, product_);
+        for (std::size_t i = 0; i < batch.size(); ++i)
+            start.strides[batch[i]] = strides[i] * packed_batch_floats(nest_, product_);
         return lanes_.pointer(start);
     }
 
     std::string write_right() {
         if (job_.packed) return fmt::format("Packed{{{}}}", panels());
         if (!product_.computed_right) return right_pointer();
-        code_.open("const auto right = [&](int64_t {}, auto lanes, {})", index_name(nest_, column_axis_), depth_indices("int64_t "));
-        code_.line("return {};", lanes_.value_of(*product_.computed_right, turns_right() ? product_.depth.front() : column_axis_));
+        code_.open("const auto right = [&](int64_t {}, auto lanes, {})", index_name(nest_, column_axis_),
+                   depth_indices("int64_t "));
+        code_.line("return {};", lanes_.value_of(*product_.computed_right,
+                                                 turns_right() ? product_.depth.front() : column_axis_));
         code_.close(";");
         return "right";
     }
@@ -127,7 +140,9 @@ private:
         code_.open("const auto left_of_row = [&](uint64_t row)");
         lanes_.unflatten("row", product_.rows, accesses);
         code_.open("return [=](auto lanes, {})", depth_indices("int64_t "));
-        code_.line("return {};", lanes_.value_of(value, product_.depth.size() == 1 ? Lanes::Axis(product_.depth.front()) : std::nullopt));
+        code_.line("return {};",
+                   lanes_.value_of(value, product_.depth.size() == 1 ? Lanes::Axis(product_.depth.front())
+                                                                     : std::nullopt));
         code_.close(";");
         code_.close(";");
 
@@ -139,7 +154,8 @@ private:
                 auto least = without(position, product_.depth);
                 auto most = least;
                 for (const auto axis : product_.depth)
-                    (position.strides[axis] < 0 ? least : most).offset += position.strides[axis] * (stage_.extents[axis] - 1);
+                    (position.strides[axis] < 0 ? least : most).offset +=
+                        position.strides[axis] * (stage_.extents[axis] - 1);
                 ends.bounds.insert(ends.bounds.end(), {{least, extent}, {most, extent}});
             }
             lanes_.unflatten("row", product_.rows, accesses);
@@ -158,14 +174,15 @@ private:
             // Unrolled whole, a short loop makes GCC load the panel again for each multiply-add.
             if (axis == product_.depth.back())
                 code_.line("#pragma GCC unroll {}", stage_.extents[axis] < kShortestUnrolledLoop ? 1 : 4);
-            code_.open("for (int64_t {0} = {1}; {0} < {2}; ++{0})", index_name(nest_, axis), is_first ? "first" : "0",
-                       is_first ? "end" : stage_.extents[axis].text());
+            code_.open("for (int64_t {0} = {1}; {0} < {2}; ++{0})", index_name(nest_, axis),
+                       is_first ? "first" : "0", is_first ? "end" : stage_.extents[axis].text());
         }
         const auto place_in = [&](Access operand) {
             operand.offset = 0;
             return address(nest_, without(operand, axis_range(0, nest_.rows.size())));
         };
-        code_.line("term({}, {}{});", of_right_alone ? "0" : place_in(product_.left), place_in(product_.right),
+        code_.line("term({}, {}{});", of_right_alone ? "0" : place_in(product_.left),
+                   place_in(product_.right),
                    product_.computed_left || product_.computed_right ? ", " + depth_indices("") : "");
         code_.close_blocks(product_.depth.size());
         code_.close(";");
@@ -180,17 +197,20 @@ private:
         code_.line("return {};", lanes_.pointer(accesses.back()));
         code_.close(";");
 
-        code_.open("const auto epilogue = [&](uint64_t row, int64_t {}, const float* sums, int64_t count)", column);
+        code_.open("const auto epilogue = [&](uint64_t row, int64_t {}, const float* sums, int64_t count)",
+                   column);
         lanes_.unflatten("row", product_.rows, accesses);
-        code_.open("{}<1>(count, [&, first = {}](int64_t along, auto lanes)", job_.plan.works_in_place(nest_) ? "sweep" : "cover",
-                   index_name(nest_, lane_axis));
+        code_.open("{}<1>(count, [&, first = {}](int64_t along, auto lanes)",
+                   job_.plan.works_in_place(nest_) ? "sweep" : "cover", index_name(nest_, lane_axis));
         code_.line("const int64_t {} = first + along;", index_name(nest_, lane_axis));
         for (const auto& stage : nest_.stages) {
             const auto buffer = stage.store.buffer;
-            code_.line("const Vec {} = {};", lanes_.row_value(buffer),
-                       stage.reduces() ? "load(sums + along, lanes)" : lanes_.value_of(stage.value, lane_axis));
+            code_.line(
+                "const Vec {} = {};", lanes_.row_value(buffer),
+                stage.reduces() ? "load(sums + along, lanes)" : lanes_.value_of(stage.value, lane_axis));
             lanes_.in_registers.insert(buffer);
-            if (job_.plan.escapes(nest_, buffer)) lanes_.store(stage.store, lane_axis, lanes_.row_value(buffer));
+            if (job_.plan.escapes(nest_, buffer))
+                lanes_.store(stage.store, lane_axis, lanes_.row_value(buffer));
         }
         code_.close(");");
         code_.close(";");
@@ -210,6 +230,8 @@ private:
 
 NestBody print_product(const NestJob& job, Helpers& helpers) { return ProductPrinter(job, helpers).block(); }
 
-NestBody print_prepacking(const NestJob& job, Helpers& helpers) { return ProductPrinter(job, helpers).prepacking(); }
+NestBody print_prepacking(const NestJob& job, Helpers& helpers) {
+    return ProductPrinter(job, helpers).prepacking();
+}
 
 }  // namespace evokernel::compiler::cpu

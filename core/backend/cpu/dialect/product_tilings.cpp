@@ -28,7 +28,8 @@ struct ProductSizes {
 
 /// The size of the fewest equal parts of `extent` that are at most about `most`, in multiples of `unit`.
 std::int64_t even_part(std::int64_t extent, std::int64_t most, std::int64_t unit) {
-    return round_up(divide_up(extent, divide_up(extent, std::max(most / unit, std::int64_t{1}) * unit)), unit);
+    return round_up(divide_up(extent, divide_up(extent, std::max(most / unit, std::int64_t{1}) * unit)),
+                    unit);
 }
 
 std::int64_t tile_vectors(std::int64_t columns, std::int64_t asked, const Hardware& hardware) {
@@ -40,34 +41,41 @@ std::int64_t tile_vectors(std::int64_t columns, std::int64_t asked, const Hardwa
     return std::min(widens ? usual + 1 : usual, vectors);
 }
 
-void choose_blocks(Tiling& tiling, const ProductSizes& sizes, const Tiling& asked, const Hardware& hardware, int cores) {
+void choose_blocks(Tiling& tiling, const ProductSizes& sizes, const Tiling& asked, const Hardware& hardware,
+                   int cores) {
     auto &rows = tiling.rows, &columns = tiling.columns, &depth = tiling.depth;
     // The registers hold the tile's sums, one row of the packed panel, and one broadcast element.
     columns.unroll = tile_vectors(sizes.columns, asked.columns.unroll, hardware);
-    rows.unroll = std::min({(hardware.vector_registers - 1) / columns.unroll - 1, sizes.rows,
-                            asked.rows.unroll != 0 ? std::min(asked.rows.unroll, kTallestTile) : kTallestTile});
+    rows.unroll =
+        std::min({(hardware.vector_registers - 1) / columns.unroll - 1, sizes.rows,
+                  asked.rows.unroll != 0 ? std::min(asked.rows.unroll, kTallestTile) : kTallestTile});
     const auto panel = columns.unroll * hardware.vector_lanes;
 
-    depth.block = asked.depth.block != 0 ? std::min({asked.depth.block, round_up(sizes.depth, 4), kMostTaps / sizes.taps})
-                                         : even_part(sizes.depth, kDeepestBlock / sizes.taps, sizes.taps == 1 ? 4 : 1);
+    depth.block = asked.depth.block != 0
+                      ? std::min({asked.depth.block, round_up(sizes.depth, 4), kMostTaps / sizes.taps})
+                      : even_part(sizes.depth, kDeepestBlock / sizes.taps, sizes.taps == 1 ? 4 : 1);
     const auto percent = asked.column_percent != 0 ? asked.column_percent : kPlainCachePercent;
     const auto fitting = hardware.local_bytes * percent / 100 / 4 / depth.block / sizes.taps;
     // A shallow product is bound by its stores, which want long runs.
     const auto widest = sizes.depth * sizes.taps <= kShallowDepth ? 4 * kWidestBlock : kWidestBlock;
-    columns.block = asked.columns.block != 0 ? asked.columns.block : even_part(sizes.columns, std::min(fitting, widest), panel);
-    columns.block = round_up(
-        std::min({columns.block, sizes.columns, 8 * kWidestBlock, kMostPanelFloats / depth.block / sizes.taps}), panel);
+    columns.block = asked.columns.block != 0 ? asked.columns.block
+                                             : even_part(sizes.columns, std::min(fitting, widest), panel);
+    columns.block = round_up(std::min({columns.block, sizes.columns, 8 * kWidestBlock,
+                                       kMostPanelFloats / depth.block / sizes.taps}),
+                             panel);
 
     const bool keeps_sums = depth.block < sizes.depth;
     if (asked.rows.block != 0) {
-        rows.block = round_up(std::min({asked.rows.block, sizes.rows, keeps_sums ? 2 * kMostSums / columns.block : sizes.rows}),
-                              rows.unroll);
+        rows.block = round_up(
+            std::min({asked.rows.block, sizes.rows, keeps_sums ? 2 * kMostSums / columns.block : sizes.rows}),
+            rows.unroll);
         return;
     }
     // Each block of rows packs the same columns again, so rows are cut only to load the cores evenly.
     for (auto cuts = keeps_sums ? divide_up(sizes.rows * columns.block, kMostSums) : 1;; ++cuts) {
         rows.block = round_up(divide_up(sizes.rows, cuts), rows.unroll);
-        const auto blocks = sizes.batches * divide_up(sizes.rows, rows.block) * divide_up(sizes.columns, columns.block);
+        const auto blocks =
+            sizes.batches * divide_up(sizes.rows, rows.block) * divide_up(sizes.columns, columns.block);
         const auto evenness = static_cast<double>(blocks) / static_cast<double>(round_up(blocks, cores));
         if (evenness >= kEvenEnough || rows.block <= 8 * rows.unroll) return;
     }
@@ -78,12 +86,15 @@ std::string_view why_not_prepacked(const Site& site, const Contraction& product)
     const auto& buffer = site.plan.buffers[product.right.buffer];
     if ((!buffer.is_weight && buffer.storage != Storage::Prepared) || site.plan.is_prepared(site.nest))
         return "the operand that it packs must be a weight or prepared, which needs --eval";
-    if (product.computed_right || buffer.dtype != DType::Float32) return "that would widen its weights in memory";
+    if (product.computed_right || buffer.dtype != DType::Float32)
+        return "that would widen its weights in memory";
     const auto& stage = site.nest.stages.front();
     const auto is_fixed = [&](std::size_t axis) {
-        return product.right.strides[axis] == 0 || (product.right.strides[axis] * stage.extents[axis]).is_fixed();
+        return product.right.strides[axis] == 0 ||
+               (product.right.strides[axis] * stage.extents[axis]).is_fixed();
     };
-    return product.right.offset.is_fixed() && std::ranges::all_of(axis_range(0, stage.extents.size()), is_fixed) &&
+    return product.right.offset.is_fixed() &&
+                   std::ranges::all_of(axis_range(0, stage.extents.size()), is_fixed) &&
                    stage.terms().is_fixed()
                ? ""
                : "its weights are taken in slices, or their sizes vary";
@@ -91,11 +102,15 @@ std::string_view why_not_prepacked(const Site& site, const Contraction& product)
 
 Tiling product_tiling(const Site& site, Contraction product, const Tiling& asked, int cores) {
     const auto& stage = site.nest.stages.front();
-    const auto extent_of = [&](const Axes& axes) { return element_count(pick(stage.extents, axes)).largest(); };
+    const auto extent_of = [&](const Axes& axes) {
+        return element_count(pick(stage.extents, axes)).largest();
+    };
     using Operand = Tiling::Operand;
     // An operand that is contiguous in depth can be read in place, so the smaller one may be the one to pack.
-    const bool may_swap = product.depth.size() == 1 && product.right.strides[product.depth.front()] == 1 && product.rows.size() == 1;
-    const bool prefers_left = asked.packed == Operand::Smaller && extent_of(product.rows) <= extent_of(product.columns) &&
+    const bool may_swap = product.depth.size() == 1 && product.right.strides[product.depth.front()] == 1 &&
+                          product.rows.size() == 1;
+    const bool prefers_left = asked.packed == Operand::Smaller &&
+                              extent_of(product.rows) <= extent_of(product.columns) &&
                               !(asked.prepacks && why_not_prepacked(site, product).empty());
     const bool swaps = may_swap && (asked.packed == Operand::Left || prefers_left);
     if (swaps) product = product.swapped();
@@ -103,7 +118,9 @@ Tiling product_tiling(const Site& site, Contraction product, const Tiling& asked
     product.columns.pop_back();
     std::ranges::move(std::exchange(product.columns, {column_axis}), std::back_inserter(product.batch));
 
-    Tiling tiling{.form = Tiling::Form::Product, .is_vectorised = true, .packed = swaps ? Operand::Left : Operand::Right};
+    Tiling tiling{.form = Tiling::Form::Product,
+                  .is_vectorised = true,
+                  .packed = swaps ? Operand::Left : Operand::Right};
     choose_blocks(tiling,
                   {extent_of(product.batch), extent_of(product.rows), extent_of(product.columns),
                    extent_of({product.depth.front()}), taps_of(stage).fixed()},
@@ -126,7 +143,8 @@ Size taps_of(const Stage& stage) { return element_count(std::span(stage.extents)
 
 /// A panel's width depends on the processor that builds the kernel, so there is room for the widest.
 std::int64_t packed_batch_floats(const Nest& nest, const Contraction& product) {
-    return round_up(nest.rows[product.columns.back()].fixed() + kWidestPanel, 16) * nest.stages.front().terms().fixed();
+    return round_up(nest.rows[product.columns.back()].fixed() + kWidestPanel, 16) *
+           nest.stages.front().terms().fixed();
 }
 
 std::vector<Access> epilogue_accesses(const Site& site) {

@@ -27,8 +27,8 @@ public:
         const auto& stage = statement.stage();
         const auto buffer = stage.store.buffer;
         const auto elements = nest_.own_iterations(stage).upper_bound();
-        if (!nest_.gives_row_value(stage) && !job_.plan.escapes(nest_, buffer) && has_contiguous_rows(nest_, stage) &&
-            elements <= stack_left_) {
+        if (!nest_.gives_row_value(stage) && !job_.plan.escapes(nest_, buffer) &&
+            has_contiguous_rows(nest_, stage) && elements <= stack_left_) {
             stack_left_ -= elements;
             lanes_.on_stack.insert(buffer);
             code_.line("alignas(64) float {}[{}];", job_.plan.buffers[buffer].name,
@@ -50,24 +50,29 @@ public:
                 continue;
             }
             const auto buffer = stage.store.buffer;
-            code_.line("{}Vec {} = {};", job_.plan.is_carried(nest_, buffer) ? "" : "const ", lanes_.row_value(buffer),
-                       lanes_.value_of(stage.value, std::nullopt));
+            code_.line("{}Vec {} = {};", job_.plan.is_carried(nest_, buffer) ? "" : "const ",
+                       lanes_.row_value(buffer), lanes_.value_of(stage.value, std::nullopt));
             keep(stage);
         }
     }
 
     void finish(const Statement& statement) override {
         const auto& stage = statement.stage();
-        if (has_parts(stage)) code_.line("const Vec {0} = result_of({0}_parts);", lanes_.row_value(stage.store.buffer));
+        if (has_parts(stage))
+            code_.line("const Vec {0} = result_of({0}_parts);", lanes_.row_value(stage.store.buffer));
         if (stage.reduces()) keep(stage);
     }
 
-    void carry(BufferId to, BufferId from) override { code_.line("{} = {};", lanes_.row_value(to), lanes_.row_value(from)); }
+    void carry(BufferId to, BufferId from) override {
+        code_.line("{} = {};", lanes_.row_value(to), lanes_.row_value(from));
+    }
 
     std::string number(const Access& access) override { return lanes_.place(access); }
 
 private:
-    bool has_parts(const Stage& stage) const { return stage.reduces() && stage.extents.size() > nest_.rows.size() + 1; }
+    bool has_parts(const Stage& stage) const {
+        return stage.reduces() && stage.extents.size() > nest_.rows.size() + 1;
+    }
 
     void keep(const Stage& stage) {
         lanes_.in_registers.insert(stage.store.buffer);
@@ -90,9 +95,11 @@ private:
         if (stage.reduces()) {
             lanes_.need("cpu/reduce.h");
             head = fmt::format("const Vec {} = reduce<{}, {}>", has_parts(stage) ? "part" : result,
-                               reduction_name(stage.reduction), job_.tiling.is_vectorised ? unroll : kScalarRunningValues);
+                               reduction_name(stage.reduction),
+                               job_.tiling.is_vectorised ? unroll : kScalarRunningValues);
         }
-        code_.open("{}({}, [&](int64_t {}, auto lanes)", head, stage.extents[last].text(), index_name(nest_, last));
+        code_.open("{}({}, [&](int64_t {}, auto lanes)", head, stage.extents[last].text(),
+                   index_name(nest_, last));
         lanes_.prefetch(stage);
         const auto value = lanes_.value_of(stage.value, last);
         if (stage.reduces())
@@ -113,7 +120,8 @@ private:
 }  // namespace
 
 NestBody print_row(const NestJob& job, Helpers& helpers) {
-    NestBody body{job.tiling.is_vectorised ? "One row, with vectors along it." : "One row, an element at a time."};
+    NestBody body{job.tiling.is_vectorised ? "One row, with vectors along it."
+                                           : "One row, an element at a time."};
     RowInstructions instructions(job, helpers, body);
     print_statements(job, instructions, body.code);
     return body;

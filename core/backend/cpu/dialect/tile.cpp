@@ -21,7 +21,8 @@ public:
         const auto running = array_of(stage.store.buffer);
         lanes_.need("math/reductions.h");
         code_.line("alignas(64) float {}[kWidth];", running);
-        code_.line("for (float& value : {}) value = {}::kIdentity;", running, reduction_name(stage.reduction));
+        code_.line("for (float& value : {}) value = {}::kIdentity;", running,
+                   reduction_name(stage.reduction));
         if (!statement.how.compensates) return;
         lanes_.need("cpu/long_sums.h");
         code_.line("LongSums<kWidth> {}_long;", running);
@@ -42,7 +43,9 @@ public:
         const auto running = array_of(stage.store.buffer);
         if (statement.how.compensates) code_.line("{0}_long.add_to({0});", running);
         if (job_.plan.escapes(nest_, stage.store.buffer))
-            over_tile("cover", [&] { lanes_.store(stage.store, lane_axis_, fmt::format("load(&{}[column], lanes)", running)); });
+            over_tile("cover", [&] {
+                lanes_.store(stage.store, lane_axis_, fmt::format("load(&{}[column], lanes)", running));
+            });
     }
 
     void carry(BufferId to, BufferId from) override {
@@ -57,7 +60,8 @@ private:
     void over_tile(std::string_view walk, const std::function<void()>& write_lanes) {
         // Lanes that are done twice would read their own results.
         if (job_.plan.works_in_place(nest_)) walk = "sweep";
-        code_.open("{}<{}>(width, [&](int64_t column, auto lanes)", walk, std::max<std::int64_t>(job_.tiling.unroll, 1));
+        code_.open("{}<{}>(width, [&](int64_t column, auto lanes)", walk,
+                   std::max<std::int64_t>(job_.tiling.unroll, 1));
         code_.line("const int64_t {0} = first_{0} + column;", index_name(nest_, lane_axis_));
         write_lanes();
         code_.close(");");
@@ -66,7 +70,9 @@ private:
     std::string value_of(const Stage& stage) {
         lanes_.prefetch(stage);
         return lanes_.value_of(stage.value, lane_axis_, [&](const Access& access) {
-            return nest_.is_row_value(access.buffer) ? fmt::format("load(&{}[column], lanes)", array_of(access.buffer)) : "";
+            return nest_.is_row_value(access.buffer)
+                       ? fmt::format("load(&{}[column], lanes)", array_of(access.buffer))
+                       : "";
         });
     }
 
@@ -76,7 +82,8 @@ private:
         const auto index = index_name(nest_, stage.extents.size() - 1);
         const auto& terms = stage.extents.back();
         auto end = fmt::format("least(first_{} + kLines, {})", index, terms.text());
-        if (terms.is_fixed()) end = fmt::format("({} % kLines == 0 ? first_{} + kLines : {})", terms, index, end);
+        if (terms.is_fixed())
+            end = fmt::format("({} % kLines == 0 ? first_{} + kLines : {})", terms, index, end);
         code_.open("for (int64_t {0} = first_{0}; {0} < {1}; ++{0})", index, end);
         return 1;
     }
@@ -100,13 +107,15 @@ private:
                                [&](const Stage& later) { return later.reads(stage.store.buffer); });
         };
         for (const auto& stage : stages) {
-            if (is_read_later(stage)) code_.line("alignas(64) float {}[kWidth];", array_of(stage.store.buffer));
+            if (is_read_later(stage))
+                code_.line("alignas(64) float {}[kWidth];", array_of(stage.store.buffer));
         }
         over_tile("cover", [&] {
             for (const auto& stage : stages) {
                 const auto buffer = stage.store.buffer;
                 if (!stage.reduces() && !nest_.reads(buffer)) {
-                    if (job_.plan.escapes(nest_, buffer)) lanes_.store(stage.store, lane_axis_, value_of(stage));
+                    if (job_.plan.escapes(nest_, buffer))
+                        lanes_.store(stage.store, lane_axis_, value_of(stage));
                     continue;
                 }
                 const auto result = lanes_.row_value(buffer);
@@ -115,7 +124,8 @@ private:
                 else
                     code_.line("const Vec {} = {};", result, value_of(stage));
                 lanes_.in_registers.insert(buffer);
-                if (is_read_later(stage)) code_.line("store(&{}[column], {}, lanes);", array_of(buffer), result);
+                if (is_read_later(stage))
+                    code_.line("store(&{}[column], {}, lanes);", array_of(buffer), result);
                 if (job_.plan.escapes(nest_, buffer)) lanes_.store(stage.store, lane_axis_, result);
             }
         });
@@ -136,7 +146,8 @@ private:
             } else {
                 code_.line("const Vec part = {};", value_of(stage));
             }
-            code_.line("store(&{0}[column], {1}::combine(load(&{0}[column], lanes), part), lanes);", running, how);
+            code_.line("store(&{0}[column], {1}::combine(load(&{0}[column], lanes), part), lanes);", running,
+                       how);
         });
         if (statement.how.compensates) code_.line("{0}_long.count_term({0});", running);
     }
@@ -150,10 +161,11 @@ private:
         over_tile(stage.is_map() ? "cover" : "sweep", [&] {
             auto value = value_of(stage);
             if (stage.kind == StageKind::Scan) {
-                code_.line("const Vec so_far = {}::combine(load(&{}[column], lanes), {});", reduction_name(stage.reduction),
-                           running, value);
+                code_.line("const Vec so_far = {}::combine(load(&{}[column], lanes), {});",
+                           reduction_name(stage.reduction), running, value);
                 code_.line("store(&{}[column], so_far, lanes);", running);
-                value = compensates ? fmt::format("load(&{}_long.totals[column], lanes) + so_far", running) : "so_far";
+                value = compensates ? fmt::format("load(&{}_long.totals[column], lanes) + so_far", running)
+                                    : "so_far";
             }
             lanes_.store(stage.store, lane_axis_, value);
         });
@@ -173,7 +185,8 @@ std::string length_in_tile(const Loop& loop, bool may_divide) {
     const auto general = fmt::format("least({}, {} - {})", loop.step_name, loop.extent, parameter_of(loop));
     if (!loop.extent.is_fixed()) return general;
     return fmt::format("{0} <= {1} ? {0} : {2}{3}", loop.extent, loop.step_name,
-                       may_divide ? fmt::format("{0} % {1} == 0 ? {1} : ", loop.extent, loop.step_name) : "", general);
+                       may_divide ? fmt::format("{0} % {1} == 0 ? {1} : ", loop.extent, loop.step_name) : "",
+                       general);
 }
 
 const Loop& loop_along(const NestJob& job, std::size_t axis) {
@@ -201,10 +214,13 @@ NestBody print_turned(const NestJob& job, Helpers& helpers) {
     code.open("const auto compute = [&](int64_t {}, int64_t {}, auto lanes)", read.index, written.index);
     code.line("return {};", lanes.value_of(stage.value, job.tiling.lines));
     code.close(";");
-    code.open("const auto write = [&](int64_t {}, int64_t {}, Vec value, auto lanes)", read.index, written.index);
+    code.open("const auto write = [&](int64_t {}, int64_t {}, Vec value, auto lanes)", read.index,
+              written.index);
     lanes.store(stage.store, job.tiling.lanes, "value");
     code.close(";");
-    const auto range = [](const Loop& loop) { return fmt::format("{{{}, {}}}", parameter_of(loop), length_in_tile(loop, true)); };
+    const auto range = [](const Loop& loop) {
+        return fmt::format("{{{}, {}}}", parameter_of(loop), length_in_tile(loop, true));
+    };
     code.call("transpose_block", {range(read), range(written), "compute", "write"}, ";");
     return body;
 }

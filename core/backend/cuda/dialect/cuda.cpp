@@ -37,7 +37,8 @@ void need_basics(const Plan& plan, bool /*has_products*/, Helpers& helpers) {
     helpers.need(reach <= kLargestNarrowIndex ? "cuda/narrow_index.h" : "cuda/wide_index.h");
     helpers.need("cuda/basics.h");
     for (const auto type : {DType::Float16, DType::BFloat16}) {
-        if (std::ranges::count(plan.buffers, type, &Buffer::dtype) > 0) helpers.need(fmt::format("cuda/round_to_{}.h", name_of(type)));
+        if (std::ranges::count(plan.buffers, type, &Buffer::dtype) > 0)
+            helpers.need(fmt::format("cuda/round_to_{}.h", name_of(type)));
     }
 }
 
@@ -47,12 +48,14 @@ std::string pointee(const Buffer& buffer, bool is_read_only) {
 
 /// With `atomic`, neighbouring threads take neighbouring terms.
 std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
-    auto unordered = asked.is_atomic && nest.has_own_axes(nest.stages.front()) ? in_any_order(plan, nest) : std::nullopt;
+    auto unordered =
+        asked.is_atomic && nest.has_own_axes(nest.stages.front()) ? in_any_order(plan, nest) : std::nullopt;
     if (!unordered) return {};
     auto& stage = unordered->stages.front();
     auto order = axis_range(0, stage.extents.size());
     if (const auto load = main_load(stage.value, stage.extents))
-        std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) { return load->strides[axis].largest(); });
+        std::ranges::stable_sort(order, std::greater{},
+                                 [&](std::size_t axis) { return load->strides[axis].largest(); });
     arrange_axes(stage, order);
     return {{stage.extents, {stage}}};
 }
@@ -64,11 +67,13 @@ void define(const NestJob& job, const NestBody& kernel, Code& code) {
         const bool is_written = job.nest.writer_of(id) != nullptr;
         // With __restrict__, a read of what another thread wrote could be moved across the barrier.
         const bool is_shared = (is_written && job.nest.reads(id)) || plan.is_aliased(job.nest, id);
-        return fmt::format("{}* {}{}", pointee(plan.buffers[id], !is_written), is_shared ? "" : "__restrict__ ", plan.buffers[id].name);
+        return fmt::format("{}* {}{}", pointee(plan.buffers[id], !is_written),
+                           is_shared ? "" : "__restrict__ ", plan.buffers[id].name);
     });
     for (const auto& size : plan.sizes) parameters.push_back("Index " + size.name);
     code.line("// {}", kernel.summary);
-    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads) {}", scope, job.name), parameters);
+    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads) {}", scope, job.name),
+                       parameters);
     code.line("using namespace {};", scope);
     code.append(kernel.code);
     code.close();
@@ -88,7 +93,8 @@ NestCode print(const NestJob& job, Helpers& helpers) {
     // CUDA refuses an empty grid.
     call.open("if (const unsigned blocks = {}; blocks > 0)",
               join(mapped(job.loops.shared, [&](const Loop& loop) { return turns_of(loop, scope); }), " * "));
-    call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments, ";");
+    call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments,
+              ";");
     call.close();
     return result;
 }
@@ -104,11 +110,11 @@ evokernel::Language evokernel::cuda_language() {
     return {.extension = ".cu",
             .name = "CUDA C++",
             .contract = "contract-cuda",
-            .dialect = std::make_shared<compiler::Dialect>(compiler::Dialect{
-                .traits = {.parts_per_core = 8, .piece_lengths = {8192, 2048, 32768}},
-                .tilings = tilings,
-                .print = print,
-                .need_basics = need_basics,
-                .pointee = pointee,
-                .restructure = restructure})};
+            .dialect = std::make_shared<compiler::Dialect>(
+                compiler::Dialect{.traits = {.parts_per_core = 8, .piece_lengths = {8192, 2048, 32768}},
+                                  .tilings = tilings,
+                                  .print = print,
+                                  .need_basics = need_basics,
+                                  .pointee = pointee,
+                                  .restructure = restructure})};
 }

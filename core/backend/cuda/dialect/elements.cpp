@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+
 #include "core/compiler/passes/passes.h"
 
 namespace evokernel::compiler::cuda {
@@ -27,7 +28,9 @@ std::string only_if(std::string_view condition) {
 }  // namespace
 
 Elements::Elements(const NestJob& job, Helpers& helpers, NestBody& kernel)
-    : plan_(job.plan), nest_(job.nest), kernel_(kernel),
+    : plan_(job.plan),
+      nest_(job.nest),
+      kernel_(kernel),
       arithmetic_(helpers, false, job.tiling.approximates ? fast_spelling : library_spelling) {}
 
 void Elements::set_lanes(Lanes lanes) {
@@ -35,9 +38,7 @@ void Elements::set_lanes(Lanes lanes) {
     if (lanes_.width > 1) arithmetic_.need("cuda/lanes.h");
 }
 
-std::string Elements::type() const {
-    return lanes_.width == 1 ? "float" : "Lanes<kWidth>";
-}
+std::string Elements::type() const { return lanes_.width == 1 ? "float" : "Lanes<kWidth>"; }
 
 std::string Elements::filled(std::string_view value) const {
     return lanes_.width == 1 ? std::string(value) : fmt::format("filled<kWidth>({})", value);
@@ -86,7 +87,9 @@ std::string Elements::place(const Access& access) {
 std::string Elements::scalar(const Access& access) {
     const auto own = in_own_lane(access);
     const auto text = place(own);
-    return guarded(nest_, own, plan_.buffers[access.buffer].dtype == DType::Float32 ? text : fmt::format("float({})", text));
+    return guarded(
+        nest_, own,
+        plan_.buffers[access.buffer].dtype == DType::Float32 ? text : fmt::format("float({})", text));
 }
 
 std::string Elements::load(const Access& access) {
@@ -123,12 +126,18 @@ std::string Elements::value_of(const Expr& value) {
     return arithmetic_.write(body_, value, [&](const Access& access) { return scalar(access); });
 }
 
-void Elements::carry(BufferId to, BufferId from) { body_.line("{} = {};", row_variables_.at(to), row_variables_.at(from)); }
+void Elements::carry(BufferId to, BufferId from) {
+    body_.line("{} = {};", row_variables_.at(to), row_variables_.at(from));
+}
 
 void Elements::define(const std::string& variable, const Expr& value, bool may_change) {
     if (lanes_.width > 1) body_.line("{} {};", type(), variable);
     for_each_lane(value, [&](const std::string& text) {
-        return fmt::format("{}{} = {}", lanes_.width > 1 ? "" : may_change ? "float " : "const float ", in_lane(variable), text);
+        return fmt::format("{}{} = {}",
+                           lanes_.width > 1 ? ""
+                           : may_change     ? "float "
+                                            : "const float ",
+                           in_lane(variable), text);
     });
 }
 

@@ -7,11 +7,11 @@
 
 namespace evokernel::compiler::cuda {
 
-/// The neighbouring indices along `axis` that a thread takes at once. If they are several, kWidth counts them.
+/// The neighbouring indices along `axis` that a thread takes at once. If they are several, kWidth counts
+/// them.
 struct Lanes {
     std::size_t axis = 0;
     std::int64_t width = 1;
-    
 };
 
 /// Writes what one thread loads, computes and stores at one index of a stage. With one lane a variable is a

@@ -17,7 +17,8 @@ void fold(std::vector<Stage>& stages, Extents& extents, const Axes& axes) {
         if (!std::ranges::all_of(stages, runs)) continue;
         extents[axes[i + 1]] *= extents[axes[i]];
         extents[axes[i]] = 1;
-        for (auto& stage : stages) stage.change_accesses([&](Access& access) { access.strides[axes[i]] = 0; });
+        for (auto& stage : stages)
+            stage.change_accesses([&](Access& access) { access.strides[axes[i]] = 0; });
     }
 }
 
@@ -30,14 +31,18 @@ public:
 
     NestBody write() && {
         const auto half = job_.tiling.uses_tensor_cores ? tensor_core_type(job_, product_) : std::nullopt;
-        kernel_.summary = fmt::format("A block for each kRows x kColumns tile of a product, through shared memory{}.",
-                                      half ? " and tensor cores" : "");
-        kernel_.sizes.line("using Engine = {};", half ? fmt::format("TensorCores<kRows, kColumns, {}>", type_name(*half))
-                                                      : "FloatCores<kRows, kColumns>");
+        kernel_.summary =
+            fmt::format("A block for each kRows x kColumns tile of a product, through shared memory{}.",
+                        half ? " and tensor cores" : "");
+        kernel_.sizes.line("using Engine = {};",
+                           half ? fmt::format("TensorCores<kRows, kColumns, {}>", type_name(*half))
+                                : "FloatCores<kRows, kColumns>");
         kernel_.sizes.line("constexpr int kThreads = Engine::kThreads;");
         find_tile();
-        write_operand("left", product_.computed_left.value_or(Expr(product_.left)), product_.left, product_.rows, "row", "kRows");
-        write_operand("right", product_.computed_right.value_or(Expr(product_.right)), product_.right, product_.columns, "column", "kColumns");
+        write_operand("left", product_.computed_left.value_or(Expr(product_.left)), product_.left,
+                      product_.rows, "row", "kRows");
+        write_operand("right", product_.computed_right.value_or(Expr(product_.right)), product_.right,
+                      product_.columns, "column", "kColumns");
         body_.line("Engine engine;");
         body_.line("multiply<{}>(engine, left, left_at, right, right_at, {});", job_.tiling.pipelines ? 2 : 1,
                    length_of(product_.depth).text());
@@ -59,8 +64,8 @@ private:
     }
 
     /// `operand` is its `value`, or the largest load in that.
-    void write_operand(std::string_view name, const Expr& value, const Access& operand, const Axes& lines, std::string_view line,
-                       std::string_view tile_lines) {
+    void write_operand(std::string_view name, const Expr& value, const Access& operand, const Axes& lines,
+                       std::string_view line, std::string_view tile_lines) {
         const bool is_computed = value.op() != Op::Load || !operand.is_plain();
         auto extents = nest_.stages.front().extents;
         std::vector reader{Stage{.value = value, .store = operand}};
@@ -73,18 +78,21 @@ private:
         };
         const bool along_depth = pitch(product_.depth) < pitch(lines);
         const auto axis = (along_depth ? product_.depth : lines).back();
-        const auto width =
-            job_.tiling.is_vectorised && !is_computed ? aligned_width(job_.plan, {access}, axis, extents[axis]) : 1;
+        const auto width = job_.tiling.is_vectorised && !is_computed
+                               ? aligned_width(job_.plan, {access}, axis, extents[axis])
+                               : 1;
 
         body_.line("// Threads load the {} operand along its {}.", name,
                    along_depth ? "depth" : std::string(line) + "s");
         body_.line("Operand<Engine, {}, {}, {}, {}> {}{{first_{}, {}}};", tile_lines, along_depth,
-                   width.value_or(1), is_computed ? "float" : type_name(job_.plan.buffers[access.buffer].dtype), name, line,
+                   width.value_or(1),
+                   is_computed ? "float" : type_name(job_.plan.buffers[access.buffer].dtype), name, line,
                    length_of(lines).text());
         body_.open("const auto {}_at = [&](Index {}, Index term)", name, line);
         elements_.unflatten(line, lines, extents);
         elements_.unflatten("term", product_.depth, extents);
-        body_.line("return {};", is_computed ? elements_.value_of(reader.front().value) : "&" + elements_.place(access));
+        body_.line("return {};",
+                   is_computed ? elements_.value_of(reader.front().value) : "&" + elements_.place(access));
         body_.close(";");
     }
 

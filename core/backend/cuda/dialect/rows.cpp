@@ -15,7 +15,8 @@ struct KeptRow {
 /// A tile is what the threads of a team take at once: each has one element of it, or one vector.
 class TeamInstructions final : public Instructions {
 public:
-    TeamInstructions(const NestJob& job, Helpers& helpers) : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
+    TeamInstructions(const NestJob& job, Helpers& helpers)
+        : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
 
     NestBody print() && {
         kernel_.summary = describe();
@@ -40,11 +41,13 @@ public:
             body_.line("const Index {} = first + {};", loop.index, first_item());
             return;
         }
-        if (std::ranges::any_of(stage.accesses(), [&](const Access& each) { return kept(stage, each) != nullptr; })) {
+        if (std::ranges::any_of(stage.accesses(),
+                                [&](const Access& each) { return kept(stage, each) != nullptr; })) {
             body_.line("#pragma unroll");
             body_.open_loop("trip", trips(loop.extent), "", "int");
             body_.line("const Index {} = trip * kStretch + {};", loop.index, first_item());
-            body_.line("if ({}{} >= {}) continue;", loop.extent.is_fixed() ? fmt::format("{} % kStretch != 0 && ", length) : "",
+            body_.line("if ({}{} >= {}) continue;",
+                       loop.extent.is_fixed() ? fmt::format("{} % kStretch != 0 && ", length) : "",
                        loop.index, length);
         } else {
             body_.line("#pragma unroll 4");
@@ -80,7 +83,8 @@ public:
         if (!stage.reduces() && stage.kind != StageKind::Scan) return store_terms(stage);
         elements_.for_each_lane(stage.value, [&](const std::string& term) {
             if (stage.reduction == Reduction::Sum) return fmt::format("{} += {}", running_in_lane_, term);
-            return fmt::format("{0} = {1}::combine({0}, {2})", running_in_lane_, reduction_name(stage.reduction), term);
+            return fmt::format("{0} = {1}::combine({0}, {2})", running_in_lane_,
+                               reduction_name(stage.reduction), term);
         });
         if (stage.kind == StageKind::Scan) elements_.store(stage.store, running_);
     }
@@ -94,32 +98,41 @@ public:
         use_row_lanes();
         const auto result = elements_.fresh_name(row_variable(job_.plan.buffers[stage.store.buffer]));
         body_.line("const {} {} = {};", elements_.type(), result,
-                   team_ == 1 ? running_ : fmt::format("Team::reduce<{}>({})", reduction_name(stage.reduction), running_));
+                   team_ == 1
+                       ? running_
+                       : fmt::format("Team::reduce<{}>({})", reduction_name(stage.reduction), running_));
         elements_.keep_row_value(stage, result, first_member());
     }
 
     void carry(BufferId to, BufferId from) override { elements_.carry(to, from); }
 
-    std::string number(const Access& access) override { return fmt::format("float({})", elements_.place(access)); }
+    std::string number(const Access& access) override {
+        return fmt::format("float({})", elements_.place(access));
+    }
 
 private:
     bool has_row_lanes() const { return !is_along_ && width_ > 1; }
-    std::string first_item() const { return is_along_ && width_ > 1 ? "Team::member() * kWidth" : "Team::member()"; }
+    std::string first_item() const {
+        return is_along_ && width_ > 1 ? "Team::member() * kWidth" : "Team::member()";
+    }
     std::string_view live() const { return team_ > 1 ? "is_live" : ""; }
     std::string_view first_member() const { return team_ > 1 ? "is_live && Team::member() == 0" : ""; }
 
     std::string trips(const Size& length) const {
         const bool is_piece = nest_.stream && length == Size(nest_.stream->length);
-        return fmt::format("({} + kStretch - 1) / kStretch", is_piece ? nest_.stream->piece.name : std::to_string(length.upper_bound()));
+        return fmt::format("({} + kStretch - 1) / kStretch",
+                           is_piece ? nest_.stream->piece.name : std::to_string(length.upper_bound()));
     }
 
     std::string describe() const {
         const auto* lanes = width_ == 1 ? "" : ", kWidth elements at a time";
         if (tiling_.is_atomic) return "A thread for each term of a scatter, which it adds atomically.";
         if (team_ == 1)
-            return fmt::format("A thread for each {}{}.", nest_.gives_row_value(nest_.stages.back()) ? "result" : "row", lanes);
-        return fmt::format("kTeam threads share each {}{}.",
-                           is_along_ ? "row, and walk along it" : "column, and a warp spans neighbouring ones", lanes);
+            return fmt::format("A thread for each {}{}.",
+                               nest_.gives_row_value(nest_.stages.back()) ? "result" : "row", lanes);
+        return fmt::format(
+            "kTeam threads share each {}{}.",
+            is_along_ ? "row, and walk along it" : "column, and a warp spans neighbouring ones", lanes);
     }
 
     void declare_sizes() {
@@ -129,16 +142,19 @@ private:
         if (width_ > 1) chosen += fmt::format(", kWidth = {}", width_);
         if (tiling_.unroll > 1) chosen += fmt::format(", kParts = {}", tiling_.unroll);
         sizes.line("constexpr int {};", chosen);
-        sizes.line("constexpr int kRowsInBlock = kThreads{}{}{};", team_ > 1 ? " / kTeam" : "", has_row_lanes() ? " * kWidth" : "",
-                   tiling_.unroll > 1 ? " * kParts" : "");
+        sizes.line("constexpr int kRowsInBlock = kThreads{}{}{};", team_ > 1 ? " / kTeam" : "",
+                   has_row_lanes() ? " * kWidth" : "", tiling_.unroll > 1 ? " * kParts" : "");
         if (tiling_.splits.contains(kTerms))
-            sizes.line("constexpr int kStretch = {}{};", team_ > 1 ? "kTeam" : "1", is_along_ && width_ > 1 ? " * kWidth" : "");
+            sizes.line("constexpr int kStretch = {}{};", team_ > 1 ? "kTeam" : "1",
+                       is_along_ && width_ > 1 ? " * kWidth" : "");
     }
 
     /// Written so that a compiler sees when every block is full.
     std::string is_a_row(const std::string& row) const {
         const auto& rows = rows_.extent;
-        return fmt::format("{}{} < {}", rows.is_fixed() ? fmt::format("{} % kRowsInBlock == 0 || ", rows) : "", row, rows.text());
+        return fmt::format("{}{} < {}",
+                           rows.is_fixed() ? fmt::format("{} % kRowsInBlock == 0 || ", rows) : "", row,
+                           rows.text());
     }
 
     /// Returns how many blocks it opens.
@@ -148,7 +164,9 @@ private:
             body_.line("#pragma unroll");
             body_.open_loop("part", "kParts", "", "int");
         }
-        const auto thread = fmt::format("{} * kThreads + threadIdx.x", has_parts ? "(Index(blockIdx.x) * kParts + part)" : "Index(blockIdx.x)");
+        const auto thread =
+            fmt::format("{} * kThreads + threadIdx.x",
+                        has_parts ? "(Index(blockIdx.x) * kParts + part)" : "Index(blockIdx.x)");
         body_.line("const Index row = {};", has_row_lanes() ? "(" + thread + ") * kWidth" : thread);
         body_.line("if (!({})) return;", is_a_row("row"));
         return has_parts ? 1 : 0;
@@ -158,7 +176,8 @@ private:
         helpers_.need(is_along_ ? "cuda/row_team.h" : "cuda/column_team.h");
         body_.line("using Team = {}<kTeam, kThreads>;", is_along_ ? "RowTeam" : "ColumnTeam");
         const std::string row = has_row_lanes() ? "Team::row() * kWidth" : "Team::row()";
-        body_.line("// A team with no row must still meet the others, so it repeats the first and stores nothing.");
+        body_.line(
+            "// A team with no row must still meet the others, so it repeats the first and stores nothing.");
         body_.line("const bool is_live = {};", is_a_row(row));
         if (rows_.extent != 1) body_.line("const Index row = is_live ? {} : 0;", row);
         return 0;
@@ -170,7 +189,8 @@ private:
             return has_sixteen_bit_floats(dtype_of(access)) ? number(access) : elements_.place(access);
         };
         const auto store = [&](const Access& access, const std::string& value) {
-            body_.line("{} = static_cast<{}>({});", elements_.place(access), type_name(dtype_of(access)), value);
+            body_.line("{} = static_cast<{}>({});", elements_.place(access), type_name(dtype_of(access)),
+                       value);
         };
         Arithmetic arithmetic(helpers_, false);
         print_elements(job_, Maths::Library, {load, store}, arithmetic, body_);
@@ -194,13 +214,16 @@ private:
         for (const auto& access : loads_of(stage.value)) {
             auto* row = kept(stage, access);
             if (row == nullptr) continue;
-            if (!std::exchange(row->is_loaded, true)) body_.line("{}[trip] = {};", row->array, elements_.load(access));
+            if (!std::exchange(row->is_loaded, true))
+                body_.line("{}[trip] = {};", row->array, elements_.load(access));
             elements_.hold_once(access, row->array + "[trip]");
         }
     }
 
     void use_row_lanes() { elements_.set_lanes({nest_.rows.size() - 1, is_along_ ? 1 : width_}); }
-    void use_own_lanes(const Stage& stage) { elements_.set_lanes({(is_along_ ? stage.extents.size() : nest_.rows.size()) - 1, width_}); }
+    void use_own_lanes(const Stage& stage) {
+        elements_.set_lanes({(is_along_ ? stage.extents.size() : nest_.rows.size()) - 1, width_});
+    }
 
     bool is_read_from_memory(const Stage& stage) {
         return std::ranges::any_of(nest_.stages, [&](const Stage& reader) {
@@ -219,14 +242,18 @@ private:
             body_.line("{}[trip] = {};", row->array, result);
             row->is_loaded = true;
         }
-        if (is_read_from_memory(stage) || job_.plan.escapes(nest_, stage.store.buffer)) elements_.store(stage.store, result, live());
+        if (is_read_from_memory(stage) || job_.plan.escapes(nest_, stage.store.buffer))
+            elements_.store(stage.store, result, live());
     }
 
     void scan_in_team(const Stage& stage) {
-        const auto is_inside = fmt::format("{} < {}", index_name(nest_, nest_.rows.size()), stage.extents.back().text());
-        body_.line("{} terms = {};", elements_.type(), elements_.filled(fmt::format("{}::kIdentity", reduction_name(stage.reduction))));
+        const auto is_inside =
+            fmt::format("{} < {}", index_name(nest_, nest_.rows.size()), stage.extents.back().text());
+        body_.line("{} terms = {};", elements_.type(),
+                   elements_.filled(fmt::format("{}::kIdentity", reduction_name(stage.reduction))));
         body_.open("if ({})", is_inside);
-        elements_.for_each_lane(stage.value, [&](const std::string& term) { return elements_.in_lane("terms") + " = " + term; });
+        elements_.for_each_lane(
+            stage.value, [&](const std::string& term) { return elements_.in_lane("terms") + " = " + term; });
         body_.close();
         body_.line("terms = scan.next(terms);");
         elements_.store(stage.store, "terms", "is_live && " + is_inside);

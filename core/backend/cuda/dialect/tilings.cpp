@@ -30,7 +30,8 @@ constexpr std::int64_t power_of_two_above(std::int64_t least) {
 }
 
 bool runs_along(const Access& access, std::size_t axis) {
-    return !access.counts() && access.bounds.empty() && access.strides[axis] == 1 && !access.looks_up_along(axis);
+    return !access.counts() && access.bounds.empty() && access.strides[axis] == 1 &&
+           !access.looks_up_along(axis);
 }
 
 Size longest_row(const Nest& nest) {
@@ -47,15 +48,17 @@ std::int64_t fetched(const Stage& stage, const Access& access, std::size_t axis)
 }
 
 bool coalesces_along(const Nest& nest) {
-    if (nest.stages.front().kind == StageKind::Scatter || longest_row(nest) < kShortestSharedRow) return false;
+    if (nest.stages.front().kind == StageKind::Scatter || longest_row(nest) < kShortestSharedRow)
+        return false;
     if (element_count(nest.rows) < kSector) return true;
     std::int64_t saving = 0;
     for (const auto& stage : nest.stages) {
         if (!nest.has_own_axes(stage)) continue;
         for (const auto& access : stage.accesses()) {
             if (access.counts() || nest.is_row_value(access.buffer)) continue;
-            saving += nest.own_iterations(stage).largest() * (fetched(stage, access, nest.rows.size() - 1) -
-                                                             fetched(stage, access, stage.extents.size() - 1));
+            saving +=
+                nest.own_iterations(stage).largest() * (fetched(stage, access, nest.rows.size() - 1) -
+                                                        fetched(stage, access, stage.extents.size() - 1));
         }
     }
     return saving > 0;
@@ -87,20 +90,23 @@ std::int64_t team_along(const Site& site, const Tiling& asked, std::int64_t widt
     const bool has_few_rows = element_count(nest.rows) < 2 * site.hardware.cores;
     const auto each = asked.unroll != 0 ? asked.unroll : 4;
     auto size = std::clamp<std::int64_t>(power_of_two_above(divide_up(vectors, each)),
-                                         std::min(power_of_two_above(vectors), kSector / 2), has_few_rows ? kLargestBlock : threads);
+                                         std::min(power_of_two_above(vectors), kSector / 2),
+                                         has_few_rows ? kLargestBlock : threads);
     if (asked.keep != Wish::No && nest.stages.size() > 1 && length <= kLargestBlock * kMostKept)
         size = std::max(size, power_of_two_above(divide_up(length, kMostKept)));
     return size;
 }
 
 std::int64_t team_across(const Site& site, std::int64_t width) {
-    const auto to_fill = site.hardware.cores * kLargestBlock * width / element_count(site.nest.rows).largest();
+    const auto to_fill =
+        site.hardware.cores * kLargestBlock * width / element_count(site.nest.rows).largest();
     const auto most = std::min(to_fill, longest_row(site.nest).largest() / kFewestTermsAcross);
     return std::max<std::int64_t>(power_of_two_above(most + 1) / 2, 1);
 }
 
 std::int64_t block_threads(const Tiling& asked) {
-    return asked.threads != 0 ? std::clamp(power_of_two_above(asked.threads), kWarp, kLargestBlock) : kUsualBlock;
+    return asked.threads != 0 ? std::clamp(power_of_two_above(asked.threads), kWarp, kLargestBlock)
+                              : kUsualBlock;
 }
 
 /// A thread, or a team of them, for each row. It suits any nest in float32.
@@ -109,15 +115,19 @@ Tiling team_tiling(const Site& site, const Tiling& asked, bool along) {
     const auto rows = element_count(nest.rows);
     const auto kind = nest.stages.front().kind;
     const bool is_map = longest_row(nest) == 1;
-    Tiling tiling{.form = Tiling::Form::Tiles, .lanes = along ? kTerms : nest.rows.size() - 1, .threads = block_threads(asked)};
+    Tiling tiling{.form = Tiling::Form::Tiles,
+                  .lanes = along ? kTerms : nest.rows.size() - 1,
+                  .threads = block_threads(asked)};
 
     // Across a few long rows, lanes would take work from threads that are already too few.
     const bool has_spare_rows = is_map || rows >= site.hardware.cores * kWarp * 4 || asked.width != 0;
     std::int64_t width = 1;
     if (asked.is_vectorised && kind != StageKind::Scatter && !is_atomic(nest) && (along || has_spare_rows))
-        width = std::min(common_width(site.plan, nest, along), asked.width != 0 ? power_of_two_above(asked.width) : kSector);
+        width = std::min(common_width(site.plan, nest, along),
+                         asked.width != 0 ? power_of_two_above(asked.width) : kSector);
     // Even the plain lowering shares a few long rows, or it would seem never to end.
-    const bool must_share = longest_row(nest) > kLongestSerialRow && rows < site.hardware.cores * kLargestBlock;
+    const bool must_share =
+        longest_row(nest) > kLongestSerialRow && rows < site.hardware.cores * kLargestBlock;
     std::int64_t team = 1;
     if ((asked.bind != Wish::No || must_share) && !is_map && (along || kind == StageKind::Plain)) {
         team = asked.sharers != 0 ? power_of_two_above(asked.sharers)
@@ -132,23 +142,31 @@ Tiling team_tiling(const Site& site, const Tiling& asked, bool along) {
     tiling.threads = std::max(tiling.threads, along ? team : team * kWarp);
     // A team's scan carries its sum over by itself.
     for (const auto& stage : nest.stages)
-        tiling.stages.push_back({!nest.has_own_axes(stage), (team == 1 || stage.reduces()) && drifts(stage, stage.terms().largest() / team)});
+        tiling.stages.push_back(
+            {!nest.has_own_axes(stage),
+             (team == 1 || stage.reduces()) && drifts(stage, stage.terms().largest() / team)});
     // A sum in float64, and a lone thread's scan along its row, take one term at a time.
-    if (along ? kind == StageKind::Scan && team == 1 : std::ranges::any_of(tiling.stages, &Tiling::OfStage::compensates)) width = 1;
+    if (along ? kind == StageKind::Scan && team == 1
+              : std::ranges::any_of(tiling.stages, &Tiling::OfStage::compensates))
+        width = 1;
 
     tiling.is_vectorised = width > 1;
     tiling.width = width > 1 ? width : 0;
     if (is_map) tiling.unroll = std::min(asked.unroll, kMostUnrolled);
     if (along || team > 1) tiling.splits[kTerms] = team * (along ? width : 1);
-    tiling.rows_in_block = tiling.threads / team * (along ? 1 : width) * std::max<std::int64_t>(tiling.unroll, 1);
+    tiling.rows_in_block =
+        tiling.threads / team * (along ? 1 : width) * std::max<std::int64_t>(tiling.unroll, 1);
     tiling.rows_keep_step = along ? team != 1 && team != kWarp && team != tiling.threads : team * width > 1;
-    if (asked.keep != Wish::No && along && team > 1 && !rows_worth_keeping(nest, team).empty()) tiling.keep = Wish::Must;
+    if (asked.keep != Wish::No && along && team > 1 && !rows_worth_keeping(nest, team).empty())
+        tiling.keep = Wish::Must;
     tiling.is_atomic = is_atomic(nest);
-    tiling.reasons = {{"vectorise", "its accesses are not contiguous and aligned for that"},
-                      {"bind", "a team is a power of two of threads that share the terms of a row"},
-                      {"keep", "it needs a team along rows that several stages walk, with up to 32 elements for each thread"},
-                      {"unroll", "where rows have terms, `bind` sets each thread's share"},
-                      {"split", "its tiles follow from `bind`, `block` and `vectorise`"}};
+    tiling.reasons = {
+        {"vectorise", "its accesses are not contiguous and aligned for that"},
+        {"bind", "a team is a power of two of threads that share the terms of a row"},
+        {"keep",
+         "it needs a team along rows that several stages walk, with up to 32 elements for each thread"},
+        {"unroll", "where rows have terms, `bind` sets each thread's share"},
+        {"split", "its tiles follow from `bind`, `block` and `vectorise`"}};
     return tiling;
 }
 
@@ -162,7 +180,8 @@ Tiling product_tiling(const Site& site, const Tiling& asked, const Contraction& 
     const auto edge = [&](const Axes& axes, const Cut& wanted) {
         return std::clamp(power_of_two_above(element_count(pick(site.nest.rows, axes)).largest()),
                           tiling.uses_tensor_cores ? kShortestEdge : kShortestEdge / 2,
-                          std::clamp(power_of_two_above(wanted.block != 0 ? wanted.block : kUsualEdge), kShortestEdge, 2 * kUsualEdge));
+                          std::clamp(power_of_two_above(wanted.block != 0 ? wanted.block : kUsualEdge),
+                                     kShortestEdge, 2 * kUsualEdge));
     };
     tiling.rows.block = edge(product.rows, asked.rows);
     tiling.columns.block = edge(product.columns, asked.columns);
@@ -181,17 +200,26 @@ std::vector<Tiling> forms_of(const Site& site, const Tiling& asked, bool all) {
     }
     std::vector<Tiling> found;
     const auto product = asked.is_tensorised ? as_contraction(first) : std::nullopt;
-    const auto is_wide = [&](const Axes& axes) { return element_count(pick(nest.rows, axes)) >= kNarrowestProduct; };
+    const auto is_wide = [&](const Axes& axes) {
+        return element_count(pick(nest.rows, axes)) >= kNarrowestProduct;
+    };
     if (product && is_wide(product->rows) && is_wide(product->columns)) {
         found.push_back(product_tiling(site, asked, *product));
-        for (auto other = asked; all && other.rows.block != 2 * kUsualEdge; found.push_back(product_tiling(site, other, *product)))
-            other.rows.block = other.columns.block = other.rows.block == kShortestEdge ? 2 * kUsualEdge : kShortestEdge;
+        for (auto other = asked; all && other.rows.block != 2 * kUsualEdge;
+             found.push_back(product_tiling(site, other, *product)))
+            other.rows.block = other.columns.block =
+                other.rows.block == kShortestEdge ? 2 * kUsualEdge : kShortestEdge;
         return found;
     }
-    if (const auto axis = transposed_axis(first); axis && asked.transposes && nest.stages.size() == 1 && !is_atomic(nest)) {
+    if (const auto axis = transposed_axis(first);
+        axis && asked.transposes && nest.stages.size() == 1 && !is_atomic(nest)) {
         const auto last = nest.rows.size() - 1;
-        return {{.form = Tiling::Form::Tiles, .lines = axis, .lanes = last, .splits = {{*axis, kWarp}, {last, kWarp}},
-                 .transposes = true, .stages = {{true}}}};
+        return {{.form = Tiling::Form::Tiles,
+                 .lines = axis,
+                 .lanes = last,
+                 .splits = {{*axis, kWarp}, {last, kWarp}},
+                 .transposes = true,
+                 .stages = {{true}}}};
     }
     const bool has_choice = first.kind != StageKind::Scatter && longest_row(nest) > 1;
     const bool along = has_choice && asked.lanes ? asked.lanes == kTerms : coalesces_along(nest);
@@ -213,15 +241,18 @@ bool moves_as_vector(const Access& access, std::size_t axis, std::int64_t width)
     auto moves = access.strides;
     moves[axis] = access.offset;
     for (const auto& lookup : access.lookups) moves.push_back(lookup.pitch);
-    return runs_along(access, axis) && std::ranges::all_of(moves, [&](const Size& move) { return move.is_multiple_of(width); });
+    return runs_along(access, axis) &&
+           std::ranges::all_of(moves, [&](const Size& move) { return move.is_multiple_of(width); });
 }
 
-std::optional<std::int64_t> aligned_width(const Plan& plan, const std::vector<Access>& accesses, std::size_t axis, const Size& extent) {
+std::optional<std::int64_t> aligned_width(const Plan& plan, const std::vector<Access>& accesses,
+                                          std::size_t axis, const Size& extent) {
     auto contiguous = accesses;
     std::erase_if(contiguous, [&](const Access& access) { return !runs_along(access, axis); });
     if (contiguous.empty()) return std::nullopt;
-    const bool has_halves = std::ranges::any_of(
-        contiguous, [&](const Access& access) { return element_bytes(plan.buffers[access.buffer].dtype) == 2; });
+    const bool has_halves = std::ranges::any_of(contiguous, [&](const Access& access) {
+        return element_bytes(plan.buffers[access.buffer].dtype) == 2;
+    });
     std::int64_t width = has_halves ? 8 : 4;
     const auto fits = [&](const Access& access) { return moves_as_vector(access, axis, width); };
     while (width > 1 && (!extent.is_multiple_of(width) || !std::ranges::all_of(contiguous, fits))) width /= 2;
@@ -230,7 +261,9 @@ std::optional<std::int64_t> aligned_width(const Plan& plan, const std::vector<Ac
 
 std::optional<Access> row_of(const Nest& nest, const Stage& stage, Access access) {
     const auto own = axis_range(nest.rows.size(), stage.extents.size());
-    if (own.empty() || !access.is_plain() || pick(access.strides, own) != dense_strides(pick(stage.extents, own))) return std::nullopt;
+    if (own.empty() || !access.is_plain() ||
+        pick(access.strides, own) != dense_strides(pick(stage.extents, own)))
+        return std::nullopt;
     access.strides.resize(nest.rows.size());
     access.strides.push_back(nest.own_iterations(stage));
     return access;
@@ -250,8 +283,8 @@ std::vector<Access> rows_worth_keeping(const Nest& nest, std::int64_t team) {
     return kept;
 }
 
-/// Temporaries are float32, but in a task whose inputs all have one 16-bit type, PyTorch would have rounded them
-/// to it too.
+/// Temporaries are float32, but in a task whose inputs all have one 16-bit type, PyTorch would have rounded
+/// them to it too.
 std::optional<DType> tensor_core_type(const Site& site, const Contraction& product) {
     if (product.computed_left || product.computed_right) return std::nullopt;
     std::set<DType> types;
@@ -275,18 +308,22 @@ std::optional<DType> tensor_core_type(const Site& site, const Contraction& produ
 
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     const auto takes_powers = [](const Stage& stage) {
-        return std::ranges::any_of(linearise(stage.value),
-                                   [](const Instruction& each) { return each.op == Op::Exponential || each.op == Op::Logarithm; });
+        return std::ranges::any_of(linearise(stage.value), [](const Instruction& each) {
+            return each.op == Op::Exponential || each.op == Op::Logarithm;
+        });
     };
     auto found = forms_of(site, asked, all);
     for (auto& tiling : found) {
-        tiling.approximates = asked.approximates && !site.nest.is_exact() && std::ranges::any_of(site.nest.stages, takes_powers);
+        tiling.approximates = asked.approximates && !site.nest.is_exact() &&
+                              std::ranges::any_of(site.nest.stages, takes_powers);
         // A thread's lanes lie along the last axis.
-        if (tiling.rows_in_block != 0 && !asked.order.empty() && asked.order.back() + 1 == asked.order.size()) tiling.order = asked.order;
-        tiling.reasons.insert({{"approximate", "it takes no exponential or logarithm in float32"},
-                               {"reorder", "the last axis must stay last"},
-                               {"tensorise", "its nest does not start with a product of at least 4 rows and columns"},
-                               {"atomic", "it is no scatter that adds float32"}});
+        if (tiling.rows_in_block != 0 && !asked.order.empty() && asked.order.back() + 1 == asked.order.size())
+            tiling.order = asked.order;
+        tiling.reasons.insert(
+            {{"approximate", "it takes no exponential or logarithm in float32"},
+             {"reorder", "the last axis must stay last"},
+             {"tensorise", "its nest does not start with a product of at least 4 rows and columns"},
+             {"atomic", "it is no scatter that adds float32"}});
     }
     return found;
 }

@@ -6,8 +6,8 @@ namespace evokernel::compiler::cuda {
 
 constexpr std::int64_t kWarp = 32;
 
-/// As `Dialect::tilings`. In one that is no product and does not transpose, `sharers` threads make a team that
-/// shares a row. Neighbouring threads, and a thread's lanes, lie along the tiling's `lanes`.
+/// As `Dialect::tilings`. In one that is no product and does not transpose, `sharers` threads make a team
+/// that shares a row. Neighbouring threads, and a thread's lanes, lie along the tiling's `lanes`.
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all);
 
 /// The 16-bit type in which tensor cores may multiply.
@@ -15,8 +15,8 @@ std::optional<DType> tensor_core_type(const Site& site, const Contraction& produ
 
 /// The most lanes along `axis`, up to 16 bytes, with which every contiguous one of `accesses` is aligned.
 /// Nothing if none is contiguous.
-std::optional<std::int64_t> aligned_width(const Plan& plan, const std::vector<Access>& accesses, std::size_t axis,
-                                          const Size& extent);
+std::optional<std::int64_t> aligned_width(const Plan& plan, const std::vector<Access>& accesses,
+                                          std::size_t axis, const Size& extent);
 bool moves_as_vector(const Access& access, std::size_t axis, std::int64_t width);
 
 /// A contiguous row, as an access whose strides are the rows', and then its length.

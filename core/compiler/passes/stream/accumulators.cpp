@@ -9,7 +9,8 @@ namespace {
 
 constexpr double kGreatestFloat = std::numeric_limits<float>::max();
 
-/// How a term depends on the results of earlier reductions. `x` depends on none, and `r` is a value of the row.
+/// How a term depends on the results of earlier reductions. `x` depends on none, and `r` is a value of the
+/// row.
 struct Dependence {
     enum class Kind {
         None,
@@ -38,7 +39,8 @@ Expr over(std::size_t axes, const Expr& value) {
 
 class Rewriter {
 public:
-    Rewriter(Plan& plan, const Region& region, const Stream& stream) : plan_(plan), region_(region), stream_(stream) {}
+    Rewriter(Plan& plan, const Region& region, const Stream& stream)
+        : plan_(plan), region_(region), stream_(stream) {}
 
     std::map<std::size_t, Rewritten> run() && {
         for (const auto& member : region_.members) {
@@ -74,9 +76,10 @@ private:
     Expr number(const Size& size) const { return Expr(Access{kCounting, size, Extents(rows().size())}); }
 
     [[noreturn]] void refuse() const {
-        throw Obstacle{fmt::format("`{}` depends on an earlier reduction in a way that cannot be corrected afterwards. "
-                                   "That can be done for exp(x - max), (x - mean)^2 and x == max",
-                                   stage().name)};
+        throw Obstacle{
+            fmt::format("`{}` depends on an earlier reduction in a way that cannot be corrected afterwards. "
+                        "That can be done for exp(x - max), (x - mean)^2 and x == max",
+                        stage().name)};
     }
 
     Access new_buffer(const std::string& name) {
@@ -85,7 +88,8 @@ private:
                                  .slice_depth = stage().slices.size(),
                                  .writers = 1});
         Access place{plan_.buffers.size() - 1, 0, dense_strides(rows())};
-        for (std::size_t axis = 0; axis < rows().size(); ++axis) place.strides[axis] *= rows()[axis] == 1 ? 0 : 1;
+        for (std::size_t axis = 0; axis < rows().size(); ++axis)
+            place.strides[axis] *= rows()[axis] == 1 ? 0 : 1;
         return place;
     }
 
@@ -117,10 +121,12 @@ private:
     }
 
     /// Returns the value so far, and the one that `next` makes of that.
-    std::pair<Expr, Expr> carried(const std::string& name, Number initial, const std::function<Expr(const Expr&)>& next) {
+    std::pair<Expr, Expr> carried(const std::string& name, Number initial,
+                                  const std::function<Expr(const Expr&)>& next) {
         const auto so_far = define(out().starts, name + "_so_far", Expr(initial, DType::Float32));
         const auto now = define(out().loop, name + "_now", next(so_far));
-        plan_.buffers[define(out().carries, name + "_next", now).access().buffer].overwrites = so_far.access().buffer;
+        plan_.buffers[define(out().carries, name + "_next", now).access().buffer].overwrites =
+            so_far.access().buffer;
         return {so_far, now};
     }
 
@@ -131,7 +137,8 @@ private:
         if (writer->nest != member_->nest) refuse();
         auto& known = row_values_.at(load.buffer);
         if (!known.now) {
-            const auto value = replace_loads(writer->stage->value, [&](const Access& each) { return running(each); });
+            const auto value =
+                replace_loads(writer->stage->value, [&](const Access& each) { return running(each); });
             known.now = define(out().loop, writer->stage->name + "_now", value);
         }
         return over(load.strides.size(), *known.now);
@@ -152,15 +159,18 @@ private:
 
     Dependence loaded(const Expr& term) {
         const auto& load = term.access();
-        if (std::ranges::any_of(load.lookups, [&](const Lookup& each) { return region_.writer_of(each.index.buffer); }))
+        if (std::ranges::any_of(load.lookups,
+                                [&](const Lookup& each) { return region_.writer_of(each.index.buffer); }))
             refuse();
         const auto* writer = region_.writer_of(load.buffer);
         if (writer == nullptr) return {Kind::None, term};
         if (const auto row = row_values_.find(load.buffer); row != row_values_.end())
-            return row->second.is_dependent ? Dependence{.kind = Kind::Row, .row = term} : Dependence{Kind::None, running(load)};
+            return row->second.is_dependent ? Dependence{.kind = Kind::Row, .row = term}
+                                            : Dependence{Kind::None, running(load)};
         auto known = walkers_.at(load.buffer);
         known.value = term;
-        for (auto* each : {&known.row, &known.rescale, &known.factor}) *each = seen_from(*member_, load, *writer, *each);
+        for (auto* each : {&known.row, &known.rescale, &known.factor})
+            *each = seen_from(*member_, load, *writer, *each);
         return known;
     }
 
@@ -171,13 +181,16 @@ private:
         if (!references_.contains(buffer)) {
             const auto name = region_.writer_of(buffer)->stage->name;
             const auto floor = maximum(in_row(running(shifted.row.access())), -kGreatestFloat);
-            const auto [so_far, now] = carried(name + "_base", -kGreatestFloat, [&](const Expr&) { return floor; });
-            references_.emplace(buffer, std::pair(now, define(out().loop, name + "_rescale",
-                                                              minimum(exponential(so_far - now), kGreatestFloat))));
+            const auto [so_far, now] =
+                carried(name + "_base", -kGreatestFloat, [&](const Expr&) { return floor; });
+            references_.emplace(buffer,
+                                std::pair(now, define(out().loop, name + "_rescale",
+                                                      minimum(exponential(so_far - now), kGreatestFloat))));
         }
         const auto& [now, rescale] = references_.at(buffer);
         // The true r may be infinite after all, and then the result is NaN.
-        return {Kind::Scaled, exponential(shifted.value - in_term(now)), shifted.row - shifted.row, in_term(rescale)};
+        return {Kind::Scaled, exponential(shifted.value - in_term(now)), shifted.row - shifted.row,
+                in_term(rescale)};
     }
 
     Dependence product_of(const Expr& term, Dependence a, Dependence b) const {
@@ -196,21 +209,27 @@ private:
     Dependence combined(const Expr& term, const std::vector<Dependence>& x) {
         const auto are = [&](std::vector<Kind> kinds) { return mapped(x, &Dependence::kind) == kinds; };
         const auto is_one_of = [&](Kind a, Kind b) {
-            return std::ranges::all_of(x, [&](const Dependence& each) { return each.kind == a || each.kind == b; });
+            return std::ranges::all_of(
+                x, [&](const Dependence& each) { return each.kind == a || each.kind == b; });
         };
         const auto op = term.op();
         if (is_one_of(Kind::None, Kind::None)) return {Kind::None, term.with(mapped(x, &Dependence::value))};
-        if (is_one_of(Kind::None, Kind::Row) && !varies_along(term, *member_->axis)) return {.kind = Kind::Row, .row = term};
+        if (is_one_of(Kind::None, Kind::Row) && !varies_along(term, *member_->axis))
+            return {.kind = Kind::Row, .row = term};
         if (op == Op::Subtract && are({Kind::None, Kind::Row}) && x[1].row.op() == Op::Load)
             return {Kind::Shifted, x[0].value, x[1].row};
         if (op == Op::Exponential && are({Kind::Shifted})) return exponential_of(x[0]);
-        if (op == Op::Multiply && are({Kind::Shifted, Kind::Shifted}) && is_same(term.operands()[0], term.operands()[1]))
+        if (op == Op::Multiply && are({Kind::Shifted, Kind::Shifted}) &&
+            is_same(term.operands()[0], term.operands()[1]))
             return {Kind::Squared, x[0].value, x[0].row};
         if (op == Op::Multiply || op == Op::Divide) return product_of(term, x[0], x[1]);
-        if (op != Op::IfEqual || !are({Kind::None, Kind::Row, Kind::None, Kind::None}) || x[1].row.op() != Op::Load) refuse();
+        if (op != Op::IfEqual || !are({Kind::None, Kind::Row, Kind::None, Kind::None}) ||
+            x[1].row.op() != Op::Load)
+            refuse();
         const auto buffer = x[1].row.access().buffer;
         const auto& extreme = row_values_.at(buffer);
-        if (!extreme.term || region_.writer_of(buffer)->stage->reduction < Reduction::Max || !is_same(*extreme.term, x[0].value))
+        if (!extreme.term || region_.writer_of(buffer)->stage->reduction < Reduction::Max ||
+            !is_same(*extreme.term, x[0].value))
             refuse();
         return {.kind = Kind::Matched,
                 .value = term.with({x[0].value, running(x[1].row.access()), x[2].value, x[3].value}),
@@ -227,10 +246,12 @@ private:
 
     void walk(const Dependence& term) {
         if (term.kind != Kind::None && member_->is_wanted_later)
-            throw Obstacle{fmt::format("`{0}` is read after the loop, when it would be out of date. Add `inline {0}`",
-                                       stage().name)};
+            throw Obstacle{
+                fmt::format("`{0}` is read after the loop, when it would be out of date. Add `inline {0}`",
+                            stage().name)};
         if (term.kind != Kind::None && (term.kind != Kind::Scaled || !stage().is_map()))
-            throw Obstacle{fmt::format("`{0}` cannot be corrected by itself. Add `inline {0}`", stage().name)};
+            throw Obstacle{
+                fmt::format("`{0}` cannot be corrected by itself. Add `inline {0}`", stage().name)};
         walkers_[stage().store.buffer] = term;
         out().loop.emplace_back(stage()).value = term.value;
     }
@@ -240,18 +261,20 @@ private:
         const auto& name = stage().name;
         const auto summed = std::ranges::find_if(row_values_, [&](const auto& entry) {
             const auto& writer = *region_.writer_of(entry.first);
-            return entry.second.term && writer.nest == member_->nest && writer.stage->reduction == Reduction::Sum &&
-                   is_same(*entry.second.term, term.value);
+            return entry.second.term && writer.nest == member_->nest &&
+                   writer.stage->reduction == Reduction::Sum && is_same(*entry.second.term, term.value);
         });
-        const auto sum = summed != row_values_.end() ? *summed->second.piece
-                                                     : reduce_piece(name + "_terms", Reduction::Sum, term.value);
+        const auto sum = summed != row_values_.end()
+                             ? *summed->second.piece
+                             : reduce_piece(name + "_terms", Reduction::Sum, term.value);
         const auto count = number(stream_.length);
         const auto before = number(stream_.start);
         const auto centre = define(out().loop, name + "_centre", sum / count);
         const auto centred = term.value - in_term(centre);
         const auto piece = reduce_piece(name, Reduction::Sum, centred * centred);
         const auto share = count / (before + count);
-        const auto mean = carried(name + "_mean", 0, [&](const Expr& old) { return old + (centre - old) * share; }).first;
+        const auto mean =
+            carried(name + "_mean", 0, [&](const Expr& old) { return old + (centre - old) * share; }).first;
         const auto squares = carried(name, 0, [&](const Expr& old) {
             return old + (piece + (centre - mean) * ((centre - mean) * (before * share)));
         });
@@ -271,16 +294,21 @@ private:
         const auto others = carried(name + "_unmatched", identity_of(how), [&](const Expr& old) {
             return Expr::apply(combining(how), {old, unmatched});
         });
-        return carried(name, identity_of(how), [&](const Expr& old) {
-            return Expr::apply(combining(how), {where(equal(*extreme.so_far, *extreme.now), old, others.first), piece});
-        }).first;
+        return carried(name, identity_of(how),
+                       [&](const Expr& old) {
+                           return Expr::apply(
+                               combining(how),
+                               {where(equal(*extreme.so_far, *extreme.now), old, others.first), piece});
+                       })
+            .first;
     }
 
     void accumulate(const Dependence& term) {
         const auto& name = stage().name;
         const auto how = stage().reduction;
         const bool is_free = term.kind == Kind::None;
-        if (!is_free && term.kind != Kind::Matched && (how != Reduction::Sum || term.kind <= Kind::Shifted)) refuse();
+        if (!is_free && term.kind != Kind::Matched && (how != Reduction::Sum || term.kind <= Kind::Shifted))
+            refuse();
         RowValue known{.is_dependent = true, .follows_maxima = is_free && how == Reduction::Max};
         Expr result = 0.0;
         if (term.kind == Kind::Squared) {
@@ -306,7 +334,8 @@ private:
     std::map<std::size_t, Rewritten> nests_;
     std::map<BufferId, RowValue> row_values_;
     std::map<BufferId, Dependence> walkers_;
-    std::map<BufferId, std::pair<Expr, Expr>> references_;  ///< each r of an exponential as it stands, and the rescaling
+    std::map<BufferId, std::pair<Expr, Expr>>
+        references_;  ///< each r of an exponential as it stands, and the rescaling
 };
 
 }  // namespace

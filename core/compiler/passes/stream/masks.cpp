@@ -24,7 +24,8 @@ bool add_to(Affine& sum, const Expr& term, std::int64_t factor) {
     } else if (term.op() == Op::Add || term.op() == Op::Subtract) {
         return add_to(sum, x[0], factor) && add_to(sum, x[1], term.op() == Op::Add ? factor : -factor);
     } else if (term.op() == Op::Multiply) {
-        return is_whole(x[1]) && std::abs(x[1].constant()) == 1 && add_to(sum, x[0], factor * std::lround(x[1].constant()));
+        return is_whole(x[1]) && std::abs(x[1].constant()) == 1 &&
+               add_to(sum, x[0], factor * std::lround(x[1].constant()));
     } else if (term.op() != Op::Load || !term.access().lookups.empty() || !term.access().bounds.empty()) {
         return false;
     } else if (term.access().counts()) {
@@ -45,31 +46,38 @@ struct Mask {
     Length length;
 };
 
-std::optional<Mask> as_mask(const Plan& plan, const Region& region, const Member& member, const Expr& choice) {
+std::optional<Mask> as_mask(const Plan& plan, const Region& region, const Member& member,
+                            const Expr& choice) {
     const auto& stage = *member.stage;
     const auto axis = *member.axis;
     Affine difference{{kCounting, 0, Extents(stage.extents.size())}};
-    if (!add_to(difference, choice.operands()[0], 1) || !add_to(difference, choice.operands()[1], -1)) return std::nullopt;
+    if (!add_to(difference, choice.operands()[0], 1) || !add_to(difference, choice.operands()[1], -1))
+        return std::nullopt;
     auto& [position, load, sign] = difference;
     const auto slope = std::exchange(position.strides[axis], 0);
     if (slope.magnitude() != 1) return std::nullopt;
     const bool holds_beyond = slope == -1;
-    Mask mask{choice, holds_beyond, {-slope * position.offset + (holds_beyond == (choice.op() == Op::IfLess) ? 1 : 0)}};
+    Mask mask{choice,
+              holds_beyond,
+              {-slope * position.offset + (holds_beyond == (choice.op() == Op::IfLess) ? 1 : 0)}};
     for (auto& stride : position.strides) stride *= -slope;
     position.offset = 0;
 
     const auto moves = [](const Access& access) { return access.strides != Extents(access.strides.size()); };
     if (load) {
         const auto& nest = plan.nests[member.nest];
-        if (sign != -slope || moves(position) || load->varies_along(axis) || nest.writer_of(load->buffer) != nullptr ||
-            region.writer_of(load->buffer) != nullptr || (region.spans_nests() && moves(*load)))
+        if (sign != -slope || moves(position) || load->varies_along(axis) ||
+            nest.writer_of(load->buffer) != nullptr || region.writer_of(load->buffer) != nullptr ||
+            (region.spans_nests() && moves(*load)))
             return std::nullopt;
         mask.length.load = load;
     } else if (region.spans_nests()) {
         // All the rows take the same pieces, so the longest decides.
         for (std::size_t each = 0; each < stage.extents.size(); ++each) {
-            if (position.strides[each].lower_bound() < 0 && position.strides[each].upper_bound() > 0) return std::nullopt;
-            if (position.strides[each] > 0) mask.length.offset += position.strides[each] * (stage.extents[each] - 1);
+            if (position.strides[each].lower_bound() < 0 && position.strides[each].upper_bound() > 0)
+                return std::nullopt;
+            if (position.strides[each] > 0)
+                mask.length.offset += position.strides[each] * (stage.extents[each] - 1);
         }
     } else if (moves(position)) {
         mask.length.load = position;
@@ -80,11 +88,13 @@ std::optional<Mask> as_mask(const Plan& plan, const Region& region, const Member
 
 using Known = std::optional<Number>;
 
-/// What an operation comes to for a masked term. As in PyTorch's own attention, a weight of zero drops a term.
+/// What an operation comes to for a masked term. As in PyTorch's own attention, a weight of zero drops a
+/// term.
 Known masked_value(const Member& member, const Expr& term, const std::vector<Known>& x) {
     const auto& operands = term.operands();
     if (is_choice(term.op()) && x[0] && x[1]) {
-        const auto truth = Expr::apply(term.op(), {Expr(*x[0], DType::Float32), Expr(*x[1], DType::Float32), 1.0, 0.0});
+        const auto truth =
+            Expr::apply(term.op(), {Expr(*x[0], DType::Float32), Expr(*x[1], DType::Float32), 1.0, 0.0});
         return x[truth.is(1) ? 2 : 3];
     }
     const auto is_of_row = [&](std::size_t at) { return !varies_along(operands[at], *member.axis); };
@@ -101,8 +111,7 @@ Known masked_value(const Member& member, const Expr& term, const std::vector<Kno
 
 bool masks_every_accumulator(const Region& region, const Mask& mask) {
     const auto is_mask = [&](const Expr& term) {
-        return term.op() == mask.choice.op() &&
-               std::ranges::all_of(std::array{0U, 1U}, [&](std::size_t at) {
+        return term.op() == mask.choice.op() && std::ranges::all_of(std::array{0U, 1U}, [&](std::size_t at) {
                    return linearise(term.operands()[at]) == linearise(mask.choice.operands()[at]);
                });
     };
@@ -115,13 +124,15 @@ bool masks_every_accumulator(const Region& region, const Mask& mask) {
     for (const auto& member : region.members) {
         if (!member.axis) continue;
         std::unordered_map<const void*, Known> seen;
-        const auto value = fold(member.stage->value, seen, [&](const Expr& term, const std::vector<Known>& x) {
-            if (term.op() == Op::Constant) return Known(term.constant());
-            if (term.op() == Op::Load) return stored[term.access().buffer];
-            if (member.nest == home->nest && is_mask(term)) return x[mask.holds_beyond ? 2 : 3];
-            return masked_value(member, term, x);
-        });
-        if (member.accumulates() ? value != identity_of(member.stage->reduction) : member.is_wanted_later) return false;
+        const auto value =
+            fold(member.stage->value, seen, [&](const Expr& term, const std::vector<Known>& x) {
+                if (term.op() == Op::Constant) return Known(term.constant());
+                if (term.op() == Op::Load) return stored[term.access().buffer];
+                if (member.nest == home->nest && is_mask(term)) return x[mask.holds_beyond ? 2 : 3];
+                return masked_value(member, term, x);
+            });
+        if (member.accumulates() ? value != identity_of(member.stage->reduction) : member.is_wanted_later)
+            return false;
         if (member.stage->is_map()) stored[member.stage->store.buffer] = value;
     }
     return true;

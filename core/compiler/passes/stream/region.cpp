@@ -7,10 +7,12 @@ namespace evokernel::compiler::streaming {
 namespace {
 
 bool is_streamable(const Plan& plan, const Nest& nest) {
-    return !nest.stream && !nest.is_exact() && nest.stages.front().kind == StageKind::Plain && !plan.is_prepared(nest);
+    return !nest.stream && !nest.is_exact() && nest.stages.front().kind == StageKind::Plain &&
+           !plan.is_prepared(nest);
 }
 
-bool is_read_outside(const Plan& plan, const Region& region, BufferId buffer, const std::vector<int>& readers) {
+bool is_read_outside(const Plan& plan, const Region& region, BufferId buffer,
+                     const std::vector<int>& readers) {
     const auto reads = [&](const Member& member) { return member.stage->reads(buffer); };
     return plan.buffers[buffer].storage != Storage::Temporary ||
            std::ranges::count_if(region.members, reads) < readers[buffer];
@@ -22,7 +24,9 @@ std::optional<std::size_t> row_of_terms(const Region& region, const Nest& nest) 
         for (const auto& load : member.axis ? loads_of(member.stage->value) : std::vector<Access>{}) {
             const auto* writer = nest.writer_of(load.buffer);
             for (std::size_t row = 0; writer != nullptr && row < nest.rows.size(); ++row) {
-                if (nest.rows[row] == region.extent && writer->store.strides[row] == load.strides[*member.axis]) return row;
+                if (nest.rows[row] == region.extent &&
+                    writer->store.strides[row] == load.strides[*member.axis])
+                    return row;
             }
         }
     }
@@ -34,7 +38,8 @@ bool take_nest_before(const Plan& plan, Region& region, const std::vector<int>& 
     if (region.first.nest == 0 || region.first.stage > 0) return false;
     const auto& nest = plan.nests[region.first.nest - 1];
     const auto row = row_of_terms(region, nest);
-    if (!row || !is_streamable(plan, nest) || nest.slices() != plan.nests[region.first.nest].slices()) return false;
+    if (!row || !is_streamable(plan, nest) || nest.slices() != plan.nests[region.first.nest].slices())
+        return false;
     auto larger = region;
     --larger.first.nest;
     for (auto stage = nest.stages.rbegin(); stage != nest.stages.rend(); ++stage)
@@ -49,13 +54,16 @@ bool take_stage_before(const Plan& plan, Region& region, const std::vector<int>&
     if (region.first.stage == 0) return false;
     const auto& nest = plan.nests[region.first.nest];
     const auto& stage = nest.stages[region.first.stage - 1];
-    const bool has_terms = stage.extents.size() == nest.rows.size() + 1 && stage.extents.back() == region.extent;
+    const bool has_terms =
+        stage.extents.size() == nest.rows.size() + 1 && stage.extents.back() == region.extent;
     if (nest.has_own_axes(stage) && !has_terms) return false;
-    if (!is_asked && (!has_terms || !stage.is_map() || is_read_outside(plan, region, stage.store.buffer, readers)))
+    if (!is_asked &&
+        (!has_terms || !stage.is_map() || is_read_outside(plan, region, stage.store.buffer, readers)))
         return false;
     --region.first.stage;
-    region.members.insert(region.members.begin(),
-                          {region.first.nest, &stage, has_terms ? std::optional(nest.rows.size()) : std::nullopt});
+    region.members.insert(
+        region.members.begin(),
+        {region.first.nest, &stage, has_terms ? std::optional(nest.rows.size()) : std::nullopt});
     return true;
 }
 
@@ -64,7 +72,8 @@ Place anchor_of(const Plan& plan, Place first, Place last) {
     for (auto place = first; place <= last;) {
         const auto& stages = plan.nests[place.nest].stages;
         if (stages[place.stage].reduces() && !as_contraction(stages[place.stage])) return place;
-        place = place.stage + 1 < stages.size() ? Place{place.nest, place.stage + 1} : Place{place.nest + 1, 0};
+        place =
+            place.stage + 1 < stages.size() ? Place{place.nest, place.stage + 1} : Place{place.nest + 1, 0};
     }
     throw Obstacle{"it names no reduction but a product"};
 }
@@ -72,7 +81,8 @@ Place anchor_of(const Plan& plan, Place first, Place last) {
 }  // namespace
 
 const Member* Region::writer_of(BufferId buffer) const {
-    const auto found = std::ranges::find(members, buffer, [](const Member& each) { return each.stage->store.buffer; });
+    const auto found =
+        std::ranges::find(members, buffer, [](const Member& each) { return each.stage->store.buffer; });
     return found == members.end() ? nullptr : &*found;
 }
 
@@ -82,15 +92,19 @@ Region region_of(const Plan& plan, Place first, Place last, const std::vector<in
     for (auto position = anchor.nest; position <= last.nest; ++position) {
         const auto& nest = plan.nests[position];
         if (!is_streamable(plan, nest) || nest.slices() != plan.nests[anchor.nest].slices())
-            throw Obstacle{fmt::format("`{}` is streamed or prepared already, in other slices, or no plain stage in float32",
-                                       nest.name())};
+            throw Obstacle{fmt::format(
+                "`{}` is streamed or prepared already, in other slices, or no plain stage in float32",
+                nest.name())};
         const auto end = position == last.nest ? last.stage + 1 : nest.stages.size();
         for (auto at = position == anchor.nest ? anchor.stage : 0; at < end; ++at) {
             const auto& stage = nest.stages[at];
             const bool has_terms = nest.has_own_axes(stage);
-            if (has_terms && (stage.extents.size() > nest.rows.size() + 1 || stage.extents.back() != region.extent))
-                throw Obstacle{fmt::format("`{}` does not walk one axis of {} terms", stage.name, region.extent)};
-            region.members.push_back({position, &stage, has_terms ? std::optional(nest.rows.size()) : std::nullopt});
+            if (has_terms &&
+                (stage.extents.size() > nest.rows.size() + 1 || stage.extents.back() != region.extent))
+                throw Obstacle{
+                    fmt::format("`{}` does not walk one axis of {} terms", stage.name, region.extent)};
+            region.members.push_back(
+                {position, &stage, has_terms ? std::optional(nest.rows.size()) : std::nullopt});
         }
     }
     for (bool grows = true; grows;) {
@@ -98,7 +112,8 @@ Region region_of(const Plan& plan, Place first, Place last, const std::vector<in
         grows = take_stage_before(plan, region, readers, is_asked) ||
                 ((is_asked || region.spans_nests()) && take_nest_before(plan, region, readers, is_asked));
         if (is_asked && !grows)
-            throw Obstacle{fmt::format("what comes before `{}` does not compute its terms", region.members.front().stage->name)};
+            throw Obstacle{fmt::format("what comes before `{}` does not compute its terms",
+                                       region.members.front().stage->name)};
     }
     for (auto& member : region.members)
         member.is_wanted_later = is_read_outside(plan, region, member.stage->store.buffer, readers);

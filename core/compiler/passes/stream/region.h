@@ -41,8 +41,8 @@ struct Region {
 /// the stages that read each buffer. Throws Obstacle.
 Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers);
 
-/// `value`, which is over the axes of a `writer`, where a `reader` reads that by `load`. Throws Obstacle unless
-/// each term reads its own.
+/// `value`, which is over the axes of a `writer`, where a `reader` reads that by `load`. Throws Obstacle
+/// unless each term reads its own.
 Expr seen_from(const Member& reader, const Access& load, const Member& writer, const Expr& value);
 
 /// How many terms count, if a mask makes all later ones change no accumulator.

@@ -18,7 +18,8 @@ constexpr std::int64_t kWidestAlignment = 8;
 std::string constant_name(std::string_view stage) {
     std::string name = "k";
     for (const auto word : split(stage, '_')) {
-        if (!word.empty()) name += static_cast<char>(std::toupper(word.front())) + std::string(word.substr(1));
+        if (!word.empty())
+            name += static_cast<char>(std::toupper(word.front())) + std::string(word.substr(1));
     }
     return name + "Piece";
 }
@@ -46,7 +47,8 @@ public:
             if (member.nest == region.last.nest &&
                 std::ranges::any_of(std::span(nest.stages).subspan(region.last.stage + 1),
                                     [&](const Stage& later) { return later.reads(stage.store.buffer); }))
-                throw Obstacle{fmt::format("`{}` is read after the loop. Inline it, or leave it out", stage.name)};
+                throw Obstacle{
+                    fmt::format("`{}` is read after the loop. Inline it, or leave it out", stage.name)};
             if (!member.is_wanted_later && buffer.writers == 1 && stage.results() == buffer.elements)
                 periods_[stage.store.buffer] = stage.store.strides[*member.axis] * stream.extent;
         }
@@ -70,8 +72,9 @@ public:
                 return;
             }
             const auto close_up = [&](Size& distance) {
-                distance = distance / period->second * (period->second / stream_.extent) * Size(stream_.piece) +
-                           distance % period->second;
+                distance =
+                    distance / period->second * (period->second / stream_.extent) * Size(stream_.piece) +
+                    distance % period->second;
             };
             close_up(access.offset);
             std::ranges::for_each(access.strides, close_up);
@@ -104,18 +107,19 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece)
     append(before.front().stages, std::span(first.stages).first(region.first.stage));
     for (auto position = region.first.nest; position <= region.last.nest; ++position) {
         const auto& rows = plan.nests[position].rows;
-        const auto walker = std::ranges::find_if(region.members, [&](const Member& each) {
-            return each.nest == position && each.axis;
-        });
+        const auto walker = std::ranges::find_if(
+            region.members, [&](const Member& each) { return each.nest == position && each.axis; });
         const auto axis = walker == region.members.end() ? rows.size() : *walker->axis;
         auto& [starts, loop, carries, results] = rewritten[position];
         append(loop, carries);
         before.push_back({rows, starts});
-        within.push_back({rows, mapped(loop, [&](const Stage& each) { return narrower.narrowed(each, axis); }), stream});
+        within.push_back(
+            {rows, mapped(loop, [&](const Stage& each) { return narrower.narrowed(each, axis); }), stream});
         if (axis < rows.size()) within.back().rows[axis] = Size(stream.length);
         after.push_back({rows, results});
     }
-    append(after.back().stages, std::span(plan.nests[region.last.nest].stages).subspan(region.last.stage + 1));
+    append(after.back().stages,
+           std::span(plan.nests[region.last.nest].stages).subspan(region.last.stage + 1));
 
     auto nests = std::move(before);
     for (auto* more : {&within, &after}) std::ranges::move(*more, std::back_inserter(nests));
@@ -155,7 +159,8 @@ private:
         if (!tried_.insert(&step).second) return;
         auto last = first;
         std::vector<Asked> asked;
-        for (auto nest = first.nest; nest < plan_.nests.size() && asked.size() < step.targets.size(); ++nest) {
+        for (auto nest = first.nest; nest < plan_.nests.size() && asked.size() < step.targets.size();
+             ++nest) {
             for (std::size_t stage = 0; stage < plan_.nests[nest].stages.size(); ++stage) {
                 const auto& name = plan_.nests[nest].stages[stage].name;
                 if (std::ranges::count(step.targets, name) == 0) continue;
@@ -170,7 +175,8 @@ private:
     /// From a reduction to the product that follows its nest, or else to a later reduction in that nest.
     void stream_if_it_pays(const Asked& asked, Place first) {
         const auto& nest = plan_.nests[first.nest];
-        if (nest.stream || !nest.stages[first.stage].reduces() || as_contraction(nest.stages[first.stage])) return;
+        if (nest.stream || !nest.stages[first.stage].reduces() || as_contraction(nest.stages[first.stage]))
+            return;
         std::vector<Place> ends;
         if (traits_.works_from_cache && first.nest + 1 < plan_.nests.size()) {
             const auto& next = plan_.nests[first.nest + 1].stages.front();
@@ -204,7 +210,8 @@ private:
                 return "on this target, its stages must be fused into one nest";
             const auto region = region_of(plan_, first, last, readers_);
             auto others = proposed_pieces(region);
-            const auto piece = step.number(0).value_or(others[std::min(step.rank(0).value_or(0), others.size() - 1)]);
+            const auto piece =
+                step.number(0).value_or(others[std::min(step.rank(0).value_or(0), others.size() - 1)]);
             const auto terms = region.extent.upper_bound();
             if (terms <= piece && (!is_named || terms < 2 || step.number(0)))
                 return fmt::format("its {} terms are one piece already", terms);
@@ -214,7 +221,8 @@ private:
 
             Step taken{"stream", {}, {std::to_string(length)}};
             for (const auto& member : region.members) {
-                if (member.accumulates() || &member == region.members.data()) taken.targets.push_back(member.stage->name);
+                if (member.accumulates() || &member == region.members.data())
+                    taken.targets.push_back(member.stage->name);
             }
             std::erase_if(others, [&](std::int64_t each) { return each == length || each >= terms; });
             taken.proposals = mapped(others, [](std::int64_t each) { return std::to_string(each); });
