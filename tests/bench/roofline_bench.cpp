@@ -6,6 +6,8 @@
 #include "core/verify/device_report.h"
 #include "core/verify/kernel.h"
 #include "tests/support/agreement.h"
+#include <cmath>
+#include <regex>
 
 namespace evokernel::testing {
 namespace {
@@ -18,12 +20,21 @@ struct Settings {
     fs::path sources;
 };
 
-double launch_microseconds(std::string_view source) {
+/// From the loops of each nest: a launch has a block for each turn of those that are shared, up to the cores.
+double launch_microseconds(const Problem& problem, const Schedule& schedule) {
+    static const std::regex kShared(R"(< (\d+)(?: by (\d+))?, shared)");
+    const auto chip = find_chip(problem.chip);
+    const auto loops = compiler_on(problem.target, problem).text_of(compiler::Level::Loops, schedule);
     double total = 0;
-    for (const auto line : split(source, '\n')) {
-        if (const auto start = line.find("<<<"); start != std::string_view::npos)
-            total += costs::kLaunchMicroseconds +
-                     costs::kLaunchMicrosecondsPerCore * std::stod(std::string(line.substr(start + 3)));
+    for (auto start = loops.find("\nnest "); start != std::string::npos;) {
+        const auto end = loops.find("\nnest ", start + 1);
+        const auto nest = loops.substr(start, end - start);
+        double turns = 1;
+        for (std::sregex_iterator loop(nest.begin(), nest.end(), kShared); loop != std::sregex_iterator(); ++loop)
+            turns *= std::ceil(std::stod((*loop)[1]) / ((*loop)[2].matched ? std::stod((*loop)[2]) : 1));
+        const double cores = contains(nest, "block of") ? chip.cube_cores : chip.vector_cores;
+        total += costs::kLaunchMicroseconds + costs::kLaunchMicrosecondsPerCore * std::min(turns, cores);
+        start = end;
     }
     return total;
 }
@@ -60,7 +71,7 @@ void measure(const fs::path& file, const Settings& settings) {
     auto call = check_trials(verification, process, trials);
     if (!verification.findings.empty()) throw Rejection("{}", describe(verification.findings.front()));
 
-    const double launches = launch_microseconds(source);
+    const double launches = launch_microseconds(problem, tuned_schedule(settings.changes));
     const double roofline = roofline_microseconds(problem, contains(source, "Matmul<"));
     fmt::print(
         "{:<28.28} {:7.1f} us, launches {:5.1f}, roofline {:5.1f}: {:5.2f}x; vector unit {:3.0f}%, cube "

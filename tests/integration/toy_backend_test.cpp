@@ -33,7 +33,7 @@ compiler::Dialect toy_dialect() {
     return {.tilings = [](const Site& site, const Tiling&,
                           bool) { return std::vector{by_elements(site.nest, "it is a toy")}; },
             .print = print_toy,
-            .need_basics = [](const Plan&, bool, Helpers& helpers) { helpers.need("cpu/basics.h"); },
+            .need_basics = [](const compiler::Plan&, bool, Helpers& helpers) { helpers.need("cpu/basics.h"); },
             .pointee = [](const Buffer&, bool) { return std::string("float"); }};
 }
 

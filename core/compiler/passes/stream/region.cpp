@@ -141,11 +141,14 @@ Expr seen_from(const Member& reader, const Access& load, const Member& writer, c
     auto consumer = *reader.stage;
     auto moved = load;
     const auto coordinates = locate(consumer, moved, producer);
+    // Where that splits the reader's rows, its terms are still its last axis.
+    const bool is_split = consumer.extents != reader.stage->extents;
     Extents along(consumer.extents.size());
-    along[*reader.axis] = 1;
+    along[is_split ? along.size() - 1 : *reader.axis] = 1;
     const auto digit = static_cast<std::size_t>(std::ranges::find(axes, writer.axis) - axes.begin());
-    if (!coordinates || consumer.extents != reader.stage->extents || digit == axes.size() ||
-        (*coordinates)[digit].start != 0 || (*coordinates)[digit].factors != along)
+    if (!coordinates || digit == axes.size() || (*coordinates)[digit].start != 0 || (*coordinates)[digit].factors != along ||
+        (is_split && (value.op() != Op::Constant || *reader.axis + 1 != reader.stage->extents.size() ||
+                      consumer.extents.back() != reader.stage->extents.back())))
         throw Obstacle(crosses);
     return value_at(producer, *coordinates, consumer.extents.size());
 }
