@@ -1,13 +1,14 @@
 // Holds generated Ascend kernels against the emulator's roofline; docs/benchmarks.md has the results.
 //   evokernel-roofline-bench [dtype=TYPE] [fit=FIT] [sources=FOLDER] [KNOB=N]... TASK...
+#include <cmath>
+#include <regex>
+
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/emulator/costs.h"
 #include "core/task/task_files.h"
 #include "core/verify/device_report.h"
 #include "core/verify/kernel.h"
 #include "tests/support/agreement.h"
-#include <cmath>
-#include <regex>
 
 namespace evokernel::testing {
 namespace {
@@ -30,7 +31,8 @@ double launch_microseconds(const Problem& problem, const Schedule& schedule) {
         const auto end = loops.find("\nnest ", start + 1);
         const auto nest = loops.substr(start, end - start);
         double turns = 1;
-        for (std::sregex_iterator loop(nest.begin(), nest.end(), kShared); loop != std::sregex_iterator(); ++loop)
+        for (std::sregex_iterator loop(nest.begin(), nest.end(), kShared); loop != std::sregex_iterator();
+             ++loop)
             turns *= std::ceil(std::stod((*loop)[1]) / ((*loop)[2].matched ? std::stod((*loop)[2]) : 1));
         const double cores = contains(nest, "block of") ? chip.cube_cores : chip.vector_cores;
         total += costs::kLaunchMicroseconds + costs::kLaunchMicrosecondsPerCore * std::min(turns, cores);

@@ -21,17 +21,20 @@ Problem problem_on(const std::string& target, const std::string& task, TaskOptio
 
 /// How many stages load `buffer` in the nests of a schedule.
 std::ptrdiff_t readers_of(const std::string& buffer, const std::string& nests) {
-    return std::ranges::count_if(split(nests, '\n'), [&](std::string_view line) { return contains(line, buffer + "["); });
+    return std::ranges::count_if(split(nests, '\n'),
+                                 [&](std::string_view line) { return contains(line, buffer + "["); });
 }
 
 TEST(Streams, GiveAnOnlineSoftmaxOnEveryBackend) {
-    const auto task = task_text("x, hidden: (x * 9).masked_fill(hidden, float('-inf')).softmax(1)",
-                                "torch.randn(7, 300), (torch.arange(300) < 150) ^ (torch.arange(7) % 2 == 0)[:, None]");
+    const auto task =
+        task_text("x, hidden: (x * 9).masked_fill(hidden, float('-inf')).softmax(1)",
+                  "torch.randn(7, 300), (torch.arange(300) < 150) ^ (torch.arange(7) % 2 == 0)[:, None]");
     const std::string online = "inline *; inline weights; fuse *; stream largest, total 64\n";
     for (const auto& target : kAllTargets) {
         const auto problem = problem_on(target, task);
         const Schedule fast{online + "vectorise *; bind *; keep *; pipeline *"};
-        EXPECT_THAT(compiler_on(target, problem).text_of(Level::Loops, fast), HasSubstr("for piece_start < 300 by 64"));
+        EXPECT_THAT(compiler_on(target, problem).text_of(Level::Loops, fast),
+                    HasSubstr("for piece_start < 300 by 64"));
         expect_right(target, problem, {online});
         expect_right(target, problem, fast);
     }
@@ -39,24 +42,30 @@ TEST(Streams, GiveAnOnlineSoftmaxOnEveryBackend) {
 
 TEST(Streams, GiveALayerNormsMomentsInOneStablePass) {
     const auto task = task_text("x: F.layer_norm(x + 1000, [1000])", "torch.randn(6, 1000)");
-    const Schedule one_pass{"inline *; fuse *; stream mean_sum, variance_sum 128; vectorise *; bind *; keep *"};
+    const Schedule one_pass{
+        "inline *; fuse *; stream mean_sum, variance_sum 128; vectorise *; bind *; keep *"};
     for (const auto& target : kAllTargets) {
         const auto problem = problem_on(target, task);
-        EXPECT_THAT(compiler_on(target, problem).text_of(Level::Nests, one_pass), HasSubstr("variance_sum_centre"));
+        EXPECT_THAT(compiler_on(target, problem).text_of(Level::Nests, one_pass),
+                    HasSubstr("variance_sum_centre"));
         expect_right(target, problem, one_pass);
     }
     // A piece is copied in once for both of its reductions, and the row once more for the result.
     const auto source = source_for(problem_on("ascend-emu", task), {one_pass.text + "; keep mean_sum"});
-    EXPECT_EQ(std::ranges::count_if(split(source, '\n'), [](auto line) { return contains(line, "copy_in(in_x"); }), 2);
+    EXPECT_EQ(
+        std::ranges::count_if(split(source, '\n'), [](auto line) { return contains(line, "copy_in(in_x"); }),
+        2);
 }
 
 TEST(Streams, FindAnExtremeWithItsPosition) {
-    const auto task = task_text("x: x.round().max(1), x.round().argmin(0), x.log().argmax(1), x.logsumexp(1), x.var(0)",
-                                "torch.randn(40, 70) + 2");
+    const auto task =
+        task_text("x: x.round().max(1), x.round().argmin(0), x.log().argmax(1), x.logsumexp(1), x.var(0)",
+                  "torch.randn(40, 70) + 2");
     const Schedule schedule{"inline * costly; fuse *; stream * 16; vectorise *; bind *; keep *"};
     for (const auto& target : kAllTargets) {
         const auto problem = problem_on(target, task);
-        EXPECT_THAT(compiler_on(target, problem).outline_of(schedule).steps, HasSubstr("stream max, position 16"));
+        EXPECT_THAT(compiler_on(target, problem).outline_of(schedule).steps,
+                    HasSubstr("stream max, position 16"));
         expect_right(target, problem, schedule);
     }
 }
@@ -65,8 +74,12 @@ TEST(Streams, FollowSizesThatVary) {
     TaskOptions options;
     add_varying("n=1,33,200", options.varying);
     for (const auto* target : {"cpu", "ascend-emu"}) {
-        const auto problem = problem_on(target, "n = 200\n" + task_text("x: x.log_softmax(1), x.var(1, correction=0)", "torch.randn(5, n)"), options);
-        const auto verdict = lab().verify(problem, source_for(problem, tuned_schedule("stream * 32; keep *")));
+        const auto problem = problem_on(
+            target,
+            "n = 200\n" + task_text("x: x.log_softmax(1), x.var(1, correction=0)", "torch.randn(5, n)"),
+            options);
+        const auto verdict =
+            lab().verify(problem, source_for(problem, tuned_schedule("stream * 32; keep *")));
         EXPECT_EQ(verdict.anti_hack.message + verdict.compile.message, "");
         EXPECT_NE(verdict.correctness.status, GateStatus::Failed) << verdict.feedback();
     }
@@ -81,7 +94,8 @@ TEST(Streams, StopAtALengthThatIsReadFromATensor) {
     for (const auto& [target, steps] : one_row) {
         const auto problem = problem_on(target, task);
         const Schedule schedule{"inline *; fuse *; stream amax 32; skip amax; vectorise *; bind *; " + steps};
-        EXPECT_THAT(compiler_on(target, problem).source_for(schedule).text(), ::testing::ContainsRegex("unmasked_terms\\(.*in_n"));
+        EXPECT_THAT(compiler_on(target, problem).source_for(schedule).text(),
+                    ::testing::ContainsRegex("unmasked_terms\\(.*in_n"));
         expect_right(target, problem, schedule);
     }
 }
@@ -100,8 +114,9 @@ skip largest
 
 TEST(Streams, GiveCausalFlashAttention) {
     const auto problem_of = [](int length) {
-        return problem_on("cpu", task_text("q, k, v: F.scaled_dot_product_attention(q, k, v, is_causal=True)",
-                                           fmt::format("*(torch.randn(1, 2, {}, 24) for _ in range(3))", length)));
+        return problem_on("cpu",
+                          task_text("q, k, v: F.scaled_dot_product_attention(q, k, v, is_causal=True)",
+                                    fmt::format("*(torch.randn(1, 2, {}, 24) for _ in range(3))", length)));
     };
     const auto scratch_at = [&](int length) {
         const auto source = source_for(problem_of(length), {kFlashAttention});
@@ -114,16 +129,19 @@ TEST(Streams, GiveCausalFlashAttention) {
 }
 
 TEST(Streams, TakeAttentionAsItIsWrittenOut) {
-    const auto problem = problem_on("cpu", task_text("q, k, v: (q @ k.mT * 0.3).softmax(-1) @ v",
-                                                     "torch.randn(3, 50, 16), torch.randn(3, 150, 16), torch.randn(3, 150, 20)"));
+    const auto problem = problem_on(
+        "cpu", task_text("q, k, v: (q @ k.mT * 0.3).softmax(-1) @ v",
+                         "torch.randn(3, 50, 16), torch.randn(3, 150, 16), torch.randn(3, 150, 20)"));
     const auto schedule = tuned_schedule("stream * 64");
-    EXPECT_THAT(compiler_on("cpu", problem).outline_of(schedule).steps, HasSubstr("stream product, largest, total, product2 64"));
+    EXPECT_THAT(compiler_on("cpu", problem).outline_of(schedule).steps,
+                HasSubstr("stream product, largest, total, product2 64"));
     expect_right("cpu", problem, schedule);
 }
 
 TEST(Operands, ArePaddedWithNoCopy) {
-    const auto task = task_text("x: self.conv(x), self.depthwise(x), F.max_pool2d(x, 3, 2, 1)", "torch.randn(2, 6, 13, 21)",
-                                "self.conv, self.depthwise = nn.Conv2d(6, 20, 3, 2, 2), nn.Conv2d(6, 6, 3, padding=1, groups=6)");
+    const auto task = task_text(
+        "x: self.conv(x), self.depthwise(x), F.max_pool2d(x, 3, 2, 1)", "torch.randn(2, 6, 13, 21)",
+        "self.conv, self.depthwise = nn.Conv2d(6, 20, 3, 2, 2), nn.Conv2d(6, 6, 3, padding=1, groups=6)");
     const auto schedule = tuned_schedule("inline padded*");
     for (const auto& target : kAllTargets) {
         const auto problem = problem_on(target, task);
@@ -135,9 +153,10 @@ TEST(Operands, ArePaddedWithNoCopy) {
 }
 
 TEST(Operands, OfEightBitsAreNeverWidenedInMemory) {
-    const auto task = task_text("x: F.linear(x, self.w.float() * self.scale[:, None])", "torch.randn(21, 70)",
-                                "self.register_buffer('w', torch.randint(-128, 128, (37, 70), dtype=torch.int8)); "
-                                "self.register_buffer('scale', torch.rand(37) / 64)");
+    const auto task =
+        task_text("x: F.linear(x, self.w.float() * self.scale[:, None])", "torch.randn(21, 70)",
+                  "self.register_buffer('w', torch.randint(-128, 128, (37, 70), dtype=torch.int8)); "
+                  "self.register_buffer('scale', torch.rand(37) / 64)");
     for (const auto& target : kAllTargets) {
         const auto problem = problem_on(target, task);
         for (const auto* more : {"inline mul", "inline * unpacking; pack * smaller"}) {
@@ -149,9 +168,10 @@ TEST(Operands, OfEightBitsAreNeverWidenedInMemory) {
 }
 
 TEST(Weights, AreFoldedTransformedAndPackedOnce) {
-    const auto task = task_text("x: self.linear(self.norm(self.conv(x)).relu().flatten(1))", "torch.randn(3, 8, 8, 8)",
-                                "self.conv, self.norm, self.linear = nn.Conv2d(8, 24, 3, padding=1), nn.BatchNorm2d(24), "
-                                "nn.Linear(1536, 50)");
+    const auto task =
+        task_text("x: self.linear(self.norm(self.conv(x)).relu().flatten(1))", "torch.randn(3, 8, 8, 8)",
+                  "self.conv, self.norm, self.linear = nn.Conv2d(8, 24, 3, padding=1), nn.BatchNorm2d(24), "
+                  "nn.Linear(1536, 50)");
     for (const auto& target : kAllTargets) {
         const auto problem = problem_on(target, task, {.eval = true});
         const auto schedule = tuned_schedule("fold *; prepare *; prepack *");
@@ -163,7 +183,8 @@ TEST(Weights, AreFoldedTransformedAndPackedOnce) {
     const auto problem = problem_on("cpu", task, {.eval = true});
     const auto transformed = tuned_schedule("winograd *; prepare *; prepack point_sums, product");
     expect_right("cpu", problem, transformed);
-    EXPECT_THAT(source_for(problem_on("cpu", task), tuned_schedule("fold *; prepare *; prepack *")), Not(HasSubstr("prepare(")));
+    EXPECT_THAT(source_for(problem_on("cpu", task), tuned_schedule("fold *; prepare *; prepack *")),
+                Not(HasSubstr("prepare(")));
 }
 
 }  // namespace

@@ -30,11 +30,12 @@ compiler::NestCode print_toy(const compiler::NestJob& job, compiler::Helpers& he
 
 compiler::Dialect toy_dialect() {
     using namespace compiler;
-    return {.tilings = [](const Site& site, const Tiling&,
-                          bool) { return std::vector{by_elements(site.nest, "it is a toy")}; },
-            .print = print_toy,
-            .need_basics = [](const compiler::Plan&, bool, Helpers& helpers) { helpers.need("cpu/basics.h"); },
-            .pointee = [](const Buffer&, bool) { return std::string("float"); }};
+    return {
+        .tilings = [](const Site& site, const Tiling&,
+                      bool) { return std::vector{by_elements(site.nest, "it is a toy")}; },
+        .print = print_toy,
+        .need_basics = [](const compiler::Plan&, bool, Helpers& helpers) { helpers.need("cpu/basics.h"); },
+        .pointee = [](const Buffer&, bool) { return std::string("float"); }};
 }
 
 TEST(ToyBackend, IsDraftedForVerifiedAndRecorded) {

@@ -10,7 +10,8 @@ Probes cpu_probes() {
     constexpr double kFlops = 4e8;
     const auto probe = [](std::string_view file, std::string_view definitions) {
         const auto folder = paths::shared("resources") / "kernels";
-        return fmt::format("{}\n{}{}{}", definitions, read_file(folder / "cpu/basics.h") + read_file(folder / "cpu/vector.h"),
+        return fmt::format("{}\n{}{}{}", definitions,
+                           read_file(folder / "cpu/basics.h") + read_file(folder / "cpu/vector.h"),
                            read_file(folder / "cpu/stream.h"), read_file(folder / "probes" / file));
     };
     return {{probe("traffic.h", "#define PUT store"), probe("traffic.h", "#define PUT stream")},

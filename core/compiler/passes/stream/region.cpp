@@ -146,7 +146,8 @@ Expr seen_from(const Member& reader, const Access& load, const Member& writer, c
     Extents along(consumer.extents.size());
     along[is_split ? along.size() - 1 : *reader.axis] = 1;
     const auto digit = static_cast<std::size_t>(std::ranges::find(axes, writer.axis) - axes.begin());
-    if (!coordinates || digit == axes.size() || (*coordinates)[digit].start != 0 || (*coordinates)[digit].factors != along ||
+    if (!coordinates || digit == axes.size() || (*coordinates)[digit].start != 0 ||
+        (*coordinates)[digit].factors != along ||
         (is_split && (value.op() != Op::Constant || *reader.axis + 1 != reader.stage->extents.size() ||
                       consumer.extents.back() != reader.stage->extents.back())))
         throw Obstacle(crosses);
