@@ -123,9 +123,9 @@ void count_false_rejections(const std::vector<std::string>& samples) {
         const auto cpu = lab().load(text);
         const auto ascend = lab().load(text, {.target = "ascend-emu"});
         auto other_order = kTuned;
-        other_order.insert(
-            "unroll * 4; spread *; pack * smaller; inline * costly; keep *; bypass *; prefetch *; pipeline "
-            "*");
+        other_order.text +=
+            "; unroll * 4; spread *; pack * smaller; inline * costly; keep *; bypass *; prefetch *; pipeline "
+            "*";
         for (int seed = 0; seed < 20; ++seed) {
             const auto trials = lab().oracle.fresh_trials(cpu, Oracle::Depth::Full);
             for (const auto& [problem, schedule] :
