@@ -160,7 +160,8 @@ private:
         }
         // With no body, what looks like a function may be a variable, or a macro that declares anything.
         const bool is_empty = at_ == declaration.first || word(declaration.first) == "static_assert";
-        if (!is_empty && (declaration.is_function || !declaration.has_name)) scope.has_state = true;
+        scope.has_state |= declaration.is_function && word(declaration.first) != "template";
+        scope.has_state |= !is_empty && !declaration.has_name;
         scope.reaches_far |= !is_empty && !declaration.has_name;
         ++at_;
     }

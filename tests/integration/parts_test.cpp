@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 
+#include "core/backend/pieces.h"
+#include "core/backend/piecewise_build.h"
 #include "core/base/environment.h"
 #include "core/base/paths.h"
 #include "core/domain/parted_source.h"
 #include "core/verify/part_times.h"
-#include "tests/support/lab.h"
+#include "tests/support/agreement.h"
 
 namespace evokernel::testing {
 namespace {
@@ -139,6 +141,19 @@ TEST(Parts, OnlyThoseThatChangedAreCompiledAgain) {
         fs::resize_file(entry.path() / "piece.o", 0);
     EXPECT_EQ(lab().fault(problem, text_with(on_cpu(), "] * 3", "] * 3.f"), trials), "");
     setenv("XDG_CACHE_HOME", usual.c_str(), 1);
+}
+
+TEST(Parts, GeneratedKernelsAreBuiltInPieces) {
+    const auto task = task_text("x, w: ((x.softmax(-1) @ w).erf() @ w).cumsum(0)",
+                                "torch.rand(32, 64), torch.rand(64, 64)");
+    for (const auto* target : {"cpu", "ascend-emu"}) {
+        const auto problem = lab().load(task, {.target = target});
+        for (const auto& schedule : {Schedule{}, tuned_schedule()})
+            EXPECT_TRUE(Pieces::of(source_for(problem, schedule))) << target << ": " << schedule.text;
+        const auto source = source_for(problem, tuned_schedule());
+        const auto library = lab().toolchain.build(problem, source).value();
+        EXPECT_FALSE(section_starts(library).empty()) << target;
+    }
 }
 
 TEST(Parts, TheCompilerQuotesTheFilesOwnLinesAndRefusesWhatTheWholeFileIs) {
