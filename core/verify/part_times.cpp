@@ -33,7 +33,8 @@ std::vector<double> launched_by_parts(std::string_view text, std::size_t parts,
         if (!part) return {};
         times.at(*part) += microseconds;
     }
-    return times;
+    // In a file that is built whole, the compiler may make one function of two parts that are alike.
+    return std::ranges::count(times, 0.0) == 0 ? times : std::vector<double>();
 }
 
 std::vector<double> modelled_one_by_one(Verification& verification, const fs::path& library,

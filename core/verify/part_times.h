@@ -5,7 +5,7 @@
 // Shares a kernel's time among its parts. Nothing here changes its latency, or whether it passes.
 namespace evokernel {
 
-/// From the launches of the call that an emulator modelled. Gives none if one of them is outside the parts.
+/// From the launches of the call that an emulator modelled. Gives none if they cannot be told apart so.
 void record_modelled_parts(std::string_view source, Latency& latency);
 
 /// As that, or else by running the parts in order on `trials`, which are those that the profile is of.
