@@ -79,6 +79,10 @@ foreach(bench memory_recall memory_scale)
     target_link_libraries(${name} PRIVATE evokernel::memory tomlplusplus::tomlplusplus)
 endforeach()
 
+add_executable(evokernel-compiler-bench bench/compiler_bench.cpp)
+target_link_libraries(evokernel-compiler-bench PRIVATE evokernel_test_support)
+target_compile_options(evokernel-compiler-bench PRIVATE -O0)
+
 add_executable(evokernel-emulator-bench bench/emulator_bench.cpp)
 target_link_libraries(evokernel-emulator-bench PRIVATE evokernel_test_support)
 target_compile_options(evokernel-emulator-bench PRIVATE -O0)

@@ -169,7 +169,8 @@ std::optional<Linear> linear_in(const Expr& value, BufferId buffer) {
         return Linear{Expr::apply(value.op(), {a->scale, scale}), Expr::apply(value.op(), {a->rest, rest})};
     };
     if (value.op() == Op::Add || value.op() == Op::Subtract) return both(b->scale, b->rest);
-    return second.reads(buffer) ? std::nullopt : std::optional(both(second, second));
+    if (second.reads(buffer)) return std::nullopt;
+    return a->rest.is(0) ? Linear{both(second, second).scale, 0.0} : both(second, second);
 }
 
 bool varies_along(const Expr& expression, std::size_t axis) {

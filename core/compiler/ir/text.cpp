@@ -50,7 +50,9 @@ std::string access_text(const Frame& frame, const Access& access, std::size_t ro
         place += fmt::format(" + {} * {}", access_text(frame, lookup.index, rows), lookup.pitch);
     const auto& buffer = frame.buffers[access.buffer];
     auto text = fmt::format("{}[{}]", buffer.name, place);
-    if (!access.counts() && buffer.dtype != access.type) text += fmt::format(":{}", name_of(buffer.dtype));
+    if (buffer.dtype != DType::Float32) text += fmt::format(":{}", name_of(buffer.dtype));
+    if (access.type != DType::Float32 && buffer.dtype != access.type)
+        text = fmt::format("{}({})", name_of(access.type), text);
     if (access.bounds.empty()) return text;
     const auto conditions = mapped(access.bounds, [&](const Bound& bound) {
         return fmt::format("0 <= {} < {}", address_in(rows, bound.position).text(), bound.extent);
@@ -87,6 +89,10 @@ std::string heading_of(const Stage& stage, std::size_t rows) {
 
 }  // namespace
 
+std::string without_parentheses(const std::string& text) {
+    return text.starts_with('(') ? text.substr(1, text.size() - 2) : text;
+}
+
 std::string index_name(std::size_t rows, std::size_t axis) {
     return axis < rows ? fmt::format("i{}", axis) : fmt::format("j{}", axis - rows);
 }
@@ -122,19 +128,20 @@ std::string text_of(const Frame& frame, const Stage& stage, std::size_t rows, co
     for (const auto& [op, operands, constant, access, type] : program) {
         auto x = mapped(operands, [&](std::size_t at) { return terms[at]; });
         x.resize(4);
+        if (!pattern_of(op).starts_with('(') || op == Op::Convert)
+            std::ranges::transform(x, x.begin(), without_parentheses);
         auto term = op == Op::Constant ? constant_text(constant, type)
                     : op == Op::Load   ? access_text(frame, access, rows)
                                        : fmt::format(fmt::runtime(pattern_of(op)), x[0], x[1], x[2], x[3]);
         if (op == Op::Convert) term.insert(0, name_of(type));
         if (op != Op::Constant && uses[terms.size()] > 1) {
-            text += fmt::format("{}v{} = {}\n", indent, shared, term);
+            text += fmt::format("{}v{} = {}\n", indent, shared, without_parentheses(term));
             term = fmt::format("v{}", shared++);
         }
         terms.push_back(std::move(term));
     }
-    const auto& value = terms.back();
     return text + fmt::format("{}{} = {}\n", indent, access_text(frame, stage.store, rows),
-                              value.starts_with('(') ? value.substr(1, value.size() - 2) : value);
+                              without_parentheses(terms.back()));
 }
 
 std::string text_of(const Program& program) {

@@ -5,6 +5,9 @@
 // Stages and nests as text, for people and for tests.
 namespace evokernel::compiler {
 
+/// For an operation that is written in parentheses, or with none round it.
+std::string without_parentheses(const std::string& text);
+
 /// The loop index of a stage's axis: i0, i1... for the first `rows`, then j0, j1...
 std::string index_name(std::size_t rows, std::size_t axis);
 inline std::string index_name(const Nest& nest, std::size_t axis) {

@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::size_t kLongestExpression = 48;
 
-std::string without_outer_parentheses(const std::string& text) {
-    return text.starts_with('(') ? text.substr(1, text.size() - 2) : text;
-}
-
 }  // namespace
 
 Spelling usual_spelling(Op op) {
@@ -47,7 +43,7 @@ std::string Arithmetic::spell(Op op, const std::vector<std::string>& operands) {
     if (!helper.empty()) need(helper);
     auto parts = operands;
     parts.resize(4);
-    if (!pattern.starts_with('(')) std::ranges::transform(parts, parts.begin(), without_outer_parentheses);
+    if (!pattern.starts_with('(')) std::ranges::transform(parts, parts.begin(), without_parentheses);
     return fmt::format(fmt::runtime(pattern), parts[0], parts[1], parts[2], parts[3]);
 }
 
@@ -74,11 +70,11 @@ std::string Arithmetic::write(Code& code, const Expr& value, const Loader& load)
             instruction.op != Op::Constant && text.find_first_of("([") != std::string::npos;
         if (is_compound && (use_count > 1 || (use_count == 1 && text.size() > kLongestExpression))) {
             const auto name = fresh_variable();
-            code.line("const Vec {} = {};", name, without_outer_parentheses(std::exchange(text, name)));
+            code.line("const Vec {} = {};", name, without_parentheses(std::exchange(text, name)));
         }
         texts.push_back(std::move(text));
     }
-    return without_outer_parentheses(as_vector(program.size() - 1));
+    return without_parentheses(as_vector(program.size() - 1));
 }
 
 }  // namespace evokernel::compiler

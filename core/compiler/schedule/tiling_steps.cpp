@@ -235,6 +235,15 @@ void answer(const Asked& asked, const ChosenTiling& chosen) {
     asked.decline(text);
 }
 
+/// Whether a step can change while the others stay, since some proposals hold only together.
+bool holds_alone(const Step& changed, std::vector<Step> steps, const Site& site, const Dialect& dialect) {
+    std::ranges::replace_if(
+        steps, [&](const Step& each) { return have_one_subject(each, changed); }, changed);
+    Requests requests(steps);
+    const auto taken = choose_tiling(requests, site, "", dialect, false).steps;
+    return mapped(taken, &Step::text) == mapped(steps, &Step::text);
+}
+
 void add_proposals(ChosenTiling& chosen, const Site& site, Tiling open, const Dialect& dialect) {
     open.lines = open.lanes = std::nullopt;
     open.splits.clear();
@@ -252,7 +261,8 @@ void add_proposals(ChosenTiling& chosen, const Site& site, Tiling open, const Di
                 continue;
             const auto text = join(proposed.arguments, " ");
             if (step->proposals.size() < kMostOtherProposals &&
-                std::ranges::count(step->proposals, text) == 0)
+                std::ranges::count(step->proposals, text) == 0 &&
+                (step->word == "tile" || holds_alone(proposed, chosen.steps, site, dialect)))
                 step->proposals.push_back(text);
         }
     }

@@ -41,10 +41,10 @@ void open_turns(const NestJob& job, Code& code) {
         code.line("const int64_t {}_tiles = {};", index_of(loop), count.substr(1, count.size() - 2));
         return index_of(loop) + "_tiles";
     });
-    code.open("for (int64_t turn = GetBlockIdx(); turn < {}; turn += GetBlockNum())",
+    code.open("for (int64_t item = GetBlockIdx(); item < {}; item += GetBlockNum())",
               turns.empty() ? "1" : join(turns, " * "));
     for (std::size_t i = 0; i < loops.size(); ++i) {
-        std::string start = "turn";
+        std::string start = "item";
         if (const std::vector inner(turns.begin() + static_cast<std::ptrdiff_t>(i) + 1, turns.end());
             !inner.empty())
             start += inner.size() == 1 ? " / " + inner.front() : fmt::format(" / ({})", join(inner, " * "));

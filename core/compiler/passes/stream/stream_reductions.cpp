@@ -221,7 +221,8 @@ private:
 
             Step taken{"stream", {}, {std::to_string(length)}};
             for (const auto& member : region.members) {
-                if (member.accumulates() || &member == region.members.data())
+                if (member.accumulates() || &member == &region.members.front() ||
+                    &member == &region.members.back())
                     taken.targets.push_back(member.stage->name);
             }
             std::erase_if(others, [&](std::int64_t each) { return each == length || each >= terms; });
