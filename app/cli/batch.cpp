@@ -5,10 +5,11 @@
 
 #include "app/cli/batch_list.h"
 #include "app/cli/output.h"
-#include "core/backend/language/language.h"
+#include "core/backend/language/submission.h"
 #include "core/base/hash.h"
 #include "core/domain/json.h"
 #include "core/domain/latencies.h"
+#include "core/domain/stamp.h"
 #include "core/pool/verifiers.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
@@ -89,7 +90,8 @@ public:
         auto settings = arguments_.engine.check;
         settings.tolerance = row.tolerance.value_or(settings.tolerance);
         try {
-            const auto source = read_candidate(row.candidate);
+            const auto submission = read_submission(row.candidate);
+            if (submission.steps && row.task.empty()) throw InputError("a schedule needs its task");
             const auto task = row.task.empty() ? TaskSource{}
                                                : read_task(find_task_files(row.task).front(), options.passed);
             const bool runs = !row.task.empty() && !options_.builds_only;
@@ -101,10 +103,13 @@ public:
             if (options_.rehearses) how += " rehearsed";
             const auto start = std::chrono::steady_clock::now();
             // A native file's task.h needs its task, and a project builds without one.
-            const bool needs_task = runs || (!row.task.empty() && source.project() == nullptr);
+            const bool needs_task = runs || (!row.task.empty() && submission.source.project() == nullptr);
             const auto problem = needs_task ? verifiers_.load(task, options)
                                             : Problem{.target = options.target, .chip = options.chip};
             how += surroundings_key(problem.task);
+            const auto received =
+                needs_task ? received_at(problem, submission) : Received{{submission.source}};
+            const auto& source = received.candidate.source;
             const auto key =
                 content_hash({source.text(), task.text, dump(task.modules), how, EVOKERNEL_VERSION});
             if (const auto* known = results_.find(key)) return *known;
@@ -114,6 +119,7 @@ public:
                                 : verifiers_.here().verifier().build(problem, source);
             if (options_.rehearses && is_shrunk && verdict.feasible())
                 rehearse(task, options, source, verdict);
+            verdict.warnings.insert(verdict.warnings.end(), received.notes.begin(), received.notes.end());
             auto result = result_of(verdict, runs);
             result.update({{"candidate", row.name},
                            {"sizes", problem.describe_sizes()},
@@ -131,12 +137,25 @@ private:
                 .effort = {.studies_tasks = false, .paper_trials = paper_trials}};
     }
 
+    /// Only what the compiler may have to write needs the task's graph, which is slow to make.
+    Received received_at(const Problem& problem, const Submission& submission) {
+        const auto file = GeneratedFile::read(submission.source.text());
+        if (!submission.steps && (!file || !file->stamp || file->has_stamped_steps()))
+            return {{submission.source}};
+        auto sizes = problem.sizes;
+        for (const auto& size : problem.varying) sizes.erase(size.name);
+        return receive(verifiers_.here().outline(problem.task, problem.options_with(sizes)), submission);
+    }
+
     /// Finds the faults that shrinking a task hides, such as a row that outgrows the unified buffer.
     void rehearse(const TaskSource& task, TaskOptions options, const Source& source, Verdict& verdict) try {
         constexpr Seconds kLimit{20};
         options.fit = Fit::None;
-        const auto sampled = rehearsers_.here().verifier().sample(rehearsers_.load(task, options), source,
-                                                                  verdict.settings, kLimit);
+        const bool may_compile = GeneratedFile::read(source.text()).has_value();
+        const auto written =
+            may_compile ? rehearsers_.here().outline(task, options) : rehearsers_.load(task, options);
+        const auto sampled = rehearsers_.here().verifier().sample(
+            written, receive_for_sizes(written, {source}).candidate.source, verdict.settings, kLimit);
         if (sampled.latency) return;
         // At these sizes a sound kernel may well take that long.
         if (sampled.outcome() == Outcome::Undecided || sampled.timed_out())

@@ -15,7 +15,7 @@ using Cells = std::vector<std::string>;
 constexpr std::array kColumns{"candidate", "task", "tolerance", "fit", "verdict", "part", "group"};
 
 bool has_candidates_ending(const fs::path& file) {
-    static const std::set<std::string> endings{".py", ".txt", ".asc", ".cpp", ".cc", ".cu"};
+    static const std::set<std::string> endings{".py", ".txt", ".asc", ".cpp", ".cc", ".cu", ".schedule"};
     return endings.contains(lower_case(file.extension().string()));
 }
 

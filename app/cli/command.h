@@ -85,6 +85,8 @@ private:
 
 void declare_run(Command& program);
 void declare_verify(Command& program);
+void declare_try(Command& program);
+void declare_compile(Command& program);
 void declare_estimate(Command& program);
 void declare_inspect(Command& program);
 void declare_extract(Command& program);

@@ -109,6 +109,7 @@ void print_export(const Arguments& arguments, const Exported& exported) {
     object.update({{"commit", kernel.attempt.commit},
                    {"target", kernel.problem.target},
                    {"check", name_of(kernel.attempt.verdict.settings.check)},
+                   {"checked", kernel.is_checked()},
                    {"sizes", kernel.problem.sizes},
                    {"evaluation",
                     or_null(!kernel.evaluation.empty(), [&] { return figures_of(kernel.evaluation[0]); })},
@@ -143,6 +144,10 @@ ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& reco
             "--from",
             record.problem.label(), name_of(check.check));
     }
+    if (is_schedule_file(imported->imported_from))
+        throw InputError(
+            "a patch changes source, and {} is a schedule; `show --schedule` prints an attempt's",
+            imported->imported_from);
     const auto* attempt = chosen != nullptr ? chosen : fastest_like(*imported, record);
     if (attempt == nullptr || attempt->candidate.source == imported->candidate.source)
         return refuse(

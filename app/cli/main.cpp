@@ -11,10 +11,11 @@ namespace {
 
 void declare_commands(Command& program) {
     for (const auto declare :
-         {declare_run,     declare_verify,  declare_promote, declare_doctor, declare_estimate,
-          declare_inspect, declare_extract, declare_gui,     declare_log,    declare_show,
-          declare_why,     declare_repair,  declare_revoke,  declare_report, declare_experiment,
-          declare_memory,  declare_models,  declare_export,  declare_mcp,    declare_setup})
+         {declare_run,    declare_verify,     declare_try,     declare_compile, declare_promote,
+          declare_doctor, declare_estimate,   declare_inspect, declare_extract, declare_gui,
+          declare_log,    declare_show,       declare_why,     declare_repair,  declare_revoke,
+          declare_report, declare_experiment, declare_memory,  declare_models,  declare_export,
+          declare_mcp,    declare_setup})
         declare(program);
 }
 

@@ -99,7 +99,7 @@ Addition verify_pair(const UserFiles::Pair& pair, const Arguments& arguments, En
     });
     const bool is_known = earlier != record.attempts.end();
     const auto& attempt = is_known ? *earlier
-                                   : engine.verify_edit(record.problem.id, source, "",
+                                   : engine.verify_edit(record.problem.id, {source}, "",
                                                         "From " + pair.kernel.filename().string());
     if (!attempt.verdict.feasible()) {
         return {pair.kernel,

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/terminal.h"
+#include "core/domain/authorship.h"
 #include "core/domain/latencies.h"
 #include "core/service/explanation.h"
 
@@ -27,6 +28,8 @@ Json latency_json(Json latency) {
 }  // namespace
 
 void print_line(std::string_view text) { fmt::print("{}\n", printable(text)); }
+
+void print_text(std::string_view text) { fmt::print("{}", printable(text)); }
 
 void print_json(const Json& object) { fmt::print("{}\n", printable_json(dump(object, 2))); }
 
@@ -135,6 +138,24 @@ Json attempt_json(const Attempt& attempt) {
         {"modelled_us", or_null(verdict.modelled, &Latency::microseconds)},
         {"warnings", verdict.warnings},
     };
+}
+
+Json tried_json(const TriedAttempt& tried) {
+    auto object = attempt_json(tried.attempt);
+    object.update({{"commit", nullptr}, {"number", nullptr}, {"output", tried.output}});
+    return object;
+}
+
+Json parts_json(const Attempt& attempt, const ProblemRecord& record) {
+    auto list = Json::array();
+    for (const auto& part : parts_of(attempt, record.problem, record.attempts)) {
+        list.push_back({{"name", part.name},
+                        {"operators", part.operators},
+                        {"share", or_null(part.share)},
+                        {"author", part.author},
+                        {"steps", part.steps}});
+    }
+    return list;
 }
 
 Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0) {}

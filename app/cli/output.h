@@ -6,11 +6,15 @@
 #include "core/domain/json.h"
 #include "core/records/records.h"
 #include "core/service/events.h"
+#include "core/service/trying.h"
 
 // Results go to standard output, and progress to standard error.
 namespace evokernel::cli {
 
 void print_line(std::string_view text);
+
+/// A file's text, with no line added.
+void print_text(std::string_view text);
 void print_json(const Json& object);
 
 /// Ends a command with its result, in the form that was asked for.
@@ -48,6 +52,12 @@ Json varying_json(const Problem& problem);
 
 /// The fields that `verify`, `log` and `show` all give for an attempt.
 Json attempt_json(const Attempt& attempt);
+
+/// The same for one that is on no record, with its `output`.
+Json tried_json(const TriedAttempt& tried);
+
+/// The contract's `parts`.
+Json parts_json(const Attempt& attempt, const ProblemRecord& record);
 Json entry_json(const PoolEntry& entry);
 
 /// Lasting lines, and on a terminal one more that says what is happening now.

@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/backend/language/language.h"
+#include "core/backend/language/submission.h"
 #include "core/base/overloaded.h"
 #include "core/domain/attempt.h"
 #include "core/domain/latencies.h"
@@ -292,7 +292,7 @@ ExitStatus run(const Arguments& arguments) {
     for (const auto& name : arguments.tasks)
         std::ranges::copy(find_task_files(name), std::back_inserter(files));
     // So that a mistyped path creates no workspace.
-    if (!arguments.task_options.start.empty()) read_candidate(arguments.task_options.start);
+    if (!arguments.task_options.start.empty()) read_submission(arguments.task_options.start);
     for (const auto& file : arguments.task_options.baselines) read_text_file(file);
     return Run(arguments).work(files);
 }

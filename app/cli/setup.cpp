@@ -37,8 +37,9 @@ void declare_setup(Command& program) {
 
 void offer_set_up(std::string_view command, const Arguments& arguments) {
     // The workbench asks for itself.
-    constexpr std::array<std::string_view, 8> kNeedPyTorch{"run",     "verify",  "inspect",    "estimate",
-                                                           "extract", "promote", "experiment", "export"};
+    constexpr std::array<std::string_view, 10> kNeedPyTorch{"run",     "verify",  "inspect",    "estimate",
+                                                            "extract", "promote", "experiment", "export",
+                                                            "try",     "compile"};
     if (std::ranges::count(kNeedPyTorch, command) == 0 || isatty(STDIN_FILENO) == 0 ||
         isatty(STDERR_FILENO) == 0)
         return;

@@ -13,6 +13,7 @@ namespace evokernel::mcp {
 namespace {
 
 constexpr auto kAgent = "mcp agent";
+constexpr auto kGivenSchedule = "the schedule";
 constexpr std::size_t kShownIdLength = 12;
 constexpr std::int64_t kMostResults = 30;
 
@@ -48,12 +49,24 @@ Json entries_json(const std::vector<PoolEntry>& entries) {
 }
 
 /// Without the timeline and the like, which would fill an agent's context.
-Json brief_json(const Attempt& attempt) {
-    auto object = cli::attempt_json(attempt);
+Json brief_json(const Attempt& attempt, Json object) {
     object.erase("latency");
     object["profile"] = cli::or_null(attempt.verdict.latency.has_value(),
                                      [&] { return describe_latency(*attempt.verdict.latency); });
     return object;
+}
+
+Json brief_json(const Attempt& attempt) { return brief_json(attempt, cli::attempt_json(attempt)); }
+
+/// The `source` or the `schedule` of a call, as the text of a reply.
+std::string reply_in(const Json& arguments) {
+    if (arguments.contains("source") == arguments.contains("schedule"))
+        throw InputError("give either `source` or `schedule`");
+    auto text = arguments[arguments.contains("source") ? "source" : "schedule"].get<std::string>();
+    if (text.size() > kTextFileLimit) throw InputError("the source is over {}", format_bytes(kTextFileLimit));
+    const bool is_bare =
+        arguments.contains("source") && !contains(text, "```") && !contains(text, "<<<< SEARCH");
+    return is_bare ? "```cpp\n" + text + "\n```" : text;
 }
 
 /// The engine as tools, with a coding agent in the generator's place.
@@ -70,6 +83,13 @@ public:
               },
               arguments.stop) {
         const Parameter problem{"problem", "string", "The id that open_task or list_tasks gave", true};
+        const Parameter source{"source", "string",
+                               "The whole source, or SEARCH/REPLACE edits as the prompt describes"};
+        const Parameter schedule{"schedule", "string",
+                                 "In place of source: steps for the compiler to write the kernel from"};
+        const Parameter parent{
+            "parent", "string",
+            "The commit of the attempt that it builds on, if not the prompt's start point"};
         const auto to = [this](auto method) { return std::bind_front(method, this); };
         server.add({"list_tasks",
                     "The targets, the bundled sample tasks, and the problems in this workspace with their "
@@ -92,7 +112,8 @@ public:
               {"files", "array", "The paths of files that the task may read"},
               {"env", "array", "Environment variables that the task may see, each as NAME=VALUE"},
               {"hide", "array", "Files and variables that the task asks for, and is to go without"},
-              {"from", "string", "The path of the user's own kernel or operator project, to start from"},
+              {"from", "string",
+               "The path of the user's own kernel, schedule or operator project, to start from"},
               {"baseline", "string", "The path of a file with a rival ModelNew, for compare_with_pytorch"}},
              false,
              to(&KernelTools::open_task)});
@@ -104,17 +125,23 @@ public:
              {problem},
              true,
              to(&KernelTools::get_prompt)});
+        server.add({"submit_kernel",
+                    "Compiles, checks and times a kernel in the sandbox, records the attempt, and gives the "
+                    "verdict.",
+                    {problem,
+                     source,
+                     schedule,
+                     {"summary", "string", "What it does or changes, in under 20 words"},
+                     parent},
+                    false,
+                    to(&KernelTools::submit_kernel)});
         server.add(
-            {"submit_kernel",
-             "Compiles, checks and times a kernel in the sandbox, records the attempt, and gives the "
-             "verdict.",
-             {problem,
-              {"source", "string", "The whole source, or SEARCH/REPLACE edits as the prompt describes", true},
-              {"summary", "string", "What it does or changes, in under 20 words"},
-              {"parent", "string",
-               "The commit of the attempt that it builds on, if not the prompt's start point"}},
-             false,
-             to(&KernelTools::submit_kernel)});
+            {"try_kernel",
+             "Gives submit_kernel's verdict, and what the kernel printed or dumped. It records nothing, and "
+             "leaves the prompt open.",
+             {problem, source, schedule, parent},
+             true,
+             to(&KernelTools::try_kernel)});
         server.add({"compare_with_pytorch",
                     "Times a cpu problem's best kernel side by side with PyTorch eager and torch.compile.",
                     {problem},
@@ -223,7 +250,7 @@ private:
         const auto& problem = problem_in(arguments).problem;
         auto plan = engine_.plan(problem.id);
         if (!plan) throw InputError("{}", plan.error());
-        const auto& [attempt, question, generator, complaint] = plans_[problem.id] = std::move(*plan);
+        const auto& [attempt, question, generator, complaint, notes] = plans_[problem.id] = std::move(*plan);
         std::vector<std::string> retrieved;
         for (const auto& entry : attempt.retrieval.pool) {
             if (entry.credited) retrieved.push_back(entry.item);
@@ -234,12 +261,9 @@ private:
                 {"prompt", question->request.text()}};
     }
 
-    Json submit_kernel(const Json& arguments) {
-        const auto& record = problem_in(arguments);
+    /// The open prompt's plan, if that is what the call answers.
+    Plan plan_for(const ProblemRecord& record, const Json& arguments) const {
         const auto& id = record.problem.id;
-        const auto source = arguments["source"].get<std::string>();
-        if (source.size() > kTextFileLimit)
-            throw InputError("the source is over {}", format_bytes(kTextFileLimit));
         const auto* parent = arguments.contains("parent")
                                  ? &engine_.records().attempt(arguments["parent"].get<std::string>())
                                  : nullptr;
@@ -255,8 +279,39 @@ private:
         if (const auto open = plans_.find(id);
             open != plans_.end() && (parent == nullptr || parent->commit == open->second.attempt.parent))
             plan = open->second;
-        const bool is_bare = !contains(source, "```") && !contains(source, "<<<< SEARCH");
-        take_reply(plan, {is_bare ? "```cpp\n" + source + "\n```" : source});
+        return plan;
+    }
+
+    Json try_kernel(const Json& arguments) {
+        const auto& record = problem_in(arguments);
+        const auto reply = reply_in(arguments);
+        auto plan = plan_for(record, arguments);
+        Submission submission{.steps = reply, .name = kGivenSchedule};
+        if (arguments.contains("source")) {
+            take_reply(plan, {reply});
+            if (!plan.complaint.empty()) throw InputError("{}", plan.complaint);
+            submission = {plan.attempt.candidate.source};
+        }
+        const auto tried = engine_.try_out(record.problem.id, submission, plan.attempt.parent, {kAgent});
+        return brief_json(tried.attempt, cli::tried_json(tried));
+    }
+
+    Json submit_kernel(const Json& arguments) {
+        const auto& record = problem_in(arguments);
+        const auto& id = record.problem.id;
+        const auto reply = reply_in(arguments);
+        auto plan = plan_for(record, arguments);
+        if (arguments.contains("source")) {
+            take_reply(plan, {reply});
+        } else {
+            auto [candidate, notes] = receive(record.problem, {.steps = reply, .name = kGivenSchedule},
+                                              {record.find(plan.attempt.parent)});
+            candidate.summary = "From a schedule";
+            plan.attempt.candidate = std::move(candidate);
+            plan.attempt.dialogue =
+                Dialogue{plan.question->request.label, plan.question->request.text(), reply};
+            plan.notes = std::move(notes);
+        }
         if (const auto summary = arguments.value("summary", ""); !trim(summary).empty())
             plan.attempt.candidate.summary = printable(split(abridge(trim(summary), 200), '\n').front());
 
@@ -334,6 +389,8 @@ private:
         const auto& attempt = engine_.records().attempt(arguments["attempt"].get<std::string>());
         auto object = brief_json(attempt);
         object.update({{"source", attempt.candidate.source.text()},
+                       {"schedule", cli::or_null(attempt.candidate.schedule, &Schedule::text)},
+                       {"parts", cli::parts_json(attempt, engine_.records().problem(attempt.problem))},
                        {"explanation", describe_retrieval(attempt) + " " + describe_reward(attempt)},
                        {"retrieved", entries_json(attempt.retrieval.pool)}});
         return object;

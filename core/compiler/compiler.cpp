@@ -4,6 +4,7 @@
 #include "core/compiler/ir/check.h"
 #include "core/compiler/ir/text.h"
 #include "core/compiler/print/file.h"
+#include "core/domain/stamp.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -95,9 +96,10 @@ Candidate Compiler::candidate_for(const Schedule& schedule) const {
     const auto result = state_->under(schedule);
     auto file = print_file(result, state_->setting);
     file.source.schedule = compiler::text_of(read_steps(schedule.text));
-    return {.source = NativeFile{file.source.text()},
-            .schedule = Schedule{file.source.schedule, schedule.bodies},
-            .parts = parts_of(result)};
+    const Schedule tidied{file.source.schedule, schedule.bodies};
+    const Source unstamped = NativeFile{file.source.text()};
+    file.source.stamp = Stamp::of(state_->setting.problem, tidied, without_banner(unstamped)).text();
+    return {.source = NativeFile{file.source.text()}, .schedule = tidied, .parts = parts_of(result)};
 }
 
 std::string Compiler::text_of(Level level, const Schedule& schedule) const {

@@ -6,7 +6,7 @@
 
 #include "core/base/mapped.h"
 #include "core/base/text.h"
-#include "core/domain/candidate.h"
+#include "core/domain/stamp.h"
 
 namespace evokernel {
 namespace {
@@ -89,6 +89,8 @@ std::optional<PartedSource> PartedSource::read(std::string_view text) {
             source.given.push_back(std::move(*given));
         } else if (section != nullptr) {
             *section += fmt::format("{}\n", line);
+        } else if (Stamp::has_line(line)) {
+            source.stamp += fmt::format("{}\n", line);
         } else if (line.starts_with(kScheduleLine)) {
             source.schedule += fmt::format("{}\n", line.substr(kScheduleLine.size()));
         }
@@ -109,6 +111,7 @@ std::optional<PartedSource> PartedSource::read(std::string_view text) {
 std::string PartedSource::text() const {
     auto text = fmt::format("{} Schedule:{}\n", kGeneratedBanner, trim(schedule).empty() ? " none." : "");
     for (const auto line : telling_lines(schedule)) text += fmt::format("{}{}\n", kScheduleLine, line);
+    text += stamp;
     text +=
         fmt::format("#ifndef READING_HELPERS\n#define READING_HELPERS\n{}  // for the helpers, at its end\n",
                     kSelfInclusion);

@@ -9,7 +9,7 @@
 
 // The layout of a kernel that is made of parts. It is one file, which compiles as it stands:
 //
-//   a comment that states the schedule
+//   a comment that states the schedule, and ends in the stamp
 //   //// PART name: its operators       for each part, in order of execution
 //   //// RUN                            the entry points
 //   //// HELPER name, for some parts    for each helper. The file includes itself to read these first.
@@ -55,6 +55,7 @@ struct PartedSource {
     std::vector<GivenTensor> given;
     std::string run;
     std::vector<Helper> helpers;
+    std::string stamp;  ///< the lines of a `Stamp`
 
     /// Nothing unless `text` has just this layout, so that `read(text)->text()` differs from it only in blank
     /// lines and in the spaces that end a line.
@@ -81,5 +82,9 @@ std::optional<std::size_t> part_at(const std::vector<SourceSection>& sections, i
 
 /// The line by which such a file includes itself. An export has its own name there instead.
 constexpr std::string_view kSelfInclusion = "#include __FILE_NAME__";
+
+inline bool is_self_inclusion(std::string_view line) {
+    return line.starts_with(kSelfInclusion) || line.starts_with("#include \"kernel.");
+}
 
 }  // namespace evokernel

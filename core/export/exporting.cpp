@@ -1,10 +1,13 @@
 #include "core/export/exporting.h"
 
 #include "core/backend/language/language.h"
+#include "core/base/hash.h"
 #include "core/compiler/ir/unsupported.h"
+#include "core/domain/authorship.h"
 #include "core/export/folder.h"
 #include "core/export/torch_export.h"
 #include "core/pool/verifiers.h"
+#include "core/task/task_key.h"
 
 namespace evokernel {
 namespace {
@@ -12,32 +15,31 @@ namespace {
 constexpr auto kAsFound =
     "To export it at the sizes that it was found at, give the --fit that it was run with";
 
+/// More would keep the emulator busy for hours.
+constexpr double kMostExportedEmulatedFlops = 2e11;
+
 /// Changes a kernel on its way out, and verifies each change.
 class Finishing {
 public:
     Finishing(ExportedKernel& kernel, Verifiers& verifiers, const ExportProgress& progress)
         : kernel_(kernel), verifiers_(verifiers), progress_(progress) {}
 
-    void restore_sizes(const Sizes& kept) {
-        const auto found_at = kernel_.problem.describe_sizes();
-        const auto& schedule = kernel_.attempt.candidate.schedule;
-        auto source = kernel_.attempt.candidate.source;
-        try {
-            kernel_.problem = written_problem(kept);
-            source = source_at(kernel_.problem, kernel_.attempt.candidate);
-        } catch (const InputError& error) {
-            throw cannot_restore(found_at, error);
-        } catch (const compiler::Unsupported& error) {
-            throw cannot_restore(found_at, error);
-        }
-        const auto* deed = schedule ? "its schedule was lowered again" : "its source was built again";
-        if (const auto fault = adopt(source))
-            throw FailedOnExport(
-                "it was found at {}, and when {} at the written sizes, it did not pass: {}\n{}", found_at,
-                deed, *fault, kAsFound);
-        kernel_.notes.push_back(
-            fmt::format("it was found at {}; {} for this export, and verified", found_at, deed));
+    void restore_sizes(const Sizes& kept) try {
+        const auto found = kernel_.attempt.candidate;
         kernel_.baseline.reset();
+        kernel_.problem = written_problem(kept);
+        kernel_.attempt.candidate = candidate_at(kernel_.problem, found);
+        const auto* deed = found.schedule ? "its schedule was lowered again" : "its source was built again";
+        if (const auto fault = adopt(Source(kernel_.attempt.candidate.source)))
+            throw FailedOnExport(
+                "it was found at {}, and when {} at the written sizes, it did not pass: {}\n{}", found_at_,
+                deed, *fault, kAsFound);
+        kernel_.notes.push_back(fmt::format("it was found at {}; {} for this export, and {}", found_at_, deed,
+                                            too_large_.empty() ? "verified" : "is unchecked at these sizes"));
+    } catch (const InputError& error) {
+        throw cannot_restore(error);
+    } catch (const compiler::Unsupported& error) {
+        throw cannot_restore(error);
     }
 
     void make_project() {
@@ -57,7 +59,7 @@ public:
         auto text = project_format().to_script(*source.project());
         const Source read_back = project_format().from_script(text).value();
         const auto verdict = read_back == source ? kernel_.attempt.verdict : verify(read_back);
-        if (verdict.feasible())
+        if (passes(verdict))
             kernel_.six_strings = std::move(text);
         else
             kernel_.notes.push_back("there is no six-string file, since the project did not pass as one: " +
@@ -65,29 +67,61 @@ public:
     }
 
 private:
-    static InputError cannot_restore(const std::string& found_at, const std::exception& cause) {
-        return InputError("it was found at {}, and cannot be verified at the written sizes: {}\n{}", found_at,
-                          cause.what(), kAsFound);
+    InputError cannot_restore(const std::exception& cause) const {
+        return InputError("it was found at {}, and cannot be verified at the written sizes: {}\n{}",
+                          found_at_, cause.what(), kAsFound);
     }
 
+    /// What the compiler wrote all of can be had even where no trial can be run.
     Problem written_problem(const Sizes& kept) {
         const auto& found = kernel_.problem;
-        auto written = verifiers_.load(found.task, options_as_written(found, kept));
+        const auto options = options_as_written(found, kept);
+        const bool is_generated = is_all_generated(kernel_.attempt.candidate);
+        Problem written;
+        if (is_generated && find_target(found.target).emulator != nullptr) {
+            written = verifiers_.here().oracle().outline(found.task, options, false);
+            if (written.flops > kMostExportedEmulatedFlops)
+                too_large_ = fmt::format("{:.3g} GFLOP are too much for the emulator", written.flops / 1e9);
+        }
+        try {
+            if (too_large_.empty()) written = verifiers_.load(found.task, options);
+        } catch (const InputError& error) {
+            if (!is_generated) throw;
+            too_large_ = std::string(split(error.what(), ';').front());
+        }
+        if (!too_large_.empty()) {
+            written = verifiers_.here().outline(found.task, options);
+            written.id = content_hash({content_key(written), written.target + written.chip});
+        }
         written.hardware = found.hardware;
         return written;
     }
 
     Verdict verify(const Source& source) {
-        return verifiers_.verify(kernel_.problem, source, kernel_.attempt.verdict.settings);
+        const auto& settings = kernel_.attempt.verdict.settings;
+        if (too_large_.empty()) return verifiers_.verify(kernel_.problem, source, settings);
+        progress_("compiling");
+        auto verdict = verifiers_.here().verifier().build(kernel_.problem, source);
+        verdict.settings = settings;
+        if (verdict.compile.status == GateStatus::Passed)
+            verdict.correctness.message =
+                fmt::format("it compiles, but is unchecked at these sizes ({})", too_large_);
+        return verdict;
+    }
+
+    bool passes(const Verdict& verdict) const {
+        return too_large_.empty()
+                   ? verdict.feasible()
+                   : verdict.compile.status == GateStatus::Passed && verdict.outcome() != Outcome::Infeasible;
     }
 
     /// Makes `source` the kernel, or says how it failed.
     std::optional<std::string> adopt(const Source& source) {
         auto verdict = verify(source);
-        if (verdict.outcome() == Outcome::Undecided)
+        if (!passes(verdict) && verdict.outcome() == Outcome::Undecided)
             throw EnvironmentError("the export has to be verified again, and there is no verdict here: {}",
                                    verdict.feedback());
-        if (!verdict.feasible()) return verdict.feedback();
+        if (!passes(verdict)) return verdict.feedback();
         kernel_.attempt.candidate.source = source;
         kernel_.attempt.verdict = std::move(verdict);
         return std::nullopt;
@@ -96,6 +130,8 @@ private:
     ExportedKernel& kernel_;
     Verifiers& verifiers_;
     const ExportProgress& progress_;
+    std::string found_at_ = kernel_.problem.describe_sizes();
+    std::string too_large_;  ///< why nothing is run at the written sizes, if it is not
 };
 
 Verifiers verifiers_for(const ExportOptions& options, const ExportProgress& progress,
@@ -118,7 +154,7 @@ ExportedKernel finished(const ProblemRecord& record, const Attempt& attempt, con
     const bool restores = is_shrunken && !options.as_found;
     Finishing finishing(kernel, verifiers, progress);
     if (restores) finishing.restore_sizes(options.kept);
-    if (restores && options.wants_speedup) add_speedup(kernel, verifiers);
+    if (restores && options.wants_speedup && kernel.is_checked()) add_speedup(kernel, verifiers);
     if (options.form == ExportForm::Project) finishing.make_project();
     return kernel;
 }

@@ -11,6 +11,8 @@
 #include "core/backend/target.h"
 #include "core/backend/tokens.h"
 #include "core/base/paths.h"
+#include "core/domain/authorship.h"
+#include "core/domain/stamp.h"
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
 #include "core/package/manifest.h"
@@ -73,13 +75,14 @@ void give_own_names(const std::string& name, const std::vector<std::string>& ent
     header = replace_all(
         header, "namespace task {",
         fmt::format("#ifdef IS_THE_KERNEL\n{}#endif\n\nnamespace task::inline {} {{", definitions, name));
-    constexpr auto kOpening = "#define IS_THE_KERNEL\n#include \"task.h\"\n";
-    if (auto& source = files.at(kernel_file); !source.starts_with(kOpening)) source.insert(0, kOpening);
+    if (auto& source = files.at(kernel_file); !source.starts_with(kExportOpening))
+        source.insert(0, kExportOpening);
 }
 
 bool has_prepare(const ExportedKernel& kernel) {
     const auto& latency = kernel.attempt.verdict.latency;
-    return latency && latency->preparation;
+    return kernel.is_checked() ? latency && latency->preparation
+                               : contains(kernel.attempt.candidate.source.text(), "size_t prepared_bytes()");
 }
 
 /// Lines of example.cpp.
@@ -97,7 +100,7 @@ std::string describe_evaluation(const ExportedKernel& kernel) {
     const auto& evaluation = kernel.evaluation.front();
     const auto& verdict = evaluation.attempt.verdict;
     return fmt::format("a second kernel{}; {}; {}{}",
-                       evaluation.attempt.candidate.schedule ? ", by the built-in generator" : "",
+                       is_all_generated(evaluation.attempt.candidate) ? ", by the built-in generator" : "",
                        verdict.correctness.message, describe_result(verdict),
                        evaluation.baseline ? "; " + describe_baseline(*evaluation.baseline) : "");
 }
@@ -135,10 +138,14 @@ std::vector<std::string> provenance(const ExportedKernel& kernel) {
     std::vector lines{
         fmt::format("Task: {}, at sizes {}", kernel.problem.label(), kernel.problem.describe_sizes()),
         fmt::format("Commit: {}, by {}", attempt.commit, attempt.author.name),
-        fmt::format("Check: {}; {}", name_of(verdict.settings.check), verdict.correctness.message)};
+        fmt::format("Check: {}; {}", kernel.is_checked() ? name_of(verdict.settings.check) : "none",
+                    verdict.correctness.message)};
+    for (const auto& part : attempt.candidate.parts) {
+        if (!part.author.empty()) lines.push_back(fmt::format("Part {}: by {}", part.name, part.author));
+    }
     if (verdict.latency)
         lines.push_back(fmt::format("Latency: {} on {}", describe_result(verdict), verdict.latency->device));
-    if (has_prepare(kernel)) {
+    if (verdict.latency && has_prepare(kernel)) {
         const auto [microseconds, bytes] = *verdict.latency->preparation;
         lines.push_back(fmt::format("Prepared weights: {}, made in {} {}, which the latency leaves out",
                                     format_bytes(bytes), format_duration(microseconds),

@@ -4,6 +4,7 @@
 
 #include "core/backend/language/language.h"
 #include "core/backend/task_header.h"
+#include "core/base/machine.h"
 #include "core/compiler/ir/unsupported.h"
 #include "core/domain/latencies.h"
 #include "core/export/forms.h"
@@ -13,6 +14,8 @@
 
 namespace evokernel {
 namespace {
+
+constexpr std::int64_t kStudyMemoryPerTaskByte = 4;
 
 /// The kernel's own, or else that of the built-in generator's fastest.
 Schedule schedule_to_follow(const ExportedKernel& kernel, const ProblemRecord& record) {
@@ -38,6 +41,7 @@ Problem in_evaluation(const Problem& training, Verifiers& verifiers) {
 tl::expected<ExportedKernel, std::string> kernel_for_evaluation(const ExportedKernel& training,
                                                                 const Schedule& schedule,
                                                                 Verifiers& verifiers) try {
+    if (!training.is_checked()) return tl::unexpected<std::string>("it could not be checked at these sizes");
     ExportedKernel kernel{in_evaluation(training.problem, verifiers), training.attempt};
     const auto& problem = kernel.problem;
     if (problem.graph && task_header(problem) == task_header(training.problem) &&
@@ -123,6 +127,13 @@ ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record,
                             Verifiers& verifiers, const ExportProgress& progress) {
     const auto& toolchain = verifiers.here().verifier().toolchain();
     Packaged packaged(toolchain.tools().sandbox(), toolchain.tools().stop(), kernel.problem);
+    if (!kernel.is_checked() &&
+        kernel.problem.bytes() * kStudyMemoryPerTaskByte > this_machine().memory_bytes)
+        throw InputError(
+            "a package is made by watching the original model run, and with tensors of {} it does not fit "
+            "this "
+            "machine's memory. Use --as source, or export it on a larger machine",
+            format_bytes(kernel.problem.bytes()));
     auto study = study_of(kernel, packaged, progress);
     if (!kernel.problem.eval && !study.kernels.front().serves_evaluation) {
         auto found = kernel_for_evaluation(kernel, schedule_to_follow(kernel, record), verifiers);
@@ -137,13 +148,14 @@ ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record,
         }
     }
     note_findings(study, kernel);
-    if (packaged.can_run()) {
+    const bool checks = packaged.can_run() && kernel.is_checked();
+    if (checks) {
         progress("checking the package");
         const auto checked = packaged.check(torch_files(kernel, study.text, options.falls_back),
                                             device_libraries(kernel, toolchain));
         if (!checked) throw FailedOnExport("its package failed its own check: {}", checked.error());
     }
-    if (!packaged.can_run())
+    if (!checks)
         kernel.notes.emplace_back(
             "this machine cannot run the package; run its `check` where it will be used");
     return torch_files(kernel, study.text, options.falls_back);

@@ -103,10 +103,26 @@ std::optional<int> BuiltinGenerator::repeated_attempt(const Context& context, co
     return std::nullopt;
 }
 
+std::optional<std::pair<Schedule, std::string>> BuiltinGenerator::tuned_body(const Context& context,
+                                                                             const Schedule& schedule) try {
+    for (std::size_t turn = 0; turn < schedule.bodies.size(); ++turn) {
+        const auto place = (context.seed % schedule.bodies.size() + turn) % schedule.bodies.size();
+        for (const auto& tuning : tunings_of(NativeFile{schedule.bodies[place].text}, context.seed)) {
+            auto tuned = schedule;
+            tuned.bodies[place].text = tuning.source.text();
+            if (!repeated_attempt(context, tuned)) return std::pair(std::move(tuned), tuning.summary);
+        }
+    }
+    return std::nullopt;
+} catch (const Unsupported&) {
+    return std::nullopt;  // it was written for other hardware
+}
+
 std::optional<std::string> BuiltinGenerator::objection(const Context& context, const MemoryItem& item) {
     const auto& start = context.start->candidate.schedule;
     if (tunes_constants(item)) {
-        if (start || !next_tuning(context)) return "the start point has no `// tune:` value left to try";
+        if (start ? !tuned_body(context, *start) : !next_tuning(context))
+            return "the start point has no `// tune:` value left to try";
         return std::nullopt;
     }
     if (!start) return "the start point has no schedule";
@@ -170,6 +186,14 @@ Proposal BuiltinGenerator::refine(const Context& context) {
         Proposal proposal;
         std::vector<std::string> titles;
         for (const auto* item : items) {
+            if (tunes_constants(*item)) {
+                auto tuned = tuned_body(context, schedule);
+                if (!tuned) continue;
+                schedule = std::move(tuned->first);
+                proposal.used[item->id] = "changed " + tuned->second;
+                titles.push_back(tuned->second);
+                continue;
+            }
             const auto next = program.with(schedule, item->recipe->steps);
             const auto before = lines_of(schedule.text);
             auto fresh = lines_of(next.text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backend/language/language.h"
+#include "core/domain/authorship.h"
 #include "core/generate/generator.h"
 
 namespace evokernel {
@@ -9,7 +10,7 @@ namespace evokernel {
 /// recipes to its start point's schedule. It does no search of its own.
 class BuiltinGenerator : public Generator {
 public:
-    std::string name() const override { return "builtin"; }
+    std::string name() const override { return std::string(kBuiltInGenerator); }
 
     std::vector<Quota> quotas(Stage stage, std::size_t items) const override;
     std::optional<std::string> objection(const Context& context, const MemoryItem& item) override;
@@ -33,6 +34,10 @@ private:
 
     /// The number of the attempt that `schedule` would repeat.
     std::optional<int> repeated_attempt(const Context& context, const Schedule& schedule);
+
+    /// `schedule` with the nearest untried change to a constant of a body, and that change in words.
+    std::optional<std::pair<Schedule, std::string>> tuned_body(const Context& context,
+                                                               const Schedule& schedule);
     Candidate candidate(const Problem& problem, Schedule schedule, std::string summary);
 
     std::map<std::string, Lowered> problems_;

@@ -2,6 +2,7 @@
 
 #include "core/base/mapped.h"
 #include "core/compiler/schedule/step.h"
+#include "core/domain/authorship.h"
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
 #include "core/workspace/line_changes.h"
@@ -78,11 +79,13 @@ MemoryItem trace_of(const Problem& problem, const Attempt& attempt, std::vector<
     auto trace = item_from(attempt, ItemKind::Trace, std::move(tags));
     trace.title = fmt::format("{} #{}: {}", attempt.task, attempt.number, result);
     trace.text = trim(fmt::format("{}.\n{}", attempt.candidate.summary, feedback_of(verdict)));
-    if (verdict.is_new_best() && schedule && !schedule->text.empty())
+    // A gain that came from a body says nothing for the steps.
+    const bool is_of_steps = is_all_generated(attempt.candidate) || only_changes_steps(attempt);
+    if (verdict.is_new_best() && is_of_steps && !schedule->text.empty())
         trace.recipe = Recipe{compiler::generalised(schedule->text)};
     const bool keeps_up =
         verdict.is_new_best() || (verdict.comparison && verdict.comparison->standing == Standing::Tie);
-    if (schedule ? verdict.is_new_best() : keeps_up && attempt.repeats == 0)
+    if (is_of_steps ? verdict.is_new_best() : keeps_up && attempt.repeats == 0)
         trace.code = attempt.candidate.source.text();
     if (!trace.code.empty())
         trace.text +=
@@ -94,8 +97,8 @@ std::optional<MemoryItem> experience_of(const Attempt& attempt, const Attempt* b
                                         std::vector<std::string> tags) {
     const auto& verdict = attempt.verdict;
     const auto& summary = attempt.candidate.summary;
-    if (attempt.candidate.schedule || attempt.candidate.source.empty() || attempt.repeats != 0 ||
-        verdict.outcome() == Outcome::Undecided)
+    if (is_all_generated(attempt.candidate) || only_changes_steps(attempt) ||
+        attempt.candidate.source.empty() || attempt.repeats != 0 || verdict.outcome() == Outcome::Undecided)
         return std::nullopt;
     auto item = item_from(attempt, ItemKind::Experience, std::move(tags));
     if (before != nullptr && before->verdict.outcome() == Outcome::Infeasible &&

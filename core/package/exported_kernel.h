@@ -23,6 +23,9 @@ struct ExportedKernel {
     std::vector<std::string> notes;          ///< what was done to it since the attempt, a sentence each
     std::string six_strings;                 ///< an operator project as one file, if that passed too
     std::vector<ExportedKernel> evaluation;  ///< at most one: for the model in that mode, where it differs
+
+    /// A generated kernel may leave at sizes that are too large to run. It then has no latency.
+    bool is_checked() const { return attempt.verdict.correctness.status == GateStatus::Passed; }
 };
 
 }  // namespace evokernel

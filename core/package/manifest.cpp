@@ -6,6 +6,7 @@
 #include "core/backend/task_header.h"
 #include "core/base/hash.h"
 #include "core/base/text.h"
+#include "core/domain/authorship.h"
 
 namespace evokernel {
 namespace {
@@ -40,7 +41,7 @@ Json describe_kernel(const ExportedKernel& kernel, const std::string& folder) {
             {"outputs", encode_each(problem.outputs)},
             {"identity", identity_of(kernel)},
             {"folder", folder},
-            {"is_built_in", kernel.attempt.candidate.schedule.has_value()},
+            {"is_built_in", is_all_generated(kernel.attempt.candidate)},
             {"has_graph", problem.graph.has_value()}};
 }
 

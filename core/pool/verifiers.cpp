@@ -4,7 +4,9 @@
 
 #include "core/backend/language/language.h"
 #include "core/compiler/ir/unsupported.h"
+#include "core/domain/authorship.h"
 #include "core/domain/shrinking.h"
+#include "core/domain/stamp.h"
 #include "core/task/hidden.h"
 #include "core/verify/written_sizes.h"
 
@@ -34,6 +36,12 @@ std::vector<Host> hosts_for(const Verifiers::Options& options) {
     for (auto& host : hosts)
         host.allow_no_sandbox = host.allow_no_sandbox || (host.is_here() && options.allow_no_sandbox);
     return hosts;
+}
+
+void note_host(const std::string& host, Verdict& verdict) {
+    if (host != kLocalHost) verdict.host = host;
+    if (verdict.sandbox == name_of(Isolation::None))
+        verdict.warnings.push_back("it ran without a sandbox on " + host);
 }
 
 }  // namespace
@@ -72,13 +80,15 @@ Result Verifiers::carry_out(const Order& order,
     const auto answer = await(sent != sent_ahead_.end() && sent->second.order == text
                                   ? sent_ahead_.extract(sent).mapped().answer
                                   : pool_.submit(problem.label(), problem.target, text));
-    auto result = from_json_text<Result>(answer.result);
-    if constexpr (std::is_same_v<Result, Verdict>) {
-        if (answer.host != kLocalHost) result.host = answer.host;
-        if (result.sandbox == name_of(Isolation::None))
-            result.warnings.push_back("it ran without a sandbox on " + answer.host);
+    if constexpr (std::is_same_v<Result, Tried>) {
+        auto tried = Tried::from_json(Json::parse(answer.result));
+        note_host(answer.host, tried.verdict);
+        return tried;
+    } else {
+        auto result = from_json_text<Result>(answer.result);
+        if constexpr (std::is_same_v<Result, Verdict>) note_host(answer.host, result);
+        return result;
     }
-    return result;
 }
 
 Problem Verifiers::load(const TaskSource& task, const TaskOptions& options, const std::string& device) {
@@ -113,19 +123,33 @@ Verdict Verifiers::verify(const Problem& problem, const Source& source, const Ch
 Verdict Verifiers::verify_at_both_sizes(const Problem& problem, const Source& source,
                                         const CheckSettings& settings, const std::optional<Rival>& rival) {
     auto verdict = verify(problem, source, settings, rival);
-    verdict.is_shrunken = was_shrunk(problem);
-    if (verdict.is_shrunken && verdict.feasible() && settings.check == Check::Strict && !is_generated(source))
-        record_written_check(check_as_written(problem, {source}, *verdict.latency), verdict);
+    add_written_check(problem, source, verdict);
     return verdict;
+}
+
+Tried Verifiers::try_out(const Problem& problem, const Source& source, const CheckSettings& settings,
+                         const std::optional<Rival>& rival) {
+    auto order = order_to_verify(problem, source, settings, rival);
+    order.action = Order::Action::Try;
+    auto tried = carry_out(order, &Worker::try_out);
+    add_written_check(problem, source, tried.verdict);
+    return tried;
+}
+
+void Verifiers::add_written_check(const Problem& problem, const Source& source, Verdict& verdict) {
+    verdict.is_shrunken = was_shrunk(problem);
+    if (verdict.is_shrunken && verdict.feasible() && verdict.settings.check == Check::Strict &&
+        !GeneratedFile::read(source.text()))
+        record_written_check(check_as_written(problem, {source}, *verdict.latency), verdict);
 }
 
 Gate Verifiers::check_as_written(const Problem& problem, const Candidate& candidate,
                                  const Latency& latency) try {
-    if (!candidate.schedule && is_generated(candidate.source))
+    if (!is_all_generated(candidate) && GeneratedFile::read(candidate.source.text()))
         return {GateStatus::Skipped,
                 "it is an edit of a built-in kernel, which has the shrunken sizes written in"};
     tell_({problem.label() + ": checking at the written sizes"});
-    const auto source_for = [&](const Problem& written) { return source_at(written, candidate); };
+    const auto source_for = [&](const Problem& written) { return candidate_at(written, candidate).source; };
     if (!is_pooled(problem.target) || latency.kind == LatencyKind::Modelled) {
         return check_at_written_sizes(here().sandbox(), here().oracle(),
                                       {problem, latency, candidate.schedule.has_value(), source_for}, stop_);

@@ -45,6 +45,10 @@ public:
     Verdict verify_at_both_sizes(const Problem& problem, const Source& source, const CheckSettings& settings,
                                  const std::optional<Rival>& rival);
 
+    /// The same again, with what the kernel printed.
+    Tried try_out(const Problem& problem, const Source& source, const CheckSettings& settings,
+                  const std::optional<Rival>& rival);
+
     /// The strict check, at the sizes that its task is written with, of a kernel that passed at smaller ones.
     Gate check_as_written(const Problem& problem, const Candidate& candidate, const Latency& latency);
 
@@ -68,6 +72,8 @@ private:
 
     Order order_to_verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                           const std::optional<Rival>& rival) const;
+
+    void add_written_check(const Problem& problem, const Source& source, Verdict& verdict);
 
     template <class Result>
     Result carry_out(const Order& order, Result (Worker::*work)(const Order&, const Verifier::Progress&));

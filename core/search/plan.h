@@ -20,7 +20,8 @@ struct Plan {
     Attempt attempt;
     std::optional<Question> question;
     std::shared_ptr<Generator> generator;
-    std::string complaint;  ///< why the reply to the question held no kernel
+    std::string complaint;           ///< why the reply to the question held no kernel
+    std::vector<std::string> notes;  ///< on how its candidate was taken, for its verdict
 };
 
 /// What `generator` makes of a context, with what became of each item of `retrieval`; or why it makes

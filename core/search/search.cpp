@@ -1,10 +1,22 @@
 #include "core/search/search.h"
 
+#include "core/backend/language/submission.h"
+#include "core/domain/authorship.h"
 #include "core/generate/lessons.h"
 #include "core/generate/review.h"
 #include "core/verify/timing.h"
 
 namespace evokernel {
+namespace {
+
+/// A repeated verdict may have them already.
+void add_warnings(const std::vector<std::string>& notes, Verdict& verdict) {
+    for (const auto& note : notes) {
+        if (std::ranges::count(verdict.warnings, note) == 0) verdict.warnings.push_back(note);
+    }
+}
+
+}  // namespace
 
 Async<Search::Result> Search::attempt(Turn& turn) {
     // Retrieve, from memory as it stood at the round's start, and generate.
@@ -26,6 +38,7 @@ Async<Search::Result> Search::attempt(Turn& turn) {
 
     // Reward, update and store.
     auto& attempt = verified.attempt;
+    add_warnings(verified.notes, attempt.verdict);
     attempt.reward = rule_->reward(attempt);
     attempt.updates = rule_->updates(attempt);
     co_return &store(std::move(attempt), std::move(verified.experience));
@@ -55,6 +68,19 @@ Verdict repeated(Verdict verdict, const Attempt* best) {
     return verdict;
 }
 
+/// Maps a model's answer back to the parts that it changed.
+void receive_answer(Plan& plan, const ProblemRecord& record, const CheckSettings& check) try {
+    auto& attempt = plan.attempt;
+    if (!plan.question || !plan.complaint.empty() || attempt.candidate.schedule) return;
+    auto received = receive(record.problem, {attempt.candidate.source},
+                            {record.find(attempt.parent), record.under(check)}, attempt.author.name);
+    received.candidate.summary = attempt.candidate.summary;
+    attempt.candidate = std::move(received.candidate);
+    plan.notes = std::move(received.notes);
+} catch (const InputError& refusal) {
+    plan.complaint = refusal.what();
+}
+
 /// The draft that an attempt repairs, or its start point.
 std::optional<Attempt> predecessor(const Attempt& attempt, const ProblemRecord& record,
                                    const SearchOptions& options) {
@@ -71,7 +97,9 @@ Async<Search::Verified> Search::verify(Turn& turn) {
     const auto& record = records_.problem(turn.place.problem);
     const auto* best = record.best(options_.check);
     auto& plan = *turn.plan;
-    Verified verified{std::move(plan.attempt), best == nullptr ? "" : best->commit};
+    receive_answer(plan, record, options_.check);
+    Verified verified{
+        std::move(plan.attempt), best == nullptr ? "" : best->commit, {}, std::move(plan.notes)};
     auto& attempt = verified.attempt;
     attempt.problem = record.problem.id;
     attempt.task = record.problem.task.name;
@@ -100,10 +128,10 @@ Async<> Search::review(Verified& verified, Turn& turn) {
     const Review work = [&verified, roles = roles_, problem = record.problem, words = tags(record.problem.id),
                          before = predecessor(verified.attempt, record, options_)](
                             const ChatObserver& observer, const std::stop_token& stop) {
-        auto& [attempt, rival, experience] = verified;
+        auto& [attempt, rival, experience, notes] = verified;
         // Only a pass can be false, and the built-in generator has no way to cheat.
         if (roles.auditor && attempt.verdict.feasible() && attempt.repeats == 0 &&
-            !attempt.candidate.schedule)
+            !is_all_generated(attempt.candidate))
             audit({*roles.auditor, observer, stop}, problem, attempt);
         experience = experience_of(attempt, before ? &*before : nullptr, words);
         if (roles.summariser && experience)

@@ -45,6 +45,7 @@ private:
         Attempt attempt;
         std::string rival;  ///< the commit of the best kernel when it was verified
         std::optional<MemoryItem> experience;
+        std::vector<std::string> notes;
     };
 
     Async<Verified> verify(Turn& turn);

@@ -263,7 +263,7 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
         [&](const VerifyEdit& edit) {
             const auto& record = engine.records().problem(edit.problem);
             const auto summary = describe_edit(record.find(edit.parent), edit.source);
-            if (!engine.verify_edit(edit.problem, edit.source, edit.parent, summary).verdict.feasible())
+            if (!engine.verify_edit(edit.problem, {edit.source}, edit.parent, summary).verdict.feasible())
                 return;
             // The generator has a new start point, and PyTorch may have a new kernel to face.
             engine.enlist(edit.problem);

@@ -19,28 +19,6 @@ SearchOptions combined(const EngineOptions& options, Method method) {
     return {method, options.check, options.seed};
 }
 
-/// A problem's id has its chip as it was first typed, so another spelling would start a second problem.
-std::string chip_as_recorded(const Records& records, const std::string& task, const TaskOptions& options) {
-    std::optional<std::string> recorded;
-    for (const auto& record : records.outlines()) {
-        const auto& problem = record.problem;
-        if (problem.task.name != task || problem.target != options.target) continue;
-        if (problem.chip == options.chip) return options.chip;
-        if (!recorded && is_same_chip(problem, options.chip)) recorded = problem.chip;
-    }
-    return recorded.value_or(options.chip);
-}
-
-/// The user's own kernel to start from, yet to be verified.
-std::optional<Attempt> read_start(const TaskOptions& options) {
-    if (options.start.empty()) return std::nullopt;
-    auto source = read_candidate_for(options.target, options.start);
-    const auto path = fs::canonical(options.start);
-    return Attempt{.author = kHandEdit,
-                   .candidate = {std::move(source), "From " + path.filename().string()},
-                   .imported_from = path};
-}
-
 std::vector<TaskSource> read_baselines(const TaskOptions& options) {
     std::vector<TaskSource> baselines;
     for (const auto& file : options.baselines) {
@@ -60,6 +38,17 @@ bool covers(const Baseline& timed, const std::vector<TaskSource>& baselines) {
 }
 
 }  // namespace
+
+std::string chip_as_recorded(const Records& records, const std::string& task, const TaskOptions& options) {
+    std::optional<std::string> recorded;
+    for (const auto& record : records.outlines()) {
+        const auto& problem = record.problem;
+        if (problem.task.name != task || problem.target != options.target) continue;
+        if (problem.chip == options.chip) return options.chip;
+        if (!recorded && is_same_chip(problem, options.chip)) recorded = problem.chip;
+    }
+    return recorded.value_or(options.chip);
+}
 
 Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_token& stop,
                const Wakeup& wakeup)
@@ -99,7 +88,8 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     if (options.target.empty()) options.target = settings_.target;
     hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
     options.chip = chip_as_recorded(records_, file.stem(), options);
-    auto start = read_start(options);
+    const auto start =
+        options.start.empty() ? std::nullopt : std::optional(read_submission(options.start, options.target));
     auto baselines = read_baselines(options);
     const auto& record = add_problem(read_task(file, options.passed), options);
     if (!baselines.empty() && find_target(record.problem.target).latency_kind == LatencyKind::Modelled) {
@@ -108,7 +98,7 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
             ": no baseline is timed, since a modelled latency is never compared with a measured one"});
     }
     baselines_[record.problem.id] = std::move(baselines);
-    if (start) import_start(record, *std::move(start));
+    if (start) import_start(record, *start, fs::canonical(options.start));
     return record;
 }
 
@@ -129,15 +119,27 @@ const ProblemRecord& Engine::add_problem(const TaskSource& task, const TaskOptio
     return record;
 }
 
-void Engine::import_start(const ProblemRecord& record, Attempt start) {
+Plan Engine::plan_by_hand(const ProblemRecord& record, const Submission& submission,
+                          const std::string& parent, std::string summary) {
+    auto [candidate, notes] =
+        receive(record.problem, submission, {record.find(parent), record.under(search_options().check)});
+    for (const auto& note : notes) sink_(events::Note{fmt::format("{}: {}", record.problem.label(), note)});
+    candidate.summary = std::move(summary);
+    return {.attempt = {.parent = parent, .author = kHandEdit, .candidate = std::move(candidate)},
+            .notes = std::move(notes)};
+}
+
+void Engine::import_start(const ProblemRecord& record, const Submission& start, const fs::path& path) {
+    auto plan = plan_by_hand(record, start, "", "From " + path.filename().string());
+    plan.attempt.imported_from = path;
     const auto* imported = latest_import(record.under(search_options().check));
-    if (imported == nullptr || imported->imported_from != start.imported_from ||
-        imported->candidate.source != start.candidate.source ||
+    if (imported == nullptr || imported->imported_from != plan.attempt.imported_from ||
+        imported->candidate.source != plan.attempt.candidate.source ||
         imported->verdict.outcome() == Outcome::Undecided)
-        imported = &carry_out(record.problem.id, {std::move(start)});
+        imported = &carry_out(record.problem.id, std::move(plan));
     const bool passed = imported->verdict.feasible();
     if (!passed) sink_(events::Note{"The imported kernel does not pass: " + imported->verdict.feedback()});
-    if (search_.roles().writer(passed)->model() == nullptr) {
+    if (!imported->candidate.schedule && search_.roles().writer(passed)->model() == nullptr) {
         sink_(
             events::Note{"The built-in generator cannot change your code, other than its `// tune:` "
                          "constants, and competes with kernels of its own. "
@@ -225,10 +227,20 @@ std::optional<Baseline> Engine::time_pytorch(const Problem& problem, const Attem
     }
 }
 
-const Attempt& Engine::verify_edit(const std::string& problem, const Source& source,
+const Attempt& Engine::verify_edit(const std::string& problem, const Submission& submission,
                                    const std::string& parent, std::string summary) {
     return carry_out(problem,
-                     {{.parent = parent, .author = kHandEdit, .candidate = {source, std::move(summary)}}});
+                     plan_by_hand(records_.problem(problem), submission, parent, std::move(summary)));
+}
+
+TriedAttempt Engine::try_out(const std::string& problem, const Submission& submission,
+                             const std::string& parent, const Author& author) {
+    const auto& record = records_.problem(problem);
+    const auto* auditor = search_.roles().auditor.get();
+    if (const auto cap = spending_.cap_reached(); cap && auditor != nullptr)
+        throw InputError("a model would review this kernel, and {}", *cap);
+    return try_submission({verifiers_, search_options().check, auditor, spending_.watching({}), stop_},
+                          record, submission, record.find(parent), author);
 }
 
 tl::expected<Plan, std::string> Engine::plan(const std::string& problem) {
@@ -263,7 +275,12 @@ const Attempt& Engine::promote(const std::string& problem) {
     options.target = device->name;
     options.chip.clear();
     const auto& record = add_problem(emulated.task, options);
-    candidate.source = source_at(record.problem, candidate);
+    try {
+        candidate = candidate_at(record.problem, candidate);
+    } catch (const compiler::Unsupported& cause) {
+        throw InputError("the best kernel of {} cannot be written for the device's sizes: {}",
+                         emulated.label(), cause.what());
+    }
     candidate.summary = summary;
     verifiers_.model_next(record.problem);
     return carry_out(record.problem.id, {{.author = kHandEdit, .candidate = std::move(candidate)}});

@@ -6,8 +6,12 @@
 #include "core/pool/verifiers.h"
 #include "core/service/batch_runner.h"
 #include "core/service/options.h"
+#include "core/service/trying.h"
 
 namespace evokernel {
+
+/// A problem's id has its chip as it was first typed, so another spelling would start a second problem.
+std::string chip_as_recorded(const Records& records, const std::string& task, const TaskOptions& options);
 
 /// The one engine behind the command line, the window and the MCP server. It works on the calling thread, and
 /// must stay on it.
@@ -33,9 +37,13 @@ public:
     /// once every problem has stopped, or the run has halted.
     bool step() { return runner_.step(); }
 
-    /// Verifies and records someone's own source. It earns no item any credit.
-    const Attempt& verify_edit(const std::string& problem, const Source& source, const std::string& parent,
-                               std::string summary);
+    /// Verifies and records someone's own source or schedule. It earns no item any credit.
+    const Attempt& verify_edit(const std::string& problem, const Submission& submission,
+                               const std::string& parent, std::string summary);
+
+    /// The same verdict, but nothing is recorded.
+    TriedAttempt try_out(const std::string& problem, const Submission& submission, const std::string& parent,
+                         const Author& author);
 
     /// For a client that answers the questions itself: the next attempt's plan, and then its verdict.
     tl::expected<Plan, std::string> plan(const std::string& problem);
@@ -69,7 +77,9 @@ public:
     Baselines& baselines() { return baselines_; }
 
 private:
-    void import_start(const ProblemRecord& record, Attempt start);
+    Plan plan_by_hand(const ProblemRecord& record, const Submission& submission, const std::string& parent,
+                      std::string summary);
+    void import_start(const ProblemRecord& record, const Submission& start, const fs::path& path);
     BatchRunner::Hooks hooks();
     Verify verifier();
     void announce(const Attempt& attempt);

@@ -218,14 +218,27 @@ KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& tri
     return send(word);
 }
 
+void KernelProcess::keep_output() {
+    if (verification_.output == nullptr) return;
+    *verification_.output += process_.output();
+    if (purpose_ != Purpose::Preparing) verification_.output = nullptr;
+}
+
 KernelProcess::Call KernelProcess::send(std::string_view word) {
     Listener runner{process_, lines_, verification_.findings, time_limit(verification_.problem),
                     watch_.has_value()};
     auto queued_before = watch_ ? watch_->queued() : std::map<fs::path, Seconds>();
     const auto start = std::chrono::steady_clock::now();
     process_.send_line(word);
-    const double nanoseconds = runner.expect("done");
+    double nanoseconds = 0;
+    try {
+        nanoseconds = runner.expect("done");
+    } catch (const Rejection&) {
+        keep_output();
+        throw;
+    }
     const Seconds round_trip = std::chrono::steady_clock::now() - start;
+    keep_output();
     Call call{.microseconds = std::max(nanoseconds, 1.0) / 1e3,
               .round_trip_us = round_trip.count() * 1e6,
               .profile = std::move(runner.profile),

@@ -37,6 +37,7 @@ struct Verification {
     std::optional<Mismatch> mismatch;
     const Trial* suspect = nullptr;  ///< the trial that `check_trials` has just rejected a kernel on
     std::map<fs::path, PreparedWeights> prepared;  ///< by library
+    std::string* output = nullptr;  ///< takes what is printed, until the first call of `run` has ended
 };
 
 /// Calls that are made while this lasts leave no trace in what the verification reports.
@@ -102,6 +103,7 @@ private:
     void resize(const Problem& call);
     Call order(std::string_view word, const Trial& trial);
     Call send(std::string_view word);
+    void keep_output();
 
     Verification& verification_;
     Purpose purpose_;

@@ -31,7 +31,7 @@ Verifier::Verifier(const Sandbox& sandbox, Oracle& oracle, const std::stop_token
     : sandbox_(sandbox), oracle_(oracle), stop_(stop), toolchain_(sandbox, stop) {}
 
 Verdict Verifier::verify(const Problem& problem, const Source& source, const CheckSettings& settings,
-                         const std::optional<Rival>& rival, const Progress& progress) {
+                         const std::optional<Rival>& rival, const Progress& progress, std::string* output) {
     const auto& target = find_target(problem.target);
     Verdict verdict{.settings = settings, .sandbox = std::string(name_of(sandbox_.isolation()))};
     verdict.is_shrunken = was_shrunk(problem);
@@ -45,6 +45,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
     const auto listed = listed_trials(problem, settings);
     const DeviceLock lock(sandbox_, problem, stop_);
     Verification verification{sandbox_, stop_, problem};
+    verification.output = output;
     Kernel kernel(verification, toolchain_, oracle_, source, verdict, *library);
     try {
         std::size_t count = 0;

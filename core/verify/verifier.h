@@ -26,9 +26,11 @@ public:
     Verifier(const Sandbox& sandbox, Oracle& oracle, const std::stop_token& stop);
 
     /// Whatever the candidate does, the result is a verdict. Only the environment makes this throw.
+    /// `output` takes what it prints in its first call.
     Verdict verify(
         const Problem& problem, const Source& source, const CheckSettings& settings,
-        const std::optional<Rival>& rival, const Progress& progress = [](auto) {});
+        const std::optional<Rival>& rival, const Progress& progress = [](auto) {},
+        std::string* output = nullptr);
 
     /// Only the anti-hacking and compile gates. For an operator project, `problem` needs no more than its
     /// target.

@@ -47,4 +47,8 @@ Order Order::from_json(const Json& json) {
     return order;
 }
 
+Json Tried::to_json() const { return {{"verdict", encode(verdict)}, {"output", output}}; }
+
+Tried Tried::from_json(const Json& json) { return {decode<Verdict>(json.at("verdict")), json.at("output")}; }
+
 }  // namespace evokernel

@@ -16,7 +16,7 @@ constexpr auto enum_names(Emulation) { return std::array{"none", "screen", "mode
 ///   {"activity": TEXT} or {"alive": true}, any number of times, and then one of
 ///   {"result": ...}, {"bad_input": TEXT} or {"fault": TEXT}
 struct Order {
-    enum class Action { Load, Verify, Compare, Examine };
+    enum class Action { Load, Verify, Compare, Examine, Try };
 
     Action action = Action::Verify;
     Problem problem;
@@ -35,6 +35,15 @@ struct Order {
     Json to_json() const;
     static Order from_json(const Json& json);
 };
-constexpr auto enum_names(Order::Action) { return std::array{"load", "verify", "compare", "examine"}; }
+constexpr auto enum_names(Order::Action) { return std::array{"load", "verify", "compare", "examine", "try"}; }
+
+/// The result of an order to try a kernel.
+struct Tried {
+    Verdict verdict;
+    std::string output;  ///< what it printed or dumped in its first call
+
+    Json to_json() const;
+    static Tried from_json(const Json& json);
+};
 
 }  // namespace evokernel

@@ -51,7 +51,19 @@ Problem Worker::load(const Order& order, const Verifier::Progress& progress) {
     return problem;
 }
 
+Problem Worker::outline(const TaskSource& task, const TaskOptions& options) {
+    auto problem = oracle_.outline(task, options, true);
+    if (const auto* accelerator = find_target(options.target).accelerator) {
+        if (const auto card = accelerator->card(sandbox_)) problem.hardware = card->hardware;
+    }
+    return problem;
+}
+
 Verdict Worker::verify(const Order& order, const Verifier::Progress& progress) {
+    return try_out(order, progress).verdict;
+}
+
+Tried Worker::try_out(const Order& order, const Verifier::Progress& progress) {
     const auto lock = admit(order);
     Verdict emulated;
     if (const auto* target = find_target(order.problem.target).emulated();
@@ -64,13 +76,15 @@ Verdict Worker::verify(const Order& order, const Verifier::Progress& progress) {
         !emulated.timed_out()) {
         emulated.warnings.emplace_back(
             "this verdict is the emulator's; the candidate did not reach the device");
-        return emulated;
+        return {emulated};
     }
-    auto verdict = verifier_.verify(order.problem, order.source, order.settings, order.rival, progress);
+    std::string output;
+    auto verdict =
+        verifier_.verify(order.problem, order.source, order.settings, order.rival, progress, &output);
     verdict.modelled = emulated.latency;
     // Hosts with the same hardware stand in for each other.
     if (verdict.latency && options_.is_pooled) verdict.latency->machine.clear();
-    return verdict;
+    return {std::move(verdict), std::move(output)};
 }
 
 /// At the problem's own sizes, which a kernel may rely on. Where they are too large to run whole, a sample of

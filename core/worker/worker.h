@@ -21,11 +21,15 @@ public:
 
     Problem load(const Order& order, const Verifier::Progress& progress);
     Verdict verify(const Order& order, const Verifier::Progress& progress);
+    Tried try_out(const Order& order, const Verifier::Progress& progress);
     Baseline compare(const Order& order, const Verifier::Progress& progress);
 
     const Sandbox& sandbox() const { return sandbox_; }
     Oracle& oracle() { return oracle_; }
     Verifier& verifier() { return verifier_; }
+
+    /// Enough of a task to write a kernel for, at any sizes. `options.fit` must be set.
+    Problem outline(const TaskSource& task, const TaskOptions& options);
 
 private:
     std::optional<Hardware> hardware_for(const Order& order) const;

@@ -59,7 +59,7 @@ TEST(ToyBackend, IsDraftedForVerifiedAndRecorded) {
     EXPECT_EQ(draft.verdict.latency->device, "an abacus");
 
     const auto verdict_on = [&](const std::string& text) {
-        return engine.verify_edit(problem, NativeFile{text}, draft.commit, "An edit").verdict;
+        return engine.verify_edit(problem, {NativeFile{text}}, draft.commit, "An edit").verdict;
     };
     const auto& text = draft.candidate.source.text();
     EXPECT_THAT(verdict_on(replace_all(text, "__builtin_exp", "")).feedback(),

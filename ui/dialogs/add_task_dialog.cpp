@@ -83,9 +83,9 @@ public:
         form().addRow("&Set sizes", set_);
         form().addRow("&Vary sizes", vary_);
         form().addRow("&Pass in", passed_);
-        form().addRow(
-            "Start from &my kernel",
-            with_browsing(start_, start_, "Kernels (*.cpp *.asc *.cu *.txt *.py);;All files (*)", true));
+        form().addRow("Start from &my kernel",
+                      with_browsing(start_, start_,
+                                    "Kernels (*.cpp *.asc *.cu *.txt *.py *.schedule);;All files (*)", true));
         form().addRow("&Rival baseline",
                       with_browsing(rival_, rival_, "Python with a ModelNew (*.py)", false));
         form().addRow("", starts_);

@@ -40,10 +40,12 @@ compiler::Compiler compiler_for(const Problem& problem, const Hardware& hardware
     return {problem, hardware, *language_of(find_target(problem.target)).dialect};
 }
 
-Source source_at(const Problem& problem, const Candidate& candidate) {
-    if (!candidate.schedule) return candidate.source;
+Candidate candidate_at(const Problem& problem, const Candidate& candidate) {
+    if (!candidate.schedule) return candidate;
     const auto compiler = compiler_for(problem);
-    return compiler.source_for(compiler.adapted(*candidate.schedule));
+    auto anew = compiler.candidate_for(compiler.adapted(*candidate.schedule));
+    anew.summary = candidate.summary;
+    return anew;
 }
 
 Source read_candidate(const fs::path& path) {

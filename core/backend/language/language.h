@@ -56,7 +56,7 @@ compiler::Compiler compiler_for(const Problem& problem, const Hardware& hardware
 
 /// A candidate for the same task at other sizes. The compiler writes sizes into a kernel, so it writes the
 /// kernel anew, from as much of its schedule as applies there. Throws compiler::Unsupported.
-Source source_at(const Problem& problem, const Candidate& candidate);
+Candidate candidate_at(const Problem& problem, const Candidate& candidate);
 
 /// The candidate in a native file, or in an operator project's folder or script. Throws InputError.
 Source read_candidate(const fs::path& path);

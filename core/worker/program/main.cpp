@@ -110,6 +110,7 @@ private:
         const auto progress = [this](std::string_view text) { say("activity", text); };
         if (order.action == Order::Action::Load) return encode(worker_->load(order, progress));
         if (order.action == Order::Action::Compare) return encode(worker_->compare(order, progress));
+        if (order.action == Order::Action::Try) return worker_->try_out(order, progress).to_json();
         return encode(worker_->verify(order, progress));
     }
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/domain/attempt.h"
+#include "core/domain/problem.h"
+
+// Who wrote what of a kernel.
+namespace evokernel {
+
+constexpr std::string_view kBuiltInGenerator = "builtin";
+
+/// Whether the compiler wrote every line of it.
+inline bool is_all_generated(const Candidate& candidate) {
+    return candidate.schedule && candidate.schedule->bodies.empty();
+}
+
+/// Whether the attempt is the built-in generator's change of a schedule, which may have others' bodies.
+inline bool only_changes_steps(const Attempt& attempt) {
+    return attempt.candidate.schedule && attempt.author.name == kBuiltInGenerator;
+}
+
+struct PartShare : Part {
+    std::optional<double> share;  ///< of the kernel's time, if that is known
+};
+
+/// Each with its author. A kernel that was written whole is one part. `attempts` are those of its problem.
+std::vector<PartShare> parts_of(const Attempt& attempt, const Problem& problem,
+                                const std::vector<Attempt>& attempts);
+
+}  // namespace evokernel
