@@ -68,8 +68,12 @@ INLINE void pack_panels(const Product& p, Right right, Range columns, int64_t fi
 
 // Packs all of the right operand, once.
 template <Blocking B, class Right, class OverDepth>
-INLINE void pack_whole(const Product& p, Right right, OverDepth over_depth, float* panels) {
-    pack_panels<B>(p, right, {0, p.columns}, 0, p.depth, over_depth, panels, B.panel_width() * p.depth * B.taps);
+INLINE void pack_whole(const Product& p, Right right, OverDepth over_depth, float* panels, bool in_parallel) {
+    constexpr int64_t kWidth = B.panel_width();
+#pragma omp parallel for if (in_parallel)
+    for (int64_t column = 0; column < p.columns; column += kWidth)
+        pack_panels<B>(p, right, {column, least(kWidth, p.columns - column)}, 0, p.depth, over_depth,
+                       panels + column * p.depth * B.taps, 0);
 }
 
 // For a left operand that is padded or computed. of_row(row) gives a function of the lanes and the indices of

@@ -58,13 +58,17 @@ bool has_vector_form(const Layout& layout, const Stage& stage) {
     });
 }
 
-double calls_in(const Expr& value) {
+/// The vector calls for `value`, but for those of the terms in `done`, which its own then join.
+double calls_in(const Expr& value, std::vector<Instruction>& done) {
     double calls = 0;
-    for (const auto& instruction : linearise(value))
-        calls += instruction.op <= Op::Load     ? 0
-                 : instruction.op >= Op::Tanh   ? 16
-                 : instruction.op >= Op::Divide ? 2
-                                                : 1;
+    std::vector<std::size_t> positions;
+    for (auto instruction : linearise(value)) {
+        for (auto& operand : instruction.operands) operand = positions[operand];
+        positions.push_back(static_cast<std::size_t>(std::ranges::find(done, instruction) - done.begin()));
+        if (positions.back() < done.size()) continue;
+        const auto op = done.emplace_back(std::move(instruction)).op;
+        calls += op <= Op::Load ? 0 : op >= Op::Tanh ? 16 : op >= Op::Divide ? 2 : 1;
+    }
     return calls;
 }
 
@@ -111,8 +115,13 @@ TileCosts::TileCosts(const Layout& layout, const Tiling& asked, const Hardware& 
     for (const auto row : {layout.line_row, layout.lane_row})
         rows_ /= row ? layout.nest.rows[*row].largest() : 1;
     std::vector<Access> loaded;
+    std::vector<Instruction> computed;
     for (const auto& stage : layout.nest.stages) {
         if (layout.plan.carried_by(layout.nest, stage)) continue;
+        if (!layout.keeps(stage)) {
+            loaded.clear();
+            computed.clear();
+        }
         auto loops = layout.nest.own_iterations(stage).largest();
         if (stage.is_streamed)
             loops *= divide_up(layout.nest.stream->extent.largest(), layout.nest.stream->piece.most);
@@ -120,11 +129,11 @@ TileCosts::TileCosts(const Layout& layout, const Tiling& asked, const Hardware& 
             kept_length_ = stage.extents.back().largest();
         if (layout.nest.has_own_axes(stage) && walk_ != Walk::Across) loops /= stage.extents.back().largest();
         works_.push_back({loops, layout.line_count(stage).largest(), layout.lane_count(stage).largest(),
-                          layout.nest.has_own_axes(stage), !stage.is_map(), calls_in(stage.value)});
+                          layout.nest.has_own_axes(stage), !stage.is_map(), calls_in(stage.value, computed)});
         lines_ = std::max(lines_, works_.back().lines);
         lanes_ = std::max(lanes_, works_.back().lanes);
         if (layout.lane_axis(stage)) widths_.push_back(layout.lane_count(stage));
-        if (!layout.keeps(stage)) loaded.clear();
+        
         for (const auto& load : loads_of(stage.value)) {
             if (layout.is_held(load) || std::ranges::count(loaded, load) > 0) continue;
             loaded.push_back(load);

@@ -31,7 +31,8 @@ Tiling tiling_of(const Layout& layout, const TileSize& size, const Tiling& asked
     }
     tiling.reasons["split"] = "a tile must fit the unified buffer, in whole blocks of 32 bytes";
     tiling.reasons["tile"] = "that layout has no vector form here, or does not fit the unified buffer";
-    tiling.reasons["keep"] = "its stages do not all walk one row that fits the unified buffer";
+    tiling.reasons["keep"] = asked.keep == Wish::Must ? "its stages do not all walk one row that fits the unified buffer"
+                                                      : "its rows do not fit the unified buffer, or would be no faster there";
     return tiling;
 }
 
