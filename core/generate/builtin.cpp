@@ -131,8 +131,11 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
     try {
         auto& program = lowered(context.problem);
         const auto from = program.with(*start, "");
-        // A large draft has some steps without asking for them.
+        const auto schedule = program.with(from, item.recipe->steps);
+        // A large draft has some steps without asking for them. One of the recipe's own must really apply.
         const auto is_met = [&](const std::string& need) {
+            if (has_word(item.recipe->steps, need) && has_word(program.outline(schedule).steps, need))
+                return true;
             return std::ranges::count(program.compiler.traits(), need) > 0 || has_word(from.text, need) ||
                    has_word(program.outline(from).steps, need);
         };
@@ -141,7 +144,6 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
         }
         if (compiler::with_steps(from.text, item.recipe->steps) == from.text)
             return "the start point already has it";
-        const auto schedule = program.with(from, item.recipe->steps);
         if (program.are_alike(from, schedule)) {
             const auto added = lines_of(item.recipe->steps);
             for (const auto& [step, reason] : program.outline(schedule).idle) {

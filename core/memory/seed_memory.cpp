@@ -38,7 +38,7 @@ void check_keys(const toml::table& entry) {
     if (entry.contains("sets"))
         throw InputError(
             "a recipe now has `steps` in place of `sets`. docs/changelog.md has the step for each knob, "
-            "under \"Upgrading\"");
+            "under \"Upgrading recipes\"");
     for (const auto& [key, value] : entry) {
         if (std::ranges::count(keys, key.str()) == 0)
             throw InputError("there is no key `{}`. The keys are: {}", key.str(), join(keys, ", "));

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/base/paths.h"
 #include "core/compiler/schedule/step.h"
 #include "tests/support/environment.h"
 
@@ -33,6 +34,12 @@ TEST(ScheduleText, NamesTheLineAndTheNearestWord) {
     for (const auto* number : {"0", "-4", "4.5", "99999999999999999999"})
         EXPECT_THAT(mistake_in(fmt::format("unroll a {}", number)),
                     HasSubstr("It is written `unroll STAGES N`"));
+}
+
+TEST(ScheduleText, HasEveryStepInTheManual) {
+    const auto manual =
+        read_file(fs::canonical(paths::shared("resources")).parent_path() / "docs/schedules.md");
+    for (const auto& word : all_words()) EXPECT_THAT(manual, HasSubstr(fmt::format("\n| `{} ", word.name)));
 }
 
 TEST(ScheduleText, LetsALaterStepReplaceAnEarlier) {

@@ -39,8 +39,11 @@ public:
     Asking(Requests& requests, const Nest& nest, std::string_view part) : nest_(nest) {
         for (const auto& word : all_words()) {
             if (word.forms_parts || !requests.has(word.name)) continue;
-            for (const auto& stage : nest.stages)
-                std::ranges::move(requests.on(word.name, stage.name, part).each(), std::back_inserter(all));
+            for (const auto& stage : nest.stages) {
+                for (auto& asked : requests.on(word.name, stage.name, part).each()) {
+                    if (asked.is_singled_out() || stage.name == nest.name()) all.push_back(std::move(asked));
+                }
+            }
         }
         std::ranges::stable_sort(
             all, {}, [](const Asked& each) { return std::pair(each.last().line > 0, &each.last()); });

@@ -107,7 +107,7 @@ evokernel::Language evokernel::ascend_language() {
                                              .has_quick_erf = false,
                                              .elements_on_core = 10240,
                                              .float64_refusal = "on Ascend: an AI core has no such type",
-                                             .piece_lengths = {8192, 4096, 2048}},
+                                             .piece_lengths = {4096, 2048, 8192}},
                                   .tilings = tilings,
                                   .print = print,
                                   .need_basics = need_basics,

@@ -31,8 +31,9 @@ Tiling tiling_of(const Layout& layout, const TileSize& size, const Tiling& asked
     }
     tiling.reasons["split"] = "a tile must fit the unified buffer, in whole blocks of 32 bytes";
     tiling.reasons["tile"] = "that layout has no vector form here, or does not fit the unified buffer";
-    tiling.reasons["keep"] = asked.keep == Wish::Must ? "its stages do not all walk one row that fits the unified buffer"
-                                                      : "its rows do not fit the unified buffer, or would be no faster there";
+    tiling.reasons["keep"] = asked.keep == Wish::Must
+                                 ? "its stages do not all walk one row that fits the unified buffer"
+                                 : "its rows do not fit the unified buffer, or would be no faster there";
     return tiling;
 }
 
@@ -62,11 +63,14 @@ std::vector<TileCosts::Choice> sizes_that_fit(const Site& site, const Layout& la
 
 /// In how many ways a layout is not what was asked for.
 int misses(const Layout& layout, const Tiling& asked) {
+    // A stream saves traffic only if its pieces are kept, and the estimates know nothing of the shared memory
+    // bus.
+    const bool must_keep = asked.keep == Wish::Must || (asked.keep == Wish::May && layout.nest.stream);
     const auto is_spanned = [&](const auto& split) {
         return layout.lines() == split.first || layout.lanes() == split.first;
     };
     return (asked.lanes && (asked.lanes != layout.lanes() || asked.lines != layout.lines()) ? 4 : 0) +
-           (asked.keep == Wish::Must && !layout.keeps_rows ? 2 : 0) +
+           (must_keep && !layout.keeps_rows ? 2 : 0) +
            (std::ranges::all_of(asked.splits, is_spanned) ? 0 : 1);
 }
 

@@ -215,6 +215,8 @@ private:
             const auto terms = region.extent.upper_bound();
             if (terms <= piece && (!is_named || terms < 2 || step.number(0)))
                 return fmt::format("its {} terms are one piece already", terms);
+            if (!is_named && !step.number(0) && !region.spans_nests() && terms <= traits_.elements_on_core)
+                return "a core can read its row again from its own memory";
             if (divide_up(terms, piece) > kMostPieces)
                 return fmt::format("sums would drift over more than {} pieces", kMostPieces);
             const auto length = terms <= piece ? divide_up(terms, 2) : piece;
