@@ -54,7 +54,7 @@ def test_only_a_writer_migrates_format_1(evokernel):
     before = everything(evokernel)
     assert format_of(evokernel) == 1
     evokernel("memory", "pin", "ascend/double-buffer")
-    assert format_of(evokernel) == 4
+    assert format_of(evokernel) == 5
     assert everything(evokernel) == before
 
 
@@ -100,11 +100,60 @@ def test_later_formats_open_and_are_rebuilt_with_their_notes_and_pins(evokernel,
     assert everything(evokernel) == (attempts, memory)
 
 
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_attempts_with_knobs_keep_their_values_and_are_refined_by_steps(evokernel, number):
+    restore(STORED / f"format-{number}", evokernel.workspace)
+    attempts, memory = everything(evokernel)
+    (part,) = attempts[1]["parts"]
+    assert (part["operators"], part["share"], part["author"]) == (["mul"], 1, "builtin")
+    assert {"vectorise *", "bind *"} <= set(part["steps"])
+    assert "vectorise mul" in evokernel.text("show", attempts[1]["commit"], "--schedule")
+    items = {item["item"]: item for item in memory["items"]}
+    assert max(item["q2"] for item in items.values()) == pytest.approx(0.2 * attempts[1]["reward"], abs=0.01)
+    assert "prepare-weights" in items
+    assert evokernel("memory", "show", "ascend/all-cores")["recipe"]["steps"].startswith("bind *")
+
+    generated = sum(attempt["author"] == "builtin" for attempt in attempts)
+    evokernel("run", STORED / "square.py", "--budget", generated + 1)
+    *old, new = everything(evokernel)[0]
+    assert old == attempts
+    assert (new["outcome"], new["parts"][0]["name"]) == ("feasible", "mul")
+    assert new["parent"] in [attempt["commit"] for attempt in old]
+    assert not evokernel("repair")["rebuilt"]
+
+
+def test_format_5_opens_and_is_rebuilt_with_its_body(evokernel):
+    restore(STORED / "format-5", evokernel.workspace)
+    attempts, memory = everything(evokernel)
+    assert [attempt["parts"][0]["author"] for attempt in attempts] == ["builtin", "builtin", "hand edit"]
+    assert {item["title"]: item["steering"] for item in memory["items"]}["Mind the tail."] == "pinned"
+    (evokernel.workspace / "workspace.db").unlink()
+    assert evokernel("repair")["losses"] == []
+    assert everything(evokernel) == (attempts, memory)
+    (evokernel.workspace / "none.schedule").touch()
+    arguments = [STORED / "square.py", evokernel.workspace / "none.schedule", "--parent", attempts[2]["commit"]]
+    assert "It needs no scratch space" in evokernel("show", evokernel("verify", *arguments)["commit"])["source"]
+
+
 def test_pack_1_imports_whole(evokernel):
     imported = evokernel("memory", "import", STORED / "version-1.pack")
     assert (imported["items"], imported["updates"]) == (4, 1)
     items = {item["title"]: item for item in evokernel("memory", "list")["items"]}
     assert max(item["q2"] for item in items.values()) == pytest.approx(0.1994, abs=1e-4)
     trace = evokernel("memory", "show", items["square #2: 26.08x the best so far"]["item"])
-    assert (trace["origin"][:8], trace["recipe"]["sets"]) == ("53b504dc", {"parallel": 1, "vectorize": 1})
+    assert (trace["origin"][:8], trace["recipe"]["steps"]) == ("53b504dc", "vectorise *\nbind *\n")
     assert items["Mind the tail."]["kind"] == "practice"
+
+    evokernel("memory", "pin", trace["item"])
+    task = evokernel.workspace / "cube.py"
+    task.write_text((STORED / "square.py").read_text().replace("x * x", "x * x * x"))
+    evokernel("run", task, "--budget", 2)
+    pool = evokernel("why", evokernel("log")["attempts"][1]["commit"])["pool"]
+    assert trace["item"] in [entry["item"] for entry in pool if entry["credited"]]
+
+
+def test_a_recipe_with_knobs_points_to_the_changelog(evokernel, tmp_path):
+    recipe = 'id = "a"\ntitle = "A"\ntext = "A."\ntargets = ["cpu"]\nsets = { unroll = 4 }\n'
+    (tmp_path / "mine.toml").write_text("[[item]]\n" + recipe)
+    (result,) = evokernel("memory", "add", tmp_path / "mine.toml", status=1)["results"]
+    assert "changelog" in result["message"]

@@ -29,6 +29,11 @@ async def act_as_agent(workspace, task):
 
         asked = await call("get_prompt", problem=problem)
         kernel = re.search(r"For example.*?```cpp\n(.*?)```", asked["prompt"], re.S)[1]
+        tried = await call("try_kernel", problem=problem, schedule="vectorise *")
+        assert (tried["outcome"], tried["commit"], tried["output"]) == ("feasible", None, "")
+        assert "line 2" in await call("submit_kernel", fails=True, problem=problem, schedule="\nfuze *")
+        tried = await call("try_kernel", problem=problem, source=kernel.replace("Relu(b", "Abs(b"))
+        assert tried["outcome"] == "infeasible"
         wrong = await call("submit_kernel", problem=problem, source=kernel.replace("Relu(b", "Abs(b"))
         assert wrong["gates"]["correctness"]["status"] == "failed"
         assert "Abs(b" in (await call("get_prompt", problem=problem))["prompt"]
@@ -39,7 +44,10 @@ async def act_as_agent(workspace, task):
             "submit_kernel", problem=problem, source=kernel.replace("<<<8", "<<<16"), parent=right["commit"]
         )
         assert (await call("get_attempt", attempt=unprompted["commit"]))["retrieved"] == []
-        assert len((await call("get_history", problem=problem))["history"]) == 3
+        scheduled = await call("submit_kernel", problem=problem, schedule="vectorise *")
+        (part,) = (await call("get_attempt", attempt=scheduled["commit"]))["parts"]
+        assert (part["operators"], part["author"]) == (["relu"], "builtin")
+        assert len((await call("get_history", problem=problem))["history"]) == 4
         assert "DataCopyPad" in json.dumps((await call("search_memory", query="DataCopyPad"))["items"][0])
         assert "modelled" in await call("compare_with_pytorch", fails=True, problem=problem)
         return asked["retrieved"], wrong["commit"]
@@ -51,7 +59,7 @@ def test_an_agent_drives_a_task_to_a_verified_kernel(evokernel, tmp_path):
     credited = [entry for entry in evokernel("why", wrong)["pool"] if entry["credited"]]
     assert [entry["item"] for entry in credited] == retrieved != []
     assert {entry["q_after"] for entry in credited} == {-0.2}
-    assert [attempt["author"] for attempt in evokernel("log")["attempts"]] == ["mcp agent"] * 3
+    assert [attempt["author"] for attempt in evokernel("log")["attempts"]] == ["mcp agent"] * 4
 
 
 def test_bad_messages_get_errors_and_the_server_goes_on(evokernel):

@@ -21,5 +21,5 @@ def test_the_tutorial_runs_as_written(tmp_path):
         capture_output=True,
     )
     assert done.returncode == 0, done.stderr
-    for line in ("numeric failure", "refused, as it should be", "the kernel matches"):
+    for line in ("numeric failure", "refused, as it should be", "Nothing was recorded", "the kernel matches"):
         assert line in done.stdout
