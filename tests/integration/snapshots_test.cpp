@@ -10,6 +10,7 @@
 #include "core/domain/parted_source.h"
 #include "core/memory/seed_memory.h"
 #include "tests/support/agreement.h"
+#include "tests/support/random_schedule.h"
 
 namespace evokernel::testing {
 namespace {
@@ -63,6 +64,16 @@ std::string snapshot_of(const Problem& problem, const Target& target) {
                        kernel_or_refusal(compiler, tuned_schedule()));
 }
 
+/// At sizes too large to run here, random schedules still pass the checkers.
+void expect_sound_at_random(const Problem& problem) {
+    SCOPED_TRACE(problem.label());
+    const auto more = environment_variable("EVOKERNEL_RANDOM_GRAPHS");
+    const auto compiler = compiler_for(problem, snapshot_hardware(find_target(problem.target)));
+    Random random(stable_hash(problem.label()));
+    for (auto count = more.empty() ? 1 : std::stoi(more); count > 0; --count)
+        expect_sound(compiler, random_schedule(compiler, random));
+}
+
 void expect_snapshots(const std::string& sample, std::optional<DType> dtype) {
     const auto text = read_file(paths::shared("resources") / "tasks" / (sample + ".py"));
     auto problem =
@@ -72,6 +83,7 @@ void expect_snapshots(const std::string& sample, std::optional<DType> dtype) {
         problem.target = name;
         const auto file =
             paths::shared("resources").parent_path() / "tests/snapshots" / name / (stem + ".txt");
+        expect_sound_at_random(problem);
         const auto snapshot = snapshot_of(problem, find_target(name));
         if (!environment_variable("EVOKERNEL_UPDATE_SNAPSHOTS").empty()) write_file(file, snapshot);
         EXPECT_EQ(fs::exists(file) ? read_file(file) : "", snapshot)

@@ -28,10 +28,8 @@ compiler::Compiler compiler_on(const std::string& target, const Problem& problem
     return target == "cuda" ? cuda_compiler_for(problem) : compiler_for(problem);
 }
 
-void expect_right(const std::string& target, const Problem& problem, const Schedule& schedule) {
-    SCOPED_TRACE(fmt::format("{}\n{}\n{}", target, schedule.text,
-                             problem.task.text.substr(problem.task.text.find("class"))));
-    const auto compiler = compiler_on(target, problem);
+void expect_sound(const compiler::Compiler& compiler, const Schedule& schedule) {
+    SCOPED_TRACE(schedule.text);
     for (const auto level : {compiler::Level::Lowered, compiler::Level::Stages, compiler::Level::Loops})
         EXPECT_NO_THROW(compiler.text_of(level, schedule));
     const auto spelled_out = compiler.outline_of(schedule).steps;
@@ -42,10 +40,22 @@ void expect_right(const std::string& target, const Problem& problem, const Sched
         }
         return all;
     };
-    EXPECT_NO_THROW(EXPECT_EQ(sorted_steps(compiler.outline_of({spelled_out, schedule.bodies}).steps),
-                              sorted_steps(spelled_out)));
+    EXPECT_NO_THROW({
+        const auto first = sorted_steps(spelled_out);
+        const auto again = sorted_steps(compiler.outline_of({spelled_out, schedule.bodies}).steps);
+        std::vector<std::string> differences;
+        std::ranges::set_symmetric_difference(first, again, std::back_inserter(differences));
+        EXPECT_EQ(differences, std::vector<std::string>{});
+    });
+    EXPECT_NO_THROW(compiler.source_for(schedule));
+}
+
+void expect_right(const std::string& target, const Problem& problem, const Schedule& schedule) {
+    SCOPED_TRACE(fmt::format("{}\n{}", target, problem.task.text.substr(problem.task.text.find("class"))));
+    const auto compiler = compiler_on(target, problem);
+    expect_sound(compiler, schedule);
     const auto source = compiler.source_for(schedule).text();
-    EXPECT_EQ(lab().fault(problem, target == "cuda" ? on_cuda_shim(source) : source), "");
+    EXPECT_EQ(lab().fault(problem, target == "cuda" ? on_cuda_shim(source) : source), "") << schedule.text;
 }
 
 void expect_agreement(const std::string& task, const std::vector<std::string>& targets, TaskOptions options,

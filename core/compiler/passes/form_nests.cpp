@@ -1,5 +1,7 @@
 #include <tl/expected.hpp>
 
+#include <span>
+
 #include "core/base/mapped.h"
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
@@ -185,6 +187,21 @@ bool must_keep_order(const Stage& earlier, const Stage& later, const Program& pr
     return disturbs(earlier, later) || disturbs(later, earlier);
 }
 
+/// Puts `members` in the order in which `step` names them, as far as what they read allows.
+void order_as_named(std::span<Stage> members, const Step& step, const Program& program) {
+    const auto place = [&](const Stage& stage) { return std::ranges::find(step.targets, stage.name); };
+    for (std::size_t next = 1; next < members.size(); ++next) {
+        for (auto at = next; at > 0; --at) {
+            auto& earlier = members[at - 1];
+            auto& later = members[at];
+            if (place(earlier) < place(later) || earlier.slices != later.slices ||
+                must_keep_order(earlier, later, program))
+                break;
+            std::swap(earlier, later);
+        }
+    }
+}
+
 /// Makes neighbours of the stages that `step` names, by moving those between them to either side.
 void gather(std::vector<Stage>& stages, const Step& step, const Program& program) {
     const auto is_member = [&](const Stage& stage) {
@@ -195,7 +212,8 @@ void gather(std::vector<Stage>& stages, const Step& step, const Program& program
     for (std::size_t found = 0; end != stages.end() && found < step.targets.size(); ++end)
         found += is_member(*end) ? 1 : 0;
     while (end != first && !is_member(end[-1])) --end;
-    if (std::all_of(first, end, is_member) || !first->slices.empty() || !end[-1].slices.empty()) return;
+    if (std::all_of(first, end, is_member)) return order_as_named({first, end}, step, program);
+    if (!first->slices.empty() || !end[-1].slices.empty()) return;
 
     std::vector<Stage> before;
     std::vector<Stage> members;
@@ -210,6 +228,7 @@ void gather(std::vector<Stage>& stages, const Step& step, const Program& program
         if (is_late && (is_member(*stage) || !stage->slices.empty())) return;
         (is_member(*stage) ? members : is_late ? after : before).push_back(*stage);
     }
+    order_as_named(members, step, program);
     std::ranges::move(after, std::ranges::move(members, std::ranges::move(before, first).out).out);
 }
 

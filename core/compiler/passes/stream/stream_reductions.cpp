@@ -14,12 +14,13 @@ namespace {
 constexpr std::int64_t kMostPieces = 1024;
 constexpr std::int64_t kWidestAlignment = 8;
 
-/// "row_total" gives "kRowTotalPiece".
+/// "row_total_2" gives "kRowTotal_2Piece", since there may be a "row_total2" too.
 std::string constant_name(std::string_view stage) {
     std::string name = "k";
     for (const auto word : split(stage, '_')) {
-        if (!word.empty())
-            name += static_cast<char>(std::toupper(word.front())) + std::string(word.substr(1));
+        const bool starts_with_letter = !word.empty() && word.front() >= 'a' && word.front() <= 'z';
+        name += starts_with_letter ? static_cast<char>(word.front() - 'a' + 'A') + std::string(word.substr(1))
+                                   : "_" + std::string(word);
     }
     return name + "Piece";
 }
