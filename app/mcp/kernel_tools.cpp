@@ -19,10 +19,8 @@ constexpr std::int64_t kMostResults = 30;
 
 constexpr auto kInstructions =
     "EvoKernel turns a PyTorch operator into a verified, fast kernel, and you write the kernels. Call "
-    "open_task, then "
-    "repeat get_prompt and submit_kernel: first until a kernel is feasible, then to make it faster. Each "
-    "prompt has "
-    "the contract, what memory has learned and your last feedback.";
+    "open_task, then repeat get_prompt and submit_kernel: first until a kernel is feasible, then to make it "
+    "faster. Each prompt has the contract, what memory has learned and your last feedback.";
 
 /// Gives prompts their size and attempts their author. The agent calls us, and is never called.
 class Agent : public ChatModel {
@@ -117,14 +115,12 @@ public:
               {"baseline", "string", "The path of a file with a rival ModelNew, for compare_with_pytorch"}},
              false,
              to(&KernelTools::open_task)});
-        server.add(
-            {"get_prompt",
-             "Retrieves from memory for the problem's next attempt, and gives the prompt to answer with "
-             "submit_kernel. "
-             "What was retrieved is credited with that answer's result.",
-             {problem},
-             true,
-             to(&KernelTools::get_prompt)});
+        server.add({"get_prompt",
+                    "Retrieves from memory for the problem's next attempt, and gives the prompt to answer "
+                    "with submit_kernel. What was retrieved is credited with that answer's result.",
+                    {problem},
+                    true,
+                    to(&KernelTools::get_prompt)});
         server.add({"submit_kernel",
                     "Compiles, checks and times a kernel in the sandbox, records the attempt, and gives the "
                     "verdict.",

@@ -131,8 +131,7 @@ ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record,
         kernel.problem.bytes() * kStudyMemoryPerTaskByte > this_machine().memory_bytes)
         throw InputError(
             "a package is made by watching the original model run, and with tensors of {} it does not fit "
-            "this "
-            "machine's memory. Use --as source, or export it on a larger machine",
+            "this machine's memory. Use --as source, or export it on a larger machine",
             format_bytes(kernel.problem.bytes()));
     auto study = study_of(kernel, packaged, progress);
     if (!kernel.problem.eval && !study.kernels.front().serves_evaluation) {

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from conftest import ENVIRONMENT
 
 STORED = Path(__file__).parent / "workspaces"
 
@@ -111,7 +112,7 @@ def test_attempts_with_knobs_keep_their_values_and_are_refined_by_steps(evokerne
     items = {item["item"]: item for item in memory["items"]}
     assert max(item["q2"] for item in items.values()) == pytest.approx(0.2 * attempts[1]["reward"], abs=0.01)
     assert "prepare-weights" in items
-    assert evokernel("memory", "show", "ascend/all-cores")["recipe"]["steps"].startswith("bind *")
+    assert evokernel("memory", "show", "ascend/all-cores")["recipe"]["steps"].endswith("bind *")
 
     generated = sum(attempt["author"] == "builtin" for attempt in attempts)
     evokernel("run", STORED / "square.py", "--budget", generated + 1)
@@ -131,8 +132,15 @@ def test_format_5_opens_and_is_rebuilt_with_its_body(evokernel):
     assert evokernel("repair")["losses"] == []
     assert everything(evokernel) == (attempts, memory)
     (evokernel.workspace / "none.schedule").touch()
-    arguments = [STORED / "square.py", evokernel.workspace / "none.schedule", "--parent", attempts[2]["commit"]]
-    assert "It needs no scratch space" in evokernel("show", evokernel("verify", *arguments)["commit"])["source"]
+    arguments = [
+        STORED / "square.py",
+        evokernel.workspace / "none.schedule",
+        "--parent",
+        attempts[2]["commit"],
+    ]
+    assert (
+        "It needs no scratch space" in evokernel("show", evokernel("verify", *arguments)["commit"])["source"]
+    )
 
 
 def test_pack_1_imports_whole(evokernel):
@@ -152,8 +160,11 @@ def test_pack_1_imports_whole(evokernel):
     assert trace["item"] in [entry["item"] for entry in pool if entry["credited"]]
 
 
-def test_a_recipe_with_knobs_points_to_the_changelog(evokernel, tmp_path):
+def test_a_recipe_with_knobs_points_to_the_changelog(evokernel, tmp_path, monkeypatch):
     recipe = 'id = "a"\ntitle = "A"\ntext = "A."\ntargets = ["cpu"]\nsets = { unroll = 4 }\n'
-    (tmp_path / "mine.toml").write_text("[[item]]\n" + recipe)
-    (result,) = evokernel("memory", "add", tmp_path / "mine.toml", status=1)["results"]
-    assert "changelog" in result["message"]
+    (folder := tmp_path / "evokernel/resources/memory").mkdir(parents=True)
+    (folder / "mine.toml").write_text("[[item]]\n" + recipe)
+    monkeypatch.setitem(ENVIRONMENT, "XDG_CONFIG_HOME", str(tmp_path))
+    error = evokernel("memory", "pin", "a", status=2)["error"]
+    assert "mine.toml" in error
+    assert "changelog" in error

@@ -94,7 +94,7 @@ TEST(Packs, AreRefusedWhereverTheyAreCutOrChanged) {
         ASSERT_THAT(complaint(text.substr(0, at)), HasSubstr("Nothing was imported")) << at;
     }
     EXPECT_EQ(complaint("\xEF\xBB\xBF" + replace_all(text, "\n", "\r\n")), "");
-    EXPECT_THAT(complaint(replace_all(text, "\"version\":1", "\"version\":2")), HasSubstr("newer EvoKernel"));
+    EXPECT_THAT(complaint(replace_all(text, "\"version\":", "\"version\":1")), HasSubstr("newer EvoKernel"));
     EXPECT_THAT(complaint(Pack{{{.id = "a"}, {.id = "a"}}}.text()),
                 HasSubstr("pack:3: an item needs a name"));
     EXPECT_THAT(complaint(Pack{{}, {{"c", {"a", Stage::Drafting, "cpu", 1, 7}}}}.text()),

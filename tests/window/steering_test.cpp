@@ -70,7 +70,7 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_FALSE(child<QAction>("redo_without").isEnabled());
     select_row("pool", "Use vector calls");
     EXPECT_THAT(text_of("explanation"),
-                AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe set vectorize=1"),
+                AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe added `vectorise *`"),
                       HasSubstr("Q2 became")));
 
     select_row("pool", "Spread tiles");

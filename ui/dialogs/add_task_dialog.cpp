@@ -25,6 +25,17 @@ OfferedTask offered_in(const QDropEvent& drop) {
     return offered;
 }
 
+Sizes sizes_in(const QString& typed) {
+    Sizes sizes;
+    for (const auto& setting : parts_of(typed, ", ")) {
+        const auto value = qt(setting).section('=', 1).toLongLong();
+        if (value < 1 || setting.starts_with('='))
+            throw InputError("'{}': set a size as NAME=N, with a whole number from 1", setting);
+        sizes[setting.substr(0, setting.find('='))] = value;
+    }
+    return sizes;
+}
+
 std::string existing(const QString& typed) {
     const auto path = expand_home(typed.trimmed().toStdString());
     if (!path.empty() && !fs::exists(path))
@@ -115,10 +126,9 @@ private:
     }
 
     void submit() override {
-        TaskOptions options{
-            .target = target_->currentText().toStdString(),
-            .overrides = numbers_in(set_->text(), 1, "set a size as NAME=N, with a whole number from 1"),
-            .eval = eval_->isChecked()};
+        TaskOptions options{.target = target_->currentText().toStdString(),
+                            .overrides = sizes_in(set_->text()),
+                            .eval = eval_->isChecked()};
         if (fit_->currentIndex() > 0) options.fit = parse_name<Fit>(fit_->currentText().toStdString());
         if (dtype_->currentIndex() > 0)
             options.dtype = parse_name<DType>(dtype_->currentText().toStdString());

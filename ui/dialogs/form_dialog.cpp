@@ -78,17 +78,4 @@ std::vector<std::string> parts_of(const QString& text, const QString& separators
     return parts;
 }
 
-std::map<std::string, std::int64_t> numbers_in(const QString& text, std::int64_t least,
-                                               std::string_view advice) {
-    std::map<std::string, std::int64_t> numbers;
-    for (const auto& setting : parts_of(text, ", ")) {
-        bool is_number = false;
-        const auto value = qt(setting).section('=', 1).toLongLong(&is_number);
-        if (!is_number || value < least || setting.starts_with('='))
-            throw InputError("'{}': {}", setting, advice);
-        numbers[setting.substr(0, setting.find('='))] = value;
-    }
-    return numbers;
-}
-
 }  // namespace evokernel::ui

@@ -36,8 +36,4 @@ QWidget* with_browsing(QWidget* field, QLineEdit* line, const QString& filter, b
 /// The parts of a line between any of `separators`, trimmed.
 std::vector<std::string> parts_of(const QString& text, const QString& separators);
 
-/// Reads "a=1, b=2". Throws InputError, with `advice`, unless each is a whole number from `least`.
-std::map<std::string, std::int64_t> numbers_in(const QString& text, std::int64_t least,
-                                               std::string_view advice);
-
 }  // namespace evokernel::ui

@@ -186,8 +186,7 @@ Received receive(const Problem& problem, const Submission& submission, const Ori
         if (!before && !file->stamp->bodies.empty())
             throw InputError(
                 "{}: only its schedule was changed, but it cannot be written anew, since someone else wrote "
-                "{} "
-                "and the kernel that it was edited from is not on record. Verify that one first",
+                "{} and the kernel that it was edited from is not on record. Verify that one first",
                 name, file->stamp->bodies);
         auto received = compiled(
             problem,
@@ -227,15 +226,13 @@ Received receive_for_sizes(const Problem& problem, const Submission& submission)
     if (!file->stamp)
         throw InputError(
             "{} is a generated kernel, which has its sizes written in, and it does not say which they are. "
-            "Give "
-            "its schedule instead, which `evokernel show ATTEMPT --schedule` prints, or delete its opening "
-            "comment if you know that it is for {}",
+            "Give its schedule instead, which `evokernel show ATTEMPT --schedule` prints, or delete its "
+            "opening comment if you know that it is for {}",
             submission.name, problem.describe_sizes());
     if (!file->has_stamped_code() || !file->stamp->bodies.empty())
         throw InputError(
             "{} was written for other sizes or types ({}), and not for {}. It has been edited, so it cannot "
-            "be "
-            "written anew; give its own sizes with --fit, --set or --dtype",
+            "be written anew; give its own sizes with --fit, --set or --dtype",
             submission.name, file->stamp->sizes, problem.describe_sizes());
     try {
         // Steps that a person has just written are not to be dropped unseen.

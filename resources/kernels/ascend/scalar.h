@@ -23,4 +23,6 @@ INLINE Vec square_root(Vec x) { return sqrt(x); }
 INLINE int32_t least(int64_t a, int64_t b) { return static_cast<int32_t>(a < b ? a : b); }
 
 // On the host: how many blocks to launch.
-static inline uint32_t blocks_for(int64_t cores, int64_t tiles) { return uint32_t(tiles < cores ? tiles : cores); }
+static inline uint32_t blocks_for(int64_t cores, int64_t tiles) {
+    return uint32_t(tiles < cores ? tiles : cores);
+}

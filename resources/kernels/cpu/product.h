@@ -7,13 +7,13 @@
 struct Blocking {
     int64_t rows, columns, depth, taps;
     int tile_rows, tile_vectors;
-    bool keeps_sums;  // the depth takes more than one block
-    bool turns;       // the result is contiguous from row to row
-    bool turns_right; // the right operand is contiguous in depth
+    bool keeps_sums;   // the depth takes more than one block
+    bool turns;        // the result is contiguous from row to row
+    bool turns_right;  // the right operand is contiguous in depth
     bool prefetches;
 
     constexpr int64_t panel_width() const { return tile_vectors * kLanes; }
-    
+
     constexpr int64_t padded_columns() const {
         return (columns + panel_width() - 1) / panel_width() * panel_width();
     }
@@ -34,9 +34,11 @@ struct Packed {
 // Copies the right operand into panels, each in the order that a tile reads it, padded with zeros.
 template <Blocking B, class Right, class OverDepth>
 INLINE void pack_panels(const Product& p, Right right, Range columns, int64_t first, int64_t end,
-                        OverDepth over_depth, float* panels, int64_t panel_size) {
+                              OverDepth over_depth, float* panels, int64_t panel_size) {
     constexpr int64_t kWidth = B.panel_width();
-    const auto packed = [&](int64_t column) { return panels + column / kWidth * panel_size + column % kWidth; };
+    const auto packed = [&](int64_t column) {
+        return panels + column / kWidth * panel_size + column % kWidth;
+    };
     if constexpr (B.turns_right) {
         sweep<1>(columns.count, [&](int64_t j, auto lanes) {
             transpose_block(
@@ -68,7 +70,8 @@ INLINE void pack_panels(const Product& p, Right right, Range columns, int64_t fi
 
 // Packs all of the right operand, once.
 template <Blocking B, class Right, class OverDepth>
-INLINE void pack_whole(const Product& p, Right right, OverDepth over_depth, float* panels, bool in_parallel) {
+INLINE void pack_whole(const Product& p, Right right, OverDepth over_depth, float* panels,
+                             bool in_parallel) {
     constexpr int64_t kWidth = B.panel_width();
 #pragma omp parallel for if (in_parallel)
     for (int64_t column = 0; column < p.columns; column += kWidth)
@@ -87,7 +90,8 @@ template <class OfRow, class IsWhole> Computed(OfRow, IsWhole) -> Computed<OfRow
 template <Blocking B, class Element, class OverDepth>
 INLINE void compute_row(Element element, int64_t first, int64_t end, OverDepth over_depth, float* row) {
     if constexpr (B.taps == 1)
-        sweep<1>(end - first, [&](int64_t k, auto lanes) { store(row + k, element(lanes, first + k), lanes); });
+        sweep<1>(end - first,
+                 [&](int64_t k, auto lanes) { store(row + k, element(lanes, first + k), lanes); });
     else
         over_depth(first, end, [&](int64_t, int64_t, auto... depth) { *row++ = element(1, depth...)[0]; });
 }
@@ -150,8 +154,9 @@ INLINE void finish_strip(const Product& p, Range rows, Range columns, const floa
 
 // The tiles of some rows, across a block's columns.
 template <Blocking B, class T, class OverDepth>
-INLINE void multiply_rows(const T* const* left_rows, const float* panels, int64_t panel_size, int64_t columns,
-                          int64_t first, int64_t end, OverDepth over_depth, float* sums) {
+INLINE void multiply_rows(const T* const* left_rows, const float* panels, int64_t panel_size,
+                                int64_t columns, int64_t first, int64_t end, OverDepth over_depth,
+                                float* sums) {
     for (int64_t j = 0; j < columns; j += B.panel_width(), panels += panel_size) {
         if (columns - j > B.panel_width() - kLanes)
             multiply_tile<B, B.tile_vectors>(left_rows, panels, first, end, over_depth, sums + j);
@@ -165,9 +170,10 @@ INLINE void multiply_rows(const T* const* left_rows, const float* panels, int64_
 template <Blocking B, class LeftRow, class Right, class OverDepth, class ResultAt, class Epilogue,
           class Left = std::nullptr_t>
 INLINE void multiply_block(const Product& p, int64_t first_row, int64_t first_column, LeftRow left_row,
-                           Right right, OverDepth over_depth, ResultAt result_at, Epilogue epilogue,
-                           Left left = nullptr) {
-    constexpr int64_t kStride = B.padded_columns(), kStrip = B.strip_rows(), kWidth = B.panel_width(), kLine = 16;
+                                 Right right, OverDepth over_depth, ResultAt result_at, Epilogue epilogue,
+                                 Left left = nullptr) {
+    constexpr int64_t kStride = B.padded_columns(), kStrip = B.strip_rows(), kWidth = B.panel_width(),
+                      kLine = 16;
     constexpr bool kIsPacked = std::is_same_v<Right, Packed>;
     alignas(64) float own_panels[kIsPacked ? 1 : kStride * B.depth * B.taps];
     alignas(64) float sums[((B.keeps_sums ? B.rows : 0) + kStrip) * kStride];
@@ -195,12 +201,14 @@ INLINE void multiply_block(const Product& p, int64_t first_row, int64_t first_co
                 // Every channel is a stream of its own, and there are more than the hardware would follow.
                 if (B.prefetches && (top + i) % kLine < B.tile_rows) {
                     const auto* ahead = left_row(least(top + i + 2 * kLine, p.rows - 1));
-                    over_depth(k, end,
-                               [&](int64_t place, int64_t, auto...) { __builtin_prefetch(ahead + place, 0, 2); });
+                    over_depth(k, end, [&](int64_t place, int64_t, auto...) {
+                        __builtin_prefetch(ahead + place, 0, 2);
+                    });
                     for (int64_t j = 0; B.turns && j < columns; ++j)
                         __builtin_prefetch(result_at(top + i, first_column + j), 1, 2);
                 }
-                const auto row_at = [&](int r) { return least(top + i + r, end_row - 1); };  // or the last again
+                // Past the end, it is the last row again.
+                const auto row_at = [&](int r) { return least(top + i + r, end_row - 1); };
                 if constexpr (!std::is_null_pointer_v<Left>) {
                     bool are_whole = true;
                     for (int r = 0; r < B.tile_rows; ++r) are_whole = are_whole && left.is_whole(row_at(r));
@@ -215,13 +223,15 @@ INLINE void multiply_block(const Product& p, int64_t first_row, int64_t first_co
 #pragma GCC unroll 4
                             for (int64_t place = 0; place < (to - from) * B.taps; ++place) term(place, 0);
                         };
-                        multiply_rows<B>(left_rows, panels, panel_size, columns, k, end, in_order, strip + i * kStride);
+                        multiply_rows<B>(left_rows, panels, panel_size, columns, k, end, in_order,
+                                         strip + i * kStride);
                         continue;
                     }
                 }
                 decltype(left_row(0)) left_rows[B.tile_rows];
                 for (int r = 0; r < B.tile_rows; ++r) left_rows[r] = left_row(row_at(r));
-                multiply_rows<B>(left_rows, panels, panel_size, columns, k, end, over_depth, strip + i * kStride);
+                multiply_rows<B>(left_rows, panels, panel_size, columns, k, end, over_depth,
+                                 strip + i * kStride);
             }
             if (end == p.depth) finish_strip<B>(p, {top, rows}, {first_column, columns}, strip, epilogue);
         }

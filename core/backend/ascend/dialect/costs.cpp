@@ -133,7 +133,7 @@ TileCosts::TileCosts(const Layout& layout, const Tiling& asked, const Hardware& 
         lines_ = std::max(lines_, works_.back().lines);
         lanes_ = std::max(lanes_, works_.back().lanes);
         if (layout.lane_axis(stage)) widths_.push_back(layout.lane_count(stage));
-        
+
         for (const auto& load : loads_of(stage.value)) {
             if (layout.is_held(load) || std::ranges::count(loaded, load) > 0) continue;
             loaded.push_back(load);

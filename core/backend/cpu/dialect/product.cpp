@@ -49,8 +49,10 @@ public:
         write_depth_walk(true);
         const auto batch = packed_batch();
         for (const auto axis : batch) code_.open_loop(index_name(nest_, axis), nest_.rows[axis].text());
-        const bool is_shared = job_.tiling.bind != Wish::No && packed_batch_floats(nest_, product_) >= 4 * kLeastParallelWork;
-        code_.call("pack_whole<kBlocking>", {"product", right_pointer(), "over_depth", panels(), fmt::to_string(is_shared)}, ";");
+        const bool is_shared =
+            job_.tiling.bind != Wish::No && packed_batch_floats(nest_, product_) >= 4 * kLeastParallelWork;
+        code_.call("pack_whole<kBlocking>",
+                   {"product", right_pointer(), "over_depth", panels(), fmt::to_string(is_shared)}, ";");
         code_.close_blocks(batch.size());
         return std::move(body_);
     }
