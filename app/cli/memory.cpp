@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/base/mapped.h"
+#include "core/base/spelling.h"
 #include "core/memory/documents.h"
 #include "core/memory/seed_memory.h"
 
@@ -13,7 +15,8 @@ Json row_json(const MemoryRow& row) {
             {"q1", row.drafting.q},
             {"q2", row.refining.q},
             {"visits", row.visits()},
-            {"steering", name_of(row.item.steering)}};
+            {"steering", name_of(row.item.steering_for({.target = row.target}))},
+            {"exceptions", mapped(row.item.exceptions, encode<SteeringRule>)}};
 }
 
 struct SearchFlags {
@@ -35,8 +38,7 @@ void print_items(const std::vector<Match>& matches, const Records& records, cons
         about["items"].push_back(row_json(row));
         table.push_back({item->id, std::string(name_of(item->kind)), fmt::format("{:+.3f}", row.drafting.q),
                          fmt::format("{:+.3f}", row.refining.q), std::to_string(row.visits()),
-                         std::string(item->steering == Steering::Free ? "" : name_of(item->steering)),
-                         item->title});
+                         item->describe_steering(), item->title});
         if (!is_ranked) continue;
         about["items"].back()["similarity"] = similarity;
         table.back().insert(table.back().begin(), fmt::format("{:.2f}", similarity));
@@ -84,11 +86,13 @@ InputError no_such_item(const std::string& id) {
 void print_item(const MemoryRow& row, const std::vector<std::string>& merged) {
     const auto& item = row.item;
     print_line(fmt::format("{}\n{} {}, from {}, {}\nOn {}: Q1 {:+.3f}, Q2 {:+.3f}, {} visits", item.title,
-                           name_of(item.kind), item.id, item.origin, name_of(item.steering), row.target,
-                           row.drafting.q, row.refining.q, row.visits()));
+                           name_of(item.kind), item.id, item.origin,
+                           item.is_steered() ? item.describe_steering() : "free", row.target, row.drafting.q,
+                           row.refining.q, row.visits()));
     const std::vector<std::pair<const char*, std::string>> facts{
         {"Task", item.task},
         {"Author", item.author},
+        {"Reached", item.reached ? item.reached->in_words() : ""},
         {"Met again in", join(merged, ", ")},
         {"Tags", join(item.tags, ", ")},
         {"Names", join(item.names, ", ")},
@@ -168,10 +172,32 @@ ExitStatus memory_remove(const Arguments& arguments) {
     return ExitStatus::Done;
 }
 
-ExitStatus memory_steer(const Arguments& arguments, Steering steering) {
-    Records(arguments.engine.workspace, Workspace::Access::Write).steer(arguments.item, steering);
-    return print_done(arguments, {{"item", arguments.item}, {"steering", name_of(steering)}},
-                      fmt::format("{} is {}", arguments.item, name_of(steering)));
+struct SteerFlags {
+    Steering steering = Steering::Free;
+    std::string task;
+};
+
+/// A task may be steered before its first run, so a name that is not here yet gets a remark and no refusal.
+std::string remark_on(const std::string& task, const Records& records) {
+    const auto names =
+        mapped(records.outlines(), [](const ProblemRecord& each) { return each.problem.task.name; });
+    if (task.empty() || names.empty() || std::ranges::count(names, task) > 0) return "";
+    return fmt::format(". No task of that name is here yet; the nearest is {}", nearest_name(task, names));
+}
+
+ExitStatus memory_steer(const Arguments& arguments, const SteerFlags& flags) {
+    const fs::path file = flags.task;
+    const Reach reach{lower_case(file.extension().string()) == ".py" ? file.stem().string() : flags.task,
+                      arguments.targets.empty() ? "" : arguments.target_or("")};
+    Records records(arguments.engine.workspace, Workspace::Access::Write);
+    records.steer(arguments.item, flags.steering, reach);
+    return print_done(arguments,
+                      {{"item", arguments.item},
+                       {"steering", name_of(flags.steering)},
+                       {"task", reach.task},
+                       {"target", reach.target}},
+                      fmt::format("{} is {}{}", arguments.item, reach.after(name_of(flags.steering)),
+                                  remark_on(reach.task, records)));
 }
 
 }  // namespace
@@ -183,8 +209,11 @@ void declare_memory(Command& program) {
         memory.add(name, description, action)
             .text("ITEM", "", program.arguments().item, "The item's name", Command::Required);
     };
-    const auto steer = [](Steering steering) {
-        return [=](const Arguments& arguments) { return memory_steer(arguments, steering); };
+    const auto add_steering = [&](const char* name, const char* description, Steering steering) {
+        const auto flags = std::make_shared<SteerFlags>(SteerFlags{steering});
+        memory.add(name, description, memory_steer, flags)
+            .text("ITEM", "", program.arguments().item, "The item's name", Command::Required)
+            .text("--task", "NAME", flags->task, "Only for this task; --target likewise");
     };
     const auto flags = std::make_shared<SearchFlags>();
     const auto add_listing = [&](const char* name, const char* description, auto list) {
@@ -203,9 +232,9 @@ void declare_memory(Command& program) {
             [flags](std::int64_t count) { flags->count = static_cast<std::size_t>(count); },
             "How many to show (default: 10)");
     add_item_command("show", "Show one item", memory_show);
-    add_item_command("pin", "Use an item wherever it applies", steer(Steering::Pinned));
-    add_item_command("ban", "Never retrieve an item", steer(Steering::Banned));
-    add_item_command("free", "Undo a pin or a ban", steer(Steering::Free));
+    add_steering("pin", "Use an item wherever it applies", Steering::Pinned);
+    add_steering("ban", "Never retrieve an item, and keep its steps out of new kernels", Steering::Banned);
+    add_steering("free", "Undo a pin or a ban", Steering::Free);
     declare_memory_add(memory);
     add_item_command("remove", "Delete an item, or all of doc/NAME", memory_remove);
     declare_memory_packs(memory);

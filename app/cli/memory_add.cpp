@@ -14,7 +14,7 @@ namespace {
 struct AddFlags {
     std::vector<std::string> paths;
     std::string note;
-    MemoryItem pattern{.kind = ItemKind::Practice, .origin = "user", .author = "user"};
+    MemoryItem pattern{.kind = ItemKind::Practice, .origin = "user"};
     bool as_documents = false;
 };
 

@@ -340,7 +340,9 @@ private:
         auto matches = memory.match(
             memory.now(),
             {target, {ItemKind::Api, ItemKind::Experience, ItemKind::Trace, ItemKind::Practice}}, {}, query);
-        std::erase_if(matches, [](const Match& match) { return match.item->steering == Steering::Banned; });
+        std::erase_if(matches, [&](const Match& match) {
+            return match.item->steering_for({.target = target}) == Steering::Banned;
+        });
         std::ranges::sort(matches, Match::ranks_above);
         std::ranges::stable_partition(matches, [&](const Match& match) {
             return std::ranges::count(match.item->names, trim(query)) > 0;

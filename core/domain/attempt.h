@@ -22,13 +22,14 @@ enum class Admission {
     Banned,
     Refused,
     PinnedButRefused,
-    LeftOut
+    LeftOut,
+    CarriedOver
 };
 constexpr auto enum_names(Admission) {
     return std::array{"chosen",    "explored",    "pinned",
                       "looked up", "passed over", "not similar enough",
                       "banned",    "refused",     "pinned but refused",
-                      "left out"};
+                      "left out",  "carried over"};
 }
 
 /// What a greedy choice goes by.

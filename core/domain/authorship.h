@@ -8,6 +8,15 @@ namespace evokernel {
 
 constexpr std::string_view kBuiltInGenerator = "builtin";
 
+/// The author of an attempt whose kernel was another problem's best.
+constexpr std::string_view kFromMemory = "memory";
+
+/// Its pool then has one entry, the trace of that kernel.
+inline bool is_carried_over(const Attempt& attempt) {
+    const auto& pool = attempt.retrieval.pool;
+    return !pool.empty() && pool.front().admission == Admission::CarriedOver;
+}
+
 /// Whether the compiler wrote every line of it.
 inline bool is_all_generated(const Candidate& candidate) {
     return candidate.schedule && candidate.schedule->bodies.empty();

@@ -8,6 +8,7 @@
 #include "core/domain/candidate.h"
 #include "core/domain/hardware.h"
 #include "core/domain/names.h"
+#include "core/domain/steering.h"
 
 namespace evokernel {
 
@@ -17,11 +18,6 @@ constexpr auto enum_names(Stage) { return std::array{"drafting", "refining"}; }
 enum class ItemKind { Api, Experience, Trace, Practice };
 constexpr auto enum_names(ItemKind) { return std::array{"api", "experience", "trace", "practice"}; }
 
-/// The user's say in whether an item is retrieved. A banned item is still listed in a pool; a retired one is
-/// not even searched.
-enum class Steering { Free, Pinned, Banned, Retired };
-constexpr auto enum_names(Steering) { return std::array{"free", "pinned", "banned", "retired"}; }
-
 /// What the built-in generator does with an item.
 struct Recipe {
     std::string steps;               ///< to add to a schedule
@@ -29,6 +25,25 @@ struct Recipe {
     bool tunes_constants = false;    ///< it changes a constant that a kernel's author has marked
 
     std::string in_one_line() const { return replace_all(std::string(trim(steps)), "\n", "; "); }
+};
+
+/// What a problem computes and where, so that the same is known again.
+struct Workload {
+    std::string form;   ///< the key of its operators and their wiring
+    std::string exact;  ///< of those with every size, type and constant
+    std::string device;
+    std::int64_t bytes = 0;
+    std::string sizes;  ///< in words
+};
+
+/// What a kernel came to that was its problem's best.
+struct Reached {
+    Workload work;
+    double microseconds = 0;
+    bool is_modelled = false;
+    std::optional<Schedule> schedule;  ///< without one, the kernel is its trace's code
+
+    std::string in_words() const;
 };
 
 constexpr std::string_view kSeedOrigin = "seed";
@@ -51,7 +66,17 @@ struct MemoryItem {
     std::string author;              ///< who or what wrote it
     bool edited = false;             ///< the user has changed it since
 
+    std::vector<SteeringRule> exceptions;  ///< to `steering`, oldest first
+    std::optional<Reached> reached;
+
     bool is_seed() const { return origin == kSeedOrigin; }
+
+    bool is_steered() const { return steering != Steering::Free || !exceptions.empty(); }
+    Steering steering_for(const Reach& problems) const;
+    void steer(const SteeringRule& rule);
+
+    /// "banned, then pinned for softmax"; empty if it is free everywhere.
+    std::string describe_steering() const;
 
     /// What is known of the emulator serves the device too.
     bool serves(std::string_view target) const {

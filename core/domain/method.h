@@ -44,6 +44,9 @@ struct Method {
     Credit credit = Credit::Shared;
     bool traces = true;   ///< whether any are retrieved
     bool frozen = false;  ///< memory gains no item, and no item's value moves
+
+    /// Whether what was learned on one problem serves another.
+    bool shares_memory() const { return strategy == Strategy::EvoKernel || strategy == Strategy::Similarity; }
 };
 
 }  // namespace evokernel

@@ -7,6 +7,7 @@
 
 #include "core/domain/graph.h"
 #include "core/domain/hardware.h"
+#include "core/domain/steering.h"
 #include "core/domain/tensor.h"
 
 namespace evokernel {
@@ -123,6 +124,8 @@ struct Problem {
 
     /// "softmax on cpu".
     std::string label() const { return task.name + " on " + target; }
+
+    Reach reach() const { return {task.name, target}; }
 };
 
 }  // namespace evokernel

@@ -31,17 +31,6 @@ std::string checksum_of(std::string_view text) {
     return content_hash({essence_of(text)}).substr(0, kSumDigits);
 }
 
-std::string sizes_in_words(const Problem& problem) {
-    std::vector<std::string> sizes;
-    for (const auto& [name, value] : problem.sizes) {
-        const auto varying = std::ranges::find(problem.varying, name, &VaryingSize::name);
-        sizes.push_back(varying == problem.varying.end()
-                            ? fmt::format("{}={}", name, value)
-                            : fmt::format("{}={} to {}", name, varying->values.front(), value));
-    }
-    return sizes.empty() ? "the sizes in its task" : join(sizes, ", ");
-}
-
 /// The tensors count too, since a task need not name its sizes.
 std::string checksum_of_sizes(const Problem& problem) {
     auto text = sizes_in_words(problem);
@@ -63,6 +52,17 @@ std::string sum_named(std::string_view name, std::string_view line) {
 }
 
 }  // namespace
+
+std::string sizes_in_words(const Problem& problem) {
+    std::vector<std::string> sizes;
+    for (const auto& [name, value] : problem.sizes) {
+        const auto varying = std::ranges::find(problem.varying, name, &VaryingSize::name);
+        sizes.push_back(varying == problem.varying.end()
+                            ? fmt::format("{}={}", name, value)
+                            : fmt::format("{}={} to {}", name, varying->values.front(), value));
+    }
+    return sizes.empty() ? "the sizes in its task" : join(sizes, ", ");
+}
 
 Stamp Stamp::of(const Problem& problem, const Schedule& schedule, std::string_view code) {
     return {sizes_in_words(problem), join(mapped(schedule.bodies, &Body::part), ", "),

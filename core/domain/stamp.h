@@ -28,6 +28,9 @@ struct Stamp {
     bool operator==(const Stamp&) const = default;
 };
 
+/// "rows=8, length=1 to 512".
+std::string sizes_in_words(const Problem& problem);
+
 /// What an export as source puts before a kernel's own text.
 constexpr std::string_view kExportOpening = "#define IS_THE_KERNEL\n#include \"task.h\"\n";
 

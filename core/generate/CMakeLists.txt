@@ -1,1 +1,1 @@
-evokernel_library(generate PUBLIC evokernel::compiler evokernel::llm evokernel::backend evokernel::workspace)
+evokernel_library(generate PUBLIC evokernel::compiler evokernel::llm evokernel::backend evokernel::memory evokernel::workspace)

@@ -5,6 +5,7 @@
 #include "core/base/mapped.h"
 #include "core/base/random.h"
 #include "core/compiler/schedule/step.h"
+#include "core/generate/bans.h"
 #include "core/generate/tunables.h"
 
 namespace evokernel {
@@ -35,6 +36,8 @@ std::optional<Candidate> next_tuning(const Context& context) {
 
 /// Refines a kernel that someone else wrote.
 Proposal tune(const Context& context) {
+    if (context.is_redo && context.items.empty())
+        return {{context.start->candidate.source, "The start point as it is"}};
     const auto item =
         std::ranges::find_if(context.items, [](const MemoryItem* each) { return tunes_constants(*each); });
     const auto tuning = next_tuning(context);
@@ -44,27 +47,45 @@ Proposal tune(const Context& context) {
     return {*tuning, {{(*item)->id, "changed " + tuning->summary}}};
 }
 
-/// The items to apply, in order. From a draft everything is tried at once. Later, one or two at a time keep
-/// a good change from being hidden by a bad one. Pinned items always go in.
+/// The items to apply before the pins, in order. From a draft everything is tried at once. Later, one or two
+/// at a time, new pins among them, keep a good change from being hidden by a bad one.
 std::vector<const MemoryItem*> items_to_apply(const Context& context) {
     Random random(context.seed);
     const bool from_draft = context.start->candidate.schedule->text.empty();
     const bool trace_first = from_draft || random.chance(1.0 / 3);
     auto items = context.items;
-    std::ranges::stable_sort(items, {}, [&](const MemoryItem* item) {
-        return std::pair(item->steering != Steering::Pinned, (item->kind == ItemKind::Trace) != trace_first);
-    });
-    const auto pinned =
-        static_cast<std::size_t>(std::ranges::count(items, Steering::Pinned, &MemoryItem::steering));
-    if (!from_draft) items.resize(std::min(items.size(), std::max(pinned, 1 + random.below(2))));
+    const auto new_pins =
+        std::erase_if(items, [&](const MemoryItem* item) { return context.is_pinned(item); });
+    std::ranges::stable_sort(
+        items, {}, [&](const MemoryItem* item) { return (item->kind == ItemKind::Trace) != trace_first; });
+    if (!from_draft && !context.is_redo)
+        items.resize(std::min(items.size(), std::max(new_pins, 1 + random.below(2)) - new_pins));
     return items;
+}
+
+/// Pins come last, so that they overrule the rest, and apply wherever the rest has made room for them.
+std::vector<const MemoryItem*> with_pins(std::vector<const MemoryItem*> items, const Context& context) {
+    std::ranges::copy_if(context.pins, std::back_inserter(items), [&](const MemoryItem* pin) {
+        return pin->recipe && std::ranges::count(items, pin) == 0;
+    });
+    return items;
+}
+
+std::string title_of_change(const MemoryItem& item) {
+    return item.kind == ItemKind::Trace ? "Schedule of " + item.title.substr(0, item.title.find(':'))
+                                        : item.title;
+}
+
+std::string key_of(const Schedule& schedule) {
+    auto key = schedule.text;
+    for (const auto& body : schedule.bodies) key += content_hash({body.part, body.key});
+    return key;
 }
 
 }  // namespace
 
 const compiler::Outline& BuiltinGenerator::Lowered::outline(const Schedule& schedule) {
-    auto key = schedule.text;
-    for (const auto& body : schedule.bodies) key += content_hash({body.part, body.key});
+    const auto key = key_of(schedule);
     if (!outlines.contains(key)) outlines.emplace(key, compiler.outline_of(schedule));
     return outlines.at(key);
 }
@@ -73,9 +94,37 @@ bool BuiltinGenerator::Lowered::are_alike(const Schedule& a, const Schedule& b) 
     return a.bodies == b.bodies && outline(a).steps == outline(b).steps;
 }
 
-Schedule BuiltinGenerator::Lowered::with(Schedule schedule, const std::string& steps) const {
+Schedule BuiltinGenerator::Lowered::with(Schedule schedule, const std::string& steps) {
     schedule.text = compiler::with_steps(schedule.text, steps);
-    return compiler.adapted(std::move(schedule));
+    const auto key = key_of(schedule);
+    if (!adapted_steps.contains(key)) adapted_steps.emplace(key, compiler.adapted(schedule).text);
+    schedule.text = adapted_steps.at(key);
+    return schedule;
+}
+
+std::optional<std::string> BuiltinGenerator::Lowered::unmet_need(const Schedule& schedule,
+                                                                 const Recipe& recipe) {
+    // A large draft has some steps without asking for them. One of the recipe's own must really apply.
+    const auto is_met = [&](const std::string& need) {
+        return std::ranges::count(compiler.traits(), need) > 0 || has_word(schedule.text, need) ||
+               has_word(outline(schedule).steps, need) ||
+               (has_word(recipe.steps, need) && has_word(outline(with(schedule, recipe.steps)).steps, need));
+    };
+    const auto need = std::ranges::find_if_not(recipe.needs, is_met);
+    return need == recipe.needs.end() ? std::nullopt : std::optional(*need);
+}
+
+std::optional<std::string> BuiltinGenerator::Lowered::idleness(const Schedule& schedule,
+                                                               const std::string& steps) {
+    if (compiler::with_steps(schedule.text, steps) == schedule.text) return "the start point already has it";
+    const auto next = with(schedule, steps);
+    if (!are_alike(schedule, next)) return std::nullopt;
+    const auto added = lines_of(steps);
+    for (const auto& [step, reason] : outline(next).idle) {
+        if (!added.empty() && step == added.back())
+            return "it would change nothing in this kernel: " + reason;
+    }
+    return "it would change nothing in this kernel";
 }
 
 BuiltinGenerator::Lowered& BuiltinGenerator::lowered(const Problem& problem) {
@@ -130,28 +179,17 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
         return item.kind == ItemKind::Trace ? "it has no winning schedule to carry over" : "it has no recipe";
     try {
         auto& program = lowered(context.problem);
-        const auto from = program.with(*start, "");
-        const auto schedule = program.with(from, item.recipe->steps);
-        // A large draft has some steps without asking for them. One of the recipe's own must really apply.
-        const auto is_met = [&](const std::string& need) {
-            if (has_word(item.recipe->steps, need) && has_word(program.outline(schedule).steps, need))
-                return true;
-            return std::ranges::count(program.compiler.traits(), need) > 0 || has_word(from.text, need) ||
-                   has_word(program.outline(from).steps, need);
-        };
-        for (const auto& need : item.recipe->needs) {
-            if (!is_met(need)) return fmt::format("it needs `{}`", need);
-        }
-        if (compiler::with_steps(from.text, item.recipe->steps) == from.text)
-            return "the start point already has it";
-        if (program.are_alike(from, schedule)) {
-            const auto added = lines_of(item.recipe->steps);
-            for (const auto& [step, reason] : program.outline(schedule).idle) {
-                if (!added.empty() && step == added.back())
-                    return "it would change nothing in this kernel: " + reason;
-            }
-            return "it would change nothing in this kernel";
-        }
+        auto other_pins = with_pins({}, context);
+        std::erase(other_pins, &item);
+        const auto from = revised(context, other_pins).schedule;
+        if (const auto need = program.unmet_need(from, *item.recipe))
+            return fmt::format("it needs `{}`", *need);
+        if (auto reason = program.idleness(from, item.recipe->steps)) return reason;
+        if (program.idleness(from, allowed_steps(item.recipe->steps, context.bans)))
+            return "all that it would add is banned";
+        const auto schedule =
+            revised(context, with_pins(context.is_pinned(&item) ? Items() : Items{&item}, context)).schedule;
+        if (program.are_alike(from, schedule)) return "a pinned item overrules it";
         if (const auto repeated = repeated_attempt(context, schedule))
             return fmt::format("it would repeat attempt {}", *repeated);
         return std::nullopt;
@@ -178,45 +216,68 @@ Proposal BuiltinGenerator::draft(const Context& context) {
     return {candidate(context.problem, {}, "the plain lowering")};
 }
 
-Proposal BuiltinGenerator::refine(const Context& context) {
-    if (!context.start->candidate.schedule) return tune(context);
+BuiltinGenerator::Revision BuiltinGenerator::revised(const Context& context, const Items& items) {
     auto& program = lowered(context.problem);
-    // Each item alone gives a new kernel, but together they may not; then the last is dropped.
-    for (auto items = items_to_apply(context); !items.empty(); items.pop_back()) {
-        auto schedule = program.with(*context.start->candidate.schedule, "");
-        std::vector<std::string> added;
-        Proposal proposal;
-        std::vector<std::string> titles;
-        for (const auto* item : items) {
-            if (tunes_constants(*item)) {
-                auto tuned = tuned_body(context, schedule);
-                if (!tuned) continue;
+    Revision revision{program.with(allowed_start(context), "")};
+    auto& schedule = revision.schedule;
+    std::vector<std::string> added;
+    for (const auto* item : items) {
+        if (tunes_constants(*item)) {
+            if (auto tuned = tuned_body(context, schedule)) {
                 schedule = std::move(tuned->first);
-                proposal.used[item->id] = "changed " + tuned->second;
-                titles.push_back(tuned->second);
-                continue;
+                revision.changes.push_back({item, tuned->second, "changed " + tuned->second});
             }
-            const auto next = program.with(schedule, item->recipe->steps);
-            const auto before = lines_of(schedule.text);
-            auto fresh = lines_of(next.text);
-            const bool conflicts = std::ranges::any_of(
-                added, [&](const std::string& step) { return std::ranges::count(fresh, step) == 0; });
-            if (conflicts || program.are_alike(schedule, next)) continue;
-            schedule = next;
-            std::erase_if(fresh,
-                          [&](const std::string& step) { return std::ranges::count(before, step) > 0; });
-            added.insert(added.end(), fresh.begin(), fresh.end());
-            proposal.used[item->id] =
-                fresh.empty() ? "took steps out" : fmt::format("added `{}`", join(fresh, "; "));
-            titles.push_back(item->kind == ItemKind::Trace
-                                 ? "Schedule of " + item->title.substr(0, item->title.find(':'))
-                                 : item->title);
+            continue;
         }
-        if (repeated_attempt(context, schedule)) continue;
-        proposal.candidate = candidate(context.problem, schedule, join(titles, "; "));
-        return proposal;
+        const auto& recipe = item->recipe.value();
+        const auto next = program.with(schedule, allowed_steps(recipe.steps, context.bans));
+        auto fresh = lines_of(next.text);
+        const auto is_undone = [&](const std::string& step) { return std::ranges::count(fresh, step) == 0; };
+        const bool fits = context.is_pinned(item) ? !program.unmet_need(schedule, recipe)
+                                                  : std::ranges::none_of(added, is_undone);
+        if (!fits || program.are_alike(schedule, next)) continue;
+        const auto before = lines_of(std::exchange(schedule, next).text);
+        std::erase_if(fresh, [&](const std::string& step) { return std::ranges::count(before, step) > 0; });
+        added.insert(added.end(), fresh.begin(), fresh.end());
+        for (const auto& [idle, reason] : program.outline(schedule).idle) std::erase(fresh, idle);
+        revision.changes.push_back(
+            {item, title_of_change(*item),
+             fresh.empty() ? "took steps out" : fmt::format("added `{}`", join(fresh, "; "))});
     }
-    throw Unsupported("no item gives a new kernel from it");
+    return revision;
+}
+
+BuiltinGenerator::Revision BuiltinGenerator::revised_by_fewest(const Context& context, const Items& items) {
+    auto revision = revised(context, items);
+    for (const auto* suspect : mapped(revision.changes, &Revision::Change::item)) {
+        auto others = mapped(revision.changes, &Revision::Change::item);
+        std::erase(others, suspect);
+        auto without = revised(context, others);
+        if (lowered(context.problem).are_alike(without.schedule, revision.schedule))
+            revision = std::move(without);
+    }
+    return revision;
+}
+
+Proposal BuiltinGenerator::refine(const Context& context) {
+    const auto& start = context.start->candidate;
+    if (!start.schedule) return tune(context);
+    // Each item alone gives a new kernel, but together they may not; then the last is dropped.
+    auto items = items_to_apply(context);
+    while (!context.is_redo &&
+           repeated_attempt(context, revised(context, with_pins(items, context)).schedule)) {
+        if (items.empty()) throw Unsupported("no item gives a new kernel from it");
+        items.pop_back();
+    }
+    const auto [schedule, changes] = revised_by_fewest(context, with_pins(items, context));
+    auto titles = mapped(changes, &Revision::Change::title);
+    auto& program = lowered(context.problem);
+    if (!program.are_alike(program.with(*start.schedule, ""), revised(context, {}).schedule))
+        titles.insert(titles.begin(), "Without the banned steps");
+    Proposal proposal{candidate(context.problem, schedule,
+                                titles.empty() ? "The start point as it is" : join(titles, "; "))};
+    for (const auto& change : changes) proposal.used[change.item->id] = change.effect;
+    return proposal;
 }
 
 Candidate BuiltinGenerator::candidate(const Problem& problem, Schedule schedule, std::string summary) {

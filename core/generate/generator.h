@@ -8,6 +8,12 @@
 
 namespace evokernel {
 
+/// A banned item, with the steps that no schedule may have while it is.
+struct Ban {
+    const MemoryItem* item = nullptr;
+    std::string steps;
+};
+
 /// All that a generator is shown for one attempt.
 struct Context {
     const Problem& problem;
@@ -17,6 +23,13 @@ struct Context {
     std::uint64_t seed = 0;
     CheckSettings check;
     std::int64_t most_tokens = 0;  ///< of a prompt, if the model has refused a longer one
+
+    /// One that does nothing for the start point is not among `items`, but may apply after them.
+    std::vector<const MemoryItem*> pins;
+    std::vector<Ban> bans;
+    bool is_redo = false;  ///< it is to use all its items, even if that repeats a kernel
+
+    bool is_pinned(const MemoryItem* item) const { return std::ranges::count(pins, item) > 0; }
 
     Stage stage() const { return start == nullptr ? Stage::Drafting : Stage::Refining; }
     const Attempt* last() const { return history.empty() ? nullptr : history.back(); }

@@ -5,6 +5,7 @@
 #include "core/domain/authorship.h"
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
+#include "core/generate/workload.h"
 #include "core/workspace/line_changes.h"
 
 namespace evokernel {
@@ -21,8 +22,7 @@ MemoryItem item_from(const Attempt& attempt, ItemKind kind, std::vector<std::str
             .targets = {attempt.target},
             .tags = std::move(tags),
             .task = attempt.task,
-            .author = attempt.dialogue ? fmt::format("model-written ({})", attempt.author.name)
-                                       : attempt.author.name};
+            .author = attempt.dialogue ? fmt::format("model-written ({})", attempt.author.name) : ""};
 }
 
 /// The line of the feedback that names the cause, without its place, so that one mistake reads alike
@@ -90,6 +90,9 @@ MemoryItem trace_of(const Problem& problem, const Attempt& attempt, std::vector<
     if (!trace.code.empty())
         trace.text +=
             fmt::format("\nIt takes {}, and gives {}.", listed(problem.inputs), listed(problem.outputs));
+    if (verdict.is_new_best() && !verdict.awaits_timing() && !(schedule && schedule->empty()))
+        trace.reached = {workload_of(problem), verdict.latency->microseconds,
+                         verdict.latency->kind == LatencyKind::Modelled, schedule};
     return trace;
 }
 
@@ -98,7 +101,8 @@ std::optional<MemoryItem> experience_of(const Attempt& attempt, const Attempt* b
     const auto& verdict = attempt.verdict;
     const auto& summary = attempt.candidate.summary;
     if (is_all_generated(attempt.candidate) || only_changes_steps(attempt) ||
-        attempt.candidate.source.empty() || attempt.repeats != 0 || verdict.outcome() == Outcome::Undecided)
+        attempt.candidate.source.empty() || attempt.repeats != 0 || is_carried_over(attempt) ||
+        verdict.outcome() == Outcome::Undecided)
         return std::nullopt;
     auto item = item_from(attempt, ItemKind::Experience, std::move(tags));
     if (before != nullptr && before->verdict.outcome() == Outcome::Infeasible &&

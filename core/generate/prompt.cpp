@@ -202,12 +202,10 @@ std::string reference(const MemoryItem& item) {
 }
 
 /// API templates that every prompt needs, then what was chosen by value, then the other templates.
-std::vector<const MemoryItem*> by_priority(std::vector<const MemoryItem*> items) {
-    std::ranges::stable_sort(items, {}, [](const MemoryItem* item) {
-        return item->steering == Steering::Pinned ? 0
-               : item->in_bundle                  ? 1
-               : item->kind != ItemKind::Api      ? 2
-                                                  : 3;
+std::vector<const MemoryItem*> by_priority(const Context& context) {
+    auto items = context.items;
+    std::ranges::stable_sort(items, {}, [&](const MemoryItem* item) {
+        return context.is_pinned(item) ? 0 : item->in_bundle ? 1 : item->kind != ItemKind::Api ? 2 : 3;
     });
     return items;
 }
@@ -292,7 +290,7 @@ tl::expected<Proposal, std::string> write_prompt(const Context& context, const P
 
     Proposal proposal;
     draft.allow_at_most(kMostReferenceTokens);
-    for (const auto* item : by_priority(context.items)) {
+    for (const auto* item : by_priority(context)) {
         if (draft.add(item->kind == ItemKind::Api ? "api" : "memories", reference(*item)))
             proposal.used[item->id] = "in the prompt";
     }

@@ -43,14 +43,18 @@ public:
           templates_(memory.match(moment,
                                   {query.target,
                                    {ItemKind::Api},
-                                   [](const MemoryItem& item) { return item.steering != Steering::Banned; }},
+                                   [&](const MemoryItem& item) {
+                                       return item.steering_for({query.task, query.target}) !=
+                                              Steering::Banned;
+                                   }},
                                   query.tags, query.text)) {
         for (const auto& match : templates_) {
             if (match.item->in_bundle) take(match, "in the target's bundle");
         }
         limit_ = entries_.size() + query.count;
         for (const auto& match : templates_) {
-            if (match.item->steering == Steering::Pinned) take(match, "", Admission::Pinned);
+            if (match.item->steering_for({query.task, query.target}) == Steering::Pinned)
+                take(match, "", Admission::Pinned);
         }
         std::ranges::sort(templates_, Match::ranks_above);
         for (const auto& match : templates_) {

@@ -11,6 +11,7 @@ struct ApiQuery {
     std::string text;         ///< prose to match by meaning
     std::vector<std::string> tags;
     std::size_t count = 0;  ///< places beyond the bundle
+    std::string task;       ///< its name, for the pins and bans that are for it alone
 };
 
 /// API templates, which values have no say in. The target's bundle and the pinned come first. The places left

@@ -38,12 +38,14 @@ void Memory::add(MemoryItem item, Kept kept) {
         throw InputError("two memory items are named '{}'", item.id);
     lacks_code_.push_back(kept == Kept::Stored && item.code.empty());
     if (kept == Kept::Stored && !item.code.empty()) with_stored_code_.push_back(items_.size());
+    if (item.is_steered()) steered_.insert(items_.size());
     items_.push_back(std::move(item));
 }
 
 void Memory::replace(MemoryItem item) {
     const auto position = positions_.at(item.id);
     lacks_code_[position] = item.code.empty() && code_source_;
+    if (item.is_steered()) steered_.insert(position);
     items_[position] = std::move(item);
     shelves_.clear();
     index_->clear();
@@ -64,6 +66,7 @@ void Memory::clear() {
     lacks_code_.clear();
     with_stored_code_.clear();
     shelves_.clear();
+    steered_.clear();
     merges_.clear();
     values_ = {};
 }
@@ -79,11 +82,22 @@ void Memory::merge(const std::string& id, const MemoryItem& newer) {
     if (older.targets.size() != targets) shelves_.clear();
 }
 
-bool Memory::steer(const std::string& id, Steering steering) {
+bool Memory::steer(const std::string& id, const SteeringRule& rule) {
     const auto found = positions_.find(id);
-    if (found != positions_.end()) items_[found->second].steering = steering;
+    if (found == positions_.end()) return false;
+    items_[found->second].steer(rule);
+    steered_.insert(found->second);
     shelves_.clear();
-    return found != positions_.end();
+    return true;
+}
+
+std::vector<const MemoryItem*> Memory::steered(Steering state, const Reach& problem) const {
+    std::vector<const MemoryItem*> items;
+    for (const auto position : steered_) {
+        const auto& item = items_[position];
+        if (item.serves(problem.target) && item.steering_for(problem) == state) items.push_back(&item);
+    }
+    return items;
 }
 
 const MemoryItem* Memory::find(const std::string& id) const {
@@ -103,7 +117,7 @@ const std::vector<Match>& Memory::shelf(ItemKind kind, const std::string& target
     for (; seen < items_.size(); ++seen) {
         const auto& item = items_[seen];
         if (item.kind == kind && item.steering != Steering::Retired && item.serves(target))
-            matches.push_back({&item, seen, 0, item.steering != Steering::Free});
+            matches.push_back({&item, seen, 0, item.is_steered()});
     }
     return matches;
 }

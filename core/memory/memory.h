@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 
 #include "core/memory/embedder.h"
@@ -77,7 +78,10 @@ public:
     void merge(const std::string& id, const MemoryItem& newer);
 
     /// False if there is no such item.
-    bool steer(const std::string& id, Steering steering);
+    bool steer(const std::string& id, const SteeringRule& rule);
+
+    /// The items for a problem's target that are pinned there, or banned, oldest first.
+    std::vector<const MemoryItem*> steered(Steering state, const Reach& problem) const;
 
     /// The item whole, with its code. In `items` and in a match, a stored item may lack that.
     const MemoryItem* find(const std::string& id) const;
@@ -113,6 +117,7 @@ private:
     mutable std::vector<bool> lacks_code_;
     mutable std::vector<std::size_t> with_stored_code_;
     mutable std::map<std::pair<ItemKind, std::string>, Shelf> shelves_;
+    std::set<std::size_t> steered_;  ///< the positions of items that ever were
     std::vector<Sighting> merges_;
     Values values_;
     std::unique_ptr<MemoryIndex> index_;

@@ -83,6 +83,8 @@ std::string local_name(const MemoryItem& item, const Memory& memory) {
                : plain + "@" + fingerprint(item);
 }
 
+Steering unpinned(Steering state) { return state == Steering::Pinned ? Steering::Free : state; }
+
 std::string key_of(const LoggedUpdate& line) {
     return content_hash({line.commit, line.update.item, name_of(line.update.stage), line.update.target});
 }
@@ -165,7 +167,9 @@ MemoryChange Pack::news_for(const Memory& memory, const std::vector<LoggedUpdate
         auto& name = names[item.id];
         item.id = name = local_name(item, memory);
         // A ban is a warning worth keeping. What every prompt must hold is for this user to say.
-        if (item.steering == Steering::Pinned) item.steering = Steering::Free;
+        const auto exceptions = item.exceptions;
+        item.steer({unpinned(item.steering)});
+        for (const auto& [state, reach] : exceptions) item.steer({unpinned(state), reach});
         item.in_bundle = false;
         if (const auto* known = memory.find(name); known == nullptr) {
             if (taken.insert(name).second) change.added.push_back(std::move(item));

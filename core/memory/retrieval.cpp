@@ -45,17 +45,18 @@ std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const V
     std::size_t objections = 0;
     while (const auto match = ranking.next()) {
         const auto* item = match->item;
-        const bool is_pinned = item->steering == Steering::Pinned;
+        const auto steering = item->steering_for({query.task, query.target});
+        const bool is_pinned = steering == Steering::Pinned;
         const bool is_cut = pool.size() == pool_size && !is_pinned;
         // The record keeps the nearest misses, and whatever the user steered, but not the whole of memory.
-        const bool is_listed = left_out.size() < 2 * pool_size || item->steering != Steering::Free;
+        const bool is_listed = left_out.size() < 2 * pool_size || steering != Steering::Free;
         if (is_cut && !is_listed) {
             ranking.keep_only_steered();
             continue;
         }
 
         auto entry = match->entry(values.of(item->id, query.stage, query.target));
-        if (item->steering == Steering::Banned) {
+        if (steering == Steering::Banned) {
             entry.admission = Admission::Banned;
         } else if (is_cut) {
             entry.admission = Admission::NotSimilarEnough;

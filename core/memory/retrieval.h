@@ -23,6 +23,8 @@ struct Query {
 
     /// Optional. An item that it refuses is invisible, not even listed.
     std::function<bool(const MemoryItem&)> admits;
+
+    std::string task;  ///< its name, for the pins and bans that are for it alone
 };
 
 struct Policy {

@@ -7,6 +7,7 @@
 #include "core/memory/seed_memory.h"
 #include "core/records/revocation.h"
 #include "core/task/migrations.h"
+#include "core/workspace/history.h"
 
 namespace evokernel {
 
@@ -47,7 +48,7 @@ void Records::recall(StoredMemory stored) {
             memory_.replace(std::move(item));
     }
     remember({.merged = std::move(stored.merges), .updates = std::move(stored.updates)});
-    for (const auto& [item, steering] : stored.steering) memory_.steer(item, steering);
+    for (const auto& [item, rule] : stored.steering) memory_.steer(item, rule);
 }
 
 void Records::remember(MemoryChange change) {
@@ -98,6 +99,7 @@ const Attempt& Records::add(Attempt attempt, std::vector<MemoryItem> learned) {
     for (auto& item : learned) {
         if (item.targets.empty()) item.targets = {attempt.target};
         if (item.task.empty()) item.task = attempt.task;
+        if (item.author.empty() && attempt.by_hand()) item.author = git_user_name().value_or("");
         if (item.author.empty()) item.author = attempt.author.name;
         if (item.id.empty()) {
             item.id = fmt::format("{}/{}/{}-{}", name_of(item.kind), attempt.problem.substr(0, 12),
@@ -123,10 +125,12 @@ std::vector<std::string> Records::add(std::vector<MemoryItem> items) {
     std::vector<std::string> ids;
     ids.reserve(items.size());
     std::unordered_set<std::string> taken;
+    const auto user = git_user_name().value_or("user");
     for (auto& item : items) {
         if (item.id.empty())
             item.id = "note/" + content_hash({item.title, item.text, item.code}).substr(0, 12);
         if (item.origin.empty()) item.origin = "user";
+        if (item.author.empty()) item.author = item.id.starts_with("note/") ? user : "user";
         ids.push_back(item.id);
         if (!memory_.contains(item.id) && taken.insert(item.id).second)
             change.added.push_back(std::move(item));
@@ -156,6 +160,8 @@ void Records::edit(MemoryItem item) {
     item.kind = old->kind;
     item.origin = old->origin;
     item.steering = old->steering;
+    item.exceptions = old->exceptions;
+    item.reached = old->reached;
     item.edited = true;
     workspace_.store({.added = {item}});
     memory_.replace(std::move(item));
@@ -189,10 +195,15 @@ void Records::add(const Baseline& baseline) {
     store_.record(baseline.problem, Detail::None).baseline = baseline;
 }
 
-void Records::steer(const std::string& item, Steering steering) {
-    if (memory_.find(item) == nullptr) throw InputError("there is no memory item '{}'", item);
-    workspace_.steer(item, steering);
-    memory_.steer(item, steering);
+void Records::steer(const std::string& item, Steering steering, const Reach& reach) {
+    const auto* found = memory_.find(item);
+    if (found == nullptr) throw InputError("there is no memory item '{}'", item);
+    if (!reach.is_everywhere() && found->steering == Steering::Retired)
+        throw InputError("{} is retired; free it everywhere first", item);
+    if (!reach.target.empty() && !found->serves(reach.target))
+        throw InputError("{} is for {}, and not for {}", item, join(found->targets, " and "), reach.target);
+    workspace_.steer({item, {steering, reach}});
+    memory_.steer(item, {steering, reach});
 }
 
 }  // namespace evokernel

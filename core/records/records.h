@@ -58,7 +58,7 @@ public:
     std::vector<Attempt> revoke(std::string_view attempt, const std::string& reason);
 
     void add(const Baseline& baseline);
-    void steer(const std::string& item, Steering steering);
+    void steer(const std::string& item, Steering steering, const Reach& reach = {});
 
 private:
     using Detail = AttemptStore::Detail;

@@ -11,14 +11,21 @@ tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& genera
     if (!proposal) return tl::unexpected<std::string>(proposal.error());
     const bool asks = proposal->question.has_value();
     for (auto& entry : retrieval.pool) {
-        if (!entry.chosen) continue;
         const bool is_used = proposal->used.contains(entry.item);
+        // The other items gave a pin something to do.
+        if (is_used && entry.admission == Admission::PinnedButRefused) {
+            entry.chosen = true;
+            entry.admission = Admission::Pinned;
+            entry.detail.clear();
+        }
+        if (!entry.chosen) continue;
         entry.use = is_used ? (asks ? Use::Shown : Use::Applied) : (asks ? Use::CutForLength : Use::Unused);
         entry.effect = entry.use == Use::Applied ? proposal->used[entry.item] : "";
         // API templates are not chosen by value, so they earn no credit.
         entry.credited = is_used && !entry.is_api();
         entry.chosen = is_used || !entry.is_api();
     }
+    if (!asks) std::ranges::stable_partition(retrieval.pool, &PoolEntry::chosen);
     return Plan{.attempt = {.parent = context.start == nullptr ? "" : context.start->commit,
                             .author = {generator->name()},
                             .candidate = std::move(proposal->candidate),

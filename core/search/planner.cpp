@@ -5,6 +5,7 @@
 #include "core/base/hash.h"
 #include "core/domain/latencies.h"
 #include "core/domain/verdict_text.h"
+#include "core/generate/bans.h"
 #include "core/generate/review.h"
 #include "core/memory/api_lookup.h"
 #include "core/memory/words.h"
@@ -171,28 +172,32 @@ std::optional<Plan> Planner::generate(const Context& context) {
     return *std::move(plan);
 }
 
-void Planner::retrieve_items(const Context& context) {
+void Planner::retrieve_items(Context& context) {
     const auto& method = options_.method;
     auto& reader = *generator();
     const bool reads_prose = reader.model() != nullptr;
-    const bool shares_memory =
-        method.strategy == Strategy::EvoKernel || method.strategy == Strategy::Similarity;
-    if (reads_prose && !shares_memory) return;
+    if (reads_prose && !method.shares_memory()) return;
 
     Query query{.tags = tags_,
                 .stage = context.stage(),
                 .target = record_.problem.target,
                 .quotas = reader.quotas(context.stage(), static_cast<std::size_t>(method.context_items)),
-                .objection = [&](const MemoryItem& item) { return reader.objection(context, item); }};
+                .objection = [&](const MemoryItem& item) { return reader.objection(context, item); },
+                .task = record_.problem.task.name};
     const auto bottleneck =
         context.start == nullptr ? "" : context.start->verdict.latency->profile.bottleneck;
     if (context.start != nullptr) query.tags.push_back(bottleneck);
     if (reads_prose) query.text = need_of(context, tags_);
     // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
-    if (!shares_memory) query.admits = &MemoryItem::is_seed;
+    if (!method.shares_memory()) query.admits = &MemoryItem::is_seed;
     if (!method.traces)
         std::erase_if(query.quotas,
                       [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });
+    context.pins = memory_.steered(Steering::Pinned, record_.problem.reach());
+    std::erase_if(context.pins, [&](const MemoryItem* item) {
+        return (query.admits && !query.admits(*item)) || (!method.traces && item->kind == ItemKind::Trace);
+    });
+    context.bans = bans_of(memory_.steered(Steering::Banned, record_.problem.reach()), memory_);
     retrieval_ = evokernel::retrieve(memory_, place_.moment, query, policy_, random_);
     note_matches(retrieval_.pool, memory_, query, bottleneck);
     if (reads_prose) add_api_templates(context, std::move(query));
@@ -210,10 +215,11 @@ void Planner::add_api_templates(const Context& context, Query query) {
                        .code = code,
                        .text = query.text,
                        .tags = query.tags,
-                       .count = static_cast<std::size_t>(options_.method.api_items)};
+                       .count = static_cast<std::size_t>(options_.method.api_items),
+                       .task = query.task};
     for (auto& entry : look_up_api(memory_, place_.moment, api)) {
         const auto& item = *memory_.find(entry.item);
-        if (for_project || item.steering == Steering::Pinned || !item.category.starts_with(kProjectCategory))
+        if (for_project || context.is_pinned(&item) || !item.category.starts_with(kProjectCategory))
             retrieval_.pool.push_back(std::move(entry));
     }
     std::ranges::stable_partition(retrieval_.pool, &PoolEntry::chosen);

@@ -27,7 +27,7 @@ public:
     const std::string& refusal() const { return refusal_; }
 
 private:
-    void retrieve_items(const Context& context);
+    void retrieve_items(Context& context);
     void add_api_templates(const Context& context, Query query);
     std::vector<const MemoryItem*> chosen_items() const;
     const std::shared_ptr<Generator>& generator() const { return roles_.writer(!is_drafting_); }

@@ -4,6 +4,7 @@
 #include "core/domain/authorship.h"
 #include "core/generate/lessons.h"
 #include "core/generate/review.h"
+#include "core/search/carry_over.h"
 #include "core/verify/timing.h"
 
 namespace evokernel {
@@ -19,6 +20,9 @@ void add_warnings(const std::vector<std::string>& notes, Verdict& verdict) {
 }  // namespace
 
 Async<Search::Result> Search::attempt(Turn& turn) {
+    // A kernel that is known to be the best for the same work comes before any new one.
+    if (!turn.plan && turn.start.empty()) turn.plan = carried_over(records_, options_, turn.place);
+
     // Retrieve, from memory as it stood at the round's start, and generate.
     Planner planner(records_, roles_, options_, tags(turn.place.problem), turn.place, turn.start);
     while (!turn.plan && planner.choose_start()) {
@@ -159,6 +163,9 @@ Async<> Search::catch_up(Verified& verified, Turn& turn) {
 
 const Attempt& Search::store(Attempt attempt, std::optional<MemoryItem> experience) {
     std::vector learned{trace_of(records_.problem(attempt.problem).problem, attempt, tags(attempt.problem))};
+    if (const auto* first =
+            is_carried_over(attempt) ? records_.memory().find(attempt.retrieval.pool.front().item) : nullptr)
+        learned.front().author = first->author;
     if (experience) learned.push_back(*std::move(experience));
     if (options_.method.frozen) learned.clear();
     return records_.add(std::move(attempt), std::move(learned));

@@ -34,6 +34,7 @@ struct Stop {};
 struct Steer {
     std::string item;
     Steering steering = Steering::Free;
+    Reach reach;
 };
 
 struct PutItem {

@@ -10,8 +10,8 @@ void Controls::note(Intervention::Kind kind, std::string detail) const {
     engine.steering().changes.push_back({kind, std::move(detail)});
 }
 
-void Controls::changed(const MemoryItem& item, Intervention::Kind kind) const {
-    note(kind, item.title);
+void Controls::changed(const MemoryItem& item, Intervention::Kind kind, const Reach& reach) const {
+    note(kind, reach.after(item.title));
     // It may have been learned since this round began.
     engine.runner().batch().refresh_memory();
     engine.announce(item);
@@ -19,11 +19,13 @@ void Controls::changed(const MemoryItem& item, Intervention::Kind kind) const {
 
 void Controls::apply(const commands::Steer& steer) const {
     using enum Intervention::Kind;
-    engine.records().steer(steer.item, steer.steering);
-    changed(*engine.records().memory().find(steer.item), steer.steering == Steering::Pinned    ? Pinned
-                                                         : steer.steering == Steering::Banned  ? Banned
-                                                         : steer.steering == Steering::Retired ? Retired
-                                                                                               : Freed);
+    engine.records().steer(steer.item, steer.steering, steer.reach);
+    changed(*engine.records().memory().find(steer.item),
+            steer.steering == Steering::Pinned    ? Pinned
+            : steer.steering == Steering::Banned  ? Banned
+            : steer.steering == Steering::Retired ? Retired
+                                                  : Freed,
+            steer.reach);
 }
 
 void Controls::apply(const commands::PutItem& put) const {

@@ -26,7 +26,7 @@ struct Controls {
 
 private:
     void note(Intervention::Kind kind, std::string detail) const;
-    void changed(const MemoryItem& item, Intervention::Kind kind) const;
+    void changed(const MemoryItem& item, Intervention::Kind kind, const Reach& reach = {}) const;
 };
 
 }  // namespace evokernel

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/domain/authorship.h"
 #include "core/domain/latencies.h"
 #include "core/domain/tensor.h"
 
@@ -79,6 +80,7 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
                                       : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
                     rank, rivals.size());
     if (entry.admission == Admission::Pinned) return "got in because it was pinned";
+    if (entry.admission == Admission::CarriedOver) return "is " + entry.detail;
     if (entry.admission == Admission::LookedUp) return "got in by API look-up: " + entry.detail;
     if (entry.admission == Admission::Explored)
         return fmt::format("got in by exploration, a {:.0f}% chance for each slot; {}",
@@ -91,7 +93,7 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
 std::string use_of(const Attempt& attempt, const PoolEntry& entry) {
     if (const auto line = line_in_prompt(attempt, entry))
         return fmt::format(" It stands at line {} of the prompt.", *line);
-    if (entry.use == Use::NotOffered) return "";
+    if (entry.use == Use::NotOffered || entry.admission == Admission::CarriedOver) return "";
     return fmt::format(" {} {}.", entry.use == Use::Applied ? "Its recipe" : "It was", use_words(entry));
 }
 
@@ -150,6 +152,7 @@ std::optional<std::string> obstacle_to_redo(const Attempt& attempt, const PoolEn
                                             std::string_view generator) {
     if (entry.is_start_point())
         return "a start point cannot be left out; choose another for the next attempt";
+    if (is_carried_over(attempt)) return "the whole kernel came from this item";
     if (!entry.was_used())
         return fmt::format("#{} did not use this item, so leaving it out changes nothing", attempt.number);
     if (attempt.author.name != generator)
@@ -163,6 +166,9 @@ std::optional<std::string> obstacle_to_redo(const Attempt& attempt, const PoolEn
 std::string describe_retrieval(const Attempt& attempt) {
     const auto& retrieval = attempt.retrieval;
     if (attempt.by_hand()) return "This is a hand edit, so nothing was retrieved and no item earned credit.";
+    if (is_carried_over(attempt))
+        return fmt::format("This verifies \"{}\" again. It is {}.", retrieval.pool.front().title,
+                           retrieval.pool.front().detail);
     if (retrieval.pool.empty() && retrieval.start_points.empty())
         return "This draft read no memory, so no value moved.";
     std::string text;

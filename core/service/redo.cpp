@@ -1,5 +1,6 @@
 #include "core/service/redo.h"
 
+#include "core/generate/bans.h"
 #include "core/generate/review.h"
 #include "core/service/explanation.h"
 #include "core/service/steering.h"
@@ -28,23 +29,25 @@ Plan plan_without(const Records& records, const Search& search, Place place, con
                     .start = record.find(original.parent),
                     .seed = retrieval.seed,
                     .check = search.options().check,
-                    .most_tokens = place.prompt_tokens[generator->name()]};
+                    .most_tokens = place.prompt_tokens[generator->name()],
+                    .is_redo = true};
     std::erase_if(context.history,
                   [&](const Attempt* attempt) { return attempt->number >= original.number; });
     if (context.start != nullptr && !context.start->verdict.feasible())
         throw InputError("#{} started from #{}, which has since been revoked", original.number,
                          context.start->number);
-    // Copies, since a pin changes how an item is used, and they must be pinned as they were then.
-    std::deque<MemoryItem> items;
+    // What was chosen but not used would take the free place, and change a second thing.
+    std::vector<const MemoryItem*> banned;
     for (const auto& entry : retrieval.pool) {
-        if (!entry.chosen) continue;
         const auto* stored = records.memory().find(entry.item);
+        if (entry.admission == Admission::Banned && stored != nullptr) banned.push_back(stored);
+        if (!entry.was_used()) continue;
         if (stored == nullptr)
             throw InputError("#{} also used \"{}\", which is gone", original.number, entry.title);
-        items.push_back(*stored);
-        items.back().steering = entry.admission == Admission::Pinned ? Steering::Pinned : Steering::Free;
-        context.items.push_back(&items.back());
+        context.items.push_back(stored);
+        if (entry.admission == Admission::Pinned) context.pins.push_back(stored);
     }
+    context.bans = bans_of(banned, records.memory());
 
     auto plan = plan_of(generator, context, std::move(retrieval));
     if (!plan)

@@ -33,7 +33,7 @@ struct StoredMemory {
     std::vector<MemoryItem> items;  ///< without their code
     std::vector<Merge> merges;
     std::vector<LoggedUpdate> updates;
-    std::map<std::string, Steering> steering;
+    std::vector<ItemSteering> steering;
 };
 
 /// Whether later rewards on its target are normalised by this attempt's.

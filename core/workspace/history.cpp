@@ -107,6 +107,17 @@ bool History::can_hold(const Files& files) const {
     return true;
 }
 
+std::optional<std::string> git_user_name() {
+    start_libgit2();
+    Owned<git_config, git_config_free> settings;
+    Owned<git_config_entry, git_config_entry_free> name;
+    if (git_config_open_default(&settings.pointer) < 0 ||
+        git_config_get_entry(&name.pointer, settings.pointer, "user.name") < 0 ||
+        name.pointer->value == nullptr || trim(name.pointer->value).empty())
+        return std::nullopt;
+    return printable(trim(name.pointer->value));
+}
+
 std::string History::commit(const Files& files, const std::string& message, const std::string& author,
                             const std::string& parent) const {
     auto* repository = repository_.get();

@@ -13,6 +13,9 @@ struct git_repository;
 
 namespace evokernel {
 
+/// The name that git's settings give the person at this machine, if they give one.
+std::optional<std::string> git_user_name();
+
 /// The bare git repository in which every attempt is a commit. People use git on it too.
 class History {
 public:

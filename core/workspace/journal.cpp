@@ -29,8 +29,11 @@ std::string text_of(const JournalEntry& entry) {
     for (const auto& item : entry.memory.removed) file["removed"].push_back(item);
     for (const auto& [commit, update] : entry.memory.updates)
         file["updates"].push_back({{"commit", commit}, {"update", encode(update)}});
-    for (const auto& [item, steering] : entry.steering)
-        file["steering"].push_back({{"item", item}, {"state", name_of(steering)}});
+    for (const auto& [item, rule] : entry.steering)
+        file["steering"].push_back({{"item", item},
+                                    {"state", name_of(rule.state)},
+                                    {"task", rule.reach.task},
+                                    {"target", rule.reach.target}});
     for (const auto& [commit, reason, last_misled] : entry.revocations)
         file["revocations"].push_back({{"commit", commit}, {"reason", reason}, {"last_misled", last_misled}});
     return dump(file) + "\n";
@@ -51,7 +54,9 @@ JournalEntry entry_in(Json file) {
     for (const auto& each : file["updates"])
         memory.updates.push_back({each.at("commit"), decode<ValueUpdate>(each.at("update"))});
     for (const auto& each : file["steering"])
-        entry.steering[each.at("item")] = parse_name<Steering>(each.at("state").get<std::string>());
+        entry.steering.push_back({each.at("item"),
+                                  {parse_name<Steering>(each.at("state").get<std::string>()),
+                                   {each.value("task", ""), each.value("target", "")}}});
     for (const auto& each : file["revocations"])
         entry.revocations.push_back({each.at("commit"), each.at("reason"), each.at("last_misled")});
     return entry;
@@ -70,7 +75,7 @@ JournalEntry whole_of(const Database& database, const History& history) {
     }
     tables::read_merges(database, into(whole.memory.merged));
     tables::read_updates(database, "", into(whole.memory.updates));
-    tables::read_steering(database, whole.steering);
+    tables::read_steering(database, into(whole.steering));
     return whole;
 }
 

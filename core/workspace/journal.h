@@ -13,7 +13,7 @@ struct JournalEntry {
     std::vector<Problem> problems;
     std::vector<Baseline> baselines;
     MemoryChange memory;
-    std::map<std::string, Steering> steering;
+    std::vector<ItemSteering> steering;
     std::vector<Revocation> revocations;
     std::int64_t after = 0;  ///< the sequence of the workspace's last attempt at the time
     bool is_whole = false;   ///< it holds all but the attempts, so that no earlier entry is needed

@@ -48,6 +48,21 @@ INSERT INTO journal SELECT 1, '' WHERE EXISTS (
 PRAGMA user_version = 3;
 )";
 
+constexpr auto kFormat5 = R"(
+ALTER TABLE steering RENAME TO steering_4;
+CREATE TABLE steering (
+    sequence INTEGER PRIMARY KEY, item TEXT NOT NULL, state TEXT NOT NULL, task TEXT NOT NULL DEFAULT '',
+    target TEXT NOT NULL DEFAULT '');
+INSERT INTO steering (item, state) SELECT item, state FROM steering_4;
+DROP TABLE steering_4;
+PRAGMA user_version = 5;
+)";
+
+/// Shows an older table of steering as today's, without writing to a file that may be damaged.
+constexpr auto kSteeringAsFormat5 = R"(
+CREATE TEMP VIEW steering AS SELECT rowid AS sequence, item, state, '' AS task, '' AS target FROM main.steering;
+)";
+
 void migrate_to_2(const Database& database) {
     database.execute_script(kFormat2);
     const auto last = database.integer("SELECT max(sequence) FROM attempts");
@@ -86,7 +101,7 @@ void migrate(const Database& database) {
             if (format < 3) database.execute_script(kFormat3);
             // From format 4 reasons are types, and from 5 schedules are steps. An older record is converted
             // when it is read.
-            if (format < 5) database.execute("PRAGMA user_version = 5");
+            if (format < 5) database.execute_script(kFormat5);
         },
         Database::Lock::AtOnce);
 }
@@ -106,6 +121,8 @@ void salvage_format(int format, Salvage& salvage, const std::function<void()>& r
             tables::read_records(database, "SELECT record FROM items ORDER BY sequence", tables::into(items));
         });
         salvage.try_reading("", [&] { migrate(database = database.in_memory()); });
+    } else if (format < 5) {
+        salvage.try_reading("steering", [&] { database.execute_script(kSteeringAsFormat5); });
     }
     read_tables();
     if (format == 1) salvage.memory.items = std::move(items);

@@ -22,7 +22,7 @@ public:
                 item.code = source_in(history_.tree(commit_holding(history_, item.origin)).files).text();
         }
         add({.added = std::move(items), .merged = memory.merges, .updates = memory.updates}, false);
-        for (const auto& [item, steering] : memory.steering) tables::write(database_, item, steering);
+        for (const auto& steering : memory.steering) tables::write(database_, steering);
     }
 
     void add(const JournalEntry& entry, bool was_seen) {
@@ -36,7 +36,7 @@ public:
         }
         add(std::move(change), was_seen);
         if (was_seen && salvage_.has_all("steering")) return;
-        for (const auto& [item, steering] : entry.steering) tables::write(database_, item, steering);
+        for (const auto& steering : entry.steering) tables::write(database_, steering);
     }
 
     /// `is_covered` if a later entry holds all that is left of what it learned.

@@ -59,7 +59,7 @@ void Salvage::read_tables(const History& history) {
         try_reading("items", [&] { item.code = tables::read_code(old, item.id); });
     try_reading("merges", [&] { tables::read_merges(old, into(memory.merges)); });
     try_reading("updates", [&] { tables::read_updates(old, "", into(memory.updates)); });
-    try_reading("steering", [&] { tables::read_steering(old, memory.steering); });
+    try_reading("steering", [&] { tables::read_steering(old, into(memory.steering)); });
     try_reading("", [&] { revocations = revocations_in(old, history); });
 }
 

@@ -71,9 +71,12 @@ void write(const Database& database, const Baseline& baseline) {
     database.execute("INSERT INTO baselines (record) VALUES (?)", {to_json_text(baseline)});
 }
 
-void write(const Database& database, const std::string& item, Steering steering) {
-    database.execute("INSERT OR REPLACE INTO steering (item, state) VALUES (?, ?)",
-                     {item, name_of(steering)});
+void write(const Database& database, const ItemSteering& steering) {
+    const auto& [state, reach] = steering.rule;
+    database.execute("DELETE FROM steering WHERE item = ? AND ? IN ('', task) AND ? IN ('', target)",
+                     {steering.item, reach.task, reach.target});
+    database.execute("INSERT INTO steering (item, state, task, target) VALUES (?, ?, ?, ?)",
+                     {steering.item, name_of(state), reach.task, reach.target});
 }
 
 void write(const Database& database, const MemoryChange& change) {
@@ -158,10 +161,13 @@ void read_merges(const Database& database, const Each<Merge>& each) {
     });
 }
 
-void read_steering(const Database& database, std::map<std::string, Steering>& steering) {
-    database.execute("SELECT item, state FROM steering", {}, [&](const Database::Row& row) {
-        steering.emplace(row.text(0), parse_name<Steering>(row.text(1)));
-    });
+void read_steering(const Database& database, const Each<ItemSteering>& each) {
+    database.execute(
+        "SELECT item, state, task, target FROM steering ORDER BY sequence", {},
+        [&](const Database::Row& row) {
+            each({std::string(row.text(0)),
+                  {parse_name<Steering>(row.text(1)), {std::string(row.text(2)), std::string(row.text(3))}}});
+        });
 }
 
 void read_updates(const Database& database, const std::string& item, const Each<LoggedUpdate>& each) {

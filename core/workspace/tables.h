@@ -33,7 +33,7 @@ Each<Value> into(std::vector<Value>& values) {
 
 void write(const Database& database, const Problem& problem);
 void write(const Database& database, const Baseline& baseline);
-void write(const Database& database, const std::string& item, Steering steering);
+void write(const Database& database, const ItemSteering& steering);
 
 /// An added item replaces any of its id, in its place.
 void write(const Database& database, const MemoryChange& change);
@@ -50,7 +50,7 @@ void read_attempts(const Database& database, std::string_view condition,
 void read_items(const Database& database, const Each<MemoryItem>& each);
 std::string read_code(const Database& database, const std::string& item);
 void read_merges(const Database& database, const Each<Merge>& each);
-void read_steering(const Database& database, std::map<std::string, Steering>& steering);
+void read_steering(const Database& database, const Each<ItemSteering>& each);
 
 /// The updates that count, of one item or, if `item` is empty, of all.
 void read_updates(const Database& database, const std::string& item, const Each<LoggedUpdate>& each);

@@ -139,7 +139,7 @@ StoredMemory Workspace::load_memory() const {
     memory.items.reserve(static_cast<std::size_t>(database_->integer("SELECT count(*) FROM items")));
     tables::read_items(*database_, tables::into(memory.items));
     tables::read_merges(*database_, tables::into(memory.merges));
-    tables::read_steering(*database_, memory.steering);
+    tables::read_steering(*database_, tables::into(memory.steering));
     return memory;
 }
 
@@ -216,8 +216,8 @@ void Workspace::save(const Baseline& baseline) const {
     enter({.baselines = {baseline}}, [&] { tables::write(*database_, baseline); });
 }
 
-void Workspace::steer(const std::string& item, Steering steering) const {
-    enter({.steering = {{item, steering}}}, [&] { tables::write(*database_, item, steering); });
+void Workspace::steer(const ItemSteering& steering) const {
+    enter({.steering = {steering}}, [&] { tables::write(*database_, steering); });
 }
 
 void Workspace::revoke(const Revocation& revocation, const Problem& problem,
@@ -233,7 +233,7 @@ void Workspace::revoke(const Revocation& revocation, const Problem& problem,
                 database_->execute("INSERT OR IGNORE INTO withdrawn_rewards VALUES (?)", {attempt.commit});
             if (!attempt.revoked) continue;
             database_->execute(
-                "INSERT OR REPLACE INTO steering SELECT id, 'retired' FROM items WHERE origin = ?",
+                "INSERT INTO steering (item, state) SELECT id, 'retired' FROM items WHERE origin = ?",
                 {attempt.commit});
             database_->execute("DELETE FROM merges WHERE json_extract(record, '$.origin') = ?",
                                {attempt.commit});

@@ -64,7 +64,7 @@ public:
     void store(const MemoryChange& change) const;
 
     void save(const Baseline& baseline) const;
-    void steer(const std::string& item, Steering steering) const;
+    void steer(const ItemSteering& steering) const;
 
     /// Stores attempts as a revocation leaves them, withdraws their rewards, and retires what was learned
     /// from the revoked ones. `best` is the commit of the problem's best kernel now, if it has one.

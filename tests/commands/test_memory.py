@@ -117,3 +117,23 @@ def test_a_damaged_pack_changes_nothing(learned, evokernel, tmp_path):
     pack.write_bytes(pack.read_bytes()[:-60])
     assert "cut short" in evokernel("memory", "import", pack, status=2)["error"]
     assert not evokernel.workspace.exists()
+
+
+def test_the_latest_pin_or_ban_holds_within_its_reach_and_survives_a_repair(evokernel):
+    def steering(target):
+        shown = evokernel("memory", "show", "fuse", "--target", target)
+        return shown["steering"], [(rule["state"], *rule["reach"].values()) for rule in shown["exceptions"]]
+
+    evokernel("memory", "pin", "fuse", "--task", "gone")
+    evokernel("memory", "ban", "fuse")
+    evokernel("memory", "pin", "fuse", "--task", SQUARE, "--target", "cpu")
+    evokernel("memory", "free", "fuse", "--target", "cuda")
+    rules = [("pinned", "cpu", "square"), ("free", "cuda", "")]
+    assert (steering("cpu"), steering("cuda")) == (("banned", rules), ("free", rules))
+    assert "banned, then pinned for square on cpu, then free on cuda" in evokernel.text("memory", "list")
+    (evokernel.workspace / "workspace.db").unlink()
+    evokernel("repair")
+    assert steering("cpu") == ("banned", rules)
+    assert "not for cuda" in evokernel("memory", "ban", "cpu/threads", "--target", "cuda", status=2)["error"]
+    evokernel("memory", "free", "fuse")
+    assert steering("cpu") == ("free", [])

@@ -78,9 +78,9 @@ TEST_F(LookingUpApi, FindsACategoryThatTheTagsName) {
 
 TEST_F(LookingUpApi, ObeysPinsAndBansButNotValues) {
     memory.apply({"sub", Stage::Drafting, "ascend-emu", -1, 1});
-    memory.steer("queues", Steering::Banned);
-    memory.steer("exp", Steering::Banned);
-    memory.steer("pad", Steering::Pinned);
+    memory.steer("queues", {Steering::Banned});
+    memory.steer("exp", {Steering::Banned});
+    memory.steer("pad", {Steering::Pinned});
     EXPECT_THAT(found({.code = "Exp(); Sub();", .count = 2}),
                 ElementsAre("pad: pinned", "sub: the code uses `Sub`"));
     EXPECT_THAT(found({}), ElementsAre("pad: pinned"));

@@ -70,8 +70,8 @@ TEST_F(Retrieving, PinsAndBansOverruleValues) {
     set_value("0", 1);
     set_value("7", -1);
     const auto before = memory.now();
-    memory.steer("0", Steering::Banned);
-    memory.steer("7", Steering::Pinned);
+    memory.steer("0", {Steering::Banned});
+    memory.steer("7", {Steering::Pinned});
     EXPECT_THAT(chosen(before), ElementsAre("7", "1"));
     EXPECT_EQ(reason("0"), "banned");
 }
@@ -96,7 +96,7 @@ TEST_F(Retrieving, EachSlotExploresWithChanceEpsilon) {
 }
 
 TEST_F(Retrieving, AnItemThatIsNotAdmittedIsNotEvenListed) {
-    memory.steer("0", Steering::Pinned);
+    memory.steer("0", {Steering::Pinned});
     query.admits = [](const MemoryItem& item) { return item.id != "0"; };
     EXPECT_THAT(chosen(), ElementsAre("1", "2"));
     EXPECT_EQ(std::ranges::count(last.pool, "0", &PoolEntry::item), 0);

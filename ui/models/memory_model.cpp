@@ -22,7 +22,7 @@ bool is_in(Scope scope, const MemoryRow& row) {
         case Scope::Traces: return item.kind == ItemKind::Trace;
         case Scope::Api: return item.kind == ItemKind::Api;
         case Scope::NeverTried: return item.kind != ItemKind::Api && row.visits() == 0;
-        case Scope::Steered: return item.steering != Steering::Free;
+        case Scope::Steered: return item.is_steered();
         default: return true;
     }
 }
@@ -87,7 +87,9 @@ MemoryModel::Entry MemoryModel::entry_for(int position) const {
         case Drafting: return {row.drafting.q, position};
         case Refining: return {row.refining.q, position};
         case Change: return {static_cast<double>(row.changed_in), position};
-        case Steered: return {static_cast<double>(row.item.steering), position};
+        case Steered:
+            return {static_cast<double>(row.item.steering) + (row.item.exceptions.empty() ? 0 : 0.5),
+                    position};
         default: return {static_cast<double>(row.visits()), position};
     }
 }
@@ -169,7 +171,9 @@ QVariant MemoryModel::data(const QModelIndex& index, int role) const {
     if (index.column() == Refining) return value_data(shown, shown.refining, role);
     if (index.column() == Change)
         return bank_.has_just_changed(shown) ? change_data(shown.change, role) : QVariant();
-    if (role == Qt::ToolTipRole) return tool_tip(qt(item.title + "\n\n" + abridge(item.text, 400)));
+    if (role == Qt::ToolTipRole)
+        return tool_tip(qt(item.title + (item.is_steered() ? " (" + item.describe_steering() + ")" : "") +
+                           "\n\n" + abridge(item.text, 400)));
     if (role == Qt::ForegroundRole && item.steering > Steering::Pinned) return colours().muted;
     if (role == Qt::FontRole && item.steering == Steering::Pinned) return bold_font();
     if (role != Qt::DisplayRole) return {};
@@ -177,7 +181,7 @@ QVariant MemoryModel::data(const QModelIndex& index, int role) const {
         case Title: return qt(item.title);
         case Kind: return qt(name_of(item.kind));
         case Visits: return shown.visits();
-        default: return item.steering == Steering::Free ? "" : qt(name_of(item.steering));
+        default: return qt(item.describe_steering());
     }
 }
 

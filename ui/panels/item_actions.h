@@ -5,7 +5,7 @@
 
 namespace evokernel::ui {
 
-/// Pin and Ban for whichever item a view has selected. Each is a toggle.
+/// Pin and Ban for whichever item a view has selected. Each is a toggle, for the problems that `reach` says.
 class ItemActions {
 public:
     /// `current` gives an item's id, or nothing.
@@ -16,9 +16,12 @@ public:
 
     QAction* const pin;
     QAction* const ban;
+    QComboBox* const reach;
 
 private:
     QAction* make_toggle(QWidget& view, const QString& text, Steering steering, const QString& meaning);
+
+    Reach chosen_reach() const;
 
     Session& session_;
     std::function<std::string()> current_;

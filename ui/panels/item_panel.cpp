@@ -52,8 +52,7 @@ private:
     }
 
     void describe(const MemoryItem& item) {
-        page_.add(qt(item.title),
-                  item.steering == Steering::Free ? "" : qformat("({})", name_of(item.steering)));
+        page_.add(qt(item.title), item.is_steered() ? qformat("({})", item.describe_steering()) : "");
         // A seed's prose is wrapped to suit its file.
         const auto text = qt(abridge(trim(item.text), 8000));
         page_.add("", item.is_seed() && item.kind != ItemKind::Api ? text.simplified() : text);
@@ -64,6 +63,7 @@ private:
                                                                      : item.recipe->in_one_line(),
                                         needs.empty() ? "" : ". Needs " + join(needs, ", ")));
         }
+        if (item.reached) page_.add("Reached", qt(item.reached->in_words()));
         page_.add("Origin", "");
         if (session_.find(item.origin))
             link_to(item.origin);

@@ -23,8 +23,8 @@ public:
         auto* add = make_action(*table_, "memory_add", "Add…", "Insert", "Write an item of your own",
                                 [this] { open_item_dialog(session_, {}, this); });
         stack(*this,
-              {make_row({search_, scope_, make_button(steer_.pin), make_button(steer_.ban), make_button(add),
-                         make_button(edit_), make_button(retire_)}),
+              {make_row({search_, scope_, make_button(steer_.pin), make_button(steer_.ban), steer_.reach,
+                         make_button(add), make_button(edit_), make_button(retire_)}),
                table_, counts_},
               table_);
 

@@ -42,8 +42,8 @@ public:
         table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
         auto* parts = make_splitter(Qt::Vertical, &page_, table_, {8 * fontMetrics().height() + 12, 100});
         parts->setStretchFactor(1, 1);
-        buttons_ = make_row({make_button(steer_.pin), make_button(steer_.ban), make_button(redo_),
-                             make_button(open_), nullptr});
+        buttons_ = make_row({make_button(steer_.pin), make_button(steer_.ban), steer_.reach,
+                             make_button(redo_), make_button(open_), nullptr});
         stack(*this, {parts, buttons_}, parts);
         setFocusProxy(table_);
         make_action(*table_, "pool_overview", "Back to the overview", "Esc", "",

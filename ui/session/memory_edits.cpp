@@ -24,16 +24,19 @@ void MemoryEdits::make(const QString& text, std::function<void()> forth, std::fu
     push(change);
 }
 
-void MemoryEdits::toggle(const std::string& item, Steering steering) {
+void MemoryEdits::toggle(const std::string& item, Steering steering, const Reach& reach) {
     const auto* row = session_.memory().find(item);
     if (row == nullptr) return;
-    const auto before = row->item.steering;
-    const auto after = before == steering ? Steering::Free : steering;
+    auto before = row->item.exceptions;
+    before.insert(before.begin(), SteeringRule{row->item.steering});
+    const auto after = row->item.steering_for(reach) == steering ? Steering::Free : steering;
     constexpr std::array kVerbs{"freeing", "pinning", "banning", "retiring"};
     make(
         qformat("{} “{}”", kVerbs.at(static_cast<std::size_t>(after)), row->item.title),
-        [=, this] { session_.post(commands::Steer{item, after}); },
-        [=, this] { session_.post(commands::Steer{item, before}); });
+        [=, this] { session_.post(commands::Steer{item, after, reach}); },
+        [=, this] {
+            for (const auto& rule : before) session_.post(commands::Steer{item, rule.state, rule.reach});
+        });
 }
 
 /// An attempt may have used a new item meanwhile, so undoing retires it and never removes it.

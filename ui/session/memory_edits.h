@@ -13,8 +13,8 @@ class MemoryEdits : public QUndoStack {
 public:
     explicit MemoryEdits(Session& session) : session_(session) {}
 
-    /// Frees an item that has this steering already.
-    void toggle(const std::string& item, Steering steering);
+    /// Frees an item that has this steering there already.
+    void toggle(const std::string& item, Steering steering, const Reach& reach = {});
 
     /// `before` must be whole, and has no id if the item is new.
     void put(const MemoryItem& item, const MemoryItem& before = {});

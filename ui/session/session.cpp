@@ -33,7 +33,7 @@ void Session::post(EngineCommand command) {
         [&](commands::Steer& steer) {
             if (memory_.find(steer.item) == nullptr) return;
             MemoryRow row = *memory_.find(steer.item);
-            row.item.steering = steer.steering;
+            row.item.steer({steer.steering, steer.reach});
             take(events::MemoryChanged{{row}});
         },
         [](auto&) {}};

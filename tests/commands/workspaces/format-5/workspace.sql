@@ -472,8 +472,10 @@ INSERT INTO "problems" VALUES('4993ecd7b1aa5916b65f16a8b2999949','{"chip":"","de
 CREATE TABLE refining_rewards (sequence INTEGER PRIMARY KEY, target TEXT NOT NULL, raw REAL NOT NULL);
 INSERT INTO "refining_rewards" VALUES(2,'ascend-emu',9.99306077702066919421e-01);
 CREATE TABLE revocations (git_commit TEXT PRIMARY KEY, reason TEXT NOT NULL);
-CREATE TABLE steering (item TEXT PRIMARY KEY, state TEXT NOT NULL);
-INSERT INTO "steering" VALUES('note/5c8cf35dfc','pinned');
+CREATE TABLE steering (
+    sequence INTEGER PRIMARY KEY, item TEXT NOT NULL, state TEXT NOT NULL, task TEXT NOT NULL DEFAULT '',
+    target TEXT NOT NULL DEFAULT '');
+INSERT INTO "steering" VALUES(1,'note/5c8cf35dfc','pinned','','');
 CREATE TABLE value_updates (
     sequence INTEGER PRIMARY KEY, git_commit TEXT NOT NULL, item TEXT NOT NULL, stage TEXT NOT NULL,
     target TEXT NOT NULL, reward REAL NOT NULL, rate REAL NOT NULL, is_visit INTEGER NOT NULL);
