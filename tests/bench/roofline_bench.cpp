@@ -1,5 +1,5 @@
 // Holds generated Ascend kernels against the emulator's roofline; docs/benchmarks.md has the results.
-//   evokernel-roofline-bench [dtype=TYPE] [fit=FIT] [sources=FOLDER] [KNOB=N]... TASK...
+//   evokernel-roofline-bench [dtype=TYPE] [fit=FIT] [sources=FOLDER] [steps=STEPS] TASK...
 #include <cmath>
 #include <regex>
 

@@ -83,6 +83,15 @@ div: for i0 < 4, i1 < 8  # div
 )");
 }
 
+TEST(Passes, InlineACostlyStageWhoseReadersMeetAgain) {
+    const auto compiler = compiler_of("x: (lambda e: e * e.sigmoid())(x.exp())", "torch.randn(32)");
+    EXPECT_EQ(shown(compiler, Level::Stages, "inline *"), R"(
+mul: for i0 < 32  # exp, sigmoid, mul
+    v0 = exp(in_x[i0])
+    out_result[i0] = v0 * (1 / (exp(v0 * -1) + 1))
+)");
+}
+
 TEST(Passes, CopyOrInlinePadding) {
     const auto compiler = compiler_of("x: F.max_pool1d(x, 3, 1, 1)", "torch.randn(2, 8)");
     EXPECT_EQ(shown(compiler, Level::Lowered), R"(

@@ -62,12 +62,38 @@ tl::expected<Stage, std::string> with_inlined(Stage consumer, const Stage& produ
     return consumer;
 }
 
+/// Whether all of a stage's readers are maps that will be inlined in the last, as the two of `y * sigmoid(y)`
+/// are. The stage is then computed only once there.
+bool readers_meet(const Program& program, const Stage& stage,
+                  const std::vector<std::vector<std::size_t>>& readers) {
+    const auto& own = readers[stage.store.buffer];
+    if (own.empty()) return false;
+    const auto last = std::ranges::max(own);
+    return std::ranges::all_of(own, [&](std::size_t position) {
+        while (position < last) {
+            const auto& link = program.stages[position];
+            const auto& next = readers[link.store.buffer];
+            if (!link.is_map() || next.size() != 1 || next.front() <= position ||
+                program.buffers[link.store.buffer].storage == Storage::Output || transposed_axis(link) ||
+                as_contraction(program.stages[next.front()]) ||
+                program.stages[next.front()].iterations() > link.iterations())
+                return false;
+            position = next.front();
+        }
+        return position == last;
+    });
+}
+
 /// Inlines one stage into its readers.
 class Inliner {
 public:
     Inliner(Program& program, std::size_t position, const std::vector<std::size_t>& readers,
-            const Asked& asked)
-        : program_(program), position_(position), readers_(readers), asked_(asked.each()) {
+            bool readers_meet, const Asked& asked)
+        : program_(program),
+          position_(position),
+          readers_(readers),
+          readers_meet_(readers_meet),
+          asked_(asked.each()) {
         // An extreme is later subtracted from the values, or matched with them. A fused multiply-add could
         // round those differently the second time.
         must_repeat_exactly_ = readers.size() > 1 && !is_free_ && rounds_a_product(producer_.value) &&
@@ -119,7 +145,7 @@ private:
             return false;
         // A change of layout is made for its readers' sake, so only another map may take it over.
         if (transposed_axis(producer_)) return readers_.size() == 1 && reader.is_map();
-        return readers_.size() == 1 || is_cheap(producer_.value) || step.has("costly");
+        return readers_meet_ || is_cheap(producer_.value) || step.has("costly");
     }
 
     bool unpacks() const {
@@ -143,6 +169,7 @@ private:
     Program& program_;
     std::size_t position_;
     const std::vector<std::size_t>& readers_;
+    bool readers_meet_;
     std::vector<Asked> asked_;
     const Stage& producer_ = program_.stages[position_];
     bool is_free_ =
@@ -163,7 +190,8 @@ void inline_where(Program& program, Requests& requests, bool only_padding) {
             continue;
         }
         const auto& own_readers = readers[stage.store.buffer];
-        const auto hosts = Inliner(program, position, own_readers, asked).run();
+        const auto hosts =
+            Inliner(program, position, own_readers, readers_meet(program, stage, readers), asked).run();
         if (hosts.empty()) continue;
         if (hosts.size() == own_readers.size()) {
             requests.record({"inline", {stage.name}});
