@@ -79,7 +79,7 @@ ExitStatus compile(const Arguments& arguments, const CompileFlags& flags) {
             notes.push_back(fmt::format("`{}` applied nowhere: {}", step, reason));
         if (flags.level == kSourceLevel)
             notes.push_back(
-                fmt::format("This kernel is for {}, and is unchecked: it has not been built or run",
+                fmt::format("This kernel is unchecked: it has not been built or run. Its sizes: {}",
                             problem.describe_sizes()));
         for (const auto& note : notes) Progress().note(note);
         if (!arguments.json) print_text(text);

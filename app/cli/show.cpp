@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
+#include "core/backend/language/submission.h"
 #include "core/domain/authorship.h"
 #include "core/service/explanation.h"
 
@@ -44,9 +45,7 @@ std::string spelled_out_schedule(const Attempt& attempt, const Problem& problem)
     if (!schedule)
         throw InputError("attempt {} has no schedule, since it was written whole", attempt.short_commit());
     std::string text;
-    for (const auto& body : schedule->bodies)
-        text += fmt::format("# The part {} has a body, which --parent {} keeps.\n", body.part,
-                            attempt.short_commit());
+    for (const auto& body : schedule->bodies) text += line_keeping(body, attempt) + "\n";
     const auto compiler = compiler_for(problem);
     return text + compiler.outline_of(compiler.adapted(*schedule), true).steps;
 } catch (const compiler::Unsupported& cause) {

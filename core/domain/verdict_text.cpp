@@ -94,8 +94,9 @@ std::string describe_standing(const Verdict& verdict) {
     if (standing == Standing::Undecided)
         return verdict.awaits_timing() ? "undecided, as the machine was busy" : "not compared";
     if (standing == Standing::Tie) return "tie with the best";
-    return standing == Standing::Faster ? fmt::format("new best, {:.2f}x", speedup)
-                                        : fmt::format("{:.2f}x slower", 1 / speedup);
+    const int digits = speedup > 0.99 && speedup < 1.01 ? 3 : 2;
+    return standing == Standing::Faster ? fmt::format("new best, {:.{}f}x", speedup, digits)
+                                        : fmt::format("{:.{}f}x slower", 1 / speedup, digits);
 }
 
 std::string describe_latency(const Latency& latency) {

@@ -186,7 +186,7 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
             return fmt::format("it needs `{}`", *need);
         if (auto reason = program.idleness(from, item.recipe->steps)) return reason;
         if (program.idleness(from, allowed_steps(item.recipe->steps, context.bans)))
-            return "all that it would add is banned";
+            return "without its banned steps it would change nothing";
         const auto schedule =
             revised(context, with_pins(context.is_pinned(&item) ? Items() : Items{&item}, context)).schedule;
         if (program.are_alike(from, schedule)) return "a pinned item overrules it";

@@ -74,6 +74,12 @@ bool could_win(const Reached& reached, const Workload& work, const Attempt* best
 Plan plan_for(const MemoryItem& trace, Candidate candidate, const Workload& work) {
     candidate.summary = fmt::format("Carried over from {}{}", trace.title.substr(0, trace.title.rfind(':')),
                                     trace.author.empty() ? "" : ", by " + trace.author);
+    const auto earlier = trace.reached->schedule.value_or(Schedule());
+    for (const auto& body : earlier.bodies) {
+        candidate.summary += candidate.schedule->bodies.empty()
+                                 ? fmt::format("; without the body of {}, which does not fit here", body.part)
+                                 : fmt::format("; {} by {}", body.part, body.author);
+    }
     const PoolEntry entry{
         .item = trace.id,
         .kind = trace.kind,

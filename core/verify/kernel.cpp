@@ -67,9 +67,9 @@ KernelProcess::Call check_trials(Verification& verification, KernelProcess& proc
     const auto count = trials.all().size();
     if (wrong > 0 && process.has_prepared_weights()) {
         first_fault +=
-            "\n`prepare` is called again for each set of weights, in another process than `run`. It must "
-            "fill "
-            "`prepared` each time, with values and not addresses, and nothing else of it reaches `run`.";
+            "\nIf the fault is in `prepare`: it is called again for each set of weights, in another process "
+            "than `run`. It must fill `prepared` each time, with values and not addresses, and nothing else "
+            "of it reaches `run`.";
     }
     if (wrong > 0)
         throw Rejection("numeric failure: {} of {} {} passed. {}", count - wrong, count, kind, first_fault);

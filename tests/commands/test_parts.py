@@ -181,6 +181,23 @@ def test_an_edit_of_the_stated_schedule_is_never_ignored(evokernel, task):
     assert (kept["schedule"], authors(kept)) == ("bind *\n", {"relu": "hand edit"})
 
 
+def test_a_schedule_keeps_a_body_and_may_still_name_its_stages(evokernel, task):
+    steps = "vectorise mul; vectorise relu; bind relu; vectorise softmax\n"
+    source = evokernel.text("compile", task, saved(task, "first.schedule", steps))
+    mine = evokernel("verify", task, saved(task, "mine.asc", with_body(source)))
+    beside = evokernel("verify", task, task.parent / "first.schedule", "--parent", mine["commit"])
+    assert "beside the body of relu were left out" in beside["warnings"][0]
+    assert authors(evokernel("show", beside["commit"])) == {"relu": "hand edit"}
+
+    # The unedited file is no edit of the recorded one, though the two have one stamp.
+    mistyped = saved(task, "mistyped.asc", edited(source, "//   vectorise mul\n", "//   vectorse mul\n"))
+    assert "no step `vectorse`" in evokernel("try", task, mistyped, status=2)["error"]
+
+    own = saved(task, "own.schedule", evokernel.text("show", mine["commit"], "--schedule"))
+    assert authors(evokernel("show", evokernel("verify", task, own)["commit"])) == {"relu": "hand edit"}
+    assert "not on record" in evokernel("try", task, own, "--set", "rows=8", status=2)["error"]
+
+
 def test_a_models_edit_is_its_body_and_is_audited(evokernel, task):
     reply = (
         f"<<<<<<< SEARCH\n{RELU} {{ return 0; }}\n=======\n{RELU} {{ return 0; }}  {MARK}\n>>>>>>> REPLACE"

@@ -14,14 +14,55 @@ namespace {
 
 using compiler::Unsupported;
 
-Received compiled(const Problem& problem, const Schedule& schedule, const std::string& name) try {
+constexpr std::string_view kBodyLine = "# Keep the body of ";
+
+/// A schedule that is sound by itself may name stages that a body has taken the place of. Those steps go.
+Schedule beside_bodies(const compiler::Compiler& compiler, const Schedule& schedule) {
+    if (schedule.bodies.empty()) return schedule;
+    try {
+        compiler.outline_of(schedule);
+        return schedule;
+    } catch (const compiler::Refusal&) {
+        compiler.outline_of({schedule.text});
+        return compiler.adapted(schedule);
+    }
+}
+
+Received compiled(const Problem& problem, const Schedule& asked, const std::string& name) try {
     const auto compiler = compiler_for(problem);
+    const auto schedule = beside_bodies(compiler, asked);
     Received received{compiler.candidate_for(schedule)};
+    if (schedule != asked)
+        received.notes.push_back(
+            fmt::format("{}: the steps that cannot apply beside the body of {} were left out", name,
+                        join(mapped(schedule.bodies, &Body::part), " and ")));
     for (const auto& [step, reason] : compiler.outline_of(schedule).idle)
         received.notes.push_back(fmt::format("{}: `{}` applied nowhere: {}", name, step, reason));
     return received;
 } catch (const Unsupported& refusal) {
     throw InputError("{}: {}", name, refusal.what());
+}
+
+/// Its parent's, or else those that its own lines ask for.
+std::vector<Body> bodies_for(const Submission& submission, const Origins& origins) {
+    if (origins.parent != nullptr) return origins.parent->candidate.schedule.value_or(Schedule()).bodies;
+    std::vector<Body> bodies;
+    for (const auto written : split(submission.text(), '\n')) {
+        const auto line = trim(written);
+        if (!line.starts_with(kBodyLine)) continue;
+        const auto before = bodies.size();
+        for (const auto* attempt : origins.others) {
+            const auto schedule = attempt->candidate.schedule.value_or(Schedule());
+            std::ranges::copy_if(schedule.bodies, std::back_inserter(bodies),
+                                 [&](const Body& body) { return line_keeping(body, *attempt) == line; });
+        }
+        if (bodies.size() == before)
+            throw InputError(
+                "{}: `{}` That attempt is not on record for this problem. Delete the line to have the "
+                "compiler write the part",
+                submission.name, printable(line));
+    }
+    return bodies;
 }
 
 std::optional<PartedSource> parted(const GeneratedFile& file) {
@@ -39,23 +80,13 @@ const Candidate* origin_of(const GeneratedFile& file, const Origins& origins) {
         const bool is_parent = attempt == origins.parent;
         if (candidate.parts.empty() || !other || (file.stamp ? other->stamp != file.stamp : !is_parent))
             continue;
-        if (is_parent || are_same_lines(other->code, file.code)) return &candidate;
+        if (are_same_lines(other->code, file.code)) return &candidate;
+        // The generator's own code is no edit of what was edited from it.
+        if (file.has_stamped_code() && file.stamp->bodies.empty()) continue;
+        if (is_parent) return &candidate;
         if (found == nullptr) found = &candidate;
     }
     return found;
-}
-
-/// The edited `steps` of a kernel with bodies, less those that it still states for the stages that its bodies
-/// took the place of.
-std::string steps_beside_bodies(const std::string& steps, const std::string& stated,
-                                const std::string& kept) {
-    const auto has = [](const std::string& text, std::string_view line) {
-        return std::ranges::count(split(text, '\n'), line, trim) > 0;
-    };
-    std::string left;
-    for (const auto line : split(steps, '\n'))
-        left.append(has(stated, line) && !has(kept, line) ? "" : line).append("\n");
-    return left;
 }
 
 std::set<std::string> words_of(std::string_view code) {
@@ -154,6 +185,10 @@ Candidate as_parts(const Problem& problem, const GeneratedFile& file, const Cand
 
 }  // namespace
 
+std::string line_keeping(const Body& body, const Attempt& attempt) {
+    return fmt::format("{}{} from attempt {}.", kBodyLine, body.part, attempt.short_commit());
+}
+
 bool is_schedule_file(const fs::path& path) { return lower_case(path.extension().string()) == ".schedule"; }
 
 Submission read_submission(const fs::path& path, const std::string& target) try {
@@ -169,10 +204,7 @@ Submission read_submission(const fs::path& path, const std::string& target) try 
 Received receive(const Problem& problem, const Submission& submission, const Origins& origins,
                  const std::string& author) {
     const auto& [source, steps, name] = submission;
-    if (steps) {
-        const auto kept = origins.parent == nullptr ? std::nullopt : origins.parent->candidate.schedule;
-        return compiled(problem, {*steps, kept.value_or(Schedule()).bodies}, name);
-    }
+    if (steps) return compiled(problem, {*steps, bodies_for(submission, origins)}, name);
     if (const auto* parent = origins.parent; parent != nullptr && parent->candidate.source == source)
         return {{source, "", parent->candidate.schedule, parent->candidate.parts}};
     const auto file = GeneratedFile::read(source.text());
@@ -188,12 +220,8 @@ Received receive(const Problem& problem, const Submission& submission, const Ori
                 "{}: only its schedule was changed, but it cannot be written anew, since someone else wrote "
                 "{} and the kernel that it was edited from is not on record. Verify that one first",
                 name, file->stamp->bodies);
-        auto received = compiled(
-            problem,
-            before ? Schedule{steps_beside_bodies(file->steps, before->steps, origin->schedule->text),
-                              origin->schedule->bodies}
-                   : Schedule{file->steps},
-            name);
+        auto received =
+            compiled(problem, {file->steps, before ? origin->schedule->bodies : std::vector<Body>()}, name);
         received.notes.emplace_back(
             "only the schedule in its opening comment was changed, so the kernel was written anew from that");
         return received;

@@ -16,6 +16,9 @@ struct Submission {
     const std::string& text() const { return steps ? *steps : source.text(); }
 };
 
+/// The comment by which a schedule keeps a body of `attempt`.
+std::string line_keeping(const Body& body, const Attempt& attempt);
+
 bool is_schedule_file(const fs::path& path);
 
 /// A schedule's file, or else as `read_candidate`, or as `read_candidate_for` if there is a `target`. Throws
@@ -33,10 +36,10 @@ struct Received {
     std::vector<std::string> notes;  ///< what its author should know of how it was taken
 };
 
-/// A schedule is compiled, with its parent's bodies. Source stays as it is; where it differs from a generated
-/// kernel only within parts, it gets that kernel's schedule, with bodies by `author` for those parts. If it
-/// differs only in the schedule that it states, it is written anew from that. Throws InputError for a
-/// schedule that does not apply.
+/// A schedule is compiled, with its parent's bodies or those that it keeps. Source stays as it is; where it
+/// differs from a generated kernel only within parts, it gets that kernel's schedule, with bodies by `author`
+/// for those parts. If it differs only in the schedule that it states, it is written anew from that. Throws
+/// InputError for a schedule that does not apply.
 Received receive(const Problem& problem, const Submission& submission, const Origins& origins = {},
                  const std::string& author = kHandEdit.name);
 
