@@ -1,6 +1,7 @@
 #include "core/domain/authorship.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/text.h"
 
@@ -10,9 +11,9 @@ namespace {
 /// Tuning a kernel's constants, or timing it again, does not make one its author.
 const Attempt& first_written_in(const Attempt& attempt, const std::vector<Attempt>& attempts) {
     const auto* own = &attempt;
-    for (auto earlier = attempts.rbegin(); earlier != attempts.rend(); ++earlier) {
-        const bool was_tuned = own->author.name == kBuiltInGenerator && earlier->commit == own->parent;
-        if (own->retimes != 0 ? earlier->number == own->retimes : was_tuned) own = &*earlier;
+    for (const auto& earlier : std::views::reverse(attempts)) {
+        const bool was_tuned = own->author.name == kBuiltInGenerator && earlier.commit == own->parent;
+        if (own->retimes != 0 ? earlier.number == own->retimes : was_tuned) own = &earlier;
     }
     return *own;
 }

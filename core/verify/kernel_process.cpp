@@ -266,8 +266,9 @@ Latency estimate_latency(const Sandbox& sandbox, const std::stop_token& stop, co
         std::vector<Finding> findings;
         Listener runner{process, lines, findings, limit};
         const double bytes = runner.expect("ready");
-        if (const auto most = emulator->model_of(problem.chip).memory_bytes;
-            prepared.makes_them && !(bytes >= 0 && bytes <= static_cast<double>(most)))
+        const auto most = emulator->model_of(problem.chip).memory_bytes;
+        const bool fits = bytes >= 0 && bytes <= static_cast<double>(most);
+        if (prepared.makes_them && !fits)
             throw Rejection("run-time failure: prepared_bytes asks for more than the device's {}.",
                             format_bytes(most));
         process.send_line("estimate");

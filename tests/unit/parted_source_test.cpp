@@ -112,8 +112,8 @@ TEST(SelfInclusion, TheRulesAllowOnlyTheInclusionThatIsNeverCompiled) {
 std::vector<bool> units_kept_by(const std::string& source) {
     const auto before = Pieces::of(two_parts().text()).value().units;
     const auto after = Pieces::of(source).value().units;
-    std::vector<bool> kept;
-    for (std::size_t i = 0; i < after.size(); ++i) kept.push_back(after[i] == before.at(i));
+    std::vector<bool> kept(after.size());
+    for (std::size_t i = 0; i < after.size(); ++i) kept[i] = after[i] == before.at(i);
     return kept;
 }
 

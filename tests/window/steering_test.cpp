@@ -39,11 +39,13 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_FALSE(child<QWidget>("note").isEnabled());
 
     show("memory");
+    child<QComboBox>("memory_reach").setCurrentText("for this task");
     select_row("memory", "Fuse neighbouring");
     trigger("memory_ban");
-    select_row("memory", "Use vector calls");
-    trigger("memory_pin");
+    child<QComboBox>("memory_reach").setCurrentText("everywhere");
     select_row("memory", "Spread tiles");
+    trigger("memory_pin");
+    select_row("memory", "Double-buffer");
     trigger("memory_pin");
     child<QSpinBox>("lambda").setValue(5);
     step();
@@ -51,13 +53,14 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_FALSE(contains(steered.candidate.schedule->text, "fuse"));
     EXPECT_TRUE(contains(steered.candidate.schedule->text, "vectorise"));
     EXPECT_EQ(steered.retrieval.lambda, 5);
+    EXPECT_EQ(stored().memory().find("fuse")->describe_steering(), "banned for bias_gelu");
     EXPECT_THAT(git({"show", QString::fromStdString(steered.commit + ":attempt.json")}),
                 AllOf(HasSubstr("lambda = 5 (was 3)"), HasSubstr(R"("kind": "banned")")));
-    EXPECT_THAT(text_of("verdict"), HasSubstr("pinned: Use vector calls"));
+    EXPECT_THAT(text_of("verdict"), HasSubstr("pinned: Spread tiles"));
 
-    const auto row = select_row("memory", "Use vector calls");
+    const auto row = select_row("memory", "Spread tiles");
     EXPECT_EQ(row.siblingAtColumn(MemoryModel::Refining).data(kNumberRole).toDouble(),
-              stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").q);
+              stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").q);
     EXPECT_TRUE(row.siblingAtColumn(MemoryModel::Change).data().toString().startsWith("▲"));
     EXPECT_THAT(text_of("item_page"), HasSubstr("Moved by  bias_gelu #2"));
     const auto best_line = part<Chart>("curve").curves().front().points;
@@ -68,22 +71,23 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_EQ(select_row("pool", "Fuse neighbouring").siblingAtColumn(1).data().toString().toStdString(),
               "banned");
     EXPECT_FALSE(child<QAction>("redo_without").isEnabled());
-    select_row("pool", "Use vector calls");
+    select_row("pool", "Spread tiles");
     EXPECT_THAT(text_of("explanation"),
-                AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe added `vectorise *`"),
+                AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe added `vectorise *; bind *`"),
                       HasSubstr("Q2 became")));
 
-    select_row("pool", "Spread tiles");
+    select_row("pool", "Double-buffer");
     expect_attempt([&] { trigger("redo_without"); });
     const auto redo = last_stored();
-    EXPECT_TRUE(contains(steered.candidate.schedule->text, "bind"));
-    EXPECT_FALSE(contains(redo.candidate.schedule->text, "bind"));
+    EXPECT_TRUE(contains(steered.candidate.schedule->text, "pipeline"));
+    EXPECT_FALSE(contains(redo.candidate.schedule->text, "pipeline"));
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
-    EXPECT_EQ(stored().memory().values().of("ascend/vector-calls", Stage::Refining, "ascend-emu").visits, 1);
+    EXPECT_EQ(stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").visits, 1);
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
 
     show("memory");
     select_row("memory", "Fuse neighbouring");
+    child<QComboBox>("memory_reach").setCurrentText("for this task");
     trigger("memory_ban");  // freed, so that the draft has something new to try
     select({0, 0});
     trigger("start_here");

@@ -159,7 +159,7 @@ std::string text_of(const Plan& plan, const Nest& nest) {
     text += '\n';
     for (const auto& stage : nest.stages) {
         const std::string indent(nest.has_inner_stream() && stage.is_streamed ? 8 : 4, ' ');
-        text += indent + text_of(plan, stage, nest.rows.size(), indent + "    ");
+        text.append(indent).append(text_of(plan, stage, nest.rows.size(), indent + "    "));
     }
     return text;
 }

@@ -65,7 +65,7 @@ std::string Lanes::load_inside(const Access& access, Axis lane_axis) {
 }
 
 std::string Lanes::load(const Access& access, Axis lane_axis) {
-    const auto inside = load_inside(access, lane_axis);
+    auto inside = load_inside(access, lane_axis);
     if (access.bounds.empty()) return inside;
     if (!lane_axis || !access.is_bounded_along(*lane_axis))
         return fmt::format("({} ? {} : splat({}))", within_bounds(access), inside,

@@ -182,7 +182,7 @@ private:
 
 /// How much of an axis the tile in hand has, written so that a compiler sees when that is always the same.
 std::string length_in_tile(const Loop& loop, bool may_divide) {
-    const auto general = fmt::format("least({}, {} - {})", loop.step_name, loop.extent, parameter_of(loop));
+    auto general = fmt::format("least({}, {} - {})", loop.step_name, loop.extent, parameter_of(loop));
     if (!loop.extent.is_fixed()) return general;
     return fmt::format("{0} <= {1} ? {0} : {2}{3}", loop.extent, loop.step_name,
                        may_divide ? fmt::format("{0} % {1} == 0 ? {1} : ", loop.extent, loop.step_name) : "",

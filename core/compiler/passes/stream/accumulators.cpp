@@ -180,7 +180,7 @@ private:
         if (!row_values_.at(buffer).follows_maxima) refuse();
         if (!references_.contains(buffer)) {
             const auto name = region_.writer_of(buffer)->stage->name;
-            const auto floor = maximum(in_row(running(shifted.row.access())), -kGreatestFloat);
+            auto floor = maximum(in_row(running(shifted.row.access())), -kGreatestFloat);
             const auto [so_far, now] =
                 carried(name + "_base", -kGreatestFloat, [&](const Expr&) { return floor; });
             references_.emplace(buffer,
@@ -189,8 +189,8 @@ private:
         }
         const auto& [now, rescale] = references_.at(buffer);
         // The true r may be infinite after all, and then the result is NaN.
-        return {Kind::Scaled, exponential(shifted.value - in_term(now)), shifted.row - shifted.row,
-                in_term(rescale)};
+        const auto zero_or_nan = Expr::apply(Op::Subtract, {shifted.row, shifted.row});
+        return {Kind::Scaled, exponential(shifted.value - in_term(now)), zero_or_nan, in_term(rescale)};
     }
 
     Dependence product_of(const Expr& term, Dependence a, Dependence b) const {
@@ -207,7 +207,9 @@ private:
     }
 
     Dependence combined(const Expr& term, const std::vector<Dependence>& x) {
-        const auto are = [&](std::vector<Kind> kinds) { return mapped(x, &Dependence::kind) == kinds; };
+        const auto are = [&](const std::vector<Kind>& kinds) {
+            return mapped(x, &Dependence::kind) == kinds;
+        };
         const auto is_one_of = [&](Kind a, Kind b) {
             return std::ranges::all_of(
                 x, [&](const Dependence& each) { return each.kind == a || each.kind == b; });

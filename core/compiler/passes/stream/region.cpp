@@ -1,5 +1,7 @@
 #include "core/compiler/passes/stream/region.h"
 
+#include <ranges>
+
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/ir/contraction.h"
 
@@ -42,8 +44,8 @@ bool take_nest_before(const Plan& plan, Region& region, const std::vector<int>& 
         return false;
     auto larger = region;
     --larger.first.nest;
-    for (auto stage = nest.stages.rbegin(); stage != nest.stages.rend(); ++stage)
-        larger.members.insert(larger.members.begin(), {larger.first.nest, &*stage, row});
+    for (auto& stage : std::views::reverse(nest.stages))
+        larger.members.insert(larger.members.begin(), {larger.first.nest, &stage, row});
     const auto is_wanted = [&](BufferId id) { return is_read_outside(plan, larger, id, readers); };
     if (!is_asked && std::ranges::any_of(nest.buffers_written(), is_wanted)) return false;
     region = std::move(larger);
