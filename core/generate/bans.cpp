@@ -64,7 +64,7 @@ std::vector<Ban> bans_of(const std::vector<const MemoryItem*>& banned, const Mem
     for (const auto* item : banned) {
         if (!item->recipe) continue;
         const auto own = item->kind == ItemKind::Trace ? StepTexts() : own_steps(*item, banned, memory);
-        bans.push_back({item, fmt::format("{}", fmt::join(own, "\n"))});
+        bans.push_back({item, join(std::vector(own.begin(), own.end()), "\n")});
     }
     return bans;
 }

@@ -2,10 +2,16 @@
 
 #include "core/backend/target.h"
 #include "core/base/hash.h"
+#include "core/base/mapped.h"
 #include "core/domain/stamp.h"
 
 namespace evokernel {
 namespace {
+
+template <class Number>
+std::string numbers_text(const std::vector<Number>& numbers) {
+    return join(mapped(numbers, [](Number number) { return fmt::to_string(number); }), ",");
+}
 
 /// A graph in two texts: its operators and their wiring, and all its numbers.
 struct GraphText {
@@ -20,7 +26,7 @@ struct GraphText {
 
     void add(const TensorSpec& tensor) {
         form += fmt::format("[{}]", tensor.shape.size());
-        numbers += fmt::format("{} {} {};", name_of(tensor.dtype), fmt::join(tensor.shape, ","),
+        numbers += fmt::format("{} {} {};", name_of(tensor.dtype), numbers_text(tensor.shape),
                                join(tensor.formulas, ","));
     }
 
@@ -29,8 +35,8 @@ struct GraphText {
         for (const auto& [name, operand] : node.operands) {
             form += " " + name;
             refer_to(operand.tensors);
-            numbers += fmt::format("{} {} {};", operand.word, fmt::join(operand.numbers, ","),
-                                   fmt::join(operand.integers, ","));
+            numbers += fmt::format("{} {} {};", operand.word, numbers_text(operand.numbers),
+                                   numbers_text(operand.integers));
         }
         for (const auto& result : node.results) refer_to({result.name});
     }
@@ -50,7 +56,7 @@ Workload workload_of(const Problem& problem) {
     } else {
         text.form += problem.task.name;
     }
-    for (const auto& size : problem.varying) text.numbers += fmt::format("{};", fmt::join(size.values, ","));
+    for (const auto& size : problem.varying) text.numbers += fmt::format("{};", numbers_text(size.values));
     return {.form = content_hash({text.form}),
             .exact = content_hash({text.form, text.numbers, problem.eval ? "eval" : ""}),
             .device = hardware_for(problem).name,
