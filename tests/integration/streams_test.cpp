@@ -100,6 +100,11 @@ TEST(Streams, StopAtALengthThatIsReadFromATensor) {
     }
 }
 
+TEST(Streams, ThatTakeInAReductionOverOtherTermsAreSpelledOutSoAsToReadBack) {
+    const auto task = task_text("x: (x * x.mean(1, True)).amax(-1)", "torch.randn(4, 7, 13)");
+    expect_right("cpu", problem_on("cpu", task), {"fuse *; stream mul, amax"});
+}
+
 constexpr auto kFlashAttention = R"(
 inline *
 slice scores i0 1

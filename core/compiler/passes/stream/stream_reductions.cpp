@@ -223,9 +223,13 @@ private:
             const auto length = terms <= piece ? divide_up(terms, 2) : piece;
 
             Step taken{"stream", {}, {std::to_string(length)}};
+            // The first reduction that a step names sets its terms, so an earlier one over others is not
+            // named.
+            const auto* opening = region.members.front().stage;
+            if (opening->reduces() && !as_contraction(*opening))
+                opening = &plan_.nests[first.nest].stages[first.stage];
             for (const auto& member : region.members) {
-                if (member.accumulates() || &member == &region.members.front() ||
-                    &member == &region.members.back())
+                if (member.accumulates() || member.stage == opening || &member == &region.members.back())
                     taken.targets.push_back(member.stage->name);
             }
             std::erase_if(others, [&](std::int64_t each) { return each == length || each >= terms; });
