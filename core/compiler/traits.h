@@ -20,6 +20,9 @@ struct Traits {
     int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory
     std::string float64_refusal;            ///< why it cannot compute in that type, if it cannot
 
+    /// The most depth and columns with which two products and the stream between them are one nest, if any.
+    std::int64_t widest_chain = 0;
+
     std::vector<std::int64_t> piece_lengths{2048, 512, 8192};  ///< for a stream within a nest, best first
 };
 

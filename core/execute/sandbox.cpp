@@ -69,8 +69,11 @@ Arguments landlock_arguments(const Job& job) {
     for (const char* path : {"/dev/urandom", "/dev/zero", "/proc/self", "/proc/cpuinfo", "/proc/meminfo"}) {
         append(arguments, {"--read", path});
     }
-    if (!job.devices.empty())
-        append(arguments, {"--read", "/sys", "--read", "/proc/driver", "--read", "/proc/devices"});
+    if (!job.devices.empty()) {
+        for (const char* path : {"/sys", "/proc/driver", "/proc/devices", "/proc/sys/vm/mmap_min_addr"})
+            append(arguments, {"--read", path});
+        append(arguments, {"--write", "/proc/self/task"});  // CUDA does not start unless it can name its threads
+    }
     for (const auto& path : job.devices) append(arguments, {"--write", path});
     for (const auto& path : job.readable) append(arguments, {"--read", path});
     for (const auto& path : job.writable) append(arguments, {"--write", path});

@@ -70,8 +70,9 @@ tl::expected<Json, std::string> Packaged::ask(Json request) {
 }
 
 tl::expected<Packaged::Study, std::string> Packaged::study(const ExportedKernel& kernel) {
-    return ask(request_for("study", package_files(kernel, kHostDevice, true), {}))
-        .map([](const Json& answer) {
+    auto request = request_for("study", package_files(kernel, kHostDevice, true), {});
+    request["device"] = kHostDevice;
+    return ask(std::move(request)).map([](const Json& answer) {
             Study study{answer.at("text")};
             for (const auto& found : answer.at("kernels"))
                 study.kernels.push_back(

@@ -16,16 +16,20 @@ constexpr Seconds kMonitorLimit{60};
 // Long enough to write that the host has queued the timed launches before it ends.
 constexpr std::int64_t kLeastFlushBytes = 256 << 20;
 
-/// An A100's figures, for which kernels are written where no GPU has been seen.
+/// An H100's figures, for which kernels are written where no GPU has been seen.
 Hardware usual_gpu() {
     return {.name = "a CUDA GPU",
-
-            .cores = 108,
+            .cores = 132,
             .vector_lanes = 4,
             .vector_registers = 255,
-            .local_bytes = 163 << 10,
-            .shared_cache_bytes = 40 << 20,
-            .architecture = "sm_80"};
+            .local_bytes = 227 << 10,
+            .shared_cache_bytes = 50 << 20,
+            .architecture = "sm_90"};
+}
+
+/// Hopper's own instructions need its "a" variant, for which `-arch` would also make plain PTX, and fail.
+std::string architecture_flag(const std::string& architecture) {
+    return architecture == "sm_90" ? "-gencode=arch=compute_90a,code=sm_90a" : "-arch=" + architecture;
 }
 
 Printed monitor(const std::string& id, const Words& query, const std::stop_token& stop) {
@@ -90,13 +94,13 @@ public:
         return toolchain
             .compile(
                 problem, source,
-                {"-arch=" + device_for(toolchain.tools(), problem).architecture, "--cuda", "-o", "expanded"})
+                {architecture_flag(device_for(toolchain.tools(), problem).architecture), "--cuda", "-o", "expanded"})
             .map([](const TemporaryFolder& folder) { return read_job_file(folder.path() / "expanded"); });
     }
 
     Words link_flags(const std::string& architecture) const override {
         // With the shared run-time library, what a candidate calls shows among its imports.
-        return {"-arch=" + architecture, "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC"};
+        return {architecture_flag(architecture), "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC", "-Xlinker=--as-needed", "-lcuda"};
     }
 
     tl::expected<Profile, std::string> profile(const Tools& tools, Job job, const Card&,
@@ -130,7 +134,7 @@ private:
             if (folder.is_absolute() && fs::exists(folder / "libcuda.so.1")) libraries.push_back(folder);
         }
         std::vector<fs::path> shown(libraries.begin(), libraries.end());
-        shown.insert(shown.end(), {root, "/etc/nvcc.profile"});
+        shown.insert(shown.end(), {root, "/etc/nvcc.profile", "/opt/nvidia/nsight-compute"});
         return Toolkit{root,
                        compiler,
                        "cuda:libcudart.so",

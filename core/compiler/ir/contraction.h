@@ -18,6 +18,9 @@ struct Contraction {
     std::optional<Expr> computed_left;
     std::optional<Expr> computed_right;
 
+    Expr left_value() const { return computed_left.value_or(Expr(left)); }
+    Expr right_value() const { return computed_right.value_or(Expr(right)); }
+
     Contraction swapped() const {
         return {right, left, batch, columns, rows, depth, computed_right, computed_left};
     }

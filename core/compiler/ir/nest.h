@@ -12,6 +12,12 @@ struct Length {
     std::optional<Access> load;  ///< over the nest's rows
 };
 
+/// Where a mask begins or ends a row's terms.
+struct Limit {
+    Access position;  ///< it counts, over the nest's rows
+    bool is_end = true;
+};
+
 /// One walk over the terms of several reductions, a piece at a time. Each has an accumulator, which stages
 /// start before the loop, and correct and carry on within it.
 struct Stream {
@@ -21,6 +27,11 @@ struct Stream {
     Size extent;
     bool spans_nests = false;  ///< its loop is round whole nests, and not within the rows of one
     std::optional<Length> unmasked;
+
+    /// A chain's nest has two products besides, and stages with a value for each column of the second.
+    bool is_chain = false;
+    std::vector<Limit> limits;                      ///< of a chain
+    std::map<std::string, Expr> values_in_limits;  ///< by the stages whose masks then decide nothing
 };
 
 /// Stages that share one loop over independent rows. Each stage's first axes are the rows; the rest are its
@@ -37,6 +48,7 @@ struct Nest {
     const std::string& name() const;
 
     bool has_inner_stream() const { return stream && !stream->spans_nests; }
+    bool is_chain() const { return stream && stream->is_chain; }
     bool is_body() const { return stages.front().kind == StageKind::Body; }
 
     /// Each buffer once.

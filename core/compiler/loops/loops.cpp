@@ -55,6 +55,10 @@ private:
             loops_.constants.emplace_back(name, cut.block);
         };
         add_side("row", product.rows, tiling_.rows, "kRows");
+        if (tiling_.form == Tiling::Form::Chain) {
+            for (std::size_t position = 0; position < nest_.stages.size(); ++position) add_stage(position);
+            return;
+        }
         add_side("column", product.columns, tiling_.columns, "kColumns");
         loops_.body.push_back({Kind::Multiply, nest_.stages});
     }

@@ -27,7 +27,7 @@ void add_lines(std::string& text, const Nest& nest, const Tiling& tiling, const 
                 line = "start " + names + (statement.how.compensates ? ", compensated" : "");
                 break;
             case Kind::Work:
-                line = (tiling.form == Tiling::Form::Tiles ? "tile of " : "element of ") + names;
+                line = (tiling.form == Tiling::Form::Elements ? "element of " : "tile of ") + names;
                 break;
             case Kind::Finish: line = "finish " + names; break;
             case Kind::Carry: line = "carry " + names; break;

@@ -30,6 +30,7 @@ struct Tiling {
         Elements,  ///< one at a time
         Tiles,     ///< some lines of neighbouring lanes at a time
         Product,
+        Chain,  ///< some rows through two products, whose `product` has no columns
     };
     enum class Operand { Any, Left, Right, Smaller };
 
@@ -61,9 +62,11 @@ struct Tiling {
     bool is_atomic = false;
     bool approximates = false;
     bool skips = false;
+    bool overlaps = false;
 
     bool is_tensorised = false;
     bool uses_tensor_cores = false;
+    bool uses_warpgroups = false;
     bool shifts_taps = false;
     Operand packed = Operand::Any;
     bool prepacks = false;

@@ -56,7 +56,7 @@ std::vector<Nest> form_nests(const Program& program, std::vector<Stage> stages, 
 void keep_old_values(Plan& plan);
 
 /// `stream`: has reductions of which one needs another's result share one walk over their terms.
-void stream_reductions(Plan& plan, Requests& requests, const Traits& traits);
+void stream_reductions(Plan& plan, Requests& requests, const Traits& traits, int cores);
 
 /// `atomic`: a scatter that only adds can take its terms in any order, so it is a map whose stores are
 /// atomic.

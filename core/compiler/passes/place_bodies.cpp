@@ -7,8 +7,17 @@
 namespace evokernel::compiler {
 namespace {
 
-BufferId buffer_at(const Program& program, const Body& body, const Port& port) {
+/// A backend may have kept a temporary in 16 bits, when the body was written.
+void take_type_of(const Port& port, Buffer& buffer) {
+    for (const auto type : {DType::Float16, DType::BFloat16}) {
+        if (buffer.storage == Storage::Temporary && buffer.dtype == DType::Float32 && port.layout.starts_with(name_of(type)))
+            buffer.dtype = type;
+    }
+}
+
+BufferId buffer_at(Program& program, const Body& body, const Port& port) {
     const auto found = std::ranges::find(program.buffers, port.buffer, &Buffer::name);
+    if (found != program.buffers.end()) take_type_of(port, *found);
     if (found == program.buffers.end() || layout_of(*found) != port.layout)
         throw Unsupported("the body of `{}` was written for {} as {}, and here it is {}", body.part,
                           port.buffer, port.layout,
@@ -18,7 +27,7 @@ BufferId buffer_at(const Program& program, const Body& body, const Port& port) {
     return static_cast<BufferId>(found - program.buffers.begin());
 }
 
-Stage stage_for(const Program& program, const Body& body) {
+Stage stage_for(Program& program, const Body& body) {
     Stage stage{.kind = StageKind::Body, .name = "body_of_" + body.part};
     for (const auto& port : body.ports) {
         const auto id = buffer_at(program, body, port);

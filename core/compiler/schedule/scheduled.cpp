@@ -39,11 +39,11 @@ void restructure(Scheduled& result, const Dialect& dialect, Requests& requests) 
     if (dialect.needed_steps != nullptr) requests.imply(dialect.needed_steps(plan, {}));
     if (dialect.restructure != nullptr) {
         std::vector<Nest> nests;
-        for (auto& nest : plan.nests) {
+        for (const auto& nest : plan.nests) {
             const auto part = nest.part;
             auto others =
                 nest.is_body() ? std::vector<Nest>{} : dialect.restructure(plan, nest, asked_of(nest));
-            if (others.empty()) others.push_back(std::move(nest));
+            if (others.empty()) others.push_back(nest);
             for (auto& each : others) nests.emplace_back(std::move(each)).part = part;
         }
         plan.nests = std::move(nests);
@@ -150,7 +150,7 @@ Scheduled scheduled(Program program, const Setting& setting, const std::vector<B
     static_cast<Frame&>(plan) = std::move(static_cast<Frame&>(program));
     settle("fuse");
     keep_old_values(plan);
-    stream_reductions(plan, requests, traits);
+    stream_reductions(plan, requests, traits, setting.hardware.cores);
     settle("stream");
     plan.count_readers();
 

@@ -181,7 +181,7 @@ const std::vector<Word>& all_words() {
         {"slice", true, {"", "N%", "AXIS N"}},
         {"fuse", true, {""}},
         {"stream", true, {"", "N", "RANK"}},
-        {"tensorise", false, {"", "tensor_cores"}},
+        {"tensorise", false, {"", "tensor_cores", "warpgroups"}},
         {"shift", false, {""}},
         {"pack", false, {"left", "right", "smaller"}},
         {"prepack", false, {""}},
@@ -202,6 +202,7 @@ const std::vector<Word>& all_words() {
         {"bypass", false, {""}},
         {"approximate", false, {""}},
         {"skip", false, {""}},
+        {"overlap", false, {""}},
     };
     return words;
 }

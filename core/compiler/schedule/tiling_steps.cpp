@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t kMostOtherProposals = 2;
 
 /// The steps that only switch something on.
-constexpr std::array<std::pair<std::string_view, bool Tiling::*>, 9> kSwitches{
+constexpr std::array<std::pair<std::string_view, bool Tiling::*>, 10> kSwitches{
     {{"shift", &Tiling::shifts_taps},
      {"prepack", &Tiling::prepacks},
      {"atomic", &Tiling::is_atomic},
@@ -18,7 +18,8 @@ constexpr std::array<std::pair<std::string_view, bool Tiling::*>, 9> kSwitches{
      {"prefetch", &Tiling::prefetches},
      {"bypass", &Tiling::bypasses},
      {"approximate", &Tiling::approximates},
-     {"skip", &Tiling::skips}}};
+     {"skip", &Tiling::skips},
+{"overlap", &Tiling::overlaps}}};
 
 constexpr std::array<std::pair<std::string_view, Cut Tiling::*>, 3> kSides{
     {{"rows", &Tiling::rows}, {"columns", &Tiling::columns}, {"depth", &Tiling::depth}}};
@@ -81,7 +82,8 @@ private:
             tiling.*found->second = true;
         } else if (step.word == "tensorise") {
             tiling.is_tensorised = true;
-            tiling.uses_tensor_cores |= step.has("tensor_cores");
+            tiling.uses_tensor_cores |= !step.arguments.empty();
+            if (!step.arguments.empty()) tiling.uses_warpgroups = step.has("warpgroups");
         } else if (step.word == "pack") {
             using enum Tiling::Operand;
             tiling.packed = step.has("left") ? Left : step.has("right") ? Right : Smaller;
@@ -148,7 +150,7 @@ std::vector<Step> steps_of(const Nest& nest, const Tiling& tiling) {
         if (applies) steps.push_back({std::string(word), {nest.name()}, std::move(arguments)});
     };
     using std::to_string;
-    add(tiling.product.has_value(), "tensorise", {tiling.uses_tensor_cores ? "tensor_cores" : ""});
+    add(tiling.product.has_value(), "tensorise", {tiling.uses_warpgroups ? "warpgroups" : tiling.uses_tensor_cores ? "tensor_cores" : ""});
     add(tiling.packed != Tiling::Operand::Any, "pack",
         {tiling.packed == Tiling::Operand::Left ? "left" : "right"});
     add(tiling.is_vectorised, "vectorise", {to_string(tiling.width)});
@@ -206,7 +208,7 @@ void settle_skipping(const Nest& nest, const Tiling& asked, Tiling& tiling) {
         return length->load && length->load->varies_along(axis) &&
                (tiling.rows_keep_step || tiling.split_of(axis) > 1);
     };
-    tiling.skips = length && (nest.stream->spans_nests ||
+    tiling.skips = nest.is_chain() ? !nest.stream->limits.empty() : length && (nest.stream->spans_nests ||
                               std::ranges::none_of(axis_range(0, nest.rows.size()), differs));
     tiling.reasons["skip"] = !nest.stream ? "it needs `stream` first"
                              : !length    ? "no mask in its stream drops every term from some position on"

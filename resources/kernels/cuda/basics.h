@@ -6,6 +6,8 @@
 #define INLINE [[maybe_unused]] static __device__ __forceinline__
 using Vec = float;  // each thread computes on single numbers
 
+template <class T> constexpr bool kIsFloat16 = false;
+
 INLINE Index least(Index a, Index b) { return a < b ? a : b; }
 template <class T> INLINE void store(T* to, float value) { *to = static_cast<T>(value); }
 

@@ -39,3 +39,11 @@ template <int Width, class T> INLINE Lanes<Width> load(const T* from) {
 template <int Width, class T, class From> INLINE void store(T* to, const Lanes<Width, From>& values) {
     lanes_at<Width>(to) = converted<T>(values);
 }
+
+// One lane is a plain number.
+template <int Width> INLINE auto plain(const Lanes<Width>& values) {
+    if constexpr (Width == 1)
+        return values[0];
+    else
+        return values;
+}

@@ -1,92 +1,111 @@
 #pragma once
 
-#include "cuda/lanes.h"
+#include "cuda/operand.h"
 
-// A thread's share of an operand's tile, on its way from global to shared memory. The tile has Lines lines,
-// which are the product's rows or columns. Neighbouring threads load along the depth or along the lines,
-// whichever is contiguous.
-template <class Engine, int Lines, bool AlongDepth, int Width, class T> struct Operand {
-    using Tile = typename Engine::template Tile<Lines, AlongDepth>;
-    static constexpr int kAcross = (AlongDepth ? Engine::kDepth : Lines) / Width;
-    static constexpr int kPieces = Lines * Engine::kDepth / Width;
-    static constexpr int kOwn = (kPieces + Engine::kThreads - 1) / Engine::kThreads;
+// A block's tile of a product, on float or tensor Cores. Stages tiles of each operand are in shared memory, or
+// on their way there. A cluster of Blocks shares the depth, of which each takes Share terms.
+template <class Cores, bool LeftAlongDepth, bool RightAlongDepth, int Stages, int Blocks = 1, int Share = 0>
+struct BlockProduct {
+    static constexpr int kRows = Cores::kRows, kColumns = Cores::kColumns, kThreads = Cores::kThreads;
+    using Left = typename Cores::template TileOf<kRows, LeftAlongDepth>;
+    using Right = typename Cores::template TileOf<kColumns, RightAlongDepth>;
+    static constexpr int kDepth = Left::kDepth;
 
-    Index first_line;
-    Index lines;
-    Lanes<Width, T> held[kOwn];
+    struct Operands {
+        Left left[Stages];
+        Right right[Stages];
+    };
+    struct alignas(16) Sums {
+        float values[kRows][kColumns + 8];
+    };
+    static constexpr int kSharedBytes = sizeof(Operands) > sizeof(Sums) ? sizeof(Operands) : sizeof(Sums);
 
-    // Calls visit(number, line, term) for each of this thread's pieces.
-    template <class Visit> INLINE void each_piece(Visit visit) {
+    INLINE Index tile() { return blockIdx.x / Blocks; }
+    INLINE int rank() { return blockIdx.x % Blocks; }
+
+    // Hands the sums to epilogue(row, column, sums), Width columns at a time.
+    template <int Width, class LeftOperand, class RightOperand, class Epilogue>
+    INLINE void run(LeftOperand& left, RightOperand& right, Index first_row, Index first_column,
+                    Epilogue epilogue) {
+        Cores cores;
+        multiply(cores, left, right, first_row, first_column);
+        auto& sums = block_memory<Sums>().values;
+        __syncthreads();
+        cores.put(sums);
+        sync();
+        constexpr int kItems = kRows * kColumns / Width;
+#pragma unroll 4
+        for (int first = 0; first < kItems; first += Blocks * kThreads) {
+            const int item = first + rank() * kThreads + threadIdx.x;
+            const int row = item / (kColumns / Width), column = item % (kColumns / Width) * Width;
+            if (item >= kItems || first_row + row >= left.lines || first_column + column >= right.lines) continue;
+            epilogue(first_row + row, first_column + column, plain(total<Width>(&sums[row][column])));
+        }
+        if (Blocks > 1) sync();  // a block's memory goes when it ends
+    }
+
+private:
+    INLINE void sync() {
+        if constexpr (Blocks > 1)
+            sync_cluster();
+        else
+            __syncthreads();
+    }
+
+    template <int Width> INLINE Lanes<Width> total(const float* own) {
+        if constexpr (Blocks == 1) {
+            return load<Width>(own);
+        } else {
+            auto sums = filled<Width>(0);
 #pragma unroll
-        for (int own = 0; own < kOwn; ++own) {
-            const int piece = own * Engine::kThreads + threadIdx.x;
-            const int near = piece % kAcross * Width;
-            const int far = piece / kAcross;
-            if (kPieces % Engine::kThreads == 0 || piece < kPieces)
-                visit(own, AlongDepth ? far : near, AlongDepth ? near : far);
+            for (int block = 0; block < Blocks; ++block) {
+                const auto more = load<Width>(of_block(block, own));
+#pragma unroll
+                for (int lane = 0; lane < Width; ++lane) sums[lane] += more[lane];
+            }
+            return sums;
         }
     }
 
-    // Terms past the depth are zero. Lines past the last repeat earlier ones, and their sums are dropped.
-    template <class Place> __device__ __forceinline__ void fetch(Place place, Index first_term, Index depth) {
-        each_piece([&](int own, int line, int term) {
-            const Index inside = least(first_line + line, lines - (AlongDepth ? 1 : Width));
-            held[own] = converted<T>(filled<Width>(0));
-            if (first_term + term >= depth) return;
-            if constexpr (std::is_pointer_v<decltype(place(inside, term))>)
-                held[own] = lanes_at<Width>(place(inside, first_term + term));
-            else
-                held[own][0] = place(inside, first_term + term);
-        });
-    }
-
-    __device__ __forceinline__ void put(Tile& tile) const {
-        each_piece([&](int own, int line, int term) { tile.put(line, term, held[own]); });
+    template <class LeftOperand, class RightOperand>
+    INLINE void multiply(Cores& cores, LeftOperand& left, RightOperand& right, Index first_row,
+                         Index first_column) {
+        static_assert(Share % kDepth == 0);
+        auto& tiles = block_memory<Operands>();
+        const Index begin = rank() * Share, end = Blocks == 1 ? left.depth : least(begin + Share, left.depth);
+        const auto fetch = [&](int slot, Index term) {
+            if (term < end) {
+                left.fetch(tiles.left[slot], first_row, term);
+                right.fetch(tiles.right[slot], first_column, term);
+            }
+            end_batch();
+        };
+        const auto put = [&](int slot, Index term) {
+            if (term >= end) return;
+            left.put(tiles.left[slot]);
+            right.put(tiles.right[slot]);
+        };
+#pragma unroll 1
+        for (int slot = 0; slot + 1 < Stages; ++slot) {
+            fetch(slot, begin + slot * kDepth);
+            put(slot, begin + slot * kDepth);
+        }
+        int slot = 0, free = Stages - 1;
+#pragma unroll 1
+        for (Index term = begin; term < end; term += kDepth) {
+            const Index ahead = term + (Stages - 1) * kDepth;
+            if constexpr (Stages == 1) {
+                __syncthreads();
+                fetch(0, term);
+                put(0, term);
+            }
+            await_batches<Stages == 1 ? 0 : Stages - 2>();
+            __syncthreads();
+            if (Stages > 1) fetch(free, ahead);
+            cores.accumulate(tiles.left[slot], tiles.right[slot]);
+            if (Stages > 1) put(free, ahead);
+            free = slot;
+            slot = slot + 1 == Stages ? 0 : slot + 1;
+        }
     }
 };
-
-// Adds a tile of the product to the engine's sums. left_at(row, term) and right_at(column, term) give
-// addresses, or the values of an operand that is computed. With two Buffers, the next tiles are fetched while
-// these are multiplied, and one barrier is enough.
-template <int Buffers, class Engine, class Left, class LeftPlace, class Right, class RightPlace>
-INLINE void multiply(Engine& engine, Left& left, LeftPlace left_at, Right& right, RightPlace right_at,
-                           Index depth) {
-    __shared__ typename Left::Tile left_tiles[Buffers];
-    __shared__ typename Right::Tile right_tiles[Buffers];
-    const auto fetch = [&](Index first_term) {
-        left.fetch(left_at, first_term, depth);
-        right.fetch(right_at, first_term, depth);
-    };
-    if (Buffers == 2) fetch(0);
-    int turn = 0;
-    for (Index first_term = 0; first_term < depth; first_term += Engine::kDepth) {
-        if (Buffers == 1) fetch(first_term);
-        left.put(left_tiles[turn]);
-        right.put(right_tiles[turn]);
-        __syncthreads();
-        if (Buffers == 2) fetch(first_term + Engine::kDepth);
-        engine.accumulate(left_tiles[turn], right_tiles[turn]);
-        if (Buffers == 1) __syncthreads();
-        turn = (turn + 1) % Buffers;
-    }
-}
-
-// Hands the engine's sums to epilogue(row, column, sums), Width columns at a time.
-template <int Width, class Engine, class Left, class Right, class Epilogue>
-INLINE void finish(Engine& engine, const Left& left, const Right& right, Epilogue epilogue) {
-    engine.each_four([&](int row_in_tile, int column_in_tile, const Lanes<4>& four) {
-        const Index row = left.first_line + row_in_tile;
-#pragma unroll
-        for (int first = 0; first < 4; first += Width) {
-            const Index column = right.first_line + column_in_tile + first;
-            if (row >= left.lines || column >= right.lines) continue;
-            if constexpr (Width == 1) {
-                epilogue(row, column, four[first]);
-            } else if constexpr (Width == 2) {
-                epilogue(row, column, Lanes<2>{{four[first], four[first + 1]}});
-            } else {
-                epilogue(row, column, four);
-            }
-        }
-    });
-}

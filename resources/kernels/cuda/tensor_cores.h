@@ -1,75 +1,44 @@
 #pragma once
 
-#include <mma.h>
-
+#include "cuda/fragments.h"
 #include "cuda/product.h"
 
-namespace wmma = nvcuda::wmma;
+// A Rows x Columns tile of float32 sums of products in T. Its warps stand Down by Across.
+template <int Rows, int Columns, class T, int Down, int Across> struct TensorCores {
+    static constexpr int kRows = Rows, kColumns = Columns, kDepth = 128 / sizeof(T);
+    static constexpr int kThreads = Down * Across * 32;
+    static constexpr int kOwnRows = Rows / Down, kOwnColumns = Columns / Across;
 
-// A Rows x Columns tile of float32 sums of 16-bit products. Each warp holds a patch of 16 x 16 fragments.
-template <int Rows, int Columns, class Half> struct TensorCores {
-    static constexpr int kDepth = 32;
-    static constexpr int kWarpsAcross = Columns > 64 ? 4 : 2;
-    static constexpr int kThreads = 2 * kWarpsAcross * 32;
-    static constexpr int kDown = Rows / 2 / 16;
-    static constexpr int kAcross = Columns / kWarpsAcross / 16;
+    template <int Lines, bool AlongDepth> using TileOf = Tile<T, Lines, kDepth, AlongDepth>;
 
-    // It lies as the operand does, and the fragments' layout makes up for that.
-    template <int Lines, bool AlongDepth> struct alignas(32) Tile {
-        using AsLeft = std::conditional_t<AlongDepth, wmma::row_major, wmma::col_major>;
-        using AsRight = std::conditional_t<AlongDepth, wmma::col_major, wmma::row_major>;
-        static constexpr int kPitch = (AlongDepth ? kDepth : Lines) + 8;  // padded against bank conflicts
+    Strip<T, kOwnColumns> strips[kOwnRows / 16];
 
-        Half values[(AlongDepth ? Lines : kDepth) * kPitch];
-
-        __device__ Half* at(int line, int term) {
-            return values + (AlongDepth ? line * kPitch + term : term * kPitch + line);
-        }
-        template <class Piece> __device__ void put(int line, int term, const Piece& piece) {
-            store(at(line, term), piece);
-        }
-    };
-
-    wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums[kDown][kAcross];
-
-    __device__ TensorCores() {
-#pragma unroll
-        for (int i = 0; i < kDown * kAcross; ++i) wmma::fill_fragment(sums[i / kAcross][i % kAcross], 0.0f);
-    }
-
-    INLINE int row_of(int i) { return (threadIdx.x / 32 / kWarpsAcross * kDown + i) * 16; }
-    INLINE int column_of(int j) { return (threadIdx.x / 32 % kWarpsAcross * kAcross + j) * 16; }
+    INLINE int first_row() { return threadIdx.x / 32 / Across * kOwnRows; }
+    INLINE int first_column() { return threadIdx.x / 32 % Across * kOwnColumns; }
 
     template <class Left, class Right> __device__ __forceinline__ void accumulate(Left& left, Right& right) {
 #pragma unroll
         for (int term = 0; term < kDepth; term += 16) {
-            wmma::fragment<wmma::matrix_a, 16, 16, 16, Half, typename Left::AsLeft> a;
-            wmma::fragment<wmma::matrix_b, 16, 16, 16, Half, typename Right::AsRight> b[kAcross];
+            Fragment<T> b[kOwnColumns / 16];
 #pragma unroll
-            for (int j = 0; j < kAcross; ++j)
-                wmma::load_matrix_sync(b[j], right.at(column_of(j), term), Right::kPitch);
+            for (int j = 0; j < kOwnColumns / 16; ++j)
+                b[j] = Fragment<T>::template from_tile<true>(right, first_column() + j * 16, term);
 #pragma unroll
-            for (int i = 0; i < kDown; ++i) {
-                wmma::load_matrix_sync(a, left.at(row_of(i), term), Left::kPitch);
+            for (int i = 0; i < kOwnRows / 16; ++i) {
+                const auto a = Fragment<T>::template from_tile<false>(left, first_row() + i * 16, term);
 #pragma unroll
-                for (int j = 0; j < kAcross; ++j) wmma::mma_sync(sums[i][j], a, b[j], sums[i][j]);
+                for (int j = 0; j < kOwnColumns / 16; ++j) strips[i].add(j * 16, a, b[j]);
             }
         }
     }
 
-    // Which thread holds which sum is not specified, so each fragment passes through shared memory.
-    template <class Visit> __device__ __forceinline__ void each_four(Visit visit) const {
-        __shared__ __align__(32) float of_warp[kThreads / 32][16][16];
-        auto& patch = of_warp[threadIdx.x / 32];
+    template <class Patch> __device__ __forceinline__ void put(Patch& patch) const {
 #pragma unroll
-        for (int fragment = 0; fragment < kDown * kAcross; ++fragment) {
-            const int i = fragment / kAcross, j = fragment % kAcross;
-            wmma::store_matrix_sync(&patch[0][0], sums[i][j], 16, wmma::mem_row_major);
-            __syncwarp();
-            const int column = threadIdx.x % 4 * 4;
-            for (int row = threadIdx.x % 32 / 4; row < 16; row += 8)
-                visit(row_of(i) + row, column_of(j) + column, load<4>(&patch[row][column]));
-            __syncwarp();
+        for (int i = 0; i < kOwnRows / 16; ++i) {
+#pragma unroll
+            for (int at = 0; at < kOwnColumns / 2; at += 2)
+                store(&patch[first_row() + i * 16 + held_row(held_half(at))][first_column() + held_column(at)],
+                      Lanes<2>{{strips[i][at], strips[i][at + 1]}});
         }
     }
 };

@@ -2,6 +2,7 @@
 #include "core/backend/cuda/cuda.h"
 
 #include "core/backend/cuda/dialect/kernel.h"
+#include "core/backend/cuda/dialect/operands.h"
 #include "core/backend/cuda/dialect/tilings.h"
 #include "core/backend/language/language.h"
 #include "core/base/mapped.h"
@@ -46,56 +47,87 @@ std::string pointee(const Buffer& buffer, bool is_read_only) {
     return fmt::format("{}{}", is_read_only ? "const " : "", type_name(buffer.dtype));
 }
 
-/// With `atomic`, neighbouring threads take neighbouring terms.
-std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
-    auto unordered =
-        asked.is_atomic && nest.has_own_axes(nest.stages.front()) ? in_any_order(plan, nest) : std::nullopt;
+/// Neighbouring threads take neighbouring terms.
+std::vector<Nest> with_atomics(const Plan& plan, const Nest& nest) {
+    auto unordered = nest.has_own_axes(nest.stages.front()) ? in_any_order(plan, nest) : std::nullopt;
     if (!unordered) return {};
     auto& stage = unordered->stages.front();
     auto order = axis_range(0, stage.extents.size());
-    if (const auto load = main_load(stage.value, stage.extents))
-        std::ranges::stable_sort(order, std::greater{},
-                                 [&](std::size_t axis) { return load->strides[axis].largest(); });
+    const auto leader = main_load(stage.value, stage.extents).value_or(stage.store);
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) {
+        return std::pair(leader.looks_up_along(axis), leader.strides[axis].largest());
+    });
     arrange_axes(stage, order);
     return {{stage.extents, {stage}}};
 }
 
-void define(const NestJob& job, const NestBody& kernel, Code& code) {
+std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
+    const Hardware any;
+    if (const auto chain = as_chain(nest))
+        narrow_temporaries(plan, operands_of({plan, nest, any}, *chain));
+    else if (const auto product = as_contraction(nest.stages.front()); product && asked.uses_tensor_cores)
+        narrow_temporaries(plan, operands_of({plan, nest, any}, *product));
+    return asked.is_atomic ? with_atomics(plan, nest) : std::vector<Nest>{};
+}
+
+/// Only after a launch of our own, since the caller's may still be writing the inputs.
+bool starts_early(const NestJob& job) {
+    const auto earlier = std::span(job.plan.nests.data(), &job.nest);
+    return job.tiling.overlaps && std::ranges::any_of(earlier, [&](const Nest& nest) {
+               return !job.plan.is_prepared(nest) && !nest.is_body() && element_count(nest.rows).lower_bound() > 0;
+           });
+}
+
+void define(const NestJob& job, const KernelBody& kernel, Code& code) {
     const auto& plan = job.plan;
     const auto scope = write_sizes(code, job.name, "int", job.loops, kernel.sizes);
-    auto parameters = mapped(kernel.arguments, [&](BufferId id) {
+    auto parameters = mapped(kernel.maps, [](const auto& map) { return "const __grid_constant__ TensorMap " + map.first; });
+    for (const auto id : kernel.arguments) {
+        const auto& buffer = plan.buffers[id];
         const bool is_written = job.nest.writer_of(id) != nullptr;
-        // With __restrict__, a read of what another thread wrote could be moved across the barrier.
-        const bool is_shared = (is_written && job.nest.reads(id)) || plan.is_aliased(job.nest, id);
-        return fmt::format("{}* {}{}", pointee(plan.buffers[id], !is_written),
-                           is_shared ? "" : "__restrict__ ", plan.buffers[id].name);
-    });
+        // With __restrict__, a read of what another thread wrote could be moved across the wait for it.
+        const bool is_shared = is_written ? job.nest.reads(id) : starts_early(job) && buffer.storage != Storage::Input;
+        parameters.push_back(fmt::format("{}* {}{}", pointee(buffer, !is_written),
+                                         is_shared || plan.is_aliased(job.nest, id) ? "" : "__restrict__ ", buffer.name));
+    }
     for (const auto& size : plan.sizes) parameters.push_back("Index " + size.name);
     code.line("// {}", kernel.summary);
-    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads) {}", scope, job.name),
+    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads{}) {}", scope, kernel.fills_core ? ", 1" : "", job.name),
                        parameters);
     code.line("using namespace {};", scope);
+    if (job.tiling.overlaps) code.line("follow_neighbour();");
     code.append(kernel.code);
     code.close();
 }
 
-NestCode print(const NestJob& job, Helpers& helpers) {
-    const auto kernel = job.tiling.product      ? product_kernel(job, helpers)
-                        : job.tiling.transposes ? transpose_kernel(job, helpers)
-                                                : row_kernel(job, helpers);
-    NestCode result{.arguments = kernel.arguments};
-    define(job, kernel, result.definition);
-
-    auto arguments = mapped(kernel.arguments, [&](BufferId id) { return job.plan.buffers[id].name; });
-    for (const auto& size : job.plan.sizes) arguments.push_back(size.name);
-    auto& call = result.call;
+void launch(const NestJob& job, const KernelBody& kernel, Code& call) {
     const auto scope = job.name + "_sizes::";
+    auto arguments = mapped(kernel.maps, [&](const auto& map) { return scope + map.second; });
+    for (const auto id : kernel.arguments) arguments.push_back(job.plan.buffers[id].name);
+    for (const auto& size : job.plan.sizes) arguments.push_back(size.name);
     // CUDA refuses an empty grid.
     call.open("if (const unsigned blocks = {}; blocks > 0)",
               join(mapped(job.loops.shared, [&](const Loop& loop) { return turns_of(loop, scope); }), " * "));
-    call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments,
-              ";");
+    if (kernel.has_engine || starts_early(job)) {
+        arguments.insert(arguments.begin(),
+                         {job.name, kernel.loops_over_tiles ? fmt::format("blocks < {0} ? blocks : {0}", job.hardware.cores) : "blocks",
+                          scope + "kThreads", kernel.has_engine ? scope + "Engine::kSharedBytes" : "0", "stream"});
+        call.call(fmt::format("launch<{}, {}>", kernel.cluster, starts_early(job)), arguments, ";");
+    } else {
+        call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments, ";");
+    }
     call.close();
+}
+
+NestCode print(const NestJob& job, Helpers& helpers) {
+    const auto kernel = job.nest.is_chain()     ? chain_kernel(job, helpers)
+                        : job.tiling.product    ? product_kernel(job, helpers)
+                        : job.tiling.transposes ? transpose_kernel(job, helpers)
+                                                : row_kernel(job, helpers);
+    if (kernel.has_engine || job.tiling.overlaps) helpers.need("cuda/machine/launch.h");
+    NestCode result{.arguments = kernel.arguments};
+    define(job, kernel, result.definition);
+    launch(job, kernel, result.call);
     return result;
 }
 
@@ -111,7 +143,7 @@ evokernel::Language evokernel::cuda_language() {
             .name = "CUDA C++",
             .contract = "contract-cuda",
             .dialect = std::make_shared<compiler::Dialect>(
-                compiler::Dialect{.traits = {.parts_per_core = 8, .piece_lengths = {8192, 2048, 32768}},
+                compiler::Dialect{.traits = {.parts_per_core = 8, .widest_chain = 128, .piece_lengths = {8192, 2048, 32768}},
                                   .tilings = tilings,
                                   .print = print,
                                   .need_basics = need_basics,

@@ -17,8 +17,10 @@ Spelling library_spelling(Op op) {
 }
 
 Spelling fast_spelling(Op op) {
-    if (op != Op::Exponential && op != Op::Logarithm) return library_spelling(op);
-    return {op == Op::Exponential ? "fast_exponential({})" : "fast_logarithm({})", "cuda/fast_powers.h"};
+    constexpr auto kHelper = "cuda/machine/fast_maths.h";
+    if (op == Op::Exponential) return {"fast_exponential({})", kHelper};
+    if (op == Op::Logarithm) return {"fast_logarithm({})", kHelper};
+    return op == Op::Divide ? Spelling{"fast_quotient({}, {})", kHelper} : library_spelling(op);
 }
 
 std::string only_if(std::string_view condition) {
@@ -161,7 +163,10 @@ void Elements::write_row_value(const Stage& stage, std::string_view condition) {
 void Elements::keep_row_value(const Stage& stage, const std::string& variable, std::string_view condition) {
     const auto buffer = stage.store.buffer;
     row_variables_[buffer] = variable;
-    if (is_atomic(nest_)) return body_.line("atomicAdd(&{}, {});", place(stage.store), variable);
+    if (is_atomic(nest_)) {
+        if (lanes_.width > 1) arithmetic_.need("cuda/atomics.h");
+        return body_.line("{}(&{}, {});", lanes_.width > 1 ? "add_atomically" : "atomicAdd", place(stage.store), variable);
+    }
     if (stage.kind == StageKind::Plain) hold(buffer, in_lane(variable));
     if (stage.kind != StageKind::Plain || plan_.escapes(nest_, buffer))
         store(stage.store, variable, condition);

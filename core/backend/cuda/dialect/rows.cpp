@@ -18,7 +18,7 @@ public:
     TeamInstructions(const NestJob& job, Helpers& helpers)
         : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
 
-    NestBody print() && {
+    KernelBody print() && {
         kernel_.summary = describe();
         declare_sizes();
         const auto opened = team_ == 1 ? find_thread_row() : find_team_row();
@@ -267,7 +267,7 @@ private:
     std::int64_t team_ = std::max<std::int64_t>(tiling_.sharers, 1);
     std::int64_t width_ = std::max<std::int64_t>(tiling_.width, 1);
     Helpers& helpers_;
-    NestBody kernel_;
+    KernelBody kernel_;
     Code& body_ = kernel_.code;
     Elements elements_;
     std::vector<KeptRow> kept_;
@@ -277,6 +277,6 @@ private:
 
 }  // namespace
 
-NestBody row_kernel(const NestJob& job, Helpers& helpers) { return TeamInstructions(job, helpers).print(); }
+KernelBody row_kernel(const NestJob& job, Helpers& helpers) { return TeamInstructions(job, helpers).print(); }
 
 }  // namespace evokernel::compiler::cuda

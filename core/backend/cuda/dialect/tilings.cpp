@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/backend/cuda/dialect/product_tilings.h"
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/passes/passes.h"
 
@@ -17,13 +18,11 @@ constexpr std::int64_t kLongestSerialRow = 4096;
 constexpr std::int64_t kShortestSharedRow = 16;
 constexpr std::int64_t kFewestTermsAcross = 8;
 
-// Memory is fetched in sectors of this many floats.
-constexpr std::int64_t kSector = 8;
+
 
 // With fewer rows or columns, most of a tile would be wasted.
 constexpr std::int64_t kNarrowestProduct = 4;
-constexpr std::int64_t kUsualEdge = 64;
-constexpr std::int64_t kShortestEdge = 32;
+constexpr std::int64_t kShallowestProduct = 8;
 
 constexpr std::int64_t power_of_two_above(std::int64_t least) {
     return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
@@ -122,9 +121,10 @@ Tiling team_tiling(const Site& site, const Tiling& asked, bool along) {
     // Across a few long rows, lanes would take work from threads that are already too few.
     const bool has_spare_rows = is_map || rows >= site.hardware.cores * kWarp * 4 || asked.width != 0;
     std::int64_t width = 1;
-    if (asked.is_vectorised && kind != StageKind::Scatter && !is_atomic(nest) && (along || has_spare_rows))
+    if (asked.is_vectorised && kind != StageKind::Scatter && (along || has_spare_rows))
         width = std::min(common_width(site.plan, nest, along),
                          asked.width != 0 ? power_of_two_above(asked.width) : kSector);
+    if (is_atomic(nest) && !moves_as_vector(nest.stages.front().store, nest.rows.size() - 1, width)) width = 1;
     // Even the plain lowering shares a few long rows, or it would seem never to end.
     const bool must_share =
         longest_row(nest) > kLongestSerialRow && rows < site.hardware.cores * kLargestBlock;
@@ -170,26 +170,6 @@ Tiling team_tiling(const Site& site, const Tiling& asked, bool along) {
     return tiling;
 }
 
-/// A block for each tile of a product.
-Tiling product_tiling(const Site& site, const Tiling& asked, const Contraction& product) {
-    Tiling tiling{.form = Tiling::Form::Product,
-                  .is_vectorised = asked.is_vectorised,
-                  .pipelines = asked.pipelines,
-                  .uses_tensor_cores = asked.uses_tensor_cores && tensor_core_type(site, product),
-                  .product = product};
-    const auto edge = [&](const Axes& axes, const Cut& wanted) {
-        return std::clamp(power_of_two_above(element_count(pick(site.nest.rows, axes)).largest()),
-                          tiling.uses_tensor_cores ? kShortestEdge : kShortestEdge / 2,
-                          std::clamp(power_of_two_above(wanted.block != 0 ? wanted.block : kUsualEdge),
-                                     kShortestEdge, 2 * kUsualEdge));
-    };
-    tiling.rows.block = edge(product.rows, asked.rows);
-    tiling.columns.block = edge(product.columns, asked.columns);
-    tiling.reasons = {{"tensorise", "tensor cores need 16-bit operands, and a card that has them"},
-                      {"split", "a tile's edge is 32, 64 or 128"}};
-    return tiling;
-}
-
 std::vector<Tiling> forms_of(const Site& site, const Tiling& asked, bool all) {
     const auto& nest = site.nest;
     const auto& first = nest.stages.front();
@@ -198,19 +178,13 @@ std::vector<Tiling> forms_of(const Site& site, const Tiling& asked, bool all) {
         tiling.rows_in_block = tiling.threads = block_threads(asked);
         return {tiling};
     }
-    std::vector<Tiling> found;
+    if (nest.is_chain()) return chain_tilings(site, asked);
     const auto product = asked.is_tensorised ? as_contraction(first) : std::nullopt;
     const auto is_wide = [&](const Axes& axes) {
         return element_count(pick(nest.rows, axes)) >= kNarrowestProduct;
     };
-    if (product && is_wide(product->rows) && is_wide(product->columns)) {
-        found.push_back(product_tiling(site, asked, *product));
-        for (auto other = asked; all && other.rows.block != 2 * kUsualEdge;
-             found.push_back(product_tiling(site, other, *product)))
-            other.rows.block = other.columns.block =
-                other.rows.block == kShortestEdge ? 2 * kUsualEdge : kShortestEdge;
-        return found;
-    }
+    if (product && is_wide(product->rows) && is_wide(product->columns) && first.terms() >= kShallowestProduct)
+        return product_tilings(site, asked, *product);
     if (const auto axis = transposed_axis(first);
         axis && asked.transposes && nest.stages.size() == 1 && !is_atomic(nest)) {
         const auto last = nest.rows.size() - 1;
@@ -223,7 +197,7 @@ std::vector<Tiling> forms_of(const Site& site, const Tiling& asked, bool all) {
     }
     const bool has_choice = first.kind != StageKind::Scatter && longest_row(nest) > 1;
     const bool along = has_choice && asked.lanes ? asked.lanes == kTerms : coalesces_along(nest);
-    found.push_back(team_tiling(site, asked, along));
+    std::vector found{team_tiling(site, asked, along)};
     if (!all) return found;
     if (has_choice) found.push_back(team_tiling(site, asked, !along));
     for (const std::int64_t scale : {1, 4}) {
@@ -283,27 +257,9 @@ std::vector<Access> rows_worth_keeping(const Nest& nest, std::int64_t team) {
     return kept;
 }
 
-/// Temporaries are float32, but in a task whose inputs all have one 16-bit type, PyTorch would have rounded
-/// them to it too.
-std::optional<DType> tensor_core_type(const Site& site, const Contraction& product) {
-    if (product.computed_left || product.computed_right) return std::nullopt;
-    std::set<DType> types;
-    for (const auto id : {product.left.buffer, product.right.buffer}) {
-        const auto& operand = site.plan.buffers[id];
-        if (operand.storage < Storage::Temporary) {
-            types.insert(operand.dtype);
-            continue;
-        }
-        for (const auto& buffer : site.plan.buffers) {
-            if (buffer.storage == Storage::Input && is_floating(buffer.dtype) && buffer.elements != 1)
-                types.insert(buffer.dtype);
-        }
-    }
-    const auto& architecture = site.hardware.architecture;
-    const auto capability = std::strtol(architecture.c_str() + architecture.find('_') + 1, nullptr, 10);
-    if (types == std::set{DType::Float16} && capability >= 70) return DType::Float16;
-    if (types == std::set{DType::BFloat16} && capability >= 80) return DType::BFloat16;
-    return std::nullopt;
+std::int64_t capability_of(const Hardware& hardware) {
+    const auto& architecture = hardware.architecture;
+    return std::strtol(architecture.c_str() + architecture.find('_') + 1, nullptr, 10);
 }
 
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
@@ -316,13 +272,16 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     for (auto& tiling : found) {
         tiling.approximates = asked.approximates && !site.nest.is_exact() &&
                               std::ranges::any_of(site.nest.stages, takes_powers);
+        tiling.overlaps = asked.overlaps && capability_of(site.hardware) >= kHopper && !site.plan.is_prepared(site.nest) &&
+                          std::ranges::count_if(site.plan.nests, [&](const Nest& each) { return !site.plan.is_prepared(each); }) > 1;
         // A thread's lanes lie along the last axis.
         if (tiling.rows_in_block != 0 && !asked.order.empty() && asked.order.back() + 1 == asked.order.size())
             tiling.order = asked.order;
         tiling.reasons.insert(
             {{"approximate", "it takes no exponential or logarithm in float32"},
              {"reorder", "the last axis must stay last"},
-             {"tensorise", "its nest does not start with a product of at least 4 rows and columns"},
+             {"tensorise", "its nest does not start with a product of at least 4 rows and columns, and 8 terms"},
+{"overlap", "it needs compute capability 9.0, and another launch in the same call"},
              {"atomic", "it is no scatter that adds float32"}});
     }
     return found;

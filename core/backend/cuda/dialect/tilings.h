@@ -6,12 +6,17 @@ namespace evokernel::compiler::cuda {
 
 constexpr std::int64_t kWarp = 32;
 
+/// Memory is fetched in sectors of this many floats.
+constexpr std::int64_t kSector = 8;
+
 /// As `Dialect::tilings`. In one that is no product and does not transpose, `sharers` threads make a team
 /// that shares a row. Neighbouring threads, and a thread's lanes, lie along the tiling's `lanes`.
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all);
 
-/// The 16-bit type in which tensor cores may multiply.
-std::optional<DType> tensor_core_type(const Site& site, const Contraction& product);
+/// As in sm_80.
+std::int64_t capability_of(const Hardware& hardware);
+constexpr std::int64_t kAmpere = 80;
+constexpr std::int64_t kHopper = 90;
 
 /// The most lanes along `axis`, up to 16 bytes, with which every contiguous one of `accesses` is aligned.
 /// Nothing if none is contiguous.

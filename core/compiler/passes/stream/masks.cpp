@@ -39,51 +39,60 @@ bool add_to(Affine& sum, const Expr& term, std::int64_t factor) {
     return true;
 }
 
-/// A comparison of a term's position that comes out the same for all terms from some length on.
-struct Mask {
-    Expr choice;
+/// A comparison of a term's position, which comes out one way before some term and the other way from there on.
+struct Flip {
     bool holds_beyond = false;
-    Length length;
+    Access position;             ///< of that term
+    std::optional<Access> load;  ///< which is added to that
 };
 
-std::optional<Mask> as_mask(const Plan& plan, const Region& region, const Member& member,
-                            const Expr& choice) {
-    const auto& stage = *member.stage;
-    const auto axis = *member.axis;
+std::optional<Flip> as_flip(const Expr& choice, const Stage& stage, std::size_t axis) {
     Affine difference{{kCounting, 0, Extents(stage.extents.size())}};
-    if (!add_to(difference, choice.operands()[0], 1) || !add_to(difference, choice.operands()[1], -1))
+    if ((choice.op() != Op::IfLess && choice.op() != Op::IfLessEqual) ||
+        !add_to(difference, choice.operands()[0], 1) || !add_to(difference, choice.operands()[1], -1))
         return std::nullopt;
     auto& [position, load, sign] = difference;
     const auto slope = std::exchange(position.strides[axis], 0);
-    if (slope.magnitude() != 1) return std::nullopt;
+    if (slope.magnitude() != 1 || (load && sign != -slope)) return std::nullopt;
     const bool holds_beyond = slope == -1;
-    Mask mask{choice,
-              holds_beyond,
-              {-slope * position.offset + (holds_beyond == (choice.op() == Op::IfLess) ? 1 : 0)}};
     for (auto& stride : position.strides) stride *= -slope;
-    position.offset = 0;
+    position.offset = -slope * position.offset + (holds_beyond == (choice.op() == Op::IfLess) ? 1 : 0);
+    return Flip{holds_beyond, position, load};
+}
 
+/// A comparison, and how it comes out for the terms that it may hide.
+struct Mask {
+    Expr choice;
+    bool holds = false;
+};
+
+/// How many terms come before a flip.
+std::optional<Length> length_before(const Plan& plan, const Region& region, const Member& member, Flip flip) {
+    const auto& stage = *member.stage;
+    const auto axis = *member.axis;
+    auto& [holds_beyond, position, load] = flip;
+    Length length{std::exchange(position.offset, 0)};
     const auto moves = [](const Access& access) { return access.strides != Extents(access.strides.size()); };
     if (load) {
         const auto& nest = plan.nests[member.nest];
-        if (sign != -slope || moves(position) || load->varies_along(axis) ||
+        if (moves(position) || load->varies_along(axis) ||
             nest.writer_of(load->buffer) != nullptr || region.writer_of(load->buffer) != nullptr ||
             (region.spans_nests() && moves(*load)))
             return std::nullopt;
-        mask.length.load = load;
+        length.load = load;
     } else if (region.spans_nests()) {
         // All the rows take the same pieces, so the longest decides.
         for (std::size_t each = 0; each < stage.extents.size(); ++each) {
             if (position.strides[each].lower_bound() < 0 && position.strides[each].upper_bound() > 0)
                 return std::nullopt;
             if (position.strides[each] > 0)
-                mask.length.offset += position.strides[each] * (stage.extents[each] - 1);
+                length.offset += position.strides[each] * (stage.extents[each] - 1);
         }
     } else if (moves(position)) {
-        mask.length.load = position;
+        length.load = position;
     }
-    if (mask.length.load) mask.length.load->strides.resize(plan.nests[member.nest].rows.size());
-    return mask;
+    if (length.load) length.load->strides.resize(plan.nests[member.nest].rows.size());
+    return length;
 }
 
 using Known = std::optional<Number>;
@@ -97,6 +106,7 @@ Known masked_value(const Member& member, const Expr& term, const std::vector<Kno
             Expr::apply(term.op(), {Expr(*x[0], DType::Float32), Expr(*x[1], DType::Float32), 1.0, 0.0});
         return x[truth.is(1) ? 2 : 3];
     }
+    if (is_choice(term.op()) && x[2] == x[3]) return x[2];
     const auto is_of_row = [&](std::size_t at) { return !varies_along(operands[at], *member.axis); };
     if (term.op() == Op::Exponential && x[0]) return std::exp(*x[0]);
     if (term.op() == Op::Subtract && x[0] == -kInfinity && !x[1] && is_of_row(1)) return x[0];
@@ -128,7 +138,7 @@ bool masks_every_accumulator(const Region& region, const Mask& mask) {
             fold(member.stage->value, seen, [&](const Expr& term, const std::vector<Known>& x) {
                 if (term.op() == Op::Constant) return Known(term.constant());
                 if (term.op() == Op::Load) return stored[term.access().buffer];
-                if (member.nest == home->nest && is_mask(term)) return x[mask.holds_beyond ? 2 : 3];
+                if (member.nest == home->nest && is_mask(term)) return x[mask.holds ? 2 : 3];
                 return masked_value(member, term, x);
             });
         if (member.accumulates() ? value != identity_of(member.stage->reduction) : member.is_wanted_later)
@@ -138,21 +148,52 @@ bool masks_every_accumulator(const Region& region, const Mask& mask) {
     return true;
 }
 
-}  // namespace
-
-std::optional<Length> unmasked_terms(const Plan& plan, const Region& region) {
-    std::optional<Length> found;
+void each_flip(const Region& region, const std::function<void(const Member&, const Expr&, const Flip&)>& visit) {
     for (const auto& member : region.members) {
         if (!member.axis) continue;
         std::unordered_map<const void*, bool> seen;
         fold(member.stage->value, seen, [&](const Expr& term, const std::vector<bool>&) {
-            const bool compares = term.op() == Op::IfLess || term.op() == Op::IfLessEqual;
-            const auto mask = compares && !found ? as_mask(plan, region, member, term) : std::nullopt;
-            if (mask && masks_every_accumulator(region, *mask)) found = mask->length;
+            if (const auto flip = as_flip(term, *member.stage, *member.axis)) visit(member, term, *flip);
             return true;
         });
     }
+}
+
+}  // namespace
+
+std::optional<Length> unmasked_terms(const Plan& plan, const Region& region) {
+    std::optional<Length> found;
+    each_flip(region, [&](const Member& member, const Expr& choice, const Flip& flip) {
+        const auto length = found ? std::nullopt : length_before(plan, region, member, flip);
+        if (length && masks_every_accumulator(region, {choice, flip.holds_beyond})) found = length;
+    });
     return found;
+}
+
+std::vector<Limit> limits_of(const Region& region, std::size_t rows) {
+    std::vector<Limit> limits;
+    each_flip(region, [&](const Member& member, const Expr& choice, Flip flip) {
+        flip.position.strides.resize(rows);
+        if (flip.load || member.axis != rows || std::ranges::count(limits, flip.position, &Limit::position) > 0)
+            return;
+        for (const bool is_end : {true, false}) {
+            if (masks_every_accumulator(region, {choice, flip.holds_beyond == is_end}))
+                return limits.push_back({flip.position, is_end});
+        }
+    });
+    return limits;
+}
+
+Expr within_limits(const Stage& stage, std::size_t axis, const std::vector<Limit>& limits) {
+    std::unordered_map<const void*, Expr> seen;
+    return fold(stage.value, seen, [&](const Expr& term, const std::vector<Expr>& x) {
+        if (x.empty()) return term;
+        auto flip = as_flip(term, stage, axis);
+        if (!flip || flip->load) return term.with(x);
+        flip->position.strides.resize(axis);
+        const auto limit = std::ranges::find(limits, flip->position, &Limit::position);
+        return limit == limits.end() ? term.with(x) : x[flip->holds_beyond == limit->is_end ? 3 : 2];
+    });
 }
 
 }  // namespace evokernel::compiler::streaming

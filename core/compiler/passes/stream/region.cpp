@@ -37,7 +37,7 @@ std::optional<std::size_t> row_of_terms(const Region& region, const Nest& nest) 
 
 /// Takes in the nest before the region, if its rows are the terms.
 bool take_nest_before(const Plan& plan, Region& region, const std::vector<int>& readers, bool is_asked) {
-    if (region.first.nest == 0 || region.first.stage > 0) return false;
+    if (region.first.stage > 0) return false;
     const auto& nest = plan.nests[region.first.nest - 1];
     const auto row = row_of_terms(region, nest);
     if (!row || !is_streamable(plan, nest) || nest.slices() != plan.nests[region.first.nest].slices())
@@ -88,7 +88,7 @@ const Member* Region::writer_of(BufferId buffer) const {
     return found == members.end() ? nullptr : &*found;
 }
 
-Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers) {
+Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers, std::size_t earliest) {
     const auto anchor = anchor_of(plan, first, last);
     Region region{anchor, last, plan.nests[anchor.nest].stages[anchor.stage].extents.back()};
     for (auto position = anchor.nest; position <= last.nest; ++position) {
@@ -112,7 +112,7 @@ Region region_of(const Plan& plan, Place first, Place last, const std::vector<in
     for (bool grows = true; grows;) {
         const bool is_asked = first < region.first;
         grows = take_stage_before(plan, region, readers, is_asked) ||
-                ((is_asked || region.spans_nests()) && take_nest_before(plan, region, readers, is_asked));
+                ((is_asked || region.spans_nests()) && region.first.nest > earliest && take_nest_before(plan, region, readers, is_asked));
         if (is_asked && !grows)
             throw Obstacle{fmt::format("what comes before `{}` does not compute its terms",
                                        region.members.front().stage->name)};

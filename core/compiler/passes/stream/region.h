@@ -38,8 +38,9 @@ struct Region {
 };
 
 /// The stages from `first` to `last`, and those before them that compute only their terms. `readers` counts
-/// the stages that read each buffer. Throws Obstacle.
-Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers);
+/// the stages that read each buffer. It takes in no nest before `earliest`. Throws Obstacle.
+Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers,
+                 std::size_t earliest = 0);
 
 /// `value`, which is over the axes of a `writer`, where a `reader` reads that by `load`. Throws Obstacle
 /// unless each term reads its own.
@@ -47,5 +48,11 @@ Expr seen_from(const Member& reader, const Access& load, const Member& writer, c
 
 /// How many terms count, if a mask makes all later ones change no accumulator.
 std::optional<Length> unmasked_terms(const Plan& plan, const Region& region);
+
+/// Where masks begin and end each row's terms, in a region whose nests have the same first `rows` axes.
+std::vector<Limit> limits_of(const Region& region, std::size_t rows);
+
+/// What `stage`, whose terms lie along `axis`, computes within `limits`.
+Expr within_limits(const Stage& stage, std::size_t axis, const std::vector<Limit>& limits);
 
 }  // namespace evokernel::compiler::streaming

@@ -5,6 +5,7 @@
 #include "core/compiler/ir/contraction.h"
 #include "core/compiler/passes/passes.h"
 #include "core/compiler/passes/stream/accumulators.h"
+#include "core/compiler/passes/stream/chains.h"
 
 namespace evokernel::compiler {
 namespace streaming {
@@ -13,6 +14,9 @@ namespace {
 // An accumulator takes one plain addition for each piece.
 constexpr std::int64_t kMostPieces = 1024;
 constexpr std::int64_t kWidestAlignment = 8;
+
+// Tensor cores take a chain's rows and terms so many at a time.
+constexpr std::int64_t kChainUnit = 16;
 
 /// "row_total_2" gives "kRowTotal_2Piece", since there may be a "row_total2" too.
 std::string constant_name(std::string_view stage) {
@@ -94,14 +98,20 @@ void append(std::vector<Stage>& stages, std::span<const Stage> more) {
 }
 
 /// The nests that take the place of the region's.
-std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece) {
+std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece, bool is_chain) {
     auto stream = stream_over(region, piece);
     auto rewritten = with_accumulators(plan, region, stream);
     Narrower narrower(plan, region, stream);
     narrower.shrink_buffers();
-    stream.unmasked = unmasked_terms(plan, region);
-
     const auto& first = plan.nests[region.first.nest];
+    const auto own = first.rows.size() - (is_chain ? 1 : 0);
+    if (is_chain) {
+        stream.is_chain = true;
+        stream.spans_nests = false;
+        stream.limits = limits_of(region, own);
+    } else {
+        stream.unmasked = unmasked_terms(plan, region);
+    }
     std::vector<Nest> before{{first.rows}};
     std::vector<Nest> within;
     std::vector<Nest> after;
@@ -112,6 +122,12 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece)
             region.members, [&](const Member& each) { return each.nest == position && each.axis; });
         const auto axis = walker == region.members.end() ? rows.size() : *walker->axis;
         auto& [starts, loop, carries, results] = rewritten[position];
+        for (auto stage : is_chain && axis == own ? loop : std::vector<Stage>{}) {
+            if (stage.extents.size() != own + 1) continue;
+            const auto masked = std::exchange(stage.value, within_limits(stage, axis, stream.limits));
+            if (linearise(masked) != linearise(stage.value))
+                stream.values_in_limits.emplace(stage.name, narrower.narrowed(stage, axis).value);
+        }
         append(loop, carries);
         before.push_back({rows, starts});
         within.push_back(
@@ -126,36 +142,41 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece)
     for (auto* more : {&within, &after}) std::ranges::move(*more, std::back_inserter(nests));
     std::erase_if(nests, [](const Nest& nest) { return nest.stages.empty(); });
     if (stream.spans_nests) return nests;
-    Nest whole{first.rows, {}, stream};
+    Nest whole{pick(first.rows, axis_range(0, own)), {}, stream};
     for (const auto& nest : nests) append(whole.stages, nest.stages);
     return {whole};
 }
 
 class Streamer {
 public:
-    Streamer(Plan& plan, Requests& requests, const Traits& traits)
-        : plan_(plan), requests_(requests), traits_(traits), readers_(plan.buffers.size()) {
-        for (const auto& nest : plan.nests) {
-            for (const auto& stage : nest.stages) {
-                for (const auto id : stage.buffers_read()) ++readers_[id];
-            }
-        }
+    Streamer(Plan& plan, Requests& requests, const Traits& traits, int cores)
+        : plan_(plan), requests_(requests), traits_(traits), cores_(cores), readers_(plan.buffers.size()) {
+        count_readers(plan.nests, 1);
     }
 
     void run() {
-        for (std::size_t nest = 0; nest < plan_.nests.size(); ++nest) {
-            for (std::size_t stage = 0; stage < plan_.nests[nest].stages.size(); ++stage) {
-                const auto asked = requests_.on("stream", plan_.nests[nest].stages[stage].name).each();
+        for (; next_.nest < plan_.nests.size(); next_ = {next_.nest + 1, 0}) {
+            while (next_.stage < plan_.nests[next_.nest].stages.size()) {
+                const Place place{next_.nest, next_.stage++};
+                const auto asked = requests_.on("stream", plan_.nests[place.nest].stages[place.stage].name).each();
                 const auto named = std::ranges::find_if(asked, &Asked::is_named);
                 if (named != asked.end())
-                    stream_named(named->last(), {nest, stage});
+                    stream_named(named->last(), place);
                 else if (!asked.empty())
-                    stream_if_it_pays(asked.back(), {nest, stage});
+                    stream_if_it_pays(asked.back(), place);
             }
         }
     }
 
 private:
+    void count_readers(std::span<const Nest> nests, int change) {
+        for (const auto& nest : nests) {
+            for (const auto& stage : nest.stages) {
+                for (const auto id : stage.buffers_read()) readers_[id] += change;
+            }
+        }
+    }
+
     void stream_named(const Step& step, Place first) {
         if (!tried_.insert(&step).second) return;
         auto last = first;
@@ -179,7 +200,8 @@ private:
         if (nest.stream || !nest.stages[first.stage].reduces() || as_contraction(nest.stages[first.stage]))
             return;
         std::vector<Place> ends;
-        if (traits_.works_from_cache && first.nest + 1 < plan_.nests.size()) {
+        const bool fills_cores = traits_.widest_chain > 0 && element_count(nest.rows) >= cores_ * kChainUnit;
+        if ((traits_.works_from_cache || fills_cores) && first.nest + 1 < plan_.nests.size()) {
             const auto& next = plan_.nests[first.nest + 1].stages.front();
             const auto is_operand = [&](BufferId id) { return next.reads(id); };
             if (as_contraction(next) && std::ranges::any_of(nest.buffers_written(), is_operand))
@@ -207,35 +229,13 @@ private:
     std::string attempt(const Step& step, Place first, Place last, bool is_named) {
         const auto buffers = plan_.buffers.size();
         try {
-            if (first.nest != last.nest && !traits_.works_from_cache)
+            const bool must_chain = first.nest != last.nest && !traits_.works_from_cache;
+            if (must_chain && traits_.widest_chain == 0)
                 return "on this target, its stages must be fused into one nest";
             const auto region = region_of(plan_, first, last, readers_);
-            auto others = proposed_pieces(region);
-            const auto piece =
-                step.number(0).value_or(others[std::min(step.rank(0).value_or(0), others.size() - 1)]);
-            const auto terms = region.extent.upper_bound();
-            if (terms <= piece && (!is_named || terms < 2 || step.number(0)))
-                return fmt::format("its {} terms are one piece already", terms);
-            if (!is_named && !step.number(0) && !region.spans_nests() && terms <= traits_.elements_on_core)
-                return "a core can read its row again from its own memory";
-            if (divide_up(terms, piece) > kMostPieces)
-                return fmt::format("sums would drift over more than {} pieces", kMostPieces);
-            const auto length = terms <= piece ? divide_up(terms, 2) : piece;
-
-            Step taken{"stream", {}, {std::to_string(length)}};
-            // The first reduction that a step names sets its terms, so an earlier one over others is not
-            // named.
-            const auto* opening = region.members.front().stage;
-            if (opening->reduces() && !as_contraction(*opening))
-                opening = &plan_.nests[first.nest].stages[first.stage];
-            for (const auto& member : region.members) {
-                if (member.accumulates() || member.stage == opening || &member == &region.members.back())
-                    taken.targets.push_back(member.stage->name);
-            }
-            std::erase_if(others, [&](std::int64_t each) { return each == length || each >= terms; });
-            taken.proposals = mapped(others, [](std::int64_t each) { return std::to_string(each); });
-            replace(region, streamed(plan_, region, length));
-            requests_.record(std::move(taken));
+            must_chain ? chain(step, region) : stream(step, region, first, is_named);
+            // No later region may take in what is made here.
+            readers_.resize(plan_.buffers.size(), std::numeric_limits<int>::max() / 2);
             return "";
         } catch (const Obstacle& obstacle) {
             plan_.buffers.resize(buffers);
@@ -243,18 +243,94 @@ private:
         }
     }
 
-    void replace(const Region& region, std::vector<Nest> nests) {
-        const auto first = plan_.nests.begin() + static_cast<std::ptrdiff_t>(region.first.nest);
-        const auto end = plan_.nests.begin() + static_cast<std::ptrdiff_t>(region.last.nest + 1);
-        plan_.nests.insert(plan_.nests.erase(first, end), std::make_move_iterator(nests.begin()),
+    static std::int64_t piece_asked(const Step& step, const std::vector<std::int64_t>& proposed, const Region& region) {
+        const auto piece =
+            step.number(0).value_or(proposed[std::min(step.rank(0).value_or(0), proposed.size() - 1)]);
+        if (divide_up(region.extent.upper_bound(), piece) > kMostPieces)
+            throw Obstacle{fmt::format("sums would drift over more than {} pieces", kMostPieces)};
+        return piece;
+    }
+
+    static Step spelled_out(const Region& region, const Stage* opening, std::int64_t length, std::vector<std::int64_t> others) {
+        Step taken{"stream", {}, {std::to_string(length)}};
+        for (const auto& member : region.members) {
+            if (member.accumulates() || member.stage == opening || &member == &region.members.back())
+                taken.targets.push_back(member.stage->name);
+        }
+        std::erase_if(others, [&](std::int64_t each) { return each == length || each >= region.extent.upper_bound(); });
+        taken.proposals = mapped(others, [](std::int64_t each) { return std::to_string(each); });
+        return taken;
+    }
+
+    void stream(const Step& step, const Region& region, Place first, bool is_named) {
+        const auto proposed = proposed_pieces(region);
+        const auto piece = piece_asked(step, proposed, region);
+        const auto terms = region.extent.upper_bound();
+        if (terms <= piece && (!is_named || terms < 2 || step.number(0)))
+            throw Obstacle{fmt::format("its {} terms are one piece already", terms)};
+        if (!is_named && !step.number(0) && !region.spans_nests() && terms <= traits_.elements_on_core)
+            throw Obstacle{"a core can read its row again from its own memory"};
+        const auto length = terms <= piece ? divide_up(terms, 2) : piece;
+
+        // The first reduction that a step names sets its terms, so an earlier one over others is not named.
+        const auto* opening = region.members.front().stage;
+        if (opening->reduces() && !as_contraction(*opening))
+            opening = &plan_.nests[first.nest].stages[first.stage];
+        auto taken = spelled_out(region, opening, length, proposed);
+        replace(region.first.nest, region.last.nest + 1, streamed(plan_, region, length, false));
+        requests_.record(std::move(taken));
+    }
+
+    void chain(const Step& step, const Region& found) {
+        const auto widest = traits_.widest_chain;
+        const auto is_half = [](const Buffer& buffer) { return has_sixteen_bit_floats(buffer.dtype); };
+        std::vector<std::int64_t> proposed{widest / 2, widest, widest / 4};
+        if (std::ranges::any_of(plan_.buffers, is_half) && found.extent > widest / 2) std::swap(proposed[0], proposed[1]);
+        const auto piece = piece_asked(step, proposed, found);
+        if (piece % kChainUnit != 0 || piece > widest)
+            throw Obstacle{fmt::format("between two products, a piece is a multiple of {}, up to {}", kChainUnit, widest)};
+
+        const auto head = head_of_chain(plan_, found);
+        auto aligned = with_common_rows(plan_, found, head);
+        const Place last{head + aligned.size() - 1, found.last.stage};
+        auto before = exchange(head, found.last.nest + 1, std::move(aligned));
+        try {
+            const auto region = region_of(plan_, {head, 0}, last, readers_, head);
+            auto taken = spelled_out(region, region.members.front().stage, piece, proposed);
+            auto nests = streamed(plan_, region, piece, true);
+            require_chain(plan_, nests.front(), widest);
+            replace(head, last.nest + 1, std::move(nests));
+            requests_.record(std::move(taken));
+            next_ = {head, 0};
+        } catch (const Obstacle&) {
+            exchange(head, last.nest + 1, std::move(before));
+            throw;
+        }
+    }
+
+    /// Returns the nests that were there.
+    std::vector<Nest> replace(std::size_t first, std::size_t end, std::vector<Nest> nests) {
+        const auto old = std::span(plan_.nests).subspan(first, end - first);
+        std::vector<Nest> before(std::make_move_iterator(old.begin()), std::make_move_iterator(old.end()));
+        const auto place = plan_.nests.begin() + static_cast<std::ptrdiff_t>(first);
+        plan_.nests.insert(plan_.nests.erase(place, place + std::ssize(old)), std::make_move_iterator(nests.begin()),
                            std::make_move_iterator(nests.end()));
-        // No later region may take in what is made here.
-        readers_.resize(plan_.buffers.size(), std::numeric_limits<int>::max());
+        return before;
+    }
+
+    /// The same, for nests that a region may still take in.
+    std::vector<Nest> exchange(std::size_t first, std::size_t end, std::vector<Nest> nests) {
+        count_readers(nests, 1);
+        auto before = replace(first, end, std::move(nests));
+        count_readers(before, -1);
+        return before;
     }
 
     Plan& plan_;
     Requests& requests_;
     const Traits& traits_;
+    int cores_;
+    Place next_;
     std::vector<int> readers_;
     std::set<const Step*> tried_;
 };
@@ -262,8 +338,8 @@ private:
 }  // namespace
 }  // namespace streaming
 
-void stream_reductions(Plan& plan, Requests& requests, const Traits& traits) {
-    if (requests.has("stream")) streaming::Streamer(plan, requests, traits).run();
+void stream_reductions(Plan& plan, Requests& requests, const Traits& traits, int cores) {
+    if (requests.has("stream")) streaming::Streamer(plan, requests, traits, cores).run();
 }
 
 }  // namespace evokernel::compiler

@@ -62,11 +62,15 @@ def main() -> None:
     while request := channel.receive():
         action = actions.prepare(request)
         gc.freeze()  # so that a child neither searches nor copies what it inherits
-        child = os.fork()
+        # CUDA refuses the child of a process that has asked about it, as tracing does.
+        is_last = request.get("device", "cpu") != "cpu"
+        child = 0 if is_last else os.fork()
         if child == 0:
             try:
                 gc.enable()
                 channel.send(answer(action, request))
+                if is_last:
+                    channel.send({"exit": 0, "reusable": False})
             finally:
                 os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
