@@ -49,6 +49,7 @@ struct Card {
     std::int64_t flush_bytes = 0;
     std::string chip;               ///< as its emulator would be told
     bool times_whole_call = false;  ///< its run time can tell the host's share
+    bool is_shared = false;  ///< several sandboxes can have it open at once
 };
 
 /// What a device is doing, by the vendor's monitor.
@@ -82,6 +83,9 @@ public:
     virtual tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain,
                                                               const Problem& problem,
                                                               const std::string& source) const = 0;
+
+    /// What an export is built with, if it was verified on `architecture`, besides its destination's flags.
+    virtual Words export_flags(const std::string& /*architecture*/) const { return {}; }
 
     /// What makes a shared library for `architecture`, besides the target's flags and the files.
     virtual Words link_flags(const std::string& architecture) const = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "core/backend/accelerator.h"
 #include "core/backend/backends.h"
 #include "core/backend/emulator.h"
 #include "core/base/mapped.h"
@@ -52,6 +53,12 @@ Hardware hardware_for(const Problem& problem) {
     if (target.emulator == nullptr)
         throw InputError("--chip chooses what an emulator models, and {} is not emulated", target.name);
     return target.emulator->model_of(problem.chip).hardware;
+}
+
+std::vector<std::string> export_flags(const Problem& problem) {
+    const auto& target = find_target(problem.target);
+    if (target.accelerator == nullptr) return target.destination.flags;
+    return target.destination.flags + target.accelerator->export_flags(hardware_for(problem).architecture);
 }
 
 bool is_same_chip(const Problem& problem, std::string_view chip) {

@@ -84,6 +84,9 @@ void add_target(Target target);
 /// InputError if there is no such chip.
 Hardware hardware_for(const Problem& problem);
 
+/// What an export of a kernel for `problem` is compiled with.
+std::vector<std::string> export_flags(const Problem& problem);
+
 /// Whether `chip` is another spelling of the problem's.
 bool is_same_chip(const Problem& problem, std::string_view chip);
 

@@ -203,7 +203,7 @@ ExportFiles source_files(const ExportedKernel& kernel) {
          {"sizes", join(greatest, ", ")},
          {"input_bytes", byte_counts(problem.inputs)},
          {"output_bytes", byte_counts(problem.outputs)},
-         {"flags", join(destination.flags, " ")},
+         {"flags", join(export_flags(problem), " ")},
          {"shared_memory", shared_memory(problem)},
          {"library_name", name},
          {"workspace_bytes",

@@ -10,6 +10,7 @@
 #include "core/export/forms.h"
 #include "core/package/manifest.h"
 #include "core/package/package.h"
+#include "core/verify/on_device.h"
 #include "core/verify/packaged.h"
 
 namespace evokernel {
@@ -121,6 +122,11 @@ void add_speedup(ExportedKernel& kernel, Verifiers& verifiers) try {
         kernel.baseline = verifiers.compare_with_pytorch(kernel.problem, kernel.attempt, false);
 } catch (const Disturbed& cause) {
     kernel.notes.push_back(fmt::format("it has no speed-up, since {}", cause.what()));
+} catch (const Cancelled&) {
+    throw;
+} catch (const Error& cause) {
+    if (find_target(kernel.problem.target).runs_on_processors()) throw;
+    kernel.notes.push_back(fmt::format("it has no speed-up, since PyTorch was not timed. {}", cause.what()));
 }
 
 ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record, const ExportOptions& options,
@@ -150,6 +156,7 @@ ExportFiles checked_package(ExportedKernel& kernel, const ProblemRecord& record,
     const bool checks = packaged.can_run() && kernel.is_checked();
     if (checks) {
         progress("checking the package");
+        const DeviceLock lock(toolchain.tools().sandbox(), kernel.problem, toolchain.tools().stop());
         const auto checked = packaged.check(torch_files(kernel, study.text, options.falls_back),
                                             device_libraries(kernel, toolchain));
         if (!checked) throw FailedOnExport("its package failed its own check: {}", checked.error());

@@ -84,7 +84,7 @@ Json manifest(const ExportedKernel& kernel, ExportForm form) {
     const auto& problem = kernel.problem;
     const auto& attempt = kernel.attempt;
     const auto& destination = find_target(problem.target).destination;
-    auto flags = destination.flags;
+    auto flags = export_flags(problem);
     flags.insert(flags.end(), destination.library_flags.begin(), destination.library_flags.end());
     auto varying = Json::array();
     for (const auto& size : problem.varying)
@@ -106,7 +106,7 @@ Json manifest(const ExportedKernel& kernel, ExportForm form) {
                {"short_name", short_name(problem)},
                {"evaluation", nullptr},
                {"device_type", destination.device_type},
-               {"compile_flags", destination.flags},
+               {"compile_flags", export_flags(problem)},
                {"build",
                 {{"compiler", destination.compiler},
                  {"variable", destination.variable},

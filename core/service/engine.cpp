@@ -211,7 +211,7 @@ void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try
                                    cause.what(), compile ? " The same command tries again" : "")});
 }
 
-/// A host whose PyTorch cannot use its device can still be searched on.
+/// A device that PyTorch cannot use can still be searched on.
 std::optional<Baseline> Engine::time_pytorch(const Problem& problem, const Attempt& best, bool compile,
                                              const std::vector<TaskSource>& others) {
     if (!compile && without_baseline_.contains(problem.id)) return std::nullopt;
@@ -220,7 +220,7 @@ std::optional<Baseline> Engine::time_pytorch(const Problem& problem, const Attem
     } catch (const Cancelled&) {
         throw;
     } catch (const Error& error) {
-        if (!verifiers_.is_pooled(problem.target)) throw;
+        if (!verifiers_.is_pooled(problem.target) && find_target(problem.target).runs_on_processors()) throw;
         without_baseline_.insert(problem.id);
         sink_(events::Note{fmt::format("{}: PyTorch was not timed. {}", problem.label(), error.what())});
         return std::nullopt;

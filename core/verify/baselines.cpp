@@ -14,40 +14,54 @@ constexpr std::size_t kCalls = 60;
 constexpr Seconds kEffort{6};
 constexpr Seconds kEarlyEffort{1};
 
-/// Fills in the times of `baseline`, whose `others` are named already. `module` may be empty.
-void time_side_by_side(const Verification& verification, const Contender& kernel, const Contender& module,
-                       const PyTorchTimer& timer, Baseline& baseline) {
-    std::vector contenders{kernel};
-    std::vector results{&baseline.kernel_us};
-    if (module) {
-        contenders.push_back(module);
-        results.push_back(&baseline.module_us.emplace());
+/// Those who take turns at being timed, and where their times go.
+class Field {
+public:
+    explicit Field(Baseline& baseline) : baseline_(baseline) {}
+
+    void enter(Contender contender, double& result) {
+        contenders_.push_back(std::move(contender));
+        results_.push_back(&result);
     }
-    std::vector<double> page_faults;
-    const auto enter = [&](const std::string& model, double& result) {
-        results.push_back(&result);
-        contenders.emplace_back([&, model] {
-            auto timing = timer.time(model, kCallsPerTurn);
-            page_faults.push_back(timing.page_faults);
-            return timing.microseconds;
+
+    /// The baseline's `others` are named already.
+    void enter(const PyTorchTimer& timer) {
+        const auto enter_model = [&](const std::string& model, double& result) {
+            enter([this, &timer, model] {
+                auto timing = timer.time(model, kCallsPerTurn);
+                page_faults_.push_back(timing.page_faults);
+                return timing.microseconds;
+            }, result);
+        };
+        enter_model("eager", baseline_.eager_us);
+        if (timer.has_compiled) enter_model("compiled", baseline_.compiled_us.emplace());
+        for (std::size_t i = 0; i < baseline_.others.size(); ++i) {
+            auto& other = baseline_.others[i];
+            other.failure = timer.failures.at(i);
+            if (other.failure.empty()) enter_model(std::to_string(i), other.microseconds.emplace());
+        }
+        baseline_.compiled_note = timer.compiled_note;
+        baseline_.precision = timer.precision;
+    }
+
+    /// Times those who have entered since the last time, side by side, and lets them go.
+    void time(const Verification& verification) {
+        if (contenders_.empty()) return;
+        const TimingLock lock(verification);
+        const auto samples = take_turns(std::exchange(contenders_, {}), [&](const Samples& so_far, Seconds elapsed) {
+            return so_far[0].size() >= kCalls || elapsed > (baseline_.is_complete ? kEffort : kEarlyEffort);
         });
-    };
-    enter("eager", baseline.eager_us);
-    if (timer.has_compiled) enter("compiled", baseline.compiled_us.emplace());
-    for (std::size_t i = 0; i < baseline.others.size(); ++i) {
-        auto& other = baseline.others[i];
-        other.failure = timer.failures.at(i);
-        if (other.failure.empty()) enter(std::to_string(i), other.microseconds.emplace());
+        for (std::size_t i = 0; i < results_.size(); ++i) *results_[i] = estimate(samples[i]).median;
+        results_.clear();
+        baseline_.page_faults = estimate(page_faults_).median;
     }
-    const TimingLock lock(verification);
-    const auto samples = take_turns(contenders, [&](const Samples& so_far, Seconds elapsed) {
-        return so_far[0].size() >= kCalls || elapsed > (baseline.is_complete ? kEffort : kEarlyEffort);
-    });
-    for (std::size_t i = 0; i < results.size(); ++i) *results[i] = estimate(samples[i]).median;
-    baseline.compiled_note = timer.compiled_note;
-    baseline.precision = timer.precision;
-    baseline.page_faults = estimate(page_faults).median;
-}
+
+private:
+    Baseline& baseline_;
+    std::vector<Contender> contenders_;
+    std::vector<double*> results_;
+    std::vector<double> page_faults_;
+};
 
 /// A baseline that is missing at any size has no mean.
 Baseline mean_over(std::vector<Baseline> by_size) {
@@ -107,33 +121,45 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
     for (const auto& other : others)
         blank.others.push_back({fs::path(other.name).filename(), baseline_hash(other)});
 
-    const DeviceLock lock(sandbox_, problem, stop_);
     Verification verification{sandbox_, stop_, problem};
     Verdict verdict{.settings = settings};
     Kernel kernel(verification, toolchain_, oracle_, source, verdict);
     const ExportedKernel exported{problem, {.candidate = {source}, .verdict = verdict}};
     Packaged packaged(sandbox_, stop_, problem);
     const auto study = study_for_timing(packaged, exported);
+    const auto listed = listed_trials(problem, settings);
+    const auto card = card_for(sandbox_, problem);
+    const bool takes_one_at_a_time = card && !card->is_shared;
+    const DeviceLock lock(sandbox_, problem, stop_);
     std::vector<Baseline> by_size;
-    for (const auto& trials : listed_trials(problem, settings)) {
+    for (const auto& trials : listed) {
         const auto library = kernel.library_for(trials.call());
-        const auto contender = kernel_contender(verification, library, trials, false);
+        
         auto& baseline = by_size.emplace_back(blank);
         baseline.sizes = call_sizes(trials.call());
         baseline.is_frozen = prepares_weights(problem, library);
-        const auto time_with = [&](const PyTorchTimer& timer) {
-            const auto time = [&](const Contender& module) {
-                time_side_by_side(verification, contender, module, timer, baseline);
-            };
-            const auto timed = study.and_then([&](const Packaged::Study& found) {
-                return packaged.with_timer(exported, found, library, trials.call(), time);
-            });
-            baseline.module_note = timed ? study->kernels.front().switched_off : timed.error();
-            if (!timed) time({});
-        };
         time_undisturbed(verification, [&] {
-            oracle_.with_timer(trials.call(), compile, others, time_with, torch_device(sandbox_, problem),
-                               baseline.is_frozen);
+            Field field(baseline);
+            const auto time_with_kernel = [&] {
+                field.enter(kernel_contender(verification, library, trials, false), baseline.kernel_us);
+                field.time(verification);
+            };
+            const auto time_ours = [&] {
+                const auto timed = study.and_then([&](const Packaged::Study& found) {
+                    return packaged.with_timer(exported, found, library, trials.call(), [&](const Contender& module) {
+                        field.enter(module, baseline.module_us.emplace());
+                        takes_one_at_a_time ? field.time(verification) : time_with_kernel();
+                    });
+                });
+                baseline.module_note = timed ? study->kernels.front().switched_off : timed.error();
+                if (!timed || takes_one_at_a_time) time_with_kernel();
+            };
+            const auto time_pytorch = [&](const PyTorchTimer& timer) {
+                field.enter(timer);
+                takes_one_at_a_time ? field.time(verification) : time_ours();
+            };
+            oracle_.with_timer(trials.call(), compile, others, time_pytorch, torch_device(sandbox_, problem), baseline.is_frozen);
+            if (takes_one_at_a_time) time_ours();
         });
     }
     return problem.varying.empty() ? by_size.front() : mean_over(std::move(by_size));

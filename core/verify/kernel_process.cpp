@@ -209,6 +209,7 @@ void KernelProcess::await_ready() {
 void KernelProcess::set_up(const Trial& trial) {
     if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
     const auto prepared = preparer_ ? preparer_->prepared_for(trial) : Bytes();
+    verification_.arena.reserve_workspace(workspace_bytes_);  // a rival may have asked for another
     verification_.arena.prepare(trial);
     if (preparer_) verification_.arena.add_prepared(prepared);
 }

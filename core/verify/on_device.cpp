@@ -19,6 +19,7 @@ using Clock = std::chrono::steady_clock;
 constexpr double kIdlePercent = 5;
 /// A monitor reports the load of the last second or so, which may be our own.
 constexpr Seconds kSettling{1.2};
+constexpr int kLooksWhileSettling = 6;
 constexpr Seconds kUsualPatience{300};
 constexpr auto kWholeCall = "whole call (us)";
 
@@ -121,9 +122,12 @@ void time_undisturbed(const Verification& verification, const std::function<void
     const auto card = card_for(verification.sandbox, verification.problem);
     if (!card) return time();
     const auto settled_load = [&, &accelerator = *find_target(verification.problem.target).accelerator] {
-        if (auto load = accelerator.load(*card, verification.stop); load.percent <= kIdlePercent) return load;
-        pause_for(kSettling, verification.stop);
-        return accelerator.load(*card, verification.stop);
+        auto load = accelerator.load(*card, verification.stop);
+        for (int look = 0; look < kLooksWhileSettling && load.percent > kIdlePercent; ++look) {
+            pause_for(kSettling / kLooksWhileSettling, verification.stop);
+            load = accelerator.load(*card, verification.stop);
+        }
+        return load;
     };
     const auto deadline = Clock::now() + patience();
     auto before = settled_load();

@@ -5,6 +5,7 @@
 #include "core/backend/target.h"
 #include "core/base/machine.h"
 #include "core/domain/latencies.h"
+#include "core/verify/on_device.h"
 
 namespace evokernel {
 namespace {
@@ -142,8 +143,14 @@ TimedTurn turn_of(const std::vector<KernelProcess::Call>& calls, const Problem& 
 }  // namespace
 
 Contender kernel_contender(Verification& verification, fs::path library, const Trials& trials, bool checked) {
-    return [&verification, library = std::move(library), &trials, checked] {
-        KernelProcess process(verification, library, std::identity(), KernelProcess::Purpose::Timing);
+    // On processors, each process has its own luck. A device's times have none, and it is slow to open.
+    const auto card = card_for(verification.sandbox, verification.problem);
+    const auto kept = card && card->is_shared ? std::make_shared<std::optional<KernelProcess>>() : nullptr;
+    return [&verification, library = std::move(library), &trials, checked, kept] {
+        std::optional<KernelProcess> own;
+        auto& slot = kept ? *kept : own;
+        if (!slot) slot.emplace(verification, library, std::identity(), KernelProcess::Purpose::Timing);
+        auto& process = *slot;
         const auto& warm_up = trials.all().back();
         process.warm_up(warm_up);
         std::vector<KernelProcess::Call> calls;

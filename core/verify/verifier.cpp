@@ -43,7 +43,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
 
     progress("checking");
     const auto listed = listed_trials(problem, settings);
-    const DeviceLock lock(sandbox_, problem, stop_);
+    std::optional<DeviceLock> lock(std::in_place, sandbox_, problem, stop_);
     Verification verification{sandbox_, stop_, problem};
     verification.output = output;
     Kernel kernel(verification, toolchain_, oracle_, source, verdict, *library);
@@ -79,6 +79,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
 
         if (verdict.is_new_best() && settings.check == Check::Strict) {
             progress("confirming");
+            lock.reset();
             verdict.correctness.message += fmt::format(", and {} fresh ones", confirm(problem, kernel));
             kernel.rest();
             if (target.runs_on_processors()) {
@@ -136,7 +137,9 @@ std::size_t Verifier::confirm(const Problem& problem, Kernel& kernel) {
     for (const auto& sizes : fresh_sizes(problem)) {
         const auto fresh = oracle_.fresh_trials(at_sizes(problem, sizes),
                                                 count == 0 ? Oracle::Depth::Brief : Oracle::Depth::Single);
+        const DeviceLock lock(sandbox_, problem, stop_);
         kernel.check(fresh, "fresh trials");
+        if (!find_target(problem.target).runs_on_processors()) kernel.rest();
         count += fresh.all().size();
     }
     return count;

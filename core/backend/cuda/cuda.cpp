@@ -13,7 +13,7 @@ namespace evokernel {
 namespace {
 
 constexpr Seconds kMonitorLimit{60};
-// Long enough to write that the host has queued the timed launches before it ends.
+
 constexpr std::int64_t kLeastFlushBytes = 256 << 20;
 
 /// An H100's figures, for which kernels are written where no GPU has been seen.
@@ -85,8 +85,11 @@ public:
         auto grant = card.grant;
         std::erase_if(grant.environment,
                       [](const auto& variable) { return variable.starts_with("LD_LIBRARY_PATH="); });
+        grant.environment.push_back("NVCC=" + shell_quoted(toolkit()->compiler.string()));
         return grant;
     }
+
+    Words export_flags(const std::string& architecture) const override { return {architecture_flag(architecture)}; }
 
     /// The host's part: without the bodies of device functions, in which PTX is allowed.
     tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain, const Problem& problem,
@@ -100,7 +103,8 @@ public:
 
     Words link_flags(const std::string& architecture) const override {
         // With the shared run-time library, what a candidate calls shows among its imports.
-        return {architecture_flag(architecture), "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC", "-Xlinker=--as-needed", "-lcuda"};
+        return {architecture_flag(architecture), "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC", "-Xlinker=--as-needed", "-lcuda",
+"-Xlinker=-rpath," + (toolkit()->root / "lib64").string()};
     }
 
     tl::expected<Profile, std::string> profile(const Tools& tools, Job job, const Card&,
@@ -150,11 +154,11 @@ private:
         const auto visible = first_visible();
         if (!paths::find_on_path("nvidia-smi")) return lack("nvidia-smi is not installed");
         if (!visible) return lack("CUDA_VISIBLE_DEVICES hides them all");
-        const auto listing = monitor(*visible, {"--query-gpu=uuid,name", "--format=csv,noheader"}, {});
+        const auto listing = monitor(*visible, {"--query-gpu=uuid,name,compute_mode", "--format=csv,noheader"}, {});
         const auto cells = parse_csv(listing.text).front();
-        if (!listing.succeeded() || cells.size() < 2) return lack(listing.text);
+        if (!listing.succeeded() || cells.size() < 3) return lack(listing.text);
 
-        Card card{.id = cells[0], .grant = toolkit.grant};
+        Card card{.id = cells[0], .grant = toolkit.grant, .is_shared = cells[2] == "Default"};
         card.grant.environment =
             card.grant.environment + Words{"CUDA_VISIBLE_DEVICES=" + card.id, "CUDA_CACHE_DISABLE=1"};
         card.grant.devices = device_files(card.id);
@@ -184,8 +188,8 @@ Target cuda_target() {
             .destination = {"cuda",
                             "nvcc",
                             "NVCC",
-                            flags + Words{"-arch=native"},
-                            {"-Xcompiler=-fPIC,-fno-gnu-unique", "-shared", "-w"}},
+                            flags,
+                            {"-Xcompiler=-fPIC,-fno-gnu-unique", "-shared", "-w", "-Xlinker=--as-needed", "-lcuda"}},
             .accelerator = &kAccelerator};
 }
 

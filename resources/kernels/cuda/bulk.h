@@ -78,7 +78,12 @@ template <class Slot, int Count> struct Ring {
 
 // Each of the first Groups warpgroups works on 64 rows. One thread of the last only fetches, so that group
 // hands its registers to the others.
-template <int Groups, class Fetch, class Work> INLINE void share_roles(Fetch fetch, Work work) {
+template <int Groups, class SetUp, class Fetch, class Work>
+INLINE void share_roles(SetUp set_up, Fetch fetch, Work work) {
+    if (threadIdx.x == Groups * 128) {
+        set_up();
+        publish_barriers();
+    }
     __syncthreads();
     const int group = __shfl_sync(0xFFFFFFFF, int(threadIdx.x / 128), 0, 32);  // shows that it is the warp's
     if (group == Groups) {

@@ -6,6 +6,11 @@
 // A chain is two products with a stream between them. A block takes some rows through all their pieces, and
 // what passes from the first product to the second stays in registers.
 
+// Loops over what a thread holds: a value for the row in each `half`, or one `at` each of its columns.
+#define EACH_ROW _Pragma("unroll") for (int half = 0; half < 2; ++half)
+#define EACH_HELD(columns, step) \
+    _Pragma("unroll") for (int at = 0, half = 0; at < columns / 2; at += step, half = held_half(at))
+
 struct Span {
     Index begin, end;
 };

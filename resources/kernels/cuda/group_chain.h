@@ -25,11 +25,14 @@ struct GroupChain {
     INLINE void run(const ChainTile<Rows, Piece>& tile, const Matrix& left, const Matrix& right,
                     const Matrix& last, Work work) {
         auto& shared = block_memory<Shared>();
-        if (threadIdx.x == 0) {
+        const auto set_up = [&] {
+            prefetch_map(left.map);
+            prefetch_map(right.map);
+            prefetch_map(last.map);
             shared.left.set_up(kGroups * 4);
             shared.right.set_up(kGroups * 4);
             shared.last.set_up(kGroups * 4);
-        }
+        };
         unsigned turn = 0;
         const auto fetch = [&] {
             shared.left.fill(0, [&](Left& slot, Barrier& arrived) { slot.fetch(left, tile.first_row, 0, arrived); });
@@ -38,7 +41,7 @@ struct GroupChain {
                 shared.last.fill(turn, [&](Last& slot, Barrier& arrived) { slot.fetch(last, 0, start, arrived); });
             }
         };
-        share_roles<kGroups>(fetch, [&](int own_row) {
+        share_roles<kGroups>(set_up, fetch, [&](int own_row) {
             const Left& rows = shared.left.take(0);
             const auto first = [&](float (&sums)[Piece / 2], Index) {
 #pragma unroll

@@ -26,7 +26,11 @@ struct GroupProduct {
     INLINE void run(Index batches, Index rows, Index columns, Index depth, LeftOf left, RightOf right,
                     Epilogue epilogue) {
         auto& shared = block_memory<Shared>();
-        if (threadIdx.x == 0) shared.ring.set_up(kGroups * 4);
+        const auto set_up = [&] {
+            prefetch_map(left(0).map);
+            prefetch_map(right(0).map);
+            shared.ring.set_up(kGroups * 4);
+        };
         unsigned turn = 0;
         const auto fetch_tile = [&](Index batch, Index first_row, Index first_column) {
             const Matrix a = left(batch), b = right(batch);
@@ -37,7 +41,7 @@ struct GroupProduct {
                 });
             }
         };
-        share_roles<kGroups>(
+        share_roles<kGroups>(set_up,
             [&] { each_tile(batches, rows, columns, fetch_tile); },
             [&](int own_row) {
                 each_tile(batches, rows, columns, [&](Index batch, Index first_row, Index first_column) {

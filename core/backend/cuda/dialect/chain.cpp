@@ -89,9 +89,10 @@ private:
 
     /// Opens a loop over a thread's values, `step` at a time. With `places`, it has their indices.
     void open_values(Yield yield, bool places, bool may_be_outside, int step = 1) {
-        body_.line("#pragma unroll");
-        body_.open_loop(index_of(yield), count_of(yield), step == 1 ? "" : std::to_string(step), "int");
-        if (yield != Yield::One) body_.line("[[maybe_unused]] const int half = held_half(at);");
+        if (yield == Yield::One)
+            body_.open("EACH_ROW");
+        else
+            body_.open("EACH_HELD({}, {})", yield == Yield::Terms ? "kPiece" : "kColumns", step);
         if (may_be_outside)
             body_.line("[[maybe_unused]] const bool counts = held_column(at) < {};", yield == Yield::Terms ? stream_.length.name : columns().text());
         if (!places) return;

@@ -70,14 +70,6 @@ std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked)
     return asked.is_atomic ? with_atomics(plan, nest) : std::vector<Nest>{};
 }
 
-/// Only after a launch of our own, since the caller's may still be writing the inputs.
-bool starts_early(const NestJob& job) {
-    const auto earlier = std::span(job.plan.nests.data(), &job.nest);
-    return job.tiling.overlaps && std::ranges::any_of(earlier, [&](const Nest& nest) {
-               return !job.plan.is_prepared(nest) && !nest.is_body() && element_count(nest.rows).lower_bound() > 0;
-           });
-}
-
 void define(const NestJob& job, const KernelBody& kernel, Code& code) {
     const auto& plan = job.plan;
     const auto scope = write_sizes(code, job.name, "int", job.loops, kernel.sizes);
@@ -86,7 +78,7 @@ void define(const NestJob& job, const KernelBody& kernel, Code& code) {
         const auto& buffer = plan.buffers[id];
         const bool is_written = job.nest.writer_of(id) != nullptr;
         // With __restrict__, a read of what another thread wrote could be moved across the wait for it.
-        const bool is_shared = is_written ? job.nest.reads(id) : starts_early(job) && buffer.storage != Storage::Input;
+        const bool is_shared = is_written ? job.nest.reads(id) : starts_early(job, job.tiling) && buffer.storage != Storage::Input;
         parameters.push_back(fmt::format("{}* {}{}", pointee(buffer, !is_written),
                                          is_shared || plan.is_aliased(job.nest, id) ? "" : "__restrict__ ", buffer.name));
     }
@@ -95,6 +87,8 @@ void define(const NestJob& job, const KernelBody& kernel, Code& code) {
     code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads{}) {}", scope, kernel.fills_core ? ", 1" : "", job.name),
                        parameters);
     code.line("using namespace {};", scope);
+    for (const auto id : job.tiling.prefetches ? worth_prefetching(job, job.tiling) : std::vector<BufferId>{})
+        code.line("prefetch({}, {});", plan.buffers[id].name, plan.buffers[id].elements.text());
     if (job.tiling.overlaps) code.line("follow_neighbour();");
     code.append(kernel.code);
     code.close();
@@ -108,11 +102,11 @@ void launch(const NestJob& job, const KernelBody& kernel, Code& call) {
     // CUDA refuses an empty grid.
     call.open("if (const unsigned blocks = {}; blocks > 0)",
               join(mapped(job.loops.shared, [&](const Loop& loop) { return turns_of(loop, scope); }), " * "));
-    if (kernel.has_engine || starts_early(job)) {
+    if (kernel.has_engine || starts_early(job, job.tiling)) {
         arguments.insert(arguments.begin(),
                          {job.name, kernel.loops_over_tiles ? fmt::format("blocks < {0} ? blocks : {0}", job.hardware.cores) : "blocks",
                           scope + "kThreads", kernel.has_engine ? scope + "Engine::kSharedBytes" : "0", "stream"});
-        call.call(fmt::format("launch<{}, {}>", kernel.cluster, starts_early(job)), arguments, ";");
+        call.call(fmt::format("launch<{}, {}>", kernel.cluster, starts_early(job, job.tiling)), arguments, ";");
     } else {
         call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments, ";");
     }
@@ -125,6 +119,7 @@ NestCode print(const NestJob& job, Helpers& helpers) {
                         : job.tiling.transposes ? transpose_kernel(job, helpers)
                                                 : row_kernel(job, helpers);
     if (kernel.has_engine || job.tiling.overlaps) helpers.need("cuda/machine/launch.h");
+    if (job.tiling.prefetches) helpers.need("cuda/machine/prefetch.h");
     NestCode result{.arguments = kernel.arguments};
     define(job, kernel, result.definition);
     launch(job, kernel, result.call);

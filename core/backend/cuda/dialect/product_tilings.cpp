@@ -63,7 +63,8 @@ double cycles_of(const Site& site, const Tiling& tiling, const std::vector<Opera
     const auto blocks = element_count(pick(site.nest.rows, tiling.product->batch)).largest() *
                         divide_up(operands[0].line_count().largest(), tiling.rows.block) *
                         divide_up(operands[1].line_count().largest(), tiling.columns.block) * shape.cluster;
-    const auto each = real(divide_up(blocks, site.hardware.cores));
+    // A cluster lies within one group of multiprocessors, so large ones leave some idle.
+    const auto each = real(divide_up(blocks, shape.cluster > 2 ? site.hardware.cores - site.hardware.cores / 11 : site.hardware.cores));
     const auto terms = real(round_up(divide_up(operands[0].term_count().largest(), shape.cluster), shape.depth));
     const auto bytes = real(element_bytes(shape.type));
     const double fetching = (rows + columns) * bytes / 40;
@@ -71,16 +72,16 @@ double cycles_of(const Site& site, const Tiling& tiling, const std::vector<Opera
         return each * (terms * std::max(rows * columns / 2048 * (1 + 8 / rows + 8 / columns), fetching) + rows * columns / 8 + 500);
 
     const auto loading = [&](const Operand& operand) {
-        return (operand.kind == Operand::Kind::Plain ? 8 : 14) / real(tiling.is_vectorised ? operand.width : 1) / 128;
+        const double each_load = operand.kind == Operand::Kind::Plain && operand.width > 1 ? 0.017 : 0.05;
+        return each_load / real(tiling.is_vectorised ? operand.width : 1);
     };
     const bool is_float = shape.type == DType::Float32;
-    const double multiplying = rows * columns / (!tiling.uses_tensor_cores ? 100 : is_float ? 230 : 1400);
-    const double reading = (rows * real(shape.warps_across) + columns * real(shape.warps_down)) * (is_float ? 0.02 : 0.012);
+    const double multiplying = rows * columns / (!tiling.uses_tensor_cores ? 100 : is_float ? 415 : 2000);
+    const double reading = (rows * real(shape.warps_across) + columns * real(shape.warps_down)) * (is_float ? 0.056 : 0.016);
     const double working = multiplying + reading + rows * loading(operands[0]) + columns * loading(operands[1]);
     // With few warps, nothing hides what each of them waits for.
-    const double waiting = 1 + 3 / (std::min(each, 4.0) * real(shape.warps_down * shape.warps_across));
-    const double ending = rows * columns / (shape.cluster > 1 ? 8 : 16) + 150;
-    return each * (terms * std::max(working * waiting, fetching) + ending) + (shape.cluster > 1 ? 1500 : 0);
+    const double waiting = 1 + 1.6 / (std::min(each, 4.0) * real(shape.warps_down * shape.warps_across));
+    return each * (terms * std::max(working * waiting, fetching) + rows * columns / 2 + 30) + (shape.cluster > 1 ? 300 : 0);
 }
 
 /// The same product, with the axes that a bulk copy could not count through among its batch.
@@ -126,8 +127,9 @@ BlockShape block_shape(const Site& site, const Tiling& tiling, const std::vector
 
 std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const Contraction& product) {
     const auto type = asked.uses_tensor_cores ? tensor_core_type(site, operands_of(site, product)) : std::nullopt;
+    const auto element = type.value_or(DType::Float32);
     const auto capability = capability_of(site.hardware);
-    const auto in_bulk = type && asked.uses_warpgroups && capability == kHopper ? as_bulk_product(site, product, *type) : std::nullopt;
+    const auto in_bulk = type && asked.uses_warpgroups && capability == kHopper ? as_bulk_product(site, product, element) : std::nullopt;
     const Tiling common{.form = Tiling::Form::Product,
                   .is_vectorised = asked.is_vectorised || in_bulk,
                   .pipelines = asked.pipelines || in_bulk,
@@ -140,9 +142,9 @@ std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const
     Choices depths{0};
     if (capability >= kHopper && !in_bulk) {
         const auto depth = std::max<std::int64_t>(operands[0].term_count().upper_bound(), 1);
-        const auto unit = type ? kTileRowBytes / element_bytes(*type) : kFragmentEdge;
+        const auto unit = type ? kTileRowBytes / element_bytes(element) : kFragmentEdge;
         depths = asked.depth.block != 0 ? Choices{std::clamp(asked.depth.block, divide_up(depth, kLargestCluster), depth)}
-                                        : mapped(Choices{1, 2, 3, 4, 6, kLargestCluster}, [&](auto parts) { return divide_up(depth, parts); });
+                                        : mapped(Choices{1, 2, 4, kLargestCluster}, [&](auto parts) { return divide_up(depth, parts); });
         for (auto& each : depths) each = round_up(each, unit);
         depths.erase(std::unique(depths.begin(), depths.end()), depths.end());
     }

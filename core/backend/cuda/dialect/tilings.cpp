@@ -82,6 +82,14 @@ std::int64_t common_width(const Plan& plan, const Nest& nest, bool along) {
     return std::min(widest, allowed);
 }
 
+/// Lanes would then spread a warp's loads over still more sectors, for each of its terms.
+bool has_strided_windows(const Nest& nest) {
+    const auto& first = nest.stages.front();
+    return first.reduces() && std::ranges::any_of(loads_of(first.value), [&](const Access& load) {
+               return !load.counts() && load.strides[nest.rows.size() - 1].magnitude() > 1;
+           });
+}
+
 std::int64_t team_along(const Site& site, const Tiling& asked, std::int64_t width, std::int64_t threads) {
     const auto& nest = site.nest;
     const auto length = longest_row(nest).largest();
@@ -124,6 +132,7 @@ Tiling team_tiling(const Site& site, const Tiling& asked, bool along) {
     if (asked.is_vectorised && kind != StageKind::Scatter && (along || has_spare_rows))
         width = std::min(common_width(site.plan, nest, along),
                          asked.width != 0 ? power_of_two_above(asked.width) : kSector);
+    if (!along && asked.width == 0 && has_strided_windows(nest)) width = 1;
     if (is_atomic(nest) && !moves_as_vector(nest.stages.front().store, nest.rows.size() - 1, width)) width = 1;
     // Even the plain lowering shares a few long rows, or it would seem never to end.
     const bool must_share =
@@ -257,6 +266,27 @@ std::vector<Access> rows_worth_keeping(const Nest& nest, std::int64_t team) {
     return kept;
 }
 
+/// Only after a launch of our own, since the caller's may still be writing the inputs.
+bool starts_early(const Site& site, const Tiling& tiling) {
+    const auto earlier = std::span(site.plan.nests.data(), &site.nest);
+    return tiling.overlaps && std::ranges::any_of(earlier, [&](const Nest& nest) {
+               return !site.plan.is_prepared(nest) && !nest.is_body() && element_count(nest.rows).lower_bound() > 0;
+           });
+}
+
+std::vector<BufferId> worth_prefetching(const Site& site, const Tiling& tiling) {
+    const bool is_early = starts_early(site, tiling);
+    std::vector<BufferId> found;
+    for (const auto id : site.nest.buffers_read()) {
+        const auto& buffer = site.plan.buffers[id];
+        const bool is_given = buffer.storage == Storage::Input || buffer.storage == Storage::Prepared;
+        const bool waits = is_early || (site.nest.reduces() && !site.nest.stages.front().reads(id));
+        if (is_given && waits && buffer.elements.is_fixed() && buffer.most_bytes() <= site.hardware.shared_cache_bytes / 10)
+            found.push_back(id);
+    }
+    return found;
+}
+
 std::int64_t capability_of(const Hardware& hardware) {
     const auto& architecture = hardware.architecture;
     return std::strtol(architecture.c_str() + architecture.find('_') + 1, nullptr, 10);
@@ -274,6 +304,7 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
                               std::ranges::any_of(site.nest.stages, takes_powers);
         tiling.overlaps = asked.overlaps && capability_of(site.hardware) >= kHopper && !site.plan.is_prepared(site.nest) &&
                           std::ranges::count_if(site.plan.nests, [&](const Nest& each) { return !site.plan.is_prepared(each); }) > 1;
+        tiling.prefetches = asked.prefetches && !worth_prefetching(site, tiling).empty();
         // A thread's lanes lie along the last axis.
         if (tiling.rows_in_block != 0 && !asked.order.empty() && asked.order.back() + 1 == asked.order.size())
             tiling.order = asked.order;
@@ -281,6 +312,7 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
             {{"approximate", "it takes no exponential or logarithm in float32"},
              {"reorder", "the last axis must stay last"},
              {"tensorise", "its nest does not start with a product of at least 4 rows and columns, and 8 terms"},
+{"prefetch", "it has no small input that it needs only later"},
 {"overlap", "it needs compute capability 9.0, and another launch in the same call"},
              {"atomic", "it is no scatter that adds float32"}});
     }

@@ -13,6 +13,12 @@ constexpr std::int64_t kSector = 8;
 /// that shares a row. Neighbouring threads, and a thread's lanes, lie along the tiling's `lanes`.
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all);
 
+/// Whether its launch may begin while the one before it runs.
+bool starts_early(const Site& site, const Tiling& tiling);
+
+/// The small inputs that could be on their way while a launch waits, or does its first stage.
+std::vector<BufferId> worth_prefetching(const Site& site, const Tiling& tiling);
+
 /// As in sm_80.
 std::int64_t capability_of(const Hardware& hardware);
 constexpr std::int64_t kAmpere = 80;

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kHostToDevice = 1;
 constexpr int kDeviceToHost = 2;
+constexpr int kFlushes = 12;  // about a millisecond, in which the host can queue some hundred launches
 // Every stream that a candidate can name waits for this one, and is waited for by it.
 constexpr void* kLegacyStream = nullptr;
 
@@ -38,7 +39,8 @@ public:
 
     /// The launches queue up behind the flush, so the time is the device's and not the host's.
     Timing time(const Work& work, void* flush, std::size_t flush_bytes) override {
-        if (flush_bytes > 0) require("cudaMemsetAsync", flush, 0, flush_bytes, kLegacyStream);
+        for (int pass = 0; flush_bytes > 0 && pass < kFlushes; ++pass)
+            require("cudaMemsetAsync", flush, 0, flush_bytes, kLegacyStream);
         require("cudaEventRecord", start_, kLegacyStream);
         work(kLegacyStream);
         blame("a launch failed", library_.call("cudaGetLastError"));

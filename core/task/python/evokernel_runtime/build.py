@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from . import devices
 from .manifest import DEVICE, FOLDER, MANIFEST
@@ -45,7 +45,7 @@ def _hardware() -> str:
     """What "native" means here. Machines of several kinds may share a home folder."""
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     kinds = {line for line in lines if line.startswith(("model name", "flags", "Features", "CPU part"))}
-    return str(sorted(kinds | devices.architectures(DEVICE)))
+    return str(sorted(kinds))
 
 
 def _compile(command: list[str], source: Path, library: Path) -> None:
@@ -78,12 +78,20 @@ def _built(name: str, command: list[str], sources: list[Path], load: Callable[[s
             return load(str(Path(folder) / kept.name))
 
 
+def _kernel_compiler() -> list[str]:
+    native = devices.native_flags(DEVICE)
+    flags = [flag for flag in _BUILD["flags"] if not (native and flag.startswith(("-arch=", "-gencode=")))]
+    return _compiler(_BUILD["compiler"], _BUILD["variable"]) + flags + native
+
+
 @functools.cache
 def library(folder: str = "") -> ctypes.CDLL:
     """The kernel in this folder of the package."""
     if folder in PREBUILT:
         return ctypes.CDLL(PREBUILT[folder])
-    command = _compiler(_BUILD["compiler"], _BUILD["variable"]) + _BUILD["flags"]
+    command = _kernel_compiler()
+    if DEVICE == "cuda":
+        command += ["--pre-include", str(Path(__file__).with_name("launch_error.cuh"))]
     sources = [FOLDER / folder / name for name in (_BUILD["source"], "task.h")]
     loaded: ctypes.CDLL = _built(MANIFEST["package"], command, sources, ctypes.CDLL)
     if hasattr(loaded, "omp_pause_resource_all"):
@@ -98,6 +106,27 @@ def caller() -> ctypes.PyDLL:
     command = _compiler("g++", "CXX") + _CALLER_FLAGS
     loaded: ctypes.PyDLL = _built("call", command, [Path(__file__).with_name("call.cc")], ctypes.PyDLL)
     return loaded
+
+
+@functools.cache
+def index_guard() -> Callable[..., None] | None:
+    """index_guard.cu, if it can be built."""
+    try:
+        source = Path(__file__).with_name("index_guard.cu")
+        guard: Any = _built("index_guard", _kernel_compiler(), [source], ctypes.CDLL).guard
+    except (BuildError, OSError):
+        return None
+    guard.argtypes, guard.restype = [ctypes.c_void_p, *[ctypes.c_int64] * 5, ctypes.c_void_p], None
+    return cast(Callable[..., None], guard)
+
+
+def launch_error(folder: str) -> str:
+    """Why the device has refused one of this thread's launches of the kernel, or nothing."""
+    ask = getattr(library(folder), "evokernel_launch_error", None)
+    if ask is None:
+        return ""
+    ask.restype = ctypes.c_char_p
+    return (ask() or b"").decode()
 
 
 @functools.cache

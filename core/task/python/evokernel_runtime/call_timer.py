@@ -22,6 +22,8 @@ RETRY_SECONDS = 0.25
 SPARE_HEAP_BYTES = 512 << 20
 # A candidate's inputs are written in such pieces, since one large copy may bypass the cache.
 PIECE_BYTES = 256 << 10
+# A GPU overwrites its cache this often, so that the host has queued the whole call before it starts.
+FLUSHES = 12
 # Long enough for idle threads to stop spinning before the next model is timed.
 SETTLE_SECONDS = 0.015
 
@@ -101,6 +103,9 @@ class CallTimer:
         start, end = (backend.Event(enable_timing=True) for _ in "se")
         if devices.starts_idle(self._device):
             backend.synchronize()
+        else:
+            for _ in range(FLUSHES):
+                self._other.fill_(0)
         start.record()
         model(*self.arguments)
         end.record()

@@ -1,6 +1,7 @@
 """What differs between the devices that PyTorch runs on."""
 
 import importlib
+from collections.abc import Callable
 
 import torch
 
@@ -29,10 +30,24 @@ def starts_idle(name: str) -> bool:
     return name == "npu"
 
 
-def architectures(name: str) -> set[str]:
-    """What a build for "native" depends on, besides the processor."""
+def native_flags(name: str) -> list[str]:
+    """What builds for the devices here. nvcc's own "native" leaves out Hopper's instructions."""
     count = torch.cuda.device_count() if name == "cuda" else 0
-    return {str(torch.cuda.get_device_capability(index)) for index in range(count)}
+    numbers = sorted({"{}{}".format(*torch.cuda.get_device_capability(index)) for index in range(count)})
+    variants = [number + "a" * (number == "90") for number in numbers]
+    return [f"-gencode=arch=compute_{variant},code=sm_{variant}" for variant in variants]
+
+
+def allocator(device: torch.device) -> Callable[..., torch.Tensor]:
+    """Takes a shape, strides and a type, on the current device. torch.compile's own is three times as quick."""
+    quick = getattr(torch._C._dynamo.guards, f"_empty_strided_{device.type}", None)
+    return quick or (lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device=device))
+
+
+def current_stream(device: torch.device) -> int:
+    if device.type == "cuda":  # without making an object of it
+        return torch._C._cuda_getCurrentRawStream(device.index)
+    return int(getattr(getattr(torch, device.type).current_stream(), f"{device.type}_stream"))
 
 
 def precision(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from . import build
+from . import build, devices
 from .errors import Unverified
 from .frozen import Frozen
 from .indices import AcceptedRanges, Indices
@@ -23,12 +23,6 @@ from .variant import Variant
 _ALIGNMENT = 64
 _MOST_PLANS = 1 << 14
 _increment_version = torch.autograd.graph.increment_version
-# What torch.compile's own code allocates with, in a third of the time that torch.empty takes.
-_empty_on_cpu = torch._C._dynamo.guards._empty_strided_cpu  # type: ignore[attr-defined]
-
-
-def _empty_on(device: torch.device, shape: Any, strides: Any, dtype: torch.dtype) -> Tensor:
-    return torch.empty_strided(shape, strides, dtype=dtype, device=device)
 
 
 def _is_in_reach(tensor: Tensor) -> bool:
@@ -78,7 +72,10 @@ class Plan:
         self._accepted = accepted if variant.study["reads_values"] and accepted.is_needed else None
         self._scans = DEVICE == "cpu" and not self._accepted  # call.cc checks the inputs that are indices
         self._checks = bool(self._accepted) or self._indices.are_computed
-        self._checks |= self._indices.exist and not self._scans
+        # A generated kernel stays within its tensors, so a GPU can check its indices behind the host's back.
+        is_safe = DEVICE == "cuda" and variant.entry["is_built_in"] and self._indices.exist
+        self._guard = build.index_guard() if is_safe and not self._checks else None
+        self._checks |= self._indices.exist and not self._scans and not self._guard
 
         self._allocations = [
             _allocation(shape_of(spec, self._sizes), spec.dtype, layout)
@@ -89,6 +86,13 @@ class Plan:
             for layout, (shape, strides, _) in zip(layouts, self._allocations, strict=True)
         )
         self._inputs = [(t.shape, t.stride(), t.dtype, _span_bytes(t)) for t in tensors]
+        self._bounds = [
+            (place, tensor.numel(), tensor.element_size() * (-1 if tensor.dtype.is_signed else 1), *limits)
+            for place, *limits in (self._indices.bounds() if self._scans or self._guard else ())
+            for tensor in [tensors[place]]
+        ]
+        self._allocate = devices.allocator(self._device)
+        self._has_launched = False
         self._prepared_bytes: int | None = None
         if variant.prepares:
             ask = address_of(build.library(variant.folder).prepared_bytes)
@@ -116,10 +120,6 @@ class Plan:
             (pointer(self._allocations[n]), signature.changed[n] if spec.role == "changed buffer" else -1)
             for n, spec in enumerate(signature.outputs)
         ]
-        bounds = []
-        for place, *limits in self._indices.bounds() if self._scans else ():
-            shape, _, dtype, _ = self._inputs[place]
-            bounds.append((place, shape.numel(), dtype.itemsize * (-1 if dtype.is_signed else 1), *limits))
         needs_python = self._copied or self._checks or signature.changed or not self._is_laid_out
         on_cpu = DEVICE == "cpu"
         structure.finish(
@@ -130,10 +130,10 @@ class Plan:
             sizes,
             *structure.span(inputs),
             *structure.span(outputs),
-            *structure.span(bounds),
+            *structure.span(self._bounds if self._scans else []),
             signature.argument_count,
             on_cpu and not needs_python,
-            pointer(_empty_on_cpu if on_cpu else functools.partial(_empty_on, self._device)),
+            pointer(self._allocate),
             pointer("is_cpu" if on_cpu else "device"),
             pointer(on_cpu or self._device),
             microseconds,
@@ -160,7 +160,7 @@ class Plan:
             raise Unverified("a tensor that is changed and shares memory with another")
 
     def _memory(self, size: int) -> Tensor:
-        return torch.empty(max(size, _ALIGNMENT), dtype=torch.uint8, device=self._device)
+        return self._allocate((max(size, _ALIGNMENT),), (1,), torch.uint8)
 
     def _run_prepared(
         self, inputs: list[Tensor], workspace: int, stream: int, frozen: Frozen | None
@@ -182,12 +182,26 @@ class Plan:
     def _launch(self, inputs: list[Tensor], frozen: Frozen | None) -> list[Tensor] | None:
         if DEVICE == "cpu":
             return self._run_prepared(inputs, 0, 0, frozen)
-        # PyTorch reuses a freed block only in the order of its stream, so nothing here has to wait.
         backend = getattr(torch, DEVICE)
-        with backend.device(self._device):
-            workspace = self._memory(self._workspace_bytes)
-            stream = getattr(backend.current_stream(), f"{DEVICE}_stream")
-            return self._run_prepared(inputs, workspace.data_ptr(), stream, frozen)
+        if self._device.index not in (None, backend.current_device()):
+            with backend.device(self._device):
+                return self._launch_here(inputs, frozen)
+        return self._launch_here(inputs, frozen)
+
+    def _launch_here(self, inputs: list[Tensor], frozen: Frozen | None) -> list[Tensor] | None:
+        stream = devices.current_stream(self._device)
+        if self._guard:
+            for place, *bounds in self._bounds:
+                self._guard(inputs[place].data_ptr(), *bounds, stream)
+        # PyTorch reuses a freed block only in the order of its stream, so nothing here has to wait.
+        workspace = self._memory(self._workspace_bytes) if self._workspace_bytes else None
+        address = _ALIGNMENT if workspace is None else workspace.data_ptr()  # null would mean the host's
+        outputs = self._run_prepared(inputs, address, stream, frozen)
+        if not self._has_launched and outputs is not None:
+            if error := build.launch_error(self.variant.folder):
+                raise Unverified(f"this device, which cannot run the kernel ({error})")
+            self._has_launched = True
+        return outputs
 
     def _check_indices(self, model: nn.Module | None, inputs: list[Tensor]) -> None:
         if _is_capturing():

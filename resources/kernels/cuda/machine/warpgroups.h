@@ -11,9 +11,7 @@ struct alignas(8) Barrier {
     uint64_t state;
 
     __device__ void set_up(int arrivals) {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1; fence.proxy.async;" ::"r"(shared_address(this)),
-                     "r"(arrivals)
-                     : "memory");
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals) : "memory");
     }
     __device__ void arrive() {
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
@@ -32,6 +30,9 @@ struct alignas(8) Barrier {
     }
 };
 
+// Lets bulk copies see the barriers that this thread has set up.
+INLINE void publish_barriers() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
 // Five axes of 16-bit elements, of which the first is contiguous. A box is 64 x `box_lines` of the first two.
 using TensorMap = CUtensorMap;
 static TensorMap map_of(const void* start, const uint64_t (&extents)[5], const uint64_t (&byte_strides)[4],
@@ -43,6 +44,8 @@ static TensorMap map_of(const void* start, const uint64_t (&extents)[5], const u
                            CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     return map;
 }
+
+INLINE void prefetch_map(const TensorMap& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map)); }
 
 // What lies outside the tensor arrives as zeros.
 INLINE void copy_box(void* to, const TensorMap& map, const int (&at)[5], Barrier& arrived) {
