@@ -2,11 +2,15 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/service/device_proof.h"
 
 namespace evokernel::cli {
 namespace {
 
-ExitStatus doctor(const Arguments& arguments) {
+// It leaves the first checks and the last samples their share of ten minutes.
+constexpr Seconds kThoroughLimit{420};
+
+ExitStatus doctor(const Arguments& arguments, bool is_thorough) {
     const Progress progress;
     std::string subject;
     const auto print = [&](const Checkup& checkup) {
@@ -22,9 +26,13 @@ ExitStatus doctor(const Arguments& arguments) {
         progress.set_activity("Checking");
     };
     progress.set_activity("Checking");
-    const auto diagnosis =
-        examine({arguments.targets, arguments.engine.hosts, arguments.engine.allow_no_sandbox}, print,
-                arguments.stop);
+    DoctorOptions options{arguments.targets, arguments.engine.hosts, arguments.engine.allow_no_sandbox};
+    if (is_thorough) {
+        options.go_on = [&](const Host& host, const std::string& target, const auto& tell) {
+            prove_device(target, {.allow_no_sandbox = options.allow_no_sandbox, .hosts = {host.name}}, kThoroughLimit, tell, arguments.stop);
+        };
+    }
+    const auto diagnosis = examine(options, print, arguments.stop);
     progress.set_activity("");
 
     auto checks = Json::array();
@@ -45,7 +53,9 @@ ExitStatus doctor(const Arguments& arguments) {
 
 void declare_doctor(Command& program) {
     auto& engine = program.arguments().engine;
-    program.add("doctor", "Check each target and host, and say what is missing", doctor)
+    const auto is_thorough = std::make_shared<bool>();
+    program.add("doctor", "Check each target and host, and say what is missing", doctor, is_thorough)
+        .flag("--thorough", *is_thorough, "Also prove each GPU or NPU on unsafe kernels, the samples and an export")
         .list("--host", "NAME", engine.hosts, "Only these hosts; `local` is this machine")
         .sandbox_flag();
 }

@@ -71,6 +71,9 @@ public:
     /// Throws EnvironmentError if the monitor fails.
     virtual Load load(const Card& card, const std::stop_token& stop) const = 0;
 
+    /// Whether this code has been seen to work on a real device.
+    virtual bool has_run_on_hardware() const { return false; }
+
     /// The environment variable that chooses among a machine's devices.
     virtual std::string visibility_variable() const = 0;
 
@@ -83,6 +86,9 @@ public:
     virtual tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain,
                                                               const Problem& problem,
                                                               const std::string& source) const = 0;
+
+    /// The one file of a build that is wanted besides its library, if its compiler leaves many.
+    virtual std::string kept_file() const { return ""; }
 
     /// What an export is built with, if it was verified on `architecture`, besides its destination's flags.
     virtual Words export_flags(const std::string& /*architecture*/) const { return {}; }

@@ -90,7 +90,14 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
             return builds.adopt(key, folder.path()) / kLibrary;
     }
     const auto folder = compile(problem, text, flags);
-    if (folder) return builds.adopt(key, folder->path()) / kLibrary;
+    if (folder) {
+        if (const auto kept = is_for_device ? target.accelerator->kept_file() : ""; !kept.empty()) {
+            for (const auto& file : std::vector<fs::path>(fs::directory_iterator(folder->path()), {})) {
+                if (file.filename() != kLibrary && file.filename() != kept) fs::remove_all(file);
+            }
+        }
+        return builds.adopt(key, folder->path()) / kLibrary;
+    }
     // A message that names no line of the candidate may be about a broken installation.
     if (is_for_device && !contains(folder.error(), target.candidate_file())) {
         if (const auto blank = compile(problem, "", flags); !blank)

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/domain/hardware.h"
+
 namespace evokernel::compiler {
 
 /// What a backend's devices are like, as far as that decides which stages and nests suit them.
@@ -18,10 +20,11 @@ struct Traits {
     bool has_quick_erf = true;
     std::int64_t elements_on_core = 32768;  ///< that a core can read again from its own memory
     int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory
+    bool has_teams = false;  ///< a core's threads share a contiguous row that fits it, and need no `spread`
     std::string float64_refusal;            ///< why it cannot compute in that type, if it cannot
 
     /// The most depth and columns with which two products and the stream between them are one nest, if any.
-    std::int64_t widest_chain = 0;
+    std::int64_t (*widest_chain)(const Hardware& hardware) = nullptr;
 
     std::vector<std::int64_t> piece_lengths{2048, 512, 8192};  ///< for a stream within a nest, best first
 };

@@ -13,6 +13,8 @@ namespace {
 
 using compiler::Unsupported;
 
+constexpr std::string_view kDraftCategory = "draft";
+
 std::vector<std::string> lines_of(const std::string& steps) {
     return mapped(compiler::read_steps(steps), &compiler::Step::text);
 }
@@ -133,9 +135,28 @@ BuiltinGenerator::Lowered& BuiltinGenerator::lowered(const Problem& problem) {
 }
 
 std::vector<Quota> BuiltinGenerator::quotas(Stage stage, std::size_t items) const {
-    if (stage == Stage::Drafting) return {};
+    if (stage == Stage::Drafting) return {{{ItemKind::Practice}, 1}};
     const auto traces = std::max<std::size_t>(items / 3, 1);
     return {{{ItemKind::Practice}, items - traces}, {{ItemKind::Trace}, traces}};
+}
+
+bool BuiltinGenerator::considers(Stage stage, const MemoryItem& item) const {
+    return stage == Stage::Refining || (item.recipe && item.category == kDraftCategory);
+}
+
+Schedule BuiltinGenerator::drafted_with(const Context& context, const MemoryItem& item) {
+    return lowered(context.problem).with({}, allowed_steps(item.recipe.value().steps, context.bans));
+}
+
+std::optional<std::string> BuiltinGenerator::objection_to_draft(const Context& context, const MemoryItem& item) try {
+    auto& program = lowered(context.problem);
+    if (const auto need = program.unmet_need({}, item.recipe.value())) return fmt::format("it needs `{}`", *need);
+    const auto schedule = drafted_with(context, item);
+    if (program.are_alike({}, schedule)) return "it would change nothing in this kernel";
+    if (const auto repeated = repeated_attempt(context, schedule)) return fmt::format("it would repeat attempt {}", *repeated);
+    return std::nullopt;
+} catch (const Unsupported& cause) {
+    return cause.what();
 }
 
 std::optional<int> BuiltinGenerator::repeated_attempt(const Context& context, const Schedule& schedule) {
@@ -168,6 +189,7 @@ std::optional<std::pair<Schedule, std::string>> BuiltinGenerator::tuned_body(con
 }
 
 std::optional<std::string> BuiltinGenerator::objection(const Context& context, const MemoryItem& item) {
+    if (context.stage() == Stage::Drafting) return objection_to_draft(context, item);
     const auto& start = context.start->candidate.schedule;
     if (tunes_constants(item)) {
         if (start ? !tuned_body(context, *start) : !next_tuning(context))
@@ -207,6 +229,12 @@ tl::expected<Proposal, std::string> BuiltinGenerator::generate(const Context& co
 }
 
 Proposal BuiltinGenerator::draft(const Context& context) {
+    if (!context.items.empty()) {
+        const auto& item = *context.items.front();
+        auto drafted = candidate(context.problem, drafted_with(context, item), item.title);
+        const auto effect = fmt::format("added `{}`", join(lines_of(drafted.schedule.value().text), "; "));
+        return {std::move(drafted), {{item.id, effect}}};
+    }
     if (const auto repeated = repeated_attempt(context, {})) {
         throw Unsupported(
             "the plain lowering, attempt {}, did not pass, and the built-in generator has no "

@@ -13,6 +13,7 @@ public:
     std::string name() const override { return std::string(kBuiltInGenerator); }
 
     std::vector<Quota> quotas(Stage stage, std::size_t items) const override;
+    bool considers(Stage stage, const MemoryItem& item) const override;
     std::optional<std::string> objection(const Context& context, const MemoryItem& item) override;
     tl::expected<Proposal, std::string> generate(const Context& context) override;
 
@@ -49,6 +50,8 @@ private:
     };
 
     Lowered& lowered(const Problem& problem);
+    Schedule drafted_with(const Context& context, const MemoryItem& item);
+    std::optional<std::string> objection_to_draft(const Context& context, const MemoryItem& item);
     Proposal draft(const Context& context);
     Proposal refine(const Context& context);
 

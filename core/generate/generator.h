@@ -73,6 +73,9 @@ public:
     /// How it wants `items` places of context shared out.
     virtual std::vector<Quota> quotas(Stage stage, std::size_t items) const = 0;
 
+    /// Whether `item` is of a sort that it has any use for. Others are not even ranked.
+    virtual bool considers(Stage /*stage*/, const MemoryItem& /*item*/) const { return true; }
+
     /// Why it could not use `item` here, if it could not.
     virtual std::optional<std::string> objection(const Context& context, const MemoryItem& item) = 0;
 

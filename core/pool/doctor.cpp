@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/backend/target.h"
 #include "core/base/paths.h"
 #include "core/pool/link.h"
 #include "core/worker/orders.h"
@@ -27,8 +28,11 @@ public:
             const auto subject = host.name == kLocalHost ? "this machine" : link.name();
             try {
                 if (device == devices.front() && !check(link, subject, "", true)) return;
-                for (const auto& target : wanted.empty() ? target_names() : wanted)
-                    check(link, fmt::format("{}: {}", subject, target), target, !wanted.empty());
+                for (const auto& target : wanted.empty() ? target_names() : wanted) {
+                    const bool is_well = check(link, fmt::format("{}: {}", subject, target), target, !wanted.empty());
+                    if (is_well && device == devices.front() && find_target(target).accelerator != nullptr)
+                        sound_devices_.push_back({host, target, checkups.back().subject});
+                }
             } catch (const EnvironmentError& error) {
                 add({subject, "connection", Health::Failed, error.what(),
                      host.ssh.empty()
@@ -39,11 +43,27 @@ public:
         }
     }
 
+    /// Once every link is closed, since one may hold a Slurm allocation.
+    void go_on() {
+        for (const auto& device : sound_devices_) {
+            options_.go_on(device.host, device.target, [&](Checkup checkup) {
+                checkup.subject = device.subject;
+                add(std::move(checkup));
+            });
+        }
+    }
+
     std::vector<Checkup> checkups;
     std::string transcript;
 
 private:
-    /// Whether nothing failed.
+    struct SoundDevice {
+        Host host;
+        std::string target;
+        std::string subject;
+    };
+
+    /// Whether nothing failed or is missing.
     bool check(Link& link, const std::string& subject, const std::string& target, bool is_needed) {
         transcript += fmt::format("## {}\n\n", subject);
         if (!link.is_open_for(target)) link.open(target);
@@ -54,7 +74,7 @@ private:
         for (const auto& found : answer.at("checkups")) {
             auto health = parse_name<Health>(found.value("health", ""));
             if (health == Health::Missing && is_needed) health = Health::Failed;
-            is_well = is_well && health != Health::Failed;
+            is_well = is_well && health < Health::Missing;
             add({subject, found.at("item"), health, found.at("detail"), found.at("remedy")});
         }
         return is_well;
@@ -69,6 +89,7 @@ private:
     const DoctorOptions& options_;
     const std::function<void(const Checkup&)>& tell_;
     std::stop_token stop_;
+    std::vector<SoundDevice> sound_devices_;
 };
 
 /// A host that lists its targets is left out when only others are asked about, and so is this machine if
@@ -93,6 +114,7 @@ Diagnosis examine(const DoctorOptions& options, const std::function<void(const C
                   const std::stop_token& stop) {
     Doctor doctor(options, tell, stop);
     for (const auto& host : hosts_to_visit(options)) doctor.visit(host);
+    if (options.go_on) doctor.go_on();
     Diagnosis diagnosis{std::move(doctor.checkups), paths::user_cache() / "doctor.txt"};
     write_file(diagnosis.transcript, doctor.transcript);
     return diagnosis;

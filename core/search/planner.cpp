@@ -189,7 +189,8 @@ void Planner::retrieve_items(Context& context) {
     if (context.start != nullptr) query.tags.push_back(bottleneck);
     if (reads_prose) query.text = need_of(context, tags_);
     // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
-    if (!method.shares_memory()) query.admits = &MemoryItem::is_seed;
+    if (!method.shares_memory() || (!reads_prose && context.stage() == Stage::Drafting))
+        query.admits = [&](const MemoryItem& item) { return (method.shares_memory() || item.is_seed()) && reader.considers(context.stage(), item); };
     if (!method.traces)
         std::erase_if(query.quotas,
                       [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });

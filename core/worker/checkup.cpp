@@ -71,10 +71,10 @@ private:
     }
 
     bool check_device(const Target& target, const Sandbox& sandbox) {
-        add("record", Health::Warning,
-            fmt::format("`{}` has never run on real hardware; it is tested against stand-ins only",
-                        target.name),
-            "If anything differs on yours, report it with the transcript");
+        if (!target.accelerator->has_run_on_hardware())
+            add("record", Health::Warning,
+                fmt::format("`{}` has never run on real hardware; it is tested against stand-ins only", target.name),
+                "If anything differs on yours, report it with the transcript");
         const auto toolkit = target.accelerator->toolkit();
         if (!toolkit) {
             add("toolkit", Health::Missing, toolkit.error().what, toolkit.error().remedy);

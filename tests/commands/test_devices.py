@@ -56,7 +56,7 @@ def play(toolkit, monkeypatch):
         monkeypatch.setitem(ENVIRONMENT, name, str(toolkit))
     for name in ("CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES"):
         monkeypatch.delitem(ENVIRONMENT, name, raising=False)
-    for name in ("loads", "ncu", "bisheng", "msprof"):
+    for name in ("loads", "mode", "ncu", "bisheng", "msprof"):
         (toolkit / "play" / name).unlink(missing_ok=True)
     return lambda name, text: (toolkit / "play" / name).write_text(text)
 
@@ -167,7 +167,7 @@ def test_a_failing_device_gives_no_verdict(evokernel, verify, play):
 
 
 def test_a_time_from_a_busy_device_is_discarded(verify, play, toolkit, monkeypatch):
-    play("loads", "0 80 80 0 0 1")  # idle at first, and busy by the end of the first timing
+    play("loads", "0 " + "80 " * 7 + "0 0 1")  # idle at first, and busy by the end of the first timing
     assert verify("cuda")["outcome"] == "feasible"
     assert (toolkit / "play/loads").read_text() == "1"
     play("loads", "80")
@@ -243,8 +243,8 @@ def test_an_operator_project_is_built_by_msopgen_and_called_through_aclnn(evoker
 def test_doctor_runs_an_add_and_saves_every_command(evokernel, play):
     report = evokernel("doctor", "--target", "ascend,cuda")
     found = {(check["subject"].split(": ")[-1], check["item"]): check for check in report["checks"]}
+    assert "never run on real hardware" in found["ascend", "record"]["detail"]
     for target in ("ascend", "cuda"):
-        assert "never run on real hardware" in found[target, "record"]["detail"]
         assert [found[target, item]["health"] for item in ("device", "Add", "profile")] == ["good"] * 3
     assert "eager 100 us" in found["ascend", "baseline"]["detail"]
     assert "HF32 off for products" in found["ascend", "baseline"]["detail"]

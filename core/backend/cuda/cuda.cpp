@@ -13,6 +13,7 @@ namespace evokernel {
 namespace {
 
 constexpr Seconds kMonitorLimit{60};
+constexpr auto kHostCode = "kernel.cudafe1.cpp";
 
 constexpr std::int64_t kLeastFlushBytes = 256 << 20;
 
@@ -78,6 +79,7 @@ public:
         return load;
     }
 
+    bool has_run_on_hardware() const override { return true; }
     std::string visibility_variable() const override { return "CUDA_VISIBLE_DEVICES"; }
 
     /// PyTorch brings its own CUDA libraries, which the toolkit's would displace.
@@ -94,16 +96,18 @@ public:
     /// The host's part: without the bodies of device functions, in which PTX is allowed.
     tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain, const Problem& problem,
                                                       const std::string& source) const override {
-        return toolchain
-            .compile(
-                problem, source,
-                {architecture_flag(device_for(toolchain.tools(), problem).architecture), "--cuda", "-o", "expanded"})
-            .map([](const TemporaryFolder& folder) { return read_job_file(folder.path() / "expanded"); });
+        return toolchain.build(problem, source).map([](const fs::path& library) {
+            auto code = read_job_file(library.parent_path() / kHostCode);
+            if (code.empty()) throw EnvironmentError("nvcc did not keep {}, so its host code cannot be checked", kHostCode);
+            return code;
+        });
     }
+
+    std::string kept_file() const override { return kHostCode; }
 
     Words link_flags(const std::string& architecture) const override {
         // With the shared run-time library, what a candidate calls shows among its imports.
-        return {architecture_flag(architecture), "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC", "-Xlinker=--as-needed", "-lcuda",
+        return {architecture_flag(architecture), "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC", "--keep", "-Xlinker=--as-needed", "-lcuda",
 "-Xlinker=-rpath," + (toolkit()->root / "lib64").string()};
     }
 

@@ -40,7 +40,7 @@ void prepare_weights(Program& program, Requests& requests);
 void leave_rounding_to_stores(Program& program);
 
 /// `spread`: gives a reduction with few results a first stage with more, so that `cores` can share it.
-void split_reductions(Program& program, Requests& requests, int cores);
+void split_reductions(Program& program, Requests& requests, const Traits& traits, int cores);
 
 /// `slice`: runs chains of stages a slice at a time, so that what they pass on stays in a core's cache. An
 /// intermediate that no other stage wants shrinks to one slice.
@@ -56,7 +56,7 @@ std::vector<Nest> form_nests(const Program& program, std::vector<Stage> stages, 
 void keep_old_values(Plan& plan);
 
 /// `stream`: has reductions of which one needs another's result share one walk over their terms.
-void stream_reductions(Plan& plan, Requests& requests, const Traits& traits, int cores);
+void stream_reductions(Plan& plan, Requests& requests, const Traits& traits, const Hardware& hardware);
 
 /// `atomic`: a scatter that only adds can take its terms in any order, so it is a map whose stores are
 /// atomic.

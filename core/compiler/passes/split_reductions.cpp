@@ -25,14 +25,20 @@ std::vector<std::int64_t> proposed_parts(const Stage& stage, int cores) {
     return counts;
 }
 
+bool suits_teams(const Stage& stage, const Traits& traits, int cores) {
+    const auto load = main_load(stage.value, stage.extents);
+    return traits.has_teams && load && load->strides.back() == 1 && (stage.terms() <= traits.elements_on_core || stage.results() >= cores);
+}
+
 /// Into how many parts to split a stage, or 1.
-std::int64_t parts_for(const Stage& stage, const Asked& asked, int cores) {
+std::int64_t parts_for(const Stage& stage, const Asked& asked, const Traits& traits, int cores) {
     if (asked.empty()) return 1;
     if (!stage.reduces()) {
         asked.decline("it is not a reduction");
         return 1;
     }
-    auto others = proposed_parts(stage, cores);
+    auto others = proposed_parts(stage, traits.parts_per_core * cores);
+    if (!asked.is_singled_out() && suits_teams(stage, traits, cores)) others.clear();
     const auto parts = asked.last().number(0).value_or(others.empty() ? 1 : others.front());
     const auto& length = stage.extents[stage.kept];
     if (parts == 1 || length % parts != 0 || length == parts) {
@@ -48,10 +54,10 @@ std::int64_t parts_for(const Stage& stage, const Asked& asked, int cores) {
 
 }  // namespace
 
-void split_reductions(Program& program, Requests& requests, int cores) {
+void split_reductions(Program& program, Requests& requests, const Traits& traits, int cores) {
     if (!requests.has("spread")) return;
     for (auto& stage : std::exchange(program.stages, {})) {
-        const auto parts = parts_for(stage, requests.on("spread", stage.name), cores);
+        const auto parts = parts_for(stage, requests.on("spread", stage.name), traits, cores);
         if (parts > 1) {
             auto partial = stage;
             split_axis(partial, partial.kept, stage.extents[stage.kept] / parts);

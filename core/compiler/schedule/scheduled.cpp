@@ -130,7 +130,7 @@ void rewrite_stages(Program& program, const Setting& setting, const std::vector<
     settle("fold");
     prepare_weights(program, requests);
     leave_rounding_to_stores(program);
-    split_reductions(program, requests, traits.parts_per_core * setting.hardware.cores);
+    split_reductions(program, requests, traits, setting.hardware.cores);
     settle("spread");
     if (traits.works_from_cache) slice_program(program, requests, setting.hardware.local_bytes, cores);
     settle("slice");
@@ -150,7 +150,7 @@ Scheduled scheduled(Program program, const Setting& setting, const std::vector<B
     static_cast<Frame&>(plan) = std::move(static_cast<Frame&>(program));
     settle("fuse");
     keep_old_values(plan);
-    stream_reductions(plan, requests, traits, setting.hardware.cores);
+    stream_reductions(plan, requests, traits, setting.hardware);
     settle("stream");
     plan.count_readers();
 

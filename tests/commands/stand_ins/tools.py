@@ -38,7 +38,8 @@ def compile_as(name, source, *options):
 
 def nvcc():
     expect(
-        r"kernel.cu -I. -std=c\+\+20 -O3 \S+ -arch=sm_89 -cudart shared -shared -Xcompiler -fPIC -o kernel.so"
+        r"kernel.cu -I. -std=c\+\+20 -O3 \S+ -arch=sm_89 -cudart shared -shared -Xcompiler -fPIC --keep "
+        r"-Xlinker=--as-needed -lcuda -Xlinker=-rpath,\S+ -o kernel.so"
     )
     source = re.sub(
         LAUNCH + r"(\(.*?\));", r"launch([&] { \1\3; }, \2);", Path("kernel.cu").read_text(), flags=re.S
@@ -51,7 +52,9 @@ def nvidia_smi():
         1, 2
     )
     answers = {
-        "--query-gpu=uuid,name": lambda: f"GPU-stand-in-{device}, Stand-in GPU {'AB'[int(device)]}",
+        "--query-gpu=uuid,name,compute_mode": lambda: (
+            f"GPU-stand-in-{device}, Stand-in GPU {'AB'[int(device)]}, {played('mode') or 'Default'}"
+        ),
         "--query": lambda: f"GPU 00000000:01:00.0\n    Minor Number     : 10{device}",
         "--query-gpu=utilization.gpu": next_load,
         "--query-compute-apps=pid": lambda: "",

@@ -5,9 +5,10 @@
 #define __global__ static
 #define __device__
 #define __forceinline__ inline
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
+#define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#define __shared__ static  // blocks run one after another
+#define __shared__ static  // blocks that have any run one after another
 
 #define fabsf __builtin_fabsf
 #define floorf __builtin_floorf
@@ -36,8 +37,11 @@
 #define pow __builtin_pow
 #define expm1 __builtin_expm1
 #define log1p __builtin_log1p
-#define __expf __builtin_expf
-#define __logf __builtin_logf
+#define fast_exponential __builtin_expf
+#define fast_logarithm __builtin_logf
+#define fast_quotient(a, b) ((a) / (b))
+#define __float_as_uint(x) __builtin_bit_cast(unsigned, x)
+#define __uint_as_float(x) __builtin_bit_cast(float, x)
 
 using cudaStream_t = void*;
 #if defined(__aarch64__)
@@ -57,6 +61,7 @@ struct __nv_bfloat16 {
     operator float() const { return __builtin_bit_cast(float, unsigned{bits} << 16); }
 };
 
+static void prefetch(const void*, int) {}
 static void atomicAdd(float* total, float term) { *total += term; }
 
 // A device faults on a misaligned access, where a processor would not.

@@ -32,7 +32,8 @@ private:
     void declare_engine() {
         const bool uses_warpgroups = job_.tiling.uses_warpgroups;
         helpers_.need(uses_warpgroups ? "cuda/group_chain.h" : "cuda/warp_chain.h");
-        kernel_.has_engine = kernel_.fills_core = true;
+        kernel_.has_engine = true;
+        kernel_.fills_core = uses_warpgroups;
         kernel_.summary = "A block takes kRows rows through two products, a piece at a time, in registers.";
         auto& sizes = kernel_.sizes;
         sizes.line("constexpr int kPiece = {}, kDepth = {}, kColumns = {};", stream_.piece.name, shape_.depth, shape_.columns);

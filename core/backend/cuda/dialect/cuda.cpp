@@ -47,6 +47,9 @@ std::string pointee(const Buffer& buffer, bool is_read_only) {
     return fmt::format("{}{}", is_read_only ? "const " : "", type_name(buffer.dtype));
 }
 
+/// A thread's registers hold no wider rows, and older cards lack the instructions.
+std::int64_t widest_chain(const Hardware& hardware) { return capability_of(hardware) >= kAmpere ? 128 : 0; }
+
 /// Neighbouring threads take neighbouring terms.
 std::vector<Nest> with_atomics(const Plan& plan, const Nest& nest) {
     auto unordered = nest.has_own_axes(nest.stages.front()) ? in_any_order(plan, nest) : std::nullopt;
@@ -138,7 +141,7 @@ evokernel::Language evokernel::cuda_language() {
             .name = "CUDA C++",
             .contract = "contract-cuda",
             .dialect = std::make_shared<compiler::Dialect>(
-                compiler::Dialect{.traits = {.parts_per_core = 8, .widest_chain = 128, .piece_lengths = {8192, 2048, 32768}},
+                compiler::Dialect{.traits = {.parts_per_core = 8, .has_teams = true, .widest_chain = widest_chain, .piece_lengths = {8192, 2048, 32768}},
                                   .tilings = tilings,
                                   .print = print,
                                   .need_basics = need_basics,

@@ -172,11 +172,10 @@ std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const
 std::vector<Tiling> chain_tilings(const Site& site, const Tiling& asked) {
     const auto chain = as_chain(site.nest).value();
     const auto operands = operands_of(site, chain);
-    const auto type = tensor_core_type(site, operands);
-    if (!type) throw Unsupported("a stream between two products needs compute capability 8.0");
+    const auto type = tensor_core_type(site, operands).value();
     const auto piece = site.nest.stream->piece.most;
     const bool in_bulk = asked.uses_warpgroups && capability_of(site.hardware) == kHopper && piece % kGroupEdge == 0 &&
-                         std::ranges::all_of(operands, [&](const Operand& each) { return is_bulk_matrix(site.plan, each, chain.batch, *type); });
+                         std::ranges::all_of(operands, [&](const Operand& each) { return is_bulk_matrix(site.plan, each, chain.batch, type); });
     Tiling tiling{.form = Tiling::Form::Chain,
                   .is_vectorised = asked.is_vectorised || in_bulk,
                   .pipelines = asked.pipelines || in_bulk,
@@ -187,8 +186,8 @@ std::vector<Tiling> chain_tilings(const Site& site, const Tiling& asked) {
                   .reasons = product_reasons()};
     tiling.reasons["split"] = "a block takes 16, 32, 64 or 128 rows, and with warpgroups 64, 128 or 192";
 
-    // A third warpgroup leaves each too few registers for wide rows.
-    const bool is_narrow = operands.back().line_count().upper_bound() <= kGroupEdge;
+    // A third warpgroup leaves each too few registers for wide rows, or for several masked stages.
+    const bool is_narrow = operands.back().line_count().upper_bound() <= kGroupEdge && site.nest.stream->values_in_limits.size() < 2;
     const auto rows = operands.front().line_count().largest();
     auto edges = edges_among(!in_bulk ? Choices{16, 32, 64, 128} : is_narrow ? Choices{64, 128, 192} : Choices{64, 128}, asked.rows.block, rows);
     // The largest that still gives most multiprocessors a block comes first.

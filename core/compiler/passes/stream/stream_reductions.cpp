@@ -149,8 +149,8 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece,
 
 class Streamer {
 public:
-    Streamer(Plan& plan, Requests& requests, const Traits& traits, int cores)
-        : plan_(plan), requests_(requests), traits_(traits), cores_(cores), readers_(plan.buffers.size()) {
+    Streamer(Plan& plan, Requests& requests, const Traits& traits, const Hardware& hardware)
+        : plan_(plan), requests_(requests), traits_(traits), cores_(hardware.cores), widest_chain_(traits.widest_chain == nullptr ? 0 : traits.widest_chain(hardware)), readers_(plan.buffers.size()) {
         count_readers(plan.nests, 1);
     }
 
@@ -200,7 +200,7 @@ private:
         if (nest.stream || !nest.stages[first.stage].reduces() || as_contraction(nest.stages[first.stage]))
             return;
         std::vector<Place> ends;
-        const bool fills_cores = traits_.widest_chain > 0 && element_count(nest.rows) >= cores_ * kChainUnit;
+        const bool fills_cores = widest_chain_ > 0 && element_count(nest.rows) >= cores_ * kChainUnit;
         if ((traits_.works_from_cache || fills_cores) && first.nest + 1 < plan_.nests.size()) {
             const auto& next = plan_.nests[first.nest + 1].stages.front();
             const auto is_operand = [&](BufferId id) { return next.reads(id); };
@@ -230,7 +230,7 @@ private:
         const auto buffers = plan_.buffers.size();
         try {
             const bool must_chain = first.nest != last.nest && !traits_.works_from_cache;
-            if (must_chain && traits_.widest_chain == 0)
+            if (must_chain && widest_chain_ == 0)
                 return "on this target, its stages must be fused into one nest";
             const auto region = region_of(plan_, first, last, readers_);
             must_chain ? chain(step, region) : stream(step, region, first, is_named);
@@ -282,7 +282,7 @@ private:
     }
 
     void chain(const Step& step, const Region& found) {
-        const auto widest = traits_.widest_chain;
+        const auto widest = widest_chain_;
         const auto is_half = [](const Buffer& buffer) { return has_sixteen_bit_floats(buffer.dtype); };
         std::vector<std::int64_t> proposed{widest / 2, widest, widest / 4};
         if (std::ranges::any_of(plan_.buffers, is_half) && found.extent > widest / 2) std::swap(proposed[0], proposed[1]);
@@ -330,6 +330,7 @@ private:
     Requests& requests_;
     const Traits& traits_;
     int cores_;
+    std::int64_t widest_chain_;
     Place next_;
     std::vector<int> readers_;
     std::set<const Step*> tried_;
@@ -338,8 +339,8 @@ private:
 }  // namespace
 }  // namespace streaming
 
-void stream_reductions(Plan& plan, Requests& requests, const Traits& traits, int cores) {
-    if (requests.has("stream")) streaming::Streamer(plan, requests, traits, cores).run();
+void stream_reductions(Plan& plan, Requests& requests, const Traits& traits, const Hardware& hardware) {
+    if (requests.has("stream")) streaming::Streamer(plan, requests, traits, hardware).run();
 }
 
 }  // namespace evokernel::compiler
