@@ -50,6 +50,7 @@ class Case:
     library: str = ""
     tried: int = 0
     usual_us: float = 0
+    has_failed: bool = False
 
     @property
     def name(self):
@@ -189,14 +190,24 @@ def choose(case, kernels):
     case.library, case.tried, case.usual_us = f"{file}.so", len(kernels), times[USUAL]
 
 
+@contextlib.contextmanager
+def noting_failure(case):
+    try:
+        yield
+    except Exception as error:
+        case.has_failed = True
+        print(f"FAILED {case.name}: {error}", flush=True)
+
+
 def verify_and_export(case, program, folder):
     schedule = folder / case.name / "best.schedule"
     schedule.write_text(case.steps)
     task, *flags = case.flags(folder)
-    run([program, "verify", task, schedule, *flags])
-    # With the GPU hidden it neither checks nor times the package, which is done here.
-    command = [program, "export", task, *flags, "--as", "torch", "--no-fallback", "-o", folder / f"fast_{task}"]
-    run(command, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+    export = [program, "export", task, *flags, "--as", "torch", "--no-fallback", "-o", folder / f"fast_{task}"]
+    with noting_failure(case):
+        run([program, "verify", task, schedule, *flags])
+        # With the GPU hidden it neither checks nor times the package, which is done here.
+        run(export, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
 
 
 def require_agreement(case, call, model, arguments):
@@ -227,6 +238,7 @@ def contenders(case, folder):
         calls["flash"] = sdpa_kernel(SDPBackend.FLASH_ATTENTION)(model.forward)
     for call in calls.values():
         call(*arguments)
+    torch.cuda.synchronize()
     return calls, arguments
 
 
@@ -238,16 +250,16 @@ def set_up_pytorch():
 
 def time_cases(cases, folder, all_ready, turn):
     set_up_pytorch()
-    try:
-        ready = [contenders(case, folder) for case in cases]
-        torch.cuda.synchronize()
-    finally:
-        all_ready.wait()
+    ready = []
+    for case in cases:
+        with noting_failure(case):
+            ready += [] if case.has_failed else [(case, contenders(case, folder))]
+    all_ready.wait()
     with turn:
         return [
             {"name": case.name, "device_us": device_times(*each, 15), "loop_us": loop_times(*each)}
             | dataclasses.asdict(case)
-            for case, each in zip(cases, ready, strict=True)
+            for case, each in ready
         ]
 
 
@@ -306,11 +318,12 @@ def main():
             meeting = folder, shared.Barrier(workers), shared.Lock()
             shares = [processes.submit(time_cases, cases[n::workers], *meeting) for n in range(workers)]
             found = {row["name"]: row for share in shares for row in share.result()}
-    rows = [found[case.name] for case in cases]
+    rows = [found[case.name] for case in cases if case.name in found]
     report(rows)
     if options.json:
         options.json.write_text(json.dumps(rows))
+    return len(rows) != len(cases)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -33,7 +33,7 @@ void expect_on_shim(const Problem& problem, std::string_view changes, const std:
 Problem rows_problem() {
     return lab().load(task_text(
         R"(x, y, z: x.softmax(1), self.group(y), x.cumsum(1), z.cumsum(1), z.softmax(0), z.amax(1), z.cumsum(0), x.T * 2 + x.T.contiguous(),
-        y.exp().transpose(1, 2).contiguous(), z[:1].index_add(0, (z[:, 0] * 0).long(), z.abs()))",
+        y.exp().transpose(1, 2).contiguous(), z[:2].index_add(0, (z[:, 0] * 0).long(), z.abs()))",
         "torch.randn(5, 2500), torch.randn(3, 6, 40), torch.randn(70, 272)",
         "self.group = nn.GroupNorm(2, 6)"));
 }

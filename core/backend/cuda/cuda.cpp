@@ -6,6 +6,8 @@
 #include "core/backend/profiler_csv.h"
 #include "core/backend/toolchain.h"
 #include "core/base/environment.h"
+#include "core/base/folder_cache.h"
+#include "core/base/hash.h"
 #include "core/base/paths.h"
 #include "core/execute/sandbox.h"
 
@@ -96,11 +98,17 @@ public:
     /// The host's part: without the bodies of device functions, in which PTX is allowed.
     tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain, const Problem& problem,
                                                       const std::string& source) const override {
-        return toolchain.build(problem, source).map([](const fs::path& library) {
-            auto code = read_job_file(library.parent_path() / kHostCode);
-            if (code.empty()) throw EnvironmentError("nvcc did not keep {}, so its host code cannot be checked", kHostCode);
-            return code;
-        });
+        const auto library = toolchain.build(problem, source);
+        if (!library) return tl::unexpected(library.error());
+        // The build has left it with those bodies under `#if 0`.
+        const TemporaryFolder folder(paths::scratch());
+        const auto code = read_job_file(library->parent_path() / kHostCode);
+        write_file(folder.path() / kHostCode, code);
+        for (const auto* nvccs_own : {"kernel.cudafe1.stub.c", "crt/host_runtime.h"}) write_file(folder.path() / nvccs_own, "");
+        const auto done = toolchain.tools().compile(folder.path(), {"-std=c++20", "-E", "-w", kHostCode, "-o", "expanded"}, {});
+        if (code.empty() || !done)
+            throw EnvironmentError("this nvcc's {} cannot be checked: {}", kHostCode, done ? "it is missing" : done.error());
+        return read_job_file(folder.path() / "expanded");
     }
 
     std::string kept_file() const override { return kHostCode; }
@@ -166,10 +174,19 @@ private:
         card.grant.environment =
             card.grant.environment + Words{"CUDA_VISIBLE_DEVICES=" + card.id, "CUDA_CACHE_DISABLE=1"};
         card.grant.devices = device_files(card.id);
-        const auto opened = open_device(toolkit, card.grant, sandbox);
-        if (!opened.succeeded())
-            return lack(fmt::format("{} does not open in the sandbox: {}", cells[1], opened.text));
-        card.hardware = hardware_from(cells[1], opened.text);
+        // Opening it takes half a second, and a driver opens for one process at a time.
+        const FolderCache known("cards", 1 << 20);
+        const auto key = content_hash({listing.text, toolkit.root.string(), name_of(sandbox.isolation())});
+        auto folder = known.find(key);
+        if (!folder) {
+            const auto opened = open_device(toolkit, card.grant, sandbox);
+            if (!opened.succeeded())
+                return lack(fmt::format("{} does not open in the sandbox: {}", cells[1], opened.text));
+            const TemporaryFolder fresh(paths::scratch());
+            write_file(fresh.path() / "facts", opened.text);
+            folder = known.adopt(key, fresh.path());
+        }
+        card.hardware = hardware_from(cells[1], read_file(*folder / "facts"));
         card.flush_bytes = std::max(2 * card.hardware.shared_cache_bytes, kLeastFlushBytes);
         return card;
     }

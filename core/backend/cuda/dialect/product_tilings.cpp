@@ -15,6 +15,7 @@ constexpr std::int64_t kGroupEdge = 64;
 constexpr std::int64_t kLargestCluster = 8;
 constexpr std::int64_t kTileRowBytes = 128;
 constexpr std::int64_t kPaddingBytes = 16;
+constexpr double kLongBlockCycles = 12000;
 constexpr std::int64_t kGroupSpareBytes = 20 << 10;  // for barriers, and the sums on their way out
 
 /// The choice nearest above what is `asked`, or else all that are not more than twice what is `needed`.
@@ -123,6 +124,10 @@ BlockShape block_shape(const Site& site, const Tiling& tiling, const std::vector
     shape.stages = tiling.uses_warpgroups ? 4 : tiling.pipelines ? 2 : 1;
     while (shape.stages > 1 && chain_bytes(tiling, shape, site.nest.stream->piece.most) > site.hardware.local_bytes) --shape.stages;
     return shape;
+}
+
+bool has_long_blocks(const Site& site, const Tiling& tiling) {
+    return tiling.form == Tiling::Form::Product && !tiling.uses_warpgroups && cycles_of(site, tiling, operands_of(site, *tiling.product)) > kLongBlockCycles;
 }
 
 std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const Contraction& product) {

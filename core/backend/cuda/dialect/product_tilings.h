@@ -8,6 +8,9 @@ namespace evokernel::compiler::cuda {
 std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const Contraction& product);
 std::vector<Tiling> chain_tilings(const Site& site, const Tiling& asked);
 
+/// Blocks that start early may be spread unevenly, which costs long ones more than their start saves.
+bool has_long_blocks(const Site& site, const Tiling& tiling);
+
 /// What follows from the tiling of a product or a chain.
 struct BlockShape {
     DType type = DType::Float32;  ///< of the operands, in shared memory

@@ -302,8 +302,7 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     for (auto& tiling : found) {
         tiling.approximates = asked.approximates && !site.nest.is_exact() &&
                               std::ranges::any_of(site.nest.stages, takes_powers);
-        tiling.overlaps = asked.overlaps && capability_of(site.hardware) >= kHopper && !site.plan.is_prepared(site.nest) &&
-                          std::ranges::count_if(site.plan.nests, [&](const Nest& each) { return !site.plan.is_prepared(each); }) > 1;
+        tiling.overlaps = asked.overlaps && capability_of(site.hardware) >= kHopper && !site.plan.is_prepared(site.nest) && !has_long_blocks(site, tiling) && std::ranges::count_if(site.plan.nests, [&](const Nest& each) { return !site.plan.is_prepared(each); }) > 1;
         tiling.prefetches = asked.prefetches && !worth_prefetching(site, tiling).empty();
         // A thread's lanes lie along the last axis.
         if (tiling.rows_in_block != 0 && !asked.order.empty() && asked.order.back() + 1 == asked.order.size())
@@ -313,7 +312,7 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
              {"reorder", "the last axis must stay last"},
              {"tensorise", "its nest does not start with a product of at least 4 rows and columns, and 8 terms"},
 {"prefetch", "it has no small input that it needs only later"},
-{"overlap", "it needs compute capability 9.0, and another launch in the same call"},
+{"overlap", "it needs compute capability 9.0, another launch in the same call, and short blocks"},
              {"atomic", "it is no scatter that adds float32"}});
     }
     return found;
