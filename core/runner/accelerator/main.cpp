@@ -1,9 +1,12 @@
 // Describes a device, or calls a candidate once on zeros, for a profiler to watch:
 //   evokernel-device-call RUNTIME:LIBRARY [CANDIDATE SIZE_COUNT INPUT_COUNT SIZE... BYTES...]
+#include <dlfcn.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/runner/accelerator/runtime.h"
@@ -41,6 +44,14 @@ void call_once(Runtime& runtime, std::span<char*> arguments) {
 
 }  // namespace
 }  // namespace evokernel::runner
+
+/// CUDA does not start unless it can name its threads. Landlock lets only a job's first process do that, and
+/// under a profiler this is not the first.
+extern "C" FILE* fopen(const char* path, const char* mode) {
+    static const auto kOpen = reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, "fopen"));
+    const std::string_view name(path);
+    return kOpen(name.starts_with("/proc/self/task/") && name.ends_with("/comm") ? "/dev/null" : path, mode);
+}
 
 int main(int count, char** arguments) {
     using namespace evokernel::runner;
