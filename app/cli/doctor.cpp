@@ -7,10 +7,12 @@
 namespace evokernel::cli {
 namespace {
 
-// It leaves the first checks and the last samples their share of ten minutes.
-constexpr Seconds kThoroughLimit{420};
+struct ThoroughFlags {
+    bool is_asked = false;
+    std::int64_t minutes = 7;  // which leaves the first checks and the last samples their share of ten
+};
 
-ExitStatus doctor(const Arguments& arguments, bool is_thorough) {
+ExitStatus doctor(const Arguments& arguments, const ThoroughFlags& thorough) {
     const Progress progress;
     std::string subject;
     const auto print = [&](const Checkup& checkup) {
@@ -27,9 +29,9 @@ ExitStatus doctor(const Arguments& arguments, bool is_thorough) {
     };
     progress.set_activity("Checking");
     DoctorOptions options{arguments.targets, arguments.engine.hosts, arguments.engine.allow_no_sandbox};
-    if (is_thorough) {
+    if (thorough.is_asked) {
         options.go_on = [&](const Host& host, const std::string& target, const auto& tell) {
-            prove_device(target, {.allow_no_sandbox = options.allow_no_sandbox, .hosts = {host.name}}, kThoroughLimit, tell, arguments.stop);
+            prove_device(target, {.allow_no_sandbox = options.allow_no_sandbox, .hosts = {host.name}}, std::chrono::minutes(thorough.minutes), tell, arguments.stop);
         };
     }
     const auto diagnosis = examine(options, print, arguments.stop);
@@ -53,9 +55,11 @@ ExitStatus doctor(const Arguments& arguments, bool is_thorough) {
 
 void declare_doctor(Command& program) {
     auto& engine = program.arguments().engine;
-    const auto is_thorough = std::make_shared<bool>();
-    program.add("doctor", "Check each target and host, and say what is missing", doctor, is_thorough)
-        .flag("--thorough", *is_thorough, "Also prove each GPU or NPU on unsafe kernels, the samples and an export")
+    const auto thorough = std::make_shared<ThoroughFlags>();
+    program.add("doctor", "Check each target and host, and say what is missing", doctor, thorough)
+        .flag("--thorough", thorough->is_asked, "Also prove each GPU or NPU on unsafe kernels, the samples and an export")
+        .whole_number("--minutes", 0, 600, [thorough](std::int64_t minutes) { thorough->minutes = minutes; },
+                      "With --thorough, begin no sample after this long (default: 7)")
         .list("--host", "NAME", engine.hosts, "Only these hosts; `local` is this machine")
         .sandbox_flag();
 }

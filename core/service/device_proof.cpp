@@ -20,9 +20,7 @@ class DeviceProof {
 public:
     DeviceProof(std::string target, EngineOptions options, Seconds limit,
                 const std::function<void(const Checkup&)>& tell, std::stop_token stop)
-        : target_(std::move(target)), options_(std::move(options)), limit_(limit), tell_(tell), stop_(std::move(stop)) {
-        std::ranges::reverse(waiting_);
-    }
+        : target_(std::move(target)), options_(std::move(options)), limit_(limit), tell_(tell), stop_(std::move(stop)) {}
 
     void run() {
         with_engine(false, [&](Engine& engine) {
@@ -51,8 +49,8 @@ private:
     std::optional<std::string> next_sample() {
         const std::scoped_lock lock(mutex_);
         if (waiting_.empty() || std::chrono::steady_clock::now() - start_ > limit_) return std::nullopt;
-        auto name = std::move(waiting_.back());
-        waiting_.pop_back();
+        auto name = std::move(waiting_.front());
+        waiting_.erase(waiting_.begin());
         return name;
     }
 

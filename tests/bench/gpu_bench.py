@@ -297,9 +297,12 @@ def main():
     parser.add_argument("--json", type=Path, help="write every figure to this file")
     options = parser.parse_args()
     cases = [case for case in all_cases() if re.search(options.only, case.name)]
-    workers = min(len(os.sched_getaffinity(0)), len(cases))
+    cores = sorted(os.sched_getaffinity(0))
+    workers = min(len(cores), len(cases))
     set_up_pytorch()
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(workers) as threads:
+    # A program takes all the cores that it may, so each thread gives those that it starts only one.
+    threads = ThreadPoolExecutor(len(cores), initializer=lambda: os.sched_setaffinity(0, {cores.pop()}))
+    with tempfile.TemporaryDirectory() as scratch, threads:
         folder = Path(scratch)
         with stage("Generating and building"):
             kernels = list(threads.map(lambda case: write_kernels(case, options.program, folder), cases))

@@ -161,6 +161,17 @@ def test_a_device_follows_sizes_that_vary(evokernel, play, tmp_path):
     assert [at["sizes"]["count"] for at in verdict["latency"]["by_size"]] == [3, 500]
 
 
+def test_a_search_and_an_export_go_on_without_a_baseline(evokernel, verify, play, monkeypatch, tmp_path):
+    """PyTorch here cannot use the stand-in, and the export is made where there is no GPU at all."""
+    verify("cuda")
+    evokernel("run", ADD, "--target", "cuda", "--budget", 1)
+    assert "PyTorch was not timed" in evokernel.errors
+    monkeypatch.setitem(ENVIRONMENT, "CUDA_VISIBLE_DEVICES", "")
+    exported = evokernel("export", ADD, "--target", "cuda", "--as", "torch", "-o", tmp_path / "fast")
+    assert any("cannot run the package" in note for note in exported["notes"])
+    assert "-arch=sm_89" in (tmp_path / "fast/kernel.json").read_text()
+
+
 def test_a_failing_device_gives_no_verdict(evokernel, verify, play):
     assert "CUDA error 214" in verify("cuda", "256, 0,", "13, 0,", status=3)["error"]
     assert evokernel("log")["attempts"] == []
@@ -258,6 +269,16 @@ def test_doctor_runs_an_add_and_saves_every_command(evokernel, play):
     ):
         assert words in transcript
     assert "/dev/davinci1" not in transcript
+
+
+def test_a_thorough_doctor_tries_unsafe_kernels_a_baseline_and_an_export(evokernel, play):
+    report = evokernel("doctor", "--target", "ascend", "--thorough", "--minutes", 0, status=3)
+    checks = [check for check in report["checks"] if check["subject"] == "this machine: ascend"]
+    assert [check["health"] for check in checks if check["item"] == "unsafe"] == ["good"] * 4
+    # The stand-in for torch_npu has no tensors of its own, so a package cannot pass there.
+    found = [(check["item"], check["health"]) for check in checks[-3:]]
+    assert found == [("baseline", "good"), ("export", "failed"), ("sample", "warning")]
+    assert "no time for adam_step, add_rms_norm" in Path(report["transcript"]).read_text()
 
 
 def test_doctor_fails_only_for_what_was_asked_for(evokernel, monkeypatch, tmp_path):

@@ -119,6 +119,17 @@ TEST(CudaGenerator, WarpgroupsTakeAlignedMatricesInEveryLayout) {
                    {"kColumns = 256", "__half* __restrict__ tmp_relu", "{3, 192})"});
 }
 
+TEST(CudaGenerator, SixteenBitConvolutionsTurnTheirChannelsInnermost) {
+    const auto problem = lab().load(
+        task_text("x: self.plain(x), self.grouped(x), self.spreading(x[:, :, :4]), self.plain(x.flip(2)[:, :, 1:])", "torch.randn(2, 16, 7, 6)",
+                  "self.plain, self.grouped, self.spreading = nn.Conv2d(16, 32, 3, padding=1), nn.Conv2d(16, 64, 3, 2, 2, 2, groups=2), "
+                  "nn.ConvTranspose2d(16, 64, 4, 2, 1)"),
+        {.target = "cpu", .dtype = DType::BFloat16});
+    expect_on_shim(problem, "inline padded*", {"tmp_x_turned", "Engine::Right, kThreads, true, 8>"});
+    expect_on_shim(problem, "", {"tmp_padded_turned"});
+    expect_sound(cuda_compiler_for(problem), tuned_schedule("inline padded*"));
+}
+
 TEST(CudaGenerator, AnOlderCardGetsOnlyWhatItHas) {
     auto hardware = find_target("cuda").hardware;
     const auto source_on = [&](const char* architecture) {
@@ -136,6 +147,7 @@ TEST(CudaGenerator, AStreamBetweenTwoProductsIsOneLaunch) {
     const auto problem = attention_problem(DType::Float32);
     expect_on_shim(problem, "stream * 32; skip *", {"WarpChain<", "tile.mask<true>", "greatest(0, ", "tile.is_clear("});
     expect_on_shim(problem, "stream * 16; split * rows 16; without pipeline; without vectorise", {"tile.mask<false>"});
+    expect_sound(cuda_compiler_for(problem), tuned_schedule("stream *; skip *; overlap *"));
     const auto nests = cuda_compiler_for(problem).text_of(compiler::Level::Nests, tuned_schedule("stream *"));
     EXPECT_EQ(std::ranges::count_if(split(nests, '\n'), [](auto line) { return contains(line, ", piece_start < "); }), 3);
 }

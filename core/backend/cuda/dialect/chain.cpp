@@ -186,7 +186,7 @@ private:
     const Nest& nest_ = job_.nest;
     const Stream& stream_ = *nest_.stream;
     Chain chain_ = as_chain(nest_).value();
-    std::vector<Operand> operands_ = operands_of(job_, chain_);
+    std::vector<Operand> operands_ = operands_of(job_.plan, nest_, chain_);
     BlockShape shape_ = block_shape(job_, job_.tiling, operands_);
     Helpers& helpers_;
     KernelBody kernel_;

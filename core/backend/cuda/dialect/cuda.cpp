@@ -4,6 +4,7 @@
 #include "core/backend/cuda/dialect/kernel.h"
 #include "core/backend/cuda/dialect/operands.h"
 #include "core/backend/cuda/dialect/tilings.h"
+#include "core/backend/cuda/dialect/turning.h"
 #include "core/backend/language/language.h"
 #include "core/base/mapped.h"
 #include "core/base/text.h"
@@ -65,11 +66,11 @@ std::vector<Nest> with_atomics(const Plan& plan, const Nest& nest) {
 }
 
 std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
-    const Hardware any;
-    if (const auto chain = as_chain(nest))
-        narrow_temporaries(plan, operands_of({plan, nest, any}, *chain));
-    else if (const auto product = as_contraction(nest.stages.front()); product && asked.uses_tensor_cores)
-        narrow_temporaries(plan, operands_of({plan, nest, any}, *product));
+    if (const auto chain = as_chain(nest)) narrow_temporaries(plan, operands_of(plan, nest, *chain));
+    if (const auto product = asked.uses_tensor_cores ? tiled_product(nest) : std::nullopt) {
+        narrow_temporaries(plan, operands_of(plan, nest, *product));
+        if (asked.transposes) return with_turned_operands(plan, nest, *product);
+    }
     return asked.is_atomic ? with_atomics(plan, nest) : std::vector<Nest>{};
 }
 

@@ -28,26 +28,9 @@ Operand operand_of(const Plan& plan, const Stage& reader, Extents extents, const
     };
     Operand operand{kind_of(reader.value), readers.front().value, access, extents, lines, depth, pitch(depth) < pitch(lines)};
     const auto axis = (operand.along_depth ? depth : lines).back();
-    if (operand.kind == Operand::Kind::Plain) operand.width = aligned_width(plan, {access}, axis, extents[axis]).value_or(1);
+    if (operand.kind != Operand::Kind::Computed && !access.is_bounded_along(axis))
+        operand.width = aligned_width(plan, {{access.buffer, access.offset, access.strides}}, axis, extents[axis]).value_or(1);
     return operand;
-}
-
-/// Temporaries are float32, but in a task whose inputs all have one 16-bit type, PyTorch would have rounded
-/// them to it too.
-DType type_of(const Plan& plan, const std::vector<Operand>& operands) {
-    std::set<DType> types;
-    for (const auto& operand : operands) {
-        const auto& own = plan.buffers[operand.access.buffer];
-        if (own.storage < Storage::Temporary && operand.kind != Operand::Kind::Computed) {
-            types.insert(own.dtype);
-            continue;
-        }
-        for (const auto& buffer : plan.buffers) {
-            if (buffer.storage == Storage::Input && is_floating(buffer.dtype) && buffer.elements != 1)
-                types.insert(buffer.dtype);
-        }
-    }
-    return types.size() == 1 && has_sixteen_bit_floats(*types.begin()) ? *types.begin() : DType::Float32;
 }
 
 }  // namespace
@@ -65,22 +48,22 @@ void merge_runs(std::vector<Stage>& stages, Extents& extents, const Axes& axes) 
     }
 }
 
-std::vector<Operand> operands_of(const Site& site, const Contraction& product) {
-    const auto& extents = site.nest.stages.front().extents;
-    return {operand_of(site.plan, {.value = product.left_value(), .store = product.left}, extents, product.rows, product.depth),
-            operand_of(site.plan, {.value = product.right_value(), .store = product.right}, extents, product.columns, product.depth)};
+std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Contraction& product) {
+    const auto& extents = nest.stages.front().extents;
+    return {operand_of(plan, {.value = product.left_value(), .store = product.left}, extents, product.rows, product.depth),
+            operand_of(plan, {.value = product.right_value(), .store = product.right}, extents, product.columns, product.depth)};
 }
 
-std::vector<Operand> operands_of(const Site& site, const Chain& chain) {
-    const auto own = site.nest.rows.size();
-    const auto& stream = *site.nest.stream;
+std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Chain& chain) {
+    const auto own = nest.rows.size();
+    const auto& stream = *nest.stream;
     const auto whole = [&](const Stage& stage, const Expr& value, const Access& access, const Axes& lines) {
         const auto terms = &stage == chain.first ? own : own + 1;
         Stage reader{.value = value, .store = access};
         reader.change_accesses([&](Access& each) { each.offset += -Size(stream.start) * each.strides[terms]; });
         auto extents = stage.extents;
         extents[terms] = stream.extent;
-        return operand_of(site.plan, reader, extents, lines, {own + 1});
+        return operand_of(plan, reader, extents, lines, {own + 1});
     };
     return {whole(*chain.first, chain.front.left_value(), chain.front.left, chain.rows),
             whole(*chain.first, chain.front.right_value(), chain.front.right, {own}),
@@ -109,12 +92,24 @@ bool is_bulk_matrix(const Plan& plan, const Operand& operand, const Axes& batch,
            });
 }
 
-std::optional<DType> tensor_core_type(const Site& site, const std::vector<Operand>& operands) {
-    return capability_of(site.hardware) >= kAmpere ? std::optional(type_of(site.plan, operands)) : std::nullopt;
+DType multiplied_in(const Plan& plan, const std::vector<Operand>& operands) {
+    std::set<DType> types;
+    for (const auto& operand : operands) {
+        const auto& own = plan.buffers[operand.access.buffer];
+        if (own.storage < Storage::Temporary && operand.kind != Operand::Kind::Computed) {
+            types.insert(own.dtype);
+            continue;
+        }
+        for (const auto& buffer : plan.buffers) {
+            if (buffer.storage == Storage::Input && is_floating(buffer.dtype) && buffer.elements != 1)
+                types.insert(buffer.dtype);
+        }
+    }
+    return types.size() == 1 && has_sixteen_bit_floats(*types.begin()) ? *types.begin() : DType::Float32;
 }
 
 void narrow_temporaries(Plan& plan, const std::vector<Operand>& operands) {
-    const auto type = type_of(plan, operands);
+    const auto type = multiplied_in(plan, operands);
     for (const auto& operand : operands) {
         const auto id = operand.access.buffer;
         auto& buffer = plan.buffers[id];

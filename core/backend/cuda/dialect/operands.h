@@ -23,10 +23,10 @@ struct Operand {
 };
 
 /// A product's left and right.
-std::vector<Operand> operands_of(const Site& site, const Contraction& product);
+std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Contraction& product);
 
 /// Both of the first product's, and the second's right, over all the pieces.
-std::vector<Operand> operands_of(const Site& site, const Chain& chain);
+std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Chain& chain);
 
 /// Those of `batch` along which an operand's matrices differ.
 Axes planes_of(const Operand& operand, const Axes& batch);
@@ -34,8 +34,9 @@ Axes planes_of(const Operand& operand, const Axes& batch);
 /// Whether a bulk copy can bring tiles of it to tensor cores that multiply in `type`.
 bool is_bulk_matrix(const Plan& plan, const Operand& operand, const Axes& batch, DType type);
 
-/// The type in which tensor cores multiply these. Nothing if the card has none for them.
-std::optional<DType> tensor_core_type(const Site& site, const std::vector<Operand>& operands);
+/// The type in which tensor cores would multiply these. Temporaries are float32, but in a task whose inputs all
+/// have one 16-bit type, PyTorch would have rounded them to it too.
+DType multiplied_in(const Plan& plan, const std::vector<Operand>& operands);
 
 /// Keeps in 16 bits each temporary that tensor cores would round to them anyway.
 void narrow_temporaries(Plan& plan, const std::vector<Operand>& operands);

@@ -84,7 +84,7 @@ private:
     const NestJob& job_;
     const Nest& nest_ = job_.nest;
     const Contraction& product_ = *job_.tiling.product;
-    std::vector<Operand> operands_ = operands_of(job_, product_);
+    std::vector<Operand> operands_ = operands_of(job_.plan, nest_, product_);
     BlockShape shape_ = block_shape(job_, job_.tiling, operands_);
     Helpers& helpers_;
     KernelBody kernel_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/backend/cuda/dialect/tilings.h"
+#include "core/backend/cuda/dialect/turning.h"
 #include "core/base/mapped.h"
 
 namespace evokernel::compiler::cuda {
@@ -73,7 +74,7 @@ double cycles_of(const Site& site, const Tiling& tiling, const std::vector<Opera
         return each * (terms * std::max(rows * columns / 2048 * (1 + 8 / rows + 8 / columns), fetching) + rows * columns / 8 + 500);
 
     const auto loading = [&](const Operand& operand) {
-        const double each_load = operand.kind == Operand::Kind::Plain && operand.width > 1 ? 0.017 : 0.05;
+        const double each_load = operand.width > 1 ? 0.017 : 0.05;
         return each_load / real(tiling.is_vectorised ? operand.width : 1);
     };
     const bool is_float = shape.type == DType::Float32;
@@ -88,7 +89,7 @@ double cycles_of(const Site& site, const Tiling& tiling, const std::vector<Opera
 /// The same product, with the axes that a bulk copy could not count through among its batch.
 std::optional<Contraction> as_bulk_product(const Site& site, Contraction product, DType type) {
     for (;;) {
-        const auto operands = operands_of(site, product);
+        const auto operands = operands_of(site.plan, site.nest, product);
         const auto other = std::ranges::find_if_not(
             operands, [&](const Operand& each) { return is_bulk_matrix(site.plan, each, product.batch, type); });
         if (other == operands.end()) return product;
@@ -104,8 +105,8 @@ const std::map<std::string, std::string>& product_reasons() {
         {"tensorise",
          "tensor cores need compute capability 8.0. Warpgroups need 9.0, and 16-bit matrices whose lines "
          "start on multiples of 16 bytes"},
-        {"split",
-         "a tile's edge is 16, 32, 64 or 128, and for warpgroups 64, 128 or 256 columns. From compute "
+        {"transpose", "a product turns only 16-bit operands that it would load singly, and uses many times"},
+{"split", "a tile's edge is 16, 32, 64 or 128, and for warpgroups 64, 128 or 256 columns. From compute "
          "capability 9.0, up to 8 blocks without warpgroups can share the depth"}};
     return reasons;
 }
@@ -114,7 +115,7 @@ const std::map<std::string, std::string>& product_reasons() {
 
 BlockShape block_shape(const Site& site, const Tiling& tiling, const std::vector<Operand>& operands) {
     BlockShape shape;
-    if (tiling.uses_tensor_cores) shape.type = tensor_core_type(site, operands).value();
+    if (tiling.uses_tensor_cores) shape.type = multiplied_in(site.plan, operands);
     const auto depth = operands.front().term_count().upper_bound();
     if (tiling.form == Tiling::Form::Product) return product_shape(site, tiling, shape, depth);
 
@@ -127,27 +128,25 @@ BlockShape block_shape(const Site& site, const Tiling& tiling, const std::vector
 }
 
 bool has_long_blocks(const Site& site, const Tiling& tiling) {
-    return tiling.form == Tiling::Form::Product && !tiling.uses_warpgroups && cycles_of(site, tiling, operands_of(site, *tiling.product)) > kLongBlockCycles;
+    return tiling.form == Tiling::Form::Product && !tiling.uses_warpgroups && cycles_of(site, tiling, operands_of(site.plan, site.nest, *tiling.product)) > kLongBlockCycles;
 }
 
 std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const Contraction& product) {
-    const auto type = asked.uses_tensor_cores ? tensor_core_type(site, operands_of(site, product)) : std::nullopt;
-    const auto element = type.value_or(DType::Float32);
     const auto capability = capability_of(site.hardware);
-    const auto in_bulk = type && asked.uses_warpgroups && capability == kHopper ? as_bulk_product(site, product, element) : std::nullopt;
+    const bool uses_tensor_cores = asked.uses_tensor_cores && capability >= kAmpere;
+    const auto type = multiplied_in(site.plan, operands_of(site.plan, site.nest, product));
+    const auto in_bulk = asked.uses_warpgroups && capability == kHopper ? as_bulk_product(site, product, type) : std::nullopt;
     const Tiling common{.form = Tiling::Form::Product,
-                  .is_vectorised = asked.is_vectorised || in_bulk,
-                  .pipelines = asked.pipelines || in_bulk,
-                  .uses_tensor_cores = type.has_value(),
+                  .is_vectorised = asked.is_vectorised || in_bulk, .transposes = asked.transposes && reads_turned_operand(site.plan, product), .pipelines = asked.pipelines || in_bulk, .uses_tensor_cores = uses_tensor_cores,
                   .uses_warpgroups = in_bulk.has_value(),
                   .product = in_bulk.value_or(product),
                   .reasons = product_reasons()};
-    const auto operands = operands_of(site, *common.product);
+    const auto operands = operands_of(site.plan, site.nest, *common.product);
 
     Choices depths{0};
     if (capability >= kHopper && !in_bulk) {
         const auto depth = std::max<std::int64_t>(operands[0].term_count().upper_bound(), 1);
-        const auto unit = type ? kTileRowBytes / element_bytes(element) : kFragmentEdge;
+        const auto unit = uses_tensor_cores ? kTileRowBytes / element_bytes(type) : kFragmentEdge;
         depths = asked.depth.block != 0 ? Choices{std::clamp(asked.depth.block, divide_up(depth, kLargestCluster), depth)}
                                         : mapped(Choices{1, 2, 4, kLargestCluster}, [&](auto parts) { return divide_up(depth, parts); });
         for (auto& each : depths) each = round_up(each, unit);
@@ -163,7 +162,7 @@ std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const
                 tiling.columns.block = columns;
                 tiling.depth.block = depth;
                 // Float cores have a thread for each 4 x 4 sums, and need a whole warp.
-                if (!type && rows * columns < kWarp * 16) tiling.columns.block *= 2;
+                if (!uses_tensor_cores && rows * columns < kWarp * 16) tiling.columns.block *= 2;
                 if (patch_bytes(tiling) > site.hardware.local_bytes) tiling.rows.block /= 2;
                 found.emplace(cycles_of(site, tiling, operands), std::move(tiling));
             }
@@ -176,8 +175,8 @@ std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const
 
 std::vector<Tiling> chain_tilings(const Site& site, const Tiling& asked) {
     const auto chain = as_chain(site.nest).value();
-    const auto operands = operands_of(site, chain);
-    const auto type = tensor_core_type(site, operands).value();
+    const auto operands = operands_of(site.plan, site.nest, chain);
+    const auto type = multiplied_in(site.plan, operands);
     const auto piece = site.nest.stream->piece.most;
     const bool in_bulk = asked.uses_warpgroups && capability_of(site.hardware) == kHopper && piece % kGroupEdge == 0 &&
                          std::ranges::all_of(operands, [&](const Operand& each) { return is_bulk_matrix(site.plan, each, chain.batch, type); });

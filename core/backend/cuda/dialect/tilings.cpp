@@ -188,11 +188,7 @@ std::vector<Tiling> forms_of(const Site& site, const Tiling& asked, bool all) {
         return {tiling};
     }
     if (nest.is_chain()) return chain_tilings(site, asked);
-    const auto product = asked.is_tensorised ? as_contraction(first) : std::nullopt;
-    const auto is_wide = [&](const Axes& axes) {
-        return element_count(pick(nest.rows, axes)) >= kNarrowestProduct;
-    };
-    if (product && is_wide(product->rows) && is_wide(product->columns) && first.terms() >= kShallowestProduct)
+    if (const auto product = asked.is_tensorised ? tiled_product(nest) : std::nullopt)
         return product_tilings(site, asked, *product);
     if (const auto axis = transposed_axis(first);
         axis && asked.transposes && nest.stages.size() == 1 && !is_atomic(nest)) {
@@ -264,6 +260,13 @@ std::vector<Access> rows_worth_keeping(const Nest& nest, std::int64_t team) {
         }
     }
     return kept;
+}
+
+std::optional<Contraction> tiled_product(const Nest& nest) {
+    const auto& first = nest.stages.front();
+    const auto is_wide = [&](const Axes& axes) { return element_count(pick(nest.rows, axes)) >= kNarrowestProduct; };
+    auto product = as_contraction(first);
+    return product && is_wide(product->rows) && is_wide(product->columns) && first.terms() >= kShallowestProduct ? product : std::nullopt;
 }
 
 /// Only after a launch of our own, since the caller's may still be writing the inputs.

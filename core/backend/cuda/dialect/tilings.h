@@ -13,6 +13,9 @@ constexpr std::int64_t kSector = 8;
 /// that shares a row. Neighbouring threads, and a thread's lanes, lie along the tiling's `lanes`.
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all);
 
+/// The product that a nest starts with, if it is large enough for tiles.
+std::optional<Contraction> tiled_product(const Nest& nest);
+
 /// Whether its launch may begin while the one before it runs.
 bool starts_early(const Site& site, const Tiling& tiling);
 
