@@ -31,7 +31,8 @@ ExitStatus doctor(const Arguments& arguments, const ThoroughFlags& thorough) {
     DoctorOptions options{arguments.targets, arguments.engine.hosts, arguments.engine.allow_no_sandbox};
     if (thorough.is_asked) {
         options.go_on = [&](const Host& host, const std::string& target, const auto& tell) {
-            prove_device(target, {.allow_no_sandbox = options.allow_no_sandbox, .hosts = {host.name}}, std::chrono::minutes(thorough.minutes), tell, arguments.stop);
+            prove_device(target, {.allow_no_sandbox = options.allow_no_sandbox, .hosts = {host.name}},
+                         std::chrono::minutes(thorough.minutes), tell, arguments.stop);
         };
     }
     const auto diagnosis = examine(options, print, arguments.stop);
@@ -57,9 +58,11 @@ void declare_doctor(Command& program) {
     auto& engine = program.arguments().engine;
     const auto thorough = std::make_shared<ThoroughFlags>();
     program.add("doctor", "Check each target and host, and say what is missing", doctor, thorough)
-        .flag("--thorough", thorough->is_asked, "Also prove each GPU or NPU on unsafe kernels, the samples and an export")
-        .whole_number("--minutes", 0, 600, [thorough](std::int64_t minutes) { thorough->minutes = minutes; },
-                      "With --thorough, begin no sample after this long (default: 7)")
+        .flag("--thorough", thorough->is_asked,
+              "Also prove each GPU or NPU on unsafe kernels, the samples and an export")
+        .whole_number(
+            "--minutes", 0, 600, [thorough](std::int64_t minutes) { thorough->minutes = minutes; },
+            "With --thorough, begin no sample after this long (default: 7)")
         .list("--host", "NAME", engine.hosts, "Only these hosts; `local` is this machine")
         .sandbox_flag();
 }

@@ -49,7 +49,7 @@ struct Card {
     std::int64_t flush_bytes = 0;
     std::string chip;               ///< as its emulator would be told
     bool times_whole_call = false;  ///< its run time can tell the host's share
-    bool is_shared = false;  ///< several sandboxes can have it open at once
+    bool is_shared = false;         ///< several sandboxes can have it open at once
 };
 
 /// What a device is doing, by the vendor's monitor.

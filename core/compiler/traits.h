@@ -21,7 +21,7 @@ struct Traits {
     std::int64_t elements_on_core = 32768;  ///< that a core can read again from its own memory
     int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory
     bool has_teams = false;  ///< a core's threads share a contiguous row that fits it, and need no `spread`
-    std::string float64_refusal;            ///< why it cannot compute in that type, if it cannot
+    std::string float64_refusal;  ///< why it cannot compute in that type, if it cannot
 
     /// The most depth and columns with which two products and the stream between them are one nest, if any.
     std::int64_t (*widest_chain)(const Hardware& hardware) = nullptr;

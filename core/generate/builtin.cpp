@@ -148,12 +148,15 @@ Schedule BuiltinGenerator::drafted_with(const Context& context, const MemoryItem
     return lowered(context.problem).with({}, allowed_steps(item.recipe.value().steps, context.bans));
 }
 
-std::optional<std::string> BuiltinGenerator::objection_to_draft(const Context& context, const MemoryItem& item) try {
+std::optional<std::string> BuiltinGenerator::objection_to_draft(const Context& context,
+                                                                const MemoryItem& item) try {
     auto& program = lowered(context.problem);
-    if (const auto need = program.unmet_need({}, item.recipe.value())) return fmt::format("it needs `{}`", *need);
+    if (const auto need = program.unmet_need({}, item.recipe.value()))
+        return fmt::format("it needs `{}`", *need);
     const auto schedule = drafted_with(context, item);
     if (program.are_alike({}, schedule)) return "it would change nothing in this kernel";
-    if (const auto repeated = repeated_attempt(context, schedule)) return fmt::format("it would repeat attempt {}", *repeated);
+    if (const auto repeated = repeated_attempt(context, schedule))
+        return fmt::format("it would repeat attempt {}", *repeated);
     return std::nullopt;
 } catch (const Unsupported& cause) {
     return cause.what();

@@ -29,7 +29,8 @@ public:
             try {
                 if (device == devices.front() && !check(link, subject, "", true)) return;
                 for (const auto& target : wanted.empty() ? target_names() : wanted) {
-                    const bool is_well = check(link, fmt::format("{}: {}", subject, target), target, !wanted.empty());
+                    const bool is_well =
+                        check(link, fmt::format("{}: {}", subject, target), target, !wanted.empty());
                     if (is_well && device == devices.front() && find_target(target).accelerator != nullptr)
                         sound_devices_.push_back({host, target, checkups.back().subject});
                 }

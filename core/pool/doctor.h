@@ -13,7 +13,9 @@ struct DoctorOptions {
     bool allow_no_sandbox = false;
 
     /// If set, it goes on with each real device that has passed, and tells what it finds.
-    std::function<void(const Host&, const std::string& target, const std::function<void(const Checkup&)>& tell)> go_on;
+    std::function<void(const Host&, const std::string& target,
+                       const std::function<void(const Checkup&)>& tell)>
+        go_on;
 };
 
 struct Diagnosis {

@@ -190,7 +190,9 @@ void Planner::retrieve_items(Context& context) {
     if (reads_prose) query.text = need_of(context, tags_);
     // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
     if (!method.shares_memory() || (!reads_prose && context.stage() == Stage::Drafting))
-        query.admits = [&](const MemoryItem& item) { return (method.shares_memory() || item.is_seed()) && reader.considers(context.stage(), item); };
+        query.admits = [&](const MemoryItem& item) {
+            return (method.shares_memory() || item.is_seed()) && reader.considers(context.stage(), item);
+        };
     if (!method.traces)
         std::erase_if(query.quotas,
                       [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });

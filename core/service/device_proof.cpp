@@ -20,18 +20,24 @@ class DeviceProof {
 public:
     DeviceProof(std::string target, EngineOptions options, Seconds limit,
                 const std::function<void(const Checkup&)>& tell, std::stop_token stop)
-        : target_(std::move(target)), options_(std::move(options)), limit_(limit), tell_(tell), stop_(std::move(stop)) {}
+        : target_(std::move(target)),
+          options_(std::move(options)),
+          limit_(limit),
+          tell_(tell),
+          stop_(std::move(stop)) {}
 
     void run() {
         with_engine(false, [&](Engine& engine) {
             guarded("unsafe", [&] { refuse_unsafe_kernels(engine); });
             guarded("export", [&] { compare_and_export(engine); });
         });
-        std::vector<std::future<void>> provers(static_cast<std::size_t>(std::clamp(this_machine().cores / 2, 1, kMostProvers)));
+        std::vector<std::future<void>> provers(
+            static_cast<std::size_t>(std::clamp(this_machine().cores / 2, 1, kMostProvers)));
         for (auto& prover : provers) {
             prover = std::async(std::launch::async, [&] {
                 with_engine(true, [&](Engine& engine) {
- while (const auto name = next_sample()) guarded("sample", [&] { pass_sample(engine, *name); }, *name + ": ");
+                    while (const auto name = next_sample())
+                        guarded("sample", [&] { pass_sample(engine, *name); }, *name + ": ");
                 });
             });
         }
@@ -88,7 +94,8 @@ private:
             const bool is_caught = contains(verdict.feedback(), text(entry["words"]));
             say({"", "unsafe", is_caught ? Health::Good : Health::Failed,
                  is_caught ? text(entry["fault"]) + " is refused"
-                           : fmt::format("{} was not seen for what it is: {}. {}", text(entry["fault"]), describe_result(verdict), verdict.feedback())});
+                           : fmt::format("{} was not seen for what it is: {}. {}", text(entry["fault"]),
+                                         describe_result(verdict), verdict.feedback())});
         }
     }
 
@@ -106,25 +113,30 @@ private:
     void pass_sample(Engine& engine, const std::string& name) {
         const auto& verdict = scheduled_attempt(engine, name).verdict;
         auto detail = fmt::format("{}: {}", name, describe_result(verdict));
-        if (verdict.modelled) detail += fmt::format(", {} modelled", format_duration(verdict.modelled->microseconds));
+        if (verdict.modelled)
+            detail += fmt::format(", {} modelled", format_duration(verdict.modelled->microseconds));
         if (!verdict.feasible()) detail += ". " + verdict.feedback();
         say({"", "sample", verdict.feasible() ? Health::Good : Health::Failed, detail});
     }
 
     void compare_and_export(Engine& engine) {
         const auto attempt = scheduled_attempt(engine, kExportedSample);
-        if (!attempt.verdict.feasible()) throw EnvironmentError("{} does not pass: {}", kExportedSample, attempt.verdict.feedback());
+        if (!attempt.verdict.feasible())
+            throw EnvironmentError("{} does not pass: {}", kExportedSample, attempt.verdict.feedback());
         const auto& record = engine.records().problem(attempt.problem);
         engine.compare_with_pytorch(record, true);
         if (record.baseline)
             say({"", "baseline", record.baseline->compiled_us ? Health::Good : Health::Warning,
                  fmt::format("{}: {}", kExportedSample, describe_baseline(*record.baseline))});
         const TemporaryFolder folder(paths::scratch());
-        const auto exported = export_attempt(record, attempt, {.folder = folder.path() / "exported", .allow_no_sandbox = options_.allow_no_sandbox},
-                                             [](auto) {}, stop_);
+        const auto exported = export_attempt(
+            record, attempt,
+            {.folder = folder.path() / "exported", .allow_no_sandbox = options_.allow_no_sandbox},
+            [](auto) {}, stop_);
         const auto& notes = exported.kernel.notes;
         say({"", "export", notes.empty() ? Health::Good : Health::Warning,
-             fmt::format("{}: {}", kExportedSample, notes.empty() ? "its package matches the original" : join(notes, "; "))});
+             fmt::format("{}: {}", kExportedSample,
+                         notes.empty() ? "its package matches the original" : join(notes, "; "))});
     }
 
     std::string target_;

@@ -27,11 +27,13 @@ public:
     /// The baseline's `others` are named already.
     void enter(const PyTorchTimer& timer) {
         const auto enter_model = [&](const std::string& model, double& result) {
-            enter([this, &timer, model] {
-                auto timing = timer.time(model, kCallsPerTurn);
-                page_faults_.push_back(timing.page_faults);
-                return timing.microseconds;
-            }, result);
+            enter(
+                [this, &timer, model] {
+                    auto timing = timer.time(model, kCallsPerTurn);
+                    page_faults_.push_back(timing.page_faults);
+                    return timing.microseconds;
+                },
+                result);
         };
         enter_model("eager", baseline_.eager_us);
         if (timer.has_compiled) enter_model("compiled", baseline_.compiled_us.emplace());
@@ -48,9 +50,11 @@ public:
     void time(const Verification& verification) {
         if (contenders_.empty()) return;
         const TimingLock lock(verification);
-        const auto samples = take_turns(std::exchange(contenders_, {}), [&](const Samples& so_far, Seconds elapsed) {
-            return so_far[0].size() >= kCalls || elapsed > (baseline_.is_complete ? kEffort : kEarlyEffort);
-        });
+        const auto samples =
+            take_turns(std::exchange(contenders_, {}), [&](const Samples& so_far, Seconds elapsed) {
+                return so_far[0].size() >= kCalls ||
+                       elapsed > (baseline_.is_complete ? kEffort : kEarlyEffort);
+            });
         for (std::size_t i = 0; i < results_.size(); ++i) *results_[i] = estimate(samples[i]).median;
         results_.clear();
         baseline_.page_faults = estimate(page_faults_).median;
@@ -128,13 +132,12 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
     Packaged packaged(sandbox_, stop_, problem);
     const auto study = study_for_timing(packaged, exported);
     const auto listed = listed_trials(problem, settings);
-    const auto card = card_for(sandbox_, problem);
-    const bool takes_one_at_a_time = card && !card->is_shared;
+    const bool takes_one_at_a_time = takes_one_process(verification);
     const DeviceLock lock(sandbox_, problem, stop_);
     std::vector<Baseline> by_size;
     for (const auto& trials : listed) {
         const auto library = kernel.library_for(trials.call());
-        
+
         auto& baseline = by_size.emplace_back(blank);
         baseline.sizes = call_sizes(trials.call());
         baseline.is_frozen = prepares_weights(problem, library);
@@ -146,10 +149,11 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
             };
             const auto time_ours = [&] {
                 const auto timed = study.and_then([&](const Packaged::Study& found) {
-                    return packaged.with_timer(exported, found, library, trials.call(), [&](const Contender& module) {
-                        field.enter(module, baseline.module_us.emplace());
-                        takes_one_at_a_time ? field.time(verification) : time_with_kernel();
-                    });
+                    return packaged.with_timer(
+                        exported, found, library, trials.call(), [&](const Contender& module) {
+                            field.enter(module, baseline.module_us.emplace());
+                            takes_one_at_a_time ? field.time(verification) : time_with_kernel();
+                        });
                 });
                 baseline.module_note = timed ? study->kernels.front().switched_off : timed.error();
                 if (!timed || takes_one_at_a_time) time_with_kernel();
@@ -158,7 +162,8 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
                 field.enter(timer);
                 takes_one_at_a_time ? field.time(verification) : time_ours();
             };
-            oracle_.with_timer(trials.call(), compile, others, time_pytorch, torch_device(sandbox_, problem), baseline.is_frozen);
+            oracle_.with_timer(trials.call(), compile, others, time_pytorch, torch_device(sandbox_, problem),
+                               baseline.is_frozen);
             if (takes_one_at_a_time) time_ours();
         });
     }

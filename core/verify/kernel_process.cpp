@@ -166,17 +166,21 @@ KernelProcess::KernelProcess(Verification& verification, const fs::path& library
       preparer_(purpose != Purpose::Preparing && prepares_weights(verification.problem, library)
                     ? std::make_unique<Preparer>(verification, library, amend)
                     : nullptr),
-      process_(verification.sandbox.start(
-          amend(for_purpose(purpose,
-                            runner_job(verification.sandbox, verification.problem, library,
-                                       verification.arena.descriptors(),
-                                       {purpose == Purpose::Preparing,
-                                        preparer_ ? std::optional(preparer_->bytes()) : std::nullopt}))),
-          verification.stop)),
-      sizes_(call_sizes(verification.problem)) {
-    await_ready();
+      job_(amend(for_purpose(
+          purpose,
+          runner_job(verification.sandbox, verification.problem, library, verification.arena.descriptors(),
+                     {purpose == Purpose::Preparing,
+                      preparer_ ? std::optional(preparer_->bytes()) : std::nullopt})))) {
+    start();
     if (purpose == Purpose::Timing && find_target(verification.problem.target).accelerator == nullptr)
-        watch_.emplace(process_.session());
+        watch_.emplace(process_->session());
+}
+
+void KernelProcess::start() {
+    if (preparer_ && takes_one_process(verification_)) preparer_->rest();
+    process_.emplace(verification_.sandbox.start(job_, verification_.stop));
+    sizes_ = call_sizes(verification_.problem);
+    await_ready();
 }
 
 KernelProcess::~KernelProcess() = default;
@@ -188,14 +192,15 @@ void KernelProcess::resize(const Problem& call) {
         if (preparer_ && tensors == &call.inputs) order += fmt::format(" {}", preparer_->bytes());
     }
     sizes_ = call_sizes(call);
-    process_.send_line(order);
+    process_->send_line(order);
     await_ready();
 }
 
 void KernelProcess::await_ready() {
     verification_.sizes = sizes_;
     const double bytes =
-        Listener{process_, lines_, verification_.findings, time_limit(verification_.problem)}.expect("ready");
+        Listener{*process_, lines_, verification_.findings, time_limit(verification_.problem)}.expect(
+            "ready");
     const auto most = this_machine().memory_bytes / 4;
     if (const bool fits = bytes >= 0 && bytes <= static_cast<double>(most); !fits) {
         throw Rejection("run-time failure: {} asks for {:.0f} bytes, and the limit is {}.",
@@ -207,8 +212,12 @@ void KernelProcess::await_ready() {
 }
 
 void KernelProcess::set_up(const Trial& trial) {
+    const auto make_way = [&] {
+        if (takes_one_process(verification_)) process_.reset();
+    };
+    const auto prepared = preparer_ ? preparer_->prepared_for(trial, make_way) : Bytes();
+    if (!process_) start();
     if (call_sizes(*trial.call) != sizes_) resize(*trial.call);
-    const auto prepared = preparer_ ? preparer_->prepared_for(trial) : Bytes();
     verification_.arena.reserve_workspace(workspace_bytes_);  // a rival may have asked for another
     verification_.arena.prepare(trial);
     if (preparer_) verification_.arena.add_prepared(prepared);
@@ -221,16 +230,16 @@ KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& tri
 
 void KernelProcess::keep_output() {
     if (verification_.output == nullptr) return;
-    *verification_.output += process_.output();
+    *verification_.output += process_->output();
     if (purpose_ != Purpose::Preparing) verification_.output = nullptr;
 }
 
 KernelProcess::Call KernelProcess::send(std::string_view word) {
-    Listener runner{process_, lines_, verification_.findings, time_limit(verification_.problem),
+    Listener runner{*process_, lines_, verification_.findings, time_limit(verification_.problem),
                     watch_.has_value()};
     auto queued_before = watch_ ? watch_->queued() : std::map<fs::path, Seconds>();
     const auto start = std::chrono::steady_clock::now();
-    process_.send_line(word);
+    process_->send_line(word);
     double nanoseconds = 0;
     try {
         nanoseconds = runner.expect("done");

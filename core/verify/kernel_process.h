@@ -99,6 +99,7 @@ public:
     }
 
 private:
+    void start();
     void await_ready();
     void resize(const Problem& call);
     Call order(std::string_view word, const Trial& trial);
@@ -109,7 +110,8 @@ private:
     Purpose purpose_;
     SourceLines lines_;
     std::unique_ptr<Preparer> preparer_;
-    Process process_;
+    Job job_;  ///< at the sizes of the problem
+    std::optional<Process> process_;
     std::optional<SessionWatch> watch_;
     Sizes sizes_;  ///< that the process has placed its buffers for
     std::size_t workspace_bytes_ = 0;

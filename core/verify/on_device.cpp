@@ -92,6 +92,11 @@ std::string why_not_run(const Sandbox& sandbox, const Problem& problem) {
     }
 }
 
+bool takes_one_process(const Verification& verification) {
+    const auto card = card_for(verification.sandbox, verification.problem);
+    return card && !card->is_shared;
+}
+
 std::string device_name(const Sandbox& sandbox, const Problem& problem) {
     if (const auto card = card_for(sandbox, problem)) return card->hardware.name;
     return hardware_for({.target = problem.target, .chip = problem.chip}).name;

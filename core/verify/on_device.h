@@ -13,6 +13,9 @@ std::optional<Card> card_for(const Sandbox& sandbox, const Problem& problem);
 /// Why `problem` cannot be run on this machine, or nothing.
 std::string why_not_run(const Sandbox& sandbox, const Problem& problem);
 
+/// Whether the device lets in only one of our processes at a time.
+bool takes_one_process(const Verification& verification);
+
 /// What latencies measured here are measured on.
 std::string device_name(const Sandbox& sandbox, const Problem& problem);
 

@@ -73,12 +73,12 @@ tl::expected<Packaged::Study, std::string> Packaged::study(const ExportedKernel&
     auto request = request_for("study", package_files(kernel, kHostDevice, true), {});
     request["device"] = kHostDevice;
     return ask(std::move(request)).map([](const Json& answer) {
-            Study study{answer.at("text")};
-            for (const auto& found : answer.at("kernels"))
-                study.kernels.push_back(
-                    {found.at("obstacle"), found.at("switched_off"), found.at("serves_evaluation")});
-            return study;
-        });
+        Study study{answer.at("text")};
+        for (const auto& found : answer.at("kernels"))
+            study.kernels.push_back(
+                {found.at("obstacle"), found.at("switched_off"), found.at("serves_evaluation")});
+        return study;
+    });
 }
 
 tl::expected<void, std::string> Packaged::check(const ExportFiles& files,

@@ -84,7 +84,7 @@ std::vector<std::byte> Preparer::prepare(const Trial& weights) {
     return {prepared.begin(), prepared.end()};
 }
 
-Bytes Preparer::prepared_for(const Trial& trial) {
+Bytes Preparer::prepared_for(const Trial& trial, const std::function<void()>& before_running) {
     Trial weights{.inputs = trial.inputs, .call = problem_};
     for (std::size_t i = 0; i < weights.inputs.size(); ++i) {
         if (problem_->inputs[i].role != TensorRole::Weight) weights.inputs[i] = {};
@@ -93,6 +93,7 @@ Bytes Preparer::prepared_for(const Trial& trial) {
     auto& kept = record_.kept;
     if (const auto known = std::ranges::find(kept, key, &PreparedWeights::Kept::weights); known != kept.end())
         return known->prepared;
+    before_running();
     const auto room = static_cast<std::size_t>(this_machine().memory_bytes / kMemoryPerKeptByte);
     if (kept.size() >= kLeastKept && kept.size() * record_.bytes > room) kept.pop_front();
     kept.push_back({std::move(key), prepare(weights)});

@@ -21,7 +21,10 @@ public:
     std::size_t bytes() const { return record_.bytes; }
 
     /// Valid until the next call of this or of another preparer.
-    Bytes prepared_for(const Trial& trial);
+    Bytes prepared_for(const Trial& trial, const std::function<void()>& before_running);
+
+    /// Ends its process, until one is wanted again.
+    void rest() { process_.reset(); }
 
 private:
     KernelProcess& process();

@@ -73,7 +73,8 @@ private:
     bool check_device(const Target& target, const Sandbox& sandbox) {
         if (!target.accelerator->has_run_on_hardware())
             add("record", Health::Warning,
-                fmt::format("`{}` has never run on real hardware; it is tested against stand-ins only", target.name),
+                fmt::format("`{}` has never run on real hardware; it is tested against stand-ins only",
+                            target.name),
                 "If anything differs on yours, report it with the transcript");
         const auto toolkit = target.accelerator->toolkit();
         if (!toolkit) {

@@ -58,7 +58,16 @@ class Case:
 
     def flags(self, folder):
         sizes = [word for name, size in self.sizes.items() for word in ("--set", f"{name}={size}")]
-        return [self.task, "-t", "cuda", "-w", folder / self.name / "workspace", "--dtype", self.dtype, *sizes]
+        return [
+            self.task,
+            "-t",
+            "cuda",
+            "-w",
+            folder / self.name / "workspace",
+            "--dtype",
+            self.dtype,
+            *sizes,
+        ]
 
     def on_gpu(self):
         """The model, what it is made of, and its arguments."""
@@ -86,7 +95,9 @@ def all_cases():
     cases.append(Case("feed_forward", "bfloat16", {"tokens": 4096, "features": 1024}))
     cases.append(Case("conv_relu", "bfloat16", {"batch": 32, "channels": 128, "side": 56}))
     for width in (64, 128):
-        cases.append(Case("causal_attention", "bfloat16", {"tokens": 4096, "heads": 16, "head_size": width}, "flash"))
+        cases.append(
+            Case("causal_attention", "bfloat16", {"tokens": 4096, "heads": 16, "head_size": width}, "flash")
+        )
     return cases
 
 
@@ -131,7 +142,12 @@ def write_kernels(case, program, folder):
 
 def build(file, capability):
     variant = "{}{}".format(*capability) + "a" * (capability == (9, 0))
-    flags = ["-std=c++20", "-O3", "--expt-relaxed-constexpr", f"-gencode=arch=compute_{variant},code=sm_{variant}"]
+    flags = [
+        "-std=c++20",
+        "-O3",
+        "--expt-relaxed-constexpr",
+        f"-gencode=arch=compute_{variant},code=sm_{variant}",
+    ]
     run(["nvcc", *flags, "-shared", "-Xcompiler=-fPIC,-fno-gnu-unique", "-lcuda", file, "-o", f"{file}.so"])
 
 
@@ -146,7 +162,9 @@ def through_ctypes(file, model, arguments):
 
     def call(*given):
         outputs = [torch.empty(like.shape, dtype=like.dtype, device="cuda") for like in results]
-        library.run(pointers([*given, *weights]), pointers(outputs), None, ctypes.c_void_p(workspace.data_ptr()), None)
+        library.run(
+            pointers([*given, *weights]), pointers(outputs), None, ctypes.c_void_p(workspace.data_ptr()), None
+        )
         return tuple(outputs)
 
     return call
@@ -203,7 +221,17 @@ def verify_and_export(case, program, folder):
     schedule = folder / case.name / "best.schedule"
     schedule.write_text(case.steps)
     task, *flags = case.flags(folder)
-    export = [program, "export", task, *flags, "--as", "torch", "--no-fallback", "-o", folder / f"fast_{task}"]
+    export = [
+        program,
+        "export",
+        task,
+        *flags,
+        "--as",
+        "torch",
+        "--no-fallback",
+        "-o",
+        folder / f"fast_{task}",
+    ]
     with noting_failure(case):
         run([program, "verify", task, schedule, *flags])
         # With the GPU hidden it neither checks nor times the package, which is done here.
@@ -269,7 +297,9 @@ def speedup(times):
 
 def report(rows):
     print(f"\n{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. Microseconds, measured.")
-    print(f"{'':42}{'ours':>8}{'eager':>8}{'compile':>8}{'gain':>7}{'in a loop':>10}  kernels, and the best one's recipe")
+    print(
+        f"{'':42}{'ours':>8}{'eager':>8}{'compile':>8}{'gain':>7}{'in a loop':>10}  kernels, and the best one's recipe"
+    )
     for row in rows:
         times, rival = row["device_us"], row["rival"]
         beside = f"; {times[rival] / times['ours']:.2f}x {rival}" if rival else ""
@@ -291,7 +321,9 @@ def stage(name):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--only", default="", help="the cases whose names have this pattern")
     parser.add_argument("--program", default="evokernel")
     parser.add_argument("--json", type=Path, help="write every figure to this file")
@@ -307,7 +339,11 @@ def main():
         with stage("Generating and building"):
             kernels = list(threads.map(lambda case: write_kernels(case, options.program, folder), cases))
             capability = torch.cuda.get_device_capability()
-            list(threads.map(lambda kernel: build(kernel[2], capability), [k for each in kernels for k in each]))
+            list(
+                threads.map(
+                    lambda kernel: build(kernel[2], capability), [k for each in kernels for k in each]
+                )
+            )
         with stage("Choosing"):
             for case, own in zip(cases, kernels, strict=True):
                 choose(case, own)
@@ -317,7 +353,11 @@ def main():
             list(threads.map(lambda case: verify_and_export(case, options.program, folder), samples))
         os.environ |= {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1"}
         spawning = multiprocessing.get_context("spawn")
-        with stage("Timing"), spawning.Manager() as shared, ProcessPoolExecutor(workers, spawning) as processes:
+        with (
+            stage("Timing"),
+            spawning.Manager() as shared,
+            ProcessPoolExecutor(workers, spawning) as processes,
+        ):
             meeting = folder, shared.Barrier(workers), shared.Lock()
             shares = [processes.submit(time_cases, cases[n::workers], *meeting) for n in range(workers)]
             found = {row["name"]: row for share in shares for row in share.result()}

@@ -211,9 +211,11 @@ def test_an_npu_gives_both_times_and_the_emulators_kind_of_profile(verify, play)
 
 def test_what_canns_failures_mean(verify, play):
     launch = "    add<<<"
-    assert "ACL error 507035" in complaint(
-        verify("ascend", launch, "// The core fails here.\n" + launch, status=1)
-    )
+    for error in (507035, 107002):
+        failing = f"// It fails here with {error}.\n{launch}"
+        assert f"ACL error {error}" in complaint(verify("ascend", launch, failing, status=1))
+    broken = verify("ascend", launch, f"// It fails here with 507054.\n{launch}", status=3)
+    assert "the device failed with ACL error 507054" in broken["error"]
     declared = 'extern "C" int aclrtFree(void*);\nint freed = aclrtFree(nullptr);\nusing namespace'
     assert "`aclrtFree`" in complaint(verify("ascend", "using namespace", declared, status=1))
     play("bisheng", "no licence for this compiler")

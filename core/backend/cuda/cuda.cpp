@@ -93,7 +93,9 @@ public:
         return grant;
     }
 
-    Words export_flags(const std::string& architecture) const override { return {architecture_flag(architecture)}; }
+    Words export_flags(const std::string& architecture) const override {
+        return {architecture_flag(architecture)};
+    }
 
     /// The host's part: without the bodies of device functions, in which PTX is allowed.
     tl::expected<std::string, std::string> preprocess(const Toolchain& toolchain, const Problem& problem,
@@ -104,10 +106,13 @@ public:
         const TemporaryFolder folder(paths::scratch());
         const auto code = read_job_file(library->parent_path() / kHostCode);
         write_file(folder.path() / kHostCode, code);
-        for (const auto* nvccs_own : {"kernel.cudafe1.stub.c", "crt/host_runtime.h"}) write_file(folder.path() / nvccs_own, "");
-        const auto done = toolchain.tools().compile(folder.path(), {"-std=c++20", "-E", "-w", kHostCode, "-o", "expanded"}, {});
+        for (const auto* nvccs_own : {"kernel.cudafe1.stub.c", "crt/host_runtime.h"})
+            write_file(folder.path() / nvccs_own, "");
+        const auto done = toolchain.tools().compile(
+            folder.path(), {"-std=c++20", "-E", "-w", kHostCode, "-o", "expanded"}, {});
         if (code.empty() || !done)
-            throw EnvironmentError("this nvcc's {} cannot be checked: {}", kHostCode, done ? "it is missing" : done.error());
+            throw EnvironmentError("this nvcc's {} cannot be checked: {}", kHostCode,
+                                   done ? "it is missing" : done.error());
         return read_job_file(folder.path() / "expanded");
     }
 
@@ -115,13 +120,23 @@ public:
 
     Words link_flags(const std::string& architecture) const override {
         // With the shared run-time library, what a candidate calls shows among its imports.
-        return {architecture_flag(architecture), "-cudart", "shared", "-shared", "-Xcompiler", "-fPIC", "--keep", "-Xlinker=--as-needed", "-lcuda",
-"-Xlinker=-rpath," + (toolkit()->root / "lib64").string()};
+        return {architecture_flag(architecture),
+                "-cudart",
+                "shared",
+                "-shared",
+                "-Xcompiler",
+                "-fPIC",
+                "--keep",
+                "-Xlinker=--as-needed",
+                "-lcuda",
+                "-Xlinker=-rpath," + (toolkit()->root / "lib64").string()};
     }
 
     tl::expected<Profile, std::string> profile(const Tools& tools, Job job, const Card&,
                                                double) const override {
         const auto log = job.command.directory / "ncu.csv";
+        // CUDA reads /proc/self, which Landlock grants only to a job's first process, and here that is ncu.
+        if (tools.sandbox().isolation() == Isolation::Landlock) job.readable.emplace_back("/proc");
         // Setting the clocks would disturb the GPU's other users.
         const auto printed =
             run_profiler(tools, std::move(job),
@@ -166,7 +181,8 @@ private:
         const auto visible = first_visible();
         if (!paths::find_on_path("nvidia-smi")) return lack("nvidia-smi is not installed");
         if (!visible) return lack("CUDA_VISIBLE_DEVICES hides them all");
-        const auto listing = monitor(*visible, {"--query-gpu=uuid,name,compute_mode", "--format=csv,noheader"}, {});
+        const auto listing =
+            monitor(*visible, {"--query-gpu=uuid,name,compute_mode", "--format=csv,noheader"}, {});
         const auto cells = parse_csv(listing.text).front();
         if (!listing.succeeded() || cells.size() < 3) return lack(listing.text);
 
@@ -210,7 +226,8 @@ Target cuda_target() {
                             "nvcc",
                             "NVCC",
                             flags,
-                            {"-Xcompiler=-fPIC,-fno-gnu-unique", "-shared", "-w", "-Xlinker=--as-needed", "-lcuda"}},
+                            {"-Xcompiler=-fPIC,-fno-gnu-unique", "-shared", "-w", "-Xlinker=--as-needed",
+                             "-lcuda"}},
             .accelerator = &kAccelerator};
 }
 

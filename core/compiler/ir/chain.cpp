@@ -18,7 +18,8 @@ std::optional<Chain> as_chain(const Nest& nest) {
 
     Chain chain{products[0], products[1], *front, *back};
     for (std::size_t axis = 0; axis < own; ++axis) {
-        const bool is_shared = !varies_along(front->right_value(), axis) && !varies_along(back->right_value(), axis);
+        const bool is_shared =
+            !varies_along(front->right_value(), axis) && !varies_along(back->right_value(), axis);
         (is_shared ? chain.rows : chain.batch).push_back(axis);
     }
     return chain.rows.empty() ? std::nullopt : std::optional(chain);

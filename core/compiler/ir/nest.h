@@ -30,7 +30,7 @@ struct Stream {
 
     /// A chain's nest has two products besides, and stages with a value for each column of the second.
     bool is_chain = false;
-    std::vector<Limit> limits;                      ///< of a chain
+    std::vector<Limit> limits;                     ///< of a chain
     std::map<std::string, Expr> values_in_limits;  ///< by the stages whose masks then decide nothing
 };
 

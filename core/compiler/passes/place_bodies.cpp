@@ -10,7 +10,8 @@ namespace {
 /// A backend may have kept a temporary in 16 bits, when the body was written.
 void take_type_of(const Port& port, Buffer& buffer) {
     for (const auto type : {DType::Float16, DType::BFloat16}) {
-        if (buffer.storage == Storage::Temporary && buffer.dtype == DType::Float32 && port.layout.starts_with(name_of(type)))
+        if (buffer.storage == Storage::Temporary && buffer.dtype == DType::Float32 &&
+            port.layout.starts_with(name_of(type)))
             buffer.dtype = type;
     }
 }

@@ -27,7 +27,8 @@ std::vector<std::int64_t> proposed_parts(const Stage& stage, int cores) {
 
 bool suits_teams(const Stage& stage, const Traits& traits, int cores) {
     const auto load = main_load(stage.value, stage.extents);
-    return traits.has_teams && load && load->strides.back() == 1 && (stage.terms() <= traits.elements_on_core || stage.results() >= cores);
+    return traits.has_teams && load && load->strides.back() == 1 &&
+           (stage.terms() <= traits.elements_on_core || stage.results() >= cores);
 }
 
 /// Into how many parts to split a stage, or 1.

@@ -19,7 +19,7 @@ constexpr std::array<std::pair<std::string_view, bool Tiling::*>, 10> kSwitches{
      {"bypass", &Tiling::bypasses},
      {"approximate", &Tiling::approximates},
      {"skip", &Tiling::skips},
-{"overlap", &Tiling::overlaps}}};
+     {"overlap", &Tiling::overlaps}}};
 
 constexpr std::array<std::pair<std::string_view, Cut Tiling::*>, 3> kSides{
     {{"rows", &Tiling::rows}, {"columns", &Tiling::columns}, {"depth", &Tiling::depth}}};
@@ -150,7 +150,10 @@ std::vector<Step> steps_of(const Nest& nest, const Tiling& tiling) {
         if (applies) steps.push_back({std::string(word), {nest.name()}, std::move(arguments)});
     };
     using std::to_string;
-    add(tiling.product.has_value(), "tensorise", {tiling.uses_warpgroups ? "warpgroups" : tiling.uses_tensor_cores ? "tensor_cores" : ""});
+    add(tiling.product.has_value(), "tensorise",
+        {tiling.uses_warpgroups     ? "warpgroups"
+         : tiling.uses_tensor_cores ? "tensor_cores"
+                                    : ""});
     add(tiling.packed != Tiling::Operand::Any, "pack",
         {tiling.packed == Tiling::Operand::Left ? "left" : "right"});
     add(tiling.is_vectorised, "vectorise", {to_string(tiling.width)});
@@ -208,8 +211,10 @@ void settle_skipping(const Nest& nest, const Tiling& asked, Tiling& tiling) {
         return length->load && length->load->varies_along(axis) &&
                (tiling.rows_keep_step || tiling.split_of(axis) > 1);
     };
-    tiling.skips = nest.is_chain() ? !nest.stream->limits.empty() : length && (nest.stream->spans_nests ||
-                              std::ranges::none_of(axis_range(0, nest.rows.size()), differs));
+    tiling.skips = nest.is_chain()
+                       ? !nest.stream->limits.empty()
+                       : length && (nest.stream->spans_nests ||
+                                    std::ranges::none_of(axis_range(0, nest.rows.size()), differs));
     tiling.reasons["skip"] = !nest.stream ? "it needs `stream` first"
                              : !length    ? "no mask in its stream drops every term from some position on"
                                        : "rows of different lengths are done together; give a tile one row";

@@ -26,7 +26,8 @@ template <class T, int Lines, int Depth, bool AlongDepth> struct alignas(1024) B
         return map_of(start,
                       {Count(AlongDepth ? depth : lines), Count(AlongDepth ? lines : depth), Count(a.extent),
                        Count(b.extent), Count(c.extent)},
-                      {Count(2 * pitch), Count(2 * a.stride), Count(2 * b.stride), Count(2 * c.stride)}, kFar);
+                      {Count(2 * pitch), Count(2 * a.stride), Count(2 * b.stride), Count(2 * c.stride)},
+                      kFar);
     }
 
     __device__ __forceinline__ void fetch(const Matrix& from, int line, int term, Barrier& arrived) {

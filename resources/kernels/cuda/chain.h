@@ -59,7 +59,9 @@ template <int Rows, int Piece> struct ChainTile {
     }
 
     // Whether every term of a piece counts, for every row.
-    __device__ bool is_clear(Index start) const { return start >= unmasked.begin && start + Piece <= unmasked.end; }
+    __device__ bool is_clear(Index start) const {
+        return start >= unmasked.begin && start + Piece <= unmasked.end;
+    }
 
     // A thread's rows. One past the last repeats it, and stores nothing.
     __device__ Index place(int half) const { return first_row + threadIdx.x / 32 * 16 + held_row(half); }
@@ -71,5 +73,6 @@ template <int Rows, int Piece> struct ChainTile {
 template <class How> INLINE void reduce_rows(float (&values)[2]) {
 #pragma unroll
     for (int step = 0; step < 4; ++step)
-        values[step % 2] = How::combine(values[step % 2], __shfl_xor_sync(0xFFFFFFFF, values[step % 2], 1 + step / 2));
+        values[step % 2] =
+            How::combine(values[step % 2], __shfl_xor_sync(0xFFFFFFFF, values[step % 2], 1 + step / 2));
 }

@@ -16,7 +16,9 @@ template <int Rows, int Columns> struct FloatCores {
     Lanes<4> sums[kRowParts * 4][kColumnParts] = {};
 
     INLINE int row_of(int part) { return part * (Rows / kRowParts) + threadIdx.x / kAcross * 4; }
-    INLINE int column_of(int part) { return part * (Columns / kColumnParts) + threadIdx.x % kAcross * 4; }
+    INLINE int column_of(int part) {
+        return part * (Columns / kColumnParts) + threadIdx.x % kAcross * 4;
+    }
 
     template <class Left, class Right> __device__ __forceinline__ void accumulate(Left& left, Right& right) {
 #pragma unroll
@@ -25,7 +27,8 @@ template <int Rows, int Columns> struct FloatCores {
 #pragma unroll
             for (int part = 0; part < kRowParts; ++part) a[part] = load<4>(left.at(row_of(part), term));
 #pragma unroll
-            for (int part = 0; part < kColumnParts; ++part) b[part] = load<4>(right.at(column_of(part), term));
+            for (int part = 0; part < kColumnParts; ++part)
+                b[part] = load<4>(right.at(column_of(part), term));
 #pragma unroll
             for (int i = 0; i < kRowParts * 4; ++i) {
 #pragma unroll

@@ -23,7 +23,7 @@ struct GroupChain {
     // work(first, second) calls first(sums, piece_start) and then second(sums, terms) for each piece.
     template <class Work>
     INLINE void run(const ChainTile<Rows, Piece>& tile, const Matrix& left, const Matrix& right,
-                    const Matrix& last, Work work) {
+                          const Matrix& last, Work work) {
         auto& shared = block_memory<Shared>();
         const auto set_up = [&] {
             prefetch_map(left.map);
@@ -35,15 +35,18 @@ struct GroupChain {
         };
         unsigned turn = 0;
         const auto fetch = [&] {
-            shared.left.fill(0, [&](Left& slot, Barrier& arrived) { slot.fetch(left, tile.first_row, 0, arrived); });
+            shared.left.fill(
+                0, [&](Left& slot, Barrier& arrived) { slot.fetch(left, tile.first_row, 0, arrived); });
             for (Index start = tile.wanted.begin; start < tile.wanted.end; start += Piece, ++turn) {
-                shared.right.fill(turn, [&](Right& slot, Barrier& arrived) { slot.fetch(right, start, 0, arrived); });
-                shared.last.fill(turn, [&](Last& slot, Barrier& arrived) { slot.fetch(last, 0, start, arrived); });
+                shared.right.fill(
+                    turn, [&](Right& slot, Barrier& arrived) { slot.fetch(right, start, 0, arrived); });
+                shared.last.fill(turn,
+                                 [&](Last& slot, Barrier& arrived) { slot.fetch(last, 0, start, arrived); });
             }
         };
         share_roles<kGroups>(set_up, fetch, [&](int own_row) {
             const Left& rows = shared.left.take(0);
-            const auto first = [&](float (&sums)[Piece / 2], Index) {
+            const auto first = [&](float(&sums)[Piece / 2], Index) {
 #pragma unroll
                 for (float& sum : sums) sum = 0;
                 const Right& piece = shared.right.take(turn);
@@ -55,10 +58,11 @@ struct GroupChain {
                 });
                 shared.right.give_back(turn);
             };
-            const auto second = [&](float (&sums)[Columns / 2], const float (&terms)[Piece / 2]) {
+            const auto second = [&](float(&sums)[Columns / 2], const float(&terms)[Piece / 2]) {
                 unsigned pairs[Piece / 4];
 #pragma unroll
-                for (int at = 0; at < Piece / 4; ++at) pairs[at] = rounded_pair<T>(terms[2 * at], terms[2 * at + 1]);
+                for (int at = 0; at < Piece / 4; ++at)
+                    pairs[at] = rounded_pair<T>(terms[2 * at], terms[2 * at + 1]);
                 pin(pairs);
                 const Last& piece = shared.last.take(turn);
                 in_one_batch(sums, [&] {

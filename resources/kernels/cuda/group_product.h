@@ -24,7 +24,7 @@ struct GroupProduct {
     // left(batch) and right(batch) give a Matrix. epilogue(batch, row, column, sums) gets Width columns.
     template <int Width, class LeftOf, class RightOf, class Epilogue>
     INLINE void run(Index batches, Index rows, Index columns, Index depth, LeftOf left, RightOf right,
-                    Epilogue epilogue) {
+                          Epilogue epilogue) {
         auto& shared = block_memory<Shared>();
         const auto set_up = [&] {
             prefetch_map(left(0).map);
@@ -41,8 +41,8 @@ struct GroupProduct {
                 });
             }
         };
-        share_roles<kGroups>(set_up,
-            [&] { each_tile(batches, rows, columns, fetch_tile); },
+        share_roles<kGroups>(
+            set_up, [&] { each_tile(batches, rows, columns, fetch_tile); },
             [&](int own_row) {
                 each_tile(batches, rows, columns, [&](Index batch, Index first_row, Index first_column) {
                     float sums[Columns / 2] = {};
@@ -70,8 +70,8 @@ private:
         }
     }
 
-    INLINE void multiply(float (&sums)[Columns / 2], Ring<Slot, Stages>& ring, unsigned& turn, int own_row,
-                         Index depth) {
+    INLINE void multiply(float (&sums)[Columns / 2], Ring<Slot, Stages>& ring, unsigned& turn,
+                               int own_row, Index depth) {
         pin(sums);
 #pragma unroll 1
         for (Index first = 0; first < depth; first += kDepth, ++turn) {

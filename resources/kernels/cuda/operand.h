@@ -20,7 +20,9 @@ template <class T> struct Source {
     const T* place;
     bool is_inside;
 };
-template <class T> INLINE Source<T> source(const T* place, bool is_inside = true) { return {place, is_inside}; }
+template <class T> INLINE Source<T> source(const T* place, bool is_inside = true) {
+    return {place, is_inside};
+}
 template <class T> T element_of(Source<T>);
 float element_of(float);
 
@@ -64,7 +66,8 @@ template <class Tile, int Threads, bool AlongDepth, int Width, class Place> stru
             } else {
                 const auto from = place(first_line + line, first_term + term);
                 if constexpr (kIsCopied) {
-                    copy_async<Width * sizeof(T)>(tile.at(line, term), from.place, is_inside && from.is_inside);
+                    copy_async<Width * sizeof(T)>(tile.at(line, term), from.place,
+                                                  is_inside && from.is_inside);
                 } else {
                     held[own] = converted<T>(filled<Width>(0));
                     if (is_inside && from.is_inside) held[own] = lanes_at<Width>(from.place);

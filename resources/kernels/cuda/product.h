@@ -2,8 +2,8 @@
 
 #include "cuda/operand.h"
 
-// A block's tile of a product, on float or tensor Cores. Stages tiles of each operand are in shared memory, or
-// on their way there. A cluster of Blocks shares the depth, of which each takes Share terms.
+// A block's tile of a product, on float or tensor Cores. Stages tiles of each operand are in shared memory,
+// or on their way there. A cluster of Blocks shares the depth, of which each takes Share terms.
 template <class Cores, bool LeftAlongDepth, bool RightAlongDepth, int Stages, int Blocks = 1, int Share = 0>
 struct BlockProduct {
     static constexpr int kRows = Cores::kRows, kColumns = Cores::kColumns, kThreads = Cores::kThreads;
@@ -26,7 +26,7 @@ struct BlockProduct {
     // Hands the sums to epilogue(row, column, sums), Width columns at a time.
     template <int Width, class LeftOperand, class RightOperand, class Epilogue>
     INLINE void run(LeftOperand& left, RightOperand& right, Index first_row, Index first_column,
-                    Epilogue epilogue) {
+                          Epilogue epilogue) {
         Cores cores;
         multiply(cores, left, right, first_row, first_column);
         auto& sums = block_memory<Sums>().values;
@@ -38,7 +38,8 @@ struct BlockProduct {
         for (int first = 0; first < kItems; first += Blocks * kThreads) {
             const int item = first + rank() * kThreads + threadIdx.x;
             const int row = item / (kColumns / Width), column = item % (kColumns / Width) * Width;
-            if (item >= kItems || first_row + row >= left.lines || first_column + column >= right.lines) continue;
+            if (item >= kItems || first_row + row >= left.lines || first_column + column >= right.lines)
+                continue;
             epilogue(first_row + row, first_column + column, plain(total<Width>(&sums[row][column])));
         }
         if (Blocks > 1) sync();  // a block's memory goes when it ends
@@ -69,7 +70,7 @@ private:
 
     template <class LeftOperand, class RightOperand>
     INLINE void multiply(Cores& cores, LeftOperand& left, RightOperand& right, Index first_row,
-                         Index first_column) {
+                               Index first_column) {
         static_assert(Share % kDepth == 0);
         auto& tiles = block_memory<Operands>();
         const Index begin = rank() * Share, end = Blocks == 1 ? left.depth : least(begin + Share, left.depth);

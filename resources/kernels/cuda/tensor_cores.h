@@ -37,8 +37,9 @@ template <int Rows, int Columns, class T, int Down, int Across> struct TensorCor
         for (int i = 0; i < kOwnRows / 16; ++i) {
 #pragma unroll
             for (int at = 0; at < kOwnColumns / 2; at += 2)
-                store(&patch[first_row() + i * 16 + held_row(held_half(at))][first_column() + held_column(at)],
-                      Lanes<2>{{strips[i][at], strips[i][at + 1]}});
+                store(
+                    &patch[first_row() + i * 16 + held_row(held_half(at))][first_column() + held_column(at)],
+                    Lanes<2>{{strips[i][at], strips[i][at + 1]}});
         }
     }
 };

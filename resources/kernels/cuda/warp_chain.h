@@ -23,7 +23,7 @@ struct WarpChain {
     // work(first, second) calls first(sums, piece_start) and then second(sums, terms) for each piece.
     template <class LeftOperand, class RightOperand, class LastOperand, class Work>
     INLINE void run(const ChainTile<Rows, Piece>& tile, LeftOperand& left, RightOperand& right,
-                    LastOperand& last, Work work) {
+                          LastOperand& last, Work work) {
         auto& shared = block_memory<Shared>();
         const auto fetch = [&](int slot, Index start) {
             if (start < tile.wanted.end) {
@@ -39,7 +39,7 @@ struct WarpChain {
         int slot = 0;
         if (Stages > 1) fetch(slot, tile.wanted.begin);
 
-        const auto first = [&](float (&sums)[Piece / 2], Index start) {
+        const auto first = [&](float(&sums)[Piece / 2], Index start) {
             if constexpr (Stages == 1) {
                 __syncthreads();
                 fetch(0, start);
@@ -50,15 +50,17 @@ struct WarpChain {
             Strip<T, Piece> strip;
 #pragma unroll
             for (int term = 0; term < Depth; term += 16) {
-                const auto a = Fragment<T>::template from_tile<false>(shared.left, threadIdx.x / 32 * 16, term);
+                const auto a =
+                    Fragment<T>::template from_tile<false>(shared.left, threadIdx.x / 32 * 16, term);
 #pragma unroll
                 for (int column = 0; column < Piece; column += 16)
-                    strip.add(column, a, Fragment<T>::template from_tile<true>(shared.right[slot], column, term));
+                    strip.add(column, a,
+                              Fragment<T>::template from_tile<true>(shared.right[slot], column, term));
             }
 #pragma unroll
             for (int at = 0; at < Piece / 2; ++at) sums[at] = strip[at];
         };
-        const auto second = [&](float (&sums)[Columns / 2], const float (&terms)[Piece / 2]) {
+        const auto second = [&](float(&sums)[Columns / 2], const float(&terms)[Piece / 2]) {
             Strip<T, Columns> strip;
 #pragma unroll
             for (int at = 0; at < Columns / 2; ++at) strip.sums[at] = sums[at];

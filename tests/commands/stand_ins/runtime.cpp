@@ -1,6 +1,8 @@
 // Stands in for CUDA's run time and for ACL, from their documentation. Device memory is the heap, a call
 // takes 40 us if the cache was flushed before it, and Ascend C kernels run on our emulator.
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -105,7 +107,10 @@ int aclInit(const char*) {
     emulator()->open([](const char*) {}, "20 40 1800 64 192 1.75 7.78 910B3");
     return 0;
 }
+/// The driver refuses a second sandbox while one has the card.
 int aclrtSetDevice(int device) {
+    if (flock(open((variable("ASCEND_HOME_PATH") + "/set_env.sh").c_str(), O_RDONLY), LOCK_EX | LOCK_NB) != 0)
+        return 507033;
     return device == 0 && variable("ASCEND_RT_VISIBLE_DEVICES").size() == 1 ? 0 : 107001;
 }
 int aclrtCreateStream(void** stream) { return allocate(stream, 1); }
@@ -124,14 +129,15 @@ int aclrtMemsetAsync(void* memory, size_t, int value, size_t bytes, void*) {
 int aclrtSynchronizeDevice() { return 0; }
 const char* aclGetRecentErrMsg() { return "EZ9999: Inner Error!\nThe vector core met an exception."; }
 
-/// For a candidate to play a kernel that fails.
-void stand_in_exception() { last_error = 1; }
+/// For a candidate to play a failure. Those below 507000 are of a launch, which a stream never hears of.
+void stand_in_exception(int error) { last_error = error; }
+int aclrtGetLastError(int level) { return level != 0 ? 107000 : last_error < 507000 ? last_error : 0; }
 
 int aclrtSynchronizeStream(void*) {
     auto regions = allocations;
     std::erase_if(regions, [](const Region& region) { return region.bytes >= kCacheBytes; });
     if (last_error == 0) emulator()->synchronise(regions.data(), regions.size(), false);
-    return last_error == 0 ? 0 : 507035;
+    return last_error < 507000 ? 0 : last_error;
 }
 
 aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType, const int64_t*, int64_t,

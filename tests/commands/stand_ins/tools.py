@@ -83,10 +83,10 @@ def bisheng():
         sys.exit(complaint)
     launch = r"::evokernel_emu::launch([](auto... given) { \1(given...); }, \2)"
     source = re.sub(LAUNCH, launch, Path("kernel.asc").read_text(), flags=re.S)
-    fail = '([] { extern int fail() asm("stand_in_exception"); fail(); })();'
+    fail = r'([] { extern void fail(int) asm("stand_in_exception"); fail(\1); })();'
     compile_as(
         "kernel.asc",
-        source.replace("// The core fails here.", fail),
+        re.sub(r"// It fails here with (\d+)\.", fail, source),
         f"-I{ROOT}/emulator",
         ROOT / "lib64/libascendcl.so",
         played("emulator"),

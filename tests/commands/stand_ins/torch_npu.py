@@ -1,10 +1,16 @@
 """Stands in for torch_npu: its device is the CPU, and whatever it times takes 100 us."""
 
+import fcntl
+import os
 from types import SimpleNamespace
 
 import torch
 from evokernel_bridge.instance import Instance
 
+# It holds the card, as the stand-in for ACL does.
+fcntl.flock(
+    os.open(os.environ["ASCEND_HOME_PATH"] + "/set_env.sh", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB
+)
 torch.npu = SimpleNamespace(
     is_available=lambda: True,
     synchronize=lambda: None,

@@ -1,7 +1,7 @@
 #pragma once
 
-// CUDA's clusters, blocks, threads, barriers and shuffles on one processor thread, for testing a kernel's logic.
-// Each thread is a fiber that runs until it must wait, and each warp runs as far ahead as it may, so a
+// CUDA's clusters, blocks, threads, barriers and shuffles on one processor thread, for testing a kernel's
+// logic. Each thread is a fiber that runs until it must wait, and each warp runs as far ahead as it may, so a
 // missing barrier gives a wrong answer every time. Odd clusters run backwards, which shows the opposite
 // hazards.
 
@@ -98,7 +98,8 @@ static void run_warp(unsigned first, bool backwards) {
             self = threads + number;
             blockIdx.x = first_block + number / blockDim.x;
             threadIdx.x = number % blockDim.x;
-            if (self->state <= kSpinning) self->stack == nullptr ? start(*self) : transfer(scheduler, self->registers);
+            if (self->state <= kSpinning)
+                self->stack == nullptr ? start(*self) : transfer(scheduler, self->registers);
         }
     } while (release(first, kWarp, kAtWarpBarrier, "only part of a warp reached a shuffle or __syncwarp"));
 }
@@ -107,7 +108,8 @@ static void run_cluster() {
     const unsigned size = cluster_size * blockDim.x;
     const bool backwards = first_block / cluster_size % 2 == 1;
     for (unsigned i = 0; i < size; ++i) threads[i].state = kReady, threads[i].exchanges = 0;
-    for (unsigned rank = 0; rank < cluster_size; ++rank) __builtin_memset(shared_memory[rank], 0xFF, shared_bytes);
+    for (unsigned rank = 0; rank < cluster_size; ++rank)
+        __builtin_memset(shared_memory[rank], 0xFF, shared_bytes);
     do {
         has_progressed = false;
         for (unsigned rank = 0; rank < cluster_size; ++rank) {
@@ -115,7 +117,8 @@ static void run_cluster() {
             do {
                 for (unsigned i = 0; i < blockDim.x; i += kWarp)
                     run_warp(first + (backwards ? blockDim.x - kWarp - i : i), backwards);
-            } while (release(first, blockDim.x, kAtBlockBarrier, "only part of a block reached __syncthreads"));
+            } while (
+                release(first, blockDim.x, kAtBlockBarrier, "only part of a block reached __syncthreads"));
         }
         release(0, size, kAtClusterBarrier, "only part of a cluster reached its barrier");
         require(has_progressed, "its threads wait for each other for ever");

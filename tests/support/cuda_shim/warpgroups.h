@@ -6,7 +6,9 @@ struct alignas(8) Barrier {
     unsigned char arrivals, awaited, phase;
     int bytes;
 
-    void set_up(int count) { *this = {static_cast<unsigned char>(count), static_cast<unsigned char>(count), 0, 0}; }
+    void set_up(int count) {
+        *this = {static_cast<unsigned char>(count), static_cast<unsigned char>(count), 0, 0};
+    }
     void arrive() {
         shim::require(awaited-- > 0, "one arrival too many at a barrier");
         count_bytes(0);
@@ -36,7 +38,8 @@ static TensorMap map_of(const void* start, const uint64_t (&extents)[5], const u
     for (int axis = 0; axis < 5; ++axis) {
         map.extents[axis] = extents[axis];
         if (axis > 0) map.strides[axis] = byte_strides[axis - 1];
-        shim::require(extents[axis] > 0 && (axis == 0 || map.strides[axis] % 16 == 0) && box_lines <= 256, "an invalid tensor map");
+        shim::require(extents[axis] > 0 && (axis == 0 || map.strides[axis] % 16 == 0) && box_lines <= 256,
+                      "an invalid tensor map");
     }
     return map;
 }
@@ -49,9 +52,11 @@ static char* swizzled(unsigned address) { return own_shared_memory() + (address 
 template <class T>
 static float described(uint64_t descriptor, bool is_turned, unsigned line, unsigned term) {
     const unsigned start = (descriptor & 0x3FFF) * 16, strip = (descriptor >> 16 & 0x3FFF) * 16;
-    const unsigned eight = (descriptor >> 32 & 0x3FFF) * 16, near = is_turned ? line : term, far = is_turned ? term : line;
+    const unsigned eight = (descriptor >> 32 & 0x3FFF) * 16, near = is_turned ? line : term,
+                   far = is_turned ? term : line;
     unsigned short bits;
-    __builtin_memcpy(&bits, swizzled(start + near / 64 * strip + near % 64 * 2 + far / 8 * eight + far % 8 * 128), 2);
+    __builtin_memcpy(
+        &bits, swizzled(start + near / 64 * strip + near % 64 * 2 + far / 8 * eight + far % 8 * 128), 2);
     return element_in<T>(bits, 0);
 }
 
@@ -65,10 +70,13 @@ struct GroupProduct {
 
     void operator()() {
         for (unsigned i = 0; left != 0 && i < 32; ++i)
-            rows[i / 16][i % 16] = element(left, left_is_turned, threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4 + i / 16 * 8, i % 16);
+            rows[i / 16][i % 16] =
+                element(left, left_is_turned, threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4 + i / 16 * 8,
+                        i % 16);
         for (int at = 0; at < count; at += at % 2 == 0 ? 1 : 3) {
             for (unsigned term = 0; term < 16; ++term) {
-                const float factor = element(right, right_is_turned, at / 4 * 8 + threadIdx.x % 4 * 2 + at % 2, term);
+                const float factor =
+                    element(right, right_is_turned, at / 4 * 8 + threadIdx.x % 4 * 2 + at % 2, term);
                 sums[at] += rows[0][term] * factor;
                 sums[at + 2] += rows[1][term] * factor;
             }
@@ -91,7 +99,8 @@ static void copy_box(void* to, const TensorMap& map, const int (&at)[5], Barrier
             is_inside &= index < map.extents[axis];
             from += index * map.strides[axis];
         }
-        shim::Copy{shim::swizzled(shared_address(shim::aligned(to, 1024)) + 2 * i), is_inside ? from : nullptr, 2}();
+        shim::Copy{shim::swizzled(shared_address(shim::aligned(to, 1024)) + 2 * i),
+                   is_inside ? from : nullptr, 2}();
     }
     arrived.count_bytes(map.box_lines * 128);
 }

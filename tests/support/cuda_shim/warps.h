@@ -29,7 +29,9 @@ struct Copy {
     const void* from;
     int bytes;
 
-    void operator()() const { from != nullptr ? __builtin_memcpy(to, from, bytes) : __builtin_memset(to, 0, bytes); }
+    void operator()() const {
+        from != nullptr ? __builtin_memcpy(to, from, bytes) : __builtin_memset(to, 0, bytes);
+    }
 };
 static Backlog<Copy, 512>& own_copies() {
     static Backlog<Copy, 512> all[kMostThreads];
@@ -62,7 +64,9 @@ static Layout& block_memory() {
     shim::require(sizeof(Layout) <= shim::shared_bytes, "more shared memory than the launch has");
     return *reinterpret_cast<Layout*>(shim::own_shared_memory());
 }
-static unsigned shared_address(const void* place) { return static_cast<const char*>(place) - shim::own_shared_memory(); }
+static unsigned shared_address(const void* place) {
+    return static_cast<const char*>(place) - shim::own_shared_memory();
+}
 
 static const float* of_block(int rank, const float* place) {
     const auto* other = shim::threads + rank * blockDim.x;
@@ -90,10 +94,12 @@ static void load_matrices(unsigned (&to)[4], const void* line) {
     for (unsigned matrix = 0; matrix < 4; ++matrix) {
         const auto at = [&](unsigned row, unsigned place) -> unsigned {
             unsigned short bits;
-            __builtin_memcpy(&bits, reinterpret_cast<const char*>(offers[matrix * 8 + row].number) + 2 * place, 2);
+            __builtin_memcpy(&bits,
+                             reinterpret_cast<const char*>(offers[matrix * 8 + row].number) + 2 * place, 2);
             return bits;
         };
-        to[matrix] = Turned ? at(near, far) | at(near + 1, far) << 16 : at(far, near) | at(far, near + 1) << 16;
+        to[matrix] =
+            Turned ? at(near, far) | at(near + 1, far) << 16 : at(far, near) | at(far, near + 1) << 16;
     }
 }
 
@@ -115,7 +121,8 @@ static void warp_multiply(float* sums, const unsigned* a, const unsigned* b) {
 
 template <class T>
 static unsigned rounded_pair(float first, float second) {
-    return __builtin_bit_cast(unsigned short, T(first)) | unsigned{__builtin_bit_cast(unsigned short, T(second))} << 16;
+    return __builtin_bit_cast(unsigned short, T(first)) |
+           unsigned{__builtin_bit_cast(unsigned short, T(second))} << 16;
 }
 
 struct QuicklyMaximising {

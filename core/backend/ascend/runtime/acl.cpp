@@ -13,7 +13,11 @@ using Clock = std::chrono::steady_clock;
 constexpr int kHugePagesFirst = 0;
 constexpr int kAclHostToDevice = 1;
 constexpr int kAclDeviceToHost = 2;
+constexpr int kOfThisThread = 0;
 constexpr double kJitterMicroseconds = 10;
+
+/// Its heartbeat is lost, or its memory or its link has failed.
+bool is_acl_device_fault(int status) { return status == 507010 || (status >= 507053 && status <= 507056); }
 
 double microseconds_since(Clock::time_point start) {
     return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
@@ -55,6 +59,8 @@ public:
         const auto began = Clock::now();
         require("aclrtRecordEvent", start_, stream_);
         work(stream_);
+        // A launch that fails only prints that it has.
+        blame(library_.call("aclrtGetLastError", kOfThisThread));
         blame(library_.call("aclrtRecordEvent", end_, stream_));
         blame(library_.call("aclrtSynchronizeStream", stream_));
         const double on_our_stream = microseconds_since(began);
@@ -104,6 +110,7 @@ private:
     }
 
     void blame(int status) const {
+        if (is_acl_device_fault(status)) throw Failure{"broken the device failed with " + explain(status)};
         if (status != 0) throw Failure{"fault a kernel failed on the device with " + explain(status)};
     }
 

@@ -7,7 +7,8 @@ namespace {
 /// Each stage's values are an array in a thread's registers, laid out as tensor cores leave their sums.
 class ChainWriter {
 public:
-    ChainWriter(const NestJob& job, Helpers& helpers) : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
+    ChainWriter(const NestJob& job, Helpers& helpers)
+        : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
 
     KernelBody write() && {
         declare_engine();
@@ -32,19 +33,22 @@ private:
     void declare_engine() {
         const bool uses_warpgroups = job_.tiling.uses_warpgroups;
         helpers_.need(uses_warpgroups ? "cuda/group_chain.h" : "cuda/warp_chain.h");
-        kernel_.has_engine = true;
-        kernel_.fills_core = uses_warpgroups;
+        kernel_.has_engine = kernel_.fills_core = true;
         kernel_.summary = "A block takes kRows rows through two products, a piece at a time, in registers.";
         auto& sizes = kernel_.sizes;
-        sizes.line("constexpr int kPiece = {}, kDepth = {}, kColumns = {};", stream_.piece.name, shape_.depth, shape_.columns);
-        sizes.line("using Engine = {}<kRows, kPiece, kDepth, kColumns, {}, {}, {}, {}, {}>;", uses_warpgroups ? "GroupChain" : "WarpChain",
-                   type_name(shape_.type), operands_[0].along_depth, operands_[1].along_depth, operands_[2].along_depth, shape_.stages);
+        sizes.line("constexpr int kPiece = {}, kDepth = {}, kColumns = {};", stream_.piece.name, shape_.depth,
+                   shape_.columns);
+        sizes.line("using Engine = {}<kRows, kPiece, kDepth, kColumns, {}, {}, {}, {}, {}>;",
+                   uses_warpgroups ? "GroupChain" : "WarpChain", type_name(shape_.type),
+                   operands_[0].along_depth, operands_[1].along_depth, operands_[2].along_depth,
+                   shape_.stages);
         sizes.line("constexpr int kThreads = Engine::kThreads;");
     }
 
     void find_tile() {
-        body_.line("ChainTile<kRows, kPiece> tile({}, {}, {});", element_count(pick(nest_.rows, chain_.batch)).text(),
-                   operands_[0].line_count().text(), stream_.extent.text());
+        body_.line("ChainTile<kRows, kPiece> tile({}, {}, {});",
+                   element_count(pick(nest_.rows, chain_.batch)).text(), operands_[0].line_count().text(),
+                   stream_.extent.text());
         elements_.unflatten("tile.batch", chain_.batch, nest_.rows);
         if (stream_.limits.empty()) return;
         body_.open("tile.mask<{}>([&](Index row)", job_.tiling.skips);
@@ -63,8 +67,10 @@ private:
         for (const auto& statement : statements) {
             if (statement.kind == Statement::Kind::Pieces) {
                 body_.line("#pragma unroll 1");
-                body_.open("for (Index {0} = tile.wanted.begin; {0} < tile.wanted.end; {0} += kPiece)", stream_.start.name);
-                body_.line("[[maybe_unused]] const Index {} = least(kPiece, {} - {});", stream_.length.name, stream_.extent.text(), stream_.start.name);
+                body_.open("for (Index {0} = tile.wanted.begin; {0} < tile.wanted.end; {0} += kPiece)",
+                           stream_.start.name);
+                body_.line("[[maybe_unused]] const Index {} = least(kPiece, {} - {});", stream_.length.name,
+                           stream_.extent.text(), stream_.start.name);
                 write_statements(statement.body);
                 body_.close();
                 continue;
@@ -85,7 +91,8 @@ private:
 
     const Size& columns() const { return chain_.second->extents[nest_.rows.size()]; }
     bool is_ragged(Yield yield) const {
-        return yield == Yield::Terms ? !stream_.extent.is_multiple_of(stream_.piece.most) : yield == Yield::Columns && columns() != shape_.columns;
+        return yield == Yield::Terms ? !stream_.extent.is_multiple_of(stream_.piece.most)
+                                     : yield == Yield::Columns && columns() != shape_.columns;
     }
 
     /// Opens a loop over a thread's values, `step` at a time. With `places`, it has their indices.
@@ -95,29 +102,37 @@ private:
         else
             body_.open("EACH_HELD({}, {})", yield == Yield::Terms ? "kPiece" : "kColumns", step);
         if (may_be_outside)
-            body_.line("[[maybe_unused]] const bool counts = held_column(at) < {};", yield == Yield::Terms ? stream_.length.name : columns().text());
+            body_.line("[[maybe_unused]] const bool counts = held_column(at) < {};",
+                       yield == Yield::Terms ? stream_.length.name : columns().text());
         if (!places) return;
         elements_.unflatten("tile.row(half)", chain_.rows, nest_.rows);
         if (yield != Yield::One)
-            body_.line("[[maybe_unused]] const Index j0 = {};", may_be_outside ? "counts ? held_column(at) : 0" : "held_column(at)");
+            body_.line("[[maybe_unused]] const Index j0 = {};",
+                       may_be_outside ? "counts ? held_column(at) : 0" : "held_column(at)");
     }
 
     /// Gives `use` each of a thread's values. Those past the last term are `outside`, if that matters.
-    void for_values(Yield yield, const Expr& value, bool may_be_outside, std::string_view outside, const Writing& use) {
-        const bool places = std::ranges::any_of(loads_of(value), [&](const Access& load) { return nest_.writer_of(load.buffer) == nullptr; });
+    void for_values(Yield yield, const Expr& value, bool may_be_outside, std::string_view outside,
+                    const Writing& use) {
+        const bool places = std::ranges::any_of(
+            loads_of(value), [&](const Access& load) { return nest_.writer_of(load.buffer) == nullptr; });
         open_values(yield, places, may_be_outside && (places || !outside.empty()));
         elements_.for_each_lane(value, [&](const std::string& text) {
-            return use(may_be_outside && !outside.empty() ? fmt::format("counts ? ({}) : {}", text, outside) : text);
+            return use(may_be_outside && !outside.empty() ? fmt::format("counts ? ({}) : {}", text, outside)
+                                                          : text);
         });
         body_.close();
     }
 
-    /// The same over a piece's terms. Most pieces are whole and have nothing masked, and are spared the tests.
-    void for_terms(const std::string& stage, const Expr& value, std::string_view outside, const Writing& use) {
+    /// The same over a piece's terms. Most pieces are whole and have nothing masked, and are spared the
+    /// tests.
+    void for_terms(const std::string& stage, const Expr& value, std::string_view outside,
+                   const Writing& use) {
         const auto unmasked = stream_.values_in_limits.find(stage);
         const bool has_masks = unmasked != stream_.values_in_limits.end();
         const bool ragged = is_ragged(Yield::Terms);
-        if (!has_masks && (!ragged || outside.empty())) return for_values(Yield::Terms, value, ragged, outside, use);
+        if (!has_masks && (!ragged || outside.empty()))
+            return for_values(Yield::Terms, value, ragged, outside, use);
         body_.open("if (tile.is_clear({}))", stream_.start.name);
         for_values(Yield::Terms, has_masks ? unmasked->second : value, false, outside, use);
         body_.close();
@@ -127,11 +142,15 @@ private:
     }
 
     static Writing assigning(const std::string& array, Yield yield) {
-        return [=](const std::string& value) { return fmt::format("{}[{}] = {}", array, index_of(yield), value); };
+        return [=](const std::string& value) {
+            return fmt::format("{}[{}] = {}", array, index_of(yield), value);
+        };
     }
 
     void write_reduction(const Stage& stage, const std::string& array) {
-        const std::string how = stage.reduction == Reduction::Max ? "QuicklyMaximising" : std::string(reduction_name(stage.reduction));
+        const std::string how = stage.reduction == Reduction::Max
+                                    ? "QuicklyMaximising"
+                                    : std::string(reduction_name(stage.reduction));
         body_.line("float {0}[2] = {{{1}::kIdentity, {1}::kIdentity}};", array, how);
         for_terms(stage.name, stage.value, how + "::kIdentity", [&](const std::string& value) {
             return fmt::format("{0}[half] = {1}::combine({0}[half], {2})", array, how, value);
@@ -141,7 +160,8 @@ private:
 
     /// `stage` adds the second product's piece to something, from which its sums can start.
     void write_second_product(const Stage& stage, const std::string& array) {
-        for_values(Yield::Columns, linear_in(stage.value, chain_.second->store.buffer).value().rest, is_ragged(Yield::Columns), "", assigning(array, Yield::Columns));
+        for_values(Yield::Columns, linear_in(stage.value, chain_.second->store.buffer).value().rest,
+                   is_ragged(Yield::Columns), "", assigning(array, Yield::Columns));
         // Its left operand is over the terms alone.
         const auto terms = change_loads(chain_.back.left_value(), [&](Access& load) {
             load.strides.erase(load.strides.begin() + std::ssize(nest_.rows));
@@ -174,11 +194,15 @@ private:
     }
 
     void write_store(const Stage& stage, const std::string& array, Yield yield) {
-        const bool in_pairs = yield == Yield::Columns && columns().is_multiple_of(2) && moves_as_vector(stage.store, nest_.rows.size(), 2);
+        const bool in_pairs = yield == Yield::Columns && columns().is_multiple_of(2) &&
+                              moves_as_vector(stage.store, nest_.rows.size(), 2);
         open_values(yield, true, is_ragged(yield), in_pairs ? 2 : 1);
         elements_.store(stage.store,
-                        in_pairs ? fmt::format("Lanes<2>{{{{{0}[at], {0}[at + 1]}}}}", array) : fmt::format("{}[{}]", array, index_of(yield)),
-                        fmt::format("tile.is_live(half){}", yield == Yield::One ? " && held_column(0) == 0" : is_ragged(yield) ? " && counts" : ""));
+                        in_pairs ? fmt::format("Lanes<2>{{{{{0}[at], {0}[at + 1]}}}}", array)
+                                 : fmt::format("{}[{}]", array, index_of(yield)),
+                        fmt::format("tile.is_live(half){}", yield == Yield::One ? " && held_column(0) == 0"
+                                                            : is_ragged(yield)  ? " && counts"
+                                                                                : ""));
         body_.close();
     }
 

@@ -77,18 +77,22 @@ std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked)
 void define(const NestJob& job, const KernelBody& kernel, Code& code) {
     const auto& plan = job.plan;
     const auto scope = write_sizes(code, job.name, "int", job.loops, kernel.sizes);
-    auto parameters = mapped(kernel.maps, [](const auto& map) { return "const __grid_constant__ TensorMap " + map.first; });
+    auto parameters =
+        mapped(kernel.maps, [](const auto& map) { return "const __grid_constant__ TensorMap " + map.first; });
     for (const auto id : kernel.arguments) {
         const auto& buffer = plan.buffers[id];
         const bool is_written = job.nest.writer_of(id) != nullptr;
         // With __restrict__, a read of what another thread wrote could be moved across the wait for it.
-        const bool is_shared = is_written ? job.nest.reads(id) : starts_early(job, job.tiling) && buffer.storage != Storage::Input;
+        const bool is_shared = is_written ? job.nest.reads(id)
+                                          : starts_early(job, job.tiling) && buffer.storage != Storage::Input;
         parameters.push_back(fmt::format("{}* {}{}", pointee(buffer, !is_written),
-                                         is_shared || plan.is_aliased(job.nest, id) ? "" : "__restrict__ ", buffer.name));
+                                         is_shared || plan.is_aliased(job.nest, id) ? "" : "__restrict__ ",
+                                         buffer.name));
     }
     for (const auto& size : plan.sizes) parameters.push_back("Index " + size.name);
     code.line("// {}", kernel.summary);
-    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads{}) {}", scope, kernel.fills_core ? ", 1" : "", job.name),
+    code.open_function(fmt::format("__global__ void __launch_bounds__({}::kThreads{}) {}", scope,
+                                   kernel.fills_core ? ", 1" : "", job.name),
                        parameters);
     code.line("using namespace {};", scope);
     for (const auto id : job.tiling.prefetches ? worth_prefetching(job, job.tiling) : std::vector<BufferId>{})
@@ -107,12 +111,17 @@ void launch(const NestJob& job, const KernelBody& kernel, Code& call) {
     call.open("if (const unsigned blocks = {}; blocks > 0)",
               join(mapped(job.loops.shared, [&](const Loop& loop) { return turns_of(loop, scope); }), " * "));
     if (kernel.has_engine || starts_early(job, job.tiling)) {
-        arguments.insert(arguments.begin(),
-                         {job.name, kernel.loops_over_tiles ? fmt::format("blocks < {0} ? blocks : {0}", job.hardware.cores) : "blocks",
-                          scope + "kThreads", kernel.has_engine ? scope + "Engine::kSharedBytes" : "0", "stream"});
-        call.call(fmt::format("launch<{}, {}>", kernel.cluster, starts_early(job, job.tiling)), arguments, ";");
+        arguments.insert(
+            arguments.begin(),
+            {job.name,
+             kernel.loops_over_tiles ? fmt::format("blocks < {0} ? blocks : {0}", job.hardware.cores)
+                                     : "blocks",
+             scope + "kThreads", kernel.has_engine ? scope + "Engine::kSharedBytes" : "0", "stream"});
+        call.call(fmt::format("launch<{}, {}>", kernel.cluster, starts_early(job, job.tiling)), arguments,
+                  ";");
     } else {
-        call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope), arguments, ";");
+        call.call(fmt::format("{}<<<blocks, {}kThreads, 0, cudaStream_t(stream)>>>", job.name, scope),
+                  arguments, ";");
     }
     call.close();
 }
@@ -142,7 +151,10 @@ evokernel::Language evokernel::cuda_language() {
             .name = "CUDA C++",
             .contract = "contract-cuda",
             .dialect = std::make_shared<compiler::Dialect>(
-                compiler::Dialect{.traits = {.parts_per_core = 8, .has_teams = true, .widest_chain = widest_chain, .piece_lengths = {8192, 2048, 32768}},
+                compiler::Dialect{.traits = {.parts_per_core = 8,
+                                             .has_teams = true,
+                                             .widest_chain = widest_chain,
+                                             .piece_lengths = {8192, 2048, 32768}},
                                   .tilings = tilings,
                                   .print = print,
                                   .need_basics = need_basics,

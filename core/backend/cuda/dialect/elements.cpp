@@ -165,7 +165,8 @@ void Elements::keep_row_value(const Stage& stage, const std::string& variable, s
     row_variables_[buffer] = variable;
     if (is_atomic(nest_)) {
         if (lanes_.width > 1) arithmetic_.need("cuda/atomics.h");
-        return body_.line("{}(&{}, {});", lanes_.width > 1 ? "add_atomically" : "atomicAdd", place(stage.store), variable);
+        return body_.line("{}(&{}, {});", lanes_.width > 1 ? "add_atomically" : "atomicAdd",
+                          place(stage.store), variable);
     }
     if (stage.kind == StageKind::Plain) hold(buffer, in_lane(variable));
     if (stage.kind != StageKind::Plain || plan_.escapes(nest_, buffer))

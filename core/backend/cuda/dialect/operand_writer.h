@@ -9,7 +9,8 @@ namespace evokernel::compiler::cuda {
 /// that name with a capital.
 class OperandWriter {
 public:
-    OperandWriter(const NestJob& job, KernelBody& kernel, Elements& elements) : job_(job), kernel_(kernel), elements_(elements) {}
+    OperandWriter(const NestJob& job, KernelBody& kernel, Elements& elements)
+        : job_(job), kernel_(kernel), elements_(elements) {}
 
     /// For the block's threads to load.
     void declare(std::string_view name, const Operand& operand);

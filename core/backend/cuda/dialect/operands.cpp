@@ -17,19 +17,24 @@ Operand::Kind kind_of(const Expr& value) {
     return value.access().fill == 0 ? Operand::Kind::Padded : Operand::Kind::Computed;
 }
 
-Operand operand_of(const Plan& plan, const Stage& reader, Extents extents, const Axes& lines, const Axes& depth) {
+Operand operand_of(const Plan& plan, const Stage& reader, Extents extents, const Axes& lines,
+                   const Axes& depth) {
     std::vector readers{reader};
     merge_runs(readers, extents, lines);
     merge_runs(readers, extents, depth);
     const auto& access = readers.front().store;
     const auto pitch = [&](const Axes& axes) {
         const auto length = std::max<std::int64_t>(extents[axes.back()].largest(), 1);
-        return std::pair(std::max(access.strides[axes.back()].magnitude().largest(), divide_up(kSector, length)), -length);
+        return std::pair(
+            std::max(access.strides[axes.back()].magnitude().largest(), divide_up(kSector, length)), -length);
     };
-    Operand operand{kind_of(reader.value), readers.front().value, access, extents, lines, depth, pitch(depth) < pitch(lines)};
+    Operand operand{kind_of(reader.value),      readers.front().value, access, extents, lines, depth,
+                    pitch(depth) < pitch(lines)};
     const auto axis = (operand.along_depth ? depth : lines).back();
     if (operand.kind != Operand::Kind::Computed && !access.is_bounded_along(axis))
-        operand.width = aligned_width(plan, {{access.buffer, access.offset, access.strides}}, axis, extents[axis]).value_or(1);
+        operand.width =
+            aligned_width(plan, {{access.buffer, access.offset, access.strides}}, axis, extents[axis])
+                .value_or(1);
     return operand;
 }
 
@@ -50,8 +55,10 @@ void merge_runs(std::vector<Stage>& stages, Extents& extents, const Axes& axes) 
 
 std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Contraction& product) {
     const auto& extents = nest.stages.front().extents;
-    return {operand_of(plan, {.value = product.left_value(), .store = product.left}, extents, product.rows, product.depth),
-            operand_of(plan, {.value = product.right_value(), .store = product.right}, extents, product.columns, product.depth)};
+    return {operand_of(plan, {.value = product.left_value(), .store = product.left}, extents, product.rows,
+                       product.depth),
+            operand_of(plan, {.value = product.right_value(), .store = product.right}, extents,
+                       product.columns, product.depth)};
 }
 
 std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Chain& chain) {
@@ -60,7 +67,8 @@ std::vector<Operand> operands_of(const Plan& plan, const Nest& nest, const Chain
     const auto whole = [&](const Stage& stage, const Expr& value, const Access& access, const Axes& lines) {
         const auto terms = &stage == chain.first ? own : own + 1;
         Stage reader{.value = value, .store = access};
-        reader.change_accesses([&](Access& each) { each.offset += -Size(stream.start) * each.strides[terms]; });
+        reader.change_accesses(
+            [&](Access& each) { each.offset += -Size(stream.start) * each.strides[terms]; });
         auto extents = stage.extents;
         extents[terms] = stream.extent;
         return operand_of(plan, reader, extents, lines, {own + 1});
@@ -85,10 +93,14 @@ bool is_bulk_matrix(const Plan& plan, const Operand& operand, const Axes& batch,
            plan.buffers[access.buffer].dtype == type && outer.size() <= kMostPlaneAxes + 1 &&
            operand.line_count() == operand.extents[operand.lines.back()] &&
            operand.term_count() == operand.extents[operand.depth.back()] &&
-           std::ranges::all_of(operand.extents, [](const Size& extent) { return extent.lower_bound() > 0 && extent.upper_bound() <= INT32_MAX; }) &&
+           std::ranges::all_of(operand.extents,
+                               [](const Size& extent) {
+                                   return extent.lower_bound() > 0 && extent.upper_bound() <= INT32_MAX;
+                               }) &&
            access.strides[near] == 1 && access.offset.is_multiple_of(kBulkAlignment) &&
            std::ranges::all_of(outer, [&](std::size_t axis) {
-               return access.strides[axis].lower_bound() > 0 && access.strides[axis].is_multiple_of(kBulkAlignment);
+               return access.strides[axis].lower_bound() > 0 &&
+                      access.strides[axis].is_multiple_of(kBulkAlignment);
            });
 }
 
@@ -113,12 +125,15 @@ void narrow_temporaries(Plan& plan, const std::vector<Operand>& operands) {
     for (const auto& operand : operands) {
         const auto id = operand.access.buffer;
         auto& buffer = plan.buffers[id];
-        if (type == DType::Float32 || buffer.storage < Storage::Temporary || buffer.dtype != DType::Float32 || buffer.overwrites) continue;
+        if (type == DType::Float32 || buffer.storage < Storage::Temporary || buffer.dtype != DType::Float32 ||
+            buffer.overwrites)
+            continue;
         const auto would_notice = [&](const Stage& stage) {
             if (stage.writes(id)) return stage.kind != StageKind::Plain || !stage.store.lookups.empty();
             return stage.reads(id) && !as_contraction(stage);
         };
-        if (std::ranges::none_of(plan.nests, [&](const Nest& nest) { return std::ranges::any_of(nest.stages, would_notice); }))
+        if (std::ranges::none_of(
+                plan.nests, [&](const Nest& nest) { return std::ranges::any_of(nest.stages, would_notice); }))
             buffer.dtype = type;
     }
 }

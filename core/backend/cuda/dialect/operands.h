@@ -34,8 +34,8 @@ Axes planes_of(const Operand& operand, const Axes& batch);
 /// Whether a bulk copy can bring tiles of it to tensor cores that multiply in `type`.
 bool is_bulk_matrix(const Plan& plan, const Operand& operand, const Axes& batch, DType type);
 
-/// The type in which tensor cores would multiply these. Temporaries are float32, but in a task whose inputs all
-/// have one 16-bit type, PyTorch would have rounded them to it too.
+/// The type in which tensor cores would multiply these. Temporaries are float32, but in a task whose inputs
+/// all have one 16-bit type, PyTorch would have rounded them to it too.
 DType multiplied_in(const Plan& plan, const std::vector<Operand>& operands);
 
 /// Keeps in 16 bits each temporary that tensor cores would round to them anyway.

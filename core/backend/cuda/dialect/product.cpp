@@ -7,7 +7,8 @@ namespace {
 /// A convolution is a product whose rows, columns and depth each count through several axes.
 class ProductWriter {
 public:
-    ProductWriter(const NestJob& job, Helpers& helpers) : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
+    ProductWriter(const NestJob& job, Helpers& helpers)
+        : job_(job), helpers_(helpers), elements_(job, helpers, kernel_) {}
 
     KernelBody write() && {
         kernel_.has_engine = true;
@@ -24,12 +25,19 @@ private:
         const bool uses_tensor_cores = job_.tiling.uses_tensor_cores;
         helpers_.need(uses_tensor_cores ? "cuda/tensor_cores.h" : "cuda/float_cores.h");
         kernel_.cluster = shape_.cluster;
-        kernel_.summary = fmt::format("{} for each kRows x kColumns tile of a product, through shared memory{}.",
-                                      shape_.cluster > 1 ? "A cluster of blocks" : "A block", uses_tensor_cores ? " and tensor cores" : "");
-        kernel_.sizes.line("using Cores = {};", uses_tensor_cores ? fmt::format("TensorCores<kRows, kColumns, {}, {}, {}>", type_name(shape_.type), shape_.warps_down, shape_.warps_across)
-                                             : "FloatCores<kRows, kColumns>");
-        kernel_.sizes.line("using Engine = BlockProduct<Cores, {}, {}, {}{}>;", operands_[0].along_depth, operands_[1].along_depth, shape_.stages,
-                           shape_.cluster > 1 ? fmt::format(", {}, {}", shape_.cluster, job_.tiling.depth.block) : "");
+        kernel_.summary =
+            fmt::format("{} for each kRows x kColumns tile of a product, through shared memory{}.",
+                        shape_.cluster > 1 ? "A cluster of blocks" : "A block",
+                        uses_tensor_cores ? " and tensor cores" : "");
+        kernel_.sizes.line("using Cores = {};",
+                           uses_tensor_cores
+                               ? fmt::format("TensorCores<kRows, kColumns, {}, {}, {}>",
+                                             type_name(shape_.type), shape_.warps_down, shape_.warps_across)
+                               : "FloatCores<kRows, kColumns>");
+        kernel_.sizes.line(
+            "using Engine = BlockProduct<Cores, {}, {}, {}{}>;", operands_[0].along_depth,
+            operands_[1].along_depth, shape_.stages,
+            shape_.cluster > 1 ? fmt::format(", {}, {}", shape_.cluster, job_.tiling.depth.block) : "");
 
         const auto sides = std::span(job_.loops.shared).last(2);
         body_.line("const Index tiles_down = {}, tiles_across = {};", turns_of(sides[0]), turns_of(sides[1]));
@@ -45,9 +53,11 @@ private:
     void start_on_warpgroups() {
         helpers_.need("cuda/group_product.h");
         kernel_.fills_core = kernel_.loops_over_tiles = true;
-        kernel_.summary = "Each block takes kRows x kColumns tiles of a product in turn, by bulk copies and warpgroups.";
-        kernel_.sizes.line("using Engine = GroupProduct<kRows, kColumns, {}, {}, {}, {}>;", type_name(shape_.type),
-                           operands_[0].along_depth, operands_[1].along_depth, shape_.stages);
+        kernel_.summary =
+            "Each block takes kRows x kColumns tiles of a product in turn, by bulk copies and warpgroups.";
+        kernel_.sizes.line("using Engine = GroupProduct<kRows, kColumns, {}, {}, {}, {}>;",
+                           type_name(shape_.type), operands_[0].along_depth, operands_[1].along_depth,
+                           shape_.stages);
         for (const auto& operand : operands_) {
             const auto* name = &operand == operands_.data() ? "left" : "right";
             body_.open("const auto {} = [&]([[maybe_unused]] Index batch)", name);
@@ -55,8 +65,10 @@ private:
             body_.line("return {};", writer_.matrix(name, operand));
             body_.close(";");
         }
-        call_ = fmt::format("Engine::run<kWidth>({}, {}, {}, {}, left, right, [&]([[maybe_unused]] Index batch, ", batches().text(),
-                            operands_[0].line_count().text(), operands_[1].line_count().text(), operands_[0].term_count().text());
+        call_ =
+            fmt::format("Engine::run<kWidth>({}, {}, {}, {}, left, right, [&]([[maybe_unused]] Index batch, ",
+                        batches().text(), operands_[0].line_count().text(), operands_[1].line_count().text(),
+                        operands_[0].term_count().text());
     }
 
     void write_epilogue() {
@@ -68,7 +80,9 @@ private:
         std::vector<Access> accesses;
         for (const auto& stage : stages) std::ranges::move(stage.accesses(), std::back_inserter(accesses));
         const auto axis = product_.columns.back();
-        const auto width = job_.tiling.is_vectorised ? aligned_width(job_.plan, accesses, axis, extents[axis]).value_or(1) : 1;
+        const auto width = job_.tiling.is_vectorised
+                               ? aligned_width(job_.plan, accesses, axis, extents[axis]).value_or(1)
+                               : 1;
         elements_.set_lanes({axis, width});
         kernel_.sizes.line("constexpr int kWidth = {};", width);
 
@@ -96,6 +110,8 @@ private:
 
 }  // namespace
 
-KernelBody product_kernel(const NestJob& job, Helpers& helpers) { return ProductWriter(job, helpers).write(); }
+KernelBody product_kernel(const NestJob& job, Helpers& helpers) {
+    return ProductWriter(job, helpers).write();
+}
 
 }  // namespace evokernel::compiler::cuda

@@ -18,8 +18,6 @@ constexpr std::int64_t kLongestSerialRow = 4096;
 constexpr std::int64_t kShortestSharedRow = 16;
 constexpr std::int64_t kFewestTermsAcross = 8;
 
-
-
 // With fewer rows or columns, most of a tile would be wasted.
 constexpr std::int64_t kNarrowestProduct = 4;
 constexpr std::int64_t kShallowestProduct = 8;
@@ -133,7 +131,8 @@ Tiling team_tiling(const Site& site, const Tiling& asked, bool along) {
         width = std::min(common_width(site.plan, nest, along),
                          asked.width != 0 ? power_of_two_above(asked.width) : kSector);
     if (!along && asked.width == 0 && has_strided_windows(nest)) width = 1;
-    if (is_atomic(nest) && !moves_as_vector(nest.stages.front().store, nest.rows.size() - 1, width)) width = 1;
+    if (is_atomic(nest) && !moves_as_vector(nest.stages.front().store, nest.rows.size() - 1, width))
+        width = 1;
     // Even the plain lowering shares a few long rows, or it would seem never to end.
     const bool must_share =
         longest_row(nest) > kLongestSerialRow && rows < site.hardware.cores * kLargestBlock;
@@ -264,16 +263,22 @@ std::vector<Access> rows_worth_keeping(const Nest& nest, std::int64_t team) {
 
 std::optional<Contraction> tiled_product(const Nest& nest) {
     const auto& first = nest.stages.front();
-    const auto is_wide = [&](const Axes& axes) { return element_count(pick(nest.rows, axes)) >= kNarrowestProduct; };
+    const auto is_wide = [&](const Axes& axes) {
+        return element_count(pick(nest.rows, axes)) >= kNarrowestProduct;
+    };
     auto product = as_contraction(first);
-    return product && is_wide(product->rows) && is_wide(product->columns) && first.terms() >= kShallowestProduct ? product : std::nullopt;
+    return product && is_wide(product->rows) && is_wide(product->columns) &&
+                   first.terms() >= kShallowestProduct
+               ? product
+               : std::nullopt;
 }
 
 /// Only after a launch of our own, since the caller's may still be writing the inputs.
 bool starts_early(const Site& site, const Tiling& tiling) {
     const auto earlier = std::span(site.plan.nests.data(), &site.nest);
     return tiling.overlaps && std::ranges::any_of(earlier, [&](const Nest& nest) {
-               return !site.plan.is_prepared(nest) && !nest.is_body() && element_count(nest.rows).lower_bound() > 0;
+               return !site.plan.is_prepared(nest) && !nest.is_body() &&
+                      element_count(nest.rows).lower_bound() > 0;
            });
 }
 
@@ -283,8 +288,10 @@ std::vector<BufferId> worth_prefetching(const Site& site, const Tiling& tiling) 
     for (const auto id : site.nest.buffers_read()) {
         const auto& buffer = site.plan.buffers[id];
         const bool is_given = buffer.storage == Storage::Input || buffer.storage == Storage::Prepared;
-        const bool waits = is_early || (site.nest.reduces() && !site.nest.stages.front().reads(id));
-        if (is_given && waits && buffer.elements.is_fixed() && buffer.most_bytes() <= site.hardware.shared_cache_bytes / 10)
+        const bool waits =
+            is_early || (site.nest.reduces() && !site.nest.stream && !site.nest.stages.front().reads(id));
+        if (is_given && waits && buffer.elements.is_fixed() &&
+            buffer.most_bytes() <= site.hardware.shared_cache_bytes / 10)
             found.push_back(id);
     }
     return found;
@@ -305,7 +312,11 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     for (auto& tiling : found) {
         tiling.approximates = asked.approximates && !site.nest.is_exact() &&
                               std::ranges::any_of(site.nest.stages, takes_powers);
-        tiling.overlaps = asked.overlaps && capability_of(site.hardware) >= kHopper && !site.plan.is_prepared(site.nest) && !has_long_blocks(site, tiling) && std::ranges::count_if(site.plan.nests, [&](const Nest& each) { return !site.plan.is_prepared(each); }) > 1;
+        tiling.overlaps = asked.overlaps && capability_of(site.hardware) >= kHopper &&
+                          !site.plan.is_prepared(site.nest) && !has_long_blocks(site, tiling) &&
+                          std::ranges::count_if(site.plan.nests, [&](const Nest& each) {
+                              return !site.plan.is_prepared(each);
+                          }) > 1;
         tiling.prefetches = asked.prefetches && !worth_prefetching(site, tiling).empty();
         // A thread's lanes lie along the last axis.
         if (tiling.rows_in_block != 0 && !asked.order.empty() && asked.order.back() + 1 == asked.order.size())
@@ -313,9 +324,11 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
         tiling.reasons.insert(
             {{"approximate", "it takes no exponential or logarithm in float32"},
              {"reorder", "the last axis must stay last"},
-             {"tensorise", "its nest does not start with a product of at least 4 rows and columns, and 8 terms"},
-{"prefetch", "it has no small input that it needs only later"},
-{"overlap", "it needs compute capability 9.0, another launch in the same call, and short blocks"},
+             {"tensorise",
+              "its nest does not start with a product of at least 4 rows and columns, and 8 terms"},
+             {"prefetch", "it has no small input that it needs only later"},
+             {"overlap",
+              "it needs compute capability 9.0, another launch in the same call, and short blocks"},
              {"atomic", "it is no scatter that adds float32"}});
     }
     return found;

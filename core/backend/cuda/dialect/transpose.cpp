@@ -10,8 +10,8 @@ KernelBody transpose_kernel(const NestJob& job, Helpers& helpers) {
     auto others = axis_range(0, nest.rows.size() - 1);
     std::erase(others, *job.tiling.lines);
 
-    KernelBody kernel{{
-"A block reads a tile along one axis, turns it in shared memory, and writes it along another."}};
+    KernelBody kernel{
+        {"A block reads a tile along one axis, turns it in shared memory, and writes it along another."}};
     kernel.sizes.line("constexpr int kThreads = 256;");
     Elements elements(job, helpers, kernel);
     auto& body = kernel.code;

@@ -67,8 +67,8 @@ void inline_in_nest(Nest& nest, const Stage& map) {
             }
             const auto value = value_at(map, *coordinates, stage.extents.size());
             stage.is_product = as_contraction(stage).has_value();
-            stage.value = replace_loads(stage.value,
-                                        [&](const Access& other) { return other == load ? value : Expr(other); });
+            stage.value = replace_loads(
+                stage.value, [&](const Access& other) { return other == load ? value : Expr(other); });
             stage.take_operators_of(map);
         }
     }
@@ -78,7 +78,8 @@ void inline_in_nest(Nest& nest, const Stage& map) {
 void order_by(Nest& nest, const Access& link, std::size_t own) {
     auto order = axis_range(0, nest.rows.size());
     std::erase_if(order, [&](std::size_t axis) { return axis == own || nest.rows[axis] == 1; });
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) { return link.strides[axis].largest(); });
+    std::ranges::stable_sort(order, std::greater{},
+                             [&](std::size_t axis) { return link.strides[axis].largest(); });
     order.push_back(own);
     arrange_rows(nest, order);
 }
@@ -87,7 +88,8 @@ void order_last_product(Nest& nest, const Region& region) {
     auto product = as_contraction(nest.stages.front());
     if (product && region.writer_of(product->left.buffer) == nullptr) product = product->swapped();
     if (!product || region.writer_of(product->left.buffer) == nullptr || product->columns.size() != 1)
-        throw Obstacle{"on this target, a stream over several nests ends in a product with one axis of columns"};
+        throw Obstacle{
+            "on this target, a stream over several nests ends in a product with one axis of columns"};
     order_by(nest, product->left, product->columns.front());
 }
 
@@ -123,18 +125,22 @@ std::vector<Nest> with_common_rows(const Plan& plan, const Region& region, std::
     };
     for (const auto& member : region.members) {
         if (member.nest >= head && member.axis && !member.accumulates() && member.is_wanted_later)
-            throw Obstacle{fmt::format("`{}` is read after the loop, and would never be stored", member.stage->name)};
+            throw Obstacle{
+                fmt::format("`{}` is read after the loop, and would never be stored", member.stage->name)};
     }
     for (const auto& nest : all) {
-        if (std::ranges::any_of(nest.buffers_written(), [&](BufferId id) { return plan.buffers[id].overwrites.has_value(); }))
-            throw Obstacle{fmt::format("`{}` changes a buffer, which other rows may still need", nest.name())};
+        if (std::ranges::any_of(nest.buffers_written(),
+                                [&](BufferId id) { return plan.buffers[id].overwrites.has_value(); }))
+            throw Obstacle{
+                fmt::format("`{}` changes a buffer, which other rows may still need", nest.name())};
     }
     if (!terms_axis(0)) refuse_rows(nests.front());
 
     for (auto position = nests.size() - 2; position > 0; --position) {
         if (!terms_axis(position)) continue;
         for (const auto& map : std::views::reverse(nests[position].stages)) {
-            if (!map.is_map() || map.results() != plan.buffers[map.store.buffer].elements) refuse_rows(nests[position]);
+            if (!map.is_map() || map.results() != plan.buffers[map.store.buffer].elements)
+                refuse_rows(nests[position]);
             for (auto& later : std::span(nests).subspan(position + 1)) inline_in_nest(later, map);
         }
         nests.erase(nests.begin() + static_cast<std::ptrdiff_t>(position));
@@ -156,14 +162,16 @@ std::vector<Nest> with_common_rows(const Plan& plan, const Region& region, std::
 
 void require_chain(const Plan& plan, const Nest& nest, std::int64_t widest) {
     const auto chain = as_chain(nest);
-    if (!chain) throw Obstacle{"its products do not have one axis of depth, and rows that share their operands"};
+    if (!chain)
+        throw Obstacle{"its products do not have one axis of depth, and rows that share their operands"};
     const auto own = nest.rows.size();
     for (const auto& width : {chain->first->extents.back(), chain->second->extents[own]}) {
         if (width.upper_bound() > widest)
             throw Obstacle{fmt::format("a row of {} is more than the {} that a block holds", width, widest)};
     }
     const auto is_made_here = [&](BufferId id) { return nest.writer_of(id) != nullptr; };
-    for (const auto& operand : {chain->front.left_value(), chain->front.right_value(), chain->back.right_value()}) {
+    for (const auto& operand :
+         {chain->front.left_value(), chain->front.right_value(), chain->back.right_value()}) {
         if (std::ranges::any_of(operand.buffers(), is_made_here))
             throw Obstacle{"only the second product may read what the stream makes, and in one operand"};
     }
@@ -174,7 +182,8 @@ void require_chain(const Plan& plan, const Nest& nest, std::int64_t widest) {
             if (writer == nullptr || writer == &stage) continue;
             if (std::ranges::count(loads, access) == 0 || plan.buffers[access.buffer].writers > 1 ||
                 !is_held(nest, stage, access, *writer))
-                throw Obstacle{fmt::format("`{}` reads more of `{}` than its own row", stage.name, writer->name)};
+                throw Obstacle{
+                    fmt::format("`{}` reads more of `{}` than its own row", stage.name, writer->name)};
         }
     }
 }

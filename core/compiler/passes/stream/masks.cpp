@@ -39,7 +39,8 @@ bool add_to(Affine& sum, const Expr& term, std::int64_t factor) {
     return true;
 }
 
-/// A comparison of a term's position, which comes out one way before some term and the other way from there on.
+/// A comparison of a term's position, which comes out one way before some term and the other way from there
+/// on.
 struct Flip {
     bool holds_beyond = false;
     Access position;             ///< of that term
@@ -75,9 +76,8 @@ std::optional<Length> length_before(const Plan& plan, const Region& region, cons
     const auto moves = [](const Access& access) { return access.strides != Extents(access.strides.size()); };
     if (load) {
         const auto& nest = plan.nests[member.nest];
-        if (moves(position) || load->varies_along(axis) ||
-            nest.writer_of(load->buffer) != nullptr || region.writer_of(load->buffer) != nullptr ||
-            (region.spans_nests() && moves(*load)))
+        if (moves(position) || load->varies_along(axis) || nest.writer_of(load->buffer) != nullptr ||
+            region.writer_of(load->buffer) != nullptr || (region.spans_nests() && moves(*load)))
             return std::nullopt;
         length.load = load;
     } else if (region.spans_nests()) {
@@ -148,7 +148,8 @@ bool masks_every_accumulator(const Region& region, const Mask& mask) {
     return true;
 }
 
-void each_flip(const Region& region, const std::function<void(const Member&, const Expr&, const Flip&)>& visit) {
+void each_flip(const Region& region,
+               const std::function<void(const Member&, const Expr&, const Flip&)>& visit) {
     for (const auto& member : region.members) {
         if (!member.axis) continue;
         std::unordered_map<const void*, bool> seen;
@@ -174,7 +175,8 @@ std::vector<Limit> limits_of(const Region& region, std::size_t rows) {
     std::vector<Limit> limits;
     each_flip(region, [&](const Member& member, const Expr& choice, Flip flip) {
         flip.position.strides.resize(rows);
-        if (flip.load || member.axis != rows || std::ranges::count(limits, flip.position, &Limit::position) > 0)
+        if (flip.load || member.axis != rows ||
+            std::ranges::count(limits, flip.position, &Limit::position) > 0)
             return;
         for (const bool is_end : {true, false}) {
             if (masks_every_accumulator(region, {choice, flip.holds_beyond == is_end}))

@@ -88,7 +88,8 @@ const Member* Region::writer_of(BufferId buffer) const {
     return found == members.end() ? nullptr : &*found;
 }
 
-Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers, std::size_t earliest) {
+Region region_of(const Plan& plan, Place first, Place last, const std::vector<int>& readers,
+                 std::size_t earliest) {
     const auto anchor = anchor_of(plan, first, last);
     Region region{anchor, last, plan.nests[anchor.nest].stages[anchor.stage].extents.back()};
     for (auto position = anchor.nest; position <= last.nest; ++position) {
@@ -112,7 +113,8 @@ Region region_of(const Plan& plan, Place first, Place last, const std::vector<in
     for (bool grows = true; grows;) {
         const bool is_asked = first < region.first;
         grows = take_stage_before(plan, region, readers, is_asked) ||
-                ((is_asked || region.spans_nests()) && region.first.nest > earliest && take_nest_before(plan, region, readers, is_asked));
+                ((is_asked || region.spans_nests()) && region.first.nest > earliest &&
+                 take_nest_before(plan, region, readers, is_asked));
         if (is_asked && !grows)
             throw Obstacle{fmt::format("what comes before `{}` does not compute its terms",
                                        region.members.front().stage->name)};

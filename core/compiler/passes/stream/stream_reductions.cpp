@@ -122,7 +122,7 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece,
             region.members, [&](const Member& each) { return each.nest == position && each.axis; });
         const auto axis = walker == region.members.end() ? rows.size() : *walker->axis;
         auto& [starts, loop, carries, results] = rewritten[position];
-        for (auto stage : is_chain && axis == own ? loop : std::vector<Stage>{}) {
+        for (auto stage : is_chain&& axis == own ? loop : std::vector<Stage>{}) {
             if (stage.extents.size() != own + 1) continue;
             const auto masked = std::exchange(stage.value, within_limits(stage, axis, stream.limits));
             if (linearise(masked) != linearise(stage.value))
@@ -150,7 +150,12 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece,
 class Streamer {
 public:
     Streamer(Plan& plan, Requests& requests, const Traits& traits, const Hardware& hardware)
-        : plan_(plan), requests_(requests), traits_(traits), cores_(hardware.cores), widest_chain_(traits.widest_chain == nullptr ? 0 : traits.widest_chain(hardware)), readers_(plan.buffers.size()) {
+        : plan_(plan),
+          requests_(requests),
+          traits_(traits),
+          cores_(hardware.cores),
+          widest_chain_(traits.widest_chain == nullptr ? 0 : traits.widest_chain(hardware)),
+          readers_(plan.buffers.size()) {
         count_readers(plan.nests, 1);
     }
 
@@ -158,7 +163,8 @@ public:
         for (; next_.nest < plan_.nests.size(); next_ = {next_.nest + 1, 0}) {
             while (next_.stage < plan_.nests[next_.nest].stages.size()) {
                 const Place place{next_.nest, next_.stage++};
-                const auto asked = requests_.on("stream", plan_.nests[place.nest].stages[place.stage].name).each();
+                const auto asked =
+                    requests_.on("stream", plan_.nests[place.nest].stages[place.stage].name).each();
                 const auto named = std::ranges::find_if(asked, &Asked::is_named);
                 if (named != asked.end())
                     stream_named(named->last(), place);
@@ -243,7 +249,8 @@ private:
         }
     }
 
-    static std::int64_t piece_asked(const Step& step, const std::vector<std::int64_t>& proposed, const Region& region) {
+    static std::int64_t piece_asked(const Step& step, const std::vector<std::int64_t>& proposed,
+                                    const Region& region) {
         const auto piece =
             step.number(0).value_or(proposed[std::min(step.rank(0).value_or(0), proposed.size() - 1)]);
         if (divide_up(region.extent.upper_bound(), piece) > kMostPieces)
@@ -251,13 +258,15 @@ private:
         return piece;
     }
 
-    static Step spelled_out(const Region& region, const Stage* opening, std::int64_t length, std::vector<std::int64_t> others) {
+    static Step spelled_out(const Region& region, const Stage* opening, std::int64_t length,
+                            std::vector<std::int64_t> others) {
         Step taken{"stream", {}, {std::to_string(length)}};
         for (const auto& member : region.members) {
             if (member.accumulates() || member.stage == opening || &member == &region.members.back())
                 taken.targets.push_back(member.stage->name);
         }
-        std::erase_if(others, [&](std::int64_t each) { return each == length || each >= region.extent.upper_bound(); });
+        std::erase_if(
+            others, [&](std::int64_t each) { return each == length || each >= region.extent.upper_bound(); });
         taken.proposals = mapped(others, [](std::int64_t each) { return std::to_string(each); });
         return taken;
     }
@@ -285,10 +294,12 @@ private:
         const auto widest = widest_chain_;
         const auto is_half = [](const Buffer& buffer) { return has_sixteen_bit_floats(buffer.dtype); };
         std::vector<std::int64_t> proposed{widest / 2, widest, widest / 4};
-        if (std::ranges::any_of(plan_.buffers, is_half) && found.extent > widest / 2) std::swap(proposed[0], proposed[1]);
+        if (std::ranges::any_of(plan_.buffers, is_half) && found.extent > widest / 2)
+            std::swap(proposed[0], proposed[1]);
         const auto piece = piece_asked(step, proposed, found);
         if (piece % kChainUnit != 0 || piece > widest)
-            throw Obstacle{fmt::format("between two products, a piece is a multiple of {}, up to {}", kChainUnit, widest)};
+            throw Obstacle{fmt::format("between two products, a piece is a multiple of {}, up to {}",
+                                       kChainUnit, widest)};
 
         const auto head = head_of_chain(plan_, found);
         auto aligned = with_common_rows(plan_, found, head);
@@ -313,8 +324,8 @@ private:
         const auto old = std::span(plan_.nests).subspan(first, end - first);
         std::vector<Nest> before(std::make_move_iterator(old.begin()), std::make_move_iterator(old.end()));
         const auto place = plan_.nests.begin() + static_cast<std::ptrdiff_t>(first);
-        plan_.nests.insert(plan_.nests.erase(place, place + std::ssize(old)), std::make_move_iterator(nests.begin()),
-                           std::make_move_iterator(nests.end()));
+        plan_.nests.insert(plan_.nests.erase(place, place + std::ssize(old)),
+                           std::make_move_iterator(nests.begin()), std::make_move_iterator(nests.end()));
         return before;
     }
 

@@ -41,7 +41,9 @@ def native_flags(name: str) -> list[str]:
 def allocator(device: torch.device) -> Callable[..., torch.Tensor]:
     """Takes a shape, strides and a type, on the current device. torch.compile's own is three times as quick."""
     quick = getattr(torch._C._dynamo.guards, f"_empty_strided_{device.type}", None)
-    return quick or (lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device=device))
+    return quick or (
+        lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device=device)
+    )
 
 
 def current_stream(device: torch.device) -> int:

@@ -17,7 +17,8 @@ static void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned thre
         wishes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
         wishes[count++].val.programmaticStreamSerializationAllowed = 1;
     }
-    const cudaLaunchConfig_t how{blocks * Cluster, threads, size_t(shared_bytes), cudaStream_t(stream), wishes, count};
+    const cudaLaunchConfig_t how{blocks * Cluster,     threads, size_t(shared_bytes),
+                                 cudaStream_t(stream), wishes,  count};
     cudaLaunchKernelEx(&how, kernel, arguments...);
 }
 

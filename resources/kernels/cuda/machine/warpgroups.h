@@ -11,7 +11,8 @@ struct alignas(8) Barrier {
     uint64_t state;
 
     __device__ void set_up(int arrivals) {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals) : "memory");
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals)
+                     : "memory");
     }
     __device__ void arrive() {
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
@@ -23,15 +24,17 @@ struct alignas(8) Barrier {
     }
     __device__ void await(unsigned parity) {
         asm volatile(
-            "{ .reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1; @!over bra again; }" ::
-                "r"(shared_address(this)),
+            "{ .reg .pred over; again: mbarrier.try_wait.parity.shared::cta.b64 over, [%0], %1; @!over bra "
+            "again; }" ::"r"(shared_address(this)),
             "r"(parity)
             : "memory");
     }
 };
 
 // Lets bulk copies see the barriers that this thread has set up.
-INLINE void publish_barriers() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+INLINE void publish_barriers() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
 
 // Five axes of 16-bit elements, of which the first is contiguous. A box is 64 x `box_lines` of the first two.
 using TensorMap = CUtensorMap;
@@ -40,8 +43,9 @@ static TensorMap map_of(const void* start, const uint64_t (&extents)[5], const u
     TensorMap map{};
     const unsigned box[5] = {64, box_lines, 1, 1, 1}, steps[5] = {1, 1, 1, 1, 1};
     cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 5, const_cast<void*>(start), extents,
-                           byte_strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                           CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+                           byte_strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                           CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                           CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     return map;
 }
 

@@ -51,9 +51,9 @@ template <bool Turned> INLINE void load_matrices(unsigned (&to)[4], const void* 
 
 // A warp adds to 16 x 8 sums the products of 32 bytes of terms. Of a float, only TF32's bits count.
 template <class T> INLINE void warp_multiply(float* sums, const unsigned* a, const unsigned* b) {
-#define WARP_MULTIPLY(form)                                                                                  \
-    asm("mma.sync.aligned." form ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"      \
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                                         \
+#define WARP_MULTIPLY(form)                                                                             \
+    asm("mma.sync.aligned." form ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                                    \
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
     if constexpr (sizeof(T) == 4)
         WARP_MULTIPLY("m16n8k8.row.col.f32.tf32.tf32");
@@ -83,7 +83,9 @@ struct QuicklyMaximising {
 };
 
 // A barrier for all the blocks of a cluster, and the same place in another one's shared memory.
-INLINE void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+INLINE void sync_cluster() {
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
 INLINE const float* of_block(int rank, const float* place) {
     asm("mapa.u64 %0, %0, %1;" : "+l"(place) : "r"(rank));
     return place;
