@@ -2,10 +2,10 @@
 
 python tests/bench/gpu_bench.py [--only PATTERN] [--program EVOKERNEL] [--json FILE]
 
-Each task gets the recipe `cuda/usual-steps`, alone and with each other recipe that changes its kernel, and keeps
-the fastest. A sample's is then verified, exported, and timed as `ModelNew`. The verifier's references for the
-large tasks would take too long, so their kernels are called through ctypes. All are compared with PyTorch in
-a wider type.
+Each task gets the recipe `cuda/usual-steps`, alone and with each other recipe that changes its kernel, and
+keeps the fastest. A sample's is then verified, exported, and timed as `ModelNew`. The verifier's references
+for the large tasks would take too long, so their kernels are called through ctypes. All are compared with
+PyTorch in a wider type.
 """
 
 import argparse
@@ -23,10 +23,10 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
+import tomllib
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -261,7 +261,8 @@ def contenders(case, folder):
     calls = {"ours": ours, "eager": model, "compiled": torch.compile(model, dynamic=False)}
     if case.rival == "copy":
         moved = sum(tensor.nbytes for tensor in [*arguments, *tensors_of(model(*arguments))])
-        calls["copy"] = lambda *_, source=torch.randn(moved // 8, device="cuda"): source.clone()
+        source = torch.randn(moved // 8, device="cuda")
+        calls["copy"] = lambda *_: source.clone()
     if case.rival == "flash":
         calls["flash"] = sdpa_kernel(SDPBackend.FLASH_ATTENTION)(model.forward)
     for call in calls.values():
@@ -297,9 +298,7 @@ def speedup(times):
 
 def report(rows):
     print(f"\n{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. Microseconds, measured.")
-    print(
-        f"{'':42}{'ours':>8}{'eager':>8}{'compile':>8}{'gain':>7}{'in a loop':>10}  kernels, and the best one's recipe"
-    )
+    print(f"{'':42}{'ours':>8}{'eager':>8}{'compile':>8}{'gain':>7}{'in a loop':>10}  kernels, recipe")
     for row in rows:
         times, rival = row["device_us"], row["rival"]
         beside = f"; {times[rival] / times['ours']:.2f}x {rival}" if rival else ""

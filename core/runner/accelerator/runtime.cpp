@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <chrono>
 #include <map>
+#include <thread>
 
 namespace evokernel::runner {
 
@@ -24,6 +26,16 @@ std::unique_ptr<Runtime> Runtime::open(const std::string& name) {
 
 Library::Library(const std::string& file) : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL)) {
     if (handle_ == nullptr) throw Failure{std::string("broken ") + dlerror()};
+}
+
+int Library::open_device(const char* name) const {
+    constexpr int kTries = 40;
+    int status = call(name, 0);
+    for (int tries = 1; status != 0 && tries < kTries; ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        status = call(name, 0);
+    }
+    return status;
 }
 
 bool Library::has(const char* name) const { return dlsym(handle_, name) != nullptr; }

@@ -63,6 +63,9 @@ public:
         return reinterpret_cast<Result (*)(Arguments...)>(find(name))(arguments...);
     }
 
+    /// Tries to open a device for a while, since our last process on it may still be ending.
+    int open_device(const char* name) const;
+
     bool has(const char* name) const;
 
 private:

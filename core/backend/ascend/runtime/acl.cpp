@@ -27,7 +27,7 @@ class Acl final : public Runtime {
 public:
     explicit Acl(const std::string& file) : library_(file) {
         require("aclInit", static_cast<const char*>(nullptr));
-        require("aclrtSetDevice", std::int32_t{0});
+        if (library_.open_device("aclrtSetDevice") != 0) require("aclrtSetDevice", std::int32_t{0});
         require("aclrtCreateStream", &stream_);
         require("aclrtCreateEvent", &start_);
         require("aclrtCreateEvent", &end_);

@@ -17,7 +17,7 @@ bool is_device_fault(int status) { return status == 46 || status == 214 || statu
 class Cuda final : public Runtime {
 public:
     explicit Cuda(const std::string& file) : library_(file) {
-        require("cudaSetDevice", 0);
+        if (library_.open_device("cudaSetDevice") != 0) require("cudaSetDevice", 0);
         require("cudaEventCreate", &start_);
         require("cudaEventCreate", &end_);
     }

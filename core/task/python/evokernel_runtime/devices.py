@@ -39,7 +39,7 @@ def native_flags(name: str) -> list[str]:
 
 
 def allocator(device: torch.device) -> Callable[..., torch.Tensor]:
-    """Takes a shape, strides and a type, on the current device. torch.compile's own is three times as quick."""
+    """Takes a shape, strides and a type, on the current device. torch.compile's own is quickest."""
     quick = getattr(torch._C._dynamo.guards, f"_empty_strided_{device.type}", None)
     return quick or (
         lambda shape, strides, dtype: torch.empty_strided(shape, strides, dtype=dtype, device=device)
