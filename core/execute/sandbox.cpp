@@ -72,8 +72,8 @@ Arguments landlock_arguments(const Job& job) {
     if (!job.devices.empty()) {
         for (const char* path : {"/sys", "/proc/driver", "/proc/devices", "/proc/sys/vm/mmap_min_addr"})
             append(arguments, {"--read", path});
-        append(arguments,
-               {"--write", "/proc/self/task"});  // CUDA does not start unless it can name its threads
+        // A GPU's driver does not start unless it can name its threads.
+        append(arguments, {"--write", "/proc/self/task"});
     }
     for (const auto& path : job.devices) append(arguments, {"--write", path});
     for (const auto& path : job.readable) append(arguments, {"--read", path});

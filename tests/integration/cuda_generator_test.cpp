@@ -188,11 +188,26 @@ TEST(CudaGenerator, AChainFollowsSizesThatVary) {
     expect_on_shim(problem, "stream * 64; skip *; tensorise * warpgroups", {"GroupChain<"});
 }
 
+TEST(CudaGenerator, AttentionAsModelsWriteItIsChained) {
+    // It is cast after the softmax, and has a bias and a copy of the values between its products.
+    const auto problem = lab().load(
+        task_text(
+            "q, k, v, slopes: ((q.transpose(1, 2) @ k.permute(0, 2, 3, 1) + slopes[:, None, None] * 0.1 * "
+            "torch.arange(40))"
+            ".masked_fill(torch.arange(40)[:, None] < torch.arange(40), -torch.inf)"
+            ".softmax(-1, dtype=torch.float32).to(q.dtype) @ v.transpose(1, 2)).transpose(1, 2).contiguous()",
+            "*torch.randn(3, 2, 40, 3, 16), torch.rand(3)"),
+        {.target = "cpu", .dtype = DType::BFloat16});
+    expect_on_shim(problem, "stream * 16; skip *", {"WarpChain<", "tile.mask<true>"});
+    expect_sound(cuda_compiler_for(problem), tuned_schedule("stream *"));
+}
+
 TEST(CudaGenerator, AChainIsRefusedWithItsReason) {
-    const auto refusal = [](const std::string& forward, const std::string& inputs) {
+    const auto refusal = [](const std::string& forward, const std::string& inputs,
+                            const std::string& last = "product2") {
         const auto compiler = cuda_compiler_for(lab().load(task_text(forward, inputs)));
         try {
-            compiler.source_for(tuned_schedule("stream largest, total, product2"));
+            compiler.source_for(tuned_schedule("stream largest, total, " + last));
             return std::string();
         } catch (const compiler::Unsupported& cause) {
             return std::string(cause.what());
@@ -203,6 +218,8 @@ TEST(CudaGenerator, AChainIsRefusedWithItsReason) {
                 HasSubstr("more than the 128"));
     EXPECT_THAT(refusal("q: (p := (q @ q.T).softmax(1)) @ q, p", "torch.randn(40, 16)"),
                 HasSubstr("is read after the loop"));
+    EXPECT_THAT(refusal("q: (q @ q.T).softmax(1) @ q", "torch.randn(40, 16)", "prodct2"),
+                HasSubstr("The nearest is `product2`"));
 }
 
 TEST(CudaGenerator, ABodyMayWriteATemporaryThatWasNarrowed) {

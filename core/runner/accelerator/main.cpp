@@ -45,8 +45,8 @@ void call_once(Runtime& runtime, std::span<char*> arguments) {
 }  // namespace
 }  // namespace evokernel::runner
 
-/// CUDA does not start unless it can name its threads. Landlock lets only a job's first process do that, and
-/// under a profiler this is not the first.
+/// A GPU's driver does not start unless it can name its threads. Landlock lets only a job's first process do
+/// that, and under a profiler this is not the first.
 extern "C" FILE* fopen(const char* path, const char* mode) {
     static const auto kOpen = reinterpret_cast<decltype(&fopen)>(dlsym(RTLD_NEXT, "fopen"));
     const std::string_view name(path);

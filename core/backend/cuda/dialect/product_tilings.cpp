@@ -217,7 +217,9 @@ std::vector<Tiling> chain_tilings(const Site& site, const Tiling& asked) {
                   .product = Contraction{.batch = chain.batch, .rows = chain.rows},
                   .stages = std::vector<Tiling::OfStage>(site.nest.stages.size(), {true}),
                   .reasons = product_reasons()};
-    tiling.reasons["split"] = "a block takes 16, 32, 64 or 128 rows, and with warpgroups 64, 128 or 192";
+    tiling.reasons["split"] = in_bulk ? "only its rows can be cut, into 64 or 128, or 192 if they are narrow"
+                                      : "only its rows can be cut, into 16, 32, 64 or 128 without warpgroups";
+    if (piece % kGroupEdge != 0) tiling.reasons["tensorise"] = "warpgroups need pieces of 64 or 128";
 
     // A third warpgroup leaves each too few registers for wide rows, or for several masked stages.
     const bool is_narrow = operands.back().line_count().upper_bound() <= kGroupEdge &&

@@ -206,6 +206,14 @@ private:
         return a;
     }
 
+    bool rounds_to_an_inputs_type(Op op) const {
+        const auto type = op == Op::RoundToFloat16 ? DType::Float16 : DType::BFloat16;
+        return (op == Op::RoundToFloat16 || op == Op::RoundToBFloat16) &&
+               std::ranges::any_of(plan_.buffers, [&](const Buffer& buffer) {
+                   return buffer.storage == Storage::Input && buffer.dtype == type;
+               });
+    }
+
     Dependence combined(const Expr& term, const std::vector<Dependence>& x) {
         const auto are = [&](const std::vector<Kind>& kinds) {
             return mapped(x, &Dependence::kind) == kinds;
@@ -224,6 +232,9 @@ private:
         if (op == Op::Multiply && are({Kind::Shifted, Kind::Shifted}) &&
             is_same(term.operands()[0], term.operands()[1]))
             return {Kind::Squared, x[0].value, x[0].row};
+        // A cast back to the task's own type, between a softmax and a product, is only the product's
+        // rounding.
+        if (are({Kind::Scaled}) && rounds_to_an_inputs_type(op)) return x[0];
         if (op == Op::Multiply || op == Op::Divide) return product_of(term, x[0], x[1]);
         if (op != Op::IfEqual || !are({Kind::None, Kind::Row, Kind::None, Kind::None}) ||
             x[1].row.op() != Op::Load)

@@ -9,7 +9,13 @@ namespace evokernel::compiler::streaming {
 namespace {
 
 [[noreturn]] void refuse_rows(const Nest& nest) {
-    throw Obstacle{fmt::format("the rows of `{}` are not those of the products round it", nest.name())};
+    throw Obstacle{fmt::format(
+        "the rows of `{}` are not those of the products round it. Fusing or inlining it by name may help",
+        nest.name())};
+}
+
+bool feeds(const Nest& writer, const Nest& reader) {
+    return std::ranges::any_of(writer.buffers_written(), [&](BufferId id) { return reader.reads(id); });
 }
 
 /// The fewest axes of which both lists are groupings.
@@ -109,14 +115,54 @@ bool is_held(const Nest& nest, const Stage& reader, const Access& load, const St
 
 }  // namespace
 
-std::size_t head_of_chain(const Plan& plan, const Region& region) {
-    for (auto position = region.last.nest; position-- > region.first.nest;) {
-        if (as_contraction(plan.nests[position].stages.front())) return position;
+std::optional<std::size_t> product_before(const Plan& plan, std::size_t position) {
+    auto needed = plan.nests[position].buffers_read();
+    while (position-- > 0) {
+        const auto& nest = plan.nests[position];
+        if (std::ranges::none_of(nest.buffers_written(), [&](BufferId id) { return needed.contains(id); }))
+            continue;
+        if (as_contraction(nest.stages.front())) return position;
+        needed.merge(nest.buffers_read());
     }
-    throw Obstacle{"on this target, its stages must be fused into one nest, or lie between two products"};
+    return std::nullopt;
 }
 
-std::vector<Nest> with_common_rows(const Plan& plan, const Region& region, std::size_t head) {
+std::optional<std::size_t> product_after(const Plan& plan, std::size_t position) {
+    for (auto later = position + 1; later < plan.nests.size(); ++later) {
+        if (feeds(plan.nests[position], plan.nests[later]))
+            return as_contraction(plan.nests[later].stages.front()) ? std::optional(later) : std::nullopt;
+    }
+    return std::nullopt;
+}
+
+std::size_t clear_the_way(const Plan& plan, std::vector<Nest>& nests) {
+    const auto disturbs = [&](const Nest& writer, const Nest& other) {
+        return std::ranges::any_of(writer.buffers_written(), [&](BufferId id) {
+            const auto& old = plan.buffers[id].overwrites;
+            return other.reads(id) || other.writer_of(id) != nullptr || (old && other.reads(*old));
+        });
+    };
+    const auto& scores = nests.front().rows;
+    const auto is_mask = [&](const Nest& nest) {
+        return !nest.reduces() && !nest.is_exact() && nest.rows.size() > 1 &&
+               nest.rows.back() == scores.back() && !feeds(nest, nests.back());
+    };
+    std::vector<Nest> early;
+    std::vector staying{nests.front()};
+    for (const auto& nest : std::span(nests).subspan(1)) {
+        const auto must_precede = [&](const Nest& other) {
+            return disturbs(other, nest) || disturbs(nest, other);
+        };
+        (is_mask(nest) || std::ranges::any_of(staying, must_precede) ? staying : early).push_back(nest);
+    }
+    const auto count = early.size();
+    std::ranges::move(staying, std::back_inserter(early));
+    nests = std::move(early);
+    return count;
+}
+
+std::vector<Nest> with_common_rows(const Plan& plan, const Region& region) {
+    const auto head = region.first.nest;
     const auto all = std::span(plan.nests).subspan(head, region.last.nest + 1 - head);
     std::vector<Nest> nests(all.begin(), all.end());
     const auto terms_axis = [&](std::size_t position) {
@@ -124,7 +170,7 @@ std::vector<Nest> with_common_rows(const Plan& plan, const Region& region, std::
         return axis && *axis < all[position].rows.size() ? axis : std::nullopt;
     };
     for (const auto& member : region.members) {
-        if (member.nest >= head && member.axis && !member.accumulates() && member.is_wanted_later)
+        if (member.axis && !member.accumulates() && member.is_wanted_later)
             throw Obstacle{
                 fmt::format("`{}` is read after the loop, and would never be stored", member.stage->name)};
     }

@@ -108,6 +108,7 @@ Known masked_value(const Member& member, const Expr& term, const std::vector<Kno
     }
     if (is_choice(term.op()) && x[2] == x[3]) return x[2];
     const auto is_of_row = [&](std::size_t at) { return !varies_along(operands[at], *member.axis); };
+    if ((term.op() == Op::RoundToFloat16 || term.op() == Op::RoundToBFloat16) && x[0] == 0) return 0;
     if (term.op() == Op::Exponential && x[0]) return std::exp(*x[0]);
     if (term.op() == Op::Subtract && x[0] == -kInfinity && !x[1] && is_of_row(1)) return x[0];
     for (std::size_t zero = 0; zero < 2 && term.op() == Op::Multiply; ++zero) {

@@ -196,7 +196,8 @@ private:
                 asked.push_back(requests_.on("stream", name));
             }
         }
-        const auto obstacle = attempt(step, first, last, true);
+        // A stage that does not exist is the fault to tell of.
+        const auto obstacle = asked.size() < step.targets.size() ? "" : attempt(step, first, last, true);
         for (const auto& each : asked) obstacle.empty() ? each.grant() : each.decline(obstacle);
     }
 
@@ -206,12 +207,15 @@ private:
         if (nest.stream || !nest.stages[first.stage].reduces() || as_contraction(nest.stages[first.stage]))
             return;
         std::vector<Place> ends;
-        const bool fills_cores = widest_chain_ > 0 && element_count(nest.rows) >= cores_ * kChainUnit;
-        if ((traits_.works_from_cache || fills_cores) && first.nest + 1 < plan_.nests.size()) {
-            const auto& next = plan_.nests[first.nest + 1].stages.front();
-            const auto is_operand = [&](BufferId id) { return next.reads(id); };
-            if (as_contraction(next) && std::ranges::any_of(nest.buffers_written(), is_operand))
-                ends.push_back({first.nest + 1, 0});
+        std::string reason;
+        if (const auto product = product_after(plan_, first.nest)) {
+            const bool chains = widest_chain_ > 0 && product_before(plan_, first.nest);
+            if (chains && !asked.is_singled_out() && element_count(nest.rows) < cores_ * kChainUnit)
+                reason = fmt::format(
+                    "one launch for both products pays from {} rows. Name its stages to have it anyway",
+                    cores_ * kChainUnit);
+            else if (chains || (traits_.works_from_cache && product == first.nest + 1))
+                ends.push_back({*product, 0});
         }
         for (auto stage = nest.stages.size() - 1; stage > first.stage; --stage) {
             if (nest.stages[stage].reduces()) ends.push_back({first.nest, stage});
@@ -219,8 +223,9 @@ private:
         for (const auto last : ends) {
             const auto obstacle = attempt(asked.last(), first, last, false);
             if (obstacle.empty()) return asked.grant();
-            asked.decline(obstacle);
+            if (reason.empty()) reason = obstacle;
         }
+        if (!reason.empty()) asked.decline(reason);
     }
 
     std::vector<std::int64_t> proposed_pieces(const Region& region) const {
@@ -238,8 +243,8 @@ private:
             const bool must_chain = first.nest != last.nest && !traits_.works_from_cache;
             if (must_chain && widest_chain_ == 0)
                 return "on this target, its stages must be fused into one nest";
-            const auto region = region_of(plan_, first, last, readers_);
-            must_chain ? chain(step, region) : stream(step, region, first, is_named);
+            must_chain ? chain(step, first, last)
+                       : stream(step, region_of(plan_, first, last, readers_), first, is_named);
             // No later region may take in what is made here.
             readers_.resize(plan_.buffers.size(), std::numeric_limits<int>::max() / 2);
             return "";
@@ -290,31 +295,46 @@ private:
         requests_.record(std::move(taken));
     }
 
-    void chain(const Step& step, const Region& found) {
-        const auto widest = widest_chain_;
+    std::vector<std::int64_t> proposed_for_chain(const Region& region) const {
         const auto is_half = [](const Buffer& buffer) { return has_sixteen_bit_floats(buffer.dtype); };
-        std::vector<std::int64_t> proposed{widest / 2, widest, widest / 4};
-        if (std::ranges::any_of(plan_.buffers, is_half) && found.extent > widest / 2)
-            std::swap(proposed[0], proposed[1]);
-        const auto piece = piece_asked(step, proposed, found);
-        if (piece % kChainUnit != 0 || piece > widest)
-            throw Obstacle{fmt::format("between two products, a piece is a multiple of {}, up to {}",
-                                       kChainUnit, widest)};
+        std::vector pieces{widest_chain_ / 2, widest_chain_, widest_chain_ / 4};
+        if (std::ranges::any_of(plan_.buffers, is_half) && region.extent > pieces[0])
+            std::swap(pieces[0], pieces[1]);
+        return pieces;
+    }
 
-        const auto head = head_of_chain(plan_, found);
-        auto aligned = with_common_rows(plan_, found, head);
-        const Place last{head + aligned.size() - 1, found.last.stage};
-        auto before = exchange(head, found.last.nest + 1, std::move(aligned));
+    void chain(const Step& step, Place first, Place last) {
+        const auto start = as_contraction(plan_.nests[first.nest].stages.front())
+                               ? first.nest
+                               : product_before(plan_, first.nest);
+        if (!start)
+            throw Obstacle{
+                "on this target, its stages must be fused into one nest, or lie between two products"};
+        const auto later_nests = plan_.nests.size() - last.nest - 1;
+        const auto end = [&] { return plan_.nests.size() - later_nests; };
+        std::vector<Nest> nests;
+        for (auto position = *start; position < end(); ++position) nests.push_back(plan_.nests[position]);
+        const auto head = *start + clear_the_way(plan_, nests);
+        auto before = replace(*start, end(), std::move(nests));
         try {
-            const auto region = region_of(plan_, {head, 0}, last, readers_, head);
+            const auto region_now = [&] {
+                return region_of(plan_, {head, 0}, {end() - 1, last.stage}, readers_, head);
+            };
+            exchange(head, end(), with_common_rows(plan_, region_now()));
+            const auto region = region_now();
+            const auto proposed = proposed_for_chain(region);
+            const auto piece = piece_asked(step, proposed, region);
+            if (piece % kChainUnit != 0 || piece > widest_chain_)
+                throw Obstacle{fmt::format("between two products, a piece is a multiple of {}, up to {}",
+                                           kChainUnit, widest_chain_)};
             auto taken = spelled_out(region, region.members.front().stage, piece, proposed);
-            auto nests = streamed(plan_, region, piece, true);
-            require_chain(plan_, nests.front(), widest);
-            replace(head, last.nest + 1, std::move(nests));
+            auto whole = streamed(plan_, region, piece, true);
+            require_chain(plan_, whole.front(), widest_chain_);
+            replace(head, end(), std::move(whole));
             requests_.record(std::move(taken));
-            next_ = {head, 0};
+            next_ = {*start, 0};
         } catch (const Obstacle&) {
-            exchange(head, last.nest + 1, std::move(before));
+            exchange(*start, end(), std::move(before));
             throw;
         }
     }
