@@ -175,7 +175,7 @@ std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const
                      : mapped(Choices{1, 2, 4, kLargestCluster},
                               [&](auto parts) { return divide_up(depth, parts); });
         for (auto& each : depths) each = round_up(each, unit);
-        depths.erase(std::unique(depths.begin(), depths.end()), depths.end());
+        depths.erase(std::ranges::unique(depths).begin(), depths.end());
     }
     const Choices usual{16, 32, 64, 128};
     std::multimap<double, Tiling> found;
@@ -232,7 +232,7 @@ std::vector<Tiling> chain_tilings(const Site& site, const Tiling& asked) {
     // The largest that still gives most multiprocessors a block comes first.
     const auto batches = element_count(pick(site.nest.rows, chain.batch)).largest();
     std::ranges::stable_sort(edges, std::greater{}, [&](std::int64_t edge) {
-        const bool fills = 4 * batches * divide_up(rows, edge) >= 3 * site.hardware.cores;
+        const bool fills = 4 * batches * divide_up(rows, edge) >= std::int64_t{3} * site.hardware.cores;
         return fills ? edge : -edge;
     });
     std::vector<Tiling> found;
