@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <set>
 #include <sstream>
 
+#include "core/base/control_groups.h"
 #include "core/base/hash.h"
 #include "core/base/text.h"
 
@@ -33,7 +33,7 @@ std::string cpuinfo_field(std::initializer_list<std::string_view> names) {
     return "unknown";
 }
 
-int usable_cores() {
+int usable_cores(const Allowance& allowance) {
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
     std::set<std::string> cores;
@@ -43,13 +43,9 @@ int usable_cores() {
             first_line(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
         cores.insert(siblings.empty() ? std::to_string(cpu) : siblings);
     }
-    // More threads than a container's quota pays for would be stopped in the middle of every call.
-    auto count = static_cast<std::int64_t>(cores.size());
-    std::int64_t quota = 0;
-    std::int64_t period = 0;
-    if (std::istringstream(first_line("/sys/fs/cgroup/cpu.max")) >> quota >> period && period > 0)
-        count = std::min(count, quota / period);
-    return std::max(1, static_cast<int>(count));
+    // More threads than a quota pays for would be stopped in the middle of every call.
+    return static_cast<int>(
+        std::max<std::int64_t>(1, std::min<std::int64_t>(std::ssize(cores), allowance.cores)));
 }
 
 std::int64_t cache_bytes(int index, std::int64_t if_unknown) {
@@ -57,17 +53,14 @@ std::int64_t cache_bytes(int index, std::int64_t if_unknown) {
     return size.ends_with('K') ? std::stoll(size) << 10 : if_unknown;
 }
 
-std::int64_t usable_memory() {
-    const std::int64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    const auto container_limit = std::strtoll(first_line("/sys/fs/cgroup/memory.max").c_str(), nullptr, 10);
-    return container_limit > 0 ? std::min<std::int64_t>(installed, container_limit) : installed;
-}
-
 Machine detect() {
+    std::ostringstream membership;
+    membership << std::ifstream("/proc/self/cgroup").rdbuf();
+    const auto allowance = allowance_of(membership.str());
     Machine machine;
     machine.processor = cpuinfo_field({"model name", "CPU part"});
     machine.features = " " + cpuinfo_field({"flags", "Features"}) + " ";
-    machine.cores = usable_cores();
+    machine.cores = usable_cores(allowance);
     const auto has = [&](std::string_view flag) {
         return contains(machine.features, fmt::format(" {} ", flag));
     };
@@ -75,7 +68,8 @@ Machine detect() {
     machine.vector_registers = has("avx512f") || has("asimd") ? 32 : 16;
     machine.l2_bytes = cache_bytes(2, 512 << 10);
     machine.last_level_bytes = cache_bytes(3, 8 << 20);
-    machine.memory_bytes = usable_memory();
+    machine.memory_bytes =
+        std::min<std::int64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), allowance.memory_bytes);
     machine.identity =
         content_hash({first_line("/etc/machine-id"), machine.processor, machine.features,
                       fmt::format("{} {} {}", machine.cores, machine.l2_bytes, machine.last_level_bytes)})
