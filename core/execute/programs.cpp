@@ -30,7 +30,8 @@ std::string shell_quoted(std::string_view text) {
                contains("_-./:,", {&c, 1});
     };
     if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
-    return "'" + replace_all(std::string(text), "'", R"('\'')") + "'";
+    // tcsh looks for history even inside quotes.
+    return "'" + replace_all(replace_all(std::string(text), "'", R"('\'')"), "!", R"('\!')") + "'";
 }
 
 std::string shell_line(const std::vector<std::string>& arguments) {

@@ -16,14 +16,25 @@ constexpr std::string_view kMark = R"({"evokernel":)";
 constexpr Seconds kSilenceLimit{180};
 
 // Settings come as arguments, so that nothing but the set-up script is ever read as code. It runs in a
-// function, which it may leave with `return`, and sees none of them.
+// function, which it may leave with `return`, and sees none of them. Only a login shell has `module`, and a
+// script that went on without it would leave the worker with the wrong tools.
 constexpr auto kPrologue =
-    R"(set_up() { eval "set --; $1"; }; )"
+    R"(type module &>/dev/null || module() { unset -f module; local file; )"
+    R"(for file in /etc/profile.d/*mod*.sh "$MODULESHOME/init/bash"; do )"
+    R"([ ! -r "$file" ] || source "$file"; done; )"
+    R"(type module &>/dev/null || { echo "the set-up script uses module, which was not found"; exit 1; }; )"
+    R"(module "$@"; }; )"
+    R"x(set_up() { eval "set --; $(printf %b "$1")"; }; )x"
     R"(set_up "$1" </dev/null >&2 || { echo "the set-up script failed with status $?" >&2; exit 1; }; )"
     R"([ -z "$2" ] || for name in $4; do export "$name=$2"; done; )"
     R"([ -z "$3" ] || export EVOKERNEL_PYTHON="${3/#\~/$HOME}"; )"
     R"(shift 4; [ "$1" != python ] || { shift; set -- "${EVOKERNEL_PYTHON:-python3}" "$@"; }; exec "$@")";
 constexpr auto kLoader = "import json, sys; exec(json.loads(sys.stdin.buffer.readline()))";
+
+/// For `printf %b`. A login shell such as tcsh refuses a line break inside quotes.
+std::string on_one_line(const std::string& script) {
+    return replace_all(replace_all(script, "\\", R"(\0134)"), "\n", R"(\n)");
+}
 
 bool needs_emulator(std::string_view name) {
     return !name.empty() &&
@@ -59,8 +70,8 @@ Shell::Arguments Link::command(const Shell::Arguments& flags) const {
     const auto& host = shell_.host();
     auto words = allocation_ ? allocation_->step() : Shell::Arguments{};
     std::ranges::copy(host.container, std::back_inserter(words));
-    words.insert(words.end(), {"bash", "--norc", "-c", kPrologue, "evokernel", host.setup, device_,
-                               host.python, visibility_variables()});
+    words.insert(words.end(), {"bash", "--norc", "-c", kPrologue, "evokernel", on_one_line(host.setup),
+                               device_, host.python, visibility_variables()});
     if (!host.is_here()) {
         words.insert(words.end(), {"python", "-B", "-c", kLoader});
         return words;

@@ -123,6 +123,24 @@ def test_a_failing_set_up_script_is_named(evokernel, set_hosts):
     assert "no such module" in evokernel.text("doctor", "--host", "rack", status=3)
 
 
+def test_a_set_up_script_does_not_go_on_without_module(evokernel, set_hosts):
+    set_hosts(setup="module load no-such-compiler || echo not loaded; echo went on; false")
+    said = evokernel.text("doctor", "--host", "rack", status=3)
+    # Where this machine has modules, it is the load that fails.
+    assert "not loaded" in said or ("uses module" in said and "went on" not in said)
+    assert "command not found" not in said
+
+
+def test_a_set_up_script_arrives_whole_on_one_line(evokernel, set_hosts, server, tmp_path):
+    (tmp_path / "init").mkdir()
+    (tmp_path / "init/bash").write_text('module() { printf "%s\\n" "$@"; }')
+    script = f"MODULESHOME={tmp_path}\nmodule 'a\\n\\c!b' \\\n  100% >{tmp_path}/loaded\nfalse\n"
+    strict = ["sh", "-c", 'test "$(printf %s "$*" | wc -l)" = 0 && exec "$@"', "sh"]
+    set_hosts(**server, container=strict, setup=script)
+    assert "failed with status 1" in evokernel.text("doctor", "--host", "rack", status=3)
+    assert (tmp_path / "loaded").read_text() == "a\\n\\c!b\n100%\n"
+
+
 def test_a_host_compiles_the_worker_from_source(evokernel, set_hosts):
     set_hosts(build=True)
     verdict = evokernel("verify", ADD, ADD.with_suffix(".cpp"), "--target", "cpu", "--host", "rack")
