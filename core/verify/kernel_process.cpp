@@ -47,6 +47,13 @@ std::string inputs_argument(const Problem& problem, const PreparedUse& prepared)
     return text;
 }
 
+Seconds time_limit(const Problem& problem) {
+    const bool opens_device = find_target(problem.target).accelerator != nullptr;
+    return Seconds((opens_device ? kLeastSecondsOnDevice : kLeastSeconds) +
+                   problem.flops / find_target(problem.target).slowest_flops +
+                   static_cast<double>(problem.bytes()) / kSlowestBytesPerSecond);
+}
+
 Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& library,
                std::vector<int> descriptors, const PreparedUse& prepared) {
     const auto& target = find_target(problem.target);
@@ -72,14 +79,16 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
     if (prepared.given_bytes)
         arguments.insert(arguments.end(), {"the prepared weights", std::to_string(*prepared.given_bytes)});
     add("output", problem.outputs);
-    return on_device(sandbox, problem, library,
-                     {.command = {.arguments = arguments,
-                                  .environment = {fmt::format("OMP_NUM_THREADS={}", this_machine().cores),
-                                                  fmt::format("OMP_THREAD_LIMIT={}", this_machine().cores),
-                                                  "OMP_PROC_BIND=true", "OMP_PLACES=cores"},
-                                  .descriptors = std::move(descriptors)},
-                      .readable = {library},
-                      .memory_bytes = this_machine().memory_bytes / 4});
+    return on_device(
+        sandbox, problem, library,
+        {.command = {.arguments = arguments,
+                     .environment = {fmt::format("OMP_NUM_THREADS={}", this_machine().cores),
+                                     fmt::format("OMP_THREAD_LIMIT={}", this_machine().cores),
+                                     "OMP_PROC_BIND=true", "OMP_PLACES=cores",
+                                     fmt::format("CALL_SECONDS={:.0f}", time_limit(problem).count())},
+                     .descriptors = std::move(descriptors)},
+         .readable = {library},
+         .memory_bytes = this_machine().memory_bytes / 4});
 }
 
 /// On a busy machine, a thread that spins at a barrier burns time while the thread that it waits for has no
@@ -87,13 +96,6 @@ Job runner_job(const Sandbox& sandbox, const Problem& problem, const fs::path& l
 Job for_purpose(KernelProcess::Purpose purpose, Job job) {
     if (purpose != KernelProcess::Purpose::Timing) job.command.environment.emplace_back("GOMP_SPINCOUNT=300");
     return job;
-}
-
-Seconds time_limit(const Problem& problem) {
-    const bool opens_device = find_target(problem.target).accelerator != nullptr;
-    return Seconds((opens_device ? kLeastSecondsOnDevice : kLeastSeconds) +
-                   problem.flops / find_target(problem.target).slowest_flops +
-                   static_cast<double>(problem.bytes()) / kSlowestBytesPerSecond);
 }
 
 /// The runner's side of the talk.

@@ -56,7 +56,7 @@ def play(toolkit, monkeypatch):
         monkeypatch.setitem(ENVIRONMENT, name, str(toolkit))
     for name in ("CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES"):
         monkeypatch.delitem(ENVIRONMENT, name, raising=False)
-    for name in ("loads", "mode", "ncu", "bisheng", "msprof"):
+    for name in ("loads", "mode", "chip", "ncu", "bisheng", "msprof"):
         (toolkit / "play" / name).unlink(missing_ok=True)
     return lambda name, text: (toolkit / "play" / name).write_text(text)
 
@@ -193,6 +193,17 @@ def test_latencies_from_different_hardware_are_never_mixed(verify, play, monkeyp
     assert verify("cuda", "", "", "--host", "second")["latency"]["device"] == "Stand-in GPU B"
     assert verify("cuda", "", "", "--host", "both")["host"] == "both, device 1"
     assert "never mixed" in verify("cuda", status=3)["error"]
+
+
+@pytest.mark.parametrize("chip", ["910B2C", "910B4-1"])
+def test_a_variant_of_a_chip_is_used(verify, play, chip):
+    play("chip", chip)
+    assert verify("ascend")["latency"]["device"] == f"Ascend {chip}"
+
+
+def test_a_chip_of_another_family_is_refused(evokernel, play):
+    play("chip", "310P3")
+    assert "Only Atlas A2" in " ".join(evokernel.text("doctor", "--target", "ascend", status=3).split())
 
 
 def test_an_npu_gives_both_times_and_the_emulators_kind_of_profile(verify, play):

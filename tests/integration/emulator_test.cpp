@@ -127,7 +127,7 @@ TEST(Emulator, ModelsTheChipThatTheProblemNames) {
     EXPECT_GT(slower.microseconds, latency_with(kAdd, kAdd).microseconds);
     EXPECT_EQ(hardware_for({.target = "ascend-emu", .chip = "910B3"}).cores, 40);
     EXPECT_THAT(message_of<InputError>([] { hardware_for({.target = "ascend-emu", .chip = "310P"}); }),
-                HasSubstr("the chips are: 910B1, 910B2, 910B3, 910B4"));
+                HasSubstr("the chips are: 910B1, 910B2, 910B2C, 910B3, 910B4"));
 }
 
 TEST(Emulator, EstimatesFromASampleOfTheBlocks) {

@@ -150,13 +150,14 @@ private:
         if (npu.health == "Critical")
             return lack(fmt::format("the health of device {} is critical", id), "Choose another");
 
-        Card card{.id = id, .chip = npu.chip.substr(0, npu.chip.find('-')), .times_whole_call = true};
+        Card card{.id = id, .chip = npu.chip, .times_whole_call = true};
         try {
             card.hardware = real_hardware(find_chip(card.chip), npu.chip);
         } catch (const InputError& unknown) {
-            return lack(unknown.what(),
-                        "For another Atlas A2 chip, add its figures under resources/chips in your "
-                        "configuration folder");
+            return lack(
+                unknown.what(),
+                "Only Atlas A2 is supported, and not A3, 310P or 950. For another A2 chip, add its figures "
+                "under resources/chips in your configuration folder");
         }
         card.flush_bytes = 2 * card.hardware.shared_cache_bytes;
         Printed opened;

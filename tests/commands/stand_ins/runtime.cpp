@@ -32,6 +32,7 @@ constexpr size_t kCacheBytes = 192 << 20;
 std::vector<Region> allocations;
 bool is_flushed = false;
 int last_error = 0;
+uint64_t kernel_limit_us = 1091'000'000;
 
 int allocate(void** memory, size_t bytes) {
     *memory = std::aligned_alloc(512, (bytes + 511) / 512 * 512);
@@ -113,10 +114,17 @@ int aclrtSetDevice(int device) {
         return 507033;
     return device == 0 && variable("ASCEND_RT_VISIBLE_DEVICES").size() == 1 ? 0 : 107001;
 }
+int aclrtSetOpExecuteTimeOutV2(uint64_t microseconds, uint64_t* granted) {
+    *granted = kernel_limit_us = microseconds;
+    return 0;
+}
 int aclrtCreateStream(void** stream) { return allocate(stream, 1); }
 int aclrtCreateEvent(void**) { return 0; }
 int aclrtRecordEvent(void*, void* stream) { return stream == nullptr ? 1 : 0; }
-int aclrtEventElapsedTime(float* milliseconds, void*, void*) { return elapsed(milliseconds); }
+/// Nothing is timed unless a kernel that hangs would free the card within minutes.
+int aclrtEventElapsedTime(float* milliseconds, void*, void*) {
+    return kernel_limit_us < 1'000'000 || kernel_limit_us > 900'000'000 ? 1 : elapsed(milliseconds);
+}
 int aclrtMalloc(void** memory, size_t bytes, int) { return allocate(memory, bytes); }
 int aclrtFree(void*) { return 0; }
 int aclrtMemcpy(void* to, size_t, const void* from, size_t bytes, int kind) {

@@ -95,11 +95,13 @@ def bisheng():
 
 def npu_smi():
     expect("info")
-    load = next_load()
+    load, chip = next_load(), played("chip") or "910B3"
     print("| NPU   Name    | Health       | Power(W)   Temp(C)           Hugepages-Usage(page) |")
     print("| Chip          | Bus-Id       | AICore(%)  Memory-Usage(MB)  HBM-Usage(MB)         |")
     for device in (0, 1):
-        print(f"| {device}     910B3   | OK           | 90.1       40                0    / 0              |")
+        print(
+            f"| {device}     {chip}   | OK           | 90.1       40                0    / 0              |"
+        )
         print(f"| 0             | 0000:C{device}:00.0 | {load}     0    / 0     3200 / 65536     |")
     print("| NPU     Chip  | Process id   | Process name      | Process memory(MB)              |")
     print("| No running processes found in NPU 0                                                |")

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <cstdlib>
 #include <utility>
 
 #include "core/runner/accelerator/runtime.h"
@@ -14,6 +15,8 @@ constexpr int kHugePagesFirst = 0;
 constexpr int kAclHostToDevice = 1;
 constexpr int kAclDeviceToHost = 2;
 constexpr int kOfThisThread = 0;
+constexpr std::uint64_t kGraceSeconds = 5;
+constexpr std::uint64_t kSecondsUnderProfiler = 600;
 constexpr double kJitterMicroseconds = 10;
 
 /// Its heartbeat is lost, or its memory or its link has failed.
@@ -28,6 +31,7 @@ public:
     explicit Acl(const std::string& file) : library_(file) {
         require("aclInit", static_cast<const char*>(nullptr));
         if (library_.open_device("aclrtSetDevice") != 0) require("aclrtSetDevice", std::int32_t{0});
+        limit_kernels();
         require("aclrtCreateStream", &stream_);
         require("aclrtCreateEvent", &start_);
         require("aclrtCreateEvent", &end_);
@@ -89,6 +93,16 @@ public:
     std::string describe() override { return ""; }
 
 private:
+    /// Ending this process may not stop a kernel, which could then keep the card for 18 minutes. The
+    /// verifier's own limit comes first, since it has the better message.
+    void limit_kernels() const {
+        const char* seconds = std::getenv("CALL_SECONDS");
+        const std::uint64_t limit =
+            seconds == nullptr ? kSecondsUnderProfiler : std::strtoull(seconds, nullptr, 10);
+        std::uint64_t granted = 0;
+        require("aclrtSetOpExecuteTimeOutV2", (limit + kGraceSeconds) * 1'000'000, &granted);
+    }
+
     double wait_for_device() const {
         const auto began = Clock::now();
         blame(library_.call("aclrtSynchronizeDevice"));
