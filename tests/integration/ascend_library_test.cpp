@@ -179,7 +179,7 @@ __global__ __aicore__ void clear(GM_ADDR y) {
     TPipe pipe;
     Fill(c, 70 * 90, 0.0f);
 }
-__global__ __aicore__ void product(GM_ADDR x, GM_ADDR w, GM_ADDR y, GM_ADDR workspace, TCubeTiling tiling) {
+__global__ __aicore__ void product(GM_ADDR x, GM_ADDR w, GM_ADDR y, __kfc_workspace__ GM_ADDR workspace, TCubeTiling tiling) {
     using T = bfloat16_t;
     GlobalTensor<T> a, b;
     GlobalTensor<float> c;
@@ -189,7 +189,6 @@ __global__ __aicore__ void product(GM_ADDR x, GM_ADDR w, GM_ADDR y, GM_ADDR work
     Matmul<MatmulType<TPosition::GM, CubeFormat::ND, T, true>, MatmulType<TPosition::GM, CubeFormat::ND, T>,
            MatmulType<TPosition::GM, CubeFormat::ND, float>> mm;
     TPipe pipe;
-    SetSysWorkspace(workspace);
     REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &tiling);
     mm.SetTensorA(a, true);
     mm.SetTensorB(b);
@@ -226,8 +225,11 @@ TEST(AscendMatmul, PairsVectorCoresAndHandlesTransposesTailsAndAtomics) {
 }
 
 TEST(AscendMatmul, NamesWhatIsWrongWithItsSetUp) {
-    EXPECT_THAT(verify_product("SetSysWorkspace(workspace);", "").feedback(),
-                HasSubstr("no system workspace"));
+    EXPECT_THAT(verify_product("__kfc_workspace__", "").feedback(), HasSubstr("no system workspace"));
+    EXPECT_THAT(verify_product("__kfc_workspace__ GM_ADDR workspace, TCubeTiling tiling) {",
+                               "GM_ADDR workspace, TCubeTiling tiling) { SetSysWorkspace(workspace);")
+                    .feedback(),
+                HasSubstr("a device hangs"));
     EXPECT_THAT(verify_product("t.baseK = 64", "t.baseK = 1024").feedback(), HasSubstr("cube's buffers"));
     EXPECT_EQ(verify_product("ND, T, true", "NZ, T, true").outcome(), Outcome::Undecided);
 }

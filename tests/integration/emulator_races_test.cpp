@@ -15,14 +15,13 @@ constexpr auto kFrame = R"(#include "kernel_operator.h"
 using namespace AscendC;
 using Square = MatmulType<TPosition::GM, CubeFormat::ND, float>;
 template <HardEvent kEvent> __aicore__ inline void order() { SetFlag<kEvent>(0); WaitFlag<kEvent>(0); }
-__global__ __aicore__ void square(GM_ADDR in, GM_ADDR out, GM_ADDR workspace, TCubeTiling tiling) {
+__global__ __aicore__ void square(GM_ADDR in, GM_ADDR out, __kfc_workspace__ GM_ADDR workspace, TCubeTiling tiling) {
     GlobalTensor<float> x, y, w;
     x.SetGlobalBuffer((__gm__ float*)in), y.SetGlobalBuffer((__gm__ float*)out);
-    __gm__ float* raw = (__gm__ float*)(workspace + (16 << 20));
+    __gm__ float* raw = (__gm__ float*)workspace;
     w.SetGlobalBuffer(raw);
     Matmul<Square, Square, Square> mm, other;
     TPipe pipe; TBuf<> buffer; pipe.InitBuffer(buffer, 8192);
-    SetSysWorkspace(workspace);
     REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &tiling, other, &tiling);
     mm.SetTensorA(x), mm.SetTensorB(x), other.SetTensorA(x), other.SetTensorB(x);
     LocalTensor<float> a = buffer.Get<float>(), b = a[1024];
@@ -40,7 +39,7 @@ extern "C" void run(void* const* in, void* const* out, const int64_t*, void* wor
     t.M = t.N = t.Ka = t.Kb = t.singleCoreM = t.singleCoreN = t.singleCoreK = t.baseM = t.baseN = t.baseK = 32;
     square<<<2, nullptr, stream>>>((GM_ADDR)in[0], (GM_ADDR)out[0], (GM_ADDR)workspace, t);
 })";
-constexpr int kFirstLine = 21;
+constexpr int kFirstLine = 20;
 
 const Problem& squaring() {
     static const auto problem =
@@ -84,7 +83,7 @@ void expect_each_to_be_found(const std::vector<Race>& races) {
         EXPECT_THAT(found->message, HasSubstr(race.remedy));
     }
     EXPECT_THAT(lab().verify(squaring(), kernel_with(races, false)).feedback(),
-                AllOf(HasSubstr("kernel.asc:21"), HasSubstr("kernel.asc:23"), HasSubstr(races.front().rule)));
+                AllOf(HasSubstr("kernel.asc:20"), HasSubstr("kernel.asc:22"), HasSubstr(races.front().rule)));
 
     const auto mended = lab().verify(squaring(), kernel_with(races, true));
     EXPECT_TRUE(mended.feasible()) << mended.feedback();
@@ -180,7 +179,7 @@ TEST(EmulatorCapacities, OfL1AndTheBiasTableAreKept) {
     // 4 KiB and 32 KiB for each block, and 1 KiB of bias.
     EXPECT_TRUE(verify("t.baseN = 256, t.depthA1 = 119, t.depthB1 = 1").feasible());
     EXPECT_THAT(verify("t.baseN = 256, t.depthA1 = 120, t.depthB1 = 1").feedback(),
-                AllOf(HasSubstr("kernel.asc:21"), HasSubstr("513 KiB of L1"), HasSubstr("[capacity]")));
+                AllOf(HasSubstr("kernel.asc:20"), HasSubstr("513 KiB of L1"), HasSubstr("[capacity]")));
     EXPECT_THAT(verify("t.baseN = 272").feedback(), HasSubstr("the bias table holds 256"));
     EXPECT_TRUE(verify("t.baseN = 272, t.depthA1 = 400", Check::Paper).feasible());
 }

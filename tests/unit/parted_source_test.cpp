@@ -165,6 +165,15 @@ extern "C" void run_part(int, uint8_t* x) { part_a(x, nullptr); })");
               "part_of_a_row(); }");
 }
 
+TEST(PartedSource, AnOperatorProjectKeepsAMarkedWorkspacesLayout) {
+    const CallableKernels device(
+        "__global__ void mixed(__kfc_workspace__ GM_ADDR room, int n) { use(room); }\n"
+        "__global__ void plain(GM_ADDR room) { use(room); }");
+    EXPECT_EQ(device.source,
+              "__aicore__ inline void mixed(GM_ADDR room, int n) { room += 16 << 20; use(room); }\n"
+              "__aicore__ inline void plain(GM_ADDR room) { use(room); }");
+}
+
 TEST(PartTimes, OnlyTheSlowestOfManyAreNamed) {
     Latency latency{.kind = LatencyKind::Modelled};
     for (int i = 1; i <= 14; ++i) latency.profile.parts.push_back({fmt::format("p{}", i), 10.0 * i});

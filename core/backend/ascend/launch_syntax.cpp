@@ -54,8 +54,43 @@ std::string replace_launches(
     return rewritten + source.substr(copied);
 }
 
+std::string open_marked_kernels(const std::string& source,
+                                const std::function<std::string(const std::string&)>& statement) {
+    const auto tokens = tokenise(source);
+    std::string rewritten;
+    std::size_t copied = 0;
+    bool is_kernel = false;
+    bool is_marked = false;
+    std::string name;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        const auto& text = tokens[at].text;
+        is_kernel = is_kernel || text == "__global__";
+        is_marked = is_marked || text == "__kfc_workspace__";
+        if (is_marked && (text == "," || text == ")")) {
+            // A parameter may have no name.
+            const auto& last = tokens[at - 1];
+            const bool is_named = last.kind == Token::Kind::Word && last.text != "GM_ADDR";
+            name = is_named ? last.text : "";
+            is_marked = false;
+        }
+        if (text == "{" && is_kernel && !name.empty()) {
+            const auto end = tokens[at].offset + 1;
+            rewritten += source.substr(copied, end - copied) + " " + statement(name);
+            copied = end;
+        }
+        if (text == "{" || text == ";") {
+            is_kernel = is_marked = false;
+            name.clear();
+        }
+    }
+    return rewritten + source.substr(copied);
+}
+
 std::string rewrite_launches(const std::string& source) {
-    return replace_launches(source, [](const std::string& kernel, const std::string& configuration) {
+    const auto opened = open_marked_kernels(source, [](const std::string& name) {
+        return fmt::format("{0} = ::evokernel_emu::split_workspace({0});", name);
+    });
+    return replace_launches(opened, [](const std::string& kernel, const std::string& configuration) {
         return fmt::format("::evokernel_emu::launch([](auto... arguments) {{ {}(arguments...); }}, {})",
                            kernel, configuration);
     });

@@ -12,6 +12,8 @@ namespace {
 using evokernel::runner::DeviceReport;
 using evokernel::runner::Region;
 
+uint8_t* split_from = nullptr;
+
 Chip modelled_chip;
 std::vector<Launch> pending;
 
@@ -47,7 +49,7 @@ DeviceReport synchronise(const Region* regions, std::size_t count, bool estimate
     std::vector<LaunchUsage> usage;
     usage.reserve(launches.size());
     for (const auto& launch : launches) {
-        system_workspace() = nullptr;
+        system_workspace() = split_from = nullptr;
         usage.push_back(run_launch(launch, estimates));
     }
     return {launches.size(), report_profile(usage)};
@@ -61,6 +63,13 @@ uint8_t*& system_workspace() {
     static uint8_t* workspace = nullptr;
     return workspace;
 }
+
+uint8_t* split_workspace(uint8_t* whole) {
+    if (split_from == nullptr) system_workspace() = split_from = whole;
+    return split_from == nullptr ? nullptr : split_from + (16 << 20);
+}
+
+bool is_workspace_split() { return split_from != nullptr; }
 
 void enqueue_launch(uint32_t blocks, void (*kernel)(const void*), const void* arguments, std::size_t bytes) {
     if (running_core != nullptr) fault("launch", "a kernel launches another", "Launch both from host code");

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/file_scope.h"
 #include "core/backend/tokens.h"
 #include "core/base/text.h"
@@ -154,7 +155,10 @@ std::string make_callable(const Declaration& kernel, Rewriter& rewriter) {
 
 }  // namespace
 
-CallableKernels::CallableKernels(const std::string& native) {
+CallableKernels::CallableKernels(const std::string& written) {
+    // The operator has a system workspace of its own, but the kernel's data stays where it was.
+    const auto native =
+        open_marked_kernels(written, [](const std::string& name) { return name + " += 16 << 20;"; });
     const auto tokens = without_directives(tokenise(native));
     Rewriter rewriter(native);
     std::set<std::string> host_names;

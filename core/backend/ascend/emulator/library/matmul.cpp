@@ -163,10 +163,11 @@ bool compute_next_tile(MatmulState& state, bool adds) {
 
 void start_matmul(MatmulCores cores, const void* workspace) {
     if (cores == MatmulCores::CubeOnly) return run_on_cube_cores();
-    if (workspace == nullptr) {
+    if (workspace == nullptr || !is_workspace_split()) {
         fault("matmul", "REGIST_MATMUL_OBJ has no system workspace, through which the cores talk",
-              "Reserve GetLibApiWorkSpaceSize() bytes (16 MiB) of workspace; in a direct launch, hand it to "
-              "SetSysWorkspace first, or define ASCENDC_CUBE_ONLY");
+              "Reserve GetLibApiWorkSpaceSize() bytes (16 MiB) of workspace; in a direct launch, declare the "
+              "parameter `__kfc_workspace__ GM_ADDR workspace`, since with SetSysWorkspace alone a device "
+              "hangs. Or define ASCENDC_CUBE_ONLY");
     }
     pair_vector_cores();
 }

@@ -91,7 +91,7 @@ uint64_t extent_of(const TensorView& view) {
 
 void begin_operator(const OperatorCall& call) {
     std::memcpy(call.tiling, call.tiling_data, call.tiling_bytes);
-    system_workspace() = call.system_workspace;
+    split_workspace(call.system_workspace);
 }
 
 void carry_out(const FrameworkCopy& copy) {

@@ -19,6 +19,10 @@ int64_t vector_cores_per_block();
 /// SyncAll, among the first `count` blocks, or all if it is 0.
 void wait_for_cores(int count);
 uint8_t*& system_workspace();
+/// What a kernel's entry code does with a workspace: it readies the first 16 MiB for Matmul, and gives the
+/// rest.
+uint8_t* split_workspace(uint8_t* whole);
+bool is_workspace_split();
 int64_t elapsed_cycles();
 void print(const char* format, ...);
 [[noreturn]] void trap(const char* assertion);
