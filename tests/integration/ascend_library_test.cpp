@@ -173,7 +173,7 @@ TEST(AscendLibrary, NamesTheRuleThatACallBreaks) {
 constexpr auto kSplitProduct = R"(#include "kernel_operator.h"
 #include "lib/matmul_intf.h"
 using namespace matmul;
-__global__ __aicore__ void clear(GM_ADDR y) {
+__global__ __vector__ __aicore__ void clear(GM_ADDR y) {
     GlobalTensor<float> c;
     c.SetGlobalBuffer((__gm__ float*)y);
     TPipe pipe;
@@ -222,6 +222,12 @@ TEST(AscendMatmul, PairsVectorCoresAndHandlesTransposesTailsAndAtomics) {
     ASSERT_TRUE(by_tiles.latency && at_once.latency);
     EXPECT_LT(at_once.latency->microseconds, by_tiles.latency->microseconds);
     EXPECT_GT(at_once.latency->profile.shares.at("cube"), 0.25);
+}
+
+TEST(AscendMatmul, AKernelBesideItMustDeclareItsType) {
+    const auto feedback = verify_product("__vector__ ", "").feedback();
+    EXPECT_THAT(feedback, HasSubstr("kernel.asc:4: error: `clear` declares no type"));
+    EXPECT_THAT(feedback, ::testing::Not(HasSubstr("`product`")));
 }
 
 TEST(AscendMatmul, NamesWhatIsWrongWithItsSetUp) {

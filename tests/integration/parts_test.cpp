@@ -66,7 +66,8 @@ struct Element {
                         {"squared", {"square"}, "static float squared(float x) { return x * x; }"}}};
 }
 
-constexpr auto kAscendPart = R"(extern "C" __global__ __aicore__ void NAME_kernel(GM_ADDR from, GM_ADDR to) {
+constexpr auto kAscendPart =
+    R"(extern "C" __global__ __vector__ __aicore__ void NAME_kernel(GM_ADDR from, GM_ADDR to) {
     GlobalTensor<float> x, y;
     x.SetGlobalBuffer((__gm__ float*)from);
     y.SetGlobalBuffer((__gm__ float*)to);

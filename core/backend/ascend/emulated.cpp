@@ -3,6 +3,7 @@
 #include "core/backend/ascend/ascend.h"
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/device_rules.h"
+#include "core/backend/ascend/format/callable_kernels.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/emulator.h"
 #include "core/base/paths.h"
@@ -12,6 +13,22 @@ namespace {
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+/// CANN works out the type only of a file's sole kernel, and builds the others as mixed.
+std::vector<Finding> untyped_among_several(const fs::path& file) {
+    const CallableKernels kernels(read_file(file));
+    std::vector<Finding> findings;
+    if (kernels.kernel_types.size() < 2) return findings;
+    for (const auto& [name, line] : kernels.untyped) {
+        findings.push_back(
+            {file.filename(), line, "kernel-type",
+             fmt::format(
+                 "`{}` declares no type, so among several kernels it is built as mixed, and GetBlockIdx runs "
+                 "to twice its blocks. Mark it `__vector__`, or start it with KERNEL_TASK_TYPE_DEFAULT",
+                 name)});
+    }
+    return findings;
 }
 
 class AscendEmulator final : public Emulator {
@@ -30,6 +47,7 @@ public:
 
     tl::expected<std::vector<Finding>, std::string> refused_on_device(const Tools& tools,
                                                                       const fs::path& file) const override {
+        if (auto untyped = untyped_among_several(file); !untyped.empty()) return untyped;
         return check_device_rules(tools.sandbox(),
                                   {file.parent_path(), file.filename(), {}, {paths::shared("emulator")}},
                                   tools.stop());

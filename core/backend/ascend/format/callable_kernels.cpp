@@ -162,16 +162,24 @@ CallableKernels::CallableKernels(const std::string& written) {
     const auto tokens = without_directives(tokenise(native));
     Rewriter rewriter(native);
     std::set<std::string> host_names;
+    std::set<std::string> typed;
     for (const auto& declaration : declarations_in(tokens)) {
         if (has(declaration.head, "__global__")) {
             const auto declared = make_callable(declaration, rewriter);
-            kernel_types[function_name(declaration.head)] =
+            const auto name = function_name(declaration.head);
+            const auto& type = kernel_types[name] =
                 declared.empty() ? implied_type(declaration, contains(native, "ASCENDC_CUBE_ONLY"))
                                  : declared;
+            const auto says = [&](const char* word) { return has(declaration.head, word); };
+            if (!declared.empty() || says("__vector__") || says("__cube__") || says("__mix__") ||
+                type == "KERNEL_TYPE_MIX_AIC_1_2")
+                typed.insert(name);
+            untyped.emplace(name, declaration.head.front().line);
         } else if (serves_parts(declaration, host_names) || is_host_code(declaration)) {
             rewriter.remove(declaration);
         }
     }
+    for (const auto& name : typed) untyped.erase(name);
     source = rewriter.finish();
 }
 

@@ -11,6 +11,9 @@ struct CallableKernels {
 
     std::string source;
     std::map<std::string, std::string> kernel_types;  ///< each kernel's KERNEL_TYPE_*, by its name
+    /// The first line of each kernel that says nothing of its type, and that the emulator does not run as
+    /// mixed.
+    std::map<std::string, int> untyped;
 };
 
 }  // namespace evokernel
