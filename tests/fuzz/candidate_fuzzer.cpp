@@ -1,6 +1,6 @@
 // A candidate's file: its encoding, its tokens and launches, and the forms of an operator project.
 
-#include "core/backend/ascend/format/callable_kernels.h"
+#include "core/backend/ascend/callable_kernels.h"
 #include "core/backend/ascend/format/format.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/ascend/project/names.h"

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/backend/ascend/format/callable_kernels.h"
+#include "core/backend/ascend/callable_kernels.h"
 #include "core/backend/pieces.h"
 #include "core/backend/self_inclusion.h"
 #include "core/backend/source_rules.h"

@@ -1,9 +1,9 @@
 #include <sstream>
 
 #include "core/backend/ascend/ascend.h"
+#include "core/backend/ascend/callable_kernels.h"
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/device_rules.h"
-#include "core/backend/ascend/format/callable_kernels.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/emulator.h"
 #include "core/base/paths.h"

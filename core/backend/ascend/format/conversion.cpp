@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "core/backend/ascend/format/callable_kernels.h"
+#include "core/backend/ascend/callable_kernels.h"
 #include "core/backend/ascend/format/format.h"
 #include "core/backend/ascend/format/recording.h"
 #include "core/backend/ascend/project/names.h"

@@ -1,4 +1,4 @@
-#include "core/backend/ascend/format/callable_kernels.h"
+#include "core/backend/ascend/callable_kernels.h"
 
 #include <algorithm>
 #include <set>
@@ -12,16 +12,16 @@
 namespace evokernel {
 namespace {
 
-using Tokens = std::span<const Token>;
+using TokenSpan = std::span<const Token>;
 
 /// Something declared outside any class or function.
 struct Declaration {
-    Tokens whole;
-    Tokens head;  ///< up to its body
+    TokenSpan whole;
+    TokenSpan head;  ///< up to its body
 };
 
 std::size_t end_of(const Token& token) { return token.offset + token.text.size(); }
-bool has(Tokens tokens, std::string_view word) {
+bool has(TokenSpan tokens, std::string_view word) {
     return std::ranges::find(tokens, word, &Token::text) != tokens.end();
 }
 
@@ -36,7 +36,7 @@ std::vector<Token> without_directives(std::vector<Token> tokens) {
 }
 
 /// The bracket that closes the one at `open`, or the last token.
-std::size_t closing(Tokens tokens, std::size_t open, std::string_view close) {
+std::size_t closing(TokenSpan tokens, std::size_t open, std::string_view close) {
     int depth = 0;
     for (auto at = open; at < tokens.size(); ++at) {
         depth += tokens[at].text == tokens[open].text ? 1 : tokens[at].text == close ? -1 : 0;
@@ -45,7 +45,7 @@ std::size_t closing(Tokens tokens, std::size_t open, std::string_view close) {
     return tokens.size() - 1;
 }
 
-std::vector<Declaration> declarations_in(Tokens tokens) {
+std::vector<Declaration> declarations_in(TokenSpan tokens) {
     std::vector<Declaration> found;
     for (std::size_t start = 0, at = 0; at < tokens.size(); ++at) {
         const auto& text = tokens[at].text;
@@ -60,7 +60,7 @@ std::vector<Declaration> declarations_in(Tokens tokens) {
     return found;
 }
 
-std::string function_name(Tokens head) {
+std::string function_name(TokenSpan head) {
     for (std::size_t at = 0; at + 1 < head.size(); ++at) {
         if (head[at + 1].text == "(" && !head[at].text.starts_with("__")) return head[at].text;
     }
