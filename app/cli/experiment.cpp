@@ -13,8 +13,9 @@ struct ExperimentFlags {
 };
 
 ExitStatus experiment(const Arguments& arguments, ExperimentFlags flags) {
-    if (!arguments.targets.empty()) throw InputError("an experiment's target is set in its file");
-    const auto experiment = Experiment::read(flags.file);
+    if (arguments.targets.size() > 1) throw InputError("an experiment has one target");
+    const auto experiment =
+        Experiment::read(flags.file, arguments.targets.empty() ? "" : arguments.targets.front());
     Progress progress;
     const auto follow = [&](const Event& event) {
         if (const auto* failed = std::get_if<events::CallFailed>(&event))

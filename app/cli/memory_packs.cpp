@@ -11,6 +11,7 @@ namespace {
 struct PackFlags {
     std::string file;
     std::vector<std::string> without;
+    bool only_recipes = false;
 };
 
 /// A slip here would leak a test task's answer into the pack, so a name that means nothing is refused.
@@ -51,7 +52,7 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
     const auto without = task_names(flags.without, records);
     const auto pack =
         Pack::of(records.memory(), records.workspace().value_log(), [&](const MemoryItem& item) {
-            return !without.contains(item.task) &&
+            return !without.contains(item.task) && (!flags.only_recipes || (item.kind == ItemKind::Practice && item.recipe)) &&
                    (arguments.targets.empty() ||
                     std::ranges::find_first_of(item.targets, arguments.targets) != item.targets.end());
         });
@@ -93,7 +94,8 @@ void declare_memory_packs(Command& memory) {
         .text("PACK", "", flags->file, "The file to write")
         .text("-o,--output", "PACK", memory.arguments().output, "The same")
         .list("--without", "TASK", flags->without,
-              "Leave out what was learned on a task, or on a folder of them");
+              "Leave out what was learned on a task, or on a folder of them")
+        .flag("--recipes", flags->only_recipes, "Only the practices that have a recipe");
     memory.add("import", "Add a pack's items and values", memory_import, flags)
         .text("PACK", "", flags->file, "The file to read", Command::Required);
 }

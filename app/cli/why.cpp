@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
+#include "core/base/mapped.h"
 #include "core/service/explanation.h"
 
 namespace evokernel::cli {
@@ -18,11 +19,12 @@ void print_entries(const Attempt& attempt, const std::string& heading, const std
                    std::string PoolEntry::* name) {
     if (entries.empty()) return;
     std::vector<std::vector<std::string>> rows{
-        {"", heading, "Similarity", "Q before", "Q after", "Visits", "Reason", "Matched"}};
+        {"", heading, "Similarity", "Q before", "Give or take", "Q after", "Visits", "Reason", "Matched"}};
     for (const auto& entry : entries) {
         rows.push_back({entry.chosen ? "*" : "", entry.*name,
                         entry.similarity ? fmt::format("{:.2f}", *entry.similarity) : "",
                         fmt::format("{:+.3f}", entry.q_before),
+ entry.uncertainty ? fmt::format("{:.3f}", *entry.uncertainty) : "",
                         entry.credited ? fmt::format("{:+.3f}", entry.q_after) : "",
                         std::to_string(entry.visits), describe_reason(attempt, entry),
                         join(entry.matched, ", ")});
@@ -44,7 +46,8 @@ ExitStatus why(const Arguments& arguments) {
                     {"lambda", retrieval.lambda},
                     {"reward", or_null(attempt.reward, &Reward::raw)},
                     {"normalised_reward", or_null(attempt.reward, &Reward::normalised)},
-                    {"pool", entries_json(attempt, retrieval.pool)},
+                    {"changes", mapped(attempt.changes, encode<ChangeReward>)},
+{"pool", entries_json(attempt, retrieval.pool)},
                     {"start_points", entries_json(attempt, retrieval.start_points)},
                     {"steering", attempt_json(attempt)["steering"]}});
         return ExitStatus::Done;

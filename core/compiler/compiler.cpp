@@ -4,6 +4,7 @@
 #include "core/compiler/ir/check.h"
 #include "core/compiler/ir/text.h"
 #include "core/compiler/print/file.h"
+#include "core/compiler/schedule/makeup.h"
 #include "core/domain/stamp.h"
 
 namespace evokernel::compiler {
@@ -45,7 +46,7 @@ std::vector<Part> parts_of(const Scheduled& result) { return {result.parts.begin
 bool relax(std::vector<Step>& steps, const Refusal& refusal) {
     const auto step = std::ranges::find(steps, refusal.line, &Step::line);
     if (step == steps.end()) return false;
-    const auto& forms = std::ranges::find(all_words(), step->word, &Word::name)->forms;
+    const auto& forms = word_named(step->word).forms;
     const bool has_bare_form = forms.front().empty() && !step->has("into");
     if (has_bare_form && !step->arguments.empty())
         step->arguments.clear();
@@ -83,12 +84,17 @@ Compiler::Compiler(Problem problem, Hardware hardware, const Dialect& dialect) {
 
 const std::vector<std::string>& Compiler::traits() const { return state_->traits; }
 
+Situation Compiler::situation_of(const std::vector<std::size_t>& operators) const {
+    return compiler::situation_of(state_->plain, operators, state_->setting.hardware);
+}
+
 Outline Compiler::outline_of(const Schedule& schedule, bool proposals) const {
     auto result = state_->under(schedule, proposals);
     for (auto& step : result.steps) {
         if (!proposals) step.proposals.clear();
     }
     return {compiler::text_of(result.steps), parts_of(result),
+            mapped(result.parts, [&](const auto& part) { return makeup_of(result, part, state_->setting.hardware); }),
             mapped(result.idle, [](const auto& each) { return std::pair(each.first.text(), each.second); })};
 }
 
@@ -158,7 +164,9 @@ Schedule Compiler::with_body(Schedule schedule, Body body) const {
                                                     return result.tilings[nest].product.has_value();
                                                 });
     body.ports = print_file(result, state_->setting).ports.at(body.part);
-    for (const auto& port : body.ports) {
+    for (auto& port : body.ports) {
+        if (const auto name = std::ranges::find(part->names, port.buffer); name != part->names.end())
+            port.place = static_cast<int>(name - part->names.begin()) + 1;
         const auto& buffer = *std::ranges::find(result.plan.buffers, port.buffer, &Buffer::name);
         if (buffer.overwrites || (buffer.storage == Storage::Temporary && !buffer.value))
             throw Unsupported("the part `{}` cannot have a body of its own, since it {} {}", body.part,

@@ -6,10 +6,21 @@
 #include "core/domain/candidate.h"
 #include "core/domain/hardware.h"
 #include "core/domain/problem.h"
+#include "core/domain/situation.h"
 
 namespace evokernel::compiler {
 
 struct Dialect;
+
+constexpr std::string_view kRoughTime = "rough time";
+
+/// What a part is made of.
+struct Makeup {
+    std::vector<std::size_t> operators;  ///< their positions, in order
+
+    /// Its launches, arithmetic, traffic and so on, which add up over parts. A body has none.
+    std::map<std::string, double> amounts;
+};
 
 /// What a schedule comes to, short of source.
 struct Outline {
@@ -18,6 +29,7 @@ struct Outline {
     std::string steps;
 
     std::vector<Part> parts;
+    std::vector<Makeup> makeups;  ///< of each part
 
     /// The steps with a `*` that applied nowhere, each with the reason.
     std::vector<std::pair<std::string, std::string>> idle;
@@ -53,6 +65,9 @@ public:
 
     /// Words for what the program is made of, which recipes name as their preconditions.
     const std::vector<std::string>& traits() const;
+
+/// Of some operators, by their positions in order, or of all if there are none. It has no bottleneck.
+    Situation situation_of(const std::vector<std::size_t>& operators) const;
 
 private:
     struct State;

@@ -33,8 +33,8 @@ constexpr auto enum_names(Admission) {
 }
 
 /// What a greedy choice goes by.
-enum class Merit { Value, Similarity, Latency, Hand };
-constexpr auto enum_names(Merit) { return std::array{"value", "similarity", "latency", "hand"}; }
+enum class Merit { Value, Similarity, Latency, Hand, Promise };
+constexpr auto enum_names(Merit) { return std::array{"value", "similarity", "latency", "hand", "promise"}; }
 
 /// What the generator did with an item.
 enum class Use { NotOffered, Applied, Shown, Unused, CutForLength, CutByHand };
@@ -61,6 +61,13 @@ struct PoolEntry {
     std::string effect;                ///< likewise: what its recipe did
     std::vector<std::string> matched;  ///< the query's words that it has too
 
+    // The rest is for a value in context.
+    std::optional<double> uncertainty;
+    std::optional<double> promise;  ///< the share of the kernel's time that it is expected to save
+    std::string context;            ///< in words
+    std::string steps;              ///< that it was to add, where those are not just its recipe's
+    std::vector<Change> changes;    ///< that its recipe made
+
     bool is_start_point() const { return !kind; }
     bool is_api() const { return kind == ItemKind::Api; }
 
@@ -76,6 +83,10 @@ struct Retrieval {
     std::vector<PoolEntry> pool;  ///< the chosen first, in the order of their choice
     std::vector<PoolEntry> start_points;
     std::uint64_t seed = 0;  ///< the generator's, so that the attempt can be made again
+
+    /// What the items were applied to, if that is not the start point: it with the best known form of each
+    /// part, and less what is banned.
+    std::optional<Schedule> base;
 };
 
 /// Something that a person did to the run, and that this attempt was the first of its problem to feel.
@@ -108,6 +119,20 @@ struct Reward {
     double normalised = 0;
     double mean = 0;  ///< the running figures that it was normalised by
     double deviation = 1;
+    bool is_by_change = false;  ///< it only sums up: `raw` is the log speed-up, and each change has its own
+
+    /// The least by which the value of an item rose, of those that made a part faster.
+    std::optional<double> least_rise;
+};
+
+/// What one change of an attempt earned.
+struct ChangeReward {
+    std::vector<std::string> parts;  ///< none if it stands for the whole kernel
+    std::vector<std::string> items;
+    double start_us = 0;
+    double known_us = 0;    ///< the least that the same work had taken before
+    double reached_us = 0;  ///< 0 if the kernel failed
+    double reward = 0;
 };
 
 /// What a language model was asked for a candidate, and what it said.
@@ -140,6 +165,7 @@ struct Attempt {
     Verdict verdict;
     Retrieval retrieval;
     std::optional<Reward> reward;
+    std::vector<ChangeReward> changes;
     std::vector<ValueUpdate> updates;
     std::optional<Dialogue> dialogue;
     Usage usage;      ///< of all its calls: the candidate, the audit and the summary

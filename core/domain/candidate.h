@@ -16,6 +16,7 @@ struct Port {
     std::string buffer;
     std::string layout;  ///< its type, sizes and strides, which a body relies on
     Use use = Use::Read;
+    int place = 0;  ///< among the names in its part's key, from 1; it is the same in a part with that key
 
     bool operator==(const Port&) const = default;
 };

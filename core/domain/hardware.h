@@ -25,4 +25,9 @@ constexpr bool is_emulation_of(std::string_view emulated, std::string_view devic
     return emulated.starts_with(device) && emulated.substr(device.size()) == kEmulatedSuffix;
 }
 
+/// The target that this one emulates, or else itself.
+inline std::string device_of(const std::string& target) {
+    return target.substr(0, target.size() - (target.ends_with(kEmulatedSuffix) ? kEmulatedSuffix.size() : 0));
+}
+
 }  // namespace evokernel

@@ -64,9 +64,13 @@ void from_json(const Json& in, Author& author) {
     author = in == kHandEdit.name ? kHandEdit : in == kLostAttempt.name ? kLostAttempt : Author{in};
 }
 
+RECORD(Situation, kind, size, traits, bottleneck, hardware, work)
+RECORD(Change, operators, old_parts, new_parts, situation, effects)
+RECORD(Evidence, situation, effects, is_win)
+
 namespace typed {
 RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, admission,
-       merit, detail, use, effect, matched)
+       merit, detail, use, effect, matched, uncertainty, promise, context, steps, changes)
 }
 
 void to_json(Json& out, const PoolEntry& entry) { typed::to_json(out, entry); }
@@ -88,13 +92,13 @@ RECORD(Hardware, name, cores, vector_lanes, vector_registers, local_bytes, share
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
        listed_flops, hardware)
-RECORD(Port, buffer, layout, use)
+RECORD(Port, buffer, layout, use, place)
 RECORD(Body, part, operators, key, ports, text, helpers, has_products, author)
 RECORD(Part, name, operators, steps, key, author)
 
 namespace typed {
 RECORD(Schedule, text, bodies)
-RECORD(Recipe, steps, needs, tunes_constants)
+RECORD(Recipe, steps, needs, tunes_constants, takes_step_out, body)
 }  // namespace typed
 
 void to_json(Json& out, const Schedule& schedule) { typed::to_json(out, schedule); }
@@ -135,15 +139,15 @@ RECORD(Workload, form, exact, device, bytes, sizes)
 RECORD(Reached, work, microseconds, is_modelled, schedule)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author, edited, exceptions, reached)
-RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit)
-RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed)
+RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit, evidence)
+RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed, base)
 RECORD(Intervention, kind, detail)
-RECORD(Reward, raw, normalised, mean, deviation)
+RECORD(Reward, raw, normalised, mean, deviation, is_by_change, least_rise)
+RECORD(ChangeReward, parts, items, start_us, known_us, reached_us, reward)
 RECORD(Usage, input_tokens, output_tokens, cost)
 RECORD(Dialogue, label, prompt, reply)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
-       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from,
-       retimes)
+       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from, retimes, changes)
 #undef RECORD
 
 std::string dump(const Json& json, int indent) {
@@ -178,6 +182,8 @@ T from_json_text(std::string_view text) {
 STORED(Attempt)
 STORED(Baseline)
 STORED(CheckSettings)
+STORED(ChangeReward)
+STORED(Evidence)
 STORED(Hardware)
 STORED(Latency)
 STORED(MemoryItem)

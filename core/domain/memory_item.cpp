@@ -23,6 +23,18 @@ std::string MemoryItem::describe_steering() const {
     return join(rules, ", then ");
 }
 
+std::string Recipe::in_one_line() const {
+    return tunes_constants  ? "tunes marked constants"
+           : takes_step_out ? "takes a step out"
+           : body           ? "gives a part its body"
+                            : replace_all(std::string(trim(steps)), "\n", "; ");
+}
+
+std::string ValueUpdate::identity() const {
+    auto text = fmt::format("{} {} {}", item, name_of(stage), target);
+    return evidence ? fmt::format("{} {} {}", text, evidence->situation.work, reward) : text;
+}
+
 std::string Reached::in_words() const {
     return fmt::format("{} {} on {}, at {}", format_duration(microseconds),
                        is_modelled ? "modelled" : "measured", work.device, work.sizes);

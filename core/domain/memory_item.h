@@ -8,6 +8,7 @@
 #include "core/domain/candidate.h"
 #include "core/domain/hardware.h"
 #include "core/domain/names.h"
+#include "core/domain/situation.h"
 #include "core/domain/steering.h"
 
 namespace evokernel {
@@ -23,8 +24,11 @@ struct Recipe {
     std::string steps;               ///< to add to a schedule
     std::vector<std::string> needs;  ///< traits of the task, or steps that the schedule must have already
     bool tunes_constants = false;    ///< it changes a constant that a kernel's author has marked
+    bool takes_step_out = false;     ///< it tries the start point without one of its steps
+    std::optional<Body> body;        ///< for the parts that have its key
 
-    std::string in_one_line() const { return replace_all(std::string(trim(steps)), "\n", "; "); }
+    /// What it does.
+    std::string in_one_line() const;
 };
 
 /// What a problem computes and where, so that the same is known again.
@@ -48,6 +52,12 @@ struct Reached {
 
 constexpr std::string_view kSeedOrigin = "seed";
 
+/// How the names of distilled recipes start. The rest stands for what they do.
+constexpr std::string_view kDistilledPrefix = "recipe/";
+
+/// Of a recipe from which the built-in generator may draft.
+constexpr std::string_view kDraftCategory = "draft";
+
 struct MemoryItem {
     std::string id;
     ItemKind kind = ItemKind::Practice;
@@ -70,6 +80,8 @@ struct MemoryItem {
     std::optional<Reached> reached;
 
     bool is_seed() const { return origin == kSeedOrigin; }
+
+    bool is_distilled() const { return id.starts_with(kDistilledPrefix); }
 
     bool is_steered() const { return steering != Steering::Free || !exceptions.empty(); }
     Steering steering_for(const Reach& problems) const;
@@ -95,6 +107,8 @@ struct Quota {
 struct Value {
     double q = 0;
     int visits = 0;
+    int wins = 0;            ///< the paper's rule counts none
+    double uncertainty = 0;  ///< of the next reward, as a standard deviation; only for a value in context
 };
 
 /// A line of the append-only log from which every value is replayed.
@@ -103,8 +117,12 @@ struct ValueUpdate {
     Stage stage = Stage::Drafting;
     std::string target;
     double reward = 0;
-    double rate = 0;  ///< Q moves by this share of its distance to the reward
+    double rate = 0;  ///< Q moves by this share of its distance to the reward; or the item's share of evidence
     bool is_visit = true;
+    std::optional<Evidence> evidence;  ///< none under the paper's rule
+
+    /// Tells it from the other updates of its attempt.
+    std::string identity() const;
 };
 
 /// A memory item with its values on one target.

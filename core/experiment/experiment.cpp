@@ -37,7 +37,7 @@ public:
         experiment_.title = file.stem();
     }
 
-    Experiment read() && {
+    Experiment read(const std::string& target) && {
         Arm usual;
         auto keys = shared_keys(usual);
         std::ranges::move(experiment_keys(), std::back_inserter(keys));
@@ -45,6 +45,7 @@ public:
         // Arms build on all the rest, wherever it stands in the file.
         for (const auto* name : {"arm", "yardstick", "subject"}) keys.push_back({name, [](Node) {}});
         from_toml::read(root_, keys);
+        if (!target.empty()) experiment_.task_options.target = find_target(target).name;
         if (experiment_.task_options.target.empty()) experiment_.task_options.target = usual.settings.target;
         usual.settings.target = experiment_.task_options.target;
         read_only(
@@ -83,6 +84,9 @@ private:
                 {"hide", words_into(options.passed.hidden)},
                 {"check", choice_into<Check>(experiment_.check.check)},
                 {"stop_when_near", into(experiment_.stop_when_near, from_toml::truth)},
+                {"share_timings", into(experiment_.shares_timings, from_toml::truth)},
+                {"time_pytorch", into(experiment_.times_pytorch, from_toml::truth)},
+                {"trials", [&](Node node) { experiment_.trials = from_toml::number(node, 1, 100); }},
                 {"within", into(experiment_.within, 0.0, 10.0)}};
     }
 
@@ -142,16 +146,19 @@ private:
 
     void read_arm(Node table, Arm arm) {
         auto keys = shared_keys(arm);
+        bool scores_none = false;
         keys.insert(keys.end(), {{"name", into(arm.name, from_toml::text)},
                                  {"tasks", [&](Node node) { arm.tasks = tasks_in(node); }},
-                                 {"scored", [&](Node node) { arm.scored = tasks_in(node); }},
+                                 {"scored", [&](Node node) {
+ scores_none = node.is_array() && node.as_array()->empty();
+ if (!scores_none) arm.scored = tasks_in(node); }},
                                  {"after", arm_into(arm.after)},
                                  {"pack", [&](Node node) { arm.pack = existing_file(node); }},
                                  {"plant", [&](Node node) { arm.plant = existing_file(node); }},
                                  {"values", choice_into<StartingValues>(arm.values)},
                                  {"reported", into(arm.reported, from_toml::truth)}});
         from_toml::read(table, keys);
-        if (arm.scored.empty()) arm.scored = arm.tasks;
+        if (arm.scored.empty() && !scores_none) arm.scored = arm.tasks;
         if (const auto fault = fault_of(arm); !fault.empty())
             throw InputError("the one on line {} {}", table.source().begin.line, fault);
         experiment_.arms.push_back(std::move(arm));
@@ -186,8 +193,8 @@ private:
 
 }  // namespace
 
-Experiment Experiment::read(const fs::path& file) {
-    auto experiment = Reader(file).read();
+Experiment Experiment::read(const fs::path& file, const std::string& target) {
+    auto experiment = Reader(file).read(target);
     if (experiment.arms.empty()) throw InputError("{}: it has no [[arm]]", file.string());
     if (experiment.stop_when_near && experiment.yardstick != experiment.arms.front().name)
         throw InputError("{}: `stop_when_near` needs the first arm to be the `yardstick`", file.string());

@@ -33,10 +33,13 @@ struct Experiment {
     std::string subject;
     double within = 0.05;
     bool stop_when_near = false;  ///< a task's search ends once it is within reach of the yardstick's kernel
+    bool shares_timings = false;  ///< each distinct kernel is measured once, for all runs
+    bool times_pytorch = true;
+    std::optional<int> trials;  ///< of the paper's check
     std::vector<Arm> arms;
 
-    /// Throws InputError, with the line where there is one.
-    static Experiment read(const fs::path& file);
+    /// A `target` overrides the file's. Throws InputError, with the line where there is one.
+    static Experiment read(const fs::path& file, const std::string& target = "");
 
     /// Throws InputError if there is none of that name.
     const Arm& arm(const std::string& name) const;

@@ -70,6 +70,9 @@ private:
         if (!arm.generator.empty()) options.generator = arm.generator;
         options.seed = seed;
         options.check = experiment_.check;
+        options.shares_timings = experiment_.shares_timings;
+        options.times_pytorch = experiment_.times_pytorch;
+        options.paper_trials = experiment_.trials;
         return options;
     }
 
@@ -113,11 +116,12 @@ private:
     RunState prepare(const Arm& arm, std::uint64_t seed, const fs::path& folder) const {
         const TemporaryFolder aside(folder.parent_path());
         const auto made = aside.path() / "workspace";
+        { const Workspace created(made, Workspace::Access::Write); }
+        arm.settings.save(made / "evokernel.toml");
         {
             Records records(made, Workspace::Access::Write);
             prepare_memory(records, arm, starting_pack(arm, seed), seed);
         }
-        arm.settings.save(made / "evokernel.toml");
         RunState state{definition_of(arm, seed)};
         state.write(made);
         fs::rename(made, folder);

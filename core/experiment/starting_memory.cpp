@@ -8,26 +8,36 @@
 namespace evokernel {
 namespace {
 
-/// Deals the items' histories out again among those of one kind, stage and target. So the values are as
-/// spread as before, and say nothing of their items.
+/// Deals the histories out again among the items of one kind, stage and target, and among the effects. So the
+/// values are as spread as before, and say nothing of what they are for.
 void shuffle_values(MemoryChange& change, const Memory& memory, std::uint64_t seed) {
     std::map<std::string, ItemKind> kinds;
     for (const auto& item : memory.items()) kinds[item.id] = item.kind;
     for (const auto& item : change.added) kinds[item.id] = item.kind;
     const auto group_of = [&](const ValueUpdate& update) {
-        return std::tuple(kinds.at(update.item), update.stage, update.target);
+        return fmt::format("{} {} {}", name_of(kinds.at(update.item)), name_of(update.stage), update.target);
     };
-    std::map<std::tuple<ItemKind, Stage, std::string>, std::map<std::string, std::string>> heirs;
-    for (const auto& line : change.updates) heirs[group_of(line.update)][line.update.item] = line.update.item;
+    const auto group_of_effect = [](const std::string& effect) { return contains(effect, "*") ? "steps" : "amounts"; };
+    std::map<std::string, std::map<std::string, std::string>> heirs;
+    for (const auto& [commit, update] : change.updates) {
+        heirs[group_of(update)][update.item] = update.item;
+        if (!update.evidence) continue;
+        for (const auto& [effect, amount] : update.evidence->effects) heirs[group_of_effect(effect)][effect] = effect;
+    }
     Random random(seed);
     for (auto& [group, heir_of] : heirs) {
         std::vector<std::string*> dealt;
-        for (auto& [item, heir] : heir_of) {
+        for (auto& [name, heir] : heir_of) {
             dealt.push_back(&heir);
             std::swap(heir, *dealt[random.below(dealt.size())]);
         }
     }
-    for (auto& line : change.updates) line.update.item = heirs[group_of(line.update)][line.update.item];
+    for (auto& [commit, update] : change.updates) {
+        update.item = heirs[group_of(update)][update.item];
+        if (!update.evidence) continue;
+        for (const auto& [effect, amount] : std::exchange(update.evidence->effects, {}))
+            update.evidence->effects[heirs[group_of_effect(effect)][effect]] = amount;
+    }
 }
 
 }  // namespace

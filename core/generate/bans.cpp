@@ -73,15 +73,22 @@ std::string allowed_steps(const std::string& steps, const std::vector<Ban>& bans
     std::vector<compiler::Step> forbidden;
     for (const auto& ban : bans)
         std::ranges::move(compiler::read_steps(ban.steps), std::back_inserter(forbidden));
-    auto left = compiler::read_steps(steps);
-    const auto gone = std::erase_if(left, [&](const compiler::Step& step) {
-        return std::ranges::any_of(forbidden, [&](const compiler::Step& each) { return covers(each, step); });
-    });
-    return gone == 0 ? steps : compiler::text_of(left);
+    if (forbidden.empty()) return steps;
+    // A line at a time, since a `without` bears on steps that are not here.
+    std::string allowed;
+    for (const auto line : split(steps, '\n')) {
+        for (const auto piece : split(line.substr(0, line.find('#')), ';')) {
+            const auto read = compiler::read_steps(piece);
+            const auto is_covered = [&](const compiler::Step& each) { return covers(each, read.front()); };
+            if (read.empty() || std::ranges::none_of(forbidden, is_covered)) allowed += fmt::format("{}\n", piece);
+        }
+    }
+    return allowed;
 }
 
 Schedule allowed_start(const Context& context) {
-    auto schedule = context.start->candidate.schedule.value();
+    if (context.start == nullptr) return {};
+    auto schedule = context.base.value_or(context.start->candidate.schedule.value());
     for (const auto& ban : context.bans) {
         if (ban.item->kind != ItemKind::Trace) continue;
         const auto brought = steps_brought_by(*ban.item, context);

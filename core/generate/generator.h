@@ -27,7 +27,12 @@ struct Context {
     /// One that does nothing for the start point is not among `items`, but may apply after them.
     std::vector<const MemoryItem*> pins;
     std::vector<Ban> bans;
-    bool is_redo = false;  ///< it is to use all its items, even if that repeats a kernel
+    bool is_redo = false;   ///< it is to use all its items, even if that repeats a kernel
+    bool is_exact = false;  ///< it is to use all its items, which were chosen to go together
+
+    // For a generator that applies recipes.
+    std::optional<Schedule> base;              ///< in the place of the start point's schedule
+    std::map<std::string, std::string> steps;  ///< by item, in the place of its recipe's
 
     bool is_pinned(const MemoryItem* item) const { return std::ranges::count(pins, item) > 0; }
 
@@ -54,6 +59,27 @@ struct Proposal {
     std::map<std::string, std::string> used;
 
     std::optional<Question> question;
+
+    std::map<std::string, std::vector<Change>> changes;  ///< that each item's recipe made
+    std::optional<Schedule> base;                        ///< if those were not applied to the start point
+};
+
+class ScheduleSpace;
+
+/// A generator that applies recipes can tell what they would do, before any is chosen. These throw
+/// compiler::Unsupported.
+class RecipeUser {
+public:
+    virtual ScheduleSpace& space(const Problem& problem) = 0;
+
+    /// With all of the context's items and pins. Its start point, if it has one, must have a schedule.
+    virtual Schedule schedule_for(const Context& context) = 0;
+
+    /// Whether no attempt has tried its kernel.
+    virtual bool is_new(const Context& context, const Schedule& schedule) = 0;
+
+protected:
+    ~RecipeUser() = default;
 };
 
 /// Turns a context into a candidate, or into the question whose answer will be one. It never waits.
@@ -66,6 +92,8 @@ public:
     /// Who answers its questions. A generator with a model reads prose: retrieval then matches by meaning,
     /// and adds API templates.
     virtual const ChatModel* model() const { return nullptr; }
+
+    virtual RecipeUser* recipe_user() { return nullptr; }
 
     /// Whether the answer will be a whole operator project, which takes API templates of its own.
     virtual bool writes_project(const Context& /*context*/) const { return false; }

@@ -59,7 +59,7 @@ void Memory::lighten() {
     }
 }
 
-void Memory::clear() {
+void Memory::clear(Values::Earlier earlier) {
     index_->clear();
     items_.clear();
     positions_.clear();
@@ -68,7 +68,7 @@ void Memory::clear() {
     shelves_.clear();
     steered_.clear();
     merges_.clear();
-    values_ = {};
+    values_ = Values(std::move(earlier));
 }
 
 void Memory::merge(const std::string& id, const MemoryItem& newer) {

@@ -72,7 +72,8 @@ public:
     void lighten();
 
     void apply(const ValueUpdate& update) { values_.apply(update); }
-    void clear();
+    /// Forgets all. Values then start from `earlier`.
+    void clear(Values::Earlier earlier = {});
 
     /// Gives an item the tags and targets of a newer one that repeats it.
     void merge(const std::string& id, const MemoryItem& newer);

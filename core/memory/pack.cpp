@@ -64,6 +64,10 @@ void read_line(const Json& line, Pack& pack, std::set<std::string>& ids) {
             .update;
     if (update.rate < 0 || update.rate > 1 || std::abs(update.reward) > kLargestReward)
         throw InputError("an update's rate or reward is out of range");
+    if (!update.evidence) return;
+    for (const auto& [name, amount] : update.evidence->effects) {
+        if (std::abs(amount) > kLargestReward) throw InputError("an update's effect is out of range");
+    }
 }
 
 std::string fingerprint(const MemoryItem& item) {
@@ -71,10 +75,11 @@ std::string fingerprint(const MemoryItem& item) {
 }
 
 /// Every workspace numbers its traces from 1, so another's get their fingerprint after the name. An item that
-/// comes home gets its own name back. Notes and documents are named by their content already.
+/// comes home gets its own name back. Notes, documents and distilled recipes are named by their content already.
 std::string local_name(const MemoryItem& item, const Memory& memory) {
     auto plain = item.id.substr(0, item.id.find('@'));
     const auto* namesake = memory.find(plain);
+    if (item.is_distilled()) return plain;
     if (plain.starts_with("note/") || plain.starts_with("doc/")) {
         if (namesake == nullptr || namesake->text == item.text) return plain;
     }
@@ -86,7 +91,7 @@ std::string local_name(const MemoryItem& item, const Memory& memory) {
 Steering unpinned(Steering state) { return state == Steering::Pinned ? Steering::Free : state; }
 
 std::string key_of(const LoggedUpdate& line) {
-    return content_hash({line.commit, line.update.item, name_of(line.update.stage), line.update.target});
+    return content_hash({line.commit, line.update.identity()});
 }
 
 }  // namespace
@@ -157,6 +162,17 @@ Pack Pack::read(const fs::path& file) {
     } catch (const Json::exception& error) {
         throw InputError("{}: the pack is damaged: {}. Nothing was imported", place, error.what());
     }
+}
+
+std::vector<MemoryItem> Pack::read_items(const fs::path& file) try {
+    std::vector<MemoryItem> items;
+    std::ifstream stream(file);
+    std::string line;
+    for (std::getline(stream, line); std::getline(stream, line) && line.starts_with(R"({"item":)");)
+        items.push_back(decode<MemoryItem>(parse(line).at("item")));
+    return items;
+} catch (const Json::exception& error) {
+    throw InputError("{}: the pack is damaged: {}", file.string(), error.what());
 }
 
 MemoryChange Pack::news_for(const Memory& memory, const std::vector<LoggedUpdate>& log) const {

@@ -7,7 +7,7 @@ namespace evokernel {
 
 /// A memory that can be passed on. docs/memory.md has the file's format.
 struct Pack {
-    static constexpr int kVersion = 2;
+    static constexpr int kVersion = 3;
 
     std::vector<MemoryItem> items;      ///< without the bundled seeds, which every installation has
     std::vector<LoggedUpdate> updates;  ///< the log from which the values of those and of the seeds replay
@@ -18,6 +18,9 @@ struct Pack {
 
     /// Throws InputError, with the cause, unless the whole file is sound.
     static Pack read(const fs::path& file);
+
+    /// Its items alone, which is far quicker. The rest of the file is not checked.
+    static std::vector<MemoryItem> read_items(const fs::path& file);
     std::string text() const;
 
     /// Whether a file is empty or a pack as it was exported, so that writing over it loses nobody's work.

@@ -21,8 +21,8 @@ public:
         return best;
     }
 
-    void keep_only_steered() {
-        std::erase_if(heap_, [](const Match& match) { return !match.is_steered; });
+    void keep_only_steered_or(const std::function<bool(const MemoryItem&)>& is_kept) {
+        std::erase_if(heap_, [&](const Match& match) { return !match.is_steered && !(is_kept && is_kept(*match.item)); });
         make_heap();
     }
 
@@ -35,6 +35,33 @@ private:
     std::vector<Match> heap_;
 };
 
+PoolEntry entry_for(const Match& match, const Values::Past& values, const Query& query, Strategy strategy) {
+    const auto& id = match.item->id;
+    if (strategy == Strategy::Paper) return match.entry(values.by_paper(id, query.stage, query.target));
+    const auto value = values.in_context(query.target).of(id, query.stage, query.situation, {});
+    auto entry = match.entry(value);
+    entry.uncertainty = value.uncertainty;
+    entry.context = query.situation.in_words();
+    return entry;
+}
+
+/// `pool` is in order of similarity.
+void choose(std::vector<PoolEntry>& pool, std::size_t count, const Memory& memory, const Query& query,
+            const Policy& policy, Random& random) {
+    if (!policy.fills_slots) count = 0;
+    if (policy.strategy == Strategy::EvoKernel) {
+        // What is little known is given the benefit of the doubt, so no slot is left to chance.
+        std::ranges::stable_sort(pool, std::greater{},
+                                 [](const PoolEntry& entry) { return entry.q_before + *entry.uncertainty; });
+        return choose_epsilon_greedily(pool, count, 0, Merit::Value, random);
+    }
+    const bool by_value = policy.strategy == Strategy::Paper;
+    if (by_value) std::ranges::stable_sort(pool, std::greater{}, &PoolEntry::q_before);
+    if (!by_value && query.was_tried)
+        std::ranges::stable_partition(pool, [&](const auto& entry) { return !query.was_tried(*memory.find(entry.item)); });
+    choose_epsilon_greedily(pool, count, policy.epsilon, by_value ? Merit::Value : Merit::Similarity, random);
+}
+
 std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const Values::Past& values,
                                   const Query& query, std::size_t count, const Policy& policy,
                                   Random& random) {
@@ -43,19 +70,21 @@ std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const V
     std::vector<PoolEntry> pool;
     std::vector<PoolEntry> left_out;
     std::size_t objections = 0;
+    std::size_t by_similarity = 0;
     while (const auto match = ranking.next()) {
         const auto* item = match->item;
         const auto steering = item->steering_for({query.task, query.target});
         const bool is_pinned = steering == Steering::Pinned;
-        const bool is_cut = pool.size() == pool_size && !is_pinned;
+        const bool is_extra = query.is_always_pooled && query.is_always_pooled(*item);
+        const bool is_cut = by_similarity == pool_size && !is_pinned && !is_extra;
         // The record keeps the nearest misses, and whatever the user steered, but not the whole of memory.
-        const bool is_listed = left_out.size() < 2 * pool_size || steering != Steering::Free;
+        const bool is_listed = left_out.size() < 2 * pool_size || steering != Steering::Free || is_extra;
         if (is_cut && !is_listed) {
-            ranking.keep_only_steered();
+            ranking.keep_only_steered_or(query.is_always_pooled);
             continue;
         }
 
-        auto entry = match->entry(values.of(item->id, query.stage, query.target));
+        auto entry = entry_for(*match, values, query, policy.strategy);
         if (steering == Steering::Banned) {
             entry.admission = Admission::Banned;
         } else if (is_cut) {
@@ -68,16 +97,14 @@ std::vector<PoolEntry> fill_slots(Ranking ranking, const Memory& memory, const V
         } else {
             entry.chosen = is_pinned;
             entry.admission = is_pinned ? Admission::Pinned : Admission::PassedOver;
+            by_similarity += is_pinned || is_extra ? 0 : 1;
             (is_pinned ? entries : pool).push_back(std::move(entry));
             continue;
         }
         if (is_listed) left_out.push_back(std::move(entry));
-        if (++objections == kMostObjections) ranking.keep_only_steered();
+        if (++objections == kMostObjections) ranking.keep_only_steered_or(query.is_always_pooled);
     }
-    const bool by_value = policy.strategy == Strategy::EvoKernel;
-    if (by_value) std::ranges::stable_sort(pool, std::greater{}, &PoolEntry::q_before);
-    choose_epsilon_greedily(pool, count - std::min(count, entries.size()), policy.epsilon,
-                            by_value ? Merit::Value : Merit::Similarity, random);
+    choose(pool, count - std::min(count, entries.size()), memory, query, policy, random);
     entries.insert(entries.end(), pool.begin(), pool.end());
     entries.insert(entries.end(), left_out.begin(), left_out.end());
     return entries;

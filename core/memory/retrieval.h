@@ -25,16 +25,26 @@ struct Query {
     std::function<bool(const MemoryItem&)> admits;
 
     std::string task;  ///< its name, for the pins and bans that are for it alone
+
+    /// Values are read in this context, unless the strategy is the paper's.
+    Situation situation;
+
+    /// Optional. Such an item is in the pool however dissimilar it is.
+    std::function<bool(const MemoryItem&)> is_always_pooled;
+
+    /// Optional. Going by similarity, such an item comes after all others.
+    std::function<bool(const MemoryItem&)> was_tried;
 };
 
 struct Policy {
     int lambda = 3;
     double epsilon = 0;
     Strategy strategy = Strategy::EvoKernel;
+    bool fills_slots = true;  ///< otherwise only pins are chosen, and the caller chooses from the pool
 };
 
-/// For each quota, similarity picks a pool of lambda times as many items, and an epsilon-greedy
-/// choice over their values fills the slots. Pins and bans are read as they stand now; all else as it stood
+/// For each quota, similarity picks a pool of lambda times as many items, and a choice over their
+/// values fills the slots. Pins and bans are read as they stand now; all else as it stood
 /// at `moment`.
 Retrieval retrieve(const Memory& memory, const Memory::Moment& moment, const Query& query,
                    const Policy& policy, Random& random);

@@ -33,8 +33,7 @@ std::string read_code(const toml::table& entry, const fs::path& folder) {
 
 void check_keys(const toml::table& entry) {
     static const std::vector<std::string> keys{
-        "id",   "kind",      "targets", "title",    "text",      "tags", "needs", "steps", "tunes_constants",
-        "code", "code_file", "names",   "category", "in_bundle", "task", "author"};
+        "id",   "kind",      "targets", "title",    "text",      "tags", "needs", "steps", "tunes_constants", "takes_step_out", "code", "code_file", "names",   "category", "in_bundle", "task", "author"};
     if (entry.contains("sets"))
         throw InputError(
             "a recipe now has `steps` in place of `sets`. docs/changelog.md has the step for each knob, "
@@ -43,7 +42,7 @@ void check_keys(const toml::table& entry) {
         if (std::ranges::count(keys, key.str()) == 0)
             throw InputError("there is no key `{}`. The keys are: {}", key.str(), join(keys, ", "));
     }
-    for (const auto* key : {"in_bundle", "tunes_constants"}) {
+    for (const auto* key : {"in_bundle", "tunes_constants", "takes_step_out"}) {
         if (entry.contains(key) && !entry[key].is_boolean())
             throw InputError("`{}` must be true or false", key);
     }
@@ -65,9 +64,9 @@ MemoryItem read_item(const toml::table& entry, const fs::path& file) {
                     .in_bundle = entry["in_bundle"].value_or(false),
                     .task = optional_text(entry, "task"),
                     .author = optional_text(entry, "author")};
-    if (entry.contains("steps") || entry["tunes_constants"].value_or(false))
-        item.recipe = {optional_text(entry, "steps"), words(entry, "needs"),
-                       entry["tunes_constants"].value_or(false)};
+    const Recipe recipe{optional_text(entry, "steps"), words(entry, "needs"),
+                        entry["tunes_constants"].value_or(false), entry["takes_step_out"].value_or(false)};
+    if (entry.contains("steps") || recipe.tunes_constants || recipe.takes_step_out) item.recipe = recipe;
     try {
         if (item.recipe) compiler::read_steps(item.recipe->steps);
     } catch (const compiler::Unsupported& mistake) {

@@ -5,12 +5,12 @@
 
 namespace evokernel {
 
-/// Verdicts that several runs share, by problem, source and emulator. Only modelled ones are kept, since a
-/// measured time means something only beside its rival's.
+/// Verdicts that several runs share, by problem, source and what ran it.
 class VerdictCache {
 public:
-    /// With no file, it keeps nothing.
-    explicit VerdictCache(const fs::path& file);
+    /// With no file, it keeps nothing. A measured time means something only beside its rival's, so one is kept
+    /// only `with_timings`, and then as the rival's time over the speed-up.
+    VerdictCache(const fs::path& file, bool with_timings);
 
     /// The verdict that `verify` gives, or gave before.
     Verdict verdict(const Problem& problem, const Source& source, const CheckSettings& check,
@@ -18,7 +18,8 @@ public:
 
 private:
     std::optional<Database> database_;
-    std::map<std::string, std::string> emulators_;  ///< each target's, by its hash
+    bool with_timings_;
+    std::map<std::string, std::string> runners_;  ///< each target's emulator or machine, by its hash
 };
 
 }  // namespace evokernel

@@ -59,7 +59,7 @@ Verifiers::Verifiers(const Options& options, const std::stop_token& stop, Tell t
               news_.notify_all();
           },
           stop),
-      cache_(options.verdict_cache) {}
+      cache_(options.verdict_cache, options.shares_timings) {}
 
 Worker& Verifiers::here() {
     if (!here_)

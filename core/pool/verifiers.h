@@ -20,6 +20,7 @@ public:
         std::vector<std::string> hosts;  ///< that take every target; if none, each takes those that it lists
         bool screens = false;
         fs::path verdict_cache;
+        bool shares_timings = false;
         Oracle::Effort effort;
         std::function<void()> on_news = [] {
         };  ///< called on another thread, when the pool has something to tell

@@ -5,6 +5,7 @@
 #include "core/backend/target.h"
 #include "core/base/hash.h"
 #include "core/memory/seed_memory.h"
+#include "core/memory/shipped.h"
 #include "core/records/revocation.h"
 #include "core/task/migrations.h"
 #include "core/workspace/history.h"
@@ -37,8 +38,12 @@ void Records::recall(Contents& contents) {
 }
 
 void Records::recall(StoredMemory stored) {
-    memory_.clear();
+    const bool is_taught = workspace_.settings().method.shipped;
+    memory_.clear(is_taught ? shipped_updates : Values::Earlier());
     for (auto& item : read_seed_memory()) memory_.add(std::move(item));
+    for (auto& item : is_taught ? shipped_recipes() : std::vector<MemoryItem>()) {
+        if (!memory_.contains(item.id)) memory_.add(std::move(item));
+    }
     for (auto& item : stored.items) {
         // A stored item with a seed's name is an edit of it, unless the seed has only since come to have that
         // name.

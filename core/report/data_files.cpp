@@ -37,9 +37,19 @@ Json json_of(const Speedups& speedups) {
             {"share_faster", speedups.share_faster}};
 }
 
+Json json_of(const Closing& closing);
+
 template <class Figure>
 Json json_of(const std::optional<Figure>& figure) {
     return figure ? json_of(*figure) : Json();
+}
+
+Json json_of(const Closing& closing) {
+    return {{"regret", json_of(closing.regret)},
+            {"subject_over_this", json_of(closing.subject_over_this)},
+            {"first_over_best", json_of(closing.first_over_best)},
+            {"near_attempts", json_of(closing.share_near)},
+            {"credited_wins", json_of(closing.share_credited)}};
 }
 
 Json json_of(const Standing& standing) {
@@ -75,7 +85,8 @@ Json json_of(const Summary& summary) {
                 {"usage", encode(summary.usage)},
                 {"attempts_to_best", summary.race ? json_of(summary.race->attempts) : Json()},
                 {"subject_over_this", summary.race ? json_of(summary.race->subject_over_this) : Json()},
-                {"by_attempt", Json::array()},
+                {"closing", json_of(summary.closing)},
+{"by_attempt", Json::array()},
                 {"by_family", Json::object()},
                 {"by_task", Json::array()},
                 {"values", Json::array()}});

@@ -49,7 +49,7 @@ Estimate estimate_ratio(const Sample& numerators, const Sample& denominators) {
             above += numerators[task];
             below += denominators[task];
         }
-        ratios.push_back(above / below);
+        ratios.push_back(above == below ? 1 : above / below);
     }
     return {mean_of(numerators) / mean_of(denominators), quantile(ratios, kTail),
             quantile(ratios, 1 - kTail)};

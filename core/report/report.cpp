@@ -13,6 +13,9 @@ constexpr std::size_t kAtTheEnd = SIZE_MAX;
 
 constexpr std::size_t kMostAttemptsShown = 1000;
 
+constexpr double kNear = 1.5;
+constexpr double kClearWin = 1.1;
+
 /// Each task's mean over those of its runs that have the measure.
 Sample sample_of(const Tasks& tasks, const Measure& measure) {
     Sample sample;
@@ -98,6 +101,56 @@ std::optional<Race> race_of(const std::map<std::string, double>& own,
                 ours.empty() ? std::nullopt : std::optional(estimate_ratio(subjects, ours))};
 }
 
+/// By problem, as the mean over those of its runs in which the first attempt was timed.
+std::map<std::string, double> regrets_of(const Tasks& tasks, std::size_t budget, const std::map<std::string, double>& least) {
+    std::map<std::string, double> regrets;
+    for (const auto& runs : tasks) {
+        const auto sample = sample_of({runs}, [&](const TaskRun& run) -> std::optional<double> {
+            if (run.steps.empty() || !run.steps.front().best_us || budget < 2) return std::nullopt;
+            double sum = 0;
+            for (std::size_t attempts = 2; attempts <= budget; ++attempts) {
+                const double time = step_after(run, attempts).best_us.value_or(*run.steps.front().best_us);
+                sum += std::max(std::log(time / least.at(run.problem)), 0.0);
+            }
+            return sum / static_cast<double>(budget - 1);
+        });
+        if (!sample.empty()) regrets[runs.front().problem] = sample.front();
+    }
+    return regrets;
+}
+
+/// The mean of what `measure` gives for each step, by its number.
+std::optional<double> share_of_steps(const Tasks& tasks, const std::function<std::optional<bool>(std::size_t, const Step&)>& measure) {
+    Sample sample;
+    for (const auto& runs : tasks) {
+        for (const auto& run : runs) {
+            for (std::size_t number = 0; const auto& step : run.steps) {
+                if (const auto holds = measure(++number, step)) sample.push_back(*holds ? 1 : 0);
+            }
+        }
+    }
+    return sample.empty() ? std::nullopt : std::optional(mean_of(sample));
+}
+
+std::optional<Closing> closing_of(const Tasks& tasks, const std::map<std::string, double>& regrets,
+                                  const std::map<std::string, double>& subjects, const std::map<std::string, double>& least) {
+    const auto race = race_of(regrets, subjects);
+    if (!race) return std::nullopt;
+    auto firsts = sample_of(tasks, [&](const TaskRun& run) {
+        return run.first_us && least.contains(run.problem) ? std::optional(std::log(*run.first_us / least.at(run.problem))) : std::nullopt;
+    });
+    for (auto& each : firsts) each = std::exp(each);
+    const auto& ratio = race->subject_over_this;
+    return Closing{race->attempts, ratio && std::isfinite(ratio->value + ratio->low + ratio->high) ? ratio : std::nullopt,
+                   estimate_geometric_mean(firsts),
+                   share_of_steps(tasks, [](std::size_t number, const Step& step) {
+                       return number > 3 && step.own_speedup ? std::optional(*step.own_speedup >= 1 / kNear) : std::nullopt;
+                   }),
+                   share_of_steps(tasks, [](std::size_t, const Step& step) {
+                       return step.own_speedup >= kClearWin && step.least_rise ? std::optional(*step.least_rise > 0) : std::nullopt;
+                   })};
+}
+
 std::vector<ItemValue> mean_values(const std::vector<Run>& runs) {
     std::map<std::string, ItemValue> by_item;
     for (const auto& run : runs) {
@@ -169,21 +222,34 @@ Report make_report(const std::vector<Arm>& arms, Options options) {
     Report report{options, has_fixed_best};
     std::vector<std::map<std::string, double>> needed;
     std::map<std::string, double> subject_needed;
+    std::vector<std::map<std::string, double>> regrets;
+    std::map<std::string, double> subject_regrets;
+    auto least = best_of(arms);
+    for (auto& [problem, time] : least) {
+        if (options.best_known.contains(problem)) time = std::min(time, options.best_known.at(problem));
+    }
     for (const auto& target : targets) {
         for (const auto& arm : arms) {
             auto summary = summarise(arm, target, longest, options);
             if (summary.tasks.empty()) continue;
             summary.label = targets.size() == 1 ? arm.name : fmt::format("{} on {}", arm.name, target);
-            needed.push_back(attempts_needed(
-                summary.tasks, arm.budget > 0 ? arm.budget : static_cast<int>(longest), options));
-            if (arm.name == options.subject)
+            const int budget = arm.budget > 0 ? arm.budget : static_cast<int>(longest);
+            needed.push_back(attempts_needed(summary.tasks, budget, options));
+            regrets.push_back(options.best_known.empty() ? std::map<std::string, double>()
+                : regrets_of(summary.tasks, std::min(static_cast<std::size_t>(budget), kMostAttemptsShown), least));
+            if (arm.name == options.subject) {
                 subject_needed.insert(needed.back().begin(), needed.back().end());
+                subject_regrets.insert(regrets.back().begin(), regrets.back().end());
+            }
             report.summaries.push_back(std::move(summary));
         }
     }
     for (std::size_t i = 0; auto& summary : report.summaries) {
-        summary.race = race_of(needed[i++], subject_needed);
-        if (summary.race && summary.arm == options.subject) summary.race->subject_over_this.reset();
+        const bool is_subject = summary.arm == options.subject;
+        summary.race = race_of(needed[i], subject_needed);
+        summary.closing = closing_of(summary.tasks, regrets[i++], subject_regrets, least);
+        if (summary.race && is_subject) summary.race->subject_over_this.reset();
+        if (summary.closing && is_subject) summary.closing->subject_over_this.reset();
     }
     return report;
 }

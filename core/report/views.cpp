@@ -105,6 +105,26 @@ Table races(const Report& report) {
     return table;
 }
 
+Table closings(const Report& report) {
+    Table table{"Closing in",
+                "Regret is the mean, from the second attempt on, of the log of the best time so far over the least "
+                "that is known. Near attempts are those after the third that are within 1.5x of the best so far. "
+                "Credited wins are those by 10% or more whose items all gained value.",
+                {heading({"Arm", "Regret", report.options.subject + " over this", "First over the least",
+                          "Near attempts", "Credited wins"})}};
+    const Format as_regret = [](double regret) { return fmt::format("{:.3f}", regret); };
+    for (const auto& each : report.summaries) {
+        if (!each.closing) continue;
+        table.rows.push_back({{each.label},
+                              interval(each.closing->regret, as_regret),
+                              interval(each.closing->subject_over_this, as_factor),
+                              interval(each.closing->first_over_best, as_factor),
+                              cell(each.closing->share_near, as_percent),
+                              cell(each.closing->share_credited, as_percent)});
+    }
+    return table;
+}
+
 Table families(const Report& report) {
     Table table{
         "By family",
@@ -210,7 +230,7 @@ Plot by_attempt(Plot plot, const Report& report, const Figure& figure) {
 
 std::vector<Table> tables_of(const Report& report) {
     std::vector<Table> tables;
-    for (const auto make : {results, speedups, races, families, attempts, tasks, values}) {
+    for (const auto make : {results, speedups, races, closings, families, attempts, tasks, values}) {
         if (auto table = make(report); table.rows.size() > 1) tables.push_back(std::move(table));
     }
     return tables;

@@ -99,7 +99,7 @@ Plan plan_for(const MemoryItem& trace, Candidate candidate, const Workload& work
 }  // namespace
 
 std::optional<Plan> carried_over(const Records& records, const SearchOptions& options, const Place& place) {
-    if (!options.method.shares_memory() || !options.method.traces) return std::nullopt;
+    if (!options.method.works_by_parts() || !options.method.traces) return std::nullopt;
     const auto& memory = records.memory();
     const auto& record = records.problem(place.problem);
     const auto history = record.under(options.check);

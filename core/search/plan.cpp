@@ -21,10 +21,13 @@ tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& genera
         if (!entry.chosen) continue;
         entry.use = is_used ? (asks ? Use::Shown : Use::Applied) : (asks ? Use::CutForLength : Use::Unused);
         entry.effect = entry.use == Use::Applied ? proposal->used[entry.item] : "";
+        entry.changes = std::move(proposal->changes[entry.item]);
+        if (context.steps.contains(entry.item)) entry.steps = context.steps.at(entry.item);
         // API templates are not chosen by value, so they earn no credit.
         entry.credited = is_used && !entry.is_api();
         entry.chosen = is_used || !entry.is_api();
     }
+    retrieval.base = std::move(proposal->base);
     if (!asks) std::ranges::stable_partition(retrieval.pool, &PoolEntry::chosen);
     return Plan{.attempt = {.parent = context.start == nullptr ? "" : context.start->commit,
                             .author = {generator->name()},

@@ -3,12 +3,13 @@
 #include <cmath>
 
 #include "core/base/hash.h"
-#include "core/domain/latencies.h"
-#include "core/domain/verdict_text.h"
+
 #include "core/generate/bans.h"
 #include "core/generate/review.h"
 #include "core/memory/api_lookup.h"
 #include "core/memory/words.h"
+#include "core/search/recipe_choice.h"
+#include "core/search/start_points.h"
 
 namespace evokernel {
 namespace {
@@ -18,9 +19,12 @@ constexpr std::string_view kProjectCategory = "project";
 constexpr std::size_t kMostMatches = 8;
 constexpr std::size_t kShortestProseWord = 5;
 
-bool starts_by_value(const Method& method) {
-    return method.strategy == Strategy::EvoKernel && method.start_from == StartRule::Value;
-}
+// A slower kernel is refined by recipes only if it is this close to the best, in log speed-up.
+constexpr double kWidestGap = 0.2;
+constexpr std::size_t kMostStarts = 3;
+
+/// The best parts together get an attempt of their own if they are known to gain this much.
+constexpr double kSureGain = 0.05;
 
 /// Epsilon falls over the budget, and lambda doubles for every two attempts without progress.
 Policy policy_for(const ProblemRecord& record, const SearchOptions& options) {
@@ -29,33 +33,8 @@ Policy policy_for(const ProblemRecord& record, const SearchOptions& options) {
         std::min(1.0, record.generated(options.check) / std::max(method.budget - 1.0, 1.0));
     return {.lambda = std::min(method.lambda << std::min(record.stalled(options.check) / 2, 10),
                                std::max(method.lambda, method.lambda_max)),
-            .epsilon = std::lerp(method.epsilon_start, method.epsilon_end, progress),
+            .epsilon = method.strategy == Strategy::EvoKernel ? 0 : std::lerp(method.epsilon_start, method.epsilon_end, progress),
             .strategy = method.strategy};
-}
-
-/// Every feasible kernel, best first by the strategy's measure. One that waits to be timed has no standing
-/// yet.
-std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& values,
-                                    const SearchOptions& options, const Attempt* wanted) {
-    auto feasible = record.feasible(options.check);
-    const auto* best = record.best(options.check);
-    std::erase_if(feasible, [&](const Attempt* attempt) {
-        return attempt->verdict.awaits_timing() && attempt != best && attempt != wanted;
-    });
-    sort_by_latency(feasible, *best);
-    std::vector<PoolEntry> entries;
-    for (const auto* attempt : feasible) {
-        const auto value = values.of(attempt->start_point_id(), Stage::Refining, attempt->target);
-        entries.push_back(
-            {.item = attempt->start_point_id(),
-             .title = fmt::format("#{}, {}", attempt->number, describe_result(attempt->verdict)),
-             .q_before = value.q,
-             .q_after = value.q,
-             .visits = value.visits});
-    }
-    if (starts_by_value(options.method))
-        std::ranges::stable_sort(entries, std::greater{}, &PoolEntry::q_before);
-    return entries;
 }
 
 /// What went wrong in the last attempt, if anything did.
@@ -103,63 +82,113 @@ void note_matches(std::vector<PoolEntry>& pool, const Memory& memory, const Quer
     }
 }
 
+std::string early_stop(double least_gain, const std::string& evidence) {
+    return fmt::format("nothing is likely to gain {:g}% or more: {}. To go on, set `least_gain` to 0", 100 * least_gain, evidence);
+}
+
+bool was_tried_in(const std::vector<const Attempt*>& history, const MemoryItem& item) {
+    return std::ranges::any_of(history, [&](const Attempt* attempt) {
+        const auto entry = std::ranges::find(attempt->retrieval.pool, item.id, &PoolEntry::item);
+        return entry != attempt->retrieval.pool.end() && entry->was_used();
+    });
+}
+
 }  // namespace
 
-Planner::Planner(const Records& records, const Roles& roles, const SearchOptions& options,
-                 const std::vector<std::string>& tags, Place place, const std::string& start)
+Planner::Planner(const Records& records, const Roles& roles, const SearchOptions& options, Subject subject,
+                 Place place, const Wishes& wishes)
     : memory_(records.memory()),
       record_(records.problem(place.problem)),
       roles_(roles),
       options_(options),
-      tags_(tags),
+      subject_(std::move(subject)),
       place_(std::move(place)),
-      wanted_(record_.find(start)),
+      wanted_(record_.find(wishes.start)),
+      least_gain_(wishes.is_asked_for || wanted_ != nullptr || options.method.least_gain == 0 ? -HUGE_VAL : options.method.least_gain),
+      times_(record_.under(options.check)),
       random_(stable_hash(
           fmt::format("{} {} {}", options.seed, place_.problem, record_.generated(options.check)))),
       policy_(policy_for(record_, options)),
       is_drafting_(record_.best(options.check) == nullptr || options.method.strategy == Strategy::PassAtK),
-      // If the only start points are someone else's, the built-in generator may still have a draft of its
-      // own.
-      may_draft_(is_drafting_ || roles.refiner->model() == nullptr) {
+      may_draft_(is_drafting_) {
+    if (is_drafting_) return;
     // A start point's value belongs to this problem alone, so no other in the round can have moved it.
-    if (!is_drafting_) starts_ = start_points(record_, memory_.values(), options, wanted_);
+    starts_ = start_points(record_, memory_.values(), times_, options,
+                           merit_of_starts(options.method, roles.refiner->recipe_user() != nullptr), wanted_);
+    // If the only start points are someone else's, the built-in generator may still have a draft of its own.
+    may_draft_ = roles.refiner->model() == nullptr && std::ranges::none_of(starts_, [&](const PoolEntry& start) {
+                     return attempt_at(start).candidate.schedule.has_value();
+                 });
+}
+
+const Attempt& Planner::attempt_at(const PoolEntry& start) const {
+    return *std::ranges::find(record_.attempts, start.item, &Attempt::start_point_id);
+}
+
+/// Someone else's kernel always has, since a constant in it may be worth much.
+bool Planner::has_real_chance(const PoolEntry& start) const {
+    return !options_.method.works_by_parts() || !first_value_ || !attempt_at(start).candidate.schedule ||
+           (start.q_before >= *first_value_ - kWidestGap && refused_starts_.size() < kMostStarts);
 }
 
 bool Planner::choose_start() {
-    if (starts_.empty()) return std::exchange(may_draft_, false);
+    const bool has_more = !starts_.empty();
+    std::erase_if(starts_, [&](const PoolEntry& start) { return !has_real_chance(start); });
+    if (starts_.empty()) {
+        if (has_more || !refused_starts_.empty())
+            refusal_ = early_stop_.empty() ? "the generator has nothing left to try" : early_stop_;
+        return std::exchange(may_draft_, false);
+    }
     const auto by_hand = wanted_ == nullptr
                              ? starts_.end()
                              : std::ranges::find(starts_, wanted_->start_point_id(), &PoolEntry::item);
-    const auto merit = by_hand != starts_.end()           ? Merit::Hand
-                       : starts_by_value(options_.method) ? Merit::Value
-                                                          : Merit::Latency;
+    const auto merit = by_hand != starts_.end() ? Merit::Hand
+                                                : merit_of_starts(options_.method, generator()->recipe_user() != nullptr);
     if (merit == Merit::Hand) std::rotate(starts_.begin(), by_hand, by_hand + 1);
+    if (options_.method.strategy == Strategy::EvoKernel && starts_.front().promise.value_or(HUGE_VAL) < least_gain_) {
+        refusal_ = early_stop(least_gain_, fmt::format("the last {} attempts gained nothing", record_.stalled(options_.check)));
+        return false;
+    }
     choose_epsilon_greedily(starts_, 1, merit == Merit::Value ? policy_.epsilon : 0, merit, random_);
     return true;
 }
 
 Context Planner::retrieve() {
+    const auto& method = options_.method;
     Context context{.problem = record_.problem, .seed = random_.next(), .check = options_.check};
-    if (!starts_.empty())
-        context.start = &*std::ranges::find(record_.attempts, starts_.front().item, &Attempt::start_point_id);
-    if (options_.method.strategy != Strategy::PassAtK) context.history = record_.under(options_.check);
+    if (!starts_.empty()) context.start = &attempt_at(starts_.front());
+    if (method.strategy != Strategy::PassAtK) context.history = record_.under(options_.check);
     context.most_tokens = place_.prompt_tokens[generator()->name()];
-    retrieve_items(context);
+    if (generator()->model() == nullptr || method.shares_memory()) {
+        context.pins = memory_.steered(Steering::Pinned, record_.problem.reach());
+        std::erase_if(context.pins, [&](const MemoryItem* item) {
+            return (!method.shares_memory() && !item->is_seed()) || (!method.traces && item->kind == ItemKind::Trace);
+        });
+        context.bans = bans_of(memory_.steered(Steering::Banned, record_.problem.reach()), memory_);
+
+        const bool applies_recipes = generator()->recipe_user() != nullptr;
+        const bool has_schedule = applies_recipes && context.start != nullptr && context.start->candidate.schedule;
+        if (has_schedule && !first_value_) first_value_ = starts_.front().q_before;
+        const bool has_news = has_schedule && method.works_by_parts() && set_base(context);
+        const bool weighs = has_schedule && method.strategy == Strategy::EvoKernel;
+        retrieve_items(context, !weighs && !has_news);
+        if (weighs && !has_news) weigh_recipes(context, static_cast<std::size_t>(method.context_items), least_gain_);
+        if (applies_recipes && context.start == nullptr) add_to_draft(context);
+    }
     retrieval_.seed = context.seed;
-    context.items = chosen_items();
     return context;
 }
 
 std::optional<Plan> Planner::generate(const Context& context) {
     auto plan = plan_of(generator(), context, std::exchange(retrieval_, {}));
     if (!plan) {
-        refusal_ = starts_.empty() && !is_drafting_ ? "the generator has nothing left to try" : plan.error();
+        if (is_drafting_) refusal_ = plan.error();
         if (starts_.empty()) return std::nullopt;
         auto& refused = refused_starts_.emplace_back(std::move(starts_.front()));
         starts_.erase(starts_.begin());
         refused.chosen = false;
         refused.admission = Admission::Refused;
-        refused.detail = refusal_;
+        refused.detail = early_stop_.empty() ? plan.error() : "no item was likely to gain from it";
         return std::nullopt;
     }
     if (plan->question)
@@ -172,38 +201,104 @@ std::optional<Plan> Planner::generate(const Context& context) {
     return *std::move(plan);
 }
 
-void Planner::retrieve_items(Context& context) {
+bool Planner::set_base(Context& context) try {
+    auto& user = *generator()->recipe_user();
+    // What a new pin or ban does is timed alone.
+    if (user.is_new(context, user.schedule_for(context))) return options_.method.strategy == Strategy::EvoKernel;
+    if (context.start == wanted_) return false;
+    auto& space = user.space(record_.problem);
+    const auto own = space.with(context.start->candidate.schedule.value(), "");
+    context.base = times_.with_best_parts(space, own);
+    const auto base = user.schedule_for(context);
+    const auto time = times_.of(space, base, all_parts(space, base));
+    const bool is_last = record_.generated(options_.check) + 1 >= options_.method.budget;
+    return time && user.is_new(context, base) && std::log(times_.best().value() / *time) > (is_last ? times_.noise() : kSureGain);
+} catch (const compiler::Unsupported&) {
+    return false;  // the generator will refuse it, and say why
+}
+
+void Planner::weigh_recipes(Context& context, std::size_t most, std::optional<double> least_promise) try {
+    const auto values = Values::Past{&memory_.values(), place_.moment.updates};
+    const double gap = context.start == nullptr || context.start == wanted_ ? 0 : *first_value_ - starts_.front().q_before;
+    const auto favourite = choose_recipes({*generator()->recipe_user(), memory_, values.in_context(record_.problem.target),
+                                           times_, std::max(gap, 0.0), most, least_promise},
+                                          retrieval_.pool, context);
+    if (favourite && least_promise && favourite->promise < *least_promise && early_stop_.empty()) {
+        early_stop_ = early_stop(least_gain_, fmt::format("the most promising item, \"{}\", is expected to gain {:.1f}%",
+                                                          favourite->title, 100 * std::max(*favourite->promise, 0.0)));
+    }
+} catch (const compiler::Unsupported&) {
+    return;  // likewise
+}
+
+Query Planner::query_for(const Context& context, Stage stage) const {
     const auto& method = options_.method;
     auto& reader = *generator();
-    const bool reads_prose = reader.model() != nullptr;
-    if (reads_prose && !method.shares_memory()) return;
-
-    Query query{.tags = tags_,
-                .stage = context.stage(),
+    Query query{.tags = subject_.tags,
+                .stage = stage,
                 .target = record_.problem.target,
-                .quotas = reader.quotas(context.stage(), static_cast<std::size_t>(method.context_items)),
+                .quotas = reader.quotas(stage, static_cast<std::size_t>(method.context_items)),
                 .objection = [&](const MemoryItem& item) { return reader.objection(context, item); },
-                .task = record_.problem.task.name};
-    const auto bottleneck =
-        context.start == nullptr ? "" : context.start->verdict.latency->profile.bottleneck;
-    if (context.start != nullptr) query.tags.push_back(bottleneck);
-    if (reads_prose) query.text = need_of(context, tags_);
-    // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
-    if (!method.shares_memory() || (!reads_prose && context.stage() == Stage::Drafting))
-        query.admits = [&](const MemoryItem& item) {
-            return (method.shares_memory() || item.is_seed()) && reader.considers(context.stage(), item);
-        };
+                .task = record_.problem.task.name,
+                .situation = subject_.situation};
+    if (context.start != nullptr) {
+        query.situation.bottleneck = context.start->verdict.latency->profile.bottleneck;
+        query.tags.push_back(query.situation.bottleneck);
+    }
     if (!method.traces)
         std::erase_if(query.quotas,
                       [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });
-    context.pins = memory_.steered(Steering::Pinned, record_.problem.reach());
-    std::erase_if(context.pins, [&](const MemoryItem* item) {
-        return (query.admits && !query.admits(*item)) || (!method.traces && item->kind == ItemKind::Trace);
+    if (reader.model() != nullptr) {
+        query.text = need_of(context, subject_.tags);
+        return query;
+    }
+    // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
+    if (!method.shares_memory() || stage == Stage::Drafting)
+        query.admits = [&, stage](const MemoryItem& item) {
+            return (method.shares_memory() || item.is_seed()) && reader.considers(stage, item);
+        };
+    if (reader.recipe_user() == nullptr) return query;
+    if (method.strategy == Strategy::Similarity)
+        query.was_tried = [&](const MemoryItem& item) { return was_tried_in(context.history, item); };
+    // Whether a recipe suits a part is told far better by its value than by its tags.
+    if (method.strategy == Strategy::EvoKernel)
+        query.is_always_pooled = [this](const MemoryItem& item) {
+            if (!item.recipe || item.kind != ItemKind::Practice) return false;
+            const Values::Past values{&memory_.values(), place_.moment.updates};
+            return !item.is_distilled() || item.recipe->body ||
+                   values.in_context(record_.problem.target).has_won_on(item.id, subject_.situation.work);
+        };
+    return query;
+}
+
+void Planner::retrieve_items(Context& context, bool fills_slots) {
+    auto query = query_for(context, context.stage());
+    auto policy = policy_;
+    policy.fills_slots = fills_slots;
+    retrieval_ = evokernel::retrieve(memory_, place_.moment, query, policy, random_);
+    note_matches(retrieval_.pool, memory_, query, query.situation.bottleneck);
+    if (generator()->model() != nullptr) add_api_templates(context, std::move(query));
+    context.items = chosen_items();
+}
+
+/// The pins, and whatever is likely to gain on top of the draft's recipe. After a failure, only the pins.
+void Planner::add_to_draft(Context& context) {
+    const auto& method = options_.method;
+    const bool has_failed = std::ranges::any_of(context.history, [](const Attempt* attempt) {
+        return attempt->candidate.schedule && !attempt->verdict.feasible();
     });
-    context.bans = bans_of(memory_.steered(Steering::Banned, record_.problem.reach()), memory_);
-    retrieval_ = evokernel::retrieve(memory_, place_.moment, query, policy_, random_);
-    note_matches(retrieval_.pool, memory_, query, bottleneck);
-    if (reads_prose) add_api_templates(context, std::move(query));
+    const bool is_bold = method.strategy == Strategy::EvoKernel && method.draft_items > 0 && !context.items.empty() && !has_failed;
+    auto query = query_for(context, Stage::Refining);
+    query.admits = [&](const MemoryItem& item) {
+        return item.category != kDraftCategory && item.recipe && (is_bold || context.is_pinned(&item));
+    };
+    auto policy = policy_;
+    policy.fills_slots = false;
+    auto first = std::exchange(retrieval_.pool, evokernel::retrieve(memory_, place_.moment, query, policy, random_).pool);
+    note_matches(retrieval_.pool, memory_, query, "");
+    if (is_bold) weigh_recipes(context, static_cast<std::size_t>(method.draft_items), std::nullopt);
+    retrieval_.pool.insert(retrieval_.pool.begin(), first.begin(), first.end());
+    std::ranges::stable_partition(retrieval_.pool, &PoolEntry::chosen);
 }
 
 /// They are not chosen by value, but by the names in the code that the model is about to read.

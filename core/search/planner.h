@@ -2,6 +2,7 @@
 
 #include "core/memory/retrieval.h"
 #include "core/search/batch.h"
+#include "core/search/known_times.h"
 #include "core/search/plan.h"
 
 namespace evokernel {
@@ -10,12 +11,21 @@ namespace evokernel {
 /// problem's attempts and its place, and change nothing.
 class Planner {
 public:
-    /// A refinement tries the commit `start` first, if one is given.
-    Planner(const Records& records, const Roles& roles, const SearchOptions& options,
-            const std::vector<std::string>& tags, Place place, const std::string& start);
+    /// What the problem is like.
+    struct Subject {
+        const std::vector<std::string>& tags;
+        Situation situation;
+    };
 
-    /// Epsilon-greedily, of those that the generator has not refused; a draft has none. False if it has
-    /// refused all.
+    struct Wishes {
+        std::string start;          ///< the commit that a refinement tries first, if any
+        bool is_asked_for = false;  ///< so it is made however little it is likely to gain
+    };
+
+    Planner(const Records& records, const Roles& roles, const SearchOptions& options, Subject subject, Place place,
+            const Wishes& wishes);
+
+    /// Of those that the generator has not refused; a draft has none. False if no other is worth a try.
     bool choose_start();
 
     Context retrieve();
@@ -27,7 +37,15 @@ public:
     const std::string& refusal() const { return refusal_; }
 
 private:
-    void retrieve_items(Context& context);
+    bool has_real_chance(const PoolEntry& start) const;
+    const Attempt& attempt_at(const PoolEntry& start) const;
+    Query query_for(const Context& context, Stage stage) const;
+    void retrieve_items(Context& context, bool fills_slots);
+    void add_to_draft(Context& context);
+
+    /// True if the start point needs no item to give a kernel that is worth an attempt.
+    bool set_base(Context& context);
+    void weigh_recipes(Context& context, std::size_t most, std::optional<double> least_promise);
     void add_api_templates(const Context& context, Query query);
     std::vector<const MemoryItem*> chosen_items() const;
     const std::shared_ptr<Generator>& generator() const { return roles_.writer(!is_drafting_); }
@@ -36,9 +54,11 @@ private:
     const ProblemRecord& record_;
     const Roles& roles_;
     const SearchOptions& options_;
-    const std::vector<std::string>& tags_;
+    Subject subject_;
     Place place_;
     const Attempt* wanted_;
+    double least_gain_;
+    KnownTimes times_;
     Random random_;
     Policy policy_;
     bool is_drafting_;
@@ -47,6 +67,8 @@ private:
     std::vector<PoolEntry> refused_starts_;
     Retrieval retrieval_;
     std::string refusal_;
+    std::string early_stop_;            ///< why what is left is not worth an attempt, if anything is
+    std::optional<double> first_value_;  ///< of the first start point that has a schedule
 };
 
 }  // namespace evokernel

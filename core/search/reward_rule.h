@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/generate/schedule_space.h"
 #include "core/records/records.h"
 
 namespace evokernel {
@@ -16,6 +17,7 @@ public:
     virtual std::vector<ValueUpdate> updates(Attempt& attempt) const = 0;
 };
 
-std::unique_ptr<const RewardRule> rule_for(const Method& method, const Records& records);
+std::unique_ptr<const RewardRule> paper_rule(const Method& method, const Records& records);
+std::unique_ptr<const RewardRule> change_rule(const Method& method, const Records& records, ScheduleSpaces& spaces);
 
 }  // namespace evokernel

@@ -2,9 +2,11 @@
 
 #include "core/backend/language/submission.h"
 #include "core/domain/authorship.h"
+#include "core/generate/changes.h"
 #include "core/generate/lessons.h"
 #include "core/generate/review.h"
 #include "core/search/carry_over.h"
+#include "core/search/distilling.h"
 #include "core/verify/timing.h"
 
 namespace evokernel {
@@ -24,7 +26,7 @@ Async<Search::Result> Search::attempt(Turn& turn) {
     if (!turn.plan && turn.start.empty()) turn.plan = carried_over(records_, options_, turn.place);
 
     // Retrieve, from memory as it stood at the round's start, and generate.
-    Planner planner(records_, roles_, options_, tags(turn.place.problem), turn.place, turn.start);
+    auto planner = planner_for(turn.place, {turn.start, turn.is_asked_for});
     while (!turn.plan && planner.choose_start()) {
         const auto context = planner.retrieve();
         turn.plan = planner.generate(context);
@@ -168,11 +170,27 @@ const Attempt& Search::store(Attempt attempt, std::optional<MemoryItem> experien
         learned.front().author = first->author;
     if (experience) learned.push_back(*std::move(experience));
     if (options_.method.frozen) learned.clear();
-    return records_.add(std::move(attempt), std::move(learned));
+    const auto& stored = records_.add(std::move(attempt), std::move(learned));
+    for (const auto& item : due_to_retire(records_.memory(), stored)) records_.steer(item, Steering::Retired);
+    return stored;
+}
+
+MemoryChange Search::distil(const ProblemRecord& record, const Verify& verify) {
+    const auto& method = options_.method;
+    auto* space = method.works_by_parts() && method.distil && !method.frozen ? spaces_.find(record.problem) : nullptr;
+    if (space == nullptr) return {};
+    auto change = distilled(records_, record, options_.check, *space, verify, tags(record.problem.id));
+    records_.store(change);
+    return change;
+}
+
+Planner Search::planner_for(const Place& place, const Planner::Wishes& wishes) {
+    const auto& problem = records_.outline(place.problem).problem;
+    return {records_, roles_, options_, {tags(place.problem), whole_situation(spaces_.find(problem), problem)}, place, wishes};
 }
 
 tl::expected<Plan, std::string> Search::plan(const Place& place) {
-    Planner planner(records_, roles_, options_, tags(place.problem), place, "");
+    auto planner = planner_for(place, {.is_asked_for = true});
     while (planner.choose_start()) {
         if (auto plan = planner.generate(planner.retrieve())) return *std::move(plan);
     }
@@ -199,7 +217,7 @@ void Search::reconfigure(Roles roles, const Method& method) {
         throw InputError("pass-at-k needs a language model: the built-in generator has only one draft");
     roles_ = std::move(roles);
     options_.method = method;
-    rule_ = rule_for(method, records_);
+    rule_ = method.strategy == Strategy::Paper ? paper_rule(method, records_) : change_rule(method, records_, spaces_);
 }
 
 }  // namespace evokernel

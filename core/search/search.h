@@ -31,6 +31,9 @@ public:
     /// The last step alone: stores an attempt with its trace, and any experience.
     const Attempt& store(Attempt attempt, std::optional<MemoryItem> experience);
 
+    /// Stores the recipes that a problem's best kernel gives. `verify` may be empty; see `distilled`.
+    MemoryChange distil(const ProblemRecord& record, const Verify& verify);
+
     /// Attempts in hand keep the generator that they began with.
     void reconfigure(Roles roles, const Method& method);
 
@@ -48,6 +51,7 @@ private:
         std::vector<std::string> notes;
     };
 
+    Planner planner_for(const Place& place, const Planner::Wishes& wishes);
     Async<Verified> verify(Turn& turn);
     Async<> review(Verified& verified, Turn& turn);
     Async<> catch_up(Verified& verified, Turn& turn);
@@ -55,6 +59,7 @@ private:
     Records& records_;
     Roles roles_;
     SearchOptions options_;
+    ScheduleSpaces spaces_;
     std::unique_ptr<const RewardRule> rule_;
     std::map<std::string, std::vector<std::string>> tags_;  ///< by problem
 };

@@ -42,6 +42,7 @@ public:
 
     Place place;
     std::string start;         ///< the commit to refine, if that is not the method's choice
+    bool is_asked_for = false;  ///< the user wants it, however little it is likely to gain
     std::optional<Plan> plan;  ///< if one is given, nothing is retrieved or generated
 
 protected:

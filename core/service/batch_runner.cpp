@@ -97,6 +97,7 @@ bool BatchRunner::work_on(ConcurrentTurn& turn) {
     const auto problem = turn.place.problem;
     auto& steering = services_.steering;
     if (!turn.plan) {
+        turn.is_asked_for = only_ || !steering.guidance[problem].note.empty();
         if (only_) pause();
         const auto& record = services_.records.outline(problem);
         if (!search_.has_budget(record)) return stop(problem, StopCause::BudgetSpent, "the budget is spent");

@@ -54,11 +54,14 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
                const Wakeup& wakeup)
     : sink_(std::move(sink)),
       stop_(stop),
+      times_pytorch_(options.times_pytorch),
       verifiers_({.allow_no_sandbox = options.allow_no_sandbox,
                   .uses_pool = true,
                   .hosts = options.hosts,
                   .screens = options.screens,
                   .verdict_cache = options.verdict_cache,
+                  .shares_timings = options.shares_timings,
+                  .effort = {.paper_trials = options.paper_trials.value_or(Oracle::Effort().paper_trials)},
                   .on_news = [wakeup] { wakeup.notify(); }},
                  stop,
                  [this](const Pool::Message& message) {
@@ -156,6 +159,7 @@ BatchRunner::Hooks Engine::hooks() {
     };
     const auto before_stop = [this](const ProblemRecord& record) {
         time_all_again(record);
+        distil(record, verifier());
         check_final_best(record);
         compare_with_pytorch(record, true);
     };
@@ -195,7 +199,7 @@ void Engine::time_again_if_free(const ProblemRecord& record) {
 
 void Engine::compare_with_pytorch(const ProblemRecord& record, bool compile) try {
     const auto* best = record.best(search_options().check);
-    if (best == nullptr || best->verdict.latency->kind != LatencyKind::Measured) return;
+    if (!times_pytorch_ || best == nullptr || best->verdict.latency->kind != LatencyKind::Measured) return;
     const auto& last = record.baseline;
     const auto& others = baselines_[record.problem.id];
     if (last && last->commit == best->commit && last->is_complete &&
@@ -257,7 +261,16 @@ const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
     Turn turn({problem}, verifier(), std::move(plan), spending_.watching({.status = note}), stop_);
     const auto& attempt = *search_.attempt(turn).get().value();
     announce(attempt);
+    // Someone is waiting for this verdict, so nothing more is timed. An imported kernel's run has yet to end.
+    if (attempt.verdict.is_new_best() && attempt.imported_from.empty()) distil(record, {});
     return attempt;
+}
+
+void Engine::distil(const ProblemRecord& record, const Verify& verify) {
+    const auto change = search_.distil(record, verify);
+    for (const auto& item : change.added)
+        sink_(events::Note{fmt::format("{}: a new recipe, {}: {}", record.problem.label(), item.id, item.title)});
+    for (const auto& line : change.updates) announce(*records_.memory().find(line.update.item));
 }
 
 const Attempt& Engine::promote(const std::string& problem) {

@@ -85,6 +85,7 @@ private:
     void announce(const Attempt& attempt);
     void report(const Problem& problem, std::string_view activity) const;
 
+    void distil(const ProblemRecord& record, const Verify& verify);
     void check_final_best(const ProblemRecord& record);
 
     void time_all_again(const ProblemRecord& record);
@@ -96,6 +97,7 @@ private:
 
     EventSink sink_;
     std::stop_token stop_;
+    bool times_pytorch_;
     Verifiers verifiers_;
     std::set<std::string> without_baseline_;  ///< problems for which a host has failed to time PyTorch
     std::map<std::string, Gate> final_checks_;

@@ -5,6 +5,7 @@
 #include "core/domain/authorship.h"
 #include "core/domain/latencies.h"
 #include "core/domain/tensor.h"
+#include "core/memory/context_values.h"
 
 namespace evokernel {
 namespace {
@@ -49,13 +50,29 @@ std::vector<const PoolEntry*> rivals_of(const Attempt& attempt, const PoolEntry&
 }
 
 double similarity_of(const PoolEntry* entry) { return entry->similarity.value_or(0); }
-double value_of(const PoolEntry* entry) { return entry->q_before; }
+/// As it is ranked: a value in context has the benefit of its doubt.
+double value_of(const PoolEntry* entry) { return entry->q_before + entry->uncertainty.value_or(0); }
+
+std::string as_factor(double log_speedup) {
+    const double factor = std::exp(log_speedup);
+    return fmt::format("{:.{}f}x", factor, factor < 0.1 ? 4 : factor < 10 ? 2 : 0);
+}
+
+/// What a recipe that was weighed was expected to do.
+std::string expectation_of(const PoolEntry& entry) {
+    const double doubt = entry.uncertainty.value_or(0);
+    const auto speed = [&](double deviations) { return as_factor(untempered(entry.q_before + deviations * doubt)); };
+    return doubt == 0 ? fmt::format("it was known to make {}, {} as fast", entry.context, speed(0))
+                      : fmt::format("it was expected to make {}, {} as fast (likely {} to {})", entry.context,
+                                    speed(0), speed(-1), speed(1));
+}
 std::string_view value_name(const Attempt& attempt) { return attempt.stage == Stage::Drafting ? "Q1" : "Q2"; }
 
 /// By how much an entry missed the cut, if it lost on a number.
 std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
     auto rivals = rivals_of(attempt, entry);
     const bool was_passed_over = entry.admission == Admission::PassedOver;
+    if (was_passed_over && entry.promise && !entry.is_start_point()) return expectation_of(entry);
     const bool by_value = was_passed_over && entry.merit == Merit::Value;
     if (by_value || (was_passed_over && entry.merit == Merit::Similarity)) {
         std::erase_if(rivals, [](const PoolEntry* rival) { return rival->admission != Admission::Chosen; });
@@ -66,26 +83,33 @@ std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
     const auto measure = by_value ? value_of : similarity_of;
     const double gap = measure(std::ranges::min(rivals, {}, measure)) - measure(&entry);
     if (gap < 0.0005) return by_value && entry.similarity ? "a tie, lost on similarity" : "a tie";
-    return fmt::format("{:.3f} short in {}", gap, by_value ? value_name(attempt) : "similarity");
+    return fmt::format("{:.3f} short in {}", gap, !by_value ? "similarity" : entry.uncertainty ? "value plus uncertainty" : value_name(attempt));
 }
 
 std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
     const auto rivals = rivals_of(attempt, entry);
     const auto rank = 1 + std::ranges::count_if(rivals, [&](const PoolEntry* rival) {
-                          return rival->q_before > entry.q_before;
+                          return rival->merit == entry.merit && value_of(rival) > value_of(&entry);
                       });
-    const auto standing =
-        fmt::format("its {} of {:+.3f} ({}) ranked {} of {}", value_name(attempt), entry.q_before,
-                    entry.visits == 0 ? "never tried"
-                                      : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
-                    rank, rivals.size());
+    const auto standing = fmt::format(
+        "its {} of {:+.3f} ({}){} ranked {} of {}", value_name(attempt), entry.q_before,
+        entry.visits == 0 ? "never tried" : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
+        entry.uncertainty ? fmt::format(" for {}, plus its uncertainty of {:.3f},", entry.context, *entry.uncertainty) : "",
+        rank, std::ranges::count(rivals, entry.merit, &PoolEntry::merit));
     if (entry.admission == Admission::Pinned) return "got in because it was pinned";
     if (entry.admission == Admission::CarriedOver) return "is " + entry.detail;
     if (entry.admission == Admission::LookedUp) return "got in by API look-up: " + entry.detail;
     if (entry.admission == Admission::Explored)
         return fmt::format("got in by exploration, a {:.0f}% chance for each slot; {}",
                            100 * attempt.retrieval.epsilon, standing);
-    return entry.merit == Merit::Hand    ? "was chosen by hand"
+    if (entry.merit == Merit::Promise && entry.is_start_point())
+        return fmt::format("got in by promise: a refinement of it was expected to save {:.1f}% of the best time",
+                           100 * entry.promise.value_or(0));
+    if (entry.merit == Merit::Promise && entry.detail.empty())
+        return fmt::format("had the most promise of {}: {}", rivals.size(), expectation_of(entry));
+    if (entry.merit == Merit::Promise)
+        return fmt::format("got in with a {} chance to gain: {}", entry.detail, expectation_of(entry));
+    return entry.merit == Merit::Hand ? "was chosen by hand"
            : entry.merit == Merit::Value ? "got in by value: " + standing
                                          : fmt::format("got in by {}", name_of(entry.merit));
 }
@@ -100,6 +124,10 @@ std::string use_of(const Attempt& attempt, const PoolEntry& entry) {
 std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
     const auto update = std::ranges::find(attempt.updates, entry.item, &ValueUpdate::item);
     if (update == attempt.updates.end()) return "";
+    if (update->evidence && attempt.stage == Stage::Drafting && entry.merit == Merit::Promise)
+        return fmt::format(" Its Q1 {}.", update->evidence->is_win ? "rose" : "fell");
+    if (update->evidence)
+        return fmt::format(" Its {} there went from {:+.3f} to {:+.3f}.", value_name(attempt), entry.q_before, entry.q_after);
     // Another task of the same round may have moved the value since it was retrieved.
     const double before = update->rate < 1
                               ? (entry.q_after - update->rate * update->reward) / (1 - update->rate)
@@ -108,6 +136,31 @@ std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
     return fmt::format(" {0} became {1:.3f} + {2:.3g} x ({3:.3f} {4} {5:.3f}) = {6:+.3f}.",
                        value_name(attempt), shown, update->rate, update->reward, shown < 0 ? '+' : '-',
                        std::abs(shown), entry.q_after);
+}
+
+std::string describe_change(const ChangeReward& change) {
+    const auto name = change.parts.empty() ? "The kernel" : "`" + join(change.parts, "` with `") + "`";
+    if (change.reached_us == 0) return fmt::format("{} failed, which earns {:+.0f}.", name, change.reward);
+    return fmt::format("{} went from {} to {}{}, which earns {:+.3f}.", name, format_duration(change.start_us),
+                       format_duration(change.reached_us),
+                       change.known_us < change.start_us && change.reached_us < change.start_us
+                           ? fmt::format(", where {} was known", format_duration(change.known_us))
+                           : "",
+                       change.reward);
+}
+
+std::string describe_changes(const Attempt& attempt) {
+    constexpr std::size_t kMostShown = 6;
+    const double raw = attempt.reward.value().raw;
+    auto text = fmt::format("Reward {:+.3f} ({}).", raw,
+                            !attempt.verdict.feasible() ? "infeasible"
+                            : raw == 0                  ? "a tie"
+                            : raw > 0 ? fmt::format("the log of {} the best kernel's speed", as_factor(raw))
+                                      : fmt::format("minus the log of {} the best kernel's time", as_factor(-raw)));
+    const auto& changes = attempt.changes;
+    if (changes.size() == 1 && changes.front().reward == raw) return text;
+    for (std::size_t i = 0; i < std::min(changes.size(), kMostShown); ++i) text += " " + describe_change(changes[i]);
+    return changes.size() > kMostShown ? fmt::format("{} {} more parts changed.", text, changes.size() - kMostShown) : text;
 }
 
 }  // namespace
@@ -176,6 +229,7 @@ std::string describe_retrieval(const Attempt& attempt) {
         const auto& start = retrieval.start_points.front();
         text = fmt::format("It started from {}, {} among {}. ", start.title, reason_of(start),
                            retrieval.start_points.size());
+        if (retrieval.base) text += "That first took the fastest known form of each part, and lost any banned steps. ";
     }
     std::vector<std::string> used;
     for (const auto& entry : retrieval.pool) {
@@ -195,9 +249,10 @@ std::string describe_reward(const Attempt& attempt) {
                : attempt.verdict.feasible() ? "Its speed is undecided, so no reward."
                                             : "No verdict, so no reward.";
     }
-    const auto& [raw, normalised, mean, deviation] = *attempt.reward;
+    const auto& [raw, normalised, mean, deviation, is_by_change, least_rise] = *attempt.reward;
     if (attempt.stage == Stage::Drafting)
         return fmt::format("Reward {:+.0f}: the draft is {}.", raw, name_of(attempt.verdict.outcome()));
+    if (is_by_change) return describe_changes(attempt);
     const double speedup = std::exp(std::atanh(raw));
     const auto cause = !attempt.verdict.feasible() ? "infeasible"
                        : raw == 0                  ? "a tie"

@@ -19,7 +19,10 @@ constexpr auto enum_names(AnswerForm) { return std::array{"native", "project"}; 
 /// What a client may set for one run. Anything absent comes from the workspace's settings.
 struct EngineOptions {
     fs::path workspace = paths::user_data() / "workspace";
-    fs::path verdict_cache;  ///< a file in which runs share their modelled verdicts, if any
+    fs::path verdict_cache;       ///< a file in which runs share their modelled verdicts, if any
+    bool shares_timings = false;  ///< and their measured ones
+    bool times_pytorch = true;
+    std::optional<int> paper_trials;
     std::string generator = "builtin";
     std::string refiner;     ///< empty if the generator refines too
     std::string auditor;     ///< a model for the audit, if any

@@ -18,10 +18,12 @@ Plan plan_without(const Records& records, const Search& search, Place place, con
     if (const auto obstacle = obstacle_to_redo(original, *left_out, generator->name()))
         throw InputError("{}", *obstacle);
     const auto title = left_out->title;
+    const bool was_weighed = std::ranges::count(retrieval.pool, Merit::Promise, &PoolEntry::merit) > 0;
     const auto position = left_out - retrieval.pool.begin() + 1;
     left_out->chosen = false;
     left_out->admission = Admission::LeftOut;
     left_out->use = Use::NotOffered;
+    left_out->changes.clear();
     std::ranges::stable_partition(retrieval.pool, &PoolEntry::chosen);
 
     Context context{.problem = record.problem,
@@ -30,7 +32,9 @@ Plan plan_without(const Records& records, const Search& search, Place place, con
                     .seed = retrieval.seed,
                     .check = search.options().check,
                     .most_tokens = place.prompt_tokens[generator->name()],
-                    .is_redo = true};
+                    .is_redo = true,
+                    .is_exact = was_weighed,
+                    .base = retrieval.base};
     std::erase_if(context.history,
                   [&](const Attempt* attempt) { return attempt->number >= original.number; });
     if (context.start != nullptr && !context.start->verdict.feasible())
@@ -45,6 +49,7 @@ Plan plan_without(const Records& records, const Search& search, Place place, con
         if (stored == nullptr)
             throw InputError("#{} also used \"{}\", which is gone", original.number, entry.title);
         context.items.push_back(stored);
+        if (!entry.steps.empty()) context.steps[entry.item] = entry.steps;
         if (entry.admission == Admission::Pinned) context.pins.push_back(stored);
     }
     context.bans = bans_of(banned, records.memory());

@@ -63,6 +63,15 @@ constexpr auto kSteeringAsFormat5 = R"(
 CREATE TEMP VIEW steering AS SELECT rowid AS sequence, item, state, '' AS task, '' AS target FROM main.steering;
 )";
 
+constexpr auto kFormat6 = R"(
+ALTER TABLE value_updates ADD COLUMN evidence TEXT NOT NULL DEFAULT '';
+PRAGMA user_version = 6;
+)";
+
+constexpr auto kUpdatesAsFormat6 = R"(
+CREATE TEMP VIEW value_updates AS SELECT *, '' AS evidence FROM main.value_updates;
+)";
+
 void migrate_to_2(const Database& database) {
     database.execute_script(kFormat2);
     const auto last = database.integer("SELECT max(sequence) FROM attempts");
@@ -102,6 +111,7 @@ void migrate(const Database& database) {
             // From format 4 reasons are types, and from 5 schedules are steps. An older record is converted
             // when it is read.
             if (format < 5) database.execute_script(kFormat5);
+            if (format < 6) database.execute_script(kFormat6);
         },
         Database::Lock::AtOnce);
 }
@@ -121,8 +131,9 @@ void salvage_format(int format, Salvage& salvage, const std::function<void()>& r
             tables::read_records(database, "SELECT record FROM items ORDER BY sequence", tables::into(items));
         });
         salvage.try_reading("", [&] { migrate(database = database.in_memory()); });
-    } else if (format < 5) {
-        salvage.try_reading("steering", [&] { database.execute_script(kSteeringAsFormat5); });
+    } else {
+        if (format < 5) salvage.try_reading("steering", [&] { database.execute_script(kSteeringAsFormat5); });
+        if (format < 6) salvage.try_reading("updates", [&] { database.execute_script(kUpdatesAsFormat6); });
     }
     read_tables();
     if (format == 1) salvage.memory.items = std::move(items);

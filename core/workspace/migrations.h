@@ -6,7 +6,11 @@
 // All that is known of older formats. Their commits cannot be rewritten, so some of it is for reading those.
 namespace evokernel {
 
-constexpr int kWorkspaceFormat = 5;
+constexpr int kWorkspaceFormat = 6;
+
+/// A workspace's settings from before format 6 may have these keys, which now mean nothing.
+constexpr std::array kWithdrawnSettings{"method.reward_reference", "method.normalising", "method.credit",
+                                        "method.start_from"};
 
 /// The database's format: 0 if it is empty. Throws InputError for one from a newer release.
 int format_of(const Database& database, const fs::path& file);

@@ -91,8 +91,7 @@ private:
         });
         std::erase_if(change.updates, [&](const LoggedUpdate& line) {
             return std::ranges::count(survey_.impostors, line.commit) > 0 ||
-                   !is_new(fmt::format("{} {} {} {}", line.commit, line.update.item,
-                                       name_of(line.update.stage), line.update.target));
+                   !is_new(line.commit + line.update.identity());
         });
         tables::write(database_, change);
     }

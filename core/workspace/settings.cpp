@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "core/base/toml.h"
+#include "core/workspace/migrations.h"
 
 namespace evokernel {
 namespace {
@@ -40,6 +41,8 @@ std::vector<Setting> all_of(Settings& settings) {
         number("method.budget", method.budget, 1, 1000000),
         number("method.context_items", method.context_items, 2, 1000),
         number("method.api_items", method.api_items, 0, 1000),
+        number("method.draft_items", method.draft_items, 0, 1000),
+        number("method.least_gain", method.least_gain, 0.0, 1.0),
         number("method.lambda", method.lambda, 1, 1000),
         number("method.lambda_max", method.lambda_max, 1, 1000),
         number("method.alpha", method.alpha, 0.0, 1.0),
@@ -47,12 +50,10 @@ std::vector<Setting> all_of(Settings& settings) {
         number("method.epsilon_end", method.epsilon_end, 0.0, 1.0),
         number("method.min_deviation", method.min_deviation, 0.001, 10.0),
         number("method.reward_clip", method.reward_clip, 0.1, 100.0),
-        choice("method.reward_reference", method.reward_reference),
-        choice("method.normalising", method.normalising),
-        choice("method.credit", method.credit),
-        choice("method.start_from", method.start_from),
         choice("method.strategy", method.strategy),
         truth("method.traces", method.traces),
+        truth("method.distil", method.distil),
+        truth("method.shipped", method.shipped),
         truth("method.frozen", method.frozen),
         number("history.pack_every", settings.pack_every, 1, 1000000),
     };
@@ -101,7 +102,9 @@ std::vector<from_toml::Key> setting_keys(Settings& settings) {
 
 Settings Settings::read(const fs::path& file) {
     Settings settings;
-    from_toml::read(read_toml(file), setting_keys(settings));
+    auto keys = setting_keys(settings);
+    for (const auto* name : kWithdrawnSettings) keys.push_back({name, [](const toml::node&) {}});
+    from_toml::read(read_toml(file), keys);
     return settings;
 }
 

@@ -91,10 +91,10 @@ void write(const Database& database, const MemoryChange& change) {
         database.execute("INSERT INTO merges (item, record) VALUES (?, ?)", {into, to_json_text(item)});
     for (const auto& [commit, update] : change.updates) {
         database.execute(
-            "INSERT INTO value_updates (git_commit, item, stage, target, reward, rate, is_visit) VALUES "
-            "(?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO value_updates (git_commit, item, stage, target, reward, rate, is_visit, evidence) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             {commit, update.item, name_of(update.stage), update.target, update.reward, update.rate,
-             std::int64_t{update.is_visit}});
+             std::int64_t{update.is_visit}, update.evidence ? to_json_text(*update.evidence) : ""});
     }
 }
 
@@ -172,13 +172,14 @@ void read_steering(const Database& database, const Each<ItemSteering>& each) {
 
 void read_updates(const Database& database, const std::string& item, const Each<LoggedUpdate>& each) {
     const auto query = fmt::format(
-        "SELECT git_commit, item, stage, target, reward, rate, is_visit FROM value_updates "
+        "SELECT git_commit, item, stage, target, reward, rate, is_visit, evidence FROM value_updates "
         "WHERE {} = ? AND git_commit NOT IN withdrawn_rewards ORDER BY sequence",
         item.empty() ? "''" : "item");
     database.execute(query.c_str(), {item}, [&](const Database::Row& row) {
         each({std::string(row.text(0)),
               {std::string(row.text(1)), parse_name<Stage>(row.text(2)), std::string(row.text(3)),
-               row.number(4), row.number(5), row.number(6) != 0}});
+               row.number(4), row.number(5), row.number(6) != 0,
+               row.text(7).empty() ? std::nullopt : std::optional(parse<Evidence>(database, row.text(7)))}});
     });
 }
 

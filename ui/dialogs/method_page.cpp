@@ -10,6 +10,8 @@ QString meaning_of(const std::string& name) {
         {"budget", "attempts for each task"},
         {"context_items", "items chosen for each attempt"},
         {"api_items", "API templates beyond the bundle"},
+        {"draft_items", "recipes that a built-in draft may add"},
+        {"least_gain", "stop when nothing is likely to gain this share"},
         {"lambda", "the pool's size, for each item chosen"},
         {"lambda_max", "how far it widens while a task stalls"},
         {"alpha", "how far a reward moves a value"},
@@ -17,12 +19,11 @@ QString meaning_of(const std::string& name) {
         {"epsilon_end", "and at the end of the budget"},
         {"min_deviation", "the least that a reward is divided by"},
         {"reward_clip", "the largest normalised reward"},
-        {"reward_reference", "what a speed-up is measured against"},
+        
         {"strategy", "how memory is used"},
-        {"start_from", "what picks the kernel to refine"},
-        {"normalising", "of refining rewards"},
-        {"credit", "how items share a reward"},
         {"traces", "whether any are retrieved"},
+        {"distil", "whether winners become recipes"},
+        {"shipped", "start from the learned memory; read on opening"},
         {"frozen", "memory learns nothing"},
         {"pack_every", "attempts between packings of the history"}};
     return meanings.contains(name) ? meanings.at(name) : "";

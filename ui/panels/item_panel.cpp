@@ -59,8 +59,7 @@ private:
         if (item.recipe) {
             const auto& needs = item.recipe->needs;
             page_.add("Recipe", qformat("{}{}",
-                                        item.recipe->tunes_constants ? "tunes marked constants"
-                                                                     : item.recipe->in_one_line(),
+                                        item.recipe->in_one_line(),
                                         needs.empty() ? "" : ". Needs " + join(needs, ", ")));
         }
         if (item.reached) page_.add("Reached", qt(item.reached->in_words()));

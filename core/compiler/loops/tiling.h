@@ -79,6 +79,7 @@ struct Tiling {
     std::optional<Contraction> product;  ///< with the axes that it does not block among the batch
     std::int64_t packed_floats = 0;      ///< for `prepacks`
     std::vector<OfStage> stages;
+    double cycles = 0;  ///< of the busiest core, if it has an estimate
 
     /// Where threads count through all the rows as one axis, and through a stage's own axes likewise if they
     /// share a row: how many rows a block of them takes.

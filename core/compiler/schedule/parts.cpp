@@ -41,8 +41,8 @@ std::vector<bool> ties_of(const Plan& plan, const std::vector<std::size_t>& posi
     return ties;
 }
 
-/// Its stages, with each name replaced by the order of its first use.
-std::string key_of(const Plan& plan, const PlannedPart& part) {
+/// The key stands for its stages, with each name replaced by the order of its first use.
+void set_key(const Plan& plan, PlannedPart& part) {
     std::string shape;
     std::map<std::string, std::size_t, std::less<>> numbers;
     for (const auto position : part.nests) {
@@ -65,7 +65,9 @@ std::string key_of(const Plan& plan, const PlannedPart& part) {
             }
         }
     }
-    return content_hash({shape}).substr(0, 16);
+    part.key = content_hash({shape}).substr(0, 16);
+    part.names.resize(numbers.size());
+    for (const auto& [name, number] : numbers) part.names[number] = name;
 }
 
 void describe(const Plan& plan, PlannedPart& part, Names& names) {
@@ -85,7 +87,7 @@ void describe(const Plan& plan, PlannedPart& part, Names& names) {
     }
     part.name = names.fresh(plan.operators[heaviest->operators.back()].name);
     part.operators = mapped(all.operators, [&](std::size_t each) { return plan.operators[each].op; });
-    part.key = key_of(plan, part);
+    set_key(plan, part);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ struct PlannedPart : Part {
     const Body* body = nullptr;
     std::vector<std::size_t> nests;         ///< positions in the plan
     std::vector<std::size_t> preparations;  ///< of the prepared nests that those need, which parts may share
+    std::vector<std::string> names;         ///< that its key leaves out, in the order of their first use
 };
 
 /// Cuts the nests into parts wherever PyTorch has all that passes between them, and sets each nest's `part`.

@@ -75,7 +75,7 @@ Asked Requests::on(std::string_view word, const std::string& name, std::string_v
         std::ranges::copy_if(found->second, std::back_inserter(asked.entries_), [&](std::size_t position) {
             const auto& [step, target, is_granted, reason] = entries_[position];
             if (!is_pattern(target)) return true;
-            return (steps_[step].part.empty() || steps_[step].part == part) &&
+            return steps_[step].reaches(part) &&
                    (target == "*" || fnmatch(target.c_str(), name.c_str(), 0) == 0);
         });
     }

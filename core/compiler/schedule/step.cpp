@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "core/base/mapped.h"
@@ -130,6 +131,7 @@ std::vector<Step> without_replaced(std::vector<Step> steps) {
         auto& earlier = steps[entry->second];
         // Without arguments, a step only asks for what the earlier one has already.
         if (steps[i].arguments.empty()) {
+            earlier.spared = steps[i].spared;
             steps[i].word.clear();
         } else {
             earlier.word.clear();
@@ -138,6 +140,16 @@ std::vector<Step> without_replaced(std::vector<Step> steps) {
     }
     std::erase_if(steps, [](const Step& step) { return step.word.empty(); });
     return steps;
+}
+
+void take_out(std::vector<Step>& steps, const Word& word, const std::string& part) {
+    std::erase_if(steps,
+                  [&](const Step& old) { return old.word == word.name && (part.empty() || old.part == part); });
+    for (auto& old : steps) {
+        if (old.word == word.name && !word.forms_parts && old.reaches(part) &&
+            std::ranges::any_of(old.targets, is_pattern))
+            old.spared.push_back(part);
+    }
 }
 
 }  // namespace
@@ -163,6 +175,10 @@ std::string Step::text() const {
     return std::string(trim(fmt::format("{} {} {}", word, join(targets, ", "), join(arguments, " "))));
 }
 
+bool Step::reaches(std::string_view part_name) const {
+    return part.empty() ? std::ranges::count(spared, part_name) == 0 : part == part_name;
+}
+
 Refusal::Refusal(const Step& step, std::string_view reason, std::string target)
     : Unsupported("line {}, `{}`: {}", step.line, printable(step.text().substr(0, kLongestWord)),
                   printable(reason)),
@@ -171,45 +187,43 @@ Refusal::Refusal(const Step& step, std::string_view reason, std::string target)
 
 const std::vector<Word>& all_words() {
     static const std::vector<Word> words{
-        {"layout", true, {"channels_last"}},
-        {"winograd", true, {"", "N"}},
-        {"inline", true, {"", "costly", "unpacking", "into STAGE"}},
-        {"factor", true, {""}},
-        {"fold", true, {""}},
-        {"prepare", true, {""}},
-        {"spread", true, {"", "N"}},
-        {"slice", true, {"", "N%", "AXIS N"}},
-        {"fuse", true, {""}},
-        {"stream", true, {"", "N", "RANK"}},
-        {"tensorise", false, {"", "tensor_cores", "warpgroups"}},
-        {"shift", false, {""}},
-        {"pack", false, {"left", "right", "smaller"}},
-        {"prepack", false, {""}},
-        {"atomic", false, {""}},
-        {"vectorise", false, {"", "N"}},
-        {"transpose", false, {""}},
-        {"tile", false, {"AXIS", "AXIS AXIS", "RANK"}},
+        {"layout", true, {"channels_last"}, "keep channels innermost"},
+        {"winograd", true, {"", "N"}, "convolve by Winograd's method"},
+        {"inline", true, {"", "costly", "unpacking", "into STAGE"}, "compute values where they are used"},
+        {"factor", true, {""}, "sum before multiplying"},
+        {"fold", true, {""}, "fold scales into weights"},
+        {"prepare", true, {""}, "prepare weights once"},
+        {"spread", true, {"", "N"}, "spread long reductions"},
+        {"slice", true, {"", "N%", "AXIS N"}, "work slice by slice"},
+        {"fuse", true, {""}, "fuse loops"},
+        {"stream", true, {"", "N", "RANK"}, "stream reductions"},
+        {"tensorise", false, {"", "tensor_cores", "warpgroups"}, "tile products"},
+        {"shift", false, {""}, "shift a convolution's matrix"},
+        {"pack", false, {"left", "right", "smaller"}, "choose what to pack"},
+        {"prepack", false, {""}, "pack weights once"},
+        {"atomic", false, {""}, "scatter atomically"},
+        {"vectorise", false, {"", "N"}, "use vectors"},
+        {"transpose", false, {""}, "transpose tiles"},
+        {"tile", false, {"AXIS", "AXIS AXIS", "RANK"}, "lay tiles out another way"},
         {"split",
          false,
-         {"AXIS N", "N%", "RANK", "rows N", "columns N", "depth N", "columns N%", "rows N N", "columns N N"}},
-        {"reorder", false, {"AXIS..."}},
-        {"bind", false, {"", "N"}},
-        {"block", false, {"N"}},
-        {"unroll", false, {"N", "rows N", "columns N"}},
-        {"keep", false, {"", "N"}},
-        {"pipeline", false, {""}},
-        {"prefetch", false, {""}},
-        {"bypass", false, {""}},
-        {"approximate", false, {""}},
-        {"skip", false, {""}},
-        {"overlap", false, {""}},
+         {"AXIS N", "N%", "RANK", "rows N", "columns N", "depth N", "columns N%", "rows N N", "columns N N"}, "size the tiles"},
+        {"reorder", false, {"AXIS..."}, "reorder loops"},
+        {"bind", false, {"", "N"}, "use all cores"},
+        {"block", false, {"N"}, "size the blocks"},
+        {"unroll", false, {"N", "rows N", "columns N"}, "unroll"},
+        {"keep", false, {"", "N"}, "keep rows on the core"},
+        {"pipeline", false, {""}, "overlap copies with work"},
+        {"prefetch", false, {""}, "prefetch"},
+        {"bypass", false, {""}, "bypass the cache"},
+        {"approximate", false, {""}, "approximate exponentials"},
+        {"skip", false, {""}, "skip masked terms"},
+        {"overlap", false, {""}, "overlap launches"},
     };
     return words;
 }
 
-bool forms_parts(std::string_view word) {
-    return std::ranges::find(all_words(), word, &Word::name)->forms_parts;
-}
+const Word& word_named(std::string_view word) { return *std::ranges::find(all_words(), word, &Word::name); }
 
 std::vector<Step> read_steps(std::string_view text) {
     if (text.size() > kLongestSchedule)
@@ -235,10 +249,7 @@ std::vector<Step> read_steps(std::string_view text) {
                 if (part == "*") part.clear();
                 if (!is_name(part)) throw Refusal(step, fmt::format("`{}` is no name", part));
             } else if (step.word == "without") {
-                const auto name = word_for(step, step.targets.front()).name;
-                std::erase_if(steps, [&](const Step& old) {
-                    return old.word == name && (part.empty() || old.part == part);
-                });
+                take_out(steps, word_for(step, step.targets.front()), part);
             } else {
                 check_operands(step);
                 steps.push_back(std::move(step));
@@ -250,14 +261,50 @@ std::vector<Step> read_steps(std::string_view text) {
 
 std::string text_of(std::span<const Step> steps) {
     std::string text;
-    std::string_view part;
-    for (const auto& step : steps) {
-        if (std::exchange(part, step.part) != step.part)
+    std::string part;
+    const auto write = [&](const std::string& under, const std::string& line) {
+        if (std::exchange(part, under) != under)
             text += fmt::format("{}part {}\n", text.empty() ? "" : "\n", part.empty() ? "*" : part);
-        text += fmt::format("{}{}{}{}\n", part.empty() ? "" : "  ", step.text(),
-                            step.proposals.empty() ? "" : "  # or ", join(step.proposals, ", or "));
+        text += fmt::format("{}{}\n", part.empty() ? "" : "  ", line);
+    };
+    // A `without` stands as late as it can: before a step of its word that is for its part.
+    std::set<std::pair<std::string, std::string>> spared;  // parts and words
+    const auto write_spared = [&](const auto& is_due) {
+        std::erase_if(spared, [&](const auto& each) {
+            if (is_due(each.first, each.second)) write(each.first, "without " + each.second);
+            return is_due(each.first, each.second);
+        });
+    };
+    for (const auto& step : steps) {
+        write_spared([&](const auto& name, const auto& word) { return word == step.word && step.reaches(name); });
+        write(step.part, step.text() + (step.proposals.empty() ? "" : "  # or ") + join(step.proposals, ", or "));
+        for (const auto& name : step.spared) spared.emplace(name, step.word);
     }
+    write_spared([](const auto&, const auto&) { return true; });
     return text;
+}
+
+std::string confined(std::string_view steps, const std::vector<std::string>& parts) {
+    std::string own;
+    for (const auto line : split(steps, '\n')) {
+        for (const auto piece : split(line.substr(0, line.find('#')), ';')) {
+            const auto words = words_in(lower_case(piece));
+            if (words.size() < 2 || words[0] == "part") continue;
+            const auto word = std::ranges::find(all_words(), words[words[0] == "without" ? 1 : 0], &Word::name);
+            if (word == all_words().end() || !word->forms_parts) own += fmt::format("{}\n", trim(piece));
+        }
+    }
+    return join(mapped(parts, [&](const std::string& part) { return fmt::format("part {}\n{}", part, own); }), "");
+}
+
+std::vector<Step> steps_reaching(std::string_view schedule, std::string_view part) {
+    auto steps = read_steps(schedule);
+    std::erase_if(steps, [&](const Step& step) { return !forms_parts(step.word) && !step.reaches(part); });
+    for (auto& step : steps) {
+        step.part.clear();
+        step.spared.clear();
+    }
+    return without_replaced(std::move(steps));
 }
 
 std::string with_steps(std::string_view schedule, std::string_view more) {
@@ -277,6 +324,7 @@ std::string generalised(std::string_view schedule) {
             step.targets = {"*"};
         }
         step.part.clear();
+        step.spared.clear();
         steps.push_back(std::move(step));
     }
     return text_of(without_replaced(std::move(steps)));

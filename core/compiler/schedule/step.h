@@ -18,6 +18,7 @@ struct Step {
     std::string part;  ///< the one that it is under, if any
     int line = 0;
     std::vector<std::string> proposals;  ///< other arguments, best first
+    std::vector<std::string> spared;     ///< the parts that do without it, though it is under none
 
     /// An argument, if it has that form: "128", "50%", or "2nd", which is rank 1.
     std::optional<std::int64_t> number(std::size_t position) const;
@@ -26,6 +27,9 @@ struct Step {
 
     bool has(std::string_view argument) const;
     std::string text() const;
+
+    /// Whether a `*` in it stands for the stages of this part.
+    bool reaches(std::string_view part_name) const;
 };
 
 /// Why a schedule cannot be read, or why one of its steps cannot apply.
@@ -42,10 +46,12 @@ struct Word {
     std::string_view name;
     bool forms_parts = false;             ///< otherwise it is one of a part's own steps
     std::vector<std::string_view> forms;  ///< of its arguments
+    std::string_view gist;                ///< what it does, in a few plain words
 };
 
 const std::vector<Word>& all_words();
-bool forms_parts(std::string_view word);
+const Word& word_named(std::string_view word);
+inline bool forms_parts(std::string_view word) { return word_named(word).forms_parts; }
 
 inline bool is_pattern(std::string_view target) { return target.find('*') != std::string_view::npos; }
 
@@ -57,6 +63,12 @@ std::string text_of(std::span<const Step> steps);
 
 /// A schedule with `more` steps after its own. Throws Refusal.
 std::string with_steps(std::string_view schedule, std::string_view more);
+
+/// A recipe's steps, for these parts alone. Those that form parts are left out.
+std::string confined(std::string_view steps, const std::vector<std::string>& parts);
+
+/// The steps that bear on one part, as if they were for all.
+std::vector<Step> steps_reaching(std::string_view schedule, std::string_view part);
 
 /// What can carry over to another task: the steps for every stage, with no axis or size of this one's.
 std::string generalised(std::string_view schedule);

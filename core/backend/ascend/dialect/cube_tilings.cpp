@@ -119,6 +119,7 @@ std::vector<Tiling> cube_tilings(const Site& site, const Tiling& asked, bool all
              .columns = {block.columns, block.base_columns},
              .depth = {block.base_depth},
              .product = product,
+             .cycles = static_cast<double>(cycles),
              .reasons = {{"split", "a block is whole bases, which are multiples of 16 that fit L0"},
                          {"vectorise", "it is on the cube"}}});
     }

@@ -94,7 +94,7 @@ std::vector<Tiling> vector_tilings(const Site& site, const Tiling& asked, bool a
         const auto choices = sizes_that_fit(site, *layout, costs, asked);
         for (const auto& choice :
              std::span(choices).first(std::min(choices.size(), all ? kSizesProposed : 1)))
-            found.push_back(tiling_of(*layout, choice.size, asked, costs.cores()));
+            found.emplace_back(tiling_of(*layout, choice.size, asked, costs.cores())).cycles = choice.cycles;
         if (!all && !found.empty()) break;
     }
     return found;

@@ -196,7 +196,7 @@ std::vector<Tiling> product_tilings(const Site& site, const Tiling& asked, const
         }
     }
     std::vector<Tiling> best_first;
-    for (auto& [cycles, tiling] : found) best_first.push_back(std::move(tiling));
+    for (auto& [cycles, tiling] : found) best_first.emplace_back(std::move(tiling)).cycles = cycles;
     return best_first;
 }
 

@@ -1,8 +1,7 @@
-#include "core/search/reward_rule.h"
-
+// The paper's rule: all of an attempt's items share one reward, against the best kernel so far.
 #include <cmath>
 
-#include "core/verify/timing.h"
+#include "core/search/reward_rule.h"
 
 namespace evokernel {
 namespace {
@@ -18,7 +17,7 @@ public:
         double raw = attempt.verdict.feasible() ? 1 : -1;
         if (attempt.stage == Stage::Drafting) return Reward{raw, raw};
         if (attempt.verdict.feasible()) {
-            const auto [standing, speedup] = against_reference(attempt);
+            const auto [standing, speedup] = attempt.verdict.comparison.value();
             if (standing == Standing::Undecided) return std::nullopt;
             raw = standing == Standing::Tie ? 0 : std::tanh(std::log(speedup));
         }
@@ -32,22 +31,20 @@ public:
         const bool is_refining = attempt.stage == Stage::Refining;
         const auto& values = records_.memory().values();
         std::vector<ValueUpdate> updates;
-        const auto update = [&](PoolEntry& entry, double earned) {
-            updates.push_back({entry.item, attempt.stage, attempt.target, earned, method_.alpha});
+        const auto update = [&](PoolEntry& entry) {
+            updates.push_back({entry.item, attempt.stage, attempt.target, reward, method_.alpha});
             entry.q_after = values.after(updates.back()).q;
         };
-        const bool is_split = is_refining && method_.credit == Credit::Split;
-        const auto expected_of = [&](const PoolEntry& entry) {
-            return is_split && entry.credited ? values.of(entry.item, attempt.stage, attempt.target).q : 0;
-        };
-        double expected = 0;
-        for (const auto& entry : attempt.retrieval.pool) expected += expected_of(entry);
+        auto& least = attempt.reward->least_rise;
         for (auto& entry : attempt.retrieval.pool) {
             entry.credited = entry.credited && !method_.frozen;
-            if (entry.credited) update(entry, reward - (expected - expected_of(entry)));
+            if (!entry.credited) continue;
+            update(entry);
+            const double rise = entry.q_after - values.now().by_paper(entry.item, attempt.stage, attempt.target).q;
+            if (attempt.verdict.is_new_best()) least = std::min(least.value_or(rise), rise);
         }
         for (auto& entry : attempt.retrieval.start_points) {
-            if (entry.credited) update(entry, reward);
+            if (entry.credited) update(entry);
         }
         // At zero, a slow newcomer would outrank the proven best.
         if (is_refining && attempt.verdict.feasible() && attempt.repeats == 0)
@@ -56,23 +53,13 @@ public:
     }
 
 private:
-    Comparison against_reference(const Attempt& attempt) const {
-        const auto& record = records_.problem(attempt.problem);
-        const auto* start = record.find(attempt.parent);
-        const bool against_start = method_.reward_reference == RewardReference::StartPoint &&
-                                   start != nullptr && start->verdict.latency &&
-                                   start != record.best(attempt.verdict.settings);
-        return against_start ? compare_latencies(*attempt.verdict.latency, *start->verdict.latency)
-                             : attempt.verdict.comparison.value();
-    }
-
     Method method_;
     const Records& records_;
 };
 
 }  // namespace
 
-std::unique_ptr<const RewardRule> rule_for(const Method& method, const Records& records) {
+std::unique_ptr<const RewardRule> paper_rule(const Method& method, const Records& records) {
     return std::make_unique<PaperRule>(method, records);
 }
 

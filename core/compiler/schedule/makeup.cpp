@@ -1,0 +1,165 @@
+#include "core/compiler/schedule/makeup.h"
+
+#include <cmath>
+
+#include "core/base/hash.h"
+#include "core/base/mapped.h"
+#include "core/base/text.h"
+
+namespace evokernel::compiler {
+namespace {
+
+// These need be right only within a small factor.
+constexpr double kTranscendentalCost = 8;
+constexpr double kLaunchCycles = 3000;
+constexpr double kProductLead = 4;  // over plain vector code, which must load both operands for each term
+
+double amount(const Size& size) { return static_cast<double>(std::max<std::int64_t>(size.largest(), 1)); }
+
+/// The share of `places` that is in use, when they take `count` things in turns.
+double filled_share(double count, double places) { return count / (std::ceil(count / places) * places); }
+
+double slices_round(const Stage& stage) {
+    double count = 1;
+    for (const auto& slice : stage.slices) count *= static_cast<double>(slice.most / slice.unit + 1);
+    return count;
+}
+
+double iterations_in_all(const Nest& nest, const Stage& stage) {
+    const bool is_in_pieces = nest.stream && stage.is_streamed;
+    return amount(stage.iterations()) * slices_round(stage) *
+           (is_in_pieces ? std::ceil(amount(nest.stream->extent) / amount(Size(nest.stream->piece))) : 1);
+}
+
+double cost_of_iteration(const Stage& stage) {
+    double cost = 1;
+    for (const auto& instruction : linearise(stage.value))
+        cost += instruction.op == Op::Constant ? 0 : instruction.op >= Op::Exponential ? kTranscendentalCost : 1;
+    return cost;
+}
+
+/// Of one iteration, on one core.
+double rough_cycles(const Nest& nest, const Stage& stage, const Tiling& tiling, double lanes) {
+    const double cost = cost_of_iteration(stage);
+    if (tiling.product) {
+        const double columns = amount(element_count(pick(nest.stages.front().extents, tiling.product->columns)));
+        return cost / lanes / (stage.reduces() ? kProductLead * filled_share(columns, lanes) : 1);
+    }
+    if (!tiling.is_vectorised || stage.extents.empty()) return cost;
+    const auto axis = std::min(tiling.lanes.value_or(kTerms), stage.extents.size() - 1);
+    const auto scattered = std::ranges::count_if(stage.accesses(), [&](const Access& access) {
+        return access.strides[axis].magnitude().largest() > 1 || access.looks_up_along(axis) ||
+               access.is_bounded_along(axis);
+    });
+    return cost / lanes / filled_share(amount(stage.extents[axis]), lanes) +
+           static_cast<double>(scattered) / (tiling.transposes ? 4 : 1);
+}
+
+void add_amounts(const Site& site, const Tiling& tiling, std::map<std::string, double>& amounts) {
+    const auto& [plan, nest, hardware] = site;
+    double cycles = 0;
+    for (const auto& stage : nest.stages) {
+        const double iterations = iterations_in_all(nest, stage);
+        amounts["arithmetic"] += iterations * cost_of_iteration(stage);
+        cycles += iterations * rough_cycles(nest, stage, tiling, hardware.vector_lanes);
+    }
+    auto buffers = nest.buffers_read();
+    buffers.merge(nest.buffers_written());
+    for (const auto id : buffers) {
+        const auto& buffer = plan.buffers[id];
+        if (buffer.slice_depth == 0 && (nest.writer_of(id) == nullptr || plan.escapes(nest, id)))
+            amounts["traffic"] += static_cast<double>(buffer.most_bytes());
+    }
+    double tiles = 1;
+    for (const auto& loop : loops_of(plan, nest, tiling).shared)
+        tiles *= std::ceil(amount(loop.extent) / static_cast<double>(loop.step));
+    const double slices = slices_round(nest.stages.front());
+    const double cores = tiling.bind == Wish::No ? 1 : hardware.cores;
+    const double busiest = cycles / cores / filled_share(slices > 1 ? slices : tiles, cores);
+    amounts["launches"] += 1;
+    amounts["tiles"] += tiles * slices;
+    amounts["work on one core"] += cycles;
+    amounts[std::string(kRoughTime)] +=
+        (tiling.cycles > 0 ? tiling.cycles : busiest) + (cores > 1 && slices == 1 ? kLaunchCycles : 0);
+}
+
+std::string kind_of(const Stage& stage, std::string_view op) {
+    if (const auto product = as_contraction(stage)) {
+        if (!contains(op, "conv")) return "product";
+        return product->rows.empty() || product->columns.empty() ? "depthwise convolution" : "convolution";
+    }
+    if (stage.kind == StageKind::Scan) return "scan";
+    if (stage.reduces()) return contains(op, "pool") ? "pooling" : "reduction";
+    return std::ranges::all_of(stage.accesses(), &Access::is_plain) ? "map" : "look-up";
+}
+
+void add_traits(const Stage& main, const Hardware& hardware, std::vector<std::string>& traits) {
+    const auto note = [&](bool holds, const char* trait) {
+        if (holds) traits.emplace_back(trait);
+    };
+    const double terms = amount(main.terms());
+    if (const auto product = as_contraction(main)) {
+        const double side = std::min(amount(element_count(pick(main.extents, product->rows))),
+                                     amount(element_count(pick(main.extents, product->columns))));
+        note(true, side < 16 ? "very narrow" : side < 64 ? "narrow" : "wide");
+        note(true, terms < 48 ? "shallow" : terms < 256 ? "fairly deep" : "deep");
+    } else if (main.reduces()) {
+        note(main.accesses().front().strides.back().magnitude().largest() > 1, "across rows");
+        note(true, terms < 64 ? "short rows" : terms < 4096 ? "middling rows" : "long rows");
+        note(amount(main.results()) < 2 * hardware.cores, "few results");
+    }
+}
+
+}  // namespace
+
+Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Hardware& hardware) {
+    Makeup makeup;
+    Stage all;
+    for (const auto position : part.nests) {
+        const auto& nest = scheduled.plan.nests[position];
+        for (const auto& stage : nest.stages) all.take_operators_of(stage);
+        if (!nest.is_body())
+            add_amounts({scheduled.plan, nest, hardware}, scheduled.tilings[position], makeup.amounts);
+    }
+    makeup.operators = std::move(all.operators);
+    std::ranges::sort(makeup.operators);
+    return makeup;
+}
+
+Situation situation_of(const Program& plain, const std::vector<std::size_t>& operators,
+                       const Hardware& hardware) {
+    std::vector<const Stage*> stages;
+    for (const auto& stage : plain.stages) {
+        if (operators.empty() || std::ranges::binary_search(operators, stage.operators.back()))
+            stages.push_back(&stage);
+    }
+    Situation situation{.hardware = hardware.name};
+    if (stages.empty()) return situation;
+    const auto is_product = [](const Stage* stage) { return as_contraction(*stage).has_value(); };
+    const auto& main = *std::ranges::max(stages, {}, [&](const Stage* stage) {
+        return std::tuple(is_product(stage), !stage->is_map(), stage->iterations().largest());
+    });
+    const auto& op = plain.operators[main.operators.back()].op;
+    situation.kind = kind_of(main, op);
+    add_traits(main, hardware, situation.traits);
+
+    std::set<std::string> others;
+    double elements = 0;
+    for (const auto* stage : stages) {
+        const auto kind = kind_of(*stage, plain.operators[stage->operators.back()].op);
+        if (stage != &main && !stage->is_map()) others.insert("with another " + kind);
+        if (cost_of_iteration(*stage) > 2 * kTranscendentalCost) others.insert("costly terms");
+        elements += amount(stage->iterations()) / (is_product(stage) ? 8 * kProductLead : 1);
+    }
+    situation.traits.insert(situation.traits.end(), others.begin(), others.end());
+    situation.size = elements < 2e5 ? "tiny" : elements < 1.5e6 ? "small" : elements < 1e7 ? "middling" : "large";
+
+    auto form = fmt::format("{} {} {}", op, main.kept, join(mapped(main.extents, &Size::text), " "));
+    for (const auto& access : main.accesses())
+        form += fmt::format(";{} {}", name_of(plain.buffers[access.buffer].dtype),
+                            join(mapped(access.strides, &Size::text), " "));
+    situation.work = content_hash({form, join(situation.traits, ",")}).substr(0, 12);
+    return situation;
+}
+
+}  // namespace evokernel::compiler
