@@ -52,7 +52,8 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
     const auto without = task_names(flags.without, records);
     const auto pack =
         Pack::of(records.memory(), records.workspace().value_log(), [&](const MemoryItem& item) {
-            return !without.contains(item.task) && (!flags.only_recipes || (item.kind == ItemKind::Practice && item.recipe)) &&
+            return !without.contains(item.task) &&
+                   (!flags.only_recipes || (item.kind == ItemKind::Practice && item.recipe)) &&
                    (arguments.targets.empty() ||
                     std::ranges::find_first_of(item.targets, arguments.targets) != item.targets.end());
         });

@@ -86,7 +86,8 @@ Json varying_json(const Problem& problem) {
 
 Json entry_json(const PoolEntry& entry) {
     auto object = encode(entry);
-    for (const auto* worded : {"admission", "merit", "detail", "use", "effect", "changes"}) object.erase(worded);
+    for (const auto* worded : {"admission", "merit", "detail", "use", "effect", "changes"})
+        object.erase(worded);
     object.update({{"kind", describe_kind(entry)}, {"reason", reason_of(entry)}});
     return object;
 }

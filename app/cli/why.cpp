@@ -24,7 +24,7 @@ void print_entries(const Attempt& attempt, const std::string& heading, const std
         rows.push_back({entry.chosen ? "*" : "", entry.*name,
                         entry.similarity ? fmt::format("{:.2f}", *entry.similarity) : "",
                         fmt::format("{:+.3f}", entry.q_before),
- entry.uncertainty ? fmt::format("{:.3f}", *entry.uncertainty) : "",
+                        entry.uncertainty ? fmt::format("{:.3f}", *entry.uncertainty) : "",
                         entry.credited ? fmt::format("{:+.3f}", entry.q_after) : "",
                         std::to_string(entry.visits), describe_reason(attempt, entry),
                         join(entry.matched, ", ")});
@@ -47,7 +47,7 @@ ExitStatus why(const Arguments& arguments) {
                     {"reward", or_null(attempt.reward, &Reward::raw)},
                     {"normalised_reward", or_null(attempt.reward, &Reward::normalised)},
                     {"changes", mapped(attempt.changes, encode<ChangeReward>)},
-{"pool", entries_json(attempt, retrieval.pool)},
+                    {"pool", entries_json(attempt, retrieval.pool)},
                     {"start_points", entries_json(attempt, retrieval.start_points)},
                     {"steering", attempt_json(attempt)["steering"]}});
         return ExitStatus::Done;

@@ -20,6 +20,7 @@ struct Makeup {
 
     /// Its launches, arithmetic, traffic and so on, which add up over parts. A body has none.
     std::map<std::string, double> amounts;
+    std::map<std::string, double> rough_times;  ///< by nest
 };
 
 /// What a schedule comes to, short of source.
@@ -66,7 +67,7 @@ public:
     /// Words for what the program is made of, which recipes name as their preconditions.
     const std::vector<std::string>& traits() const;
 
-/// Of some operators, by their positions in order, or of all if there are none. It has no bottleneck.
+    /// Of some operators, by their positions in order, or of all if there are none. It has no bottleneck.
     Situation situation_of(const std::vector<std::size_t>& operators) const;
 
 private:

@@ -66,7 +66,7 @@ void from_json(const Json& in, Author& author) {
 
 RECORD(Situation, kind, size, traits, bottleneck, hardware, work)
 RECORD(Change, operators, old_parts, new_parts, situation, effects)
-RECORD(Evidence, situation, effects, is_win)
+RECORD(Evidence, situation, effects, is_win, noise)
 
 namespace typed {
 RECORD(PoolEntry, item, kind, title, similarity, q_before, q_after, visits, chosen, credited, admission,
@@ -147,7 +147,8 @@ RECORD(ChangeReward, parts, items, start_us, known_us, reached_us, reward)
 RECORD(Usage, input_tokens, output_tokens, cost)
 RECORD(Dialogue, label, prompt, reply)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
-       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from, retimes, changes)
+       reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from,
+       retimes, changes)
 #undef RECORD
 
 std::string dump(const Json& json, int indent) {

@@ -117,7 +117,8 @@ struct ValueUpdate {
     Stage stage = Stage::Drafting;
     std::string target;
     double reward = 0;
-    double rate = 0;  ///< Q moves by this share of its distance to the reward; or the item's share of evidence
+    double rate =
+        0;  ///< Q moves by this share of its distance to the reward; or the item's share of evidence
     bool is_visit = true;
     std::optional<Evidence> evidence;  ///< none under the paper's rule
 

@@ -16,7 +16,7 @@ struct Method {
     int budget = 30;
     int context_items = 6;
     int api_items = 8;
-    int draft_items = 4;
+    int draft_items = 5;
     double least_gain = 0.005;
     int lambda = 3;
     int lambda_max = 30;
@@ -35,7 +35,9 @@ struct Method {
     bool shares_memory() const { return strategy <= Strategy::Similarity; }
 
     /// Whether it builds on the best of each part, carries work over and distils winners.
-    bool works_by_parts() const { return strategy == Strategy::EvoKernel || strategy == Strategy::Similarity; }
+    bool works_by_parts() const {
+        return strategy == Strategy::EvoKernel || strategy == Strategy::Similarity;
+    }
 };
 
 }  // namespace evokernel

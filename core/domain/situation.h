@@ -24,8 +24,8 @@ struct Situation {
     bool operator==(const Situation&) const = default;
 };
 
-/// What a change does that the compiler can tell beforehand: 1 for a step that comes and -1 for one that
-/// goes, and the log of the ratio for an amount, such as the launches.
+/// What a change does that the compiler can tell beforehand: for a step that comes, the share of the time
+/// that it bears on, negated for one that goes; for an amount, such as the launches, the log of its ratio.
 using Effects = std::map<std::string, double>;
 
 /// How two kernels differ in one region, which has the same operators in both.
@@ -46,6 +46,7 @@ struct Evidence {
     Situation situation;
     Effects effects;
     bool is_win = false;  ///< it made a part faster than any before
+    double noise = 0;     ///< of the timing, as a log speed-up
 
     bool operator==(const Evidence&) const = default;
 };

@@ -149,9 +149,11 @@ private:
         bool scores_none = false;
         keys.insert(keys.end(), {{"name", into(arm.name, from_toml::text)},
                                  {"tasks", [&](Node node) { arm.tasks = tasks_in(node); }},
-                                 {"scored", [&](Node node) {
- scores_none = node.is_array() && node.as_array()->empty();
- if (!scores_none) arm.scored = tasks_in(node); }},
+                                 {"scored",
+                                  [&](Node node) {
+                                      scores_none = node.is_array() && node.as_array()->empty();
+                                      if (!scores_none) arm.scored = tasks_in(node);
+                                  }},
                                  {"after", arm_into(arm.after)},
                                  {"pack", [&](Node node) { arm.pack = existing_file(node); }},
                                  {"plant", [&](Node node) { arm.plant = existing_file(node); }},

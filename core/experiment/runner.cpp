@@ -116,7 +116,9 @@ private:
     RunState prepare(const Arm& arm, std::uint64_t seed, const fs::path& folder) const {
         const TemporaryFolder aside(folder.parent_path());
         const auto made = aside.path() / "workspace";
-        { const Workspace created(made, Workspace::Access::Write); }
+        {
+            const Workspace created(made, Workspace::Access::Write);
+        }
         arm.settings.save(made / "evokernel.toml");
         {
             Records records(made, Workspace::Access::Write);

@@ -17,12 +17,15 @@ void shuffle_values(MemoryChange& change, const Memory& memory, std::uint64_t se
     const auto group_of = [&](const ValueUpdate& update) {
         return fmt::format("{} {} {}", name_of(kinds.at(update.item)), name_of(update.stage), update.target);
     };
-    const auto group_of_effect = [](const std::string& effect) { return contains(effect, "*") ? "steps" : "amounts"; };
+    const auto group_of_effect = [](const std::string& effect) {
+        return contains(effect, "*") ? "steps" : "amounts";
+    };
     std::map<std::string, std::map<std::string, std::string>> heirs;
     for (const auto& [commit, update] : change.updates) {
         heirs[group_of(update)][update.item] = update.item;
         if (!update.evidence) continue;
-        for (const auto& [effect, amount] : update.evidence->effects) heirs[group_of_effect(effect)][effect] = effect;
+        for (const auto& [effect, amount] : update.evidence->effects)
+            heirs[group_of_effect(effect)][effect] = effect;
     }
     Random random(seed);
     for (auto& [group, heir_of] : heirs) {

@@ -80,7 +80,8 @@ std::string allowed_steps(const std::string& steps, const std::vector<Ban>& bans
         for (const auto piece : split(line.substr(0, line.find('#')), ';')) {
             const auto read = compiler::read_steps(piece);
             const auto is_covered = [&](const compiler::Step& each) { return covers(each, read.front()); };
-            if (read.empty() || std::ranges::none_of(forbidden, is_covered)) allowed += fmt::format("{}\n", piece);
+            if (read.empty() || std::ranges::none_of(forbidden, is_covered))
+                allowed += fmt::format("{}\n", piece);
         }
     }
     return allowed;

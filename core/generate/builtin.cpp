@@ -1,7 +1,6 @@
 #include "core/generate/builtin.h"
 
 #include "core/backend/target.h"
-
 #include "core/base/mapped.h"
 #include "core/base/random.h"
 #include "core/compiler/schedule/step.h"
@@ -81,7 +80,8 @@ std::string effect_of(ScheduleSpace& space, const Schedule& before, const Schedu
         std::vector<std::string> lines;
         for (const auto& step : compiler::read_steps(schedule.text)) {
             lines.push_back(step.text() + (step.part.empty() ? "" : "` in `" + step.part));
-            for (const auto& part : step.spared) lines.push_back(fmt::format("without {}` in `{}", step.word, part));
+            for (const auto& part : step.spared)
+                lines.push_back(fmt::format("without {}` in `{}", step.word, part));
         }
         return lines;
     };
@@ -153,7 +153,8 @@ std::optional<std::string> BuiltinGenerator::objection(const Context& context, c
 }
 
 /// On top of the items that the context has so far.
-std::optional<std::string> BuiltinGenerator::objection_to_recipe(const Context& context, const MemoryItem& item) {
+std::optional<std::string> BuiltinGenerator::objection_to_recipe(const Context& context,
+                                                                 const MemoryItem& item) {
     auto& program = space(context.problem);
     const auto& recipe = item.recipe.value();
     auto items = items_to_apply(context);
@@ -163,7 +164,8 @@ std::optional<std::string> BuiltinGenerator::objection_to_recipe(const Context& 
     if (const auto need = program.unmet_need(from, recipe)) return fmt::format("it needs `{}`", *need);
     if (recipe.body || recipe.takes_step_out) {
         if (!edited(context, from, item))
-            return recipe.body ? "no part is left that its body fits" : "no step is left to try the kernel without";
+            return recipe.body ? "no part is left that its body fits"
+                               : "no step is left to try the kernel without";
     } else if (auto reason = program.idleness(from, recipe.steps)) {
         return reason;
     } else if (program.idleness(from, allowed_steps(recipe.steps, context.bans))) {
@@ -180,7 +182,8 @@ std::optional<std::string> BuiltinGenerator::objection_to_recipe(const Context& 
 
 tl::expected<Proposal, std::string> BuiltinGenerator::generate(const Context& context) {
     try {
-        return context.start == nullptr || context.start->candidate.schedule ? revise(context) : tune(context);
+        return context.start == nullptr || context.start->candidate.schedule ? revise(context)
+                                                                             : tune(context);
     } catch (const Unsupported& cause) {
         return tl::unexpected<std::string>(cause.what());
     }
@@ -191,7 +194,8 @@ Schedule BuiltinGenerator::schedule_for(const Context& context) {
 }
 
 /// Where no choice was made for an item that takes a step out, the seed makes one.
-std::string BuiltinGenerator::steps_of(const Context& context, const Schedule& schedule, const MemoryItem& item) {
+std::string BuiltinGenerator::steps_of(const Context& context, const Schedule& schedule,
+                                       const MemoryItem& item) {
     if (context.steps.contains(item.id)) return context.steps.at(item.id);
     if (!item.recipe->takes_step_out) return item.recipe->steps;
     auto& program = space(context.problem);
@@ -267,7 +271,8 @@ Proposal BuiltinGenerator::revise(const Context& context) {
     auto all = with_pins(items, context);
     while (const auto repeated =
                context.is_redo ? std::nullopt : repeated_attempt(context, revised(context, all).schedule())) {
-        if (items.empty() && context.start != nullptr) throw Unsupported("no item gives a new kernel from it");
+        if (items.empty() && context.start != nullptr)
+            throw Unsupported("no item gives a new kernel from it");
         if (all.empty())
             throw Unsupported(
                 "the plain lowering, attempt {}, did not pass, and the built-in generator has no other draft",
@@ -289,9 +294,11 @@ Proposal BuiltinGenerator::revise(const Context& context) {
     if (context.start != nullptr) {
         const auto own = program.with(*context.start->candidate.schedule, "");
         const auto given = program.with(context.base.value_or(own), "");
-        if (!program.are_alike(given, revision.base)) titles.insert(titles.begin(), "Without the banned steps");
+        if (!program.are_alike(given, revision.base))
+            titles.insert(titles.begin(), "Without the banned steps");
         if (!program.are_alike(own, revision.base)) proposal.base = revision.base;
-        if (proposal.base && !program.are_alike(own, given)) titles.insert(titles.begin(), "The best of each part");
+        if (proposal.base && !program.are_alike(own, given))
+            titles.insert(titles.begin(), "The best of each part");
     }
     proposal.candidate.summary = !titles.empty()            ? join(titles, "; ")
                                  : context.start == nullptr ? "the plain lowering"

@@ -52,7 +52,8 @@ private:
     Revision revised_by_fewest(const Context& context, const Items& items);
 
     /// What one item makes of `schedule`, if anything.
-    std::optional<Revision::Edit> edited(const Context& context, const Schedule& schedule, const MemoryItem& item);
+    std::optional<Revision::Edit> edited(const Context& context, const Schedule& schedule,
+                                         const MemoryItem& item);
     std::string steps_of(const Context& context, const Schedule& schedule, const MemoryItem& item);
 
     /// The number of the attempt that `schedule` would repeat.

@@ -12,6 +12,7 @@ namespace evokernel {
 namespace {
 
 constexpr double kLeastEffect = 0.01;
+constexpr double kLeastShare = 0.05;
 
 std::string_view first_word(std::string_view step) { return step.substr(0, step.find(' ')); }
 
@@ -19,6 +20,15 @@ std::string_view first_word(std::string_view step) { return step.substr(0, step.
 std::string nameless(std::string_view step) {
     const auto arguments = step.find(' ', step.find(' ') + 1);
     return fmt::format("{}{}", first_word(step), arguments == step.npos ? "" : step.substr(arguments));
+}
+
+/// Its word, and for a product's registers the side too, since one `unroll` has no bearing on another.
+std::string topic_of(std::string_view step) {
+    const auto word = std::string(first_word(step));
+    return word != "unroll"              ? word
+           : contains(step, " columns ") ? "unroll columns"
+           : contains(step, " rows ")    ? "unroll rows"
+                                         : word;
 }
 
 /// One kernel's parts in a region.
@@ -31,16 +41,15 @@ struct Side {
         return mapped(parts, [&](std::size_t part) { return outline.parts[part].*field; });
     }
 
-    /// By their words. Steps that form parts belong to none, so those are the whole kernel's, or left out.
+    /// By their topics. Steps that form parts belong to none, so those are the whole kernel's, or left out.
     std::map<std::string, std::string> steps_taken(bool with_forming) const {
         std::map<std::string, std::string> taken;
         for (const auto part : parts) {
-            for (const auto& step : outline.parts[part].steps)
-                taken[std::string(first_word(step))] += nameless(step) + "\n";
+            for (const auto& step : outline.parts[part].steps) taken[topic_of(step)] += nameless(step) + "\n";
         }
         for (const auto line : split(with_forming ? std::string_view(outline.steps) : "", '\n')) {
             if (line.empty() || line.starts_with("part ")) break;
-            taken[std::string(first_word(line))] += line;
+            taken[topic_of(line)] += line;
         }
         return taken;
     }
@@ -54,6 +63,31 @@ struct Side {
                 asked.insert(step.text());
         }
         return asked;
+    }
+
+    /// The share of its time that goes on the nests whose steps of a topic are not those of `other`, whose
+    /// nests are the same.
+    double share_changed(const std::string& topic, const Side& other) const {
+        std::map<std::string, int> balance;
+        for (const auto& [side, sign] : {std::pair{this, 1}, {&other, -1}}) {
+            for (const auto part : side->parts) {
+                for (const auto& step : side->outline.parts[part].steps)
+                    balance[step] += topic_of(step) == topic ? sign : 0;
+            }
+        }
+        std::set<std::string, std::less<>> nests;
+        for (const auto& [step, count] : balance) {
+            if (count != 0) nests.emplace(split(step, ' ').at(1));
+        }
+        double changed = 0;
+        double whole = 0;
+        for (const auto part : parts) {
+            for (const auto& [nest, time] : outline.makeups[part].rough_times) {
+                whole += time;
+                changed += nests.contains(nest) ? time : 0;
+            }
+        }
+        return std::max(std::round(100 * changed / whole) / 100, kLeastShare);
     }
 
     /// None if someone else wrote a part.
@@ -81,11 +115,13 @@ Effects effects_between(const Side& from, const Side& to) {
         auto others_taken = other.steps_taken(is_formed_anew);
         const auto others_asked = other.steps_asked();
         const auto asked = side.steps_asked();
-        for (const auto& [word, lines] : side.steps_taken(is_formed_anew)) {
-            if (!others_taken.contains(word)) effects[word + " *"] = sign;
+        for (const auto& [topic, lines] : side.steps_taken(is_formed_anew)) {
+            const bool is_new = !others_taken.contains(topic);
             for (const auto& step : asked) {
-                if (first_word(step) == word && lines != others_taken[word] && !others_asked.contains(step))
-                    effects[step] = sign;
+                if (topic_of(step) != topic || lines == others_taken[topic]) continue;
+                const double amount = sign * (is_formed_anew ? 1 : side.share_changed(topic, other));
+                if (is_new) effects[topic + " *"] = amount;
+                if (!others_asked.contains(step)) effects[step] = amount;
             }
         }
     };
@@ -111,7 +147,8 @@ std::set<std::size_t> changed_parts(ScheduleSpace& space, const Schedule& schedu
 bool take_overlapping(std::set<std::size_t>& left, Side& side, std::set<std::size_t>& operators) {
     return std::erase_if(left, [&](std::size_t part) {
                const auto& own = side.outline.makeups[part].operators;
-               if (!operators.empty() && std::ranges::find_first_of(own, operators) == own.end()) return false;
+               if (!operators.empty() && std::ranges::find_first_of(own, operators) == own.end())
+                   return false;
                operators.insert(own.begin(), own.end());
                side.parts.insert(std::ranges::lower_bound(side.parts, part), part);
                return true;
@@ -122,9 +159,9 @@ bool take_overlapping(std::set<std::size_t>& left, Side& side, std::set<std::siz
 
 std::string signature_of(const Part& part, const Schedule& schedule) {
     const auto body = std::ranges::find(schedule.bodies, part.name, &Body::part);
-    return fmt::format("{} {}", part.key,
-                       body != schedule.bodies.end() ? content_hash({body->text})
-                                                     : join(mapped(part.steps, nameless), ";"));
+    return fmt::format(
+        "{} {}", part.key,
+        body != schedule.bodies.end() ? content_hash({body->text}) : join(mapped(part.steps, nameless), ";"));
 }
 
 std::vector<Change> changes_between(ScheduleSpace& space, const Schedule& from, const Schedule& to) {
@@ -148,8 +185,9 @@ std::vector<Change> changes_between(ScheduleSpace& space, const Schedule& from, 
 }
 
 Situation whole_situation(ScheduleSpace* space, const Problem& problem) {
-    return space != nullptr ? space->compiler().situation_of({})
-                            : Situation{.hardware = hardware_for(problem).name, .work = problem.id.substr(0, 12)};
+    return space != nullptr
+               ? space->compiler().situation_of({})
+               : Situation{.hardware = hardware_for(problem).name, .work = problem.id.substr(0, 12)};
 }
 
 std::vector<std::string> removals_from(const Schedule& schedule) {

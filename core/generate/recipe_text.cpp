@@ -18,12 +18,14 @@ std::string listed_in_prose(std::vector<std::string> phrases) {
 }
 
 bool is_nearly(const compiler::Step& one, const compiler::Step& other) {
-    if (one.word != other.word || one.targets != other.targets || one.arguments.size() != other.arguments.size())
+    if (one.word != other.word || one.targets != other.targets ||
+        one.arguments.size() != other.arguments.size())
         return false;
     for (std::size_t i = 0; i < one.arguments.size(); ++i) {
         const auto own = static_cast<double>(one.percent(i).value_or(0));
         const auto others = static_cast<double>(other.percent(i).value_or(0));
-        if (one.arguments[i] != other.arguments[i] && !(std::max(own, others) < kNearShare * std::min(own, others)))
+        if (one.arguments[i] != other.arguments[i] &&
+            !(std::max(own, others) < kNearShare * std::min(own, others)))
             return false;
     }
     return true;
@@ -37,26 +39,30 @@ std::string title_of_steps(const std::string& steps, const Situation& situation)
     for (const auto& word : compiler::all_words()) {
         std::vector<std::string> arguments;
         for (const auto& step : added) {
-            if (step.word == word.name && !step.arguments.empty()) arguments.push_back(join(step.arguments, " "));
+            if (step.word == word.name && !step.arguments.empty())
+                arguments.push_back(join(step.arguments, " "));
         }
         if (std::ranges::count(added, word.name, &compiler::Step::word) > 0)
-            phrases.push_back(fmt::format("{}{}", word.gist, arguments.empty() ? "" : " (" + join(arguments, ", ") + ")"));
+            phrases.push_back(
+                fmt::format("{}{}", word.gist, arguments.empty() ? "" : " (" + join(arguments, ", ") + ")"));
         else if (contains(steps, fmt::format("without {}\n", word.name)))
             phrases.push_back(fmt::format("do not {}", word.gist));
     }
     // So that a "not" is never read as covering what follows it.
-    std::ranges::stable_partition(phrases, [](const std::string& phrase) { return !phrase.starts_with("do not"); });
+    std::ranges::stable_partition(phrases,
+                                  [](const std::string& phrase) { return !phrase.starts_with("do not"); });
     return fmt::format("For {}, {}", situation.in_words(), listed_in_prose(phrases));
 }
 
 std::string text_of_gain(const std::string& task, const std::string& part, const Situation& situation,
                          std::optional<double> gain, std::string_view rival) {
     const auto where = fmt::format("`{}` in {}", part, task);
-    return fmt::format("{} That part is {}{}, on {}.",
-                       gain ? fmt::format("It made {} {:.2f}x as fast as {}.", where, std::exp(*gain), rival)
-                            : fmt::format("It was in the fastest form of {}, and was not timed apart.", where),
-                       situation.in_words(), situation.traits.empty() ? "" : " (" + join(situation.traits, ", ") + ")",
-                       situation.hardware);
+    return fmt::format(
+        "{} That part is {}{}, on {}.",
+        gain ? fmt::format("It made {} {:.2f}x as fast as {}.", where, std::exp(*gain), rival)
+             : fmt::format("It was in the fastest form of {}, and was not timed apart.", where),
+        situation.in_words(), situation.traits.empty() ? "" : " (" + join(situation.traits, ", ") + ")",
+        situation.hardware);
 }
 
 bool are_nearly_alike(const std::string& usual, const std::string& one, const std::string& other) try {
@@ -64,7 +70,8 @@ bool are_nearly_alike(const std::string& usual, const std::string& one, const st
     const auto steps = compiler::read_steps(compiler::with_steps(usual, one));
     const auto others = compiler::read_steps(compiler::with_steps(usual, other));
     return steps.size() == others.size() && std::ranges::all_of(steps, [&](const compiler::Step& step) {
-               return std::ranges::any_of(others, [&](const compiler::Step& each) { return is_nearly(step, each); });
+               return std::ranges::any_of(others,
+                                          [&](const compiler::Step& each) { return is_nearly(step, each); });
            });
 } catch (const compiler::Unsupported&) {
     return false;  // a pack's recipe that cannot be read

@@ -22,7 +22,8 @@ public:
     /// Whether it has made this work faster than any kernel before.
     bool has_won_on(const std::string& item, const std::string& work) const;
 
-    /// `update` must have its evidence.
+    /// `update` must have its evidence. One that is no visit tells of wins that are on record already, and
+    /// only brings the item up to them on its own work.
     void learn(const ValueUpdate& update);
 
 private:
@@ -31,7 +32,7 @@ private:
         double doubt = 1;  ///< the share of its first variance that is left
     };
 
-    /// What is known of an item or an effect in all contexts together.
+    /// What is known of an item or an effect in all contexts together, or in all of one kind.
     struct Subject {
         double variance = 0;  ///< how much it tends to matter
         double weight = 0;    ///< of the evidence for that
@@ -49,6 +50,7 @@ private:
 
     std::vector<Term> terms_of(const std::string& item, Stage stage, const Situation& situation,
                                const Effects& effects) const;
+    void weigh_error(const ValueUpdate& update, double error, double variance);
     Belief belief_at(std::uint64_t key) const;
     Subject subject_at(std::uint64_t key) const;
 

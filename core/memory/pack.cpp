@@ -65,6 +65,8 @@ void read_line(const Json& line, Pack& pack, std::set<std::string>& ids) {
     if (update.rate < 0 || update.rate > 1 || std::abs(update.reward) > kLargestReward)
         throw InputError("an update's rate or reward is out of range");
     if (!update.evidence) return;
+    if (std::abs(update.evidence->noise) > kLargestReward)
+        throw InputError("an update's noise is out of range");
     for (const auto& [name, amount] : update.evidence->effects) {
         if (std::abs(amount) > kLargestReward) throw InputError("an update's effect is out of range");
     }
@@ -75,7 +77,8 @@ std::string fingerprint(const MemoryItem& item) {
 }
 
 /// Every workspace numbers its traces from 1, so another's get their fingerprint after the name. An item that
-/// comes home gets its own name back. Notes, documents and distilled recipes are named by their content already.
+/// comes home gets its own name back. Notes, documents and distilled recipes are named by their content
+/// already.
 std::string local_name(const MemoryItem& item, const Memory& memory) {
     auto plain = item.id.substr(0, item.id.find('@'));
     const auto* namesake = memory.find(plain);
@@ -90,9 +93,7 @@ std::string local_name(const MemoryItem& item, const Memory& memory) {
 
 Steering unpinned(Steering state) { return state == Steering::Pinned ? Steering::Free : state; }
 
-std::string key_of(const LoggedUpdate& line) {
-    return content_hash({line.commit, line.update.identity()});
-}
+std::string key_of(const LoggedUpdate& line) { return content_hash({line.commit, line.update.identity()}); }
 
 }  // namespace
 

@@ -22,7 +22,9 @@ public:
     }
 
     void keep_only_steered_or(const std::function<bool(const MemoryItem&)>& is_kept) {
-        std::erase_if(heap_, [&](const Match& match) { return !match.is_steered && !(is_kept && is_kept(*match.item)); });
+        std::erase_if(heap_, [&](const Match& match) {
+            return !match.is_steered && !(is_kept && is_kept(*match.item));
+        });
         make_heap();
     }
 
@@ -58,7 +60,8 @@ void choose(std::vector<PoolEntry>& pool, std::size_t count, const Memory& memor
     const bool by_value = policy.strategy == Strategy::Paper;
     if (by_value) std::ranges::stable_sort(pool, std::greater{}, &PoolEntry::q_before);
     if (!by_value && query.was_tried)
-        std::ranges::stable_partition(pool, [&](const auto& entry) { return !query.was_tried(*memory.find(entry.item)); });
+        std::ranges::stable_partition(
+            pool, [&](const auto& entry) { return !query.was_tried(*memory.find(entry.item)); });
     choose_epsilon_greedily(pool, count, policy.epsilon, by_value ? Merit::Value : Merit::Similarity, random);
 }
 

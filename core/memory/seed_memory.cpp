@@ -33,7 +33,9 @@ std::string read_code(const toml::table& entry, const fs::path& folder) {
 
 void check_keys(const toml::table& entry) {
     static const std::vector<std::string> keys{
-        "id",   "kind",      "targets", "title",    "text",      "tags", "needs", "steps", "tunes_constants", "takes_step_out", "code", "code_file", "names",   "category", "in_bundle", "task", "author"};
+        "id",    "kind",     "targets",         "title",          "text",  "tags",
+        "needs", "steps",    "tunes_constants", "takes_step_out", "code",  "code_file",
+        "names", "category", "in_bundle",       "task",           "author"};
     if (entry.contains("sets"))
         throw InputError(
             "a recipe now has `steps` in place of `sets`. docs/changelog.md has the step for each knob, "

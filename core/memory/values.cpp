@@ -33,7 +33,8 @@ const ContextValues& Values::Past::in_context(const std::string& target) const {
         before_log = std::move(learned);
     }
     const auto wanted = static_cast<std::size_t>(
-        std::ranges::lower_bound(log, updates, {}, [](const auto& line) { return line.first; }) - log.begin());
+        std::ranges::lower_bound(log, updates, {}, [](const auto& line) { return line.first; }) -
+        log.begin());
     auto& replay = *std::ranges::max_element(replays, {}, [&](const Target::Replay& each) {
         return std::pair(each.learned <= wanted, each.learned);
     });

@@ -8,8 +8,8 @@ namespace evokernel {
 /// Verdicts that several runs share, by problem, source and what ran it.
 class VerdictCache {
 public:
-    /// With no file, it keeps nothing. A measured time means something only beside its rival's, so one is kept
-    /// only `with_timings`, and then as the rival's time over the speed-up.
+    /// With no file, it keeps nothing. A measured time means something only beside its rival's, so one is
+    /// kept only `with_timings`, and then as the rival's time over the speed-up.
     VerdictCache(const fs::path& file, bool with_timings);
 
     /// The verdict that `verify` gives, or gave before.

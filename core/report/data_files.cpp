@@ -86,7 +86,7 @@ Json json_of(const Summary& summary) {
                 {"attempts_to_best", summary.race ? json_of(summary.race->attempts) : Json()},
                 {"subject_over_this", summary.race ? json_of(summary.race->subject_over_this) : Json()},
                 {"closing", json_of(summary.closing)},
-{"by_attempt", Json::array()},
+                {"by_attempt", Json::array()},
                 {"by_family", Json::object()},
                 {"by_task", Json::array()},
                 {"values", Json::array()}});

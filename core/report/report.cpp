@@ -102,7 +102,8 @@ std::optional<Race> race_of(const std::map<std::string, double>& own,
 }
 
 /// By problem, as the mean over those of its runs in which the first attempt was timed.
-std::map<std::string, double> regrets_of(const Tasks& tasks, std::size_t budget, const std::map<std::string, double>& least) {
+std::map<std::string, double> regrets_of(const Tasks& tasks, std::size_t budget,
+                                         const std::map<std::string, double>& least) {
     std::map<std::string, double> regrets;
     for (const auto& runs : tasks) {
         const auto sample = sample_of({runs}, [&](const TaskRun& run) -> std::optional<double> {
@@ -120,7 +121,8 @@ std::map<std::string, double> regrets_of(const Tasks& tasks, std::size_t budget,
 }
 
 /// The mean of what `measure` gives for each step, by its number.
-std::optional<double> share_of_steps(const Tasks& tasks, const std::function<std::optional<bool>(std::size_t, const Step&)>& measure) {
+std::optional<double> share_of_steps(
+    const Tasks& tasks, const std::function<std::optional<bool>(std::size_t, const Step&)>& measure) {
     Sample sample;
     for (const auto& runs : tasks) {
         for (const auto& run : runs) {
@@ -133,21 +135,30 @@ std::optional<double> share_of_steps(const Tasks& tasks, const std::function<std
 }
 
 std::optional<Closing> closing_of(const Tasks& tasks, const std::map<std::string, double>& regrets,
-                                  const std::map<std::string, double>& subjects, const std::map<std::string, double>& least) {
+                                  const std::map<std::string, double>& subjects,
+                                  const std::map<std::string, double>& least) {
     const auto race = race_of(regrets, subjects);
     if (!race) return std::nullopt;
     auto firsts = sample_of(tasks, [&](const TaskRun& run) {
-        return run.first_us && least.contains(run.problem) ? std::optional(std::log(*run.first_us / least.at(run.problem))) : std::nullopt;
+        return run.first_us && least.contains(run.problem)
+                   ? std::optional(std::log(*run.first_us / least.at(run.problem)))
+                   : std::nullopt;
     });
     for (auto& each : firsts) each = std::exp(each);
     const auto& ratio = race->subject_over_this;
-    return Closing{race->attempts, ratio && std::isfinite(ratio->value + ratio->low + ratio->high) ? ratio : std::nullopt,
+    return Closing{race->attempts,
+                   ratio && std::isfinite(ratio->value + ratio->low + ratio->high) ? ratio : std::nullopt,
                    estimate_geometric_mean(firsts),
-                   share_of_steps(tasks, [](std::size_t number, const Step& step) {
-                       return number > 3 && step.own_speedup ? std::optional(*step.own_speedup >= 1 / kNear) : std::nullopt;
-                   }),
+                   share_of_steps(tasks,
+                                  [](std::size_t number, const Step& step) {
+                                      return number > 3 && step.own_speedup
+                                                 ? std::optional(*step.own_speedup >= 1 / kNear)
+                                                 : std::nullopt;
+                                  }),
                    share_of_steps(tasks, [](std::size_t, const Step& step) {
-                       return step.own_speedup >= kClearWin && step.least_rise ? std::optional(*step.least_rise > 0) : std::nullopt;
+                       return step.own_speedup >= kClearWin && step.least_rise
+                                  ? std::optional(*step.least_rise > 0)
+                                  : std::nullopt;
                    })};
 }
 
@@ -235,8 +246,11 @@ Report make_report(const std::vector<Arm>& arms, Options options) {
             summary.label = targets.size() == 1 ? arm.name : fmt::format("{} on {}", arm.name, target);
             const int budget = arm.budget > 0 ? arm.budget : static_cast<int>(longest);
             needed.push_back(attempts_needed(summary.tasks, budget, options));
-            regrets.push_back(options.best_known.empty() ? std::map<std::string, double>()
-                : regrets_of(summary.tasks, std::min(static_cast<std::size_t>(budget), kMostAttemptsShown), least));
+            regrets.push_back(options.best_known.empty()
+                                  ? std::map<std::string, double>()
+                                  : regrets_of(summary.tasks,
+                                               std::min(static_cast<std::size_t>(budget), kMostAttemptsShown),
+                                               least));
             if (arm.name == options.subject) {
                 subject_needed.insert(needed.back().begin(), needed.back().end());
                 subject_regrets.insert(regrets.back().begin(), regrets.back().end());

@@ -43,11 +43,13 @@ struct Race {
 
 /// How an arm closed in on the least time that any arm or the yardstick reached.
 struct Closing {
-    Estimate regret;  ///< the mean, from the second attempt to the budget, of the log of the best so far over that
+    Estimate
+        regret;  ///< the mean, from the second attempt to the budget, of the log of the best so far over that
     std::optional<Estimate> subject_over_this;
-    Estimate first_over_best;              ///< the first kernel's time, as a geometric mean
-    std::optional<double> share_near;      ///< of the attempts after the third, within 1.5x of the best so far
-    std::optional<double> share_credited;  ///< of the wins by 10% or more, in which each winning item gained value
+    Estimate first_over_best;          ///< the first kernel's time, as a geometric mean
+    std::optional<double> share_near;  ///< of the attempts after the third, within 1.5x of the best so far
+    std::optional<double>
+        share_credited;  ///< of the wins by 10% or more, in which each winning item gained value
 };
 
 /// One arm on one target, since times from different targets are never put together.

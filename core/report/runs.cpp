@@ -30,7 +30,9 @@ TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& atte
             step.over_draft = speedup_of(*best->verdict.latency, *first->verdict.latency);
             run.first_us = microseconds_of(first->verdict.latency);
         }
-        step.own_speedup = !verdict.feasible() ? 0 : verdict.comparison ? std::optional(verdict.comparison->speedup) : std::nullopt;
+        step.own_speedup = !verdict.feasible()  ? 0
+                           : verdict.comparison ? std::optional(verdict.comparison->speedup)
+                                                : std::nullopt;
         step.least_rise = attempt->reward ? attempt->reward->least_rise : std::nullopt;
         if (!attempt->by_hand() && attempt->retimes == 0) run.steps.push_back(step);
     }

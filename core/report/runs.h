@@ -10,8 +10,8 @@ namespace evokernel::report {
 struct Step {
     bool has_compiled = false;
     bool is_solved = false;
-    std::optional<double> best_us;     ///< absent until a kernel is feasible and timed
-    std::optional<double> over_draft;  ///< absent unless both were timed on one machine
+    std::optional<double> best_us;      ///< absent until a kernel is feasible and timed
+    std::optional<double> over_draft;   ///< absent unless both were timed on one machine
     std::optional<double> own_speedup;  ///< of its kernel over the best before it; 0 if it failed
     std::optional<double> least_rise;   ///< as its reward has it
 };

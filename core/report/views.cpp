@@ -106,12 +106,13 @@ Table races(const Report& report) {
 }
 
 Table closings(const Report& report) {
-    Table table{"Closing in",
-                "Regret is the mean, from the second attempt on, of the log of the best time so far over the least "
-                "that is known. Near attempts are those after the third that are within 1.5x of the best so far. "
-                "Credited wins are those by 10% or more whose items all gained value.",
-                {heading({"Arm", "Regret", report.options.subject + " over this", "First over the least",
-                          "Near attempts", "Credited wins"})}};
+    Table table{
+        "Closing in",
+        "Regret is the mean, from the second attempt on, of the log of the best time so far over the least "
+        "that is known. Near attempts are those after the third that are within 1.5x of the best so far. "
+        "Credited wins are those by 10% or more whose items all gained value.",
+        {heading({"Arm", "Regret", report.options.subject + " over this", "First over the least",
+                  "Near attempts", "Credited wins"})}};
     const Format as_regret = [](double regret) { return fmt::format("{:.3f}", regret); };
     for (const auto& each : report.summaries) {
         if (!each.closing) continue;

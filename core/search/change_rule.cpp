@@ -15,6 +15,7 @@ constexpr double kFailure = -1;
 struct TimedChange {
     Change change;
     ChangeReward earned;
+    double noise = 0;
 };
 
 /// Ground that was won before earns nothing, and a gain from a slow start point costs nothing.
@@ -49,13 +50,15 @@ std::vector<Stake> stakes_in(const Change& change, Attempt& attempt, const Conte
             for (const auto& [name, amount] : own.effects) effects[name] += amount;
         }
         if (entry.credited && takes_part)
-            stakes.push_back({&entry, effects, values.of(entry.item, attempt.stage, change.situation, effects)});
+            stakes.push_back(
+                {&entry, effects, values.of(entry.item, attempt.stage, change.situation, effects)});
     }
     return stakes;
 }
 
 /// The surprise goes mostly to the items of which least is known.
-std::vector<ValueUpdate> shared_out(const TimedChange& timed, const std::vector<Stake>& stakes, const Attempt& attempt) {
+std::vector<ValueUpdate> shared_out(const TimedChange& timed, const std::vector<Stake>& stakes,
+                                    const Attempt& attempt) {
     const double reward = timed.earned.reward;
     double expected = 0;
     double variance = 0;
@@ -67,14 +70,15 @@ std::vector<ValueUpdate> shared_out(const TimedChange& timed, const std::vector<
     return mapped(stakes, [&](const Stake& stake) {
         const double share = std::pow(stake.value.uncertainty, 2) / variance;
         const double own = stake.value.q + share * surprise;
-        return ValueUpdate{.item = stake.entry->item,
-                           .stage = attempt.stage,
-                           .target = attempt.target,
-                           .reward = stakes.size() == 1                 ? reward
-                                     : attempt.stage == Stage::Drafting ? own
-                                                                        : untempered(own),
-                           .rate = share,
-                           .evidence = Evidence{timed.change.situation, stake.effects, reward > 0}};
+        return ValueUpdate{
+            .item = stake.entry->item,
+            .stage = attempt.stage,
+            .target = attempt.target,
+            .reward = stakes.size() == 1                 ? reward
+                      : attempt.stage == Stage::Drafting ? own
+                                                         : untempered(own),
+            .rate = share,
+            .evidence = Evidence{timed.change.situation, stake.effects, reward > 0, timed.noise}};
     });
 }
 
@@ -97,7 +101,8 @@ public:
 
     std::vector<ValueUpdate> updates(Attempt& attempt) const override {
         for (auto& entry : attempt.retrieval.start_points) entry.credited = false;
-        for (auto& entry : attempt.retrieval.pool) entry.credited = entry.credited && attempt.reward && !method_.frozen;
+        for (auto& entry : attempt.retrieval.pool)
+            entry.credited = entry.credited && attempt.reward && !method_.frozen;
         if (!attempt.reward) return {};
         const auto& values = records_.memory().values().now().in_context(attempt.target);
         auto changes = timed_changes(attempt);
@@ -108,7 +113,8 @@ public:
             const auto stakes = stakes_in(each->change, attempt, values);
             each->earned.items = mapped(stakes, [](const Stake& stake) { return stake.entry->item; });
             attempt.changes.push_back(each->earned);
-            if (std::none_of(changes.begin(), each, [&](const auto& other) { return is_twin_of(*each, other); }))
+            if (std::none_of(changes.begin(), each,
+                             [&](const auto& other) { return is_twin_of(*each, other); }))
                 std::ranges::move(shared_out(*each, stakes, attempt), std::back_inserter(updates));
         }
         note_rises(attempt, updates, values);
@@ -116,18 +122,20 @@ public:
     }
 
 private:
-    static void note_rises(Attempt& attempt, const std::vector<ValueUpdate>& updates, const ContextValues& before) {
+    static void note_rises(Attempt& attempt, const std::vector<ValueUpdate>& updates,
+                           const ContextValues& before) {
         ContextValues after(&before);
         for (const auto& update : updates) after.learn(update);
         auto& least = attempt.reward->least_rise;
         for (const auto& update : updates) {
-            const auto& [situation, effects, is_win] = *update.evidence;
+            const auto& [situation, effects, is_win, noise] = *update.evidence;
             const double rise = after.of(update.item, update.stage, situation, effects).q -
                                 before.of(update.item, update.stage, situation, effects).q;
             if (is_win) least = std::min(least.value_or(rise), rise);
             // What a draft adds is chosen by Q2, which a draft does not move.
             auto& entry = *std::ranges::find(attempt.retrieval.pool, update.item, &PoolEntry::item);
-            if (update.stage == Stage::Refining || entry.merit != Merit::Promise) entry.q_after = entry.q_before + rise;
+            if (update.stage == Stage::Refining || entry.merit != Merit::Promise)
+                entry.q_after = entry.q_before + rise;
         }
     }
 
@@ -140,12 +148,15 @@ private:
         auto changes = is_refinement && space != nullptr ? by_parts(attempt, *start, *space, times)
                                                          : std::vector<TimedChange>();
         if (changes.empty()) {
-            auto& [change, earned] = changes.emplace_back();
+            auto& [change, earned, noise] = changes.emplace_back(TimedChange{.noise = times.noise()});
             change.situation = whole_situation(space, record.problem);
             earned.reward = attempt.reward->raw;
             if (const auto reached = times.of(attempt.verdict); is_refinement && reached && times.best()) {
-                earned = {.start_us = times.of(*start).value_or(*times.best()), .known_us = *times.best(), .reached_us = *reached};
-                earned.reward = attempt.verdict.is_new_best() ? attempt.reward->raw : reward_for(earned, times.noise());
+                earned = {.start_us = times.of(*start).value_or(*times.best()),
+                          .known_us = *times.best(),
+                          .reached_us = *reached};
+                earned.reward =
+                    attempt.verdict.is_new_best() ? attempt.reward->raw : reward_for(earned, noise);
             }
         }
         for (auto& each : changes) {
@@ -156,33 +167,38 @@ private:
     }
 
     /// None unless both kernels are of parts, and the time of each that changed is known.
-    static std::vector<TimedChange> by_parts(const Attempt& attempt, const Attempt& start, ScheduleSpace& space,
-                                             const KnownTimes& times) try {
+    static std::vector<TimedChange> by_parts(const Attempt& attempt, const Attempt& start,
+                                             ScheduleSpace& space, const KnownTimes& times) try {
         const auto& verdict = attempt.verdict;
         const auto& to = attempt.candidate.schedule;
         if (!start.candidate.schedule || !to) return {};
         const auto from = space.with(attempt.retrieval.base.value_or(*start.candidate.schedule), "");
+        const auto reached = times.of_parts(attempt.candidate, verdict);
         std::vector<TimedChange> changes;
         for (auto& change : changes_between(space, from, *to)) {
             const auto before = times.of(space, from, change.old_parts);
-            ChangeReward earned{.parts = change.new_parts, .start_us = before.value_or(0), .reward = kFailure};
+            ChangeReward earned{
+                .parts = change.new_parts, .start_us = before.value_or(0), .reward = kFailure};
             if (verdict.feasible()) {
-                const auto whole = times.of(verdict);
-                const auto share = share_of(change.new_parts, attempt.candidate, verdict);
-                if (!before || !whole || !share) return {};
-                earned.reached_us = *whole * *share;
+                if (!before || reached.empty()) return {};
+                for (const auto& part : change.new_parts) earned.reached_us += reached.at(part);
                 earned.known_us = std::min(times.least_of(space, from, change.old_parts).value(),
                                            times.least_of(space, *to, change.new_parts).value_or(*before));
-                earned.reward = reward_for(earned, times.noise());
+                earned.reward = reward_for(earned, times.noise(*before));
             }
-            changes.push_back({std::move(change), std::move(earned)});
+            changes.push_back({std::move(change), std::move(earned), times.noise(before.value_or(HUGE_VAL))});
         }
-        const auto is_wrong = [&](const TimedChange& each) { return std::ranges::count(each.earned.parts, verdict.wrong_part) > 0; };
+        const auto is_wrong = [&](const TimedChange& each) {
+            return std::ranges::count(each.earned.parts, verdict.wrong_part) > 0;
+        };
         if (std::ranges::any_of(changes, is_wrong)) std::erase_if(changes, std::not_fn(is_wrong));
         // The whole kernel's time is taken with more care than those of its parts.
-        const auto lead = std::ranges::max_element(changes, {}, [](const TimedChange& each) { return each.earned.reward; });
-        if (lead != changes.end() && verdict.is_new_best() && (changes.size() == 1 || lead->earned.reward <= 0))
-            lead->earned.reward = std::max(lead->earned.reward, attempt.retrieval.base ? times.noise() : attempt.reward->raw);
+        const auto lead =
+            std::ranges::max_element(changes, {}, [](const TimedChange& each) { return each.earned.reward; });
+        if (lead != changes.end() && verdict.is_new_best() &&
+            (changes.size() == 1 || lead->earned.reward <= 0))
+            lead->earned.reward =
+                std::max(lead->earned.reward, attempt.retrieval.base ? times.noise() : attempt.reward->raw);
         return changes;
     } catch (const compiler::Unsupported&) {
         return {};
@@ -195,7 +211,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<const RewardRule> change_rule(const Method& method, const Records& records, ScheduleSpaces& spaces) {
+std::unique_ptr<const RewardRule> change_rule(const Method& method, const Records& records,
+                                              ScheduleSpaces& spaces) {
     return std::make_unique<ChangeRule>(method, records, spaces);
 }
 

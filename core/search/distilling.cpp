@@ -25,8 +25,9 @@ std::vector<std::string> formulas_for(const compiler::Step& step) {
     if (step.word == "stream") return {"stream * 2nd", "stream * 3rd"};
     if (step.word == "slice") return {"slice * 25%", "slice * 75%", "slice * 150%", "slice * 400%"};
     if (step.word != "split") return {};
-    return {"split * 100%", "split * 75%",         "split * 50%",         "split * 33%",         "split * 25%", "split * 10%",
-            "split * 2nd",  "split * 3rd", "split * columns 25%", "split * columns 50%", "split * columns 80%"};
+    return {"split * 100%",        "split * 75%",         "split * 50%",        "split * 33%",
+            "split * 25%",         "split * 10%",         "split * 2nd",        "split * 3rd",
+            "split * columns 25%", "split * columns 50%", "split * columns 80%"};
 }
 
 /// The steps of one word that a recipe has in the place of a draft's.
@@ -56,7 +57,8 @@ std::vector<Departure> departures_from(const std::string& usual, const std::stri
         };
         Departure departure{std::string(word.name), lines_in(own)};
         for (const auto& step : lines_in(usual)) std::erase(departure.steps, step);
-        departure.replaces = lines_in(compiler::with_steps(usual, join(departure.steps, "\n"))).size() > lines_in(own).size();
+        departure.replaces =
+            lines_in(compiler::with_steps(usual, join(departure.steps, "\n"))).size() > lines_in(own).size();
         if (departure.replaces) departure.steps = lines_in(own);
         if (departure.replaces || !departure.steps.empty()) departures.push_back(std::move(departure));
     }
@@ -65,8 +67,8 @@ std::vector<Departure> departures_from(const std::string& usual, const std::stri
 
 class Still {
 public:
-    Still(const Records& records, const ProblemRecord& record, const CheckSettings& check, ScheduleSpace& space,
-          const Verify& verify, const std::vector<std::string>& tags)
+    Still(const Records& records, const ProblemRecord& record, const CheckSettings& check,
+          ScheduleSpace& space, const Verify& verify, const std::vector<std::string>& tags)
         : memory_(records.memory()),
           problem_(record.problem),
           best_(*record.best(check)),
@@ -76,7 +78,8 @@ public:
           tags_(tags),
           times_(record.under(check)) {
         for (const auto& item : memory_.items()) {
-            if (usual_.empty() && item.category == kDraftCategory && item.recipe && item.serves(problem_.target))
+            if (usual_.empty() && item.category == kDraftCategory && item.recipe &&
+                item.serves(problem_.target))
                 usual_ = item.recipe->steps;
         }
     }
@@ -99,7 +102,8 @@ public:
     }
 
 private:
-    std::optional<Change> change_at(const std::vector<std::size_t>& operators, const Schedule& from, const Schedule& to) {
+    std::optional<Change> change_at(const std::vector<std::size_t>& operators, const Schedule& from,
+                                    const Schedule& to) {
         for (auto& change : changes_between(space_, from, to)) {
             if (change.overlaps(operators)) return std::move(change);
         }
@@ -110,7 +114,8 @@ private:
         if (!times_.of(space_, schedule, parts) && verify_ && trials_ < kMostTrials) {
             ++trials_;
             const auto candidate = space_.compiler().candidate_for(space_.tidied(schedule));
-            auto verdict = verify_(problem_, candidate.source, Rival{best_.candidate.source, *best_.verdict.latency});
+            auto verdict =
+                verify_(problem_, candidate.source, Rival{best_.candidate.source, *best_.verdict.latency});
             // The rival of the next is the same.
             if (verdict.is_new_best()) verdict.comparison->standing = Standing::Slower;
             times_.add(candidate, verdict);
@@ -119,7 +124,8 @@ private:
     }
 
     /// The log speed-up of these operators, if it can be told.
-    std::optional<double> gain_at(const std::vector<std::size_t>& operators, const Schedule& from, const Schedule& to) {
+    std::optional<double> gain_at(const std::vector<std::size_t>& operators, const Schedule& from,
+                                  const Schedule& to) {
         const auto change = change_at(operators, from, to);
         if (!change) return 0;
         const auto before = time_of(from, change->old_parts);
@@ -139,7 +145,8 @@ private:
         };
         std::set<std::string> words;
         for (const auto& step : own) {
-            if (std::ranges::all_of(step.targets, compiler::is_pattern) || !words.insert(step.word).second) continue;
+            if (std::ranges::all_of(step.targets, compiler::is_pattern) || !words.insert(step.word).second)
+                continue;
             const auto before = steps;
             for (const auto& formula : formulas_for(step)) {
                 auto next = compiler::with_steps(before, formula);
@@ -152,7 +159,9 @@ private:
     void distil_steps(const Part& part, const std::vector<std::size_t>& operators) {
         const auto draft = space_.with({}, usual_);
         auto departures = departures_from(usual_, general_steps(part, operators));
-        const auto with = [&](const std::vector<Departure>& some) { return space_.with(draft, text_of_departures(some)); };
+        const auto with = [&](const std::vector<Departure>& some) {
+            return space_.with(draft, text_of_departures(some));
+        };
         // Those that change nothing go first, so that they take no trial.
         for (const bool is_timed : {false, true}) {
             for (auto position = departures.size(); position-- > 0;) {
@@ -175,8 +184,9 @@ private:
         item.text = text_of_gain(problem_.task.name, part.name, change->situation, gain, "the usual steps");
         for (const auto& each : departures) {
             if (each.worth && departures.size() > 1)
-                item.text += fmt::format(" Without `{}` it took {:.2f}x as long.",
-                                         Recipe{text_of_departures({each})}.in_one_line(), std::exp(*each.worth));
+                item.text += fmt::format(
+                    " {} `{}` it took {:.2f}x as long.", each.steps.empty() ? "With" : "Without",
+                    each.steps.empty() ? each.word : join(each.steps, "; "), std::exp(*each.worth));
         }
         offer(std::move(item), *change, gain);
     }
@@ -190,9 +200,11 @@ private:
         if (gain && *gain <= times_.noise()) return;
         auto item = item_for(body.key + body.text, change->situation);
         item.recipe = Recipe{.body = body};
-        item.title = fmt::format("A body for {}, as {}", join(body.operators, ", "), change->situation.in_words());
-        item.text = text_of_gain(problem_.task.name, body.part, change->situation, gain, "the compiler's code") +
-                    " It fits any part that does the same work at the same sizes.";
+        item.title =
+            fmt::format("A body for {}, as {}", join(body.operators, ", "), change->situation.in_words());
+        item.text =
+            text_of_gain(problem_.task.name, body.part, change->situation, gain, "the compiler's code") +
+            " It fits any part that does the same work at the same sizes.";
         item.code = body.text;
         if (body.author != kHandEdit.name) item.author = body.author;
         offer(std::move(item), *change, gain);
@@ -202,7 +214,8 @@ private:
         const auto* trace = memory_.find(fmt::format("trace/{}/{}", problem_.id.substr(0, 12), best_.number));
         auto tags = tags_;
         tags.insert(tags.end(), {situation.size, best_.verdict.latency->profile.bottleneck});
-        return {.id = std::string(kDistilledPrefix) + content_hash({device_of(problem_.target), content}).substr(0, 12),
+        return {.id = std::string(kDistilledPrefix) +
+                      content_hash({device_of(problem_.target), content}).substr(0, 12),
                 .targets = {problem_.target},
                 .tags = std::move(tags),
                 .origin = best_.commit,
@@ -212,22 +225,27 @@ private:
 
     void offer(MemoryItem item, const Change& change, std::optional<double> gain) {
         const auto is_alike = [&](const MemoryItem& other) {
-            return other.id == item.id || (other.kind == ItemKind::Practice && other.serves(problem_.target) && other.recipe &&
-                                           are_nearly_alike(usual_, other.recipe->steps, item.recipe->steps));
+            return other.id == item.id ||
+                   (other.kind == ItemKind::Practice && other.serves(problem_.target) && other.recipe &&
+                    are_nearly_alike(usual_, other.recipe->steps, item.recipe->steps));
         };
         const auto older = std::ranges::find_if(memory_.items(), is_alike);
         const auto sibling = std::ranges::find_if(change_.added, is_alike);
-        const auto id = older != memory_.items().end() ? older->id : sibling != change_.added.end() ? sibling->id : item.id;
+        const auto id = older != memory_.items().end()   ? older->id
+                        : sibling != change_.added.end() ? sibling->id
+                                                         : item.id;
         const auto& values = memory_.values().now().in_context(problem_.target);
         const auto is_logged = [&](const LoggedUpdate& line) { return line.update.item == id; };
-        if (!values.has_won_on(id, change.situation.work) && std::ranges::none_of(change_.updates, is_logged)) {
+        if (!values.has_won_on(id, change.situation.work) &&
+            std::ranges::none_of(change_.updates, is_logged)) {
             change_.updates.push_back({best_.commit,
                                        {id, Stage::Refining, problem_.target, gain.value_or(0), 1, false,
                                         Evidence{change.situation, change.effects, true}}});
         }
         if (older == memory_.items().end() && sibling == change_.added.end())
             change_.added.push_back(std::move(item));
-        else if (older != memory_.items().end() && older->is_distilled() && older->origin != item.origin && widens(item, *older))
+        else if (older != memory_.items().end() && older->is_distilled() && older->origin != item.origin &&
+                 widens(item, *older))
             change_.merged.push_back({id, std::move(item)});
     }
 
@@ -249,7 +267,8 @@ private:
 MemoryChange distilled(const Records& records, const ProblemRecord& record, const CheckSettings& check,
                        ScheduleSpace& space, const Verify& verify, const std::vector<std::string>& tags) try {
     const auto* best = record.best(check);
-    if (best == nullptr || !best->candidate.schedule || best->candidate.schedule->empty() || best->verdict.awaits_timing())
+    if (best == nullptr || !best->candidate.schedule || best->candidate.schedule->empty() ||
+        best->verdict.awaits_timing())
         return {};
     return Still(records, record, check, space, verify, tags).run();
 } catch (const compiler::Unsupported&) {
@@ -258,14 +277,16 @@ MemoryChange distilled(const Records& records, const ProblemRecord& record, cons
 
 std::vector<std::string> due_to_retire(const Memory& memory, const Attempt& attempt) {
     std::map<std::string, int> tries;
-    for (const auto& update : attempt.updates) tries[update.item] += update.evidence && update.stage == Stage::Refining ? 1 : 0;
+    for (const auto& update : attempt.updates)
+        tries[update.item] += update.evidence && update.stage == Stage::Refining ? 1 : 0;
     std::vector<std::string> due;
     for (const auto& [id, count] : tries) {
         const auto* item = memory.find(id);
         if (item == nullptr || !item->is_distilled() || item->is_steered() || item->edited) continue;
         // Only as it passes the limit, so that one which the user has freed since stays free.
         const auto value = memory.values().now().in_context(attempt.target).overall(id, Stage::Refining);
-        if (value.wins == 0 && value.visits >= kTriesToRetire && value.visits - count < kTriesToRetire) due.push_back(id);
+        if (value.wins == 0 && value.visits >= kTriesToRetire && value.visits - count < kTriesToRetire)
+            due.push_back(id);
     }
     return due;
 }

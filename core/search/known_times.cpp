@@ -12,7 +12,8 @@ namespace {
 
 // A part's modelled time depends a little on what the parts before it leave in the cache.
 constexpr double kModelledNoise = 0.005;
-constexpr double kMeasuredNoise = 0.04;
+constexpr double kMeasuredNoise = 0.03;
+constexpr double kPartNoise = 0.15;  // of a part that is measured by itself
 
 template <class TimeOf>
 std::optional<double> sum_over(const std::vector<Part>& all, const std::vector<std::string>& names,
@@ -73,16 +74,49 @@ KnownTimes::KnownTimes(const std::vector<const Attempt*>& history) {
 void KnownTimes::add(const Candidate& candidate, const Verdict& verdict) {
     const auto time = of(verdict);
     if (!time) return;
+    const auto times = candidate.schedule ? of_parts(candidate, verdict) : std::map<std::string, double>();
     if (verdict.is_new_best()) best_ = time;
-    noise_ = verdict.latency->kind == LatencyKind::Modelled ? kModelledNoise : kMeasuredNoise;
-    for (const auto& part : candidate.parts) {
-        const auto share = share_of({part.name}, candidate, verdict);
-        if (!share || !candidate.schedule) continue;
-        auto& form = forms_.try_emplace(signature_of(part, *candidate.schedule), Form{part, *candidate.schedule})
-                         .first->second;
-        form.sum += *time * *share;
+    is_measured_ = verdict.latency->kind == LatencyKind::Measured;
+    for (const auto& part : times.empty() ? std::vector<Part>() : candidate.parts) {
+        auto& form =
+            forms_.try_emplace(signature_of(part, *candidate.schedule), Form{part, *candidate.schedule})
+                .first->second;
+        form.sum += times.at(part.name);
         ++form.sightings;
     }
+}
+
+std::map<std::string, double> KnownTimes::of_parts(const Candidate& candidate, const Verdict& verdict) const {
+    const auto whole = of(verdict);
+    std::map<std::string, double> times;
+    std::map<std::string, double> known;
+    double fresh = 0;
+    double left = whole.value_or(0);
+    for (const auto& part : candidate.parts) {
+        const auto share = whole ? share_of({part.name}, candidate, verdict) : std::nullopt;
+        if (!share) return {};
+        times[part.name] = *whole * *share;
+        if (const auto* form = is_measured_ ? form_of(part, candidate.schedule.value()) : nullptr)
+            left -= known[part.name] = form->time();
+        else
+            fresh += times[part.name];
+    }
+    if (known.empty()) return times;
+    // If nothing is new, the old times were out by this much.
+    if (fresh == 0) {
+        for (auto& [name, time] : known) time *= *whole / (*whole - left);
+        return known;
+    }
+    const double trust = 1 / (1 + std::pow(kMeasuredNoise * *whole / (kPartNoise * fresh), 2));
+    const double factor = std::lerp(1.0, std::clamp(left / fresh, 0.5, 2.0), trust);
+    for (auto& [name, time] : times) time = known.contains(name) ? known.at(name) : time * factor;
+    return times;
+}
+
+double KnownTimes::noise(double microseconds) const {
+    return is_measured_
+               ? std::clamp(kMeasuredNoise * best_.value_or(0) / microseconds, kMeasuredNoise, kPartNoise)
+               : kModelledNoise;
 }
 
 std::optional<double> KnownTimes::of(const Attempt& attempt) const {
@@ -106,7 +140,8 @@ const KnownTimes::Form* KnownTimes::form_of(const Part& part, const Schedule& sc
 
 const KnownTimes::Form* KnownTimes::fastest_like(const Part& part) const {
     const Form* fastest = nullptr;
-    for (auto each = forms_.lower_bound(part.key); each != forms_.end() && each->second.part.key == part.key; ++each) {
+    for (auto each = forms_.lower_bound(part.key); each != forms_.end() && each->second.part.key == part.key;
+         ++each) {
         if (fastest == nullptr || each->second.time() < fastest->time()) fastest = &each->second;
     }
     return fastest;
@@ -114,12 +149,14 @@ const KnownTimes::Form* KnownTimes::fastest_like(const Part& part) const {
 
 std::optional<double> KnownTimes::of(ScheduleSpace& space, const Schedule& schedule,
                                      const std::vector<std::string>& parts) const {
-    return sum_over(space.outline(schedule).parts, parts, [&](const Part& part) { return form_of(part, schedule); });
+    return sum_over(space.outline(schedule).parts, parts,
+                    [&](const Part& part) { return form_of(part, schedule); });
 }
 
 std::optional<double> KnownTimes::least_of(ScheduleSpace& space, const Schedule& schedule,
                                            const std::vector<std::string>& parts) const {
-    return sum_over(space.outline(schedule).parts, parts, [&](const Part& part) { return fastest_like(part); });
+    return sum_over(space.outline(schedule).parts, parts,
+                    [&](const Part& part) { return fastest_like(part); });
 }
 
 Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule) const {
@@ -129,7 +166,7 @@ Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule) co
     for (const auto& part : parts) {
         const auto* own = form_of(part, start);
         const auto* best = fastest_like(part);
-        if (own == nullptr || std::log(own->time() / best->time()) <= noise_) continue;
+        if (own == nullptr || std::log(own->time() / best->time()) <= noise(own->time())) continue;
         const auto& bodies = best->schedule.bodies;
         if (const auto body = std::ranges::find(bodies, best->part.name, &Body::part); body != bodies.end()) {
             schedule = space.with(schedule, *body);
@@ -137,8 +174,9 @@ Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule) co
         }
         auto next = schedule;
         std::erase_if(next.bodies, [&](const Body& body) { return body.part == part.name; });
-        next = space.with(next, steps_to_trade(part.name, compiler::steps_reaching(schedule.text, part.name),
-                                               compiler::steps_reaching(best->schedule.text, best->part.name)));
+        next =
+            space.with(next, steps_to_trade(part.name, compiler::steps_reaching(schedule.text, part.name),
+                                            compiler::steps_reaching(best->schedule.text, best->part.name)));
         // A step may bear on more than its part, as `bind` does on what is fused.
         const auto& now = space.outline(next).parts;
         const auto traded = std::ranges::find(now, part.name, &Part::name);

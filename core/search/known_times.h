@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "core/domain/attempt.h"
 #include "core/generate/schedule_space.h"
 
@@ -31,8 +33,12 @@ public:
     /// `schedule`, with each part in that form.
     Schedule with_best_parts(ScheduleSpace& space, Schedule schedule) const;
 
-    /// The log speed-up under which two times of a part are a tie.
-    double noise() const { return noise_; }
+    /// Of each part of that kernel, by name; none if they are not known. A part is measured with less care
+    /// than the whole, so what the whole has gained is put down to the parts that are new.
+    std::map<std::string, double> of_parts(const Candidate& candidate, const Verdict& verdict) const;
+
+    /// The log speed-up under which two times are a tie, for parts that take about `microseconds`.
+    double noise(double microseconds = HUGE_VAL) const;
 
 private:
     /// One way of writing a part.
@@ -49,7 +55,7 @@ private:
     const Form* fastest_like(const Part& part) const;
 
     std::optional<double> best_;
-    double noise_ = 0;
+    bool is_measured_ = false;
     std::map<int, double> attempts_;     ///< by number
     std::map<std::string, Form> forms_;  ///< by signature, which starts with the key
 };

@@ -40,7 +40,8 @@ public:
             entry.credited = entry.credited && !method_.frozen;
             if (!entry.credited) continue;
             update(entry);
-            const double rise = entry.q_after - values.now().by_paper(entry.item, attempt.stage, attempt.target).q;
+            const double rise =
+                entry.q_after - values.now().by_paper(entry.item, attempt.stage, attempt.target).q;
             if (attempt.verdict.is_new_best()) least = std::min(least.value_or(rise), rise);
         }
         for (auto& entry : attempt.retrieval.start_points) {

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/base/hash.h"
-
 #include "core/generate/bans.h"
 #include "core/generate/review.h"
 #include "core/memory/api_lookup.h"
@@ -33,7 +32,9 @@ Policy policy_for(const ProblemRecord& record, const SearchOptions& options) {
         std::min(1.0, record.generated(options.check) / std::max(method.budget - 1.0, 1.0));
     return {.lambda = std::min(method.lambda << std::min(record.stalled(options.check) / 2, 10),
                                std::max(method.lambda, method.lambda_max)),
-            .epsilon = method.strategy == Strategy::EvoKernel ? 0 : std::lerp(method.epsilon_start, method.epsilon_end, progress),
+            .epsilon = method.strategy == Strategy::EvoKernel
+                           ? 0
+                           : std::lerp(method.epsilon_start, method.epsilon_end, progress),
             .strategy = method.strategy};
 }
 
@@ -83,7 +84,8 @@ void note_matches(std::vector<PoolEntry>& pool, const Memory& memory, const Quer
 }
 
 std::string early_stop(double least_gain, const std::string& evidence) {
-    return fmt::format("nothing is likely to gain {:g}% or more: {}. To go on, set `least_gain` to 0", 100 * least_gain, evidence);
+    return fmt::format("nothing is likely to gain {:g}% or more: {}. To go on, set `least_gain` to 0",
+                       100 * least_gain, evidence);
 }
 
 bool was_tried_in(const std::vector<const Attempt*>& history, const MemoryItem& item) {
@@ -104,7 +106,9 @@ Planner::Planner(const Records& records, const Roles& roles, const SearchOptions
       subject_(std::move(subject)),
       place_(std::move(place)),
       wanted_(record_.find(wishes.start)),
-      least_gain_(wishes.is_asked_for || wanted_ != nullptr || options.method.least_gain == 0 ? -HUGE_VAL : options.method.least_gain),
+      least_gain_(wishes.is_asked_for || wanted_ != nullptr || options.method.least_gain == 0
+                      ? -HUGE_VAL
+                      : options.method.least_gain),
       times_(record_.under(options.check)),
       random_(stable_hash(
           fmt::format("{} {} {}", options.seed, place_.problem, record_.generated(options.check)))),
@@ -116,19 +120,27 @@ Planner::Planner(const Records& records, const Roles& roles, const SearchOptions
     starts_ = start_points(record_, memory_.values(), times_, options,
                            merit_of_starts(options.method, roles.refiner->recipe_user() != nullptr), wanted_);
     // If the only start points are someone else's, the built-in generator may still have a draft of its own.
-    may_draft_ = roles.refiner->model() == nullptr && std::ranges::none_of(starts_, [&](const PoolEntry& start) {
-                     return attempt_at(start).candidate.schedule.has_value();
-                 });
+    may_draft_ =
+        roles.refiner->model() == nullptr && std::ranges::none_of(starts_, [&](const PoolEntry& start) {
+            return attempt_at(start).candidate.schedule.has_value();
+        });
 }
 
 const Attempt& Planner::attempt_at(const PoolEntry& start) const {
     return *std::ranges::find(record_.attempts, start.item, &Attempt::start_point_id);
 }
 
-/// Someone else's kernel always has, since a constant in it may be worth much.
+/// Someone else's kernel always has, since a constant in it may be worth much. One of the compiler's must be
+/// close, and formed in another way, or whatever helps it would help the faster one too.
 bool Planner::has_real_chance(const PoolEntry& start) const {
-    return !options_.method.works_by_parts() || !first_value_ || !attempt_at(start).candidate.schedule ||
-           (start.q_before >= *first_value_ - kWidestGap && refused_starts_.size() < kMostStarts);
+    const auto& candidate = attempt_at(start).candidate;
+    if (!options_.method.works_by_parts() || !first_value_ || !candidate.schedule) return true;
+    const auto is_formed_alike = [&](const PoolEntry& other) {
+        return std::ranges::equal(attempt_at(other).candidate.parts, candidate.parts, {}, &Part::key,
+                                  &Part::key);
+    };
+    return start.q_before >= *first_value_ - kWidestGap && refused_starts_.size() < kMostStarts &&
+           std::ranges::none_of(refused_starts_, is_formed_alike);
 }
 
 bool Planner::choose_start() {
@@ -142,11 +154,14 @@ bool Planner::choose_start() {
     const auto by_hand = wanted_ == nullptr
                              ? starts_.end()
                              : std::ranges::find(starts_, wanted_->start_point_id(), &PoolEntry::item);
-    const auto merit = by_hand != starts_.end() ? Merit::Hand
-                                                : merit_of_starts(options_.method, generator()->recipe_user() != nullptr);
+    const auto merit = by_hand != starts_.end()
+                           ? Merit::Hand
+                           : merit_of_starts(options_.method, generator()->recipe_user() != nullptr);
     if (merit == Merit::Hand) std::rotate(starts_.begin(), by_hand, by_hand + 1);
-    if (options_.method.strategy == Strategy::EvoKernel && starts_.front().promise.value_or(HUGE_VAL) < least_gain_) {
-        refusal_ = early_stop(least_gain_, fmt::format("the last {} attempts gained nothing", record_.stalled(options_.check)));
+    if (options_.method.strategy == Strategy::EvoKernel &&
+        starts_.front().promise.value_or(HUGE_VAL) < least_gain_) {
+        refusal_ = early_stop(
+            least_gain_, fmt::format("the last {} attempts gained nothing", record_.stalled(options_.check)));
         return false;
     }
     choose_epsilon_greedily(starts_, 1, merit == Merit::Value ? policy_.epsilon : 0, merit, random_);
@@ -162,17 +177,21 @@ Context Planner::retrieve() {
     if (generator()->model() == nullptr || method.shares_memory()) {
         context.pins = memory_.steered(Steering::Pinned, record_.problem.reach());
         std::erase_if(context.pins, [&](const MemoryItem* item) {
-            return (!method.shares_memory() && !item->is_seed()) || (!method.traces && item->kind == ItemKind::Trace);
+            return (!method.shares_memory() && !item->is_seed()) ||
+                   (!method.traces && item->kind == ItemKind::Trace);
         });
         context.bans = bans_of(memory_.steered(Steering::Banned, record_.problem.reach()), memory_);
 
         const bool applies_recipes = generator()->recipe_user() != nullptr;
-        const bool has_schedule = applies_recipes && context.start != nullptr && context.start->candidate.schedule;
+        const bool has_schedule =
+            applies_recipes && context.start != nullptr && context.start->candidate.schedule;
         if (has_schedule && !first_value_) first_value_ = starts_.front().q_before;
         const bool has_news = has_schedule && method.works_by_parts() && set_base(context);
         const bool weighs = has_schedule && method.strategy == Strategy::EvoKernel;
-        retrieve_items(context, !weighs && !has_news);
-        if (weighs && !has_news) weigh_recipes(context, static_cast<std::size_t>(method.context_items), least_gain_);
+        const bool is_plain = applies_recipes && context.start == nullptr && method.draft_items == 0;
+        if (!is_plain) retrieve_items(context, !weighs && !has_news);
+        if (weighs && !has_news)
+            weigh_recipes(context, static_cast<std::size_t>(method.context_items), least_gain_);
         if (applies_recipes && context.start == nullptr) add_to_draft(context);
     }
     retrieval_.seed = context.seed;
@@ -204,7 +223,8 @@ std::optional<Plan> Planner::generate(const Context& context) {
 bool Planner::set_base(Context& context) try {
     auto& user = *generator()->recipe_user();
     // What a new pin or ban does is timed alone.
-    if (user.is_new(context, user.schedule_for(context))) return options_.method.strategy == Strategy::EvoKernel;
+    if (user.is_new(context, user.schedule_for(context)))
+        return options_.method.strategy == Strategy::EvoKernel;
     if (context.start == wanted_) return false;
     auto& space = user.space(record_.problem);
     const auto own = space.with(context.start->candidate.schedule.value(), "");
@@ -212,20 +232,32 @@ bool Planner::set_base(Context& context) try {
     const auto base = user.schedule_for(context);
     const auto time = times_.of(space, base, all_parts(space, base));
     const bool is_last = record_.generated(options_.check) + 1 >= options_.method.budget;
-    return time && user.is_new(context, base) && std::log(times_.best().value() / *time) > (is_last ? times_.noise() : kSureGain);
+    return time && user.is_new(context, base) &&
+           std::log(times_.best().value_or(0) / *time) > (is_last ? times_.noise() : kSureGain);
 } catch (const compiler::Unsupported&) {
     return false;  // the generator will refuse it, and say why
 }
 
 void Planner::weigh_recipes(Context& context, std::size_t most, std::optional<double> least_promise) try {
     const auto values = Values::Past{&memory_.values(), place_.moment.updates};
-    const double gap = context.start == nullptr || context.start == wanted_ ? 0 : *first_value_ - starts_.front().q_before;
-    const auto favourite = choose_recipes({*generator()->recipe_user(), memory_, values.in_context(record_.problem.target),
-                                           times_, std::max(gap, 0.0), most, least_promise},
-                                          retrieval_.pool, context);
+    const bool is_first = context.start == nullptr || refused_starts_.empty();
+    const double gap = is_first ? 0 : *first_value_ - starts_.front().q_before;
+    // What has been tried from a faster start point is not tried again.
+    for (auto& entry : retrieval_.pool) {
+        if (is_first || entry.admission != Admission::PassedOver ||
+            !was_tried_in(context.history, *memory_.find(entry.item)))
+            continue;
+        entry.admission = Admission::Refused;
+        entry.detail = "it has been tried on this task already";
+    }
+    const auto favourite =
+        choose_recipes({*generator()->recipe_user(), memory_, values.in_context(record_.problem.target),
+                        times_, std::max(gap, 0.0), most, least_promise},
+                       retrieval_.pool, context);
     if (favourite && least_promise && favourite->promise < *least_promise && early_stop_.empty()) {
-        early_stop_ = early_stop(least_gain_, fmt::format("the most promising item, \"{}\", is expected to gain {:.1f}%",
-                                                          favourite->title, 100 * std::max(*favourite->promise, 0.0)));
+        early_stop_ = early_stop(least_gain_,
+                                 fmt::format("the most promising item, \"{}\", is expected to gain {:.1f}%",
+                                             favourite->title, 100 * std::max(*favourite->promise, 0.0)));
     }
 } catch (const compiler::Unsupported&) {
     return;  // likewise
@@ -287,16 +319,18 @@ void Planner::add_to_draft(Context& context) {
     const bool has_failed = std::ranges::any_of(context.history, [](const Attempt* attempt) {
         return attempt->candidate.schedule && !attempt->verdict.feasible();
     });
-    const bool is_bold = method.strategy == Strategy::EvoKernel && method.draft_items > 0 && !context.items.empty() && !has_failed;
+    const bool is_bold = method.strategy == Strategy::EvoKernel && method.draft_items > 1 &&
+                         !context.items.empty() && !has_failed;
     auto query = query_for(context, Stage::Refining);
     query.admits = [&](const MemoryItem& item) {
         return item.category != kDraftCategory && item.recipe && (is_bold || context.is_pinned(&item));
     };
     auto policy = policy_;
     policy.fills_slots = false;
-    auto first = std::exchange(retrieval_.pool, evokernel::retrieve(memory_, place_.moment, query, policy, random_).pool);
+    auto first = std::exchange(retrieval_.pool,
+                               evokernel::retrieve(memory_, place_.moment, query, policy, random_).pool);
     note_matches(retrieval_.pool, memory_, query, "");
-    if (is_bold) weigh_recipes(context, static_cast<std::size_t>(method.draft_items), std::nullopt);
+    if (is_bold) weigh_recipes(context, static_cast<std::size_t>(method.draft_items) - 1, std::nullopt);
     retrieval_.pool.insert(retrieval_.pool.begin(), first.begin(), first.end());
     std::ranges::stable_partition(retrieval_.pool, &PoolEntry::chosen);
 }

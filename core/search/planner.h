@@ -22,8 +22,8 @@ public:
         bool is_asked_for = false;  ///< so it is made however little it is likely to gain
     };
 
-    Planner(const Records& records, const Roles& roles, const SearchOptions& options, Subject subject, Place place,
-            const Wishes& wishes);
+    Planner(const Records& records, const Roles& roles, const SearchOptions& options, Subject subject,
+            Place place, const Wishes& wishes);
 
     /// Of those that the generator has not refused; a draft has none. False if no other is worth a try.
     bool choose_start();
@@ -67,7 +67,7 @@ private:
     std::vector<PoolEntry> refused_starts_;
     Retrieval retrieval_;
     std::string refusal_;
-    std::string early_stop_;            ///< why what is left is not worth an attempt, if anything is
+    std::string early_stop_;             ///< why what is left is not worth an attempt, if anything is
     std::optional<double> first_value_;  ///< of the first start point that has a schedule
 };
 

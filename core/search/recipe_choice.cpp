@@ -10,7 +10,8 @@ namespace {
 
 // The chance of a gain that a recipe needs to go with others. On a part of its own, it hides nothing.
 constexpr double kChanceBeside = 0.5;
-constexpr double kChanceOnTop = 0.7;
+constexpr double kChanceOnTop = 0.75;
+constexpr double kChanceInDraft = 0.62;
 constexpr double kLeastSafeGain = 0.01;
 
 // An attempt that is far slower shows little, and tries the user's patience.
@@ -33,7 +34,7 @@ struct Bet {
 /// One way to apply an item.
 struct Option {
     PoolEntry* entry = nullptr;
-    std::string steps;  ///< empty for its recipe's own
+    std::string steps;      ///< empty for its recipe's own
     std::vector<Bet> bets;  ///< the one with most promise first
     Prospect whole;         ///< for the kernel
     double promise = 0;
@@ -54,7 +55,8 @@ public:
         const auto& item = *weighing_.memory.find(entry.item);
         if (space_.unmet_need(from_, *item.recipe)) return std::nullopt;
         std::optional<Option> best;
-        for (const auto& steps : item.recipe->takes_step_out ? removals_from(from_) : std::vector<std::string>(1)) {
+        for (const auto& steps :
+             item.recipe->takes_step_out ? removals_from(from_) : std::vector<std::string>(1)) {
             auto option = weigh(item, {&entry, steps});
             if (option && (!best || option->promise > best->promise)) best = std::move(option);
         }
@@ -75,7 +77,8 @@ private:
         const auto to = result_of(item, option.steps);
         if (!to) return std::nullopt;
         auto& bets = option.bets;
-        bets = mapped(changes_between(space_, from_, *to), [&](const Change& each) { return bet_on(item, each, *to); });
+        bets = mapped(changes_between(space_, from_, *to),
+                      [&](const Change& each) { return bet_on(item, each, *to); });
         if (bets.empty()) return std::nullopt;
         std::ranges::stable_sort(bets, std::greater{},
                                  [](const Bet& bet) { return bet.share * bet.prospect().excess_over(0); });
@@ -86,8 +89,9 @@ private:
             variance += std::pow(bet.share * bet.value.uncertainty, 2);
         }
         option.whole.deviation = std::sqrt(variance);
-        option.promise = option.whole.excess_over(weighing_.gap) -
-                         kCostOfFarSlower * (1 - option.whole.chance_over(tempered(kFarSlower) + weighing_.gap));
+        option.promise =
+            option.whole.excess_over(weighing_.gap) -
+            kCostOfFarSlower * (1 - option.whole.chance_over(tempered(kFarSlower) + weighing_.gap));
         // A person has asked for these to be tried, or they have won on this work.
         if (item.recipe->tunes_constants || item.recipe->body || bets.front().is_proven)
             option.promise = std::max(option.promise, weighing_.least_promise.value_or(0));
@@ -98,7 +102,8 @@ private:
 
     /// Where the parts stay as they are, the steps can be kept from those on which they are likely to lose.
     void confine(const MemoryItem& item, const Schedule& to, Option& option) const {
-        if (!std::ranges::equal(space_.outline(from_).parts, space_.outline(to).parts, {}, &Part::key, &Part::key))
+        if (!std::ranges::equal(space_.outline(from_).parts, space_.outline(to).parts, {}, &Part::key,
+                                &Part::key))
             return;
         auto kept = option.bets;
         const auto& lead = option.bets.front().change;
@@ -117,13 +122,14 @@ private:
 
     Bet bet_on(const MemoryItem& item, Change change, const Schedule& to) const {
         const auto& times = weighing_.times;
-        if (context_.start != nullptr) change.situation.bottleneck = context_.start->verdict.latency->profile.bottleneck;
+        if (context_.start != nullptr)
+            change.situation.bottleneck = context_.start->verdict.latency->profile.bottleneck;
         Bet bet{.share = share_of_time(change.old_parts),
                 .value = weighing_.values.of(item.id, Stage::Refining, change.situation, change.effects)};
         const auto before = times.of(space_, from_, change.old_parts);
         if (const auto after = times.of(space_, to, change.new_parts); before && after) {
             const double gain = std::log(*before / *after);
-            bet.value.q = gain > times.noise() ? tempered(gain) : std::min(tempered(gain), 0.0);
+            bet.value.q = gain > times.noise(*before) ? tempered(gain) : std::min(tempered(gain), 0.0);
             bet.value.uncertainty = 0;
         } else if (context_.start == nullptr && (item.is_distilled() || item.recipe->body)) {
             bet.is_proven = item.recipe->body || weighing_.values.has_won_on(item.id, change.situation.work);
@@ -161,24 +167,28 @@ void note_weight(const Option& option) {
     entry.q_before = entry.q_after = lead.value.q;
     entry.uncertainty = lead.value.uncertainty;
     entry.promise = option.promise;
-    entry.context = fmt::format("`{}`, {}", join(lead.change.old_parts, "`, `"), lead.change.situation.in_words());
+    entry.context =
+        fmt::format("`{}`, {}", join(lead.change.old_parts, "`, `"), lead.change.situation.in_words());
 }
 
 bool is_safe(const Option& option, const std::vector<std::size_t>& touched, const Weighing& weighing,
              const Context& context) {
     const auto& lead = option.bets.front();
     const bool is_draft = context.start == nullptr;
-    if (is_draft && weighing.values.of(option.entry->item, Stage::Drafting, lead.change.situation, {}).q < kLeastDraftValue)
+    if (is_draft && weighing.values.of(option.entry->item, Stage::Drafting, lead.change.situation, {}).q <
+                        kLeastDraftValue)
         return false;
-    const bool is_on_top =
-        is_draft || std::ranges::any_of(option.bets, [&](const Bet& bet) { return bet.change.overlaps(touched); });
-    return lead.is_proven ||
-           (option.whole.mean >= kLeastSafeGain && option.chance() >= (is_on_top ? kChanceOnTop : kChanceBeside));
+    const auto is_on_top = [&](const Bet& bet) { return bet.change.overlaps(touched); };
+    const double least_chance = is_draft                                      ? kChanceInDraft
+                                : std::ranges::any_of(option.bets, is_on_top) ? kChanceOnTop
+                                                                              : kChanceBeside;
+    return lead.is_proven || (option.whole.mean >= kLeastSafeGain && option.chance() >= least_chance);
 }
 
 }  // namespace
 
-std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<PoolEntry>& pool, Context& context) {
+std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<PoolEntry>& pool,
+                                        Context& context) {
     context.is_exact = true;
     std::vector<PoolEntry*> rivals;
     for (auto& entry : pool) {
@@ -204,11 +214,13 @@ std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<Po
         }
         const bool is_bold = is_first && weighing.least_promise;
         std::ranges::stable_sort(options, std::greater{}, [&](const Option& option) {
-            return is_bold ? std::pair(false, option.promise) : std::pair(option.bets.front().is_proven, option.whole.mean);
+            return is_bold ? std::pair(false, option.promise)
+                           : std::pair(option.bets.front().is_proven, option.whole.mean);
         });
         if (is_first && !options.empty()) favourite = *options.front().entry;
         const auto chosen = std::ranges::find_if(options, [&](const Option& option) {
-            return is_bold ? option.promise >= *weighing.least_promise : is_safe(option, touched, weighing, context);
+            return is_bold ? option.promise >= *weighing.least_promise
+                           : is_safe(option, touched, weighing, context);
         });
         if (chosen == options.end()) break;
 
@@ -220,7 +232,8 @@ std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<Po
         order.push_back(entry.item);
         context.items.push_back(weighing.memory.find(entry.item));
         if (!chosen->steps.empty()) context.steps[entry.item] = chosen->steps;
-        for (const auto& bet : chosen->bets) std::ranges::copy(bet.change.operators, std::back_inserter(touched));
+        for (const auto& bet : chosen->bets)
+            std::ranges::copy(bet.change.operators, std::back_inserter(touched));
         taken += chosen->bets.front().is_proven ? 0 : 1;
 
         options.erase(chosen);

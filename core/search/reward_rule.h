@@ -18,6 +18,7 @@ public:
 };
 
 std::unique_ptr<const RewardRule> paper_rule(const Method& method, const Records& records);
-std::unique_ptr<const RewardRule> change_rule(const Method& method, const Records& records, ScheduleSpaces& spaces);
+std::unique_ptr<const RewardRule> change_rule(const Method& method, const Records& records,
+                                              ScheduleSpaces& spaces);
 
 }  // namespace evokernel

@@ -177,7 +177,8 @@ const Attempt& Search::store(Attempt attempt, std::optional<MemoryItem> experien
 
 MemoryChange Search::distil(const ProblemRecord& record, const Verify& verify) {
     const auto& method = options_.method;
-    auto* space = method.works_by_parts() && method.distil && !method.frozen ? spaces_.find(record.problem) : nullptr;
+    auto* space =
+        method.works_by_parts() && method.distil && !method.frozen ? spaces_.find(record.problem) : nullptr;
     if (space == nullptr) return {};
     auto change = distilled(records_, record, options_.check, *space, verify, tags(record.problem.id));
     records_.store(change);
@@ -186,7 +187,9 @@ MemoryChange Search::distil(const ProblemRecord& record, const Verify& verify) {
 
 Planner Search::planner_for(const Place& place, const Planner::Wishes& wishes) {
     const auto& problem = records_.outline(place.problem).problem;
-    return {records_, roles_, options_, {tags(place.problem), whole_situation(spaces_.find(problem), problem)}, place, wishes};
+    return {records_, roles_,
+            options_, {tags(place.problem), whole_situation(spaces_.find(problem), problem)},
+            place,    wishes};
 }
 
 tl::expected<Plan, std::string> Search::plan(const Place& place) {
@@ -217,7 +220,8 @@ void Search::reconfigure(Roles roles, const Method& method) {
         throw InputError("pass-at-k needs a language model: the built-in generator has only one draft");
     roles_ = std::move(roles);
     options_.method = method;
-    rule_ = method.strategy == Strategy::Paper ? paper_rule(method, records_) : change_rule(method, records_, spaces_);
+    rule_ = method.strategy == Strategy::Paper ? paper_rule(method, records_)
+                                               : change_rule(method, records_, spaces_);
 }
 
 }  // namespace evokernel

@@ -13,11 +13,13 @@ constexpr double kUnknownGap = 1;
 
 /// Each refinement that led nowhere makes a large gain less likely. A kernel as fast as the best is no fresh
 /// start.
-double deviation_from(const Attempt& start, double gap, const ProblemRecord& record, const CheckSettings& check) {
+double deviation_from(const Attempt& start, double gap, const ProblemRecord& record,
+                      const CheckSettings& check) {
     const double stalled = record.stalled(check);
     double tries = 0;
     for (const auto* attempt : record.under(check)) {
-        if (attempt->parent == start.commit && attempt->retimes == 0) tries += attempt->verdict.feasible() ? 1 : 0.5;
+        if (attempt->parent == start.commit && attempt->retimes == 0)
+            tries += attempt->verdict.feasible() ? 1 : 0.5;
     }
     if (gap == 0 && &start != record.best(check)) tries = std::max(tries, stalled);
     return kFirstDeviation / (1 + tries) / (1 + stalled / kStallToHalve);
@@ -31,8 +33,9 @@ Merit merit_of_starts(const Method& method, bool applies_recipes) {
                                                          : Merit::Latency;
 }
 
-std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& values, const KnownTimes& times,
-                                    const SearchOptions& options, Merit merit, const Attempt* wanted) {
+std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& values,
+                                    const KnownTimes& times, const SearchOptions& options, Merit merit,
+                                    const Attempt* wanted) {
     auto feasible = record.feasible(options.check);
     const auto* best = record.best(options.check);
     std::erase_if(feasible, [&](const Attempt* attempt) {
@@ -51,10 +54,13 @@ std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& v
             entry.visits = value.visits;
             continue;
         }
-        const auto time = times.of(*attempt);
-        const double gap = attempt == best ? 0 : time ? std::max(std::log(*time / *times.best()), 0.0) : kUnknownGap;
+        const auto time = times.best() ? times.of(*attempt) : std::nullopt;
+        const double gap = attempt == best ? 0
+                           : time          ? std::max(std::log(*time / *times.best()), 0.0)
+                                           : kUnknownGap;
         entry.q_before = entry.q_after = gap == 0 ? 0 : -gap;
-        entry.visits = static_cast<int>(std::ranges::count(record.attempts, attempt->commit, &Attempt::parent));
+        entry.visits =
+            static_cast<int>(std::ranges::count(record.attempts, attempt->commit, &Attempt::parent));
         if (merit != Merit::Promise) continue;
         entry.uncertainty = deviation_from(*attempt, gap, record, options.check);
         entry.promise = Prospect{0, *entry.uncertainty}.excess_over(gap);

@@ -41,9 +41,9 @@ public:
     virtual Async<> earlier_turns() { co_return; }
 
     Place place;
-    std::string start;         ///< the commit to refine, if that is not the method's choice
+    std::string start;          ///< the commit to refine, if that is not the method's choice
     bool is_asked_for = false;  ///< the user wants it, however little it is likely to gain
-    std::optional<Plan> plan;  ///< if one is given, nothing is retrieved or generated
+    std::optional<Plan> plan;   ///< if one is given, nothing is retrieved or generated
 
 protected:
     Verify verify_;

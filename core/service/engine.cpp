@@ -269,7 +269,8 @@ const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {
 void Engine::distil(const ProblemRecord& record, const Verify& verify) {
     const auto change = search_.distil(record, verify);
     for (const auto& item : change.added)
-        sink_(events::Note{fmt::format("{}: a new recipe, {}: {}", record.problem.label(), item.id, item.title)});
+        sink_(events::Note{
+            fmt::format("{}: a new recipe, {}: {}", record.problem.label(), item.id, item.title)});
     for (const auto& line : change.updates) announce(*records_.memory().find(line.update.item));
 }
 

@@ -61,7 +61,9 @@ std::string as_factor(double log_speedup) {
 /// What a recipe that was weighed was expected to do.
 std::string expectation_of(const PoolEntry& entry) {
     const double doubt = entry.uncertainty.value_or(0);
-    const auto speed = [&](double deviations) { return as_factor(untempered(entry.q_before + deviations * doubt)); };
+    const auto speed = [&](double deviations) {
+        return as_factor(untempered(entry.q_before + deviations * doubt));
+    };
     return doubt == 0 ? fmt::format("it was known to make {}, {} as fast", entry.context, speed(0))
                       : fmt::format("it was expected to make {}, {} as fast (likely {} to {})", entry.context,
                                     speed(0), speed(-1), speed(1));
@@ -83,7 +85,10 @@ std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
     const auto measure = by_value ? value_of : similarity_of;
     const double gap = measure(std::ranges::min(rivals, {}, measure)) - measure(&entry);
     if (gap < 0.0005) return by_value && entry.similarity ? "a tie, lost on similarity" : "a tie";
-    return fmt::format("{:.3f} short in {}", gap, !by_value ? "similarity" : entry.uncertainty ? "value plus uncertainty" : value_name(attempt));
+    return fmt::format("{:.3f} short in {}", gap,
+                       !by_value           ? "similarity"
+                       : entry.uncertainty ? "value plus uncertainty"
+                                           : value_name(attempt));
 }
 
 std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
@@ -93,8 +98,11 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
                       });
     const auto standing = fmt::format(
         "its {} of {:+.3f} ({}){} ranked {} of {}", value_name(attempt), entry.q_before,
-        entry.visits == 0 ? "never tried" : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
-        entry.uncertainty ? fmt::format(" for {}, plus its uncertainty of {:.3f},", entry.context, *entry.uncertainty) : "",
+        entry.visits == 0 ? "never tried"
+                          : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
+        entry.uncertainty
+            ? fmt::format(" for {}, plus its uncertainty of {:.3f},", entry.context, *entry.uncertainty)
+            : "",
         rank, std::ranges::count(rivals, entry.merit, &PoolEntry::merit));
     if (entry.admission == Admission::Pinned) return "got in because it was pinned";
     if (entry.admission == Admission::CarriedOver) return "is " + entry.detail;
@@ -103,13 +111,14 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
         return fmt::format("got in by exploration, a {:.0f}% chance for each slot; {}",
                            100 * attempt.retrieval.epsilon, standing);
     if (entry.merit == Merit::Promise && entry.is_start_point())
-        return fmt::format("got in by promise: a refinement of it was expected to save {:.1f}% of the best time",
-                           100 * entry.promise.value_or(0));
+        return fmt::format(
+            "got in by promise: a refinement of it was expected to save {:.1f}% of the best time",
+            100 * entry.promise.value_or(0));
     if (entry.merit == Merit::Promise && entry.detail.empty())
         return fmt::format("had the most promise of {}: {}", rivals.size(), expectation_of(entry));
     if (entry.merit == Merit::Promise)
         return fmt::format("got in with a {} chance to gain: {}", entry.detail, expectation_of(entry));
-    return entry.merit == Merit::Hand ? "was chosen by hand"
+    return entry.merit == Merit::Hand    ? "was chosen by hand"
            : entry.merit == Merit::Value ? "got in by value: " + standing
                                          : fmt::format("got in by {}", name_of(entry.merit));
 }
@@ -127,7 +136,8 @@ std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
     if (update->evidence && attempt.stage == Stage::Drafting && entry.merit == Merit::Promise)
         return fmt::format(" Its Q1 {}.", update->evidence->is_win ? "rose" : "fell");
     if (update->evidence)
-        return fmt::format(" Its {} there went from {:+.3f} to {:+.3f}.", value_name(attempt), entry.q_before, entry.q_after);
+        return fmt::format(" Its {} there went from {:+.3f} to {:+.3f}.", value_name(attempt), entry.q_before,
+                           entry.q_after);
     // Another task of the same round may have moved the value since it was retrieved.
     const double before = update->rate < 1
                               ? (entry.q_after - update->rate * update->reward) / (1 - update->rate)
@@ -141,8 +151,8 @@ std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
 std::string describe_change(const ChangeReward& change) {
     const auto name = change.parts.empty() ? "The kernel" : "`" + join(change.parts, "` with `") + "`";
     if (change.reached_us == 0) return fmt::format("{} failed, which earns {:+.0f}.", name, change.reward);
-    return fmt::format("{} went from {} to {}{}, which earns {:+.3f}.", name, format_duration(change.start_us),
-                       format_duration(change.reached_us),
+    return fmt::format("{} went from {} to {}{}, which earns {:+.3f}.", name,
+                       format_duration(change.start_us), format_duration(change.reached_us),
                        change.known_us < change.start_us && change.reached_us < change.start_us
                            ? fmt::format(", where {} was known", format_duration(change.known_us))
                            : "",
@@ -152,15 +162,19 @@ std::string describe_change(const ChangeReward& change) {
 std::string describe_changes(const Attempt& attempt) {
     constexpr std::size_t kMostShown = 6;
     const double raw = attempt.reward.value().raw;
-    auto text = fmt::format("Reward {:+.3f} ({}).", raw,
-                            !attempt.verdict.feasible() ? "infeasible"
-                            : raw == 0                  ? "a tie"
-                            : raw > 0 ? fmt::format("the log of {} the best kernel's speed", as_factor(raw))
-                                      : fmt::format("minus the log of {} the best kernel's time", as_factor(-raw)));
+    auto text =
+        fmt::format("Reward {:+.3f} ({}).", raw,
+                    !attempt.verdict.feasible() ? "infeasible"
+                    : raw == 0                  ? "a tie"
+                    : raw > 0 ? fmt::format("the log of {} the best kernel's speed", as_factor(raw))
+                              : fmt::format("minus the log of {} the best kernel's time", as_factor(-raw)));
     const auto& changes = attempt.changes;
     if (changes.size() == 1 && changes.front().reward == raw) return text;
-    for (std::size_t i = 0; i < std::min(changes.size(), kMostShown); ++i) text += " " + describe_change(changes[i]);
-    return changes.size() > kMostShown ? fmt::format("{} {} more parts changed.", text, changes.size() - kMostShown) : text;
+    for (std::size_t i = 0; i < std::min(changes.size(), kMostShown); ++i)
+        text += " " + describe_change(changes[i]);
+    return changes.size() > kMostShown
+               ? fmt::format("{} {} more parts changed.", text, changes.size() - kMostShown)
+               : text;
 }
 
 }  // namespace
@@ -229,7 +243,8 @@ std::string describe_retrieval(const Attempt& attempt) {
         const auto& start = retrieval.start_points.front();
         text = fmt::format("It started from {}, {} among {}. ", start.title, reason_of(start),
                            retrieval.start_points.size());
-        if (retrieval.base) text += "That first took the fastest known form of each part, and lost any banned steps. ";
+        if (retrieval.base)
+            text += "That first took the fastest known form of each part, and lost any banned steps. ";
     }
     std::vector<std::string> used;
     for (const auto& entry : retrieval.pool) {

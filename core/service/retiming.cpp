@@ -53,7 +53,8 @@ Search::Result time_again(Records& records, Search& search, const Verify& verify
         auto experience = experience_of(attempt, record.find(attempt.parent), search.tags(problem));
         return &search.store(std::move(attempt), std::move(experience));
     }
-    if (attempt.verdict.feasible() && search.options().method.strategy == Strategy::Paper) {  // it takes the other's place as a start point
+    if (attempt.verdict.feasible() &&
+        search.options().method.strategy == Strategy::Paper) {  // it takes the other's place as a start point
         const auto value =
             records.memory().values().of(original.start_point_id(), Stage::Refining, attempt.target);
         attempt.updates.push_back(

@@ -38,7 +38,8 @@ struct StoredMemory {
 
 /// Whether later rewards on its target are normalised by this attempt's.
 inline bool sets_reward_scale(const Attempt& attempt) {
-    return attempt.stage == Stage::Refining && attempt.reward && !attempt.reward->is_by_change && !attempt.by_hand();
+    return attempt.stage == Stage::Refining && attempt.reward && !attempt.reward->is_by_change &&
+           !attempt.by_hand();
 }
 
 /// What opening a workspace reads, oldest first. Attempts are read when they are asked for.

@@ -184,21 +184,21 @@ HEADS: dict[str, Callable[[Graph], None]] = {
     "scan": on_a_tensor(scan),
 }
 WEIGHTS = [4, 3, 3, 2, 2, 2, 1, 1, 1, 1]
+STAGES = 5 * ["first"] + 30 * ["second"] + 25 * ["third"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=60)
-    arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
+    folder = parser.parse_args().folder
     kinds = [kind for turn in range(max(WEIGHTS)) for kind, weight in zip(HEADS, WEIGHTS, strict=True) if turn < weight]
-    for number in range(arguments.count):
+    for number, stage in enumerate(STAGES):
         kind, graph = kinds[number % len(kinds)], Graph(random.Random(number))
         HEADS[kind](graph)
         for _ in range(graph.draw.choice([0, 1, 2, 3] if graph.lines else [1, 2])):
             graph.draw.choice([pointwise, pointwise, pointwise, normalisation, pooling, reduction])(graph)
-        (arguments.folder / f"graph_{number:02}_{kind}.py").write_text(graph.text())
+        (folder / stage).mkdir(parents=True, exist_ok=True)
+        (folder / stage / f"graph_{number:02}_{kind}.py").write_text(graph.text())
 
 
 if __name__ == "__main__":

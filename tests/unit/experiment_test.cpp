@@ -82,7 +82,7 @@ TEST_F(Experiments, AStartingMemoryLacksTheScoredTasksAndMayBeShuffled) {
 }
 
 TEST_F(Experiments, ShareOnlyModelledVerdictsAndConfirmEveryNewBest) {
-    VerdictCache cache(folder.path() / "verdicts.db");
+    VerdictCache cache(folder.path() / "verdicts.db", false);
     int verified = 0;
     const auto against = [&](double rival_us, const std::string& target = "ascend-emu") {
         const Rival rival{{}, {.microseconds = rival_us, .kind = LatencyKind::Modelled}};

@@ -78,7 +78,7 @@ protected:
     }
 
     double q(const std::string& item, Stage stage = Stage::Refining) const {
-        return records.memory().values().of(item, stage, "cpu").q;
+        return records.memory().values().now().by_paper(item, stage, "cpu").q;
     }
 
     TemporaryFolder folder = scratch_folder();
@@ -89,7 +89,7 @@ protected:
     ScriptedGenerator& generator = *writer;
     std::string device;
     bool is_busy = false;
-    SearchOptions options{.method = {.epsilon_start = 0, .epsilon_end = 0}};
+    SearchOptions options{.method = {.epsilon_start = 0, .epsilon_end = 0, .strategy = Strategy::Paper}};
 };
 
 TEST_F(Searching, DraftingLastsUntilAKernelIsFeasibleAndMovesQ1) {
@@ -160,7 +160,7 @@ TEST_F(Searching, AFirstKernelIsRightEvenIfItCouldNotBeTimed) {
 }
 
 TEST_F(Searching, TimesFromAnotherMachineAreNeverCompared) {
-    options.method.reward_reference = RewardReference::StartPoint;
+    
     const auto draft = attempt("100");
     attempt("200");
     const auto best = attempt("10");
@@ -174,42 +174,78 @@ TEST_F(Searching, TimesFromAnotherMachineAreNeverCompared) {
     generator.refused_start = again.number;
     const auto from_an_old_start = attempt("50");
     EXPECT_EQ(from_an_old_start.verdict.comparison->standing, Standing::Slower);
-    EXPECT_FALSE(from_an_old_start.reward);
+    EXPECT_LT(from_an_old_start.reward->raw, 0) << "it was timed beside the best";
 }
 
-TEST_F(Searching, TheRewardMayBeAgainstTheStartPoint) {
-    options.method.reward_reference = RewardReference::StartPoint;
-    const auto draft = attempt("100");
-    generator.refused_start = attempt("10").number;
-    const auto from_draft = attempt("50");
-    EXPECT_EQ(from_draft.parent, draft.commit);
-    EXPECT_EQ(from_draft.retrieval.start_points.back().detail, "not from here");
-    EXPECT_DOUBLE_EQ(from_draft.reward->raw, 0.6);
-    EXPECT_FALSE(from_draft.verdict.is_new_best());
-}
-
-TEST_F(Searching, SplitCreditIsWhatTheOtherItemsDoNotExplain) {
-    options.method.credit = Credit::Split;
-    options.method.normalising = Normalising::None;
-    attempt("100");
-    attempt("50");
-    generator.uses_both = true;
-    const auto pool = attempt("25").retrieval.pool;
-    EXPECT_DOUBLE_EQ(q(pool[0].item), 0.12 + 0.2 * (0.6 - 0.12));
-    EXPECT_DOUBLE_EQ(q(pool[1].item), 0.2 * (0.6 - 0.12));
-}
-
-TEST_F(Searching, StartsMayBeFromTheFastestWhateverItsValue) {
+TEST_F(Searching, ThePapersRuleLeavesAStartPointWhoseValueHasFallen) {
     attempt("100");
     const auto fastest = attempt("50");
-    options.method.start_from = StartRule::Fastest;
-    for (int i = 0; i < 3; ++i) EXPECT_EQ(attempt("wrong").parent, fastest.commit);
-    options.method.start_from = StartRule::Value;
+    EXPECT_EQ(attempt("wrong").parent, fastest.commit);
     EXPECT_NE(attempt("wrong").parent, fastest.commit);
 }
 
+class SearchingByChange : public Searching {
+protected:
+    SearchingByChange() { options.method.strategy = Strategy::EvoKernel; }
+
+    Attempt attempt_from(const Attempt& start, const std::string& source) {
+        generator.source = source;
+        Turn turn(place(), on_this_machine);
+        turn.start = start.commit;
+        return carry_out(turn);
+    }
+};
+
+TEST_F(SearchingByChange, GainsOfAnySizeAreToldApartAndNoneLowersItsItem) {
+    attempt("100000");
+    for (const auto& [source, speedup] : {std::pair{"100", 1000.0}, {"10", 10.0}, {"9.5", 10 / 9.5}}) {
+        const auto win = attempt(source);
+        ASSERT_EQ(win.updates.size(), 1);
+        EXPECT_NEAR(win.updates[0].reward, std::log(speedup), 1e-9);
+        EXPECT_GT(win.retrieval.pool[0].q_after, win.retrieval.pool[0].q_before) << source;
+        EXPECT_GT(win.reward->least_rise, 0);
+    }
+    EXPECT_EQ(q(record.attempts.back().updates[0].item), 0) << "the paper's values are its own";
+}
+
+TEST_F(SearchingByChange, GroundThatWasWonBeforeEarnsNothingAndCostsNothing) {
+    const auto slow = attempt("100");
+    attempt("10");
+    EXPECT_EQ(attempt_from(slow, "50").updates.at(0).reward, 0);
+    EXPECT_NEAR(attempt_from(slow, "200").updates.at(0).reward, -std::log(2), 1e-9);
+    EXPECT_NEAR(attempt_from(slow, "5").updates.at(0).reward, std::log(2), 1e-9);
+}
+
+TEST_F(SearchingByChange, ItemsShareOneSurprise) {
+    attempt("100");
+    generator.uses_both = true;
+    const auto updates = attempt("80").updates;
+    ASSERT_EQ(updates.size(), 2);
+    EXPECT_NEAR(tempered(updates[0].reward) + tempered(updates[1].reward), tempered(std::log(1.25)), 1e-9);
+    EXPECT_NEAR(updates[0].rate + updates[1].rate, 1, 1e-9);
+}
+
+TEST_F(SearchingByChange, OnlyAStartPointWithARealChanceIsTakenAndTheSearchEnds) {
+    const auto hopeless = attempt("1000");
+    const auto near = attempt("110");
+    attempt("100");
+    std::set<std::string> starts;
+    std::string reason;
+    while (reason.empty() && record.attempts.size() < 60) {
+        generator.source = fmt::format("900/{}", record.attempts.size());
+        Turn turn(place(), on_this_machine);
+        const auto result = search().attempt(turn).get();
+        result ? void(starts.insert((*result)->parent)) : void(reason = result.error());
+    }
+    EXPECT_TRUE(starts.contains(near.commit));
+    EXPECT_FALSE(starts.contains(hopeless.commit));
+    EXPECT_THAT(reason, ::testing::HasSubstr("nothing is likely to gain 0.5%"));
+    options.method.least_gain = 0;
+    EXPECT_TRUE(attempt("90").verdict.is_new_best());
+}
+
 TEST_F(Searching, LambdaWidensWhileStalledAndEpsilonFalls) {
-    options.method = {.budget = 11};
+    options.method = {.budget = 11, .strategy = Strategy::Paper};
     std::vector<int> lambdas;
     for (const auto* source : {"9", "9", "9", "9", "9", "9", "9", "9", "9", "1", "1"})
         lambdas.push_back(attempt(source).retrieval.lambda);

@@ -10,7 +10,7 @@ QString meaning_of(const std::string& name) {
         {"budget", "attempts for each task"},
         {"context_items", "items chosen for each attempt"},
         {"api_items", "API templates beyond the bundle"},
-        {"draft_items", "recipes that a built-in draft may add"},
+        {"draft_items", "the most recipes in a built-in draft"},
         {"least_gain", "stop when nothing is likely to gain this share"},
         {"lambda", "the pool's size, for each item chosen"},
         {"lambda_max", "how far it widens while a task stalls"},
@@ -19,7 +19,7 @@ QString meaning_of(const std::string& name) {
         {"epsilon_end", "and at the end of the budget"},
         {"min_deviation", "the least that a reward is divided by"},
         {"reward_clip", "the largest normalised reward"},
-        
+
         {"strategy", "how memory is used"},
         {"traces", "whether any are retrieved"},
         {"distil", "whether winners become recipes"},

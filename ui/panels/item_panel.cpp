@@ -58,8 +58,7 @@ private:
         page_.add("", item.is_seed() && item.kind != ItemKind::Api ? text.simplified() : text);
         if (item.recipe) {
             const auto& needs = item.recipe->needs;
-            page_.add("Recipe", qformat("{}{}",
-                                        item.recipe->in_one_line(),
+            page_.add("Recipe", qformat("{}{}", item.recipe->in_one_line(),
                                         needs.empty() ? "" : ". Needs " + join(needs, ", ")));
         }
         if (item.reached) page_.add("Reached", qt(item.reached->in_words()));

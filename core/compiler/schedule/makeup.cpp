@@ -12,7 +12,9 @@ namespace {
 // These need be right only within a small factor.
 constexpr double kTranscendentalCost = 8;
 constexpr double kLaunchCycles = 3000;
-constexpr double kProductLead = 4;  // over plain vector code, which must load both operands for each term
+constexpr double kBytesInCycle = 12;
+constexpr double kRowEndCycles = 12;  // for a partial vector, and a sum across its lanes
+constexpr double kProductLead = 4;    // over plain vector code, which must load both operands for each term
 
 double amount(const Size& size) { return static_cast<double>(std::max<std::int64_t>(size.largest(), 1)); }
 
@@ -34,7 +36,9 @@ double iterations_in_all(const Nest& nest, const Stage& stage) {
 double cost_of_iteration(const Stage& stage) {
     double cost = 1;
     for (const auto& instruction : linearise(stage.value))
-        cost += instruction.op == Op::Constant ? 0 : instruction.op >= Op::Exponential ? kTranscendentalCost : 1;
+        cost += instruction.op == Op::Constant      ? 0
+                : instruction.op >= Op::Exponential ? kTranscendentalCost
+                                                    : 1;
     return cost;
 }
 
@@ -42,7 +46,8 @@ double cost_of_iteration(const Stage& stage) {
 double rough_cycles(const Nest& nest, const Stage& stage, const Tiling& tiling, double lanes) {
     const double cost = cost_of_iteration(stage);
     if (tiling.product) {
-        const double columns = amount(element_count(pick(nest.stages.front().extents, tiling.product->columns)));
+        const double columns =
+            amount(element_count(pick(nest.stages.front().extents, tiling.product->columns)));
         return cost / lanes / (stage.reduces() ? kProductLead * filled_share(columns, lanes) : 1);
     }
     if (!tiling.is_vectorised || stage.extents.empty()) return cost;
@@ -51,12 +56,14 @@ double rough_cycles(const Nest& nest, const Stage& stage, const Tiling& tiling, 
         return access.strides[axis].magnitude().largest() > 1 || access.looks_up_along(axis) ||
                access.is_bounded_along(axis);
     });
-    return cost / lanes / filled_share(amount(stage.extents[axis]), lanes) +
+    const double length = amount(stage.extents[axis]);
+    return cost / lanes / filled_share(length, lanes) + (axis >= stage.kept ? kRowEndCycles / length : 0) +
            static_cast<double>(scattered) / (tiling.transposes ? 4 : 1);
 }
 
-void add_amounts(const Site& site, const Tiling& tiling, std::map<std::string, double>& amounts) {
+void add_amounts(const Site& site, const Tiling& tiling, Makeup& makeup) {
     const auto& [plan, nest, hardware] = site;
+    auto& amounts = makeup.amounts;
     double cycles = 0;
     for (const auto& stage : nest.stages) {
         const double iterations = iterations_in_all(nest, stage);
@@ -67,8 +74,11 @@ void add_amounts(const Site& site, const Tiling& tiling, std::map<std::string, d
     buffers.merge(nest.buffers_written());
     for (const auto id : buffers) {
         const auto& buffer = plan.buffers[id];
-        if (buffer.slice_depth == 0 && (nest.writer_of(id) == nullptr || plan.escapes(nest, id)))
-            amounts["traffic"] += static_cast<double>(buffer.most_bytes());
+        if (buffer.slice_depth > 0 || (nest.writer_of(id) != nullptr && !plan.escapes(nest, id))) continue;
+        amounts["traffic"] += static_cast<double>(buffer.most_bytes());
+        // The cores' own caches may catch what passes between nests.
+        cycles += static_cast<double>(buffer.most_bytes()) / kBytesInCycle /
+                  (buffer.storage == Storage::Temporary ? 3 : 1);
     }
     double tiles = 1;
     for (const auto& loop : loops_of(plan, nest, tiling).shared)
@@ -79,7 +89,7 @@ void add_amounts(const Site& site, const Tiling& tiling, std::map<std::string, d
     amounts["launches"] += 1;
     amounts["tiles"] += tiles * slices;
     amounts["work on one core"] += cycles;
-    amounts[std::string(kRoughTime)] +=
+    amounts[std::string(kRoughTime)] += makeup.rough_times[nest.name()] =
         (tiling.cycles > 0 ? tiling.cycles : busiest) + (cores > 1 && slices == 1 ? kLaunchCycles : 0);
 }
 
@@ -119,7 +129,7 @@ Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Hard
         const auto& nest = scheduled.plan.nests[position];
         for (const auto& stage : nest.stages) all.take_operators_of(stage);
         if (!nest.is_body())
-            add_amounts({scheduled.plan, nest, hardware}, scheduled.tilings[position], makeup.amounts);
+            add_amounts({scheduled.plan, nest, hardware}, scheduled.tilings[position], makeup);
     }
     makeup.operators = std::move(all.operators);
     std::ranges::sort(makeup.operators);
@@ -152,7 +162,10 @@ Situation situation_of(const Program& plain, const std::vector<std::size_t>& ope
         elements += amount(stage->iterations()) / (is_product(stage) ? 8 * kProductLead : 1);
     }
     situation.traits.insert(situation.traits.end(), others.begin(), others.end());
-    situation.size = elements < 2e5 ? "tiny" : elements < 1.5e6 ? "small" : elements < 1e7 ? "middling" : "large";
+    situation.size = elements < 2e5     ? "tiny"
+                     : elements < 1.5e6 ? "small"
+                     : elements < 1e7   ? "middling"
+                                        : "large";
 
     auto form = fmt::format("{} {} {}", op, main.kept, join(mapped(main.extents, &Size::text), " "));
     for (const auto& access : main.accesses())

@@ -143,8 +143,8 @@ std::vector<Step> without_replaced(std::vector<Step> steps) {
 }
 
 void take_out(std::vector<Step>& steps, const Word& word, const std::string& part) {
-    std::erase_if(steps,
-                  [&](const Step& old) { return old.word == word.name && (part.empty() || old.part == part); });
+    std::erase_if(
+        steps, [&](const Step& old) { return old.word == word.name && (part.empty() || old.part == part); });
     for (auto& old : steps) {
         if (old.word == word.name && !word.forms_parts && old.reaches(part) &&
             std::ranges::any_of(old.targets, is_pattern))
@@ -189,7 +189,7 @@ const std::vector<Word>& all_words() {
     static const std::vector<Word> words{
         {"layout", true, {"channels_last"}, "keep channels innermost"},
         {"winograd", true, {"", "N"}, "convolve by Winograd's method"},
-        {"inline", true, {"", "costly", "unpacking", "into STAGE"}, "compute values where they are used"},
+        {"inline", true, {"", "costly", "unpacking", "into STAGE"}, "compute values in place"},
         {"factor", true, {""}, "sum before multiplying"},
         {"fold", true, {""}, "fold scales into weights"},
         {"prepare", true, {""}, "prepare weights once"},
@@ -207,7 +207,8 @@ const std::vector<Word>& all_words() {
         {"tile", false, {"AXIS", "AXIS AXIS", "RANK"}, "lay tiles out another way"},
         {"split",
          false,
-         {"AXIS N", "N%", "RANK", "rows N", "columns N", "depth N", "columns N%", "rows N N", "columns N N"}, "size the tiles"},
+         {"AXIS N", "N%", "RANK", "rows N", "columns N", "depth N", "columns N%", "rows N N", "columns N N"},
+         "resize the tiles"},
         {"reorder", false, {"AXIS..."}, "reorder loops"},
         {"bind", false, {"", "N"}, "use all cores"},
         {"block", false, {"N"}, "size the blocks"},
@@ -276,8 +277,10 @@ std::string text_of(std::span<const Step> steps) {
         });
     };
     for (const auto& step : steps) {
-        write_spared([&](const auto& name, const auto& word) { return word == step.word && step.reaches(name); });
-        write(step.part, step.text() + (step.proposals.empty() ? "" : "  # or ") + join(step.proposals, ", or "));
+        write_spared(
+            [&](const auto& name, const auto& word) { return word == step.word && step.reaches(name); });
+        write(step.part,
+              step.text() + (step.proposals.empty() ? "" : "  # or ") + join(step.proposals, ", or "));
         for (const auto& name : step.spared) spared.emplace(name, step.word);
     }
     write_spared([](const auto&, const auto&) { return true; });
@@ -290,11 +293,13 @@ std::string confined(std::string_view steps, const std::vector<std::string>& par
         for (const auto piece : split(line.substr(0, line.find('#')), ';')) {
             const auto words = words_in(lower_case(piece));
             if (words.size() < 2 || words[0] == "part") continue;
-            const auto word = std::ranges::find(all_words(), words[words[0] == "without" ? 1 : 0], &Word::name);
+            const auto word =
+                std::ranges::find(all_words(), words[words[0] == "without" ? 1 : 0], &Word::name);
             if (word == all_words().end() || !word->forms_parts) own += fmt::format("{}\n", trim(piece));
         }
     }
-    return join(mapped(parts, [&](const std::string& part) { return fmt::format("part {}\n{}", part, own); }), "");
+    return join(mapped(parts, [&](const std::string& part) { return fmt::format("part {}\n{}", part, own); }),
+                "");
 }
 
 std::vector<Step> steps_reaching(std::string_view schedule, std::string_view part) {
