@@ -155,9 +155,14 @@ void ContextValues::learn(const ValueUpdate& update) {
     auto& overall = own.overall;
     overall.visits += update.is_visit ? 1 : 0;
     overall.wins += update.is_visit && is_win ? 1 : 0;
-    overall.q += std::max(reward - overall.q, least_rise) / (std::max(overall.visits, 1) + 1);
+    // Whether a draft passed is not shared out, and its mean needs no help to rise.
+    overall.q += (is_draft ? (is_win ? 1 : -1) - overall.q : std::max(reward - overall.q, least_rise)) / (++own.rewards + 1);
     subjects_[subject] = own;
     if (is_win && !is_draft) beliefs_[win_key(update.item, situation.work)].mean = 1;
+}
+
+void ContextValues::forget_visits() {
+    for (auto& [key, subject] : subjects_) subject.overall.visits = subject.overall.wins = 0;
 }
 
 /// Each belief takes as much of the error as it has of the doubt. A subject that surprises is expected to

@@ -26,6 +26,9 @@ public:
     /// only brings the item up to them on its own work.
     void learn(const ValueUpdate& update);
 
+/// Counts visits and wins from now on. What they taught stays.
+    void forget_visits();
+
 private:
     struct Belief {
         double mean = 0;
@@ -37,6 +40,7 @@ private:
         double variance = 0;  ///< how much it tends to matter
         double weight = 0;    ///< of the evidence for that
         Value overall;
+        int rewards = 0;  ///< that its mean is of
     };
 
     /// One belief's place in a sum.

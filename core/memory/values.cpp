@@ -30,6 +30,7 @@ const ContextValues& Values::Past::in_context(const std::string& target) const {
         ContextValues learned;
         for (const auto& update : values->earlier_ ? values->earlier_(target) : std::vector<ValueUpdate>())
             learned.learn(update);
+        learned.forget_visits();
         before_log = std::move(learned);
     }
     const auto wanted = static_cast<std::size_t>(

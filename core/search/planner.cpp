@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/hash.h"
+#include "core/domain/authorship.h"
 #include "core/generate/bans.h"
 #include "core/generate/review.h"
 #include "core/memory/api_lookup.h"
@@ -122,7 +123,7 @@ Planner::Planner(const Records& records, const Roles& roles, const SearchOptions
     // If the only start points are someone else's, the built-in generator may still have a draft of its own.
     may_draft_ =
         roles.refiner->model() == nullptr && std::ranges::none_of(starts_, [&](const PoolEntry& start) {
-            return attempt_at(start).candidate.schedule.has_value();
+            return is_all_generated(attempt_at(start).candidate);
         });
 }
 
@@ -130,17 +131,26 @@ const Attempt& Planner::attempt_at(const PoolEntry& start) const {
     return *std::ranges::find(record_.attempts, start.item, &Attempt::start_point_id);
 }
 
-/// Someone else's kernel always has, since a constant in it may be worth much. One of the compiler's must be
-/// close, and formed in another way, or whatever helps it would help the faster one too.
+/// The faster start points that recipes could refine, and that are as wholly the compiler's as this one is.
+std::vector<const PoolEntry*> Planner::refused_peers(const PoolEntry& start) const {
+    const auto& own = attempt_at(start).candidate;
+    std::vector<const PoolEntry*> peers;
+    for (const auto& other : refused_starts_) {
+        const auto& candidate = attempt_at(other).candidate;
+        if (own.schedule && candidate.schedule && is_all_generated(candidate) == is_all_generated(own)) peers.push_back(&other);
+    }
+    return peers;
+}
+
+/// It must be close to its peers, and formed in another way, or whatever helps it would help those too.
 bool Planner::has_real_chance(const PoolEntry& start) const {
-    const auto& candidate = attempt_at(start).candidate;
-    if (!options_.method.works_by_parts() || !first_value_ || !candidate.schedule) return true;
-    const auto is_formed_alike = [&](const PoolEntry& other) {
-        return std::ranges::equal(attempt_at(other).candidate.parts, candidate.parts, {}, &Part::key,
-                                  &Part::key);
+    const auto peers = refused_peers(start);
+    const auto is_formed_alike = [&](const PoolEntry* other) {
+        return std::ranges::equal(attempt_at(*other).candidate.parts, attempt_at(start).candidate.parts, {}, &Part::key, &Part::key);
     };
-    return start.q_before >= *first_value_ - kWidestGap && refused_starts_.size() < kMostStarts &&
-           std::ranges::none_of(refused_starts_, is_formed_alike);
+    return !options_.method.works_by_parts() || peers.empty() ||
+           (start.q_before >= peers.front()->q_before - kWidestGap && peers.size() < kMostStarts &&
+            std::ranges::none_of(peers, is_formed_alike));
 }
 
 bool Planner::choose_start() {
@@ -185,7 +195,7 @@ Context Planner::retrieve() {
         const bool applies_recipes = generator()->recipe_user() != nullptr;
         const bool has_schedule =
             applies_recipes && context.start != nullptr && context.start->candidate.schedule;
-        if (has_schedule && !first_value_) first_value_ = starts_.front().q_before;
+        
         const bool has_news = has_schedule && method.works_by_parts() && set_base(context);
         const bool weighs = has_schedule && method.strategy == Strategy::EvoKernel;
         const bool is_plain = applies_recipes && context.start == nullptr && method.draft_items == 0;
@@ -240,11 +250,11 @@ bool Planner::set_base(Context& context) try {
 
 void Planner::weigh_recipes(Context& context, std::size_t most, std::optional<double> least_promise) try {
     const auto values = Values::Past{&memory_.values(), place_.moment.updates};
-    const bool is_first = context.start == nullptr || refused_starts_.empty();
-    const double gap = is_first ? 0 : *first_value_ - starts_.front().q_before;
+    const auto peers = context.start == nullptr ? std::vector<const PoolEntry*>() : refused_peers(starts_.front());
+    const double gap = peers.empty() ? 0 : peers.front()->q_before - starts_.front().q_before;
     // What has been tried from a faster start point is not tried again.
     for (auto& entry : retrieval_.pool) {
-        if (is_first || entry.admission != Admission::PassedOver ||
+        if (peers.empty() || entry.admission != Admission::PassedOver ||
             !was_tried_in(context.history, *memory_.find(entry.item)))
             continue;
         entry.admission = Admission::Refused;

@@ -37,6 +37,7 @@ public:
     const std::string& refusal() const { return refusal_; }
 
 private:
+    std::vector<const PoolEntry*> refused_peers(const PoolEntry& start) const;
     bool has_real_chance(const PoolEntry& start) const;
     const Attempt& attempt_at(const PoolEntry& start) const;
     Query query_for(const Context& context, Stage stage) const;
@@ -68,7 +69,7 @@ private:
     Retrieval retrieval_;
     std::string refusal_;
     std::string early_stop_;             ///< why what is left is not worth an attempt, if anything is
-    std::optional<double> first_value_;  ///< of the first start point that has a schedule
+    
 };
 
 }  // namespace evokernel

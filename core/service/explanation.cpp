@@ -98,7 +98,7 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
                       });
     const auto standing = fmt::format(
         "its {} of {:+.3f} ({}){} ranked {} of {}", value_name(attempt), entry.q_before,
-        entry.visits == 0 ? "never tried"
+        entry.visits == 0 ? "never tried here"
                           : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
         entry.uncertainty
             ? fmt::format(" for {}, plus its uncertainty of {:.3f},", entry.context, *entry.uncertainty)

@@ -1,5 +1,6 @@
 #include "core/service/service.h"
 
+#include "core/memory/shipped.h"
 #include "core/memory/values.h"
 #include "core/workspace/workspace.h"
 
@@ -35,7 +36,8 @@ public:
 
     void operator()(requests::Item& request) {
         if (request.item.code.empty()) request.item.code = workspace().code_of(request.item.id);
-        for (Values values; const auto& [commit, update] : workspace().value_log(request.item.id)) {
+        Values values(workspace().settings().method.shipped ? shipped_updates : Values::Earlier());
+        for (const auto& [commit, update] : workspace().value_log(request.item.id)) {
             values.apply(update);
             if (update.target == request.target)
                 request.history.push_back(

@@ -46,6 +46,11 @@ class Program:
     def __call__(self, *arguments, status=0):
         return json.loads(self.text(*arguments, "--json", status=status))
 
+    def with_method(self, *settings):
+        self.workspace.mkdir(parents=True, exist_ok=True)
+        (self.workspace / "evokernel.toml").write_text("\n".join(["[method]", *settings, ""]))
+        return self
+
     def git(self, *arguments):
         return subprocess.check_output(["git", "-C", self.workspace / "history.git", *arguments], text=True)
 

@@ -66,7 +66,7 @@ def test_a_teammate_gets_a_hand_written_kernel_even_in_mid_search(evokernel, new
     mine = author("verify", task, kernel, *FLAGS)
     author("memory", "export", task.with_name("mine.pack"))
 
-    teammate = new_program()
+    teammate = new_program().with_method("draft_items = 0", "least_gain = 0")
     assert first_attempt(teammate, task)["latency_us"] > 2 * mine["latency_us"]
     teammate("memory", "import", task.with_name("mine.pack"))
     teammate("run", task, "--budget", 3, *FLAGS)

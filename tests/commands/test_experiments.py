@@ -10,6 +10,7 @@ seeds = [1, 2]
 yardstick = "survey"
 subject = "after"
 method.budget = 2
+method.draft_items = 0
 
 [[arm]]
 name = "survey"
@@ -60,6 +61,8 @@ def test_an_experiment_resumes_and_reports(experiment, evokernel):
     assert evokernel.git("rev-list", "--all") == commits
     assert [(arm["tasks"], arm["runs"], arm["attempts"]) for arm in report["arms"]] == [(1, 2, 4)] * 2
     assert all(2 <= arm["attempts_to_best"]["value"] <= 3 for arm in report["arms"])
+    assert all(arm["closing"]["first_over_best"]["value"] > 5 for arm in report["arms"])
+    assert all(0 <= arm["closing"]["regret"]["value"] < 1 for arm in report["arms"])
     assert evokernel("report", folder / "results") == report
 
     assert evokernel("report", folder / "results", "--subject", "frozen <seed>")["arms"][0][

@@ -32,7 +32,7 @@ def test_format_1_opens_and_resumes(evokernel):
     assert attempts[1]["parent"] == attempts[0]["commit"]
     items = {item["item"]: item for item in evokernel("memory", "list")["items"]}
     assert items["ascend/double-buffer"]["steering"] == "pinned"
-    assert max(item["q2"] for item in items.values()) == pytest.approx(0.2 * attempts[1]["reward"])
+    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(0.2 * attempts[1]["reward"])
 
     evokernel("run", STORED / "square.py", "--budget", 3)
     resumed = evokernel("log")["attempts"][-1]
@@ -55,7 +55,7 @@ def test_only_a_writer_migrates_format_1(evokernel):
     before = everything(evokernel)
     assert format_of(evokernel) == 1
     evokernel("memory", "pin", "ascend/double-buffer")
-    assert format_of(evokernel) == 5
+    assert format_of(evokernel) == 6
     assert everything(evokernel) == before
 
 
@@ -110,7 +110,7 @@ def test_attempts_with_knobs_keep_their_values_and_are_refined_by_steps(evokerne
     assert {"vectorise *", "bind *"} <= set(part["steps"])
     assert "vectorise mul" in evokernel.text("show", attempts[1]["commit"], "--schedule")
     items = {item["item"]: item for item in memory["items"]}
-    assert max(item["q2"] for item in items.values()) == pytest.approx(0.2 * attempts[1]["reward"], abs=0.01)
+    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(0.2 * attempts[1]["reward"], abs=0.01)
     assert "prepare-weights" in items
     assert evokernel("memory", "show", "ascend/all-cores")["recipe"]["steps"].endswith("bind *")
 
@@ -147,7 +147,7 @@ def test_pack_1_imports_whole(evokernel):
     imported = evokernel("memory", "import", STORED / "version-1.pack")
     assert (imported["items"], imported["updates"]) == (4, 1)
     items = {item["title"]: item for item in evokernel("memory", "list")["items"]}
-    assert max(item["q2"] for item in items.values()) == pytest.approx(0.1994, abs=1e-4)
+    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(0.1994, abs=1e-4)
     trace = evokernel("memory", "show", items["square #2: 26.08x the best so far"]["item"])
     assert (trace["origin"][:8], trace["recipe"]["steps"]) == ("53b504dc", "vectorise *\nbind *\n")
     assert items["Mind the tail."]["kind"] == "practice"
@@ -155,7 +155,7 @@ def test_pack_1_imports_whole(evokernel):
     evokernel("memory", "pin", trace["item"])
     task = evokernel.workspace / "cube.py"
     task.write_text((STORED / "square.py").read_text().replace("x * x", "x * x * x"))
-    evokernel("run", task, "--budget", 2)
+    evokernel.with_method("draft_items = 0")("run", task, "--budget", 2)
     pool = evokernel("why", evokernel("log")["attempts"][1]["commit"])["pool"]
     assert trace["item"] in [entry["item"] for entry in pool if entry["credited"]]
 

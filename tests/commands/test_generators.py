@@ -72,6 +72,7 @@ def test_a_program_drafts_mends_and_refines_and_the_run_replays(new_program, tas
 
 def test_the_built_in_generator_drafts_and_a_person_refines(evokernel, task, tmp_path):
     folder = tmp_path / "exchange"
+    evokernel.with_method("draft_items = 0")
     run = evokernel.start("run", task, "--refiner", f"exchange:{folder}", "--budget", 2, "--json")
     while not (prompts := list(folder.glob("*.prompt.md"))):
         assert run.poll() is None, run.stderr.read()

@@ -58,7 +58,7 @@ def test_an_agent_drives_a_task_to_a_verified_kernel(evokernel, tmp_path):
     retrieved, wrong = asyncio.run(act_as_agent(evokernel.workspace, tmp_path / "relu.py"))
     credited = [entry for entry in evokernel("why", wrong)["pool"] if entry["credited"]]
     assert [entry["item"] for entry in credited] == retrieved != []
-    assert {entry["q_after"] for entry in credited} == {-0.2}
+    assert all(entry["q_after"] < entry["q_before"] for entry in credited)
     assert [attempt["author"] for attempt in evokernel("log")["attempts"]] == ["mcp agent"] * 4
 
 

@@ -3,11 +3,12 @@ import signal
 import pytest
 
 BATCH = ("run", "softmax", "bias_gelu", "--fit", "tiny", "--seed", 7)
+FROM_SCRATCH = ("draft_items = 0", "least_gain = 0", "shipped = false")
 
 
 @pytest.fixture(scope="module")
 def finished(new_program):
-    program = new_program()
+    program = new_program().with_method(*FROM_SCRATCH)
     program.summary = program(*BATCH, "--budget", 5)
     program.attempts = program("log")["attempts"]
     return program
@@ -31,8 +32,8 @@ def test_a_run_drafts_then_refines_in_rounds(finished):
 
 def test_a_round_sees_memory_as_it_stood_at_its_start(finished):
     first, second = (finished("why", attempt["commit"])["pool"] for attempt in finished.attempts[2:4])
-    assert any(entry["q_after"] != 0 for entry in first)
-    assert all((entry["q_before"], entry["visits"]) == (0, 0) for entry in second)
+    assert any(entry["q_after"] > entry["q_before"] for entry in first)
+    assert all(entry["visits"] == 0 for entry in second)
 
 
 def test_why_accounts_for_every_value(finished):
@@ -46,7 +47,17 @@ def test_why_accounts_for_every_value(finished):
     assert {item["item"]: item["visits"] for item in items if item["visits"]} == {
         k: v for k, v in visits.items() if v
     }
-    assert all(item["q1"] == 0 for item in items), "the built-in draft reads no memory"
+    assert all(item["q1"] == 0 for item in items), "a draft of no items reads no memory"
+
+
+def test_a_new_users_first_attempt_is_near_the_best_and_the_search_ends_by_itself(finished, evokernel):
+    for task, long_search in zip(evokernel(*BATCH)["tasks"], finished.summary["tasks"], strict=True):
+        assert task["first_feasible_us"] < 1.3 * long_search["best_us"]
+        assert task["attempts"] < 15
+        assert "nothing" in task["stop_reason"]
+    (usual,) = [item for item in evokernel("memory", "list")["items"] if item["item"] == "ascend/usual-steps"]
+    assert usual["visits"] >= 2
+    assert 0.9 < usual["q1"] < 1
 
 
 def test_plain_git_reads_the_history(finished, tmp_path):
@@ -62,7 +73,7 @@ def test_plain_git_reads_the_history(finished, tmp_path):
 
 
 def test_the_same_seed_gives_the_same_run(finished, evokernel):
-    evokernel(*BATCH, "--budget", 5)
+    evokernel.with_method(*FROM_SCRATCH)(*BATCH, "--budget", 5)
     assert story_of(evokernel) == story_of(finished)
 
 
@@ -78,7 +89,7 @@ def test_text_output_tells_the_same_story(finished):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_that_is_stopped_in_mid_round_ends_as_an_unbroken_one(finished, evokernel, ending):
-    process = evokernel.start(*BATCH, "--budget", 5)
+    process = evokernel.with_method(*FROM_SCRATCH).start(*BATCH, "--budget", 5)
     reported = next(line for line in process.stderr if "#2" in line).split()[4]
     process.send_signal(ending)
     process.communicate()

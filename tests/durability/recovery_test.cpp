@@ -100,7 +100,8 @@ TEST_F(Recovering, RevokingAPassUnlearnsItAndWhatItMisled) {
     EXPECT_EQ(records.problems().front().best()->commit, better);
     EXPECT_THAT(git(folder, {"rev-parse", "HEAD"}), StartsWith(better));
     EXPECT_EQ(records.workspace().value_log().size(), sound_updates);
-    EXPECT_DOUBLE_EQ(records.reward_scale("cpu").normalise(0, {}).mean, records.attempt(honest).reward->raw);
+    for (const auto& update : records.attempt(honest).updates)
+        EXPECT_EQ(records.memory().values().of(update.item, Stage::Refining, "cpu").visits, 1);
     for (const auto& item : records.memory().items()) {
         if (item.origin != "seed") {
             EXPECT_EQ(item.steering == Steering::Retired, records.attempt(item.origin).revoked) << item.id;

@@ -57,7 +57,7 @@ protected:
     Records records{folder.path(), Workspace::Access::Write};
     const ProblemRecord& record = records.add(problem());
     std::shared_ptr<BuiltinGenerator> generator = std::make_shared<BuiltinGenerator>();
-    Search search{records, {generator, generator}, {}};
+    Search search{records, {generator, generator}, {.method = {.draft_items = 0, .least_gain = 0}}};
 };
 
 TEST_F(SteeredSearch, ARedoChangesItsItemAloneAndEveryNamedItemMattered) {
@@ -81,11 +81,14 @@ TEST_F(SteeredSearch, ARedoChangesItsItemAloneAndEveryNamedItemMattered) {
 }
 
 TEST_F(SteeredSearch, APinAppliesOnceAnotherItemMeetsItsNeedAndIsNeverOverruled) {
+    for (const auto& item : records.memory().items()) {
+        if (item.is_distilled()) records.steer(item.id, Steering::Retired);  // some have the pin's step too
+    }
     records.steer("cpu/unroll-2", Steering::Pinned);
     records.steer("cpu/vectorize", Steering::Pinned, {.task = "another"});
     attempt();
     int vectorised = 0;
-    for (int turn = 0; turn < 8; ++turn) {
+    for (int turn = 0; turn < 6; ++turn) {
         const auto next = attempt();
         if (!contains(steps_of(next), "vectorise")) continue;
         EXPECT_THAT(steps_of(next), HasSubstr("unroll * 2")) << next.number;

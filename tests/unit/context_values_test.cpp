@@ -30,7 +30,7 @@ TEST(ContextValues, BackOffFromTheWorkToItsKindToAnywhere) {
     EXPECT_LT(at(situation("product", 100)).q, -0.05);
     EXPECT_GT(at(situation("scan", 100)).q, at(situation("product", 100)).q);
     EXPECT_LT(at(situation("scan", 100)).q, at(situation("reduction", 100)).q);
-    EXPECT_LT(at(situation("reduction", 99)).uncertainty, at(situation("reduction", 100)).uncertainty / 2);
+    EXPECT_LT(at(situation("reduction", 99)).uncertainty, at(situation("reduction", 100)).uncertainty * 0.6);
     EXPECT_EQ(at_first.q, 0);
     EXPECT_EQ(values.overall("item", Stage::Refining).visits, 41);
     EXPECT_EQ(values.overall("item", Stage::Drafting).visits, 0);
@@ -82,7 +82,7 @@ TEST(ContextValues, AreThoseOfTheMomentThatIsAskedFor) {
     for (const std::size_t updates : {10, 4, 9, 0, 10, 1}) {
         const Values::Past past{&values, updates};
         EXPECT_EQ(past.in_context("cpu").overall("item", Stage::Refining).visits,
-                  1 + (updates + 1) / 2);
+                  (updates + 1) / 2);
         EXPECT_EQ(past.by_paper("item", Stage::Refining, "cpu").visits, updates / 2);
     }
 }

@@ -42,7 +42,7 @@ protected:
     Query query{{"softmax"}, Stage::Refining, "cpu", {{{ItemKind::Practice}, 2}}, [](const MemoryItem&) {
                     return std::nullopt;
                 }};
-    Policy policy{.lambda = 2};
+    Policy policy{.lambda = 2, .strategy = Strategy::Paper};
     Random random{1};
     Retrieval last;
 };

@@ -181,6 +181,7 @@ TEST_F(Searching, ThePapersRuleLeavesAStartPointWhoseValueHasFallen) {
     attempt("100");
     const auto fastest = attempt("50");
     EXPECT_EQ(attempt("wrong").parent, fastest.commit);
+    for (int i = 0; i < 2; ++i) attempt("wrong");
     EXPECT_NE(attempt("wrong").parent, fastest.commit);
 }
 
@@ -307,8 +308,8 @@ TEST_F(Searching, EverythingComesBackFromTheWorkspace) {
     EXPECT_EQ(reopened.memory().find("fuse")->steering, Steering::Banned);
     ASSERT_EQ(reopened.memory().items().size(), records.memory().items().size());
     for (const auto& item : records.memory().items()) {
-        EXPECT_EQ(reopened.memory_row(item, "cpu").drafting.q, q(item.id, Stage::Drafting));
-        EXPECT_EQ(reopened.memory_row(item, "cpu").refining.q, q(item.id));
+        EXPECT_EQ(reopened.memory_row(item, "cpu").drafting.q, records.memory_row(item, "cpu").drafting.q);
+        EXPECT_EQ(reopened.memory_row(item, "cpu").refining.q, records.memory_row(item, "cpu").refining.q);
     }
 }
 

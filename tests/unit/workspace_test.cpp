@@ -52,6 +52,7 @@ TEST_F(Workspaces, ListEverySettingInAFormThatReadsBack) {
 }
 
 TEST_F(Workspaces, NameABadSettingAndItsLine) {
+    EXPECT_EQ(complaint_about("[method]\ncredit = \"split\"\nstart_from = \"fastest\""), "") << "a release wrote these";
     EXPECT_THAT(
         complaint_about("[method]\r\n\r\nbudgit = 3\r\n"),
         HasSubstr(
@@ -63,7 +64,7 @@ TEST_F(Workspaces, NameABadSettingAndItsLine) {
     EXPECT_THAT(complaint_about("[method]\nalpha = 2"),
                 HasSubstr(":2: `alpha`: it must be a number from 0 to 1"));
     EXPECT_THAT(complaint_about("[method]\nbudget = 2.5"), HasSubstr("whole number"));
-    EXPECT_THAT(complaint_about("[method]\nstrategy = \"luck\""), HasSubstr("evokernel, similarity"));
+    EXPECT_THAT(complaint_about("[method]\nstrategy = \"luck\""), HasSubstr("evokernel, paper"));
     EXPECT_THAT(complaint_about("\n[method"), HasSubstr("evokernel.toml:2:"));
 }
 

@@ -30,6 +30,7 @@ std::string child_processes() {
 }
 
 TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
+    write_file(folder.path() / "evokernel.toml", "[method]\ndraft_items = 0\nshipped = false\n");
     open();
     session().post(commands::AddTask{
         "bias_gelu", {.target = "ascend-emu", .overrides = {{"tokens", 48}, {"features", 1024}}}});
@@ -74,7 +75,7 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     select_row("pool", "Spread tiles");
     EXPECT_THAT(text_of("explanation"),
                 AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe added `vectorise *; bind *`"),
-                      HasSubstr("Q2 became")));
+                      HasSubstr("Q2 there went from")));
 
     select_row("pool", "Double-buffer");
     expect_attempt([&] { trigger("redo_without"); });
@@ -82,7 +83,7 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_TRUE(contains(steered.candidate.schedule->text, "pipeline"));
     EXPECT_FALSE(contains(redo.candidate.schedule->text, "pipeline"));
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
-    EXPECT_EQ(stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").visits, 1);
+    EXPECT_EQ(stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").visits, std::ranges::count(steered.updates, "ascend/all-cores", &ValueUpdate::item));
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
 
     show("memory");

@@ -75,7 +75,7 @@ private:
     }
 
     void list_visits(const std::string& target, const std::vector<requests::Item::Step>& steps) {
-        if (steps.empty()) return page_.add("Never tried", "on " + qt(target));
+        if (steps.empty()) return page_.add("Never tried here", "on " + qt(target));
         page_.add("Moved by",
                   steps.size() > kMostLinks ? qformat("{} attempts, the latest first: ", steps.size()) : "");
         for (std::size_t i = 0; i < std::min(steps.size(), kMostLinks); ++i) {
