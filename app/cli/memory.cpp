@@ -85,7 +85,7 @@ InputError no_such_item(const std::string& id) {
 
 void print_item(const MemoryRow& row, const std::vector<std::string>& merged) {
     const auto& item = row.item;
-    print_line(fmt::format("{}\n{} {}, from {}, {}\nOn {}: Q1 {:+.3f}, Q2 {:+.3f}, {} visits", item.title,
+    print_line(fmt::format("{}\n{} {}, from {}, {}\nOn {}: Q1 {:+.3f}, Q2 {:+.3f}, visits {}", item.title,
                            name_of(item.kind), item.id, item.origin,
                            item.is_steered() ? item.describe_steering() : "free", row.target, row.drafting.q,
                            row.refining.q, row.visits()));

@@ -16,6 +16,18 @@ ExitStatus revoke(const Arguments& arguments, const std::string& reason) {
     for (const auto& item : records.memory().items()) {
         if (std::ranges::count(revoked, item.origin) > 0) retired.push_back(item.id);
     }
+    // Each of these passed its own check, so it is for the user to judge them.
+    std::vector<std::string> borrowers;
+    for (const auto& item : retired) {
+        const auto& recipe = records.memory().find(item)->recipe;
+        if (!recipe || !recipe->body) continue;
+        records.workspace().read_attempts("", [&](const Attempt& attempt) {
+            const auto& schedule = attempt.candidate.schedule;
+            if (attempt.verdict.feasible() && schedule &&
+                std::ranges::count(schedule->bodies, item, &Body::recipe) > 0)
+                borrowers.push_back(attempt.short_commit());
+        });
+    }
     const auto& record = records.problem(revised.at(0).problem);
     const auto* best = record.best(revised.at(0).verdict.settings);
     return print_done(
@@ -23,12 +35,16 @@ ExitStatus revoke(const Arguments& arguments, const std::string& reason) {
         {{"revoked", revoked},
          {"misled", misled},
          {"retired", retired},
+         {"borrowers", borrowers},
          {"best_commit", or_null(best, &Attempt::commit)}},
-        fmt::format("Revoked {} of {}'s attempts, withdrew their rewards and those of {} that they "
-                    "misled, and retired {} items.\n{}",
-                    revoked.size(), record.problem.label(), misled.size(), retired.size(),
-                    best == nullptr ? "It has no feasible kernel now."
-                                    : "Its best kernel is " + best->short_commit()));
+        fmt::format(
+            "Revoked {} of {}'s attempts, withdrew their rewards and those of {} that they "
+            "misled, and retired {} items.\n{}{}",
+            revoked.size(), record.problem.label(), misled.size(), retired.size(),
+            best == nullptr ? "It has no feasible kernel now." : "Its best kernel is " + best->short_commit(),
+            borrowers.empty()
+                ? ""
+                : "\nThese have a copy of one of its parts, and may be wrong too: " + join(borrowers, " ")));
 }
 
 }  // namespace

@@ -87,6 +87,7 @@ struct Retrieval {
     /// What the items were applied to, if that is not the start point: it with the best known form of each
     /// part, and less what is banned.
     std::optional<Schedule> base;
+    std::vector<std::string> borrowed;  ///< "`softmax` from #3", for each part that is not the start point's
 };
 
 /// Something that a person did to the run, and that this attempt was the first of its problem to feel.

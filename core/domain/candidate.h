@@ -32,6 +32,7 @@ struct Body {
     std::vector<std::string> helpers;  ///< the names of those that it may use
     bool has_products = false;         ///< the part had, so the file is set up for a matrix unit
     std::string author;
+    std::string recipe;  ///< the memory item that gave it, if one did
 
     bool operator==(const Body&) const = default;
 };

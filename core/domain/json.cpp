@@ -93,7 +93,7 @@ RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, c
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
        listed_flops, hardware)
 RECORD(Port, buffer, layout, use, place)
-RECORD(Body, part, operators, key, ports, text, helpers, has_products, author)
+RECORD(Body, part, operators, key, ports, text, helpers, has_products, author, recipe)
 RECORD(Part, name, operators, steps, key, author)
 
 namespace typed {
@@ -140,7 +140,7 @@ RECORD(Reached, work, microseconds, is_modelled, schedule)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
        in_bundle, task, author, edited, exceptions, reached)
 RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit, evidence)
-RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed, base)
+RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed, base, borrowed)
 RECORD(Intervention, kind, detail)
 RECORD(Reward, raw, normalised, mean, deviation, is_by_change, least_rise)
 RECORD(ChangeReward, parts, items, start_us, known_us, reached_us, reward)

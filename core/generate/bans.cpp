@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/compiler/schedule/step.h"
+#include "core/generate/recipe_text.h"
 
 namespace evokernel {
 namespace {
@@ -91,6 +92,9 @@ Schedule allowed_start(const Context& context) {
     if (context.start == nullptr) return {};
     auto schedule = context.base.value_or(context.start->candidate.schedule.value());
     for (const auto& ban : context.bans) {
+        std::erase_if(schedule.bodies, [&](const Body& body) {
+            return recipe_id(context.problem.target, body) == ban.item->id;
+        });
         if (ban.item->kind != ItemKind::Trace) continue;
         const auto brought = steps_brought_by(*ban.item, context);
         auto steps = compiler::read_steps(schedule.text);

@@ -12,8 +12,8 @@ std::vector<Ban> bans_of(const std::vector<const MemoryItem*>& banned, const Mem
 /// `steps`, less those that a ban covers, whichever stages they name.
 std::string allowed_steps(const std::string& steps, const std::vector<Ban>& bans);
 
-/// The start point's schedule, less the banned steps and those that a banned trace brought into it. A draft's
-/// is empty.
+/// The start point's schedule, less the banned bodies and steps, and those that a banned trace brought into
+/// it. A draft's is empty.
 Schedule allowed_start(const Context& context);
 
 }  // namespace evokernel

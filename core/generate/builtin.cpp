@@ -6,6 +6,7 @@
 #include "core/compiler/schedule/step.h"
 #include "core/generate/bans.h"
 #include "core/generate/changes.h"
+#include "core/generate/recipe_text.h"
 #include "core/generate/tunables.h"
 
 namespace evokernel {
@@ -69,31 +70,67 @@ std::vector<const MemoryItem*> with_pins(std::vector<const MemoryItem*> items, c
     return items;
 }
 
-std::string title_of_change(const MemoryItem& item) {
-    return item.kind == ItemKind::Trace ? "Schedule of " + item.title.substr(0, item.title.find(':'))
-                                        : item.title;
+/// The steps that one schedule has and another has not, other than idle ones. A part's `without` is one too.
+std::vector<compiler::Step> steps_only_in(ScheduleSpace& space, const Schedule& one, const Schedule& other) {
+    const auto steps_of = [](const Schedule& schedule) {
+        auto steps = compiler::read_steps(schedule.text);
+        for (const auto& step : std::vector(steps)) {
+            for (const auto& part : step.spared) steps.push_back({"without", {step.word}, {}, part});
+        }
+        return steps;
+    };
+    auto steps = steps_of(one);
+    for (const auto& old : steps_of(other))
+        std::erase_if(steps,
+                      [&](const auto& step) { return step.part == old.part && step.text() == old.text(); });
+    for (const auto& [idle, reason] : space.outline(one).idle)
+        std::erase_if(steps, [&, &text = idle](const auto& step) { return step.text() == text; });
+    return steps;
 }
 
-/// "added `keep *` to softmax, and took out `bind *`".
-std::string effect_of(ScheduleSpace& space, const Schedule& before, const Schedule& after) {
-    const auto steps_of = [](const Schedule& schedule) {
-        std::vector<std::string> lines;
-        for (const auto& step : compiler::read_steps(schedule.text)) {
-            lines.push_back(step.text() + (step.part.empty() ? "" : "` in `" + step.part));
-            for (const auto& part : step.spared)
-                lines.push_back(fmt::format("without {}` in `{}", step.word, part));
-        }
-        return lines;
-    };
-    const auto only_in = [&](const Schedule& one, const Schedule& other) {
-        auto lines = steps_of(one);
-        for (const auto& line : steps_of(other)) std::erase(lines, line);
-        for (const auto& [idle, reason] : space.outline(one).idle) std::erase(lines, idle);
-        return lines;
-    };
-    const auto added = only_in(after, before);
-    return added.empty() ? fmt::format("took out `{}`", join(only_in(before, after), "; "))
-                         : fmt::format("added `{}`", join(added, "; "));
+std::string quoted(const std::vector<compiler::Step>& steps) {
+    std::map<std::string, std::vector<std::string>> by_part;
+    for (const auto& step : steps) by_part[step.part].push_back(step.text());
+    return join(mapped(by_part,
+                       [](const auto& each) {
+                           return fmt::format("`{}`{}", join(each.second, "; "),
+                                              each.first.empty() ? "" : " in `" + each.first + "`");
+                       }),
+                " and ");
+}
+
+/// Whether a title says what the recipe did here. Many have the commonest steps besides their own.
+bool is_true_to_title(const MemoryItem& item, const std::vector<compiler::Step>& added) {
+    if (item.kind != ItemKind::Practice || item.is_distilled() || item.recipe->takes_step_out) return false;
+    auto own = lines_of(item.recipe->steps);
+    if (item.category == kDraftCategory) return added.size() > 2;
+    for (const auto* common : {"inline *", "fuse *", "vectorise *", "bind *"}) {
+        if (own.size() > 1) std::erase(own, common);
+    }
+    return own.empty() || std::ranges::count(added, own.front(), &compiler::Step::text) > 0;
+}
+
+/// What an item did, for an attempt's summary and for its record.
+std::pair<std::string, std::string> describe_edit(ScheduleSpace& space, const MemoryItem& item,
+                                                  const Schedule& before, const Schedule& after) {
+    auto added = steps_only_in(space, after, before);
+    const auto gone = steps_only_in(space, before, after);
+    const auto removed = gone.empty() ? "" : "took out " + quoted(gone);
+    auto effect = added.empty()
+                      ? removed
+                      : fmt::format("added {}{}{}", quoted(added), gone.empty() ? "" : ", and ", removed);
+    if (effect.empty())
+        return {"Give all parts the same steps again", "overruled the steps that a part had of its own"};
+    if (is_true_to_title(item, added)) return {item.title, effect};
+    std::string steps;
+    for (const auto& step : gone) {
+        if (step.word == "without") added.push_back({step.targets.front(), {"*"}});
+        if (step.word != "without") steps += fmt::format("without {}\n", step.word);
+    }
+    for (const auto& step : added) steps += step.text() + "\n";
+    auto title = steps_in_words(steps);
+    title.front() = static_cast<char>(std::toupper(title.front()));
+    return {title, effect};
 }
 
 }  // namespace
@@ -163,6 +200,10 @@ std::optional<std::string> BuiltinGenerator::objection_to_recipe(const Context& 
     const auto from = revised(context, others).schedule();
     if (const auto need = program.unmet_need(from, recipe)) return fmt::format("it needs `{}`", *need);
     if (recipe.body || recipe.takes_step_out) {
+        // A draft has no start point to take a step from, until one is chosen for it.
+        const bool awaits_choice =
+            recipe.takes_step_out && context.start == nullptr && !context.is_pinned(&item);
+        if (awaits_choice) return std::nullopt;
         if (!edited(context, from, item))
             return recipe.body ? "no part is left that its body fits"
                                : "no step is left to try the kernel without";
@@ -193,12 +234,13 @@ Schedule BuiltinGenerator::schedule_for(const Context& context) {
     return revised(context, with_pins(items_to_apply(context), context)).schedule();
 }
 
-/// Where no choice was made for an item that takes a step out, the seed makes one.
-std::string BuiltinGenerator::steps_of(const Context& context, const Schedule& schedule,
-                                       const MemoryItem& item) {
+/// Where no choice was made for an item that takes a step out, the seed makes one, among the start
+/// point's steps.
+std::string BuiltinGenerator::steps_of(const Context& context, const MemoryItem& item) {
     if (context.steps.contains(item.id)) return context.steps.at(item.id);
     if (!item.recipe->takes_step_out) return item.recipe->steps;
     auto& program = space(context.problem);
+    const auto schedule = program.with(allowed_start(context), "");
     const auto removals = removals_from(schedule);
     for (std::size_t turn = 0; turn < removals.size(); ++turn) {
         const auto& steps = removals[(context.seed % removals.size() + turn) % removals.size()];
@@ -218,17 +260,12 @@ std::optional<BuiltinGenerator::Revision::Edit> BuiltinGenerator::edited(const C
         if (!tuned) return std::nullopt;
         return {{&item, tuned->second, "changed " + tuned->second, std::move(tuned->first)}};
     }
-    const auto steps = steps_of(context, schedule, item);
+    const auto steps = steps_of(context, item);
     auto next = recipe.body ? program.with(schedule, *recipe.body)
                             : program.with(schedule, allowed_steps(steps, context.bans));
     if (program.are_alike(schedule, next)) return std::nullopt;
     if (recipe.body) return {{&item, item.title, "gave a part its body", std::move(next)}};
-    auto title = title_of_change(item);
-    if (recipe.takes_step_out) {
-        const auto word = std::string_view(steps).substr(steps.find("without ") + 8);
-        title += fmt::format(": `{}`", word.substr(0, word.find_first_of(";\n")));
-    }
-    auto effect = effect_of(program, schedule, next);
+    auto [title, effect] = describe_edit(program, item, schedule, next);
     return {{&item, std::move(title), std::move(effect), std::move(next)}};
 }
 

@@ -54,7 +54,7 @@ private:
     /// What one item makes of `schedule`, if anything.
     std::optional<Revision::Edit> edited(const Context& context, const Schedule& schedule,
                                          const MemoryItem& item);
-    std::string steps_of(const Context& context, const Schedule& schedule, const MemoryItem& item);
+    std::string steps_of(const Context& context, const MemoryItem& item);
 
     /// The number of the attempt that `schedule` would repeat.
     std::optional<int> repeated_attempt(const Context& context, const Schedule& schedule);

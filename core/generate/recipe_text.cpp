@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/compiler/schedule/step.h"
+#include "core/domain/memory_item.h"
 
 namespace evokernel {
 namespace {
@@ -31,27 +33,53 @@ bool is_nearly(const compiler::Step& one, const compiler::Step& other) {
     return true;
 }
 
+std::string phrase_for(const compiler::Step& step) {
+    const auto gist = compiler::word_named(step.word).gist;
+    const auto last = step.arguments.empty() ? "" : step.arguments.back();
+    if (step.has("costly")) return "recompute costly values";
+    if (step.has("unpacking")) return "unpack weights inside products";
+    if (step.word == "inline" && step.targets.front().starts_with("padded")) return "pad by a condition";
+    if (last.empty() || step.word == "layout") return std::string(gist);
+    if (step.word == "pack") return fmt::format("pack the {} operand", last);
+    if (step.rank(0)) return fmt::format("{} as the {} proposal has it", gist, last);
+    if (last.ends_with('%'))
+        return fmt::format("fill {} of a core's memory with each {}", last,
+                           step.word == "slice"  ? "slice"
+                           : step.has("columns") ? "panel"
+                                                 : "tile");
+    if (step.word != "unroll") return fmt::format("{} ({})", gist, join(step.arguments, " "));
+    return step.arguments.size() == 1 ? "unroll by " + last
+                                      : fmt::format("hold {} {} of a product in registers", last,
+                                                    step.has("rows") ? "rows" : "vectors");
+}
+
 }  // namespace
 
-std::string title_of_steps(const std::string& steps, const Situation& situation) {
+std::string recipe_id(const std::string& target, const std::string& content) {
+    return std::string(kDistilledPrefix) + content_hash({device_of(target), content}).substr(0, 12);
+}
+
+std::string recipe_id(const std::string& target, const Body& body) {
+    return body.recipe.empty() ? recipe_id(target, body.key + body.text) : body.recipe;
+}
+
+std::string steps_in_words(const std::string& steps) {
     std::vector<std::string> phrases;
     const auto added = compiler::read_steps(steps);
     for (const auto& word : compiler::all_words()) {
-        std::vector<std::string> arguments;
+        const auto count = phrases.size();
         for (const auto& step : added) {
-            if (step.word == word.name && !step.arguments.empty())
-                arguments.push_back(join(step.arguments, " "));
+            if (step.word == word.name && std::ranges::count(phrases, phrase_for(step)) == 0)
+                phrases.push_back(phrase_for(step));
         }
-        if (std::ranges::count(added, word.name, &compiler::Step::word) > 0)
-            phrases.push_back(
-                fmt::format("{}{}", word.gist, arguments.empty() ? "" : " (" + join(arguments, ", ") + ")"));
-        else if (contains(steps, fmt::format("without {}\n", word.name)))
+        if (phrases.size() > count) continue;
+        if (contains(steps, fmt::format("without {}\n", word.name)))
             phrases.push_back(fmt::format("do not {}", word.gist));
     }
     // So that a "not" is never read as covering what follows it.
     std::ranges::stable_partition(phrases,
                                   [](const std::string& phrase) { return !phrase.starts_with("do not"); });
-    return fmt::format("For {}, {}", situation.in_words(), listed_in_prose(phrases));
+    return listed_in_prose(phrases);
 }
 
 std::string text_of_gain(const std::string& task, const std::string& part, const Situation& situation,

@@ -19,23 +19,6 @@ std::string key_of(const Schedule& schedule) {
     return key;
 }
 
-/// With other names for all that it declares, so that it can stand beside the original.
-std::string text_for_part(const Body& body, const std::string& part) {
-    if (part == body.part) return body.text;
-    const auto scope = FileScope::of(body.text);
-    std::string text;
-    const char* copied = body.text.data();
-    for (const auto word : identifiers_in(body.text)) {
-        const std::string name(word);
-        const bool is_given = scope.given.contains(name);
-        if (!is_given && !scope.declares(name) && !scope.namespaces.contains(name)) continue;
-        text.append(copied, word.data());
-        text += is_given ? name.substr(0, name.size() - body.part.size()) + part : name + "_" + part;
-        copied = word.data() + word.size();
-    }
-    return text + copied;
-}
-
 /// The ports of `own` in the order in which `model` takes its own, if they match.
 std::optional<std::vector<Port>> ports_like(const std::vector<Port>& model, const std::vector<Port>& own) {
     const auto type_of = [](const Port& port) { return port.layout.substr(0, port.layout.find('[')); };
@@ -52,6 +35,22 @@ std::optional<std::vector<Port>> ports_like(const std::vector<Port>& model, cons
 }
 
 }  // namespace
+
+std::string text_for_part(const Body& body, const std::string& part) {
+    if (part == body.part) return body.text;
+    const auto scope = FileScope::of(body.text);
+    std::string text;
+    const char* copied = body.text.data();
+    for (const auto word : identifiers_in(body.text)) {
+        const std::string name(word);
+        const bool is_given = scope.given.contains(name);
+        if (!is_given && !scope.declares(name) && !scope.namespaces.contains(name)) continue;
+        text.append(copied, word.data());
+        text += is_given ? name.substr(0, name.size() - body.part.size()) + part : name + "_" + part;
+        copied = word.data() + word.size();
+    }
+    return text + copied;
+}
 
 const compiler::Outline& ScheduleSpace::outline(const Schedule& schedule) {
     const auto key = key_of(schedule);
@@ -85,7 +84,8 @@ Schedule ScheduleSpace::with(Schedule schedule, const Body& body) {
             auto next = compiler_.with_body(schedule, {.part = part.name,
                                                        .text = text_for_part(body, part.name),
                                                        .helpers = body.helpers,
-                                                       .author = body.author});
+                                                       .author = body.author,
+                                                       .recipe = body.recipe});
             auto& placed = next.bodies.back();
             const auto ports = ports_like(body.ports, placed.ports);
             const auto old = std::ranges::find(schedule.bodies, part.name, &Body::part);
@@ -101,6 +101,7 @@ Schedule ScheduleSpace::with(Schedule schedule, const Body& body) {
 }
 
 Schedule ScheduleSpace::tidied(Schedule schedule) {
+    if (!schedule.bodies.empty()) return schedule;
     for (const auto& [idle, reason] : std::vector(outline(schedule).idle)) {
         auto steps = compiler::read_steps(schedule.text);
         std::erase_if(steps, [&, &text = idle](const compiler::Step& step) { return step.text() == text; });

@@ -5,6 +5,9 @@
 
 namespace evokernel {
 
+/// A body's text with other names for all that it declares, so that it can stand beside the original.
+std::string text_for_part(const Body& body, const std::string& part);
+
 /// One problem's schedules, and what each comes to, without writing a kernel. Its functions throw
 /// compiler::Unsupported for a schedule that cannot apply.
 class ScheduleSpace {
@@ -21,7 +24,7 @@ public:
     /// `schedule` with a copy of `body` in each part that has its key, and that it fits.
     Schedule with(Schedule schedule, const Body& body);
 
-    /// `schedule`, less the steps that do nothing.
+    /// `schedule`, less the steps that do nothing. Beside a body all stay, for when that part loses it.
     Schedule tidied(Schedule schedule);
 
     /// The first of the recipe's needs that `schedule` and the task do not meet.

@@ -142,7 +142,7 @@ void ContextValues::learn(const ValueUpdate& update) {
                     std::pow(expected.uncertainty, 2) + (is_draft ? kDraftNoiseVariance : noise * noise));
     }
     // A win that is smaller than was expected is a win all the same, for this item on this work.
-    const double least_rise = is_win ? kLeastRise * std::max(reward, 0.01) : -HUGE_VAL;
+    const double least_rise = is_win ? kLeastRise * std::max(is_draft ? 0 : reward, 0.01) : -HUGE_VAL;
     const double least = std::max(expected.q + least_rise, update.is_visit ? -HUGE_VAL : reward);
     const auto subject = subject_key('i', update.item, update.stage);
     if (const double shortfall = least - value().q; shortfall > 0) {
@@ -156,7 +156,8 @@ void ContextValues::learn(const ValueUpdate& update) {
     overall.visits += update.is_visit ? 1 : 0;
     overall.wins += update.is_visit && is_win ? 1 : 0;
     // Whether a draft passed is not shared out, and its mean needs no help to rise.
-    overall.q += (is_draft ? (is_win ? 1 : -1) - overall.q : std::max(reward - overall.q, least_rise)) / (++own.rewards + 1);
+    overall.q += (is_draft ? (is_win ? 1 : -1) - overall.q : std::max(reward - overall.q, least_rise)) /
+                 (++own.rewards + 1);
     subjects_[subject] = own;
     if (is_win && !is_draft) beliefs_[win_key(update.item, situation.work)].mean = 1;
 }

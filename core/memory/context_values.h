@@ -26,7 +26,7 @@ public:
     /// only brings the item up to them on its own work.
     void learn(const ValueUpdate& update);
 
-/// Counts visits and wins from now on. What they taught stays.
+    /// Counts visits and wins from now on. What they taught stays.
     void forget_visits();
 
 private:

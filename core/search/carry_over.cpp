@@ -5,6 +5,8 @@
 #include "core/backend/language/language.h"
 #include "core/domain/authorship.h"
 #include "core/generate/bans.h"
+#include "core/generate/recipe_text.h"
+#include "core/generate/schedule_space.h"
 #include "core/generate/workload.h"
 
 namespace evokernel {
@@ -40,21 +42,31 @@ bool is_by_compiler(const MemoryItem* trace) {
     return trace->reached->schedule && trace->reached->schedule->bodies.empty();
 }
 
-/// A body is written for its sizes, so at others the compiler writes that part again.
+/// A body is written for its sizes, so at others the compiler writes that part again. So it does if the body
+/// has been banned or revoked.
 std::optional<Candidate> candidate_from(const MemoryItem& trace, const Problem& problem,
-                                        const std::vector<Ban>& bans) {
+                                        const Memory& memory) try {
     if (!trace.reached->schedule) {
         if (trace.code.empty()) return std::nullopt;
         return Candidate{Source::from_text(trace.code)};
     }
-    for (const auto& bodies : {trace.reached->schedule->bodies, std::vector<Body>()}) {
-        try {
-            const Schedule schedule{allowed_steps(trace.reached->schedule->text, bans), bodies};
-            if (!schedule.empty()) return candidate_at(problem, {.schedule = schedule});
-        } catch (const compiler::Unsupported&) {
-            continue;
-        }
+    auto [steps, bodies] = *trace.reached->schedule;
+    std::erase_if(bodies, [&](const Body& body) {
+        const auto* recipe = memory.find(recipe_id(problem.target, body));
+        return recipe != nullptr && recipe->steering_for(problem.reach()) >= Steering::Banned;
+    });
+    steps = allowed_steps(steps, bans_of(memory.steered(Steering::Banned, problem.reach()), memory));
+    ScheduleSpace space(compiler_for(problem));
+    Schedule schedule;
+    try {
+        schedule = space.with({steps, bodies}, "");
+    } catch (const compiler::Unsupported&) {
+        // Its tensors may only have other names.
+        schedule = space.with({steps}, "");
+        for (const auto& body : bodies) schedule = space.with(schedule, body);
     }
+    return schedule.empty() ? std::nullopt : std::optional(space.compiler().candidate_for(schedule));
+} catch (const compiler::Unsupported&) {
     return std::nullopt;
 }
 
@@ -76,8 +88,8 @@ Plan plan_for(const MemoryItem& trace, Candidate candidate, const Workload& work
                                     trace.author.empty() ? "" : ", by " + trace.author);
     const auto earlier = trace.reached->schedule.value_or(Schedule());
     for (const auto& body : earlier.bodies) {
-        candidate.summary += candidate.schedule->bodies.empty()
-                                 ? fmt::format("; without the body of {}, which does not fit here", body.part)
+        candidate.summary += std::ranges::count(candidate.schedule->bodies, body.key, &Body::key) == 0
+                                 ? fmt::format("; without the body of {}", body.part)
                                  : fmt::format("; {} by {}", body.part, body.author);
     }
     const PoolEntry entry{
@@ -120,8 +132,7 @@ std::optional<Plan> carried_over(const Records& records, const SearchOptions& op
     });
     if (has_searched && !could_win(*trace.reached, work, record.best(options.check))) return std::nullopt;
 
-    const auto bans = bans_of(memory.steered(Steering::Banned, record.problem.reach()), memory);
-    auto candidate = candidate_from(trace, record.problem, bans);
+    auto candidate = candidate_from(trace, record.problem, memory);
     if (!candidate || std::ranges::any_of(history, [&](const Attempt* attempt) {
             return attempt->candidate.source == candidate->source;
         }))

@@ -10,6 +10,7 @@ namespace evokernel {
 namespace {
 
 constexpr double kFailure = -1;
+constexpr double kLeastWin = 0.01;
 
 /// One change with its times. If it has no parts, it stands for the whole kernel.
 struct TimedChange {
@@ -117,11 +118,26 @@ public:
                              [&](const auto& other) { return is_twin_of(*each, other); }))
                 std::ranges::move(shared_out(*each, stakes, attempt), std::back_inserter(updates));
         }
+        keep_wins_rising(updates, values);
         note_rises(attempt, updates, values);
         return updates;
     }
 
 private:
+    /// Items share their effects, so one's update can take back the rise of another.
+    static void keep_wins_rising(std::vector<ValueUpdate>& updates, const ContextValues& before) {
+        ContextValues after(&before);
+        for (const auto& update : updates) after.learn(update);
+        for (auto update : std::vector(updates)) {
+            const auto& [situation, effects, is_win, noise] = update.evidence.value();
+            const double old = before.of(update.item, update.stage, situation, effects).q;
+            if (!is_win || after.of(update.item, update.stage, situation, effects).q > old) continue;
+            update.reward = update.stage == Stage::Drafting ? old + kLeastWin : untempered(old + kLeastWin);
+            update.is_visit = false;
+            after.learn(updates.emplace_back(std::move(update)));
+        }
+    }
+
     static void note_rises(Attempt& attempt, const std::vector<ValueUpdate>& updates,
                            const ContextValues& before) {
         ContextValues after(&before);

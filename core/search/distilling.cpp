@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "core/base/hash.h"
 #include "core/base/mapped.h"
 #include "core/compiler/schedule/step.h"
+#include "core/domain/authorship.h"
 #include "core/generate/changes.h"
 #include "core/generate/recipe_text.h"
 #include "core/search/known_times.h"
@@ -76,7 +76,11 @@ public:
           space_(space),
           verify_(verify),
           tags_(tags),
-          times_(record.under(check)) {
+          times_(record.under(check)),
+          has_beaten_compiler_(std::ranges::any_of(record.feasible(check), [&](const Attempt* other) {
+              return other->number < best_.number && only_changes_steps(*other) &&
+                     !other->candidate.schedule->empty();
+          })) {
         for (const auto& item : memory_.items()) {
             if (usual_.empty() && item.category == kDraftCategory && item.recipe &&
                 item.serves(problem_.target))
@@ -102,6 +106,8 @@ public:
     }
 
 private:
+    const ContextValues& values() const { return memory_.values().now().in_context(problem_.target); }
+
     std::optional<Change> change_at(const std::vector<std::size_t>& operators, const Schedule& from,
                                     const Schedule& to) {
         for (auto& change : changes_between(space_, from, to)) {
@@ -176,11 +182,15 @@ private:
         }
         const auto change = change_at(operators, draft, with(departures));
         const auto gain = change ? gain_at(operators, draft, with(departures)) : 0;
-        if (gain && *gain < kLeastRecipeGain) return;
+        if (gain ? *gain < kLeastRecipeGain
+                 : !has_beaten_compiler_ &&
+                       values().of("", Stage::Refining, change->situation, change->effects).q < 0)
+            return;
 
-        auto item = item_for(text_of_departures(departures), change->situation);
+        auto item = item_for(recipe_id(problem_.target, text_of_departures(departures)), change->situation);
         item.recipe = Recipe{text_of_departures(departures)};
-        item.title = title_of_steps(item.recipe->steps, change->situation);
+        item.title =
+            fmt::format("For {}, {}", change->situation.in_words(), steps_in_words(item.recipe->steps));
         item.text = text_of_gain(problem_.task.name, part.name, change->situation, gain, "the usual steps");
         for (const auto& each : departures) {
             if (each.worth && departures.size() > 1)
@@ -194,12 +204,18 @@ private:
     void distil_body(const Body& body, const std::vector<std::size_t>& operators) {
         auto without = schedule_;
         std::erase_if(without.bodies, [&](const Body& each) { return each.part == body.part; });
-        without = space_.with(without, "");
+        without = space_.with({compiler::with_steps(usual_, without.text), without.bodies}, "");
         const auto change = change_at(operators, without, schedule_);
         const auto gain = change ? gain_at(operators, without, schedule_) : 0;
         if (gain && *gain <= times_.noise()) return;
-        auto item = item_for(body.key + body.text, change->situation);
-        item.recipe = Recipe{.body = body};
+        // A copy of a recipe's body is that recipe, unless its constants have been tuned since.
+        auto own = body;
+        const auto* source = memory_.find(std::exchange(own.recipe, ""));
+        const bool is_copy = source != nullptr && source->recipe && source->recipe->body &&
+                             text_for_part(*source->recipe->body, body.part) == body.text;
+        auto item = item_for(is_copy ? source->id : recipe_id(problem_.target, own), change->situation);
+        own.recipe = item.id;
+        item.recipe = Recipe{.body = own};
         item.title =
             fmt::format("A body for {}, as {}", join(body.operators, ", "), change->situation.in_words());
         item.text =
@@ -210,12 +226,11 @@ private:
         offer(std::move(item), *change, gain);
     }
 
-    MemoryItem item_for(const std::string& content, const Situation& situation) const {
+    MemoryItem item_for(const std::string& id, const Situation& situation) const {
         const auto* trace = memory_.find(fmt::format("trace/{}/{}", problem_.id.substr(0, 12), best_.number));
         auto tags = tags_;
         tags.insert(tags.end(), {situation.size, best_.verdict.latency->profile.bottleneck});
-        return {.id = std::string(kDistilledPrefix) +
-                      content_hash({device_of(problem_.target), content}).substr(0, 12),
+        return {.id = id,
                 .targets = {problem_.target},
                 .tags = std::move(tags),
                 .origin = best_.commit,
@@ -234,9 +249,8 @@ private:
         const auto id = older != memory_.items().end()   ? older->id
                         : sibling != change_.added.end() ? sibling->id
                                                          : item.id;
-        const auto& values = memory_.values().now().in_context(problem_.target);
         const auto is_logged = [&](const LoggedUpdate& line) { return line.update.item == id; };
-        if (!values.has_won_on(id, change.situation.work) &&
+        if ((gain || has_beaten_compiler_) && !values().has_won_on(id, change.situation.work) &&
             std::ranges::none_of(change_.updates, is_logged)) {
             change_.updates.push_back({best_.commit,
                                        {id, Stage::Refining, problem_.target, gain.value_or(0), 1, false,
@@ -257,7 +271,8 @@ private:
     const Verify& verify_;
     const std::vector<std::string>& tags_;
     KnownTimes times_;
-    std::string usual_;  ///< the steps of the target's first recipe for drafts
+    bool has_beaten_compiler_;  ///< otherwise a gain that was not timed is only a guess
+    std::string usual_;         ///< the steps of the target's first recipe for drafts
     int trials_ = 0;
     MemoryChange change_;
 };
@@ -278,7 +293,7 @@ MemoryChange distilled(const Records& records, const ProblemRecord& record, cons
 std::vector<std::string> due_to_retire(const Memory& memory, const Attempt& attempt) {
     std::map<std::string, int> tries;
     for (const auto& update : attempt.updates)
-        tries[update.item] += update.evidence && update.stage == Stage::Refining ? 1 : 0;
+        tries[update.item] += update.evidence && update.is_visit && update.stage == Stage::Refining ? 1 : 0;
     std::vector<std::string> due;
     for (const auto& [id, count] : tries) {
         const auto* item = memory.find(id);

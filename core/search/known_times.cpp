@@ -67,20 +67,21 @@ KnownTimes::KnownTimes(const std::vector<const Attempt*>& history) {
         const auto time = attempt->repeats == 0 ? of(verdict) : std::nullopt;
         if (!time) continue;
         attempts_[attempt->number] = *time;
-        add(attempt->candidate, verdict);
+        add(attempt->candidate, verdict, attempt->number);
     }
 }
 
-void KnownTimes::add(const Candidate& candidate, const Verdict& verdict) {
+void KnownTimes::add(const Candidate& candidate, const Verdict& verdict, int attempt) {
     const auto time = of(verdict);
     if (!time) return;
     const auto times = candidate.schedule ? of_parts(candidate, verdict) : std::map<std::string, double>();
     if (verdict.is_new_best()) best_ = time;
     is_measured_ = verdict.latency->kind == LatencyKind::Measured;
     for (const auto& part : times.empty() ? std::vector<Part>() : candidate.parts) {
-        auto& form =
-            forms_.try_emplace(signature_of(part, *candidate.schedule), Form{part, *candidate.schedule})
-                .first->second;
+        auto& form = forms_
+                         .try_emplace(signature_of(part, *candidate.schedule),
+                                      Form{part, *candidate.schedule, attempt})
+                         .first->second;
         form.sum += times.at(part.name);
         ++form.sightings;
     }
@@ -159,7 +160,8 @@ std::optional<double> KnownTimes::least_of(ScheduleSpace& space, const Schedule&
                     [&](const Part& part) { return fastest_like(part); });
 }
 
-Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule) const {
+Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule,
+                                     std::vector<std::string>& borrowed) const {
     const auto start = schedule;
     const auto& parts = space.outline(start).parts;
     if (parts.size() == 1) return schedule;
@@ -167,9 +169,13 @@ Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule) co
         const auto* own = form_of(part, start);
         const auto* best = fastest_like(part);
         if (own == nullptr || std::log(own->time() / best->time()) <= noise(own->time())) continue;
+        const auto take = [&](Schedule next) {
+            if (next != schedule) borrowed.push_back(fmt::format("`{}` from #{}", part.name, best->attempt));
+            schedule = std::move(next);
+        };
         const auto& bodies = best->schedule.bodies;
         if (const auto body = std::ranges::find(bodies, best->part.name, &Body::part); body != bodies.end()) {
-            schedule = space.with(schedule, *body);
+            take(space.with(schedule, *body));
             continue;
         }
         auto next = schedule;
@@ -182,7 +188,7 @@ Schedule KnownTimes::with_best_parts(ScheduleSpace& space, Schedule schedule) co
         const auto traded = std::ranges::find(now, part.name, &Part::name);
         if (std::ranges::equal(now, parts, {}, &Part::key, &Part::key) && traded != now.end() &&
             form_of(*traded, next) == best)
-            schedule = std::move(next);
+            take(std::move(next));
     }
     return schedule;
 }

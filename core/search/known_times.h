@@ -14,7 +14,7 @@ public:
     explicit KnownTimes(const std::vector<const Attempt*>& history);
 
     /// Notes a kernel that was timed against the best, and may be the best now.
-    void add(const Candidate& candidate, const Verdict& verdict);
+    void add(const Candidate& candidate, const Verdict& verdict, int attempt = 0);
 
     std::optional<double> best() const { return best_; }
     std::optional<double> of(const Attempt& attempt) const;
@@ -30,8 +30,9 @@ public:
     std::optional<double> least_of(ScheduleSpace& space, const Schedule& schedule,
                                    const std::vector<std::string>& parts) const;
 
-    /// `schedule`, with each part in that form.
-    Schedule with_best_parts(ScheduleSpace& space, Schedule schedule) const;
+    /// `schedule`, with each part in that form. `borrowed` says where those came from.
+    Schedule with_best_parts(ScheduleSpace& space, Schedule schedule,
+                             std::vector<std::string>& borrowed) const;
 
     /// Of each part of that kernel, by name; none if they are not known. A part is measured with less care
     /// than the whole, so what the whole has gained is put down to the parts that are new.
@@ -45,6 +46,7 @@ private:
     struct Form {
         Part part;
         Schedule schedule;  ///< of a kernel that had it
+        int attempt = 0;    ///< its number
         double sum = 0;
         int sightings = 0;
 

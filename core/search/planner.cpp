@@ -137,7 +137,8 @@ std::vector<const PoolEntry*> Planner::refused_peers(const PoolEntry& start) con
     std::vector<const PoolEntry*> peers;
     for (const auto& other : refused_starts_) {
         const auto& candidate = attempt_at(other).candidate;
-        if (own.schedule && candidate.schedule && is_all_generated(candidate) == is_all_generated(own)) peers.push_back(&other);
+        if (own.schedule && candidate.schedule && is_all_generated(candidate) == is_all_generated(own))
+            peers.push_back(&other);
     }
     return peers;
 }
@@ -146,7 +147,8 @@ std::vector<const PoolEntry*> Planner::refused_peers(const PoolEntry& start) con
 bool Planner::has_real_chance(const PoolEntry& start) const {
     const auto peers = refused_peers(start);
     const auto is_formed_alike = [&](const PoolEntry* other) {
-        return std::ranges::equal(attempt_at(*other).candidate.parts, attempt_at(start).candidate.parts, {}, &Part::key, &Part::key);
+        return std::ranges::equal(attempt_at(*other).candidate.parts, attempt_at(start).candidate.parts, {},
+                                  &Part::key, &Part::key);
     };
     return !options_.method.works_by_parts() || peers.empty() ||
            (start.q_before >= peers.front()->q_before - kWidestGap && peers.size() < kMostStarts &&
@@ -195,7 +197,7 @@ Context Planner::retrieve() {
         const bool applies_recipes = generator()->recipe_user() != nullptr;
         const bool has_schedule =
             applies_recipes && context.start != nullptr && context.start->candidate.schedule;
-        
+
         const bool has_news = has_schedule && method.works_by_parts() && set_base(context);
         const bool weighs = has_schedule && method.strategy == Strategy::EvoKernel;
         const bool is_plain = applies_recipes && context.start == nullptr && method.draft_items == 0;
@@ -205,6 +207,7 @@ Context Planner::retrieve() {
         if (applies_recipes && context.start == nullptr) add_to_draft(context);
     }
     retrieval_.seed = context.seed;
+    retrieval_.borrowed = std::exchange(borrowed_, {});
     return context;
 }
 
@@ -238,7 +241,7 @@ bool Planner::set_base(Context& context) try {
     if (context.start == wanted_) return false;
     auto& space = user.space(record_.problem);
     const auto own = space.with(context.start->candidate.schedule.value(), "");
-    context.base = times_.with_best_parts(space, own);
+    context.base = times_.with_best_parts(space, own, borrowed_);
     const auto base = user.schedule_for(context);
     const auto time = times_.of(space, base, all_parts(space, base));
     const bool is_last = record_.generated(options_.check) + 1 >= options_.method.budget;
@@ -250,7 +253,8 @@ bool Planner::set_base(Context& context) try {
 
 void Planner::weigh_recipes(Context& context, std::size_t most, std::optional<double> least_promise) try {
     const auto values = Values::Past{&memory_.values(), place_.moment.updates};
-    const auto peers = context.start == nullptr ? std::vector<const PoolEntry*>() : refused_peers(starts_.front());
+    const auto peers =
+        context.start == nullptr ? std::vector<const PoolEntry*>() : refused_peers(starts_.front());
     const double gap = peers.empty() ? 0 : peers.front()->q_before - starts_.front().q_before;
     // What has been tried from a faster start point is not tried again.
     for (auto& entry : retrieval_.pool) {
@@ -333,7 +337,9 @@ void Planner::add_to_draft(Context& context) {
                          !context.items.empty() && !has_failed;
     auto query = query_for(context, Stage::Refining);
     query.admits = [&](const MemoryItem& item) {
-        return item.category != kDraftCategory && item.recipe && (is_bold || context.is_pinned(&item));
+        // A draft beside other people's kernels is there to show what the compiler can do.
+        return item.category != kDraftCategory && item.recipe && (is_drafting_ || !item.recipe->body) &&
+               (is_bold || context.is_pinned(&item));
     };
     auto policy = policy_;
     policy.fills_slots = false;

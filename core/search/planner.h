@@ -67,9 +67,9 @@ private:
     std::vector<PoolEntry> starts_;  ///< the chosen first
     std::vector<PoolEntry> refused_starts_;
     Retrieval retrieval_;
+    std::vector<std::string> borrowed_;
     std::string refusal_;
-    std::string early_stop_;             ///< why what is left is not worth an attempt, if anything is
-    
+    std::string early_stop_;  ///< why what is left is not worth an attempt, if anything is
 };
 
 }  // namespace evokernel

@@ -131,8 +131,8 @@ private:
             const double gain = std::log(*before / *after);
             bet.value.q = gain > times.noise(*before) ? tempered(gain) : std::min(tempered(gain), 0.0);
             bet.value.uncertainty = 0;
-        } else if (context_.start == nullptr && (item.is_distilled() || item.recipe->body)) {
-            bet.is_proven = item.recipe->body || weighing_.values.has_won_on(item.id, change.situation.work);
+        } else if (context_.start == nullptr && item.is_distilled()) {
+            bet.is_proven = weighing_.values.has_won_on(item.id, change.situation.work);
         }
         bet.change = std::move(change);
         return bet;
@@ -228,7 +228,10 @@ std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<Po
         note_weight(*chosen);
         entry.chosen = true;
         entry.admission = Admission::Chosen;
-        entry.detail = is_bold ? "" : fmt::format("{:.0f}%", 100 * chosen->chance());
+        entry.detail = is_bold ? ""
+                       : chosen->bets.front().is_proven
+                           ? "because it has won on this very work"
+                           : fmt::format("with a chance of {:.0f}% to gain", 100 * chosen->chance());
         order.push_back(entry.item);
         context.items.push_back(weighing.memory.find(entry.item));
         if (!chosen->steps.empty()) context.steps[entry.item] = chosen->steps;

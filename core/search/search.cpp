@@ -113,7 +113,7 @@ Async<Search::Verified> Search::verify(Turn& turn) {
     attempt.number = static_cast<int>(record.attempts.size()) + 1;
     // What was asked for as a draft is rewarded as one, even if another kernel has passed meanwhile.
     attempt.stage =
-        best == nullptr || (plan.question && attempt.parent.empty()) ? Stage::Drafting : Stage::Refining;
+        best == nullptr || (plan.generator && attempt.parent.empty()) ? Stage::Drafting : Stage::Refining;
     const auto* earlier = earlier_with(attempt.candidate.source, record.under(options_.check));
     if (!plan.complaint.empty()) {
         attempt.verdict.settings = options_.check;

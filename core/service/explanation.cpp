@@ -96,14 +96,16 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
     const auto rank = 1 + std::ranges::count_if(rivals, [&](const PoolEntry* rival) {
                           return rival->merit == entry.merit && value_of(rival) > value_of(&entry);
                       });
+    const auto equals = std::ranges::count_if(
+        rivals, [&](const PoolEntry* rival) { return value_of(rival) == value_of(&entry); });
     const auto standing = fmt::format(
-        "its {} of {:+.3f} ({}){} ranked {} of {}", value_name(attempt), entry.q_before,
+        "its {} of {:+.3f} ({}){} ranked {}{} of {}", value_name(attempt), entry.q_before,
         entry.visits == 0 ? "never tried here"
                           : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
         entry.uncertainty
             ? fmt::format(" for {}, plus its uncertainty of {:.3f},", entry.context, *entry.uncertainty)
             : "",
-        rank, std::ranges::count(rivals, entry.merit, &PoolEntry::merit));
+        equals > 1 ? "joint " : "", rank, std::ranges::count(rivals, entry.merit, &PoolEntry::merit));
     if (entry.admission == Admission::Pinned) return "got in because it was pinned";
     if (entry.admission == Admission::CarriedOver) return "is " + entry.detail;
     if (entry.admission == Admission::LookedUp) return "got in by API look-up: " + entry.detail;
@@ -117,7 +119,7 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
     if (entry.merit == Merit::Promise && entry.detail.empty())
         return fmt::format("had the most promise of {}: {}", rivals.size(), expectation_of(entry));
     if (entry.merit == Merit::Promise)
-        return fmt::format("got in with a {} chance to gain: {}", entry.detail, expectation_of(entry));
+        return fmt::format("got in {}: {}", entry.detail, expectation_of(entry));
     return entry.merit == Merit::Hand    ? "was chosen by hand"
            : entry.merit == Merit::Value ? "got in by value: " + standing
                                          : fmt::format("got in by {}", name_of(entry.merit));
@@ -232,19 +234,25 @@ std::optional<std::string> obstacle_to_redo(const Attempt& attempt, const PoolEn
 
 std::string describe_retrieval(const Attempt& attempt) {
     const auto& retrieval = attempt.retrieval;
-    if (attempt.by_hand()) return "This is a hand edit, so nothing was retrieved and no item earned credit.";
+    if (attempt.by_hand())
+        return "This is a hand edit, so nothing was retrieved and its reward goes to no item.";
     if (is_carried_over(attempt))
         return fmt::format("This verifies \"{}\" again. It is {}.", retrieval.pool.front().title,
                            retrieval.pool.front().detail);
     if (retrieval.pool.empty() && retrieval.start_points.empty())
         return "This draft read no memory, so no value moved.";
-    std::string text;
+    const bool competes =
+        attempt.author.name == kBuiltInGenerator && attempt.parent.empty() && attempt.verdict.comparison;
+    std::string text =
+        competes ? "The other kernels are someone else's, in part, so this is the compiler's own draft. "
+                 : "";
     if (!retrieval.start_points.empty()) {
         const auto& start = retrieval.start_points.front();
         text = fmt::format("It started from {}, {} among {}. ", start.title, reason_of(start),
                            retrieval.start_points.size());
-        if (retrieval.base)
-            text += "That first took the fastest known form of each part, and lost any banned steps. ";
+        if (!retrieval.borrowed.empty())
+            text +=
+                fmt::format("It took {}, where that part was faster. ", join(retrieval.borrowed, " and "));
     }
     std::vector<std::string> used;
     for (const auto& entry : retrieval.pool) {

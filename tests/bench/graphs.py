@@ -137,7 +137,11 @@ def convolution(graph: Graph, is_transposed: bool = False, is_depthwise: bool = 
         f"groups={given if is_depthwise else 1})"
     )
     side = graph.shape[2]
-    side = (side - 1) * stride - 2 * padding + taps if is_transposed else (side + 2 * padding - taps) // stride + 1
+    side = (
+        (side - 1) * stride - 2 * padding + taps
+        if is_transposed
+        else (side + 2 * padding - taps) // stride + 1
+    )
     graph.shape[1:] = [made, *[side] * rank]
 
 
@@ -191,7 +195,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    kinds = [kind for turn in range(max(WEIGHTS)) for kind, weight in zip(HEADS, WEIGHTS, strict=True) if turn < weight]
+    kinds = [
+        kind
+        for turn in range(max(WEIGHTS))
+        for kind, weight in zip(HEADS, WEIGHTS, strict=True)
+        if turn < weight
+    ]
     for number, stage in enumerate(STAGES):
         kind, graph = kinds[number % len(kinds)], Graph(random.Random(number))
         HEADS[kind](graph)

@@ -32,7 +32,9 @@ def test_format_1_opens_and_resumes(evokernel):
     assert attempts[1]["parent"] == attempts[0]["commit"]
     items = {item["item"]: item for item in evokernel("memory", "list")["items"]}
     assert items["ascend/double-buffer"]["steering"] == "pinned"
-    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(0.2 * attempts[1]["reward"])
+    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(
+        0.2 * attempts[1]["reward"]
+    )
 
     evokernel("run", STORED / "square.py", "--budget", 3)
     resumed = evokernel("log")["attempts"][-1]
@@ -110,7 +112,9 @@ def test_attempts_with_knobs_keep_their_values_and_are_refined_by_steps(evokerne
     assert {"vectorise *", "bind *"} <= set(part["steps"])
     assert "vectorise mul" in evokernel.text("show", attempts[1]["commit"], "--schedule")
     items = {item["item"]: item for item in memory["items"]}
-    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(0.2 * attempts[1]["reward"], abs=0.01)
+    assert max(item["q2"] for item in items.values() if item["visits"]) == pytest.approx(
+        0.2 * attempts[1]["reward"], abs=0.01
+    )
     assert "prepare-weights" in items
     assert evokernel("memory", "show", "ascend/all-cores")["recipe"]["steps"].endswith("bind *")
 
@@ -155,8 +159,8 @@ def test_pack_1_imports_whole(evokernel):
     evokernel("memory", "pin", trace["item"])
     task = evokernel.workspace / "cube.py"
     task.write_text((STORED / "square.py").read_text().replace("x * x", "x * x * x"))
-    evokernel.with_method("draft_items = 0")("run", task, "--budget", 2)
-    pool = evokernel("why", evokernel("log")["attempts"][1]["commit"])["pool"]
+    evokernel.with_method("draft_items = 0")("run", task, "--budget", 1)
+    pool = evokernel("why", evokernel("log")["attempts"][0]["commit"])["pool"]
     assert trace["item"] in [entry["item"] for entry in pool if entry["credited"]]
 
 

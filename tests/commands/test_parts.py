@@ -210,27 +210,36 @@ def test_a_models_edit_is_its_body_and_is_audited(evokernel, task):
     assert (draft["audit_message"], bool(answer["audit_message"])) == ("", True)
 
 
-@pytest.mark.parametrize("target", ["ascend-emu", "cpu"])
-def test_a_body_that_wins_serves_every_part_with_its_key_in_another_task(evokernel, task, target):
+def test_a_body_that_wins_serves_every_part_with_its_key_in_another_task(evokernel, task):
     def task_for(name, arguments, results):
-        text = TASK.replace("self, x", f"self, {', '.join(arguments)}").replace("16, 256", "128, 2048")
+        text = TASK.replace("self, x", f"self, {', '.join(arguments)}").replace("16, 256", "48, 1024")
         text = text.replace("torch.softmax(torch.relu(x * 2.0) * 3.0, dim=1)", results)
         return saved(task, name, text.replace("(rows, columns)]", f"(rows, columns) for _ in {arguments}]"))
 
     one = task_for("one.py", ["x", "y"], "(x - y.abs()).softmax(1)")
-    slow = saved(task, "slow.schedule", "inline *; fuse *")
-    evokernel("verify", one, slow, "-t", target)
-    fast = evokernel.text("compile", one, slow, "--steps", "vectorise *; bind *", "-t", target)
+    # Without vectors the compiler's kernel is easily beaten.
+    evokernel("memory", "ban", "ascend/vector-calls", "--task", "one")
+    evokernel.with_method("draft_items = 1")("run", one, "--budget", 1)
+    evokernel.with_method()
+    fast = evokernel.text("compile", one, "--steps", "inline *; fuse *; vectorise *; bind *")
     mine = edited(fast, "size_t scratch_of_softmax()", f"{MARK}\nsize_t scratch_of_softmax()")
-    evokernel("verify", one, saved(task, "mine.txt", mine), "-t", target)
-    items = evokernel("memory", "list", "-t", target)["items"]
+    edit = evokernel("verify", one, saved(task, "mine.txt", mine))
+    items = evokernel("memory", "list")["items"]
     assert len([item for item in items if item["title"].startswith("A body for")]) == 1
 
     # The tensors have other names, and come in another order.
-    two = task_for("two.py", ["a", "b", "c"], "(b - a.abs()).softmax(1), (a - c.abs()).softmax(1)")
-    evokernel("run", two, "--budget", 1, "-t", target)
+    two = task_for("two.py", ["a", "b", "c", "d"], "(b - a.abs()).softmax(1), (c - d.abs()).softmax(1)")
+    evokernel("run", two, "--budget", 1)
     draft = shown(evokernel)[-1]
     assert (draft["outcome"], draft["source"].count(MARK)) == ("feasible", 2)
+    items = evokernel("memory", "list")["items"]
+    assert len([item for item in items if item["title"].startswith("A body for")]) == 1
+
+    assert evokernel("revoke", edit["commit"])["borrowers"] == [draft["commit"][:8]]
+    evokernel("run", saved(task, "again.py", f"# again\n{two.read_text()}"), "--budget", 1)
+    carried = shown(evokernel)[-1]
+    assert (carried["author"], carried["source"].count(MARK)) == ("memory", 0)
+    assert len(carried["parts"]) == 2
 
 
 def test_estimate_gives_no_time_for_sizes_that_a_kernel_is_not_for(evokernel, task):

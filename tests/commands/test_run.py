@@ -47,6 +47,10 @@ def test_why_accounts_for_every_value(finished):
     assert {item["item"]: item["visits"] for item in items if item["visits"]} == {
         k: v for k, v in visits.items() if v
     }
+    for attempt in finished.attempts:
+        why = finished("why", attempt["commit"])
+        winners = {item for change in why["changes"] if change["reward"] > 0 for item in change["items"]}
+        assert all(entry["q_after"] > entry["q_before"] for entry in why["pool"] if entry["item"] in winners)
     assert all(item["q1"] == 0 for item in items), "a draft of no items reads no memory"
 
 

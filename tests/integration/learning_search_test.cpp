@@ -1,4 +1,5 @@
-// What the search learns with the built-in generator. No kernel is built: a part's time follows from its steps.
+// What the search learns with the built-in generator. No kernel is built: a part's time follows from its
+// steps.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -19,17 +20,21 @@ protected:
 
     /// Two softmaxes that are alike, and a sum that is not.
     static const Problem& three_parts() {
-        static const auto loaded = lab().load(task_text("x, y, z: (x.softmax(-1), y.softmax(-1), z.sum(-1))",
-                                                        "torch.rand(64, 4096), torch.rand(64, 4096), torch.rand(50, 9000)"));
+        static const auto loaded =
+            lab().load(task_text("x, y, z: (x.softmax(-1), y.softmax(-1), z.sum(-1))",
+                                 "torch.rand(64, 4096), torch.rand(64, 4096), torch.rand(50, 9000)"));
         return loaded;
     }
     static const Problem& one_softmax() {
-        static const auto loaded = lab().load(task_text("scores: scores.softmax(-1)", "torch.rand(64, 4096)"));
+        static const auto loaded =
+            lab().load(task_text("scores: scores.softmax(-1)", "torch.rand(64, 4096)"));
         return loaded;
     }
 
     static const fs::path& without_shipped(const fs::path& folder) {
-        { const Workspace created(folder, Workspace::Access::Write); }
+        {
+            const Workspace created(folder, Workspace::Access::Write);
+        }
         Settings{.method = {.shipped = false}}.save(folder / "evokernel.toml");
         return folder;
     }
@@ -37,7 +42,8 @@ protected:
     /// Four vectors at a time halve a softmax and double a sum. Prefetching does nothing.
     static double time_of(const Part& part) {
         const auto has = [&](std::string_view word, std::string_view end) {
-            return std::ranges::any_of(part.steps, [&](const auto& step) { return step.starts_with(word) && step.ends_with(end); });
+            return std::ranges::any_of(
+                part.steps, [&](const auto& step) { return step.starts_with(word) && step.ends_with(end); });
         };
         const double unrolled = !has("unroll", " 4") ? 1 : part.name.starts_with("sum") ? 2 : 0.5;
         return 100 * unrolled * (has("vectorise", "") ? 1 : 8) * (has("bind", "") ? 1 : 2);
@@ -63,7 +69,9 @@ protected:
         return search.attempt(turn).get();
     }
     Attempt by_hand(const Problem& problem, const std::string& steps) {
-        return *attempt(problem, Plan{{.author = kHandEdit, .candidate = compiler_for(problem).candidate_for({steps})}}).value();
+        return *attempt(problem, Plan{{.author = kHandEdit,
+                                       .candidate = compiler_for(problem).candidate_for({steps})}})
+                    .value();
     }
     MemoryChange distil(const Problem& problem) { return search.distil(records.problem(problem.id), verify); }
 
@@ -79,13 +87,17 @@ TEST_F(LearningSearch, EachChangeEarnsItsOwnRewardAndTheBestOfEachPartIsKept) {
     const auto mixed = *attempt(three_parts()).value();
     records.steer("cpu/unroll-4", Steering::Free);
     EXPECT_EQ(mixed.verdict.comparison->standing, Standing::Tie);
-    EXPECT_THAT(mapped(mixed.changes, [](const auto& each) { return std::round(100 * std::exp(each.reward)); }),
-                ::testing::UnorderedElementsAre(200, 200, 50));
-    EXPECT_THAT(mapped(mixed.updates, &ValueUpdate::item), ::testing::ElementsAre("cpu/unroll-4", "cpu/unroll-4"))
+    EXPECT_THAT(
+        mapped(mixed.changes, [](const auto& each) { return std::round(100 * std::exp(each.reward)); }),
+        ::testing::UnorderedElementsAre(200, 200, 50));
+    EXPECT_THAT(mapped(mixed.updates, &ValueUpdate::item),
+                ::testing::ElementsAre("cpu/unroll-4", "cpu/unroll-4"))
         << "parts that are alike count once";
 
     const auto together = *attempt(three_parts()).value();
     EXPECT_EQ(together.candidate.summary, "The best of each part");
+    EXPECT_THAT(together.retrieval.borrowed,
+                ::testing::ElementsAre("`softmax` from #2", "`softmax2` from #2"));
     EXPECT_EQ(together.verdict.latency->microseconds, 200);
     EXPECT_THAT(together.updates, ::testing::IsEmpty());
 }
@@ -102,7 +114,8 @@ TEST_F(LearningSearch, StopsEarlyWithTheBestKernelAndSaysWhy) {
     auto result = attempt(three_parts());
     for (int turn = 0; result && turn < 40; ++turn) result = attempt(three_parts());
     ASSERT_FALSE(result);
-    EXPECT_THAT(result.error(), ::testing::AnyOf(::testing::HasSubstr("nothing is likely"), ::testing::HasSubstr("nothing left")));
+    EXPECT_THAT(result.error(), ::testing::AnyOf(::testing::HasSubstr("nothing is likely"),
+                                                 ::testing::HasSubstr("nothing left")));
     EXPECT_EQ(records.problem(three_parts().id).best()->verdict.latency->microseconds, 200);
 }
 
@@ -112,11 +125,14 @@ TEST_F(LearningSearch, APersonsScheduleIsDistilledToWhatMattersAndDraftsTheSameW
         seed.recipe.reset();
         return seed;
     }());
-    by_hand(three_parts(), fmt::format("{}; unroll largest, largest2 4; prefetch *; prefetch largest; part sum; without prefetch", kUsual));
+    by_hand(three_parts(),
+            fmt::format(
+                "{}; unroll largest, largest2 4; prefetch *; prefetch largest; part sum; without prefetch",
+                kUsual));
     const auto added = distil(three_parts()).added;
     ASSERT_EQ(added.size(), 1);
     EXPECT_EQ(added[0].recipe->steps, "unroll * 4\n");
-    EXPECT_EQ(added[0].title, "For a small reduction, unroll (4)");
+    EXPECT_EQ(added[0].title, "For a small reduction, unroll by 4");
     EXPECT_THAT(added[0].text, ::testing::HasSubstr("2.00x as fast as the usual steps"));
     EXPECT_THAT(distil(three_parts()).added, ::testing::IsEmpty());
 
@@ -124,6 +140,13 @@ TEST_F(LearningSearch, APersonsScheduleIsDistilledToWhatMattersAndDraftsTheSameW
     EXPECT_EQ(draft.verdict.latency->microseconds, 50);
     EXPECT_THAT(mapped(draft.updates, &ValueUpdate::item), ::testing::Contains(added[0].id));
     EXPECT_THAT(mapped(draft.updates, &ValueUpdate::stage), ::testing::Each(Stage::Drafting));
+}
+
+TEST_F(LearningSearch, APoorScheduleThatHasMetNoRivalIsNoRecipe) {
+    by_hand(three_parts(), "inline *; fuse *");
+    const auto change = search.distil(records.problem(three_parts().id), {});
+    EXPECT_THAT(change.added, ::testing::IsEmpty());
+    EXPECT_THAT(change.updates, ::testing::IsEmpty());
 }
 
 TEST_F(LearningSearch, AWinnerThatMemoryHasNearlyAddsNoRecipe) {
@@ -135,10 +158,12 @@ TEST_F(LearningSearch, AWinnerThatMemoryHasNearlyAddsNoRecipe) {
 }
 
 TEST_F(LearningSearch, ADistilledRecipeThatNeverHelpsRetires) {
-    const MemoryItem idle{.id = "recipe/idle", .targets = {"cpu"}, .title = "Idle", .recipe = Recipe{"prefetch *"}};
+    const MemoryItem idle{
+        .id = "recipe/idle", .targets = {"cpu"}, .title = "Idle", .recipe = Recipe{"prefetch *"}};
     MemoryChange change{.added = {idle}};
     for (int work = 0; work < 7; ++work)
-        change.updates.push_back({std::to_string(work), {idle.id, Stage::Refining, "cpu", 0, 1, true, Evidence{}}});
+        change.updates.push_back(
+            {std::to_string(work), {idle.id, Stage::Refining, "cpu", 0, 1, true, Evidence{}}});
     records.store(change);
     for (const auto& item : records.memory().items()) {
         if (item.id != idle.id && item.recipe) records.steer(item.id, Steering::Retired);

@@ -207,7 +207,8 @@ TEST_F(Background, ARedoIsASiblingWithOneItemFewerAndMovesNoValue) {
     const auto original = step();
     step();
     const auto& entry = *std::ranges::find(original.retrieval.pool, true, &PoolEntry::credited);
-    EXPECT_THAT(describe_entry(original, entry), AllOf(HasSubstr("of the prompt."), HasSubstr("Q2 there went from")));
+    EXPECT_THAT(describe_entry(original, entry),
+                AllOf(HasSubstr("of the prompt."), HasSubstr("Q2 there went from")));
     post(commands::RedoWithout{original.commit, entry.item});
     const auto redo = recorded();
     EXPECT_EQ(redo.parent, original.parent);

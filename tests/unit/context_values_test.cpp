@@ -46,8 +46,11 @@ TEST(ContextValues, ANewItemIsWorthWhatItsStepsHaveBeen) {
 
 TEST(ContextValues, OtherHardwareIsAPriorThatIsSoonOverruled) {
     ContextValues values;
-    for (int work = 0; work < 50; ++work) values.learn(earned("item", situation("map", work), work % 2 == 0 ? 0.1 : 0.4));
-    const auto elsewhere = [&] { return values.of("item", Stage::Refining, situation("map", 999, "two"), {}).q; };
+    for (int work = 0; work < 50; ++work)
+        values.learn(earned("item", situation("map", work), work % 2 == 0 ? 0.1 : 0.4));
+    const auto elsewhere = [&] {
+        return values.of("item", Stage::Refining, situation("map", 999, "two"), {}).q;
+    };
     EXPECT_GT(elsewhere(), 0.1);
     for (int work = 0; work < 6; ++work) values.learn(earned("item", situation("map", work, "two"), -0.3));
     EXPECT_LT(elsewhere(), 0);
@@ -63,7 +66,8 @@ TEST(ContextValues, NoWinEverLowersAValue) {
         const Effects effects{{"launches", random.uniform() - 0.5}, {"keep *", random.chance(0.5) ? 1 : -1}};
         const double reward = (random.uniform() - 0.4) * (random.chance(0.2) ? 10 : 0.3);
         const auto both = [&] {
-            return std::pair(values.of(item, Stage::Refining, where, effects).q, values.overall(item, Stage::Refining).q);
+            return std::pair(values.of(item, Stage::Refining, where, effects).q,
+                             values.overall(item, Stage::Refining).q);
         };
         const auto before = both();
         values.learn(earned(item, where, reward, effects));
@@ -81,8 +85,7 @@ TEST(ContextValues, AreThoseOfTheMomentThatIsAskedFor) {
     }
     for (const std::size_t updates : {10, 4, 9, 0, 10, 1}) {
         const Values::Past past{&values, updates};
-        EXPECT_EQ(past.in_context("cpu").overall("item", Stage::Refining).visits,
-                  (updates + 1) / 2);
+        EXPECT_EQ(past.in_context("cpu").overall("item", Stage::Refining).visits, (updates + 1) / 2);
         EXPECT_EQ(past.by_paper("item", Stage::Refining, "cpu").visits, updates / 2);
     }
 }

@@ -112,8 +112,10 @@ TEST_F(Experiments, SharedTimingsAreOnTheirRivalsScaleAndATieStaysOne) {
     VerdictCache cache(folder.path() / "verdicts.db", true);
     const auto timed = [&](const std::string& source, double rival_us, Comparison duel) {
         const Gate passed{GateStatus::Passed};
-        return cache.verdict({.id = "p", .target = "cpu"}, NativeFile{source}, {Check::Paper}, Rival{{}, {.microseconds = rival_us}},
-                             [&] { return Verdict{{}, passed, passed, passed, Latency{.microseconds = 77}, duel}; });
+        return cache.verdict(
+            {.id = "p", .target = "cpu"}, NativeFile{source}, {Check::Paper},
+            Rival{{}, {.microseconds = rival_us}},
+            [&] { return Verdict{{}, passed, passed, passed, Latency{.microseconds = 77}, duel}; });
     };
     EXPECT_DOUBLE_EQ(timed("fast", 100, {Standing::Faster, 2}).latency->microseconds, 50);
     EXPECT_DOUBLE_EQ(timed("fast", 25, {Standing::Faster, 9}).comparison->speedup, 0.5);

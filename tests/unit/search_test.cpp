@@ -160,7 +160,6 @@ TEST_F(Searching, AFirstKernelIsRightEvenIfItCouldNotBeTimed) {
 }
 
 TEST_F(Searching, TimesFromAnotherMachineAreNeverCompared) {
-    
     const auto draft = attempt("100");
     attempt("200");
     const auto best = attempt("10");

@@ -52,7 +52,8 @@ TEST_F(Workspaces, ListEverySettingInAFormThatReadsBack) {
 }
 
 TEST_F(Workspaces, NameABadSettingAndItsLine) {
-    EXPECT_EQ(complaint_about("[method]\ncredit = \"split\"\nstart_from = \"fastest\""), "") << "a release wrote these";
+    EXPECT_EQ(complaint_about("[method]\ncredit = \"split\"\nstart_from = \"fastest\""), "")
+        << "a release wrote these";
     EXPECT_THAT(
         complaint_about("[method]\r\n\r\nbudgit = 3\r\n"),
         HasSubstr(

@@ -83,7 +83,8 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_TRUE(contains(steered.candidate.schedule->text, "pipeline"));
     EXPECT_FALSE(contains(redo.candidate.schedule->text, "pipeline"));
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
-    EXPECT_EQ(stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").visits, std::ranges::count(steered.updates, "ascend/all-cores", &ValueUpdate::item));
+    EXPECT_EQ(stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").visits,
+              std::ranges::count(steered.updates, "ascend/all-cores", &ValueUpdate::item));
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
 
     show("memory");

@@ -164,8 +164,11 @@ private:
         allow_unless(*start_, because(!is_refining, strategy == Strategy::PassAtK
                                                         ? "The strategy pass-at-k never refines."
                                                         : "There is no feasible kernel to start from yet."));
-        for (auto* box : std::initializer_list<QWidget*>{lambda_, epsilon_start_, epsilon_end_})
-            allow_unless(*box, no_memory);
+        allow_unless(*lambda_, no_memory);
+        for (auto* box : {epsilon_start_, epsilon_end_})
+            allow_unless(*box, strategy == Strategy::EvoKernel
+                                   ? "This strategy explores by doubt, and not by chance."
+                                   : no_memory);
         note_->setPlaceholderText(note_->isEnabled() ? "For the next prompt" : "");
         set_colour(*remark_, &Colours::muted);
         const bool is_noted = std::ranges::any_of(session_.calls(), [&](const Call& call) {
