@@ -40,16 +40,18 @@ std::string text_for_part(const Body& body, const std::string& part) {
     if (part == body.part) return body.text;
     const auto scope = FileScope::of(body.text);
     std::string text;
-    const char* copied = body.text.data();
+    std::size_t copied = 0;
     for (const auto word : identifiers_in(body.text)) {
         const std::string name(word);
         const bool is_given = scope.given.contains(name);
         if (!is_given && !scope.declares(name) && !scope.namespaces.contains(name)) continue;
-        text.append(copied, word.data());
-        text += is_given ? name.substr(0, name.size() - body.part.size()) + part : name + "_" + part;
-        copied = word.data() + word.size();
+        const auto start = static_cast<std::size_t>(word.data() - body.text.data());
+        text += fmt::format("{}{}{}{}", body.text.substr(copied, start - copied),
+                            word.substr(0, word.size() - (is_given ? body.part.size() : 0)),
+                            is_given ? "" : "_", part);
+        copied = start + word.size();
     }
-    return text + copied;
+    return text + body.text.substr(copied);
 }
 
 const compiler::Outline& ScheduleSpace::outline(const Schedule& schedule) {

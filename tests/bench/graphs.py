@@ -1,4 +1,4 @@
-"""Writes random tasks for a memory to learn on: a main operator at random sizes, and a few others after it."""
+"""Writes random tasks to learn on: a main operator at random sizes, and a few others after it."""
 
 import argparse
 import math

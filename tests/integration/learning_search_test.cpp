@@ -31,7 +31,7 @@ protected:
         return loaded;
     }
 
-    static const fs::path& without_shipped(const fs::path& folder) {
+    static fs::path without_shipped(const fs::path& folder) {
         {
             const Workspace created(folder, Workspace::Access::Write);
         }

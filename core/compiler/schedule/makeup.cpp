@@ -22,9 +22,9 @@ double amount(const Size& size) { return static_cast<double>(std::max<std::int64
 double filled_share(double count, double places) { return count / (std::ceil(count / places) * places); }
 
 double slices_round(const Stage& stage) {
-    double count = 1;
-    for (const auto& slice : stage.slices) count *= static_cast<double>(slice.most / slice.unit + 1);
-    return count;
+    std::int64_t count = 1;
+    for (const auto& slice : stage.slices) count *= slice.most / slice.unit + 1;
+    return static_cast<double>(count);
 }
 
 double iterations_in_all(const Nest& nest, const Stage& stage) {
