@@ -94,8 +94,7 @@ Outline Compiler::outline_of(const Schedule& schedule, bool proposals) const {
         if (!proposals) step.proposals.clear();
     }
     return {compiler::text_of(result.steps), parts_of(result),
-            mapped(result.parts,
-                   [&](const auto& part) { return makeup_of(result, part, state_->setting.hardware); }),
+            mapped(result.parts, [&](const auto& part) { return makeup_of(result, part, state_->setting); }),
             mapped(result.idle, [](const auto& each) { return std::pair(each.first.text(), each.second); })};
 }
 

@@ -1,5 +1,7 @@
 #include "core/generate/builtin.h"
 
+#include <set>
+
 #include "core/backend/target.h"
 #include "core/base/mapped.h"
 #include "core/base/random.h"
@@ -121,7 +123,13 @@ std::pair<std::string, std::string> describe_edit(ScheduleSpace& space, const Me
                       : fmt::format("added {}{}{}", quoted(added), gone.empty() ? "" : ", and ", removed);
     if (effect.empty())
         return {"Give all parts the same steps again", "overruled the steps that a part had of its own"};
-    if (is_true_to_title(item, added)) return {item.title, effect};
+    std::set<std::string> parts;
+    for (const auto* steps : {&std::as_const(added), &gone}) {
+        for (const auto& step : *steps) parts.insert(step.part);
+    }
+    const auto where =
+        parts.contains("") ? "" : fmt::format(", in {}", join({parts.begin(), parts.end()}, " and "));
+    if (is_true_to_title(item, added)) return {item.title + where, effect};
     std::string steps;
     for (const auto& step : gone) {
         if (step.word == "without") added.push_back({step.targets.front(), {"*"}});
@@ -130,7 +138,7 @@ std::pair<std::string, std::string> describe_edit(ScheduleSpace& space, const Me
     for (const auto& step : added) steps += step.text() + "\n";
     auto title = steps_in_words(steps);
     title.front() = static_cast<char>(std::toupper(title.front()));
-    return {title, effect};
+    return {title + where, effect};
 }
 
 }  // namespace

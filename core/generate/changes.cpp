@@ -193,9 +193,9 @@ Situation whole_situation(ScheduleSpace* space, const Problem& problem) {
 std::vector<std::string> removals_from(const Schedule& schedule) {
     std::vector<std::string> removals;
     for (const auto& step : compiler::read_steps(schedule.text)) {
-        // Nothing is gained by scalar code, or by storing what is cheap to compute.
-        if (step.word == "vectorise" || step.text() == "inline *") continue;
-        auto removal = fmt::format("without {}{}", step.word, step.word == "inline" ? "; inline *" : "");
+        if (step.word == "vectorise") continue;  // nothing is gained by scalar code
+        const bool is_bolder_inline = step.word == "inline" && step.text() != "inline *";
+        auto removal = fmt::format("without {}{}", step.word, is_bolder_inline ? "; inline *" : "");
         if (std::ranges::count(removals, removal) == 0) removals.push_back(std::move(removal));
     }
     return removals;

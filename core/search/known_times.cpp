@@ -38,7 +38,7 @@ std::string steps_to_trade(const std::string& part, const std::vector<compiler::
     for (const auto& [word, lines] : by_word) {
         if (lines[0] != lines[1]) steps += (lines[0].empty() ? "" : "without " + word + "\n") + lines[1];
     }
-    return compiler::confined(steps, {part});
+    return compiler::confined(steps, part, "");
 }
 
 }  // namespace

@@ -85,8 +85,8 @@ void note_matches(std::vector<PoolEntry>& pool, const Memory& memory, const Quer
 }
 
 std::string early_stop(double least_gain, const std::string& evidence) {
-    return fmt::format("nothing is likely to gain {:g}% or more: {}. To go on, set `least_gain` to 0",
-                       100 * least_gain, evidence);
+    return fmt::format("nothing is likely to gain {:g}% ({}); `least_gain = 0` goes on", 100 * least_gain,
+                       evidence);
 }
 
 bool was_tried_in(const std::vector<const Attempt*>& history, const MemoryItem& item) {
@@ -172,8 +172,8 @@ bool Planner::choose_start() {
     if (merit == Merit::Hand) std::rotate(starts_.begin(), by_hand, by_hand + 1);
     if (options_.method.strategy == Strategy::EvoKernel &&
         starts_.front().promise.value_or(HUGE_VAL) < least_gain_) {
-        refusal_ = early_stop(
-            least_gain_, fmt::format("the last {} attempts gained nothing", record_.stalled(options_.check)));
+        refusal_ =
+            early_stop(least_gain_, fmt::format("{} attempts have not", record_.stalled(options_.check)));
         return false;
     }
     choose_epsilon_greedily(starts_, 1, merit == Merit::Value ? policy_.epsilon : 0, merit, random_);
@@ -264,14 +264,13 @@ void Planner::weigh_recipes(Context& context, std::size_t most, std::optional<do
         entry.admission = Admission::Refused;
         entry.detail = "it has been tried on this task already";
     }
-    const auto favourite =
+    const auto promise =
         choose_recipes({*generator()->recipe_user(), memory_, values.in_context(record_.problem.target),
                         times_, std::max(gap, 0.0), most, least_promise},
                        retrieval_.pool, context);
-    if (favourite && least_promise && favourite->promise < *least_promise && early_stop_.empty()) {
-        early_stop_ = early_stop(least_gain_,
-                                 fmt::format("the most promising item, \"{}\", is expected to gain {:.1f}%",
-                                             favourite->title, 100 * std::max(*favourite->promise, 0.0)));
+    if (promise && least_promise && *promise < *least_promise && early_stop_.empty()) {
+        early_stop_ = early_stop(
+            least_gain_, fmt::format("at best {:.2f}%", std::floor(1e4 * std::max(*promise, 0.0)) / 100));
     }
 } catch (const compiler::Unsupported&) {
     return;  // likewise

@@ -112,9 +112,12 @@ private:
             return !is_twin && bet.prospect().chance_over(0) < kChanceBeside;
         });
         if (kept.size() == option.bets.size()) return;
-        std::vector<std::string> parts;
-        for (const auto& bet : kept) std::ranges::copy(bet.change.old_parts, std::back_inserter(parts));
-        auto steps = compiler::confined(option.steps.empty() ? item.recipe->steps : option.steps, parts);
+        std::string steps;
+        for (const auto& bet : kept) {
+            for (const auto& part : bet.change.old_parts)
+                steps += compiler::confined(option.steps.empty() ? item.recipe->steps : option.steps, part,
+                                            from_.text);
+        }
         if (!result_of(item, steps)) return;
         option.steps = std::move(steps);
         option.bets = std::move(kept);
@@ -187,8 +190,8 @@ bool is_safe(const Option& option, const std::vector<std::size_t>& touched, cons
 
 }  // namespace
 
-std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<PoolEntry>& pool,
-                                        Context& context) {
+std::optional<double> choose_recipes(const Weighing& weighing, std::vector<PoolEntry>& pool,
+                                     Context& context) {
     context.is_exact = true;
     std::vector<PoolEntry*> rivals;
     for (auto& entry : pool) {
@@ -196,7 +199,7 @@ std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<Po
         entry.merit = Merit::Promise;
         rivals.push_back(&entry);
     }
-    std::optional<PoolEntry> favourite;
+    std::optional<double> most_promise;
     std::vector<std::size_t> touched;
     std::vector<std::string> order;
     for (std::size_t taken = 0; taken < weighing.most && !rivals.empty();) {
@@ -217,7 +220,7 @@ std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<Po
             return is_bold ? std::pair(false, option.promise)
                            : std::pair(option.bets.front().is_proven, option.whole.mean);
         });
-        if (is_first && !options.empty()) favourite = *options.front().entry;
+        if (is_first && !options.empty()) most_promise = options.front().promise;
         const auto chosen = std::ranges::find_if(options, [&](const Option& option) {
             return is_bold ? option.promise >= *weighing.least_promise
                            : is_safe(option, touched, weighing, context);
@@ -249,7 +252,7 @@ std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<Po
         return std::tuple(!entry.chosen, place == order.end() ? -1 : place - order.begin(), !entry.promise,
                           -entry.promise.value_or(0));
     });
-    return favourite;
+    return most_promise;
 }
 
 }  // namespace evokernel

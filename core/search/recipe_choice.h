@@ -21,9 +21,9 @@ struct Weighing {
 };
 
 /// Values each recipe that competes in `pool` by what it would do to each part. Takes the most promising, and
-/// then any that are likely to gain on top of it, and adds them to `context`. Gives the entry that had most
-/// promise at first, taken or not. Throws compiler::Unsupported.
-std::optional<PoolEntry> choose_recipes(const Weighing& weighing, std::vector<PoolEntry>& pool,
-                                        Context& context);
+/// then any that are likely to gain on top of it, and adds them to `context`. Gives the most promise that
+/// any had at first, taken or not. Throws compiler::Unsupported.
+std::optional<double> choose_recipes(const Weighing& weighing, std::vector<PoolEntry>& pool,
+                                     Context& context);
 
 }  // namespace evokernel

@@ -58,15 +58,18 @@ std::string as_factor(double log_speedup) {
     return fmt::format("{:.{}f}x", factor, factor < 0.1 ? 4 : factor < 10 ? 2 : 0);
 }
 
+/// A recipe's value as a speed-up, so many deviations from what is expected.
+std::string speedup_at(const PoolEntry& entry, double deviations) {
+    return as_factor(untempered(entry.q_before + deviations * entry.uncertainty.value_or(0)));
+}
+
 /// What a recipe that was weighed was expected to do.
 std::string expectation_of(const PoolEntry& entry) {
-    const double doubt = entry.uncertainty.value_or(0);
-    const auto speed = [&](double deviations) {
-        return as_factor(untempered(entry.q_before + deviations * doubt));
-    };
-    return doubt == 0 ? fmt::format("it was known to make {}, {} as fast", entry.context, speed(0))
-                      : fmt::format("it was expected to make {}, {} as fast (likely {} to {})", entry.context,
-                                    speed(0), speed(-1), speed(1));
+    const auto speed = [&](double deviations) { return speedup_at(entry, deviations); };
+    return entry.uncertainty == 0
+               ? fmt::format("it was known to make {}, {} as fast", entry.context, speed(0))
+               : fmt::format("it was expected to make {}, {} as fast (likely {} to {})", entry.context,
+                             speed(0), speed(-1), speed(1));
 }
 std::string_view value_name(const Attempt& attempt) { return attempt.stage == Stage::Drafting ? "Q1" : "Q2"; }
 
@@ -74,7 +77,8 @@ std::string_view value_name(const Attempt& attempt) { return attempt.stage == St
 std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
     auto rivals = rivals_of(attempt, entry);
     const bool was_passed_over = entry.admission == Admission::PassedOver;
-    if (was_passed_over && entry.promise && !entry.is_start_point()) return expectation_of(entry);
+    if (was_passed_over && entry.promise && !entry.is_start_point())
+        return fmt::format("likely {} to {}", speedup_at(entry, -1), speedup_at(entry, 1));
     const bool by_value = was_passed_over && entry.merit == Merit::Value;
     if (by_value || (was_passed_over && entry.merit == Merit::Similarity)) {
         std::erase_if(rivals, [](const PoolEntry* rival) { return rival->admission != Admission::Chosen; });

@@ -147,6 +147,18 @@ def test_format_5_opens_and_is_rebuilt_with_its_body(evokernel):
     )
 
 
+def test_format_6_opens_and_is_rebuilt_with_its_evidence(evokernel):
+    restore(STORED / "format-6", evokernel.workspace)
+    attempts, memory = everything(evokernel)
+    (change,) = evokernel("why", attempts[1]["commit"])["changes"]
+    (item,) = [item for item in memory["items"] if item["visits"]]
+    assert ([item["item"]], item["visits"]) == (change["items"], 1)
+    assert item["q2"] > 0
+    (evokernel.workspace / "workspace.db").unlink()
+    assert evokernel("repair")["losses"] == []
+    assert everything(evokernel) == (attempts, memory)
+
+
 def test_pack_1_imports_whole(evokernel):
     imported = evokernel("memory", "import", STORED / "version-1.pack")
     assert (imported["items"], imported["updates"]) == (4, 1)

@@ -7,6 +7,7 @@
 #include "core/base/mapped.h"
 #include "core/domain/parted_source.h"
 #include "core/generate/builtin.h"
+#include "core/generate/changes.h"
 #include "core/search/search.h"
 #include "core/verify/timing.h"
 #include "tests/support/lab.h"
@@ -140,6 +141,11 @@ TEST_F(LearningSearch, APersonsScheduleIsDistilledToWhatMattersAndDraftsTheSameW
     EXPECT_EQ(draft.verdict.latency->microseconds, 50);
     EXPECT_THAT(mapped(draft.updates, &ValueUpdate::item), ::testing::Contains(added[0].id));
     EXPECT_THAT(mapped(draft.updates, &ValueUpdate::stage), ::testing::Each(Stage::Drafting));
+}
+
+TEST(TakingOut, ReachesEveryStepButVectors) {
+    EXPECT_THAT(removals_from({"inline *; inline * costly; vectorise *; unroll * 2; unroll * columns 3"}),
+                ::testing::ElementsAre("without inline", "without inline; inline *", "without unroll"));
 }
 
 TEST_F(LearningSearch, APoorScheduleThatHasMetNoRivalIsNoRecipe) {

@@ -56,5 +56,18 @@ TEST(ScheduleText, LosesItsSizesAndNamesForAnotherTask) {
               "inline *\nstream *\ninline padded*\nunroll * 4\nbind *\n");
 }
 
+TEST(ScheduleText, APartGoesWithoutAStepUntilItIsGivenOneAgain) {
+    const auto reaching = [](const std::string& schedule, const std::string& part) {
+        // Through its own text, which must say the same.
+        return compiler::text_of(
+            compiler::steps_reaching(compiler::text_of(compiler::read_steps(schedule)), part));
+    };
+    const std::string spared = "fuse *; bind *; unroll * 2; part a; without bind; without unroll; unroll * 4";
+    EXPECT_EQ(reaching(spared, "a"), "fuse *\nunroll * 4\n");
+    EXPECT_EQ(reaching(spared, "b"), "fuse *\nbind *\nunroll * 2\n");
+    EXPECT_EQ(reaching(compiler::with_steps(spared, "bind *"), "a"), "fuse *\nbind *\nunroll * 4\n");
+    EXPECT_EQ(compiler::confined("fuse *; bind *; keep *", "b", spared), "part b\nkeep *\n");
+}
+
 }  // namespace
 }  // namespace evokernel::compiler

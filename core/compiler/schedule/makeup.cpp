@@ -13,8 +13,9 @@ namespace {
 constexpr double kTranscendentalCost = 8;
 constexpr double kLaunchCycles = 3000;
 constexpr double kBytesInCycle = 12;
-constexpr double kRowEndCycles = 12;  // for a partial vector, and a sum across its lanes
-constexpr double kProductLead = 4;    // over plain vector code, which must load both operands for each term
+constexpr double kSingleElementCost = 5;  // where a copy engine is the usual way
+constexpr double kRowEndCycles = 12;      // for a partial vector, and a sum across its lanes
+constexpr double kProductLead = 4;  // over plain vector code, which must load both operands for each term
 
 double amount(const Size& size) { return static_cast<double>(std::max<std::int64_t>(size.largest(), 1)); }
 
@@ -61,7 +62,7 @@ double rough_cycles(const Nest& nest, const Stage& stage, const Tiling& tiling, 
            static_cast<double>(scattered) / (tiling.transposes ? 4 : 1);
 }
 
-void add_amounts(const Site& site, const Tiling& tiling, Makeup& makeup) {
+void add_amounts(const Site& site, const Tiling& tiling, const Traits& traits, Makeup& makeup) {
     const auto& [plan, nest, hardware] = site;
     auto& amounts = makeup.amounts;
     double cycles = 0;
@@ -70,6 +71,7 @@ void add_amounts(const Site& site, const Tiling& tiling, Makeup& makeup) {
         amounts["arithmetic"] += iterations * cost_of_iteration(stage);
         cycles += iterations * rough_cycles(nest, stage, tiling, hardware.vector_lanes);
     }
+    if (traits.copies_tiles && tiling.form == Tiling::Form::Elements) cycles *= kSingleElementCost;
     auto buffers = nest.buffers_read();
     buffers.merge(nest.buffers_written());
     for (const auto id : buffers) {
@@ -86,11 +88,13 @@ void add_amounts(const Site& site, const Tiling& tiling, Makeup& makeup) {
     const double slices = slices_round(nest.stages.front());
     const double cores = tiling.bind == Wish::No ? 1 : hardware.cores;
     const double busiest = cycles / cores / filled_share(slices > 1 ? slices : tiles, cores);
+    // A device launches every nest, and a processor only wakes its threads for some.
+    const bool is_launched = !traits.works_from_cache || (cores > 1 && slices == 1);
     amounts["launches"] += 1;
     amounts["tiles"] += tiles * slices;
     amounts["work on one core"] += cycles;
     amounts[std::string(kRoughTime)] += makeup.rough_times[nest.name()] =
-        (tiling.cycles > 0 ? tiling.cycles : busiest) + (cores > 1 && slices == 1 ? kLaunchCycles : 0);
+        (tiling.cycles > 0 ? tiling.cycles : busiest) + (is_launched ? kLaunchCycles : 0);
 }
 
 std::string kind_of(const Stage& stage, std::string_view op) {
@@ -122,14 +126,15 @@ void add_traits(const Stage& main, const Hardware& hardware, std::vector<std::st
 
 }  // namespace
 
-Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Hardware& hardware) {
+Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Setting& setting) {
     Makeup makeup;
     Stage all;
     for (const auto position : part.nests) {
         const auto& nest = scheduled.plan.nests[position];
         for (const auto& stage : nest.stages) all.take_operators_of(stage);
         if (!nest.is_body())
-            add_amounts({scheduled.plan, nest, hardware}, scheduled.tilings[position], makeup);
+            add_amounts({scheduled.plan, nest, setting.hardware}, scheduled.tilings[position],
+                        setting.dialect.traits, makeup);
     }
     makeup.operators = std::move(all.operators);
     std::ranges::sort(makeup.operators);

@@ -6,7 +6,7 @@
 // What can be told of a part without running it. Memory learns what these facts are worth.
 namespace evokernel::compiler {
 
-Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Hardware& hardware);
+Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Setting& setting);
 
 /// Of some of the `operators` of a program as it was lowered, or of all if there are none.
 Situation situation_of(const Program& plain, const std::vector<std::size_t>& operators,

@@ -287,19 +287,22 @@ std::string text_of(std::span<const Step> steps) {
     return text;
 }
 
-std::string confined(std::string_view steps, const std::vector<std::string>& parts) {
-    std::string own;
+std::string confined(std::string_view steps, const std::string& part, std::string_view schedule) {
+    auto had = mapped(steps_reaching(schedule, part), &Step::text);
+    auto text = fmt::format("part {}\n", part);
     for (const auto line : split(steps, '\n')) {
         for (const auto piece : split(line.substr(0, line.find('#')), ';')) {
             const auto words = words_in(lower_case(piece));
             if (words.size() < 2 || words[0] == "part") continue;
-            const auto word =
-                std::ranges::find(all_words(), words[words[0] == "without" ? 1 : 0], &Word::name);
-            if (word == all_words().end() || !word->forms_parts) own += fmt::format("{}\n", trim(piece));
+            const bool takes_out = words[0] == "without";
+            const auto word = std::ranges::find(all_words(), words[takes_out ? 1 : 0], &Word::name);
+            if (word != all_words().end() && word->forms_parts) continue;
+            if (takes_out)
+                std::erase_if(had, [&](const std::string& step) { return step.starts_with(words[1] + " "); });
+            if (std::ranges::count(had, join(words, " ")) == 0) text += fmt::format("{}\n", trim(piece));
         }
     }
-    return join(mapped(parts, [&](const std::string& part) { return fmt::format("part {}\n{}", part, own); }),
-                "");
+    return text;
 }
 
 std::vector<Step> steps_reaching(std::string_view schedule, std::string_view part) {

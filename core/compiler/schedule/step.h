@@ -64,8 +64,8 @@ std::string text_of(std::span<const Step> steps);
 /// A schedule with `more` steps after its own. Throws Refusal.
 std::string with_steps(std::string_view schedule, std::string_view more);
 
-/// A recipe's steps, for these parts alone. Those that form parts are left out.
-std::string confined(std::string_view steps, const std::vector<std::string>& parts);
+/// A recipe's steps, for one part of `schedule` alone: less those that form parts, and those that it has.
+std::string confined(std::string_view steps, const std::string& part, std::string_view schedule);
 
 /// The steps that bear on one part, as if they were for all.
 std::vector<Step> steps_reaching(std::string_view schedule, std::string_view part);
