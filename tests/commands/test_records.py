@@ -45,7 +45,7 @@ def test_a_commit_on_an_attempt_of_format_2_is_not_adopted(stored, tmp_path, how
 
 
 def test_a_new_best_says_where_a_commit_on_best_went(evokernel, tmp_path):
-    evokernel("run", STORED / "square.py", "--budget", 1)
+    evokernel.with_method("draft_items = 0")("run", STORED / "square.py", "--budget", 1)
     theirs = as_user(evokernel, tmp_path, "echo '// mine' >> kernel.asc; git commit -qam mine; git push -q")
     evokernel("run", STORED / "square.py", "--budget", 2)
     (branch,) = evokernel.git("branch", "--format=%(refname:short)", "--points-at", theirs).split()
