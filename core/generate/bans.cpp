@@ -70,6 +70,22 @@ std::vector<Ban> bans_of(const std::vector<const MemoryItem*>& banned, const Mem
     return bans;
 }
 
+std::vector<Ban> bans_for(const Reach& problem, const Memory& memory) {
+    auto bans = bans_of(memory.steered(Steering::Banned, problem), memory);
+    for (const auto* item : memory.steered(Steering::Retired, problem)) {
+        if (item->recipe && item->recipe->body) bans.push_back({item});
+    }
+    return bans;
+}
+
+Schedule allowed(Schedule schedule, const std::vector<Ban>& bans, const std::string& target) {
+    for (const auto& ban : bans)
+        std::erase_if(schedule.bodies,
+                      [&](const Body& body) { return recipe_id(target, body) == ban.item->id; });
+    schedule.text = allowed_steps(schedule.text, bans);
+    return schedule;
+}
+
 std::string allowed_steps(const std::string& steps, const std::vector<Ban>& bans) {
     std::vector<compiler::Step> forbidden;
     for (const auto& ban : bans)
@@ -92,17 +108,13 @@ Schedule allowed_start(const Context& context) {
     if (context.start == nullptr) return {};
     auto schedule = context.base.value_or(context.start->candidate.schedule.value());
     for (const auto& ban : context.bans) {
-        std::erase_if(schedule.bodies, [&](const Body& body) {
-            return recipe_id(context.problem.target, body) == ban.item->id;
-        });
         if (ban.item->kind != ItemKind::Trace) continue;
         const auto brought = steps_brought_by(*ban.item, context);
         auto steps = compiler::read_steps(schedule.text);
         std::erase_if(steps, [&](const compiler::Step& step) { return brought.contains(step.text()); });
         schedule.text = compiler::text_of(steps);
     }
-    schedule.text = allowed_steps(schedule.text, context.bans);
-    return schedule;
+    return allowed(std::move(schedule), context.bans, context.problem.target);
 }
 
 }  // namespace evokernel

@@ -5,7 +5,6 @@
 #include "core/backend/language/language.h"
 #include "core/domain/authorship.h"
 #include "core/generate/bans.h"
-#include "core/generate/recipe_text.h"
 #include "core/generate/schedule_space.h"
 #include "core/generate/workload.h"
 
@@ -50,12 +49,8 @@ std::optional<Candidate> candidate_from(const MemoryItem& trace, const Problem& 
         if (trace.code.empty()) return std::nullopt;
         return Candidate{Source::from_text(trace.code)};
     }
-    auto [steps, bodies] = *trace.reached->schedule;
-    std::erase_if(bodies, [&](const Body& body) {
-        const auto* recipe = memory.find(recipe_id(problem.target, body));
-        return recipe != nullptr && recipe->steering_for(problem.reach()) >= Steering::Banned;
-    });
-    steps = allowed_steps(steps, bans_of(memory.steered(Steering::Banned, problem.reach()), memory));
+    const auto [steps, bodies] =
+        allowed(*trace.reached->schedule, bans_for(problem.reach(), memory), problem.target);
     ScheduleSpace space(compiler_for(problem));
     Schedule schedule;
     try {

@@ -192,7 +192,7 @@ Context Planner::retrieve() {
             return (!method.shares_memory() && !item->is_seed()) ||
                    (!method.traces && item->kind == ItemKind::Trace);
         });
-        context.bans = bans_of(memory_.steered(Steering::Banned, record_.problem.reach()), memory_);
+        context.bans = bans_for(record_.problem.reach(), memory_);
 
         const bool applies_recipes = generator()->recipe_user() != nullptr;
         const bool has_schedule =

@@ -240,6 +240,8 @@ def test_a_body_that_wins_serves_every_part_with_its_key_in_another_task(evokern
     carried = shown(evokernel)[-1]
     assert (carried["author"], carried["source"].count(MARK)) == ("memory", 0)
     assert len(carried["parts"]) == 2
+    evokernel("run", two, "--budget", 2)
+    assert (shown(evokernel)[-1]["task"], shown(evokernel)[-1]["source"].count(MARK)) == ("two", 0)
 
 
 def test_estimate_gives_no_time_for_sizes_that_a_kernel_is_not_for(evokernel, task):
