@@ -113,11 +113,15 @@ Order Verifiers::order_to_verify(const Problem& problem, const Source& source, c
 
 Verdict Verifiers::verify(const Problem& problem, const Source& source, const CheckSettings& settings,
                           const std::optional<Rival>& rival) {
-    auto order = order_to_verify(problem, source, settings, rival);
-    if (!to_model_.empty() && std::exchange(to_model_, "") == problem.id) order.emulation = Emulation::Model;
-    const auto verify = [&] { return carry_out(order, &Worker::verify); };
+    const bool is_to_model = !to_model_.empty() && std::exchange(to_model_, "") == problem.id;
+    const auto verify = [&](const std::optional<Rival>& beside) {
+        auto order = order_to_verify(problem, source, settings, beside);
+        if (is_to_model) order.emulation = Emulation::Model;
+        return carry_out(order, &Worker::verify);
+    };
     // A host's emulator may be another build.
-    return is_pooled(problem.target) ? verify() : cache_.verdict(problem, source, settings, rival, verify);
+    return is_pooled(problem.target) ? verify(rival)
+                                     : cache_.verdict(problem, source, settings, rival, verify);
 }
 
 Verdict Verifiers::verify_at_both_sizes(const Problem& problem, const Source& source,

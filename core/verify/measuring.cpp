@@ -77,7 +77,8 @@ private:
         const auto defender = not_the_candidates_fault([&] { return at_each_size(best, false, unused); });
         const auto candidate = at_each_size(kernel_, true, by_size_);
         const TimingLock lock(verification_);
-        auto result = duel(candidate, [&] { return not_the_candidates_fault(defender); });
+        const auto defend = [&] { return not_the_candidates_fault(defender); };
+        auto result = rival.is_yardstick ? gauge(candidate, defend) : duel(candidate, defend);
         verdict_.comparison = result.comparison;
         return std::move(result.microseconds);
     }

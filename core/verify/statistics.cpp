@@ -30,6 +30,13 @@ double mean_of(const std::vector<double>& samples) {
     return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
 }
 
+double standard_error_of(const std::vector<double>& samples) {
+    const double mean = mean_of(samples);
+    double squares = 0;
+    for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+    return std::sqrt(squares / static_cast<double>(samples.size() * (samples.size() - 1)));
+}
+
 double evidence_against(double value, const std::vector<double>& samples) {
     const auto squares_about = [&](double centre) {
         double sum = 1e-12;  // so that equal samples divide

@@ -21,6 +21,9 @@ std::vector<double> winsorised(std::vector<double> samples);
 
 double mean_of(const std::vector<double>& samples);
 
+/// Of their mean.
+double standard_error_of(const std::vector<double>& samples);
+
 /// Of one item, exactly its value.
 template <class Item, class Projection>
 double geometric_mean(const std::vector<Item>& items, Projection value_of) {

@@ -42,6 +42,9 @@ constexpr Seconds kMostEffort{5.5};
 constexpr double kLeastTimedShare = 0.02;
 constexpr double kObviousGap = 1.5;
 
+constexpr std::size_t kLeastGaugingRounds = 8;
+constexpr double kGaugingError = 0.012;  // the standard error of the log ratio
+
 Standing standing_at(double speedup, double band) {
     return speedup >= band ? Standing::Faster : speedup <= 1 / band ? Standing::Slower : Standing::Tie;
 }
@@ -86,6 +89,18 @@ public:
         if (!is_busy_) return true;
         const bool is_close = std::abs(mean_of(rounds_)) < std::log(kGainNotToMiss) && rules_out_a_gain();
         return rounds_.size() >= bars().least_rounds && (is_real() || is_close);
+    }
+
+    bool is_gauged(Seconds elapsed) const {
+        if (rounds_.size() < kUsualBars.least_rounds) return false;
+        if (most_ < 1 / kObviousGap || rounds_.size() == kMostRounds || elapsed > kMostEffort) return true;
+        return rounds_.size() >= kLeastGaugingRounds &&
+               standard_error_of(winsorised(rounds_)) < kGaugingError;
+    }
+
+    Comparison gauged() const {
+        const double ratio = std::exp(mean_of(winsorised(rounds_)));
+        return {standing_at(ratio, kNoiseBand), ratio};
     }
 
     Comparison comparison() const {
@@ -185,6 +200,16 @@ Duel duel(const Contender& candidate, const Contender& rival, const TurnTaking::
     } while (!lead.is_settled(turns.elapsed()));
     if (!lead.is_decided()) throw Disturbed("other work on this machine scattered the times too widely");
     return {turns.samples()[0], lead.comparison()};
+}
+
+Duel gauge(const Contender& candidate, const Contender& yardstick, const TurnTaking::Clock& clock) {
+    TurnTaking turns({candidate, yardstick}, clock);
+    Lead lead;
+    do {
+        turns.take_round();
+        lead.update(turns);
+    } while (!lead.is_gauged(turns.elapsed()));
+    return {turns.samples()[0], lead.gauged()};
 }
 
 }  // namespace evokernel

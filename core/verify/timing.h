@@ -24,4 +24,9 @@ struct Duel {
 Duel duel(const Contender& candidate, const Contender& rival,
           const TurnTaking::Clock& clock = TurnTaking::steady_time);
 
+/// Interleaves the two until their ratio is known closely. A duel's ratio is no such measure, since it stops
+/// when its luck is best.
+Duel gauge(const Contender& candidate, const Contender& yardstick,
+           const TurnTaking::Clock& clock = TurnTaking::steady_time);
+
 }  // namespace evokernel

@@ -12,6 +12,7 @@ namespace evokernel {
 struct Rival {
     Source source;
     Latency latency;
+    bool is_yardstick = false;  ///< the ratio is wanted, not a winner
 };
 
 /// What `OtherBaseline::hash` holds.

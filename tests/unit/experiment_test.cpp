@@ -88,7 +88,7 @@ TEST_F(Experiments, ShareOnlyModelledVerdictsAndConfirmEveryNewBest) {
         const Rival rival{{}, {.microseconds = rival_us, .kind = LatencyKind::Modelled}};
         return cache
             .verdict({.id = "p", .target = target}, NativeFile{"source"}, {}, rival,
-                     [&] {
+                     [&](const auto&) {
                          ++verified;
                          const Gate passed{GateStatus::Passed};
                          const Latency latency{.microseconds = 10, .kind = LatencyKind::Modelled};
@@ -108,18 +108,32 @@ TEST_F(Experiments, ShareOnlyModelledVerdictsAndConfirmEveryNewBest) {
     EXPECT_EQ(verified, 4);
 }
 
-TEST_F(Experiments, SharedTimingsAreOnTheirRivalsScaleAndATieStaysOne) {
+TEST_F(Experiments, SharedTimingsAreOnOneScaleHoweverTheMachineDrifts) {
     VerdictCache cache(folder.path() / "verdicts.db", true);
-    const auto timed = [&](const std::string& source, double rival_us, Comparison duel) {
-        const Gate passed{GateStatus::Passed};
+    const std::map<std::string, double> truth{{"first", 100}, {"like it", 104}, {"fast", 40}, {"faster", 38}};
+    std::vector<std::string> yardsticks;
+    const auto timed = [&](const std::string& source, double drift, const std::optional<Rival>& rival) {
         return cache.verdict(
-            {.id = "p", .target = "cpu"}, NativeFile{source}, {Check::Paper},
-            Rival{{}, {.microseconds = rival_us}},
-            [&] { return Verdict{{}, passed, passed, passed, Latency{.microseconds = 77}, duel}; });
+            {.id = "p", .target = "cpu"}, NativeFile{source}, {Check::Paper}, rival,
+            [&](const std::optional<Rival>& beside) {
+                const Gate passed{GateStatus::Passed};
+                Verdict verdict{
+                    {}, passed, passed, passed, Latency{.microseconds = drift * truth.at(source)}};
+                if (beside && beside->is_yardstick) {
+                    yardsticks.push_back(beside->source.text());
+                    verdict.comparison = {Standing::Tie, truth.at(yardsticks.back()) / truth.at(source)};
+                }
+                return verdict;
+            });
     };
-    EXPECT_DOUBLE_EQ(timed("fast", 100, {Standing::Faster, 2}).latency->microseconds, 50);
-    EXPECT_DOUBLE_EQ(timed("fast", 25, {Standing::Faster, 9}).comparison->speedup, 0.5);
-    EXPECT_EQ(timed("lucky", 100, {Standing::Tie, 1.08}).comparison->standing, Standing::Tie);
+    timed("first", 1, std::nullopt);
+    const auto of_another_run = timed("like it", 2, std::nullopt);
+    EXPECT_DOUBLE_EQ(of_another_run.latency->microseconds, 104);
+    EXPECT_FALSE(of_another_run.comparison);
+    const Rival rival{NativeFile{"like it"}, *of_another_run.latency};
+    EXPECT_DOUBLE_EQ(timed("fast", 3, rival).comparison->speedup, 2.6);
+    EXPECT_DOUBLE_EQ(timed("faster", 0.5, rival).latency->microseconds, 38);
+    EXPECT_THAT(yardsticks, ElementsAre("first", "first", "fast"));
 }
 
 }  // namespace

@@ -34,6 +34,15 @@ TEST(Duel, NoiseDoesNotWin) { EXPECT_LT(wins_of(100), 40); }
 
 TEST(Duel, ARealGainDoes) { EXPECT_GE(wins_of(91), 1900); }
 
+TEST(Duel, AGaugedRatioIsCloseAndLeansNeitherWay) {
+    std::vector<double> errors;
+    for (std::uint64_t seed = 0; seed < 500; ++seed)
+        errors.push_back(
+            std::log(gauge(simulated(95, seed), simulated(100, seed + 10000)).comparison.speedup * 0.95));
+    EXPECT_LT(std::abs(mean_of(errors)), 0.004);
+    EXPECT_LT(standard_error_of(errors) * std::sqrt(500.0), 0.025);
+}
+
 TEST(Duel, AClearlySlowerCandidateGetsOneTurn) {
     int turns = 0;
     EXPECT_EQ(duel(simulated(1000, 1, &turns), simulated(100, 2)).comparison.standing, Standing::Slower);
