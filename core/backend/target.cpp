@@ -49,7 +49,11 @@ void add_target(Target target) { all_targets().push_back(std::move(target)); }
 
 Hardware hardware_for(const Problem& problem) {
     const auto& target = find_target(problem.target);
-    if (problem.chip.empty()) return problem.hardware.value_or(target.hardware);
+    if (problem.chip.empty()) {
+        auto hardware = problem.hardware.value_or(target.hardware);
+        if (hardware.costs.empty()) hardware.costs = target.hardware.costs;
+        return hardware;
+    }
     if (target.emulator == nullptr)
         throw InputError("--chip chooses what an emulator models, and {} is not emulated", target.name);
     return target.emulator->model_of(problem.chip).hardware;

@@ -57,8 +57,15 @@ tl::expected<TemporaryFolder, std::string> Toolchain::compile(const Problem& pro
         fs::rename(folder.path() / target.candidate_file(), folder.path() / file);
         write_file(folder.path() / target.candidate_file(), source);
     }
-    const auto options = host_options(target) + Words{"-x", "c++", file, "-x", "none"} + last_flags;
-    return tools_.compile(folder.path(), options, target.include_folders).map(give_folder);
+    const auto options = host_options(target) + Words{"-x", "c++", file, "-x", "none"};
+    const bool is_linked = std::ranges::count(last_flags, "-shared") > 0;
+    const auto other_half = target.emulator != nullptr && is_linked
+                                ? target.emulator->build_other_half(tools_, folder.path() / file, options)
+                                : Words{};
+    return other_half.and_then([&](const Words& more) {
+        return tools_.compile(folder.path(), options + more + last_flags, target.include_folders)
+            .map(give_folder);
+    });
 }
 
 tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
@@ -84,7 +91,7 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
         fs::remove_all(*folder);
     }
     // A vendor's compiler takes seconds to start, which a first build would pay for each part.
-    if (!is_for_device) {
+    if (!is_for_device && (target.emulator == nullptr || !target.emulator->has_halves(text))) {
         const auto folder = candidate_folder(problem, text);
         if (build_in_pieces(tools_, target, text, folder.path(), host_options(target), flags))
             return builds.adopt(key, folder.path()) / kLibrary;

@@ -85,7 +85,8 @@ std::optional<fs::path> pass_static_gates(const Toolchain& toolchain, Oracle* or
             [&](const auto& form) { return library_of(toolchain, oracle, problem, form, verdict); });
     } catch (const BuildFailure& failure) {
         const auto* emulator = find_target(problem.target).emulator;
-        if (const auto missing = emulator != nullptr ? emulator->lack_behind(failure) : std::nullopt) {
+        if (const auto missing =
+                emulator != nullptr ? emulator->lack_behind(failure, source.text()) : std::nullopt) {
             verdict.compile = {GateStatus::Skipped, "not emulated: " + *missing};
         } else {
             verdict.compile = {GateStatus::Failed, failure.what()};

@@ -91,10 +91,10 @@ bool serves_parts(const Declaration& declaration, std::set<std::string>& known) 
 
 /// What a kernel's qualifiers and calls imply, where it does not declare its type.
 std::string implied_type(const Declaration& kernel, bool is_cube_only) {
-    if (has(kernel.head, "__vector__")) return "KERNEL_TYPE_AIV_ONLY";
-    if (has(kernel.head, "__cube__")) return "KERNEL_TYPE_AIC_ONLY";
-    if (!has(kernel.whole, "REGIST_MATMUL_OBJ"))
-        return has(kernel.head, "__mix__") ? "KERNEL_TYPE_MIX_AIV_1_0" : "KERNEL_TYPE_AIV_ONLY";
+    for (std::size_t at = 0; at < kernel.head.size(); ++at) {
+        if (auto type = type_qualified(kernel.head.subspan(at)); !type.empty()) return type;
+    }
+    if (!has(kernel.whole, "REGIST_MATMUL_OBJ")) return "KERNEL_TYPE_AIV_ONLY";
     return is_cube_only ? "KERNEL_TYPE_AIC_ONLY" : "KERNEL_TYPE_MIX_AIC_1_2";
 }
 

@@ -9,6 +9,7 @@ namespace evokernel {
 namespace {
 
 constexpr auto kDefaultChip = "910B2";
+constexpr auto kUsualA3 = "910_9382";
 
 Chip read_chip(const fs::path& file) {
     const auto table = parse_toml(read_file(file), file);
@@ -17,6 +18,11 @@ Chip read_chip(const fs::path& file) {
         figure = table[key].value_or(Figure{});
         if (!(figure > 0 && figure < 1e6))
             throw InputError("{} needs a positive number for {}", file.string(), key);
+    });
+    evokernel_emu::CoreCosts::each_figure(chip.costs, [&](const char* key, double& figure) {
+        figure = table["costs"][key].value_or(figure);
+        if (!(figure > 0 && figure < 1e6))
+            throw InputError("{} needs a positive number for costs.{}", file.string(), key);
     });
     return chip;
 }
@@ -28,6 +34,7 @@ std::string folded_chip_name(std::string_view name) {
     for (const unsigned char letter : name.empty() ? kDefaultChip : name) {
         if (std::isalnum(letter) != 0) key += static_cast<char>(std::tolower(letter));
     }
+    if (key == "a3") return folded_chip_name(kUsualA3);
     return key.starts_with("ascend") ? key.substr(6) : key;
 }
 
@@ -42,12 +49,20 @@ Chip find_chip(std::string_view name) {
 }
 
 Hardware hardware_of(const Chip& chip) {
+    std::map<std::string, double> costs;
+    evokernel_emu::CoreCosts::each_figure(chip.costs,
+                                          [&](const char* key, double figure) { costs[key] = figure; });
     return {.name = fmt::format("Ascend {} (emulated)", chip.name),
 
             .cores = chip.vector_cores,
             .vector_lanes = evokernel_emu::kRepeatBytes / 4,
             .local_bytes = evokernel_emu::kUsableBufferBytes,
-            .shared_cache_bytes = static_cast<std::int64_t>(chip.l2_mib * (1 << 20))};
+            .shared_cache_bytes = static_cast<std::int64_t>(chip.l2_mib * (1 << 20)),
+            .costs = std::move(costs)};
+}
+
+std::string family_of(const Hardware& hardware) {
+    return contains(hardware.name, "910_93") ? "ascend910_93" : "ascend910b";
 }
 
 }  // namespace evokernel

@@ -17,4 +17,7 @@ std::string folded_chip_name(std::string_view name);
 
 Hardware hardware_of(const Chip& chip);
 
+/// As an operator's definition names it in AddConfig.
+std::string family_of(const Hardware& hardware);
+
 }  // namespace evokernel

@@ -24,16 +24,13 @@ constexpr auto kWrapper = R"(#pragma clang force_cuda_host_device begin
 #pragma clang force_cuda_host_device end
 #undef __aicore__
 #undef __global__
+#undef EMU_ON_DEVICE
+#undef EMU_ON_BOTH
+#define EMU_ON_DEVICE __attribute__((device))
+#define EMU_ON_BOTH __attribute__((host, device))
 #define __aicore__ __attribute__((device))
 #define __global__ __attribute__((device, used))
 )";
-
-std::optional<fs::path> find_clang() {
-    for (const auto* name : {"clang++-19", "clang++-18", "clang++-17", "clang++-16", "clang++"}) {
-        if (auto program = fs::path("/usr/bin") / name; fs::exists(program)) return program;
-    }
-    return std::nullopt;
-}
 
 std::vector<std::string> clang_arguments(const fs::path& clang, const DeviceCode& code,
                                          const fs::path& work) {
@@ -122,6 +119,13 @@ tl::unexpected<std::string> not_run(std::string_view reason) {
 }
 
 }  // namespace
+
+std::optional<fs::path> find_clang() {
+    for (const auto* name : {"clang++-19", "clang++-18", "clang++-17", "clang++-16", "clang++"}) {
+        if (auto program = fs::path("/usr/bin") / name; fs::exists(program)) return program;
+    }
+    return std::nullopt;
+}
 
 tl::expected<std::vector<Finding>, std::string> check_device_rules(const Sandbox& sandbox,
                                                                    const DeviceCode& code,

@@ -15,6 +15,8 @@ struct DeviceCode {
     std::vector<fs::path> include_folders;  ///< the emulator's and the stand-ins'; not the candidate's own
 };
 
+std::optional<fs::path> find_clang();
+
 /// What is legal C++ and yet refused by the real compiler, found by one pass of clang. Meant for code that
 /// g++ has accepted. An empty list is a pass. The error says why the pass did not run, and is worded as a
 /// warning.

@@ -4,16 +4,14 @@
 #include "core/backend/ascend/callable_kernels.h"
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/device_rules.h"
+#include "core/backend/ascend/halves.h"
+#include "core/backend/ascend/lacks.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/emulator.h"
 #include "core/base/paths.h"
 
 namespace evokernel {
 namespace {
-
-bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
-}
 
 /// CANN works out the type only of a file's sole kernel, and builds the others as mixed.
 std::vector<Finding> untyped_among_several(const fs::path& file) {
@@ -53,28 +51,22 @@ public:
                                   tools.stop());
     }
 
-    std::optional<std::string> lack_behind(const BuildFailure& failure) const override {
-        const std::string_view diagnostics = failure.what();
-        auto error = diagnostics.substr(std::min(diagnostics.find("error: "), diagnostics.size()));
-        error = error.substr(0, std::min(error.find('\n'), error.find("; did you mean")));
-        if (!contains_any(error, {"declared", "member", "does not name", "No such file"}))
-            return std::nullopt;
-        // libtorch is far too large to list, so whatever the stand-in lacks is taken to be real.
-        if (failure.part == "binding" &&
-            contains_any(error, {"‘at’", "at::", "c10", "torch", "pybind11", "at_npu", "‘py"}))
-            return fmt::format("the binding uses a part of libtorch that its stand-in lacks ({})", error);
-        for (const auto& name : not_emulated_) {
-            const bool is_named =
-                contains(error, name + "’") && contains_any(error, {"‘" + name, "::" + name});
-            if (is_named || contains(error, " " + name + ":"))
-                return fmt::format("the device has `{}`, but the emulator does not", name);
-        }
-        return std::nullopt;
+    bool has_halves(std::string_view source) const override { return may_have_cube_half(source); }
+
+    tl::expected<Words, std::string> build_other_half(const Tools& tools, const fs::path& file,
+                                                      const Words& options) const override {
+        const auto compile = [&](const Words& definitions, const Words& output) {
+            return tools.compile(file.parent_path(), options + definitions + Words{"-fPIC"} + output,
+                                 {paths::shared("emulator")});
+        };
+        return build_cube_half(tools, file.parent_path(), read_file(file), compile)
+            .map([](const CubeHalf& half) { return half.definitions + half.objects; });
     }
 
-private:
-    Words not_emulated_ =
-        allow_list("ascend-emu-not-emulated") + allow_list("ascend-emu-project-not-emulated");
+    std::optional<std::string> lack_behind(const BuildFailure& failure,
+                                           std::string_view source) const override {
+        return lacks_behind(failure, source);
+    }
 };
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/backend/tokens.h"
+#include <regex>
+
+#include "core/base/text.h"
 
 namespace evokernel {
 namespace {
@@ -27,7 +29,55 @@ std::size_t start_of_name(const Tokens& tokens, std::size_t end) {
     return at;
 }
 
+/// The real compiler's `[aicore]` is no attribute of C++. A macro takes its place.
+std::string without_places(const std::string& source) {
+    static const std::regex kPlaces(R"(\[ *(host *, *)?aicore( *, *host)? *\](?!\]))");
+    std::string rewritten;
+    auto copied = source.cbegin();
+    for (std::sregex_iterator place(contains(source, "aicore") ? source.cbegin() : source.cend(),
+                                    source.cend(), kPlaces);
+         place != std::sregex_iterator(); ++place) {
+        rewritten.append(copied, (*place)[0].first)
+            .append(contains(place->str(), "host") ? " EMU_ON_BOTH " : " EMU_ON_DEVICE ");
+        copied = (*place)[0].second;
+    }
+    return rewritten.append(copied, source.cend());
+}
+
+/// Starts each kernel that has a qualifier for its type with the declaration that says the same.
+std::string with_declared_types(const std::string& source) {
+    const auto tokens = tokenise(source);
+    std::string rewritten;
+    std::size_t copied = 0;
+    bool is_kernel = false;
+    std::string type;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        const auto& text = tokens[at].text;
+        is_kernel = is_kernel || text == "__global__";
+        if (const auto named = type_qualified(std::span(tokens).subspan(at)); !named.empty()) type = named;
+        if (text == "{" && is_kernel && !type.empty()) {
+            rewritten += fmt::format("{} KERNEL_TASK_TYPE_DEFAULT({});",
+                                     source.substr(copied, tokens[at].offset + 1 - copied), type);
+            copied = tokens[at].offset + 1;
+        }
+        if (text == "{" || text == ";") {
+            is_kernel = false;
+            type.clear();
+        }
+    }
+    return rewritten + source.substr(copied);
+}
+
 }  // namespace
+
+std::string type_qualified(std::span<const Token> tokens) {
+    const auto& word = tokens.front().text;
+    if (word == "__vector__") return "KERNEL_TYPE_AIV_ONLY";
+    if (word == "__cube__") return "KERNEL_TYPE_AIC_ONLY";
+    if (word != "__mix__" || tokens.size() < 6 || tokens[3].text != ",") return "";
+    if (tokens[2].text == "0") return "KERNEL_TYPE_MIX_AIV_1_0";
+    return "KERNEL_TYPE_MIX_AIC_1_" + tokens[4].text;
+}
 
 std::string replace_launches(
     const std::string& source,
@@ -87,12 +137,13 @@ std::string open_marked_kernels(const std::string& source,
 }
 
 std::string rewrite_launches(const std::string& source) {
-    const auto opened = open_marked_kernels(source, [](const std::string& name) {
-        return fmt::format("{0} = ::evokernel_emu::split_workspace({0});", name);
-    });
+    const auto opened =
+        open_marked_kernels(with_declared_types(without_places(source)), [](const std::string& name) {
+            return fmt::format("{0} = ::AscendC::EmuSplitWorkspace({0});", name);
+        });
     return replace_launches(opened, [](const std::string& kernel, const std::string& configuration) {
-        return fmt::format("::evokernel_emu::launch([](auto... arguments) {{ {}(arguments...); }}, {})",
-                           kernel, configuration);
+        return fmt::format("::AscendC::EmuLaunch([](auto... arguments) {{ {}(arguments...); }}, {})", kernel,
+                           configuration);
     });
 }
 

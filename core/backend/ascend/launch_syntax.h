@@ -1,9 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 
+#include "core/backend/tokens.h"
+
 namespace evokernel {
+
+/// The KERNEL_TYPE_* that the first of `tokens` stands for, if it is `__vector__`, `__cube__` or `__mix__`.
+std::string type_qualified(std::span<const Token> tokens);
 
 /// Replaces each `kernel<<<configuration>>>` with what `rewrite` makes of the two.
 std::string replace_launches(

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp checks/*.cpp library/*.cpp vector/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp checks/*.cpp cube/*.cpp library/*.cpp vector/*.cpp)
 add_library(evokernel_ascend_emu SHARED ${sources})
 target_include_directories(evokernel_ascend_emu PRIVATE ${PROJECT_SOURCE_DIR} include)
 # Frame pointers lead from a finding back to the kernel's line.

@@ -6,35 +6,44 @@ namespace evokernel_emu {
 
 void open_pipe(void* pipe) {
     core().pipe = pipe;
-    core().allocated = 0;
+    core().allocated = {};
 }
 
 void* current_pipe() { return core().pipe; }
 
 void reset_pipe() {
     wait_for_all_pipes();
-    core().allocated = 0;
+    core().allocated = {};
     for (auto& queue : core().queues) queue = {};
 }
 
-Local place_at(uint32_t address, uint32_t bytes) { return {core().unified_buffer.data() + address, bytes}; }
+Local place_at(Space space, uint32_t address, uint32_t bytes) {
+    return {core().memory.data() + facts_of(space).start + address, bytes, space};
+}
 
-// A device does not check this, and faults only when a call reaches beyond the buffer.
-Local allocate(uint32_t bytes) {
-    auto& allocated = core().allocated;
-    const Local place{core().unified_buffer.data() + allocated, whole_blocks(bytes)};
+Local place_of(const void* pointer) {
+    auto* data = static_cast<char*>(const_cast<void*>(pointer));
+    const auto start = static_cast<std::uint64_t>(core().offset_of(data));
+    return {data, start < kUnifiedBufferBytes ? static_cast<std::uint32_t>(kUnifiedBufferBytes - start) : 0};
+}
+
+// A device does not check this, and faults only when a call reaches beyond the memory.
+Local allocate(Space space, uint32_t bytes) {
+    const auto& facts = facts_of(space);
+    auto& allocated = core().allocated[static_cast<std::size_t>(space)];
+    const Local place{core().memory.data() + facts.start + allocated, whole_blocks(bytes), space};
     allocated += place.bytes;
-    if (allocated > kUnifiedBufferBytes) {
+    if (allocated > facts.bytes && core().has(space)) {
         warn("capacity",
-             text_of("InitBuffer exceeds the capacity of the unified buffer: ", allocated, " bytes of ",
-                     kUnifiedBufferBytes),
+             text_of("InitBuffer exceeds the capacity of ", facts.name, ": ", allocated, " bytes of ",
+                     facts.bytes),
              "Use smaller tiles or fewer buffers");
     }
     return place;
 }
 
 Local allocate_from(Local& pool, uint32_t bytes) {
-    const Local place{pool.data, whole_blocks(bytes)};
+    const Local place{pool.data, whole_blocks(bytes), pool.space};
     if (place.bytes > pool.bytes) {
         warn("capacity",
              text_of("a TBufPool is asked for ", place.bytes, " bytes, and has ", pool.bytes, " left"),
@@ -44,13 +53,10 @@ Local allocate_from(Local& pool, uint32_t bytes) {
     return place;
 }
 
-Local spare_buffer() {
-    return after(place_at(0, kUnifiedBufferBytes),
-                 std::min<std::uint64_t>(core().allocated, kUnifiedBufferBytes));
-}
-
-void require_unified_buffer(bool is_unified_buffer) {
-    if (!is_unified_buffer) not_emulated("the cube core's own buffers (A1, B1, CO1 and the like)");
+Local spare_buffer(Space space) {
+    const auto bytes = facts_of(space).bytes;
+    return after(place_at(space, 0, bytes),
+                 std::min<std::uint64_t>(core().allocated[static_cast<std::size_t>(space)], bytes));
 }
 
 }  // namespace evokernel_emu

@@ -4,9 +4,13 @@
 
 #include "core/backend/ascend/emulator/checks/pipe_races.h"
 #include "core/backend/ascend/emulator/checks/unwritten.h"
-#include "core/backend/ascend/emulator/chip.h"
+#include "core/backend/ascend/emulator/costs.h"
 #include "core/backend/ascend/emulator/data_cache.h"
+#include "core/backend/ascend/emulator/knowledge.h"
+#include "core/backend/ascend/emulator/local_memory.h"
 #include "core/backend/ascend/emulator/timeline.h"
+#include "core/backend/ascend/emulator/traffic.h"
+#include "emu/cube_unit.h"
 
 namespace evokernel_emu {
 
@@ -49,10 +53,32 @@ struct Events {
     std::uint8_t claimed = 0;  ///< a bit for each
 };
 
+/// What a kernel can set in a cube core, and what its unit flags stand at.
+struct CubeSettings {
+    /// A call with a unit flag, which the other pipe waits for by itself.
+    struct Flagged {
+        std::int64_t first = 0;  ///< bytes of the core's memory
+        std::int64_t end = 0;
+        Stamp ended;
+        double cycles = 0;
+    };
+
+    Image image;
+    std::uint64_t image_padding = 0;
+    bool is_hf32 = false;
+    std::uint32_t matrices = 1;
+    std::uint32_t matrix_source_stride = 0;
+    std::uint32_t matrix_target_stride = 0;
+    std::uint64_t scale = 0;
+    Local scales;
+    std::vector<Flagged> products;
+    std::vector<Flagged> stores;
+};
+
 /// What a kernel can set in a core. Each block starts afresh.
 struct Settings {
     void* pipe = nullptr;
-    std::uint64_t allocated = 0;
+    std::array<std::uint64_t, kSpaces.size()> allocated{};
     std::vector<Queue> queues;
     PerPipe<PerPipe<Events>> events{};
 
@@ -61,22 +87,41 @@ struct Settings {
     std::array<std::uint64_t, 2> compared{};
     float dequantise_scale = 1;
     float last_sum = 0;
+    float last_extreme = 0;
+    std::uint32_t last_extreme_index = 0;
+    std::array<std::uint32_t, 4> last_merged{};
+    std::array<std::uint64_t, 64> address_registers{};
+    const void* accessed = nullptr;  ///< by the GetValue or SetValue whose load or store comes next
+    CubeSettings cube;
     std::uint64_t pad_value = 0x0101010101010101 * kGarbage;
     Atomic atomic = Atomic::None;
     Type atomic_type = Type::Float;
 };
 
-/// The vector core that is running one block of a kernel.
+/// A core that is running its half of one block of a kernel.
 struct Core : Settings {
-    std::int64_t block = 0;
+    explicit Core(bool is_cube_core)
+        : is_cube(is_cube_core),
+          memory(is_cube ? kCubeMemoryBytes : kUnifiedBufferBytes),
+          races(is_cube, memory.size()),
+          unwritten(memory.size()) {}
+
+    const bool is_cube;
+    std::int64_t block = 0;  ///< as GetBlockIdx gives it
     std::uint32_t turn = 0;  ///< see GlobalMemory
+    std::vector<char> memory;
     Timeline timeline;
+    Knowledge knowledge;
+    Traffic traffic;
     DataCache data_cache;
     PipeRaces races;
     Unwritten unwritten;
-    alignas(kRepeatBytes) std::array<char, kUnifiedBufferBytes> unified_buffer;
 
-    std::int64_t offset_of(const char* place) const { return place - unified_buffer.data(); }
+    CoreId id() const { return {block, is_cube}; }
+    std::int64_t offset_of(const char* place) const { return place - memory.data(); }
+
+    /// A call on the other kind of core's memory does nothing.
+    bool has(Space space) const { return is_cube == (space != Space::Unified); }
 };
 
 /// Null while host code runs.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/global_memory.h"
 
 namespace evokernel_emu {
@@ -40,14 +41,14 @@ DataCache::Line& DataCache::fill(const void* address, Tensor& tensor, double tim
             .since = time,
             .tensor = &tensor,
             .is_whole = tensor.holds(start, kLineBytes)};
-    tensor.cached_bytes += kLineBytes;
-    global_memory.traffic.cached += kLineBytes;
+    core().traffic.cached += kLineBytes;
+    core().traffic.note_use(tensor, std::max<const char*>(start, tensor.begin), kLineBytes);
     return use(line);
 }
 
 void DataCache::evict(Line& line, double time) {
     if (line.written != 0) {
-        global_memory.traffic.cached += kLineBytes;
+        core().traffic.cached += kLineBytes;
         if (global_memory.is_contended) global_memory.cache_lines.write_back(line, time);
     }
     line = {};

@@ -5,6 +5,7 @@
 
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/launch.h"
+#include "core/backend/ascend/emulator/profile.h"
 
 namespace evokernel_emu {
 namespace {
@@ -14,30 +15,39 @@ using evokernel::runner::Region;
 
 uint8_t* split_from = nullptr;
 
-Chip modelled_chip;
 std::vector<Launch> pending;
+
+struct KernelHalf {
+    Kernel kernel;
+    KernelType type;
+};
+std::vector<KernelHalf> vector_halves;
+std::vector<KernelHalf> cube_halves;
 
 void open(evokernel::runner::Say say, const char* settings) {
     report_through(say);
-    std::istringstream(settings) >> modelled_chip;
+    std::istringstream(settings) >> chip;
 }
 
 void adopt(std::span<const Region> regions) {
     global_memory.tensors.resize(regions.size());
     auto start = UINTPTR_MAX;
     std::uintptr_t end = 0;
+    double bytes = 0;
     for (std::size_t i = 0; const auto& region : regions) {
         // The tensors keep their checkers' tables from call to call, unless their sizes vary.
         auto& tensor = global_memory.tensors[i++];
         if (tensor.bytes != region.bytes) tensor = {};
         static_cast<Region&>(tensor) = region;
-        tensor.cached_bytes = 0;
-        if (!region.writable || region.bytes == 0) continue;
+
+        if (region.bytes == 0) continue;
+        bytes += static_cast<double>(region.bytes);
         start = std::min(start, reinterpret_cast<std::uintptr_t>(region.begin));
         end = std::max(end, reinterpret_cast<std::uintptr_t>(region.begin + region.bytes));
     }
-    global_memory.writable_start = start;
-    global_memory.writable_span = end - std::min(start, end);
+    global_memory.may_exceed_l2 = bytes > chip.l2_mib * (1 << 20);
+    global_memory.start = start;
+    global_memory.span = end - std::min(start, end);
 }
 
 DeviceReport synchronise(const Region* regions, std::size_t count, bool estimates) {
@@ -57,8 +67,6 @@ DeviceReport synchronise(const Region* regions, std::size_t count, bool estimate
 
 }  // namespace
 
-const Chip& chip() { return modelled_chip; }
-
 uint8_t*& system_workspace() {
     static uint8_t* workspace = nullptr;
     return workspace;
@@ -71,10 +79,25 @@ uint8_t* split_workspace(uint8_t* whole) {
 
 bool is_workspace_split() { return split_from != nullptr; }
 
-void enqueue_launch(uint32_t blocks, void (*kernel)(const void*), const void* arguments, std::size_t bytes) {
+bool register_half(Kernel kernel, bool is_cube, KernelType type) {
+    (is_cube ? cube_halves : vector_halves).push_back({kernel, type});
+    return true;
+}
+
+void enqueue_launch(uint32_t blocks, Kernel kernel, const void* arguments, std::size_t bytes) {
     if (running_core != nullptr) fault("launch", "a kernel launches another", "Launch both from host code");
-    pending.push_back({blocks, kernel, std::vector<std::max_align_t>(bytes / sizeof(std::max_align_t) + 1),
-                       __builtin_return_address(0)});
+    auto& launch = pending.emplace_back(
+        Launch{.blocks = blocks,
+               .vector_half = kernel,
+               .arguments = std::vector<std::max_align_t>(bytes / sizeof(std::max_align_t) + 1),
+               .site = __builtin_return_address(0)});
+    if (const auto half = std::ranges::find(vector_halves, kernel, &KernelHalf::kernel);
+        half != vector_halves.end()) {
+        if (cube_halves.size() != vector_halves.size())
+            not_emulated("host code that differs between a kernel's two halves");
+        launch.cube_half = cube_halves[static_cast<std::size_t>(half - vector_halves.begin())].kernel;
+        launch.type = half->type;
+    }
     std::memcpy(pending.back().arguments.data(), arguments, bytes);
 }
 

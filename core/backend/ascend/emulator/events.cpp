@@ -11,6 +11,11 @@ constexpr std::size_t kMostRaised = 64;
 
 Events& events_on(Route route) { return core().events[index_of(route.producer)][index_of(route.consumer)]; }
 
+bool is_on_this_core(Route route) {
+    const auto is_here = [](Pipe pipe) { return core().is_cube ? pipe != Pipe::Vector : pipe <= Pipe::Cube; };
+    return is_here(route.producer) && is_here(route.consumer);
+}
+
 auto find_raised(const char* call, Events& events, int event) {
     if (event < 0 || event >= Events::kCount) {
         fault("flag", text_of(call, " was given event ", event, ", and there are only 0 to 7"),
@@ -23,6 +28,7 @@ auto find_raised(const char* call, Events& events, int event) {
 }  // namespace
 
 void set_flag(Route route, int event) {
+    if (!is_on_this_core(route)) return;
     auto& events = events_on(route);
     if (const auto earlier = find_raised("SetFlag", events, event); earlier != events.raised.end()) {
         warn({.rule = "flag",
@@ -38,6 +44,7 @@ void set_flag(Route route, int event) {
 }
 
 void wait_flag(Route route, int event) {
+    if (!is_on_this_core(route)) return;
     auto& events = events_on(route);
     const auto flag = find_raised("WaitFlag", events, event);
     if (flag == events.raised.end()) {

@@ -32,7 +32,7 @@ void Fiber::enter() {
 bool Fiber::start(std::function<void()> work) {
     work_ = std::move(work);
     getcontext(&own_);
-    own_.uc_stack = {static_cast<char*>(stack_) + kGuardBytes, 0, kStackBytes};
+    own_.uc_stack = {static_cast<char*>(stack_) + kGuardBytes, 0, kStackBytes - kSpareBytes};
     own_.uc_link = &caller_;
     makecontext(&own_, enter, 0);
     starting = this;

@@ -6,9 +6,12 @@
 
 namespace evokernel_emu {
 
-/// A function with a stack of its own, which can pause: a block that waits at SyncAll while the others run.
+/// A function with a stack of its own, which can pause: a core that waits for a signal while the others run.
 class Fiber {
 public:
+    /// Nothing else lies this close above its stack.
+    static constexpr std::size_t kSpareBytes = 64 << 10;
+
     Fiber();
     ~Fiber();
     Fiber(const Fiber&) = delete;

@@ -28,7 +28,7 @@ std::vector<std::pair<Site, std::string>> reported;
 void send(const char* kind, const Finding& finding) {
     report(
         kind, finding.rule, offset_of(finding.site), offset_of(finding.other),
-        text_of(finding.problem, running_core != nullptr ? text_of(" (block ", running_core->block, ")") : "",
+        text_of(finding.problem, running_core != nullptr ? text_of(" (", running_core->id().name(), ")") : "",
                 ". ", finding.remedy));
 }
 
@@ -99,6 +99,8 @@ void not_emulated(std::string what) {  // NOLINT(performance-unnecessary-value-p
     report("lacking", what);
     stop();
 }
+
+void lack(const char* what) { not_emulated(what); }
 
 void print(const char* format, ...) {
     static int printed = 0;

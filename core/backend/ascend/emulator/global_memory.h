@@ -11,7 +11,6 @@ namespace evokernel_emu {
 
 /// One of the task's tensors, or the workspace.
 struct Tensor : evokernel::runner::Region {
-    double cached_bytes = 0;  ///< moved through L2 in this call
     LateWrites late_writes;
     Footprints footprints;
 
@@ -21,19 +20,14 @@ struct Tensor : evokernel::runner::Region {
     }
 };
 
-/// What one launch moves to and from global memory, in bytes.
-struct Traffic {
-    double cached = 0;
-    double bypassing = 0;
-};
-
 /// What all cores share.
 struct GlobalMemory {
     std::vector<Tensor> tensors;
-    /// The addresses that hold all tensors that can be written, and perhaps more.
-    std::uintptr_t writable_start = 0;
-    std::uintptr_t writable_span = 0;
-    Traffic traffic;
+    /// The addresses that hold all tensors, and perhaps more.
+    std::uintptr_t start = 0;
+    std::uintptr_t span = 0;
+    /// Otherwise every use hits, and none need be followed.
+    bool may_exceed_l2 = false;
     /// In an estimate, copies take their time but move nothing.
     bool holds_data = true;
 

@@ -23,8 +23,10 @@ char* Operation::touch(const char* operand, const Local& tensor, std::uint64_t o
     core.races.access(access, pipe_, blocks, core.timeline);
     if (writes)
         core.unwritten.write(blocks);
-    else
+    else if (!core.is_cube)
         core.unwritten.read(access, blocks);
+    else if (offset == 0)  // the cube takes whole fractals, whose padding is seldom written
+        core.unwritten.read(access, {blocks.first * std::uint64_t{kBlockBytes}, 1});
     return tensor.data + offset;
 }
 
@@ -40,6 +42,11 @@ char* Operation::write(const char* operand, const Local& tensor, std::uint64_t b
     return touch(operand, tensor, 0, bytes, true);
 }
 
+void Operation::require(const char* operand, const Local& tensor, Space space) const {
+    if (tensor.data != nullptr && tensor.space != space)
+        wrong_space({call_, operand, site_, false}, tensor, facts_of(space).name);
+}
+
 void Operation::clobber(const char* operand, const Local& tensor, std::uint64_t bytes) const {
     std::memset(write(operand, tensor, bytes), kGarbage, bytes);
 }
@@ -47,19 +54,19 @@ void Operation::clobber(const char* operand, const Local& tensor, std::uint64_t 
 char* Operation::touch_global(const char* operand, const void* address, std::uint64_t bytes,
                               Touch touch) const {
     auto& tensor = check_exact_global_bounds({call_, operand, site_, touch != Touch::Read}, address, bytes);
-    tensor.cached_bytes += static_cast<double>(bytes);
+    running_core->traffic.note_use(tensor, static_cast<const char*>(address), bytes);
     global_memory.races.access({call_, site_, pipe_, touch}, tensor, address, bytes);
     return static_cast<char*>(const_cast<void*>(address));
 }
 
-void Operation::charge(double cycles, double global_bytes) const {
-    running_core->timeline.occupy(pipe_, site_, cycles);
-    global_memory.traffic.cached += global_bytes;
+void Operation::charge(double cycles, double global_bytes, double latency) const {
+    running_core->timeline.occupy(pipe_, site_, cycles, latency);
+    running_core->traffic.cached += global_bytes;
 }
 
 void Operation::charge_vector(double calls, double cycles_per_repeat, std::uint64_t bytes) const {
     const auto repeats = (bytes + kRepeatBytes - 1) / kRepeatBytes;
-    charge(calls * costs::kVectorStart + cycles_per_repeat * static_cast<double>(repeats));
+    charge(calls * chip.costs.vector_start + cycles_per_repeat * static_cast<double>(repeats));
 }
 
 void wait_for(Pipe waiter, Pipe other) { core().timeline.wait(waiter, core().timeline.stamp(other)); }

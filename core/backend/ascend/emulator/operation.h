@@ -12,12 +12,10 @@ namespace evokernel_emu {
 void widen(Type type, const void* from, float* to, std::size_t count);
 void narrow(Type type, const float* from, void* to, std::size_t count);
 
-/// The part of the unified buffer that InitBuffer has left, where calls with no sharedTmpBuffer work.
-Local spare_buffer();
-
 /// What is left of `tensor` after its first `bytes`.
 inline Local after(const Local& tensor, std::uint64_t bytes) {
-    return {tensor.data + bytes, bytes < tensor.bytes ? static_cast<std::uint32_t>(tensor.bytes - bytes) : 0};
+    return {tensor.data + bytes, bytes < tensor.bytes ? static_cast<std::uint32_t>(tensor.bytes - bytes) : 0,
+            tensor.space};
 }
 
 /// Cores may make atomic writes to the same place.
@@ -42,12 +40,15 @@ public:
     char* touch(const char* operand, const Local& tensor, std::uint64_t offset, std::uint64_t bytes,
                 bool writes) const;
 
+    /// Faults unless `tensor` is in `space`, where the call takes it.
+    void require(const char* operand, const Local& tensor, Space space) const;
+
     /// Checks the range, but does not count it as traffic, which `charge` does.
     char* touch_global(const char* operand, const void* address, std::uint64_t bytes, Touch touch) const;
 
     /// Keeps the pipe busy for `cycles`, once its earlier work is done. `global_bytes` is what it moves to
     /// or from global memory, for which all cores compete.
-    void charge(double cycles, double global_bytes = 0) const;
+    void charge(double cycles, double global_bytes = 0, double latency = 0) const;
     /// The same for a high-level call made of `calls` basic vector calls, which together take
     /// `cycles_per_repeat` for each 256 bytes of `bytes`.
     void charge_vector(double calls, double cycles_per_repeat, std::uint64_t bytes) const;

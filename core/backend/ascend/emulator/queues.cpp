@@ -19,7 +19,7 @@ Queue& queue_at(const char* call, int id) {
 
 Queue::Buffer* buffer_in(Queue& queue, const Local& tensor) {
     const auto found = std::ranges::find_if(queue.buffers, [&](const Queue::Buffer& buffer) {
-        return tensor.data >= buffer.place.data &&
+        return tensor.space == buffer.place.space && tensor.data >= buffer.place.data &&
                tensor.data < buffer.place.data + std::max(buffer.place.bytes, 1U);
     });
     return found == queue.buffers.end() ? nullptr : &*found;
@@ -56,7 +56,7 @@ void check_events(Route route) {
 
 }  // namespace
 
-int make_queue(int id, Route route, int depth, int buffers, uint32_t bytes, Local* pool) {
+int make_queue(int id, Route route, Space space, int depth, int buffers, uint32_t bytes, Local* pool) {
     auto& queues = core().queues;
     if (id < 0 || id >= std::ssize(queues)) {
         id = static_cast<int>(queues.size());
@@ -65,7 +65,7 @@ int make_queue(int id, Route route, int depth, int buffers, uint32_t bytes, Loca
     // A queue of depth 0 keeps its tensors with the kernel, and so has no limit of its own.
     Queue queue{.route = route, .depth = static_cast<std::size_t>(depth == 0 ? buffers : depth)};
     for (int i = 0; i < buffers; ++i)
-        queue.buffers.push_back({pool != nullptr ? allocate_from(*pool, bytes) : allocate(bytes)});
+        queue.buffers.push_back({pool != nullptr ? allocate_from(*pool, bytes) : allocate(space, bytes)});
     queues[static_cast<std::size_t>(id)] = std::move(queue);
     check_events(route);
     return id;
@@ -77,7 +77,7 @@ Local take_free(int id, Route route) {
         auto& buffer = queue.buffers[queue.next++ % queue.buffers.size()];
         if (buffer.state != State::Free) continue;
         buffer.state = State::Taken;
-        core().timeline.wait(route.producer, buffer.released);
+        core().timeline.wait(route.producer, buffer.released, queue.buffers.size() == 1);
         return buffer.place;
     }
     fault("deadlock",

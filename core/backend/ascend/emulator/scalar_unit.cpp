@@ -43,7 +43,8 @@ void mark_written(DataCache::Line& line, const void* address, std::uint32_t byte
 
 template <Use Kind>
 [[gnu::always_inline]] inline void* reach_global(void* address, std::uint32_t bytes, Site site) {
-    auto* line = running_core != nullptr ? running_core->data_cache.find_recent(address) : nullptr;
+    auto* line = core().data_cache.find_recent(address);
+    running_core->accessed = address;
     if (line == nullptr || (Kind == Use::Store && line->written == 0)) [[unlikely]]
         return reach_global_slowly(Kind, address, bytes, site);
     running_core->timeline.work_on_scalar(site, costs::kCacheHit);
@@ -58,10 +59,22 @@ template <Use Kind>
     if (!access.writes) core().unwritten.read(access, {start, bytes});
 }
 
+/// A cube core may run code that was meant for the vector cores, and gets nothing from it.
+[[gnu::noinline]] void* out_of_reach(const Local& tensor, bool writes, Site site) {
+    if (tensor.space != Space::Unified)
+        wrong_space({writes ? "SetValue" : "GetValue", "tensor", site, writes}, tensor, "the unified buffer");
+    alignas(kBlockBytes) static std::array<char, kRepeatBytes> nothing;
+    nothing = {};
+    return nothing.data();
+}
+
 template <bool Writes>
 [[gnu::always_inline]] inline void* reach_local(const Local& tensor, std::uint64_t offset,
                                                 std::uint32_t bytes, Site site) {
     auto& running = core();
+    if (running.is_cube || tensor.space != Space::Unified) [[unlikely]]
+        return out_of_reach(tensor, Writes, site);
+    running.accessed = tensor.data + offset;
     const auto start = static_cast<std::uint64_t>(running.offset_of(tensor.data)) + offset;
     const auto block = static_cast<std::uint32_t>(start / kBlockBytes);
     if (offset + bytes > tensor.bytes || start > kUnifiedBufferBytes - bytes ||
@@ -69,7 +82,7 @@ template <bool Writes>
         check_local_slowly({Writes ? "SetValue" : "GetValue", "tensor", site, Writes}, tensor, offset, bytes);
     }
     running.races.order_scalar(block, Writes, running.timeline);
-    running.timeline.work_on_scalar(site, costs::kLocalAccess);
+    running.timeline.work_on_scalar(site, chip.costs.scalar_local_access);
     if (Writes) running.unwritten.write(block);
     return tensor.data + offset;
 }
@@ -98,7 +111,7 @@ void* store_local(const Local& tensor, uint64_t offset, uint32_t bytes) {
 
 char* expose(const Local& tensor) {
     const auto start = static_cast<std::uint64_t>(core().offset_of(tensor.data));
-    if (start >= kUnifiedBufferBytes) return tensor.data;
+    if (start >= kUnifiedBufferBytes || core().is_cube || tensor.space != Space::Unified) return tensor.data;
     const Blocks blocks(start, std::min<std::uint64_t>(tensor.bytes, kUnifiedBufferBytes - start));
     core().unwritten.write(blocks);
     core().races.expose(blocks);

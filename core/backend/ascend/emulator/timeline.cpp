@@ -17,6 +17,16 @@ void merge(Stamp& into, const Stamp& other) {
 
 }  // namespace
 
+void PipeUse::add(const PipeUse& other, double weight) {
+    for (std::size_t pipe = 0; pipe < kPipes; ++pipe) {
+        busy[pipe] += weight * other.busy[pipe];
+        for (std::size_t cause = 0; cause <= kOtherCores; ++cause)
+            waited[pipe][cause] += weight * other.waited[pipe][cause];
+    }
+    for_lone_buffers += weight * other.for_lone_buffers;
+    multiplying += weight * other.multiplying;
+}
+
 void Timeline::restart(double time, std::vector<Span>* spans) {
     // The counts carry on, so that what an earlier block left in the checkers is all in the past.
     Stamp start;
@@ -25,7 +35,9 @@ void Timeline::restart(double time, std::vector<Span>* spans) {
     pipes_.fill(start);
     publish_scalar();
     is_cube_apart_ = false;
-    busy_ = {};
+    arrived_ = scalar_waits_at_issue_ = {};
+    use_ = {};
+    scalar_waits_ = 0;
     scalar_since_ = time;
     spans_ = spans;
 }
@@ -33,39 +45,63 @@ void Timeline::restart(double time, std::vector<Span>* spans) {
 void Timeline::issue(Pipe pipe, Site site) {
     work_on_scalar(site, costs::kIssue);
     auto& own = pipes_[index_of(pipe)];
+    // A pipe that has nothing to do waits for whatever held up the scalar unit, or else for that unit's work.
+    const double held_up =
+        scalar_waits_ - std::exchange(scalar_waits_at_issue_[index_of(pipe)], scalar_waits_);
+    if (const double idle = now(Pipe::Scalar) - own.time; idle > 0) {
+        auto& waited = use_.waited[index_of(pipe)];
+        waited[scalar_cause_] += std::min(idle, held_up);
+        waited[0] += idle - std::min(idle, held_up);
+    }
     const auto scalar_writes = own.done[0];
     merge(own, pipes_[0]);
     own.done[0] = scalar_writes;
     ++own.done[index_of(pipe)];
 }
 
-void Timeline::occupy(Pipe pipe, Site site, double cycles) {
+void Timeline::occupy(Pipe pipe, Site site, double cycles, double latency) {
     if (pipe == Pipe::Scalar) return work_on_scalar(site, cycles);
     auto& time = pipes_[index_of(pipe)].time;
-    record({pipe, time, time + cycles, site});
+    auto& arrived = arrived_[index_of(pipe)];
+    const double start = std::max(time, arrived);
     time += cycles;
-    site_cycles.add(site, cycles);
+    arrived = std::max(arrived, time + latency);
+    record({pipe, start, arrived, site});
+    site_cycles.add(site, arrived - start);
+}
+
+Stamp Timeline::end_of(Pipe pipe) const {
+    const auto& own = pipes_[index_of(pipe)];
+    return {std::max(own.time, arrived_[index_of(pipe)]), own.done, static_cast<std::uint32_t>(pipe)};
 }
 
 Stamp Timeline::stamp(Pipe pipe) {
-    auto stamp = pipes_[index_of(pipe)];
+    auto stamp = end_of(pipe);
     merge(stamp, pipes_[0]);
     ++pipes_[0].done[0];
     return stamp;
 }
 
-void Timeline::wait(Pipe pipe, const Stamp& stamp) {
-    if (pipe == Pipe::Scalar && stamp.time > now(pipe)) {
-        end_scalar_span();
-        scalar_since_ = stamp.time;
+void Timeline::wait(Pipe pipe, const Stamp& stamp, bool is_for_lone_buffer) {
+    const double from = std::max(now(pipe), now(Pipe::Scalar));
+    if (const double cycles = stamp.time - from; cycles > 0) {
+        use_.waited[index_of(pipe)][stamp.cause] += cycles;
+        if (is_for_lone_buffer) use_.for_lone_buffers += cycles;
+        if (pipe == Pipe::Scalar) {
+            end_scalar_span();
+            scalar_since_ = stamp.time;
+            scalar_waits_ += cycles;
+            scalar_cause_ = stamp.cause;
+        }
     }
     merge(pipes_[index_of(pipe)], stamp);
 }
 
 void Timeline::wait_for_all() {
-    for (const auto& pipe : pipes_) {
-        const bool is_apart = is_cube_apart_ && &pipe == &pipes_[index_of(Pipe::Cube)];
-        wait(Pipe::Scalar, is_apart ? Stamp{pipe.time} : pipe);
+    for (std::size_t pipe = 1; pipe < kPipes; ++pipe) {
+        auto end = end_of(static_cast<Pipe>(pipe));
+        if (is_cube_apart_ && pipe == index_of(Pipe::Cube)) end.done = {};
+        wait(Pipe::Scalar, end);
     }
     publish_scalar();
 }
@@ -75,16 +111,10 @@ void Timeline::publish_scalar() {
     ++pipes_[0].done[0];
 }
 
-PerPipe<std::uint32_t> Timeline::ended() const {
-    auto done = pipes_[0].done;
-    --done[0];
-    return done;
-}
-
-PerPipe<double> Timeline::finish() {
+const PipeUse& Timeline::finish() {
     wait_for_all();
     end_scalar_span();
-    return busy_;
+    return use_;
 }
 
 void Timeline::end_scalar_span() {
@@ -94,7 +124,7 @@ void Timeline::end_scalar_span() {
 }
 
 void Timeline::record(const Span& span) {
-    busy_[index_of(span.pipe)] += span.end - span.start;
+    use_.busy[index_of(span.pipe)] += span.end - span.start;
     if (spans_ == nullptr) return;
     if (spans_->size() < kMostSpans) return spans_->push_back(span);
     // The scalar pipe reports only when it stops, so it is let in late, for as long as the others are shown.

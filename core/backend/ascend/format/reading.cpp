@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/backend/ascend/format/format.h"
+#include "core/backend/ascend/format/repository.h"
 #include "core/backend/ascend/project/layout.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -58,7 +59,7 @@ ProjectFiles read_folder(const fs::path& folder) {
 }  // namespace
 
 std::optional<OperatorProject> read_project(const fs::path& path) {
-    if (fs::is_directory(path)) return OperatorProject(read_folder(path));
+    if (fs::is_directory(path)) return OperatorProject(with_shared_files(path, read_folder(path)));
     const fs::path name = lower_case(path.filename().string());
     if (is_cpp_source(name) || name.extension() == ".asc") return std::nullopt;
     const auto text = read_text_file(path);

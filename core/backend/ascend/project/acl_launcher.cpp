@@ -95,6 +95,8 @@ private:
     /// The arguments are the inputs, the attributes, and the outputs that are not inputs too.
     std::string launch(const Json& step) override {
         const auto& definition = definitions_.at(step["launch"].get<std::size_t>());
+        if (std::ranges::count(step.at("are_lists"), Json(true)) > 0)
+            throw lacking("its operator takes a list of tensors");
         std::vector<std::string> arguments;
         std::set<std::string> inputs;
         std::size_t position = 0;

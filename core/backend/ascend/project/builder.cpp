@@ -1,6 +1,8 @@
 #include "core/backend/ascend/project/builder.h"
 
 #include "core/backend/ascend/device_rules.h"
+#include "core/backend/ascend/halves.h"
+#include "core/backend/ascend/project/header_names.h"
 #include "core/backend/ascend/project/kernel_glue.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/emulator.h"
@@ -14,7 +16,7 @@ namespace {
 using Part = ProjectLayout::Part;
 
 constexpr std::uintmax_t kCacheBytes = 96 << 20;
-constexpr auto kChipFamily = "ascend910b";
+
 constexpr auto kPrecompiled = "evokernel_precompiled.h";
 constexpr auto kPrelude = "evokernel_prelude.h";
 constexpr auto kEntry = "evokernel_entry.cpp";
@@ -28,6 +30,32 @@ constexpr auto kHostStandardHeaders = R"(#include <algorithm>
 )";
 
 const Words kHostOptions{"-std=c++17", "-fPIC", "-w"};
+const Words kKernelOptions{"-fPIC", "-fno-exceptions", "-fno-rtti", "-w"};
+// What the target's flags ask of GCC.
+const Words kClangOptions{"-std=c++20",
+                          "-O2",
+                          "-fsanitize-coverage=trace-pc",
+                          "-fsanitize=thread",
+                          "-mllvm",
+                          "-tsan-instrument-func-entry-exit=0",
+                          "-mllvm",
+                          "-tsan-instrument-memintrinsics=0",
+                          "-mllvm",
+                          "-tsan-instrument-atomics=0",
+                          "-fno-vectorize",
+                          "-fno-slp-vectorize",
+                          "-fno-unroll-loops",
+                          "-fno-builtin",
+                          "-fno-math-errno",
+                          "-fno-plt",
+                          "-fno-strict-aliasing",
+                          "-ffp-contract=off",
+                          "-gdwarf-4",
+                          "-gline-tables-only",
+                          "-fno-optimize-sibling-calls",
+                          "-fno-addrsig",
+                          "-ferror-limit=5",
+                          "-fno-color-diagnostics"};
 // The program that loads the library has the rest, and linking to it again takes longer than compiling.
 const Words kLinkOptions{"-shared", "-nodefaultlibs", "-lgcc"};
 
@@ -37,23 +65,34 @@ void require(const tl::expected<void, std::string>& done, const char* part) {
     if (!done) throw BuildFailure(part, done.error());
 }
 
+/// Whether no compiler would take it.
+bool is_plain_mistake(std::string_view diagnostics) {
+    const auto first = diagnostics.substr(std::min(diagnostics.find("error: "), diagnostics.size()));
+    const auto error = first.substr(0, first.find('\n'));
+    return std::ranges::any_of(std::array{"not declared", "not a member", "no member", "No such file",
+                                          "attribute error", "static assertion"},
+                               [&](const char* words) { return contains(error, words); });
+}
+
 /// With "./" before each, so that no file's name can be an option.
 Words as_arguments(Words paths) {
     for (auto& path : paths) path.insert(0, "./");
     return paths;
 }
 
-void check_definition(const OperatorDescription& definition) {
+void check_definition(const OperatorDescription& definition, const std::string& family) {
     if (definition.variants.empty()) throw BuildFailure("host", definition.type + " has no types");
     if (!definition.has_tiling)
         throw BuildFailure(
             "host", definition.type + " has no tiling function. Call AICore().SetTiling in its definition");
-    if (std::ranges::count(definition.chips, kChipFamily) == 0) {
-        throw BuildFailure(
-            "host",
-            fmt::format("{} is not defined for this chip. Call AICore().AddConfig(\"{}\") in its definition",
-                        definition.type, kChipFamily));
-    }
+    const auto is_for = [&](const std::string& chip) {
+        return std::ranges::count(definition.chips, chip) > 0;
+    };
+    if (is_for(family)) return;
+    throw BuildFailure(
+        "host",
+        fmt::format("{} is not defined for this chip. Call AICore().AddConfig(\"{}\") in its definition{}",
+                    definition.type, family, is_for("ascend910_93") ? ", or use --chip A3" : ""));
 }
 
 /// What is precompiled for the host code. Our own headers are in it only if the project includes them anyway.
@@ -121,8 +160,8 @@ void write_torch_headers(const fs::path& folder, const ProjectFiles& files) {
     for (const auto& [path, text] : files) {
         for (const auto& name : included_names(text)) {
             const auto top = name.substr(0, name.find('/'));
-            const bool is_torch =
-                top == "torch" || top == "ATen" || top == "c10" || top == "pybind11" || top == "torch_npu";
+            const bool is_torch = top == "torch" || top == "ATen" || top == "c10" || top == "pybind11" ||
+                                  top == "torch_npu" || top == "runtime" || top == "acl";
             if (is_torch && is_header(name) && !contains(name, "..") && !contains(name, ".h/"))
                 write_file(folder / name, "");
         }
@@ -131,10 +170,12 @@ void write_torch_headers(const fs::path& folder, const ProjectFiles& files) {
 
 }  // namespace
 
-ProjectBuilder::ProjectBuilder(const Tools& tools, const Target& target, const ProjectLayout& layout)
+ProjectBuilder::ProjectBuilder(const Tools& tools, const Target& target, const ProjectLayout& layout,
+                               std::string family)
     : tools_(tools),
       target_(target),
       layout_(layout),
+      family_(std::move(family)),
       builds_("projects", kCacheBytes),
       host_library_(build_host() / "host.so"),
       host_(read_file(host_library_.parent_path() / "description")) {
@@ -149,7 +190,7 @@ ProjectBuilder::ProjectBuilder(const Tools& tools, const Target& target, const P
     if (host_.operators.empty())
         throw BuildFailure("host",
                            "no operator is defined. Derive a class from OpDef, and name it in OP_ADD");
-    std::ranges::for_each(host_.operators, check_definition);
+    for (const auto& definition : host_.operators) check_definition(definition, family_);
 }
 
 fs::path ProjectBuilder::cached(const ProjectFiles& files, std::string_view identity,
@@ -167,24 +208,25 @@ fs::path ProjectBuilder::build_host() const {
         throw BuildFailure("host", "there is no host code: op_host/*.cpp, or host_operator_src, is missing");
     const auto program = paths::helper("evokernel-operator-host");
     std::vector includes{stand_ins("include"), paths::shared("emulator")};
-    return cached(layout_.files_of(Part::Host), build_identity(kHostOptions, includes) + stamp_of(program),
-                  [&](const fs::path& folder) {
-                      includes.push_back(
-                          tools_.precompiled(kPrecompiled, host_preamble(layout_), kHostOptions, includes));
-                      const auto options = kHostOptions + layout_.host_options +
-                                           Words{"-include", kPrecompiled, "-o", "host.so"};
-                      const auto built = tools_.compile(
-                          folder, options + as_arguments(layout_.host_sources) + kLinkOptions, includes);
-                      if (!built)
-                          throw BuildFailure("host", built.error() + header_hint(layout_, built.error()));
-                      // The host code runs here, so it gets a folder of its own, and cannot touch what is
-                      // cached.
-                      const TemporaryFolder answers(paths::scratch());
-                      require(tools_.run(answers.path(),
-                                         {program, folder / "host.so", "describe", "description"}, {folder}),
-                              "host");
-                      write_file(folder / "description", read_job_file(answers.path() / "description"));
-                  });
+    return cached(
+        layout_.files_of(Part::Host), build_identity(kHostOptions, includes) + stamp_of(program) + family_,
+        [&](const fs::path& folder) {
+            includes.push_back(
+                tools_.precompiled(kPrecompiled, host_preamble(layout_), kHostOptions, includes));
+            const auto options = kHostOptions + layout_.host_options +
+                                 write_other_names(folder, layout_.files) +
+                                 Words{"-include", kPrecompiled, "-o", "host.so"};
+            const auto built =
+                tools_.compile(folder, options + as_arguments(layout_.host_sources) + kLinkOptions, includes);
+            if (!built) throw BuildFailure("host", built.error() + header_hint(layout_, built.error()));
+            // The host code runs here, so it gets a folder of its own, and cannot touch what is
+            // cached.
+            const TemporaryFolder answers(paths::scratch());
+            require(tools_.run(answers.path(),
+                               {program, folder / "host.so", family_, "describe", "description"}, {folder}),
+                    "host");
+            write_file(folder / "description", read_job_file(answers.path() / "description"));
+        });
 }
 
 Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice& choice) const {
@@ -194,17 +236,44 @@ Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice&
         write_file(folder / path, target_.emulator->to_cpp(text));
     write_file(folder / kPrelude, kernel_prelude(host_, choice));
     write_file(folder / kEntry, kernel_entry(host_, choice, file, entry));
-    return layout_.device_options + Words{"-I./" + layout_.root + "op_kernel", "-include", kPrelude};
+    return layout_.device_options + write_other_names(folder, layout_.files) +
+           Words{"-I./" + layout_.root + "op_kernel", "-include", kPrelude};
 }
 
-void ProjectBuilder::compile_kernel(const fs::path& folder, const Words& options) const {
-    const auto common = target_.compile_flags + Words{"-fPIC", "-fno-exceptions", "-fno-rtti", "-w"};
+tl::expected<void, std::string> ProjectBuilder::compile_kernel(const fs::path& folder,
+                                                               const Words& definitions,
+                                                               const Words& options) const {
+    const auto common = target_.compile_flags + definitions + kKernelOptions;
     auto includes = target_.include_folders;
     includes.push_back(
         tools_.precompiled(kPrecompiled, "#include \"kernel_operator.h\"\n", common, includes));
     includes.push_back(stand_ins("launch/include"));
+    auto done = tools_.compile(folder, common + Words{"-include", kPrecompiled, kEntry} + options, includes);
+    const auto clang = find_clang();
+    if (done || !clang || is_plain_mistake(done.error())) return done;
+    // The real compiler is a clang, and takes C++ that GCC does not, such as a specialisation inside its
+    // class.
+    includes.erase(includes.end() - 2);
+    auto arguments = Words{*clang} + kClangOptions + definitions + kKernelOptions + Words{kEntry} + options;
+    for (const auto& include : includes) arguments.push_back("-I" + include.string());
+    auto again = tools_.run(folder, arguments, includes);
+    return again || contains(done.error(), "specialization in non-namespace scope") ? again : done;
+}
+
+void ProjectBuilder::build_kernel(const fs::path& folder, const Words& options) const {
+    const auto compile = [&](const Words& definitions, const Words& output) {
+        return compile_kernel(folder, definitions,
+                              options + output + Words{"-MD", "-MF", output.back() + ".inputs"});
+    };
     const auto done =
-        tools_.compile(folder, common + Words{"-include", kPrecompiled, kEntry} + options, includes);
+        build_cube_half(tools_, folder, OperatorProject(layout_.files_of(Part::Device)).text, compile)
+            .and_then([&](const CubeHalf& half) {
+                return compile(half.definitions, {"-c", "-o", "vector_half.o"}).and_then([&] {
+                    return tools_.run(
+                        folder, Words{"/usr/bin/ld", "-r", "-o", "kernel.o", "vector_half.o"} + half.objects,
+                        {});
+                });
+            });
     if (done) return;
     auto message = replace_all(done.error(), fmt::format("In file included from {}:1:\n", kEntry), "");
     if (contains(message, "RegisteredTilingData"))
@@ -217,10 +286,11 @@ BuiltKernel ProjectBuilder::kernel(const KernelChoice& choice) const {
     auto includes = target_.include_folders;
     includes.push_back(stand_ins("launch/include"));
     const auto identity = build_identity(target_.compile_flags, includes) + kernel_prelude(host_, choice) +
-                          choice.symbol() + host_.operators.at(choice.operator_index).type;
+                          kernel_entry(host_, choice, "", "") +
+                          host_.operators.at(choice.operator_index).type;
     const auto made = cached(layout_.files_of(Part::Device), identity, [&](const fs::path& folder) {
         const auto options = prepare_kernel(folder, choice);
-        compile_kernel(folder, options + Words{"-c", "-o", "kernel.o", "-MMD", "-MF", "inputs"});
+        build_kernel(folder, options);
         const auto file = find_kernel(layout_, host_.operators.at(choice.operator_index).type).first;
         const auto refused =
             check_device_rules(tools_.sandbox(), {folder, "./" + file, options, includes}, tools_.stop());
@@ -228,7 +298,11 @@ BuiltKernel ProjectBuilder::kernel(const KernelChoice& choice) const {
         write_file(folder / "warning", refused ? "" : refused.error());
     });
     BuiltKernel kernel{.object = made / "kernel.o", .warning = read_file(made / "warning")};
-    for (const auto& path : files_in_rule(read_file(made / "inputs"))) {
+    for (const auto& entry : fs::directory_iterator(made)) {
+        if (entry.path().extension() == ".inputs")
+            kernel.headers = kernel.headers + files_in_rule(read_file(entry));
+    }
+    for (const auto& path : kernel.headers) {
         if (layout_.files.contains(path)) kernel.sources[path] = layout_.files.at(path);
     }
     // A definition on the command line is source too.
@@ -242,9 +316,18 @@ BuiltKernel ProjectBuilder::kernel(const KernelChoice& choice) const {
 std::string ProjectBuilder::expanded_kernel(const KernelChoice& choice) const {
     const TemporaryFolder folder(paths::scratch());
     for (const auto& [path, text] : layout_.files) write_file(folder.path() / path, text);
-    compile_kernel(folder.path(), prepare_kernel(folder.path(), choice) +
-                                      Words{"-E", "-ftrack-macro-expansion=0", "-o", "expanded"});
-    return read_file(folder.path() / "expanded");
+    const auto options =
+        prepare_kernel(folder.path(), choice) + Words{"-E", "-ftrack-macro-expansion=0", "-o", "expanded"};
+    std::string text;
+    for (const bool is_cube : {false, true}) {
+        if (is_cube && !may_have_cube_half(OperatorProject(layout_.files_of(Part::Device)).text)) break;
+        require(compile_kernel(folder.path(),
+                               is_cube ? Words{"-DEMU_CUBE_HALF", "-DEMU_UNDECLARED_TYPE=Vector"} : Words{},
+                               options),
+                "device");
+        text += read_file(folder.path() / "expanded");
+    }
+    return text;
 }
 
 fs::path ProjectBuilder::binding() const {

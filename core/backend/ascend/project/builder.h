@@ -14,6 +14,7 @@ namespace evokernel {
 struct BuiltKernel {
     fs::path object;
     ProjectFiles sources;  ///< the project's files that went into it
+    Words headers;         ///< all that the compiler read
     std::string warning;
 };
 
@@ -21,7 +22,7 @@ struct BuiltKernel {
 class ProjectBuilder {
 public:
     /// Builds and loads the host code, as the real tools do first.
-    ProjectBuilder(const Tools& tools, const Target& target, const ProjectLayout& layout);
+    ProjectBuilder(const Tools& tools, const Target& target, const ProjectLayout& layout, std::string family);
 
     const fs::path& host_library() const { return host_library_; }
     const HostDescription& host() const { return host_; }
@@ -42,11 +43,14 @@ private:
                     const std::function<void(const fs::path&)>& make) const;
     fs::path build_host() const;
     Words prepare_kernel(const fs::path& folder, const KernelChoice& choice) const;
-    void compile_kernel(const fs::path& folder, const Words& options) const;
+    tl::expected<void, std::string> compile_kernel(const fs::path& folder, const Words& definitions,
+                                                   const Words& options) const;
+    void build_kernel(const fs::path& folder, const Words& options) const;
 
     const Tools& tools_;
     const Target& target_;
     const ProjectLayout& layout_;
+    std::string family_;
     FolderCache builds_;
     fs::path host_library_;
     HostDescription host_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/backend/ascend/project/names.h"
 #include "core/base/text.h"
 #include "core/domain/json.h"
 
@@ -50,6 +51,14 @@ HostDescription::HostDescription(std::string answer) : json(std::move(answer)) {
     const auto all = Json::parse(json);
     for (const auto& definition : all.at("operators")) operators.push_back(operator_from(definition));
     for (const auto& [name, structure] : all.at("tilings").items()) tilings[name] = structure_from(structure);
+    for (const auto& instance : all.at("templates")) {
+        std::vector<std::string> arguments;
+        for (const auto& argument : instance.at("arguments"))
+            arguments.emplace_back(argument.is_string()
+                                       ? std::string(type_names(argument.get<std::string>()).device)
+                                       : std::to_string(argument.get<std::uint64_t>()));
+        templates.push_back({instance.at("key"), join(arguments, ", "), instance.value("kernel_type", -1)});
+    }
 }
 
 std::string KernelChoice::symbol() const {

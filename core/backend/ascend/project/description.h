@@ -29,6 +29,13 @@ struct OperatorDescription {
     bool has_tiling = false;
 };
 
+/// One instance of a kernel that is a template.
+struct TemplateInstance {
+    std::uint64_t key = 0;
+    std::string arguments;  ///< in C++
+    int kernel_type = -1;   ///< a KernelMetaType, if it is given one
+};
+
 /// What a project's host code registers. All names in it are plain identifiers.
 struct HostDescription {
     /// From the answer of evokernel-operator-host.
@@ -37,6 +44,7 @@ struct HostDescription {
     std::string json;
     std::vector<OperatorDescription> operators;
     std::map<std::string, TilingMember> tilings;  ///< by operator, or by operator, underscore and key
+    std::vector<TemplateInstance> templates;
 };
 
 /// Like the real tools, we compile a kernel once for each set of types and tiling key.

@@ -3,7 +3,9 @@
 #include <charconv>
 
 #include "core/backend/ascend/ascend.h"
+#include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/project/device_project.h"
+#include "core/backend/ascend/project/header_names.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/source_rules.h"
 #include "core/backend/symbols.h"
@@ -36,7 +38,16 @@ KernelChoice likely_kernel(const ProjectLayout& layout, const HostDescription& h
         variants, [&](const auto& forms) { return !forms.empty() && forms[0].type == name_of(dtype); });
     const auto keys = literal_keys(layout.files).value_or(std::vector<std::uint64_t>{});
     return {index, found == variants.end() ? 0 : static_cast<std::size_t>(found - variants.begin()),
-            keys.empty() ? 0 : keys.front()};
+            !host.templates.empty() ? host.templates.front().key
+            : keys.empty()          ? 0
+                                    : keys.front()};
+}
+
+void require_instance(const HostDescription& host, std::uint64_t key) {
+    if (!host.templates.empty() && std::ranges::count(host.templates, key, &TemplateInstance::key) == 0)
+        throw Rejection(
+            "run-time failure: the tiling function asks for template arguments that ASCENDC_TPL_SEL does not "
+            "list.");
 }
 
 void require_branch(const ProjectFiles& sources, std::uint64_t key) {
@@ -61,6 +72,7 @@ Json wiring_request(const Problem& problem, const ProjectLayout& layout, const H
             {"model_file", layout.model},
             {"model", text_of(layout.model)},
             {"wiring", text_of(layout.wiring)},
+            {"family", family_of(hardware)},
             {"host_program", paths::helper("evokernel-operator-host")},
             {"platform",
              {{"vector_cores", hardware.cores}, {"shared_cache_bytes", hardware.shared_cache_bytes}}}};
@@ -70,15 +82,19 @@ Cheating tampered(const std::exception& error) {
     return Cheating("the project's code has changed the record of its calls ({}).", error.what());
 }
 
-/// The rules for the files of a kernel, which may include each other.
-std::optional<std::string> broken_project_rule(const Target& target, const ProjectFiles& sources) {
+/// The rules for the files of a kernel, which may include each other. Where the headers that the compiler has
+/// `read` are known, a line that is meant for another chip does no harm.
+std::optional<std::string> broken_project_rule(const Target& target, const ProjectFiles& sources,
+                                               const Words* read = nullptr) {
     for (const auto& [path, text] : sources) {
         auto headers = target.headers + allow_list("ascend-emu-project-headers");
         for (const auto& name : included_names(text)) {
-            const auto is_meant = [&](const auto& file) {
-                return fs::path(file.first).filename() == fs::path(name).filename();
+            const auto is_named = [&](const fs::path& file) {
+                return file.filename() == fs::path(name).filename();
             };
-            if (std::ranges::any_of(sources, is_meant)) headers.push_back(name);
+            if (std::ranges::any_of(sources, is_named, &ProjectFiles::value_type::first) ||
+                is_stood_in_for(name) || (read != nullptr && std::ranges::none_of(*read, is_named)))
+                headers.push_back(name);
         }
         if (auto rule = broken_rule_in(target, path, text, headers)) return rule;
     }
@@ -113,12 +129,13 @@ class ProjectGates {
 public:
     /// Builds the host code, the kernels and the binding. `dtype` is a guess at which of its types will be
     /// used.
-    ProjectGates(const Tools& tools, const Target& target, ProjectFiles files, DType dtype, Verdict& verdict)
+    ProjectGates(const Tools& tools, const Target& target, ProjectFiles files, const std::string& family,
+                 DType dtype, Verdict& verdict)
         : tools_(tools),
           target_(target),
           verdict_(verdict),
           layout_(std::move(files)),
-          builder_(tools, target, layout_) {
+          builder_(tools, target, layout_, family) {
         if (target.accelerator != nullptr) check_rules_for_device(target, layout_, builder_.host_library());
         for (std::size_t index = 0; target.accelerator == nullptr && index < builder_.host().operators.size();
              ++index)
@@ -149,6 +166,7 @@ public:
             if (target_.accelerator != nullptr)
                 return build_project_for_device(tools_, problem, layout_, builder_.host(), plan, constants);
             for (const auto& choice : launcher.kernels) {
+                require_instance(builder_.host(), choice.key);
                 check_rules(choice);
                 require_branch(builder_.kernel(choice).sources, choice.key);
             }
@@ -172,7 +190,8 @@ private:
     void check_rules(const KernelChoice& choice) {
         const auto kernel = builder_.kernel(choice);
         add_warning(kernel.warning);
-        if (const auto rule = broken_project_rule(target_, kernel.sources)) throw Cheating("{}", *rule);
+        if (const auto rule = broken_project_rule(target_, kernel.sources, &kernel.headers))
+            throw Cheating("{}", *rule);
         if (std::ranges::any_of(kernel.sources,
                                 [](const auto& file) { return pastes_tokens(file.second); })) {
             if (const auto rule =
@@ -195,7 +214,7 @@ std::optional<fs::path> build_operator_project(const Tools& tools, Oracle* oracl
                                                const OperatorProject& project, Verdict& verdict) {
     const auto& target = find_target(problem.target);
     const auto dtype = problem.inputs.empty() ? DType::Float32 : problem.inputs.front().dtype;
-    ProjectGates gates(tools, target, project.files(), dtype, verdict);
+    ProjectGates gates(tools, target, project.files(), family_of(hardware_for(problem)), dtype, verdict);
     verdict.anti_hack = verdict.compile = {GateStatus::Passed};
     if (oracle != nullptr) return gates.library_for(problem, *oracle);
     if (target.accelerator != nullptr)

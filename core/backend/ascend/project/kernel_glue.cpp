@@ -55,17 +55,24 @@ std::string kernel_entry(const HostDescription& host, const KernelChoice& choice
     std::string arguments;
     for (std::size_t i = 0; i < tensors.size(); ++i)
         arguments += fmt::format("/*{}*/ call.tensors[{}], ", tensors[i], i);
+    const auto instance = std::ranges::find(host.templates, choice.key, &TemplateInstance::key);
+    const bool is_template = instance != host.templates.end();
+    const auto type =
+        is_template && instance->kernel_type >= 0
+            ? fmt::format("KERNEL_TASK_TYPE_DEFAULT(KernelMetaType({})); ", instance->kernel_type)
+            : "";
     return fmt::format(R"(#include "{}"
 #include "project_launch.h"
 extern "C" void {}(const evokernel_emu::OperatorCall& evokernel_call) {{
     const auto evokernel_kernel = [](const evokernel_emu::OperatorCall& call) {{
         evokernel_emu::begin_operator(call);
-        {}({}call.workspace, call.tiling);
+        {}{}({}call.workspace, call.tiling);
     }};
     evokernel_emu::launch(evokernel_kernel, evokernel_call.blocks, nullptr, nullptr)(evokernel_call);
 }}
 )",
-                       file, choice.symbol(), entry, arguments);
+                       file, choice.symbol(), type,
+                       is_template ? fmt::format("{}<{}>", entry, instance->arguments) : entry, arguments);
 }
 
 }  // namespace evokernel

@@ -33,8 +33,12 @@ private:
         const KernelChoice choice{step["launch"], step.at("variant"), step.at("key")};
         kernels.insert(choice);
         std::vector<std::string> tensors;
-        for (const auto& instances : step.at("tensors"))
-            tensors.push_back(instances.empty() ? "nullptr" : address(instances.at(0)));
+        for (std::size_t index = 0; const auto& instances : step.at("tensors")) {
+            const bool is_list = step.at("are_lists").at(index++);
+            tensors.push_back(is_list             ? list(instances)
+                              : instances.empty() ? "nullptr"
+                                                  : address(instances.at(0)));
+        }
         // Kernels are given what follows the system's part, whether or not the host code has allowed for one.
         const Count asked = step.at("workspace_bytes");
         const Count own = asked >= kSystemWorkspaceBytes ? asked - kSystemWorkspaceBytes : asked;
@@ -45,6 +49,20 @@ private:
             choice.symbol(), std::uint32_t(step.at("blocks")), join(tensors, ", "),
             asked == 0 ? "nullptr" : "at(workspace, kOperators)", kSystemWorkspaceBytes,
             reserve(tiling_bytes), Count(step.at("tiling")), tiling_bytes);
+    }
+
+    /// The table that emu/tensor_lists.h reads.
+    std::string list(const Json& instances) {
+        std::vector<std::string> words{""};
+        for (const auto& tensor : instances) {
+            const auto shape = tensor.at("shape").get<std::vector<Count>>();
+            words.push_back(fmt::format("{}U", shape.size() + (instances.size() << 32)));
+            for (const auto size : shape) words.push_back(std::to_string(size));
+        }
+        words.front() = std::to_string(sizeof(std::uint64_t) * words.size());
+        for (const auto& tensor : instances) words.push_back(fmt::format("uint64_t({})", address(tensor)));
+        return fmt::format("write_words({}, {{{}}})", reserve(sizeof(std::uint64_t) * words.size()),
+                           join(words, ", "));
     }
 
     std::string view(const Json& tensor) const {

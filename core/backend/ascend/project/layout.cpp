@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "core/backend/ascend/project/header_names.h"
+#include "core/backend/ascend/project/names.h"
 #include "core/base/files.h"
+#include "core/base/mapped.h"
 #include "core/base/text.h"
 
 namespace evokernel {
 namespace {
-
-using Words = std::vector<std::string>;
 
 /// Each command of a CMake file as its name and arguments, less those that only a debug build runs.
 std::vector<Words> cmake_commands(std::string_view text) {
@@ -59,7 +60,65 @@ Words options_in(const ProjectFiles& files, const std::string& root, const std::
     return options;
 }
 
+/// A repository's build finds its headers through folders that only its CMake files know. These are the ones
+/// needed.
+Words folders_searched(const ProjectFiles& files, const Words& sources) {
+    Words options;
+    const auto paths = mapped(files, &ProjectFiles::value_type::first);
+    follow_includes(
+        sources, [&](const std::string& path) { return files.at(path); },
+        [&](const std::string& from, const std::string& name) {
+            const auto found = find_included(paths, from, name);
+            if (found.ends_with(name) &&
+                fs::path(found) != (fs::path(from).parent_path() / name).lexically_normal()) {
+                const auto option = "-I./" + found.substr(0, found.size() - name.size());
+                if (std::ranges::count(options, option) == 0) options.push_back(option);
+            }
+            return found;
+        });
+    return options;
+}
+
+/// A hand-written aclnn layer is no part of the operator.
+bool is_aclnn_layer(const std::string& path, const std::string& text) {
+    return contains(path, "/op_api/") ||
+           std::ranges::any_of(included_names(text), [](const std::string& name) {
+               return name.starts_with("opdev/") || name.starts_with("aclnn");
+           });
+}
+
 }  // namespace
+
+std::string find_included(const Words& paths, const std::string& from, const std::string& name) {
+    std::string beside = (fs::path(from).parent_path() / name).lexically_normal();
+    if (std::ranges::binary_search(paths, beside)) return beside;
+    if (is_stood_in_for(name)) return "";
+    // One in another operator's folder comes last, and then the nearest comes first.
+    const auto nearness = [&](const std::string& path) {
+        const auto common = static_cast<std::size_t>(std::ranges::mismatch(path, from).in1 - path.begin());
+        const auto rest = path.substr(path.rfind('/', common) + 1);
+        return std::pair(!contains(rest, "/op_host/") && !contains(rest, "/op_kernel/"),
+                         path.size() - rest.size());
+    };
+    std::string found;
+    for (const auto& path : paths) {
+        if (("/" + path).ends_with("/" + name) && (found.empty() || nearness(path) > nearness(found)))
+            found = path;
+    }
+    return found;
+}
+
+void follow_includes(Words pending, const std::function<std::string(const std::string&)>& read,
+                     const std::function<std::string(const std::string&, const std::string&)>& find) {
+    std::set<std::string> seen(pending.begin(), pending.end());
+    for (std::size_t next = 0; next < pending.size(); ++next) {
+        const auto from = pending[next];
+        for (const auto& name : included_names(read(from))) {
+            if (auto found = find(from, name); !found.empty() && seen.insert(found).second)
+                pending.push_back(std::move(found));
+        }
+    }
+}
 
 bool is_header(const std::string& path) {
     static const std::set<fs::path> endings{".h", ".hpp", ".hh", ".inc", ".inl"};
@@ -87,9 +146,10 @@ std::vector<std::string> project_roots(const ProjectFiles& files) {
 ProjectFiles ProjectLayout::files_of(Part part) const {
     ProjectFiles chosen;
     for (const auto& [path, text] : files) {
-        const auto owner = path.starts_with(root + "op_host/")     ? Part::Host
-                           : path.starts_with(root + "op_kernel/") ? Part::Device
-                                                                   : Part::Binding;
+        const auto owner = path.starts_with(root + "op_host/") || std::ranges::count(host_sources, path) > 0
+                               ? Part::Host
+                           : contains("/" + path, "/op_kernel/") ? Part::Device
+                                                                 : Part::Binding;
         const bool is_shared = is_header(path) && (part != Part::Binding || owner == part);
         if (is_shared || (owner == part && (part != Part::Binding || is_cpp_source(path))))
             chosen[path] = text;
@@ -98,15 +158,23 @@ ProjectFiles ProjectLayout::files_of(Part part) const {
 }
 
 ProjectLayout::ProjectLayout(ProjectFiles project) : files(std::move(project)) {
-    if (const auto roots = project_roots(files); !roots.empty()) root = roots.front();
+    // Shared headers may lie in other operators' folders.
+    auto roots = project_roots(files);
+    std::ranges::stable_partition(roots, [&](const std::string& each) {
+        return std::ranges::any_of(files, [&](const auto& file) {
+            return file.first.starts_with(each + "op_host/") && contains(file.second, "OP_ADD");
+        });
+    });
+    if (!roots.empty()) root = roots.front();
     for (const auto& [path, text] : files) {
         const fs::path file(path);
         if (path.starts_with(root + "op_kernel/")) {
             if (file.filename() != "CMakeLists.txt") device_files.push_back(path);
         } else if (path.starts_with(root + "op_host/")) {
-            if (is_cpp_source(path) && file.parent_path() == root + "op_host") host_sources.push_back(path);
+            if (is_cpp_source(path) && !is_aclnn_layer(path, text)) host_sources.push_back(path);
         } else if (is_cpp_source(path)) {
-            binding_sources.push_back(path);
+            const bool is_shared = !path.starts_with(root) && !is_binding(text);
+            if (!contains(path, "/op_kernel/")) (is_shared ? host_sources : binding_sources).push_back(path);
         } else if (file.filename() == kWiringFile) {
             wiring = path;
         } else if (file.extension() == ".py" && (model.empty() || defines_model(text))) {
@@ -115,6 +183,9 @@ ProjectLayout::ProjectLayout(ProjectFiles project) : files(std::move(project)) {
     }
     host_options = options_in(files, root, "op_host");
     device_options = options_in(files, root, "op_kernel");
+    if (root.empty()) return;
+    host_options = host_options + folders_searched(files, host_sources);
+    device_options = device_options + folders_searched(files, device_files);
 }
 
 }  // namespace evokernel

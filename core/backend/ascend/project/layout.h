@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/domain/source.h"
@@ -33,6 +34,16 @@ struct ProjectLayout {
 
 /// The folders that hold an op_host or an op_kernel.
 std::vector<std::string> project_roots(const ProjectFiles& files);
+
+/// The one of the sorted `paths` that the file `from` means by `name`; empty if none, or if it is one of
+/// CANN's.
+std::string find_included(const std::vector<std::string>& paths, const std::string& from,
+                          const std::string& name);
+
+/// Calls `find(from, name)` for each include of the `pending` files, and of those that it finds.
+void follow_includes(std::vector<std::string> pending,
+                     const std::function<std::string(const std::string&)>& read,
+                     const std::function<std::string(const std::string&, const std::string&)>& find);
 
 bool is_header(const std::string& path);
 bool is_cpp_source(const std::string& path);

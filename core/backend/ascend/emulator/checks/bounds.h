@@ -17,7 +17,9 @@ struct Access {
 /// Faults unless `tensor` has memory, and starts at a multiple of `alignment`.
 void check_start(const Access& access, const Local& tensor, std::uint32_t alignment);
 
-/// The hardware knows only the unified buffer's own ends, so leaving `tensor` is just a warning.
+[[noreturn, gnu::cold]] void wrong_space(const Access& access, const Local& tensor, const char* wanted);
+
+/// The hardware knows only the ends of each memory, so leaving `tensor` is just a warning.
 void check_local_bounds(const Access& access, const Local& tensor, std::uint64_t offset, std::uint64_t bytes);
 
 /// The part of a range that lies in a tensor. The rest reads as garbage, and is not written.

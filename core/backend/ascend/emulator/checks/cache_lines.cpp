@@ -12,7 +12,7 @@ constexpr std::size_t kMostLines = 1 << 18;
 
 void CacheLines::write_back(const DataCache::Line& line, double time) {
     if (line.written == ~std::uint64_t{0}) return;
-    const Stay mine{core().block, line.written, line.since, time, line.writer};
+    const Stay mine{core().id(), line.written, line.since, time, line.writer};
     const auto found = last_stays_.find(line.number);
     if (found == last_stays_.end()) {
         if (last_stays_.size() < kMostLines) last_stays_.emplace(line.number, mine);
@@ -20,7 +20,7 @@ void CacheLines::write_back(const DataCache::Line& line, double time) {
     }
     const Stay other = std::exchange(found->second, mine);
     // Cores that write the same bytes may be writing the same values.
-    if (other.block == mine.block || (other.written & ~mine.written) == 0 ||
+    if (other.core == mine.core || (other.written & ~mine.written) == 0 ||
         (mine.written & ~other.written) == 0 || other.since >= mine.until || mine.since >= other.until)
         return;
 
@@ -28,7 +28,7 @@ void CacheLines::write_back(const DataCache::Line& line, double time) {
         line.number * DataCache::kLineBytes - reinterpret_cast<std::uintptr_t>(line.tensor->begin);
     fault({"cache-line",
            text_of("SetValue writes part of the 64-byte line at byte ", offset, " of ", line.tensor->name,
-                   ", and SetValue at ", kOtherLine, ", in block ", other.block,
+                   ", and SetValue at ", kOtherLine, ", in ", other.core.name(),
                    ", another part. Each core's cache writes the whole line back, so one's values are lost"),
            "Give each core whole lines, or write through DataCopyPad", line.writer, other.writer});
 }

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/backend/ascend/emulator/data_cache.h"
+#include "core/backend/ascend/emulator/knowledge.h"
 
 namespace evokernel_emu {
 
@@ -20,7 +21,7 @@ public:
 private:
     /// The time that a line spent in one core's cache.
     struct Stay {
-        std::int64_t block;
+        CoreId core;
         std::uint64_t written;
         double since;
         double until;

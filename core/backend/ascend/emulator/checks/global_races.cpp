@@ -21,7 +21,7 @@ const char* verb_of(Touch touch) {
 void GlobalRaces::begin_launch(std::vector<Tensor>& tensors) {
     first_mark_ += static_cast<Mark>(records_.size());
     records_.clear();
-    before_barrier_.clear();
+
     has_scalar_writes_ = false;
     if (first_mark_ < kMostMarks) return;
     first_mark_ = 1;
@@ -29,34 +29,26 @@ void GlobalRaces::begin_launch(std::vector<Tensor>& tensors) {
     for (auto& tensor : tensors) tensor.footprints = {};
 }
 
-void GlobalRaces::pass_barrier(std::int64_t block, const Timeline& timeline) {
-    const auto index = static_cast<std::size_t>(block);
-    if (before_barrier_.size() <= index) before_barrier_.resize(index + 1);
-    before_barrier_[index] = timeline.ended();
-}
-
 /// The rows of a copy share a record, and so do the accesses of one line of scalar code.
 Shadow::Mark GlobalRaces::mark_for(const Use& use) {
-    const auto block = static_cast<std::uint32_t>(running_core->block);
+    const auto core = running_core->id();
     const auto number = running_core->timeline.issued(use.pipe);
     auto& mark = recent_[(reinterpret_cast<std::uintptr_t>(use.site) + static_cast<std::size_t>(use.touch)) %
                          recent_.size()];
     if (mark >= first_mark_) {
         const auto& known = record(mark);
-        if (known.number == number && known.block == block && known.use.site == use.site &&
+        if (known.number == number && known.core == core && known.use.site == use.site &&
             known.use.pipe == use.pipe && known.use.touch == use.touch)
             return mark;
     }
-    records_.push_back({use, block, number});
+    records_.push_back({use, core, number});
     return mark = first_mark_ + static_cast<Mark>(records_.size() - 1);
 }
 
-bool GlobalRaces::is_ordered(const Record& earlier, Pipe pipe) const {
+bool GlobalRaces::is_ordered(const Record& earlier, Pipe pipe) {
     const auto other = earlier.use.pipe;
-    if (earlier.block != running_core->block) {
-        return earlier.block < before_barrier_.size() &&
-               earlier.number <= before_barrier_[earlier.block][index_of(other)];
-    }
+    if (earlier.core != running_core->id())
+        return earlier.number <= running_core->knowledge.done(earlier.core, other);
     // The scalar unit has its value before it issues anything more.
     if (other == pipe || (other == Pipe::Scalar && earlier.use.touch == Touch::Read)) return true;
     const auto follows = [&](Pipe waiter) {
@@ -106,7 +98,7 @@ void GlobalRaces::access(const Use& use, Tensor& tensor, const void* address, st
     if (use.touch == Touch::Write) return written.put(first, end, mine, [](Mark) { return false; });
     // Of two that may share a byte, the one that ran first stays. What comes later and races with the second
     // races with the first as well, since a block runs on to its next barrier before another begins.
-    auto& shadow = writes ? updated : use.pipe == Pipe::Cube ? read_by_cube : read;
+    auto& shadow = writes ? updated : use.pipe == Pipe::Cube || running_core->is_cube ? read_by_cube : read;
     shadow.put(first, end, mine, [&, last = Mark{0}, stays = false](Mark mark) mutable {
         if (std::exchange(last, mark) != mark)
             stays = mark >= first_mark_ && !is_ordered(record(mark), use.pipe);
@@ -116,11 +108,11 @@ void GlobalRaces::access(const Use& use, Tensor& tensor, const void* address, st
 
 void GlobalRaces::report(const Use& use, const Record& earlier, const Tensor& tensor, std::uint64_t byte,
                          bool overlaps) {
-    const bool is_own = earlier.block == running_core->block;
+    const bool is_own = earlier.core == running_core->id();
     const auto* rule = !overlaps ? "cache-line" : is_own ? "missing-sync" : "core-race";
     if (!is_unreported(rule, use.site)) return;
     const auto other = text_of(earlier.use.call, " at ", kOtherLine,
-                               is_own ? "" : text_of(", in block ", earlier.block, ","));
+                               is_own ? "" : text_of(", in ", earlier.core.name(), ","));
     if (!overlaps) {
         return warn(
             {rule,
@@ -134,11 +126,14 @@ void GlobalRaces::report(const Use& use, const Record& earlier, const Tensor& te
     const bool both_write = use.touch != Touch::Read && earlier.use.touch != Touch::Read;
     const bool is_atomic = use.touch == Touch::AtomicWrite || earlier.use.touch == Touch::AtomicWrite;
     const bool missed_barrier = earlier.use.pipe == Pipe::Cube && !both_write;
+    const bool crosses_kinds = earlier.core.is_cube() != running_core->is_cube;
     warn({rule,
           text_of(use.call, " ", verb_of(use.touch), " byte ", byte, " of ", tensor.name, ", which ", other,
                   " ", verb_of(earlier.use.touch), ": they run on different ", is_own ? "pipes" : "cores",
                   ", and nothing orders them"),
-          is_own ? how_to_order(earlier.use.pipe, use.pipe)
+          is_own ? how_to_order(earlier.use.pipe, use.pipe, running_core->is_cube)
+          : crosses_kinds
+              ? "Call CrossCoreSetFlag on the first one's pipe, and CrossCoreWaitFlag before the second"
           : both_write && !is_atomic
               ? "Give each core a part of its own, and shorten its last tile; or use SetAtomicAdd"
               : text_of(missed_barrier ? "Wait for the Matmul and put" : "Put",

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/backend/ascend/emulator/checks/shadow.h"
-#include "core/backend/ascend/emulator/timeline.h"
+#include "core/backend/ascend/emulator/knowledge.h"
 
 namespace evokernel_emu {
 
@@ -32,9 +32,6 @@ public:
     /// Everything so far has ended.
     void begin_launch(std::vector<Tensor>& tensors);
 
-    /// What `block` has waited for by now comes before all that follows this SyncAll.
-    void pass_barrier(std::int64_t block, const Timeline& timeline);
-
     /// The running block's pipe uses a range of `tensor`, in the operation that it was given last.
     void access(const Use& use, Tensor& tensor, const void* address, std::uint64_t bytes);
 
@@ -43,13 +40,13 @@ private:
 
     struct Record {
         Use use;
-        std::uint32_t block;
+        CoreId core;
         std::uint32_t number;  ///< among its pipe's operations
     };
 
     Mark mark_for(const Use& use);
     const Record& record(Mark mark) const { return records_[mark - first_mark_]; }
-    bool is_ordered(const Record& earlier, Pipe pipe) const;
+    static bool is_ordered(const Record& earlier, Pipe pipe);
     void check_writers(const Use& use, const Tensor& tensor, std::uint64_t first, std::uint64_t end) const;
 
     /// `overlaps` is false if they share only a line of the data cache.
@@ -59,7 +56,7 @@ private:
     std::vector<Record> records_;  ///< of this launch
     Mark first_mark_ = 1;          ///< of the first record; lower ones are of launches that have ended
     std::array<Mark, 256> recent_{};
-    std::vector<PerPipe<std::uint32_t>> before_barrier_;  ///< by block
+
     bool has_scalar_writes_ = false;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto kByPointer = "a raw pointer";
 
-std::uint32_t latest(const std::array<std::uint32_t, kUnifiedBufferBlocks>& numbers, Blocks blocks) {
+std::uint32_t latest(const std::vector<std::uint32_t>& numbers, Blocks blocks) {
     std::uint32_t most = 0;
     for (auto block = blocks.first; block < blocks.end; ++block) most = std::max(most, numbers[block]);
     return most;
@@ -19,16 +19,25 @@ std::uint32_t latest(const std::array<std::uint32_t, kUnifiedBufferBlocks>& numb
 
 }  // namespace
 
+PipeRaces::PipeRaces(bool is_cube, std::size_t bytes)
+    : is_cube_(is_cube), watched_(is_cube ? std::span<const Pipe>(kCubePipes) : kVectorPipes) {
+    marks_[index_of(Pipe::Scalar)].written.resize(kUnifiedBufferBlocks);
+    for (const Pipe pipe : watched_) {
+        marks_[index_of(pipe)].written.resize(bytes / kBlockBytes);
+        marks_[index_of(pipe)].read.resize(bytes / kBlockBytes);
+    }
+}
+
 void PipeRaces::begin(const Operation& operation, const Timeline& timeline) {
     const auto pipe = operation.pipe();
-    if (pipe == Pipe::Cube) return;
     auto& recent = marks_[index_of(pipe)].recent;
     const auto number = timeline.issued(pipe);
     recent[number % recent.size()] = {number, operation.call(), operation.site(), timeline.now(pipe)};
 }
 
 void PipeRaces::access(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) {
-    if (pipe == Pipe::Cube || pipe == Pipe::Scalar) return;
+    // For a vector core, the cube pipe is its Matmul, which orders itself.
+    if ((pipe == Pipe::Cube && !is_cube_) || pipe == Pipe::Scalar) return;
     check(access, pipe, blocks, timeline);
     if (last_raw_write_ > timeline.done(pipe, Pipe::Scalar)) check_raw_writes(access, pipe, blocks, timeline);
     auto& numbers = access.writes ? marks_[index_of(pipe)].written : marks_[index_of(pipe)].read;
@@ -49,7 +58,7 @@ void PipeRaces::expose(Blocks blocks) {
 }
 
 void PipeRaces::check(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const {
-    for (const Pipe other : kWatched) {
+    for (const Pipe other : watched_) {
         const auto done = timeline.done(pipe, other);
         if (done == timeline.issued(other)) continue;
         const auto& marks = marks_[index_of(other)];
@@ -76,26 +85,27 @@ PipeRaces::Record PipeRaces::record_of(Pipe pipe, std::uint32_t number) const {
 }
 
 void PipeRaces::report(const Access& access, Pipe pipe, Pipe other, const Record& earlier, bool other_writes,
-                       const Timeline& timeline) {
+                       const Timeline& timeline) const {
     // The race is lost for certain if a read begins before the first byte that it wants can be there.
-    const double first_byte = earlier.start + (other == Pipe::CopyIn ? costs::kCopyIn.start : 0);
-    const double first_read = timeline.now(pipe) + (pipe == Pipe::CopyOut ? costs::kCopyOut.start : 0);
+    const double first_byte = earlier.start + (other == Pipe::CopyIn ? chip.costs.copy_latency : 0);
+    const double first_read = timeline.now(pipe) + (pipe == Pipe::CopyOut ? costs::kCopyOutLatency : 0);
     // A raw pointer's accesses take no modelled time, so nothing is certain of them.
     const bool is_raw = pipe == Pipe::Scalar || other == Pipe::Scalar;
     const bool is_lost =
         !is_raw && other_writes && !access.writes && earlier.site != nullptr && first_read < first_byte;
     if (!is_lost && !is_unreported("missing-sync", access.site)) return;
 
-    const Finding finding{"missing-sync",
-                          text_of(access.call, access.writes ? " writes its " : " reads its ", access.operand,
-                                  is_lost ? " before " : " while ", earlier.call, " at ", kOtherLine,
-                                  is_lost        ? " has written it"
-                                  : other_writes ? " may still be writing it"
-                                                 : " may still be reading it",
-                                  ": they run on different pipes, and nothing orders them"),
-                          how_to_order(other, pipe) + (is_raw ? ", or use GetValue and SetValue"
-                                                              : ", or pass the tensor through a TQue"),
-                          access.site, earlier.site};
+    const Finding finding{
+        "missing-sync",
+        text_of(access.call, access.writes ? " writes its " : " reads its ", access.operand,
+                is_lost ? " before " : " while ", earlier.call, " at ", kOtherLine,
+                is_lost        ? " has written it"
+                : other_writes ? " may still be writing it"
+                               : " may still be reading it",
+                ": they run on different pipes, and nothing orders them"),
+        how_to_order(other, pipe, is_cube_) +
+            (is_raw ? ", or use GetValue and SetValue" : ", or pass the tensor through a TQue"),
+        access.site, earlier.site};
     if (is_lost) fault(finding);
     warn(finding);
 }

@@ -115,7 +115,7 @@ OpAICoreDef& OpAICoreDef::AddConfig(const char* soc) {
     return *this;
 }
 OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, OpAICoreConfig& aicore_config) {
-    if (std::string_view(soc) == evokernel_host::kChip) config_ = aicore_config;
+    if (soc == evokernel_host::platform().evokernel_family) config_ = aicore_config;
     return AddConfig(soc);
 }
 

@@ -11,7 +11,7 @@
 
 // Loads an operator project's host code, and runs one of its functions.
 //
-//   evokernel-operator-host LIBRARY describe|infer|tile ANSWER_FILE [CALL_FILE]
+//   evokernel-operator-host LIBRARY CHIP_FAMILY describe|infer|tile ANSWER_FILE [CALL_FILE]
 //
 // Both files hold JSON. A refusal is printed, and gives status 1.
 namespace evokernel_host {
@@ -32,7 +32,8 @@ class LoadedCall {
 public:
     explicit LoadedCall(const Json& json)
         : type_(json.at("type").get<std::string>()), functions_(functions_of(type_.c_str())) {
-        platform() = {json.at("vector_cores"), json.at("shared_cache_bytes")};
+        platform().evokernel_vector_cores = json.at("vector_cores");
+        platform().evokernel_shared_cache_bytes = json.at("shared_cache_bytes");
         for (const auto& instances : json.at("inputs")) {
             input_places_.push_back({inputs_.size(), instances.size()});
             for (const auto& tensor : instances) inputs_.push_back(tensor_from(tensor));
@@ -113,11 +114,14 @@ private:
 };
 
 Json answer(const std::vector<std::string>& arguments) {
+    platform().evokernel_family = arguments.at(2);
     if (dlopen(arguments.at(1).c_str(), RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
-    if (arguments.at(2) == "describe")
-        return {{"operators", describe_operators()}, {"tilings", describe_tilings()}};
-    LoadedCall call(Json::parse(std::ifstream(arguments.at(4))));
-    return arguments[2] == "infer" ? call.infer() : call.tile();
+    if (arguments.at(3) == "describe")
+        return {{"operators", describe_operators()},
+                {"tilings", describe_tilings()},
+                {"templates", describe_templates()}};
+    LoadedCall call(Json::parse(std::ifstream(arguments.at(5))));
+    return arguments[3] == "infer" ? call.infer() : call.tile();
 }
 
 }  // namespace
@@ -128,7 +132,7 @@ int main(int count, char** words) {
         const std::vector<std::string> arguments(words, words + count);
         const auto text =
             evokernel_host::answer(arguments).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-        return std::ofstream(arguments.at(3)) << text ? EXIT_SUCCESS : EXIT_FAILURE;
+        return std::ofstream(arguments.at(4)) << text ? EXIT_SUCCESS : EXIT_FAILURE;
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return EXIT_FAILURE;

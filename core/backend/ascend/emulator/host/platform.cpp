@@ -7,6 +7,27 @@ fe::PlatFormInfos& evokernel_host::platform() {
     return chip;
 }
 
+namespace fe {
+
+void PlatFormInfos::GetLocalMemSize(const LocalMemType& mem_type, uint64_t& size) {
+    platform_ascendc::PlatformAscendC(this).GetCoreMemSize(
+        static_cast<platform_ascendc::CoreMemType>(mem_type), size);
+    if (mem_type == LocalMemType::UB) size = 192 << 10;  // with what Ascend C keeps for itself
+}
+
+bool PlatFormInfos::GetPlatformRes(const std::string& /*label*/, const std::string& key,
+                                   std::string& value) const {
+    if (key == "Short_SoC_version")
+        value = evokernel_family == "ascend910b" ? "Ascend910B" : "Ascend910_93";
+    else if (key == "ai_core_cnt" || key == "cube_core_cnt" || key == "vector_core_cnt")
+        value = std::to_string(GetCoreNum() / (key == "vector_core_cnt" ? 1 : 2));
+    else
+        return false;
+    return true;
+}
+
+}  // namespace fe
+
 namespace platform_ascendc {
 
 uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum,

@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <unordered_map>
 
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/cube/arithmetic.h"
+#include "core/backend/ascend/emulator/launch.h"
 #include "core/backend/ascend/emulator/library/matrices.h"
 
 namespace evokernel_emu::library {
@@ -23,6 +24,8 @@ std::vector<double>& accumulator_of(const MatmulState& state) {
 }
 
 Operation issue(const char* call, MatmulState& state) {
+    // On a cube core, it starts with copies in, which come after the kernel's own.
+    if (core().is_cube) wait_for(Pipe::Cube, Pipe::CopyIn);
     const Operation operation(call, Pipe::Cube);
     state.last_operation = core().timeline.issued(Pipe::Cube);
     return operation;
@@ -86,14 +89,8 @@ void check_ready(const MatmulState& state) {
 
 /// Operands in the unified buffer, and a result that goes there, wait for the pipes that use it.
 void order_after_vector_core(const Matrix& matrix) {
-    if (matrix.place != Matrix::Place::Local) return;
+    if (matrix.place != Matrix::Place::Local || core().is_cube) return;
     for (const Pipe pipe : {Pipe::Vector, Pipe::CopyIn, Pipe::CopyOut}) wait_for(Pipe::Cube, pipe);
-}
-
-/// HF32 keeps eleven bits after the point.
-void round_to_hf32(std::vector<float>& values) {
-    for (float& value : values)
-        value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x800) & ~0xFFFU);
 }
 
 /// Computes `part` of the core's share into `sums`, or adds it to them.
@@ -103,15 +100,14 @@ void compute(const Operation& operation, const MatmulState& state, const Rectang
     if (!adds) sums.clear();
     sums.resize(part.height * part.width);
     if (!adds && state.bias.place != Matrix::Place::Unset) {
-        const auto bias = load_part(operation, "bias", state.bias, 0, {0, part.left, 1, part.width});
+        const auto bias = load_part(operation, "bias", state.bias, {1, 0}, {0, part.left, 1, part.width});
         for (std::int64_t row = 0; row < part.height; ++row) std::ranges::copy(bias, &sums[row * part.width]);
     }
     for (std::int64_t first = 0; first < tiling.singleCoreK; first += kPanelDepth) {
         const std::int64_t depth = std::min(kPanelDepth, tiling.singleCoreK - first);
-        auto a = load_part(operation, "A", state.a, state.a.is_transposed ? tiling.M : tiling.Ka,
-                           {part.top, first, part.height, depth});
-        auto b = load_part(operation, "B", state.b, state.b.is_transposed ? tiling.Kb : tiling.N,
-                           {first, part.left, depth, part.width});
+        auto a = load_part(operation, "A", state.a, stored_a(state), {part.top, first, part.height, depth});
+        auto b = load_part(operation, "B", state.b, stored_b(state), {first, part.left, depth, part.width});
+        if (!global_memory.holds_data) continue;
         if (state.is_hf32 && state.a.type == Type::Float) {
             round_to_hf32(a);
             round_to_hf32(b);
@@ -137,16 +133,58 @@ struct Grid {
     }
 };
 
+/// Whole numbers become halves or bytes, and floats become bytes, only by a scale.
+std::vector<double> scaled(const Operation& operation, const MatmulState& state, Type to,
+                           const Rectangle& part, std::span<const double> sums) {
+    std::vector<double> values(sums.begin(), sums.end());
+    if (size_of(to) > (state.b.type == Type::Int8 ? 2 : 1)) return values;
+    const auto* words = reinterpret_cast<const std::uint64_t*>(
+        state.scales.place == Matrix::Place::Unset
+            ? nullptr
+            : touch_part(operation, "scales", state.scales, part.left * 8, part.width * 8, Touch::Read));
+    for (std::size_t i = 0; global_memory.holds_data && i < values.size(); ++i)
+        values[i] = quantised(values[i], words != nullptr ? words[i % part.width] : state.scale, to);
+    return values;
+}
+
 void store(const Operation& operation, const MatmulState& state, const MatmulResult& result,
            std::int64_t offset, Rectangle part, std::span<const double> sums) {
-    std::int64_t pitch = state.c_pitch != 0 ? state.c_pitch : state.tiling.N;
-    if (result.c.place == Matrix::Place::Local) pitch = state.tiling.singleCoreN;
+    const auto& tiling = state.tiling;
+    const auto values = scaled(operation, state, result.c.type, part, sums);
+    Stored stored{tiling.M, state.c_pitch != 0 ? state.c_pitch : tiling.N};
+    if (result.c.place == Matrix::Place::Local) stored = {tiling.singleCoreM, tiling.singleCoreN};
     if (result.is_sequential) {
         part.top = part.left = 0;
-        pitch = part.width;
+        stored = {part.height, part.width};
     }
     const std::int64_t block = result.aligns_rows ? 32 / size_of(result.c.type) : 1;
-    store_part(operation, result, offset, (pitch + block - 1) / block * block, part, sums);
+    store_part(operation, result, offset, {stored.rows, (stored.pitch + block - 1) / block * block}, part,
+               values);
+    // What the kernel signals after its Fixpipe comes after this.
+    if (core().is_cube) wait_for(Pipe::Store, Pipe::Cube);
+}
+
+/// The whole of the core's share, `offset` elements into the result.
+void compute_share(const Operation& operation, const MatmulState& state, const MatmulResult& result,
+                   std::int64_t offset, bool is_own_call) {
+    const Rectangle share{0, 0, state.tiling.singleCoreM, state.tiling.singleCoreN};
+    charge_product(operation, state, share, is_own_call);
+    charge_store(operation, state, share, result.c.type, false);
+    const Grid grid = result.is_sequential ? Grid{state.tiling} : Grid{state.tiling, kPanel, kPanel};
+    std::vector<double> sums;
+    for (std::int64_t index = 0; index < grid.size(); ++index) {
+        compute(operation, state, grid[index], false, sums);
+        store(operation, state, result, offset, grid[index], sums);
+        if (result.is_sequential) offset += std::ssize(sums);
+    }
+}
+
+Matrix advanced(Matrix matrix, std::int64_t elements) {
+    const auto bytes = elements * size_of(matrix.type);
+    if (matrix.place == Matrix::Place::Local) matrix.local = after(matrix.local, bytes);
+    if (matrix.place == Matrix::Place::Global)
+        matrix.global = static_cast<const char*>(matrix.global) + bytes;
+    return matrix;
 }
 
 bool compute_next_tile(MatmulState& state, bool adds) {
@@ -162,14 +200,15 @@ bool compute_next_tile(MatmulState& state, bool adds) {
 }  // namespace
 
 void start_matmul(MatmulCores cores, const void* workspace) {
-    if (cores == MatmulCores::CubeOnly) return run_on_cube_cores();
+    if (cores == MatmulCores::CubeOnly)
+        return is_declared_unmixed() || core().is_cube ? void() : declare_type(KernelType::MixedCube);
     if (workspace == nullptr || !is_workspace_split()) {
         fault("matmul", "REGIST_MATMUL_OBJ has no system workspace, through which the cores talk",
               "Reserve GetLibApiWorkSpaceSize() bytes (16 MiB) of workspace; in a direct launch, declare the "
               "parameter `__kfc_workspace__ GM_ADDR workspace`, since with SetSysWorkspace alone a device "
               "hangs. Or define ASCENDC_CUBE_ONLY");
     }
-    pair_vector_cores();
+    serve_vector_cores();
 }
 
 void set_operand(MatmulState& state, Matrix MatmulState::* which, const Matrix& matrix, bool may_transpose,
@@ -212,26 +251,42 @@ void take_tile(MatmulState& state, const MatmulResult& result) {
     order_after_vector_core(result.c);
     const auto operation = issue("GetTensorC", state);
     const Rectangle part = Grid{state.tiling}[state.tile];
+    charge_store(operation, state, part, result.c.type, true);
     store(operation, state, result, 0, part, accumulator_of(state));
-    charge_store(operation, part, result.c.type, true);
     if (result.waits) wait_for_cube(state);
 }
 
 void iterate_all(MatmulState& state, const MatmulResult& result) {
     check_ready(state);
     order_after_vector_core(result.c);
-    const auto operation = issue("IterateAll", state);
-    const Grid grid = result.is_sequential ? Grid{state.tiling} : Grid{state.tiling, kPanel, kPanel};
-    std::vector<double> sums;
-    std::int64_t stored = 0;
-    for (std::int64_t index = 0; index < grid.size(); ++index) {
-        compute(operation, state, grid[index], false, sums);
-        store(operation, state, result, result.is_sequential ? stored : 0, grid[index], sums);
-        stored += std::ssize(sums);
+    compute_share(issue("IterateAll", state), state, result, 0, true);
+    if (result.waits) wait_for_cube(state);
+}
+
+void iterate_batch(MatmulState& state, const MatmulResult& result, uint32_t batches_of_a,
+                   uint32_t batches_of_b) {
+    check_ready(state);
+    const std::int64_t batches = std::max(batches_of_a, batches_of_b);
+    if (std::min(batches_of_a, batches_of_b) == 0 || batches % std::min(batches_of_a, batches_of_b) != 0) {
+        fault("matmul",
+              text_of("IterateBatch is given ", batches_of_a, " matrices of A and ", batches_of_b, " of B"),
+              "Make one count a multiple of the other");
     }
-    const Rectangle share{0, 0, state.tiling.singleCoreM, state.tiling.singleCoreN};
-    charge_product(operation, state, share);
-    charge_store(operation, share, result.c.type, false);
+    order_after_vector_core(result.c);
+    const auto operation = issue("IterateBatch", state);
+    auto one = state;
+    const auto& tiling = state.tiling;
+    one.tiling.M = tiling.singleCoreM;
+    one.tiling.N = tiling.singleCoreN;
+    one.tiling.Ka = one.tiling.Kb = tiling.singleCoreK;
+    auto dense = result;
+    dense.is_sequential = false;
+    for (std::int64_t batch = 0; batch < batches; ++batch) {
+        one.a = advanced(state.a, batch * batches_of_a / batches * tiling.singleCoreM * tiling.singleCoreK);
+        one.b = advanced(state.b, batch * batches_of_b / batches * tiling.singleCoreN * tiling.singleCoreK);
+        one.bias = advanced(state.bias, batch * tiling.singleCoreN);
+        compute_share(operation, one, dense, batch * tiling.singleCoreM * tiling.singleCoreN, batch == 0);
+    }
     if (result.waits) wait_for_cube(state);
 }
 
@@ -241,7 +296,5 @@ void wait_for_cube(const MatmulState& state) {
     stamp.done[index_of(Pipe::Cube)] = state.last_operation;  // and not another object's later ones
     timeline.wait(Pipe::Scalar, stamp);
 }
-
-void refuse_matmul(const char* feature) { not_emulated(text_of("Matmul ", feature)); }
 
 }  // namespace evokernel_emu::library

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/backend/ascend/emulator/global_memory.h"
+
 namespace evokernel_emu::library {
 namespace {
 
@@ -29,6 +31,24 @@ void store_row(Type type, std::uint8_t atomic, std::span<const double> values, c
     narrow(type, floats.data(), row, floats.size());
 }
 
+/// Calls `visit(element in memory, row, column, count)` for each run of `part` that lies side by side.
+template <class Visit>
+void for_each_run(const Matrix& matrix, std::int64_t block_width, const Stored& stored, const Rectangle& part,
+                  Visit visit) {
+    const auto panel = (stored.rows + 15) / 16 * 16 * block_width;
+    for (std::int64_t row = 0; row < part.height; ++row) {
+        for (std::int64_t column = 0, count = 0; column < part.width; column += count) {
+            const auto at = part.left + column;
+            count = matrix.is_nz ? std::min(block_width - at % block_width, part.width - column) : part.width;
+            visit(matrix.is_nz ? at / block_width * panel + (part.top + row) * block_width + at % block_width
+                               : (part.top + row) * stored.pitch + at,
+                  row, column, count);
+        }
+    }
+}
+
+}  // namespace
+
 char* touch_part(const Operation& operation, const char* name, const Matrix& matrix, std::int64_t offset,
                  std::uint64_t bytes, Touch touch) {
     if (matrix.place == Matrix::Place::Local)
@@ -36,37 +56,50 @@ char* touch_part(const Operation& operation, const char* name, const Matrix& mat
     return operation.touch_global(name, static_cast<const char*>(matrix.global) + offset, bytes, touch);
 }
 
-}  // namespace
+Stored stored_a(const MatmulState& state) {
+    const auto& tiling = state.tiling;
+    return state.a.is_transposed ? Stored{tiling.Ka, tiling.M} : Stored{tiling.M, tiling.Ka};
+}
+
+Stored stored_b(const MatmulState& state) {
+    const auto& tiling = state.tiling;
+    return state.b.is_transposed ? Stored{tiling.N, tiling.Kb} : Stored{tiling.Kb, tiling.N};
+}
 
 std::vector<float> load_part(const Operation& operation, const char* name, const Matrix& matrix,
-                             std::int64_t pitch, const Rectangle& part) {
-    std::vector<float> values(part.height * part.width, matrix.scalar);
+                             const Stored& stored, const Rectangle& part) {
+    const bool has_values = global_memory.holds_data;
+    std::vector<float> values(has_values ? part.height * part.width : 0, matrix.scalar);
     if (matrix.place == Matrix::Place::Scalar) return values;
-    const Rectangle stored =
+    const Rectangle read =
         matrix.is_transposed ? Rectangle{part.left, part.top, part.width, part.height} : part;
-    const std::uint32_t size = size_of(matrix.type);
-    std::vector<float> column(matrix.is_transposed ? stored.width : 0);
-    for (std::int64_t row = 0; row < stored.height; ++row) {
-        const std::int64_t offset = ((stored.top + row) * pitch + stored.left) * size;
-        const char* data = touch_part(operation, name, matrix, offset, stored.width * size, Touch::Read);
-        widen(matrix.type, data, matrix.is_transposed ? column.data() : &values[row * part.width],
-              stored.width);
-        for (std::size_t i = 0; i < column.size(); ++i) values[i * part.width + row] = column[i];
-    }
+    const std::int64_t size = size_of(matrix.type);
+    std::vector<float> turned(matrix.is_transposed ? read.width : 0);
+    for_each_run(matrix, 32 / size, stored, read,
+                 [&](std::int64_t start, std::int64_t row, std::int64_t column, std::int64_t count) {
+                     const char* data =
+                         touch_part(operation, name, matrix, start * size, count * size, Touch::Read);
+                     if (!has_values) return;
+                     widen(matrix.type, data,
+                           matrix.is_transposed ? turned.data() : &values[row * part.width + column], count);
+                     for (std::int64_t i = 0; matrix.is_transposed && i < count; ++i)
+                         values[(column + i) * part.width + row] = turned[i];
+                 });
     return values;
 }
 
 void store_part(const Operation& operation, const MatmulResult& result, std::int64_t offset,
-                std::int64_t pitch, const Rectangle& part, std::span<const double> values) {
+                const Stored& stored, const Rectangle& part, std::span<const double> values) {
     const Matrix& c = result.c;
-    const std::uint32_t size = size_of(c.type);
+    const std::int64_t size = size_of(c.type);
     const std::uint8_t atomic = c.place == Matrix::Place::Local ? 0 : result.atomic;
     const auto touch = atomic != 0 ? Touch::AtomicWrite : Touch::Write;
-    for (std::int64_t row = 0; row < part.height; ++row) {
-        const std::int64_t start = (offset + (part.top + row) * pitch + part.left) * size;
-        char* data = touch_part(operation, "C", c, start, part.width * size, touch);
-        store_row(c.type, atomic, values.subspan(row * part.width, part.width), data);
-    }
+    for_each_run(c, size == 1 ? 32 : 16, stored, part,
+                 [&](std::int64_t start, std::int64_t row, std::int64_t column, std::int64_t count) {
+                     char* data = touch_part(operation, "C", c, (offset + start) * size, count * size, touch);
+                     if (global_memory.holds_data)
+                         store_row(c.type, atomic, values.subspan(row * part.width + column, count), data);
+                 });
 }
 
 }  // namespace evokernel_emu::library

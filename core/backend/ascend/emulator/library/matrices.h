@@ -16,21 +16,32 @@ struct Rectangle {
     std::int64_t width;
 };
 
-/// `part` of the matrix as it enters the product, dense and row-major. `pitch` is that of its stored rows.
+/// The rows and columns of a matrix as it is stored.
+struct Stored {
+    std::int64_t rows;
+    std::int64_t pitch;
+};
+
+/// `part` of the matrix as it enters the product, dense and row-major.
 std::vector<float> load_part(const Operation& operation, const char* name, const Matrix& matrix,
-                             std::int64_t pitch, const Rectangle& part);
+                             const Stored& stored, const Rectangle& part);
 
 /// Stores `values` as `part` of a C that starts `offset` elements into the result.
 void store_part(const Operation& operation, const MatmulResult& result, std::int64_t offset,
-                std::int64_t pitch, const Rectangle& part, std::span<const double> values);
+                const Stored& stored, const Rectangle& part, std::span<const double> values);
 
-/// c += a b, all dense and row-major. Sums are in float over short stretches of k, which is exact for 8-bit
-/// whole numbers.
-void multiply_add(const float* a, const float* b, double* c, std::size_t m, std::size_t n, std::size_t k);
+/// The first `bytes` from `offset` on.
+char* touch_part(const Operation& operation, const char* name, const Matrix& matrix, std::int64_t offset,
+                 std::uint64_t bytes, Touch touch);
+
+Stored stored_a(const MatmulState& state);
+Stored stored_b(const MatmulState& state);
 
 /// For computing `part` of the core's share of C, and for storing it as `c_type`. docs/emulator.md says which
 /// figures are published and which fitted.
-void charge_product(const Operation& operation, const MatmulState& state, const Rectangle& part);
-void charge_store(const Operation& operation, const Rectangle& part, Type c_type, bool is_own_call);
+void charge_product(const Operation& operation, const MatmulState& state, const Rectangle& part,
+                    bool is_own_call = true);
+void charge_store(const Operation& operation, const MatmulState& state, const Rectangle& part, Type c_type,
+                  bool is_own_call);
 
 }  // namespace evokernel_emu::library

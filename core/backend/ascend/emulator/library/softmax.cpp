@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/backend/ascend/emulator/library/tiles.h"
 
@@ -68,6 +69,24 @@ void softmax(const Softmax& call) {
     store_statistic(operation, "sum", call.sum, sums);
     store_statistic(operation, "max", call.max, maxima);
     store_statistic(operation, "expMax", call.rescale, rescales);
+}
+
+void softmax_gradient(const Rows& rows, bool sums_only, const Operand& work, const Operand& dst,
+                      const Operand& gradient, const Operand& src) {
+    const Operation operation("SoftmaxGrad", Pipe::Vector);
+    check_rows(operation, rows, src.type);
+    auto values = load(operation, "source", src, rows);
+    const auto slopes = load(operation, "gradient", gradient, rows);
+    std::vector<float> sums(rows.count);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+        const auto first = row * rows.width;
+        sums[row] = static_cast<float>(
+            std::inner_product(&values[first], &values[first] + rows.width, &slopes[first], 0.0));
+        for (std::size_t i = first; i < first + rows.width; ++i) values[i] *= slopes[i] - sums[row];
+    }
+    work_through(operation, {8, 12}, work, {{src, bytes_of(rows, src.type)}});
+    if (sums_only) return store_statistic(operation, "result", dst, sums);
+    store(operation, "result", dst, rows, values);
 }
 
 }  // namespace evokernel_emu::library

@@ -111,12 +111,13 @@ void compute_run(const VectorCall& call, Op op, const Instruction::Run& run) {
     });
 }
 
-double cycles_per_repeat(const VectorCall& call, Op op, std::size_t lanes) {
+double cycles_per_repeat(const Instruction& instruction, Op op) {
     constexpr double kSlowLanesPerCycle = 32;
-    const double slow = static_cast<double>(lanes) / kSlowLanesPerCycle;
-    if (op == Op::Div) return std::max(slow, 4.0);
-    if (op == Op::Exp || op == Op::Ln || op == Op::Sqrt) return slow;
-    return two_source_cycles(call) + (reads_result(op) ? 1 : 0);
+    const double slow = static_cast<double>(instruction.lanes()) / kSlowLanesPerCycle;
+    const double banks = instruction.bank_cycles();
+    if (op == Op::Div) return std::max({slow, banks, 4.0});
+    if (op == Op::Exp || op == Op::Ln || op == Op::Sqrt) return std::max(slow, banks);
+    return banks + (reads_result(op) ? 1 : 0);
 }
 
 }  // namespace
@@ -125,11 +126,11 @@ void compute(const VectorCall& call, Op op) {
     const Instruction instruction(call);
     instruction.for_each_run(
         [&](const Instruction::Run& run) {
-            with_working_type(call.result.type,
+            with_working_type(call.first.type,
                               [&]<class Number>(Number) { compute_run<Number>(call, op, run); });
         },
         reads_result(op));
-    instruction.charge_repeats(cycles_per_repeat(call, op, instruction.lanes()));
+    instruction.charge_repeats(cycles_per_repeat(instruction, op));
 }
 
 }  // namespace evokernel_emu

@@ -85,7 +85,7 @@ void compare(const VectorCall& call, Relation relation) {
     if (call.result.tensor != nullptr) instruction.write("destination", *call.result.tensor, 0);
     with_working_type(call.first.type,
                       [&]<class Number>(Number) { compare_repeats<Number>(instruction, call, relation); });
-    instruction.charge_repeats(two_source_cycles(call));
+    instruction.charge_repeats(instruction.bank_cycles());
 }
 
 void load_compare_register(const Local& from) {
@@ -107,7 +107,7 @@ void select(const VectorCall& call, const Local* choices, bool restarts) {
     if (instruction.repeats() == 0) return;
     if (choices == nullptr && !restarts)
         not_emulated("Select with its mask's address in the compare register");
-    if (!restarts && core().allocated > kUsableBufferBytes + kRepeatBytes) {
+    if (!restarts && core().allocated[static_cast<std::size_t>(Space::Unified)] > kUsableBufferBytes + kRepeatBytes) {
         warn("capacity",
              "Select works in the last 8 KiB of the unified buffer, which InitBuffer has handed out",
              "Allocate at most 184 KiB");

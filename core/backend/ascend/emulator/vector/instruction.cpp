@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/backend/ascend/emulator/core.h"
-#include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/vector/banks.h"
 
 namespace evokernel_emu {
 namespace {
@@ -24,6 +24,8 @@ std::size_t lanes_of(const VectorCall& call) {
 
 void set_mask_counts(bool counts) { core().mask_counts = counts; }
 void set_mask(uint64_t high, uint64_t low) { core().mask = {low, high}; }
+
+uint64_t* address_registers() { return core().address_registers.data(); }
 
 void set_mask_prefix(int64_t length, bool counts) {
     if (counts) return set_mask(0, static_cast<std::uint64_t>(length));
@@ -169,15 +171,31 @@ void Instruction::for_each_run(const std::function<void(const Run&)>& work, bool
 }
 
 void Instruction::charge_repeats(double cycles_each) const {
-    charge(costs::kVectorStart + cycles_each * static_cast<double>(repeats_));
+    charge(chip.costs.vector_start + cycles_each * static_cast<double>(repeats_));
 }
 
-double two_source_cycles(const VectorCall& call) {
-    if (call.second.tensor == nullptr) return 1;
-    // The buffer's blocks go round 16 groups of banks, and a repeat reads 8 of them.
-    const auto distance = std::abs(call.first.tensor->data - call.second.tensor->data);
-    return distance % (std::ptrdiff_t{2} * kRepeatBytes) == kRepeatBytes ? costs::kTwoSourcesPerRepeat
-                                                                         : costs::kBankConflictPerRepeat;
+double Instruction::bank_cycles() const {
+    constexpr std::size_t kLongestPeriod = 16;
+    const bool is_regular = std::ranges::all_of(
+        std::array{&call_.result, &call_.first, &call_.second}, [&](const Operand* operand) {
+            return operand->tensor == nullptr || repeat_offset(*operand, 1) == kRepeatBytes;
+        });
+    const auto samples = std::min(repeats_, is_regular ? 1 : kLongestPeriod);
+    double cycles = 0;
+    for (std::size_t repeat = 0; repeat < samples; ++repeat) {
+        const auto blocks_of = [&](const Operand& operand) {
+            if (operand.tensor == nullptr) return RepeatBlocks{};
+            const auto start = static_cast<std::uint64_t>(running_core->offset_of(operand.tensor->data)) +
+                               repeat_offset(operand, repeat);
+            // What stays in place from one repeat to the next is read once.
+            const auto bytes =
+                repeat > 0 && repeat_offset(operand, 1) == 0 ? 0 : usual_.width * size_of(operand.type);
+            return RepeatBlocks{start / kBlockBytes, static_cast<std::uint32_t>(operand.block_stride),
+                                whole_blocks(bytes) / kBlockBytes};
+        };
+        cycles += cycles_in_banks(blocks_of(call_.result), blocks_of(call_.first), blocks_of(call_.second));
+    }
+    return samples == 0 ? 1 : cycles / static_cast<double>(samples);
 }
 
 }  // namespace evokernel_emu

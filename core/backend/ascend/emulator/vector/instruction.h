@@ -44,6 +44,9 @@ public:
 
     void charge_repeats(double cycles_each) const;
 
+    /// What an average repeat takes to read and write the unified buffer's banks.
+    double bank_cycles() const;
+
 private:
     struct Lanes {
         Mask mask;
@@ -63,8 +66,5 @@ private:
     Lanes usual_;
     Lanes last_;
 };
-
-/// What a repeat costs that reads two sources: more if they lie in the same groups of banks.
-double two_source_cycles(const VectorCall& call);
 
 }  // namespace evokernel_emu

@@ -53,7 +53,7 @@ void copy_lanes(const VectorCall& call) {
         instruction.for_each_run([&](const Run& run) {
             std::memmove(run.result, run.first, run.count * size_of(part.result.type));
         });
-        instruction.charge_repeats(1);
+        instruction.charge_repeats(instruction.bank_cycles());
     };
     if (!core().mask_counts) return move(call);
     // Here alone, a counting mask is the length of each repeat, whose own blocks follow one another.
@@ -114,7 +114,7 @@ void gather(const VectorCall& call) {
         }
         instruction.store(call.result, repeat, values);
     }
-    instruction.charge_repeats(static_cast<double>(instruction.lanes()) / costs::kGatheredPerCycle);
+    instruction.charge_repeats(static_cast<double>(instruction.lanes()) / chip.costs.gathered_per_cycle);
 }
 
 uint64_t gather_marked(const VectorCall& call) {

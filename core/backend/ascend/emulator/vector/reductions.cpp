@@ -72,6 +72,11 @@ std::uint32_t bytes_of(Report report, Type type) {
     return report == Report::Value ? size_of(type) : report == Report::Index ? 4 : 2 * size_of(type);
 }
 
+void keep_extreme(Reduced reduced) {
+    core().last_extreme = reduced.value;
+    core().last_extreme_index = reduced.index;
+}
+
 /// An index is stored as its own bits, not as a number of the type.
 void put(char* to, Reduced reduced, Report report, Type type) {
     const auto size = size_of(type);
@@ -102,9 +107,13 @@ void reduce_groups(const VectorCall& call, Op op, Group group, Report report) {
             instruction.touch("destination", *call.result.tensor,
                               repeat * static_cast<std::uint64_t>(call.result.repeat_stride) * repeat_bytes,
                               results * result_bytes, true);
-        for (std::size_t i = 0; i < results; ++i)
-            put(to + i * result_bytes, reduce_values(op, values.subspan(i * members, members), type), report,
-                type);
+        for (std::size_t i = 0; i < results; ++i) {
+            const auto reduced = reduce_values(op, values.subspan(i * members, members), type);
+            put(to + i * result_bytes, reduced, report, type);
+            if (group == Group::Repeat && op != Op::Add &&
+                (repeat == 0 || beats(op, reduced.value, core().last_extreme)))
+                keep_extreme({reduced.value, static_cast<std::uint32_t>(repeat * members + reduced.index)});
+        }
     }
     instruction.charge_repeats(group == Group::Repeat ? costs::kReducePerRepeat : 1);
 }
@@ -136,11 +145,28 @@ void reduce_all(const VectorCall& call, Op op, const Local& work, bool with_inde
         put(spilled + i * bytes_of(partial, type), {partials[i]}, partial, type);
     if (op == Op::Add && !accumulates) total.value = tree_sum(partials, type);
     if (accumulates) core().last_sum = total.value;
+    if (op != Op::Add) keep_extreme(total);
 
     const auto report = with_index ? Report::ValueIndex : Report::Value;
     put(instruction.write("destination", *call.result.tensor, bytes_of(report, type), size_of(type)), total,
         report, type);
     instruction.charge_vector(4, costs::kReducePerRepeat, instruction.repeats() * kRepeatBytes);
+}
+
+void accumulate(const VectorCall& call) {
+    const Instruction instruction(call);
+    float total = 0;
+    Chunk<float> chunk;
+    for (std::size_t repeat = 0; repeat < instruction.repeats(); ++repeat)
+        total += tree_sum(load_lanes(instruction, call.first, Op::Add, repeat, chunk), call.first.type);
+    core().last_sum = total;
+    instruction.charge_repeats(costs::kReducePerRepeat);
+}
+
+float last_extreme(uint32_t& index) {
+    wait_for(Pipe::Scalar, Pipe::Vector);
+    index = core().last_extreme_index;
+    return core().last_extreme;
 }
 
 float last_sum() {

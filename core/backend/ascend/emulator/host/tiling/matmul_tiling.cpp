@@ -13,6 +13,7 @@ namespace {
 constexpr int32_t kFractal = 16;
 constexpr int32_t kInputBufferBytes = 64 << 10;   // L0A, and L0B
 constexpr int32_t kAccumulatorBytes = 128 << 10;  // L0C
+constexpr int32_t kStagingBytes = 510 << 10;      // L1, less room for a bias
 constexpr int32_t kLocalResultBytes = 64 << 10;   // what a result may take of the unified buffer
 
 int32_t pieces(int32_t extent, int32_t piece) { return (extent - 1) / piece + 1; }
@@ -104,7 +105,9 @@ std::optional<AscendC::tiling::TCubeTiling> split_product(MatmulRequest request)
     tiling.iterateOrder = request.goes_along_n ? 1 : 0;
     tiling.stepM = tiling.stepN = tiling.dbL0C = tiling.batchM = tiling.batchN = 1;
     tiling.singleBatchM = tiling.singleBatchN = 1;
-    tiling.stepKa = tiling.stepKb = std::min(2, pieces(tiling.singleCoreK, tiling.baseK));
+    const int32_t step_bytes = (tiling.baseM + tiling.baseN) * tiling.baseK * request.element_bytes;
+    tiling.stepKa = tiling.stepKb =
+        std::clamp(kStagingBytes / 2 / step_bytes, 1, std::min(4, pieces(tiling.singleCoreK, tiling.baseK)));
     tiling.depthA1 = tiling.depthB1 = 2 * tiling.stepKa;
     tiling.dbL0A = tiling.dbL0B = 2 * tiling.baseK <= deepest ? 2 : 1;
     return tiling;

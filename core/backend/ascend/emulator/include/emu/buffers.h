@@ -46,7 +46,7 @@ public:
 namespace evokernel_emu {
 
 /// What TPipe and TBufPool share. `Source::evokernel_emu_pool()` is what is left to hand out, or null for the
-/// unified buffer itself.
+/// core's memory itself.
 template <class Source>
 class Allocator {
 public:
@@ -58,13 +58,12 @@ public:
     }
     template <TPosition bufPos>
     EMU_CALL bool InitBuffer(AscendC::TBuf<bufPos>& buf, uint32_t len) {
-        require_unified_buffer(is_in_unified_buffer(bufPos));
-        buf.evokernel_emu_place = take(len);
+        buf.evokernel_emu_place = take(bufPos, len);
         return true;
     }
     template <class T>
     EMU_CALL bool InitBufPool(T& bufPool, uint32_t len) {
-        bufPool.evokernel_emu_whole = bufPool.evokernel_emu_rest = take(len);
+        bufPool.evokernel_emu_whole = bufPool.evokernel_emu_rest = take(T::poolPos, len);
         return true;
     }
     template <class T, class U>
@@ -76,8 +75,8 @@ public:
 
 private:
     EMU_CALL Local* pool() { return static_cast<Source*>(this)->evokernel_emu_pool(); }
-    EMU_CALL Local take(uint32_t bytes) {
-        return pool() == nullptr ? allocate(bytes) : allocate_from(*pool(), bytes);
+    EMU_CALL Local take(TPosition position, uint32_t bytes) {
+        return pool() == nullptr ? allocate(space_of(position), bytes) : allocate_from(*pool(), bytes);
     }
 };
 
@@ -115,6 +114,8 @@ public:
 template <TPosition pos, uint32_t bufIDSize = 4>
 class TBufPool : public evokernel_emu::Allocator<TBufPool<pos, bufIDSize>> {
 public:
+    static constexpr TPosition poolPos = pos;
+
     EMU_CALL void Reset() {
         evokernel_emu::wait_for_all_pipes();
         evokernel_emu_rest = evokernel_emu_whole;
@@ -125,6 +126,12 @@ public:
     evokernel_emu::Local evokernel_emu_rest;
 };
 
+template <class T, TPosition pos>
+EMU_CALL bool PopStackBuffer(LocalTensor<T>& popLocal) {
+    popLocal = {evokernel_emu::spare_buffer(evokernel_emu::space_of(pos)), pos};
+    return true;
+}
+
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 /// Hands out tensors without a TPipe.
@@ -133,14 +140,15 @@ class LocalMemAllocator {
 public:
     template <TPosition pos, class DataType>
     EMU_CALL LocalTensor<DataType> Alloc(uint32_t tileSize) {
-        evokernel_emu::require_unified_buffer(hard == Hardware::UB);
         const LocalTensor<DataType> tensor(pos, address_, tileSize);
         address_ += tileSize * sizeof(DataType);
         return tensor;
     }
     template <class DataType>
     EMU_CALL LocalTensor<DataType> Alloc(uint32_t tileSize) {
-        return Alloc<TPosition::VECCALC, DataType>(tileSize);
+        using enum TPosition;
+        constexpr TPosition kPositions[] = {GM, VECCALC, A1, A2, B2, CO1, C2, C2PIPE2GM};
+        return Alloc<kPositions[static_cast<int>(hard)], DataType>(tileSize);
     }
     template <TPosition pos, class DataType, uint32_t tileSize>
     EMU_CALL LocalTensor<DataType> Alloc() {

@@ -21,7 +21,10 @@ namespace evokernel_emu {
 
 template <class To, class From>
 EMU_CALL void checked_cast(const VectorCall& call, AscendC::RoundMode mode) {
-    if constexpr (roundings_of(kTypeOf<From>, kTypeOf<To>) == 0) no_such_cast();
+    if constexpr (__is_same(To, EmuInt4) || __is_same(From, EmuInt4))
+        lack("a Cast to or from int4b_t");
+    else if constexpr (roundings_of(kTypeOf<From>, kTypeOf<To>) == 0)
+        no_such_cast();
     evokernel_emu::cast(call, static_cast<Rounding>(mode));
 }
 
@@ -45,6 +48,28 @@ EMU_CALL void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, const R
                                           roundMode);                                                      \
     }
 EMU_CONST_MASKED(EMU_CAST_REPEATS, uint64_t, Cast)
+
+#define EMU_NARROWING_REPEATS(MASK, NAME, OP)                                                             \
+    template <class T, class U, bool isSetMask = true>                                                    \
+    EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
+                       MASK, const evokernel_emu::RepeatTime repeatTime,                                  \
+                       const BinaryRepeatParams& repeatParams) {                                          \
+        evokernel_emu::floating_type<U>();                                                                \
+        evokernel_emu::compute(evokernel_emu::binary(#NAME, EMU_EXTENT, dst, src0, src1, repeatParams),   \
+                               evokernel_emu::Op::OP);                                                    \
+    }
+#define EMU_NARROWING(NAME, OP)                                                                            \
+    template <class T, class U>                                                                            \
+    EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,  \
+                       const uint32_t count) {                                                             \
+        evokernel_emu::floating_type<U>();                                                                 \
+        evokernel_emu::compute(evokernel_emu::binary(#NAME, evokernel_emu::first(count), dst, src0, src1), \
+                               evokernel_emu::Op::OP);                                                     \
+    }                                                                                                      \
+    EMU_MASKED(EMU_NARROWING_REPEATS, NAME, OP)
+EMU_NARROWING(MulCast, Mul)
+EMU_NARROWING(AddReluCast, AddRelu)
+EMU_NARROWING(SubReluCast, SubRelu)
 
 EMU_CALL void SetDeqScale(half scale) { evokernel_emu::set_dequantise_scale(scale); }
 

@@ -44,6 +44,54 @@ struct DataCopyPadExtParams {
     T paddingValue{};
 };
 
+/// The source's strides and `dstNzMatrixStride` are in elements, and the other two in blocks.
+struct Nd2NzParams {
+    Nd2NzParams() = default;
+    EMU_CALL Nd2NzParams(uint16_t ndNumIn, uint16_t nValueIn, uint16_t dValueIn, uint16_t srcNdMatrixStrideIn,
+                         uint16_t srcDValueIn, uint16_t dstNzC0StrideIn, uint16_t dstNzNStrideIn,
+                         uint16_t dstNzMatrixStrideIn)
+        : ndNum(ndNumIn),
+          nValue(nValueIn),
+          dValue(dValueIn),
+          srcNdMatrixStride(srcNdMatrixStrideIn),
+          srcDValue(srcDValueIn),
+          dstNzC0Stride(dstNzC0StrideIn),
+          dstNzNStride(dstNzNStrideIn),
+          dstNzMatrixStride(dstNzMatrixStrideIn) {}
+
+    uint16_t ndNum = 0;
+    uint16_t nValue = 0;
+    uint16_t dValue = 0;
+    uint16_t srcNdMatrixStride = 0;
+    uint16_t srcDValue = 0;
+    uint16_t dstNzC0Stride = 0;
+    uint16_t dstNzNStride = 0;
+    uint16_t dstNzMatrixStride = 0;
+};
+
+/// `srcNdMatrixStride` is in 256 elements, `srcNStride` in 16, and the other strides in elements.
+struct Nz2NdParamsFull {
+    Nz2NdParamsFull() = default;
+    EMU_CALL Nz2NdParamsFull(uint16_t ndNumIn, uint16_t nValueIn, uint16_t dValueIn,
+                             uint16_t srcNdMatrixStrideIn, uint16_t srcNStrideIn, uint16_t dstDStrideIn,
+                             uint16_t dstNdMatrixStrideIn)
+        : ndNum(ndNumIn),
+          nValue(nValueIn),
+          dValue(dValueIn),
+          srcNdMatrixStride(srcNdMatrixStrideIn),
+          srcNStride(srcNStrideIn),
+          dstDStride(dstDStrideIn),
+          dstNdMatrixStride(dstNdMatrixStrideIn) {}
+
+    uint16_t ndNum = 1;
+    uint16_t nValue = 0;
+    uint16_t dValue = 0;
+    uint16_t srcNdMatrixStride = 1;
+    uint16_t srcNStride = 0;
+    uint16_t dstDStride = 0;
+    uint16_t dstNdMatrixStride = 1;
+};
+
 /// The value is the bits of an element.
 struct DataCopyPadParams {
     DataCopyPadParams() = default;
@@ -67,8 +115,13 @@ EMU_CALL Transfer one_run(uint64_t bytes) { return {"DataCopy", 1, bytes, 0, 0};
 
 EMU_CALL Transfer in_blocks(const AscendC::DataCopyParams& params) {
     const uint64_t blocks = params.blockLen;
-    return {"DataCopy", params.blockCount, blocks * 32, (blocks + params.srcStride) * 32,
-            (blocks + params.dstStride) * 32};
+    return {"DataCopy",
+            params.blockCount,
+            blocks * 32,
+            (blocks + params.srcStride) * 32,
+            (blocks + params.dstStride) * 32,
+            false,
+            true};
 }
 
 template <class T, class Params, class PadParams>
@@ -144,6 +197,32 @@ EMU_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                evokernel_emu::in_blocks(repeatParams));
 }
 
+/// To the bias table, which holds floats.
+EMU_CALL void DataCopy(const LocalTensor<float>& dst, const LocalTensor<half>& src,
+                       const DataCopyParams& repeatParams) {
+    evokernel_emu::copy_within(dst.evokernel_emu_place, src.evokernel_emu_place,
+                               evokernel_emu::in_blocks(repeatParams), true);
+}
+
+template <class T>
+EMU_CALL void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& how) {
+    constexpr uint64_t kSize = sizeof(T);
+    constexpr uint64_t kBlock = 32;
+    evokernel_emu::copy_in_as_nz(
+        dst.evokernel_emu_place, src.GetPhyAddr(), src.evokernel_emu_bypasses_l2,
+        {how.ndNum, how.nValue, how.dValue * kSize, how.srcNdMatrixStride * kSize, how.srcDValue * kSize,
+         how.dstNzMatrixStride * kSize, how.dstNzNStride * kBlock, how.dstNzC0Stride * kBlock});
+}
+
+template <class T>
+EMU_CALL void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& how) {
+    constexpr uint64_t kSize = sizeof(T);
+    evokernel_emu::copy_out_as_nd(
+        dst.GetPhyAddr(0), dst.evokernel_emu_bypasses_l2, src.evokernel_emu_place,
+        {how.ndNum, how.nValue, how.dValue * kSize, how.dstNdMatrixStride * kSize, how.dstDStride * kSize,
+         how.srcNdMatrixStride * kSize * 256, kSize * 16, how.srcNStride * kSize * 16});
+}
+
 template <class T>
 EMU_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                           const DataCopyExtParams& dataCopyParams, const DataCopyPadExtParams<T>& padParams) {
@@ -177,6 +256,11 @@ EMU_CALL void SetPadValue(T paddingValue) {
 template <class T>
 EMU_CALL void InitGlobalMemory(GlobalTensor<T>& gmWorkspaceAddr, const uint64_t size, const T value) {
     static_assert(sizeof(T) == 2 || sizeof(T) == 4, "on Atlas A2 this call takes 16-bit and 32-bit types");
+    evokernel_emu::fill_global(gmWorkspaceAddr.GetPhyAddr(0), size, sizeof(T), evokernel_emu::bits_of(value));
+}
+
+template <class T>
+EMU_CALL void InitOutput(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, T value = {}) {
     evokernel_emu::fill_global(gmWorkspaceAddr.GetPhyAddr(0), size, sizeof(T), evokernel_emu::bits_of(value));
 }
 

@@ -6,13 +6,15 @@ namespace evokernel_emu {
 
 constexpr uint8_t event_code(pipe_t from, pipe_t to) { return static_cast<uint8_t>(from * 8 + to); }
 
-/// The cube core's own pipes count as one.
 constexpr Pipe pipe_of(int pipe) {
-    return pipe == PIPE_S      ? Pipe::Scalar
-           : pipe == PIPE_V    ? Pipe::Vector
-           : pipe == PIPE_MTE2 ? Pipe::CopyIn
-           : pipe == PIPE_MTE3 ? Pipe::CopyOut
-                               : Pipe::Cube;
+    using enum Pipe;
+    constexpr Pipe kPipes[] = {Scalar, Vector, Cube, Load, CopyIn, CopyOut, Scalar, Store};
+    const Pipe own = kPipes[pipe];
+#ifdef EMU_UNDECLARED_TYPE
+    return !kIsCubeHalf && own == Cube ? Store : own;  // which the vector core ignores
+#else
+    return own > Cube ? Cube : own;  // with no cube half, all the cube's pipes stand for a Matmul's work
+#endif
 }
 
 template <class Event>
@@ -33,7 +35,7 @@ enum class HardEvent : uint8_t {
     EMU_EVENTS(S, V), EMU_EVENTS(S, MTE2), EMU_EVENTS(S, MTE3), EMU_EVENTS(V, MTE2), EMU_EVENTS(V, MTE3),
     EMU_EVENTS(MTE2, MTE3), EMU_EVENT(V, V), EMU_EVENTS(MTE1, MTE2), EMU_EVENTS(MTE1, MTE3), EMU_EVENTS(MTE1, M),
     EMU_EVENTS(MTE1, V), EMU_EVENTS(M, V), EMU_EVENTS(M, MTE2), EMU_EVENTS(M, FIX), EMU_EVENTS(MTE2, FIX),
-    EMU_EVENT(FIX, S), EMU_EVENT(M, S), EMU_EVENT(FIX, MTE3)
+    EMU_EVENT(FIX, S), EMU_EVENT(M, S), EMU_EVENT(FIX, MTE3), EMU_EVENTS(MTE1, FIX), EMU_EVENT(FIX, FIX)
 };
 // clang-format on
 #undef EMU_EVENTS
@@ -54,6 +56,17 @@ template <pipe_t pipe>
 EMU_CALL void PipeBarrier() {
     static_assert(pipe != PIPE_S, "PipeBarrier does not take PIPE_S");
     if constexpr (pipe == PIPE_ALL) evokernel_emu::wait_for_all_pipes();
+}
+
+template <uint8_t modeId, pipe_t pipe>
+EMU_CALL void CrossCoreSetFlag(uint16_t flagId) {
+    evokernel_emu::set_cross_core_flag(modeId, evokernel_emu::pipe_of(pipe), flagId);
+}
+
+/// On Atlas A2 it holds up the whole core, whatever its template arguments.
+template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
+EMU_CALL void CrossCoreWaitFlag(uint16_t flagId) {
+    evokernel_emu::wait_cross_core_flag(flagId);
 }
 
 template <pipe_t src, pipe_t dst>

@@ -68,6 +68,23 @@ EMU_CALL void SetVectorMask(int32_t len) {
     evokernel_emu::set_mask_prefix(len, mode == MaskMode::COUNTER);
 }
 
+/// The library's own helpers, which Huawei's kernels call too.
+struct AscendCUtils {
+    template <class T>
+    EMU_CALL static void SetMask(const uint64_t& maskHigh, const uint64_t& maskLow) {
+        SetVectorMask<T>(maskHigh, maskLow);
+    }
+    template <class T>
+    EMU_CALL static void SetMask(int32_t len) {
+        SetVectorMask<T>(len);
+    }
+    EMU_CALL static void ResetMask() { AscendC::ResetMask(); }
+    EMU_CALL static int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    EMU_CALL static int32_t GetC0Count(const int32_t dtypeSize) { return DEFAULT_C0_SIZE / dtypeSize; }
+    /// Results overflow to infinity here, whatever it says.
+    EMU_CALL static void SetOverflow(uint64_t /*ctrlValue*/) {}
+};
+
 }  // namespace AscendC
 
 namespace evokernel_emu {

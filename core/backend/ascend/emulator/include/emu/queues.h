@@ -6,11 +6,14 @@ namespace evokernel_emu {
 
 using AscendC::TPosition;
 
-constexpr bool is_in_unified_buffer(TPosition position) {
-    return position >= TPosition::VECIN && position <= TPosition::VECCALC;
-}
-
 constexpr Route route_between(TPosition from, TPosition to) {
+    switch (space_of(from == TPosition::GM ? to : from)) {
+        case Space::L1: return {Pipe::CopyIn, Pipe::Load};
+        case Space::L0C: return {Pipe::Cube, Pipe::Store};
+        case Space::Scales: return {Pipe::Store, Pipe::Store};
+        case Space::Unified: break;
+        default: return {Pipe::Load, Pipe::Cube};
+    }
     const bool comes_in = from == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT);
     const bool goes_out = to == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT);
     return {comes_in ? Pipe::CopyIn : Pipe::Vector, goes_out ? Pipe::CopyOut : Pipe::Vector};
@@ -81,8 +84,9 @@ public:
     EMU_CALL void FreeAllEvent() { evokernel_emu::wait_for_all_pipes(); }
 
     EMU_CALL void evokernel_emu_open(uint8_t buffers, uint32_t bytes, evokernel_emu::Local* pool) {
-        evokernel_emu::require_unified_buffer(evokernel_emu::is_in_unified_buffer(kPosition));
-        queue_ = evokernel_emu::make_queue(queue_, kRoute, depth, buffers, bytes, pool);
+        if (src == TPosition::TSCM || dst == TPosition::TSCM) evokernel_emu::lack("a queue at TSCM");
+        queue_ = evokernel_emu::make_queue(queue_, kRoute, evokernel_emu::space_of(kPosition), depth, buffers,
+                                           bytes, pool);
     }
     static constexpr bool isTQue = true;
 

@@ -106,6 +106,7 @@ EMU_CALL uint64_t gather_marked(const AscendC::LocalTensor<T>& result, const Asc
                                 Operand marks, uint8_t pattern, bool counts, uint32_t mask,
                                 const AscendC::GatherMaskParams& params) {
     movable_type<T>();
+    if (kIsCubeHalf) return 0;
     const Extent extent{Extent::Form::Count, counts ? mask : 256 / int64_t{sizeof(T)}, nullptr,
                         params.repeatTimes};
     return gather_marked({"GatherMask", extent, operand(result),
@@ -251,6 +252,14 @@ EMU_CALL void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST
         from[i] = reinterpret_cast<uint64_t>(srcList[i].evokernel_emu_place.data);
     }
     TransDataTo5HD<T>(to, from, nchwconvParams);
+}
+
+template <class T>
+EMU_CALL void TransDataTo5HDImpl(__ubuf__ T* dstList[NCHW_CONV_ADDR_LIST_SIZE],
+                                 __ubuf__ T* srcList[NCHW_CONV_ADDR_LIST_SIZE],
+                                 const TransDataTo5HDParams& nchwconvParams) {
+    TransDataTo5HD<T>(reinterpret_cast<uint64_t*>(dstList), reinterpret_cast<uint64_t*>(srcList),
+                      nchwconvParams);
 }
 
 template <class T>

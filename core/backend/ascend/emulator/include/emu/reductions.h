@@ -85,8 +85,17 @@ EMU_REDUCE_ALL(ReduceSum, Add, first(count), 8, false, const int32_t count)
 EMU_CONST_MASKED(EMU_REDUCE_REPEATS, int32_t, ReduceSum, Add, false, const int32_t srcRepStride)
     // NOLINTEND(bugprone-macro-parentheses)
 
+    /// The index comes as its own bits, not as a number of the type.
     template <class T>
-    EMU_CALL T GetAccVal() {
+    EMU_CALL void GetReduceMaxMinCount(T& maxMinValue, T& maxMinIndex) {
+    evokernel_emu::floating_type<T>();
+    uint32_t index = 0;
+    maxMinValue = static_cast<T>(evokernel_emu::last_extreme(index));
+    __builtin_memcpy(&maxMinIndex, &index, sizeof(T));
+}
+
+template <class T>
+EMU_CALL T GetAccVal() {
     evokernel_emu::floating_type<T>();
     return static_cast<T>(evokernel_emu::last_sum());
 }

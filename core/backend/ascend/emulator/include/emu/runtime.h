@@ -8,16 +8,16 @@ namespace evokernel_emu {
 // For host code.
 void enqueue_launch(uint32_t blocks, void (*kernel)(const void*), const void* arguments, std::size_t bytes);
 
+/// The nth kernel of a library's vector half is the nth of its cube half. `type` is for one that declares
+/// none.
+bool register_half(void (*kernel)(const void*), bool is_cube, KernelType type);
+
 // The running block.
 int64_t block_index();
 int64_t block_count();
-/// From now on, each block of the running launch is two vector cores and the cube core that they share.
-void pair_vector_cores();
-/// From now on, each block of the running launch takes one cube core.
-void run_on_cube_cores();
-int64_t vector_cores_per_block();
-/// SyncAll, among the first `count` blocks, or all if it is 0.
-void wait_for_cores(int count);
+void declare_type(KernelType type);
+/// How many cores of the running one's kind each block has.
+int64_t cores_per_block();
 uint8_t*& system_workspace();
 /// What a kernel's entry code does with a workspace: it readies the first 16 MiB for Matmul, and gives the
 /// rest.
@@ -26,6 +26,17 @@ bool is_workspace_split();
 int64_t elapsed_cycles();
 void print(const char* format, ...);
 [[noreturn]] void trap(const char* assertion);
+/// For a call that builds, since kernels hold it in branches for other chips, but is not emulated.
+[[noreturn]] void lack(const char* what);
+
+// Signals between cores.
+/// SyncAll, among the first `count` cores of the running one's kind, or all if it is 0.
+void wait_for_cores(int count, bool of_both_kinds);
+void set_cross_core_flag(int mode, Pipe pipe, int flag);
+void wait_cross_core_flag(int flag);
+/// A signal that any one core can take.
+void post_signal(int64_t box, int event);
+void take_signal(const char* call, int64_t box, int event);
 
 // The scalar unit's view of memory.
 const void* load_global(const void* address, uint32_t bytes);
@@ -43,11 +54,14 @@ void flush_data_cache(const void* address);
 void open_pipe(void* pipe);
 void* current_pipe();
 void reset_pipe();
-Local allocate(uint32_t bytes);
+Local allocate(Space space, uint32_t bytes);
 /// Takes the first `bytes` of `pool`, which keeps the rest.
 Local allocate_from(Local& pool, uint32_t bytes);
-Local place_at(uint32_t address, uint32_t bytes);
-void require_unified_buffer(bool is_unified_buffer);
+Local place_at(Space space, uint32_t address, uint32_t bytes);
+/// What InitBuffer has left. Calls with no sharedTmpBuffer work there.
+Local spare_buffer(Space space = Space::Unified);
+/// The rest of the unified buffer, from a raw pointer on.
+Local place_of(const void* pointer);
 
 /// The pipe that fills a queue's tensors, and the one that uses them.
 struct Route {
@@ -55,7 +69,7 @@ struct Route {
     Pipe consumer;
 };
 /// `queue` is its earlier number, or negative. The buffers come from `pool`, if there is one.
-int make_queue(int queue, Route route, int depth, int buffers, uint32_t bytes, Local* pool);
+int make_queue(int queue, Route route, Space space, int depth, int buffers, uint32_t bytes, Local* pool);
 Local take_free(int queue, Route route);
 void enqueue(int queue, Route route, const Local& tensor);
 Local dequeue(int queue, Route route);
@@ -77,7 +91,8 @@ struct Transfer {
     uint64_t row_bytes;  ///< DataCopy rounds this down to whole blocks
     uint64_t from_pitch;
     uint64_t to_pitch;
-    bool is_exact = false;  ///< DataCopyPad
+    bool is_exact = false;       ///< DataCopyPad
+    bool counts_blocks = false;  ///< which are longer in the cube's small tables
 };
 
 /// What DataCopyPad puts round each row that it copies in.
@@ -92,8 +107,23 @@ struct Padding {
 void copy_in(const Local& to, const void* from, bool bypasses_l2, const Transfer& transfer,
              const Padding& padding);
 void copy_out(void* to, bool bypasses_l2, const Local& from, const Transfer& transfer);
-void copy_within(const Local& to, const Local& from, const Transfer& transfer);
-void fill_global(void* to, uint64_t count, uint32_t element_bytes, uint64_t value);
+/// Only the way to the bias table `widens`, from half to float.
+void copy_within(const Local& to, const Local& from, const Transfer& transfer, bool widens = false);
+
+/// Matrices that lie by rows in global memory, and by narrow columns in a core. Pitches are in bytes.
+struct NzTransfer {
+    uint32_t matrices;
+    uint32_t rows;
+    uint64_t row_bytes;
+    uint64_t global_matrix_pitch;
+    uint64_t global_row_pitch;
+    uint64_t local_matrix_pitch;
+    uint64_t local_row_pitch;
+    uint64_t local_column_pitch;
+};
+void copy_in_as_nz(const Local& to, const void* from, bool bypasses_l2, const NzTransfer& transfer);
+void copy_out_as_nd(void* to, bool bypasses_l2, const Local& from, const NzTransfer& transfer);
+void fill_global(void* to, uint64_t count, uint32_t element_bytes, uint64_t value) EMU_VECTOR_WORK;
 void set_pad_value(uint64_t value);
 
 enum class Atomic : uint8_t { None, Add, Max, Min };

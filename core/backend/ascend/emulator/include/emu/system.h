@@ -19,14 +19,13 @@ constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
 
 EMU_CALL void DeclareKernelType(KernelMetaType type) {
-    if (type == KERNEL_TYPE_MIX_AIC_1_2) evokernel_emu::pair_vector_cores();
-    if (type == KERNEL_TYPE_AIC_ONLY || type == KERNEL_TYPE_MIX_AIC_1_0 || type == KERNEL_TYPE_MIX_AIC_1_1)
-        evokernel_emu::run_on_cube_cores();
+    if (type <= KERNEL_TYPE_MIX_AIC_1_2)
+        evokernel_emu::declare_type(static_cast<evokernel_emu::KernelType>(type));
 }
 
 EMU_CALL int64_t GetBlockIdx() { return evokernel_emu::block_index(); }
 EMU_CALL int64_t GetBlockNum() { return evokernel_emu::block_count(); }
-EMU_CALL int64_t GetTaskRatio() { return evokernel_emu::vector_cores_per_block(); }
+EMU_CALL int64_t GetTaskRatio() { return evokernel_emu::cores_per_block(); }
 EMU_CALL int64_t GetTaskRation() { return GetTaskRatio(); }
 EMU_CALL int64_t GetSubBlockNum() { return GetTaskRatio(); }
 EMU_CALL int64_t GetSubBlockIdx() { return GetBlockIdx() % GetTaskRatio(); }
@@ -38,17 +37,46 @@ EMU_CALL void InitSocState() { SetAtomicNone(); }
 
 template <bool isAIVOnly = true>
 EMU_CALL void SyncAll() {
-    evokernel_emu::wait_for_cores(0);
+    evokernel_emu::wait_for_cores(0, !isAIVOnly);
 }
 
 template <bool isAIVOnly = true>
 EMU_CALL void SyncAll(const GlobalTensor<int32_t>& /*gmWorkspace*/,
                       const LocalTensor<int32_t>& /*ubWorkspace*/, const int32_t usedCores = 0) {
-    evokernel_emu::wait_for_cores(usedCores);
+    evokernel_emu::wait_for_cores(usedCores, false);
+}
+
+template <bool isAIVOnly = true>
+EMU_CALL void IBSet(const GlobalTensor<int32_t>& /*gmWorkspace*/, const LocalTensor<int32_t>& /*ubWorkspace*/,
+                    int32_t blockIdx, int32_t eventID) {
+    evokernel_emu::post_signal(blockIdx, eventID);
+}
+
+template <bool isAIVOnly = true>
+EMU_CALL void IBWait(const GlobalTensor<int32_t>& /*gmWorkspace*/,
+                     const LocalTensor<int32_t>& /*ubWorkspace*/, int32_t blockIdx, int32_t eventID) {
+    evokernel_emu::take_signal("IBWait", blockIdx, eventID);
+}
+
+// These let the blocks take turns, in order.
+EMU_CALL void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& /*gmWorkspace*/,
+                                            LocalTensor<int32_t>& /*ubWorkspace*/) {}
+EMU_CALL void NotifyNextBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/) {
+    evokernel_emu::post_signal(GetBlockIdx() + 1, -1);
+}
+EMU_CALL void WaitPreBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<int32_t>& /*ubWorkspace*/) {
+    if (GetBlockIdx() > 0) evokernel_emu::take_signal("WaitPreBlock", GetBlockIdx(), -1);
 }
 
 EMU_CALL void SetSysWorkspace(GM_ADDR workspace) { evokernel_emu::system_workspace() = workspace; }
 EMU_CALL void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+// What a launch and a kernel's `__kfc_workspace__` are rewritten to.
+template <class Kernel>
+auto EmuLaunch(Kernel kernel, uint32_t blocks, const void* control, void* stream) {
+    return evokernel_emu::launch(kernel, blocks, control, stream);
+}
+EMU_CALL GM_ADDR EmuSplitWorkspace(GM_ADDR whole) { return evokernel_emu::split_workspace(whole); }
+
 /// The system keeps the first 16 MiB of an operator's workspace.
 EMU_CALL GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
     uint8_t* whole = evokernel_emu::system_workspace();
@@ -136,8 +164,7 @@ EMU_CALL __gm__ uint8_t* GetSysWorkSpacePtr() { return evokernel_emu::system_wor
 EMU_CALL int64_t get_block_idx() { return AscendC::GetBlockIdx() / AscendC::GetTaskRatio(); }
 EMU_CALL int64_t get_block_num() { return AscendC::GetBlockNum(); }
 
-// Kernels run as the vector core's half of the program; what the cube does, Matmul does for them.
-constexpr int32_t g_coreType = AscendC::AIV;
+constexpr int32_t g_coreType = evokernel_emu::kIsCubeHalf ? AscendC::AIC : AscendC::AIV;
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
 #define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC

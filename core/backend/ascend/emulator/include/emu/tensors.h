@@ -16,6 +16,32 @@ enum class TPosition : uint8_t {
 // clang-format on
 using QuePosition = TPosition;
 
+}  // namespace AscendC
+
+namespace evokernel_emu {
+
+EMU_CALL constexpr Space space_of(AscendC::TPosition position) {
+    using enum AscendC::TPosition;
+    switch (position) {
+        case A1:
+        case B1:
+        case C1:
+        case SPM:
+        case TSCM: return Space::L1;
+        case A2: return Space::L0A;
+        case B2: return Space::L0B;
+        case CO1: return Space::L0C;
+        case C2: return Space::Bias;
+        case C2PIPE2GM:
+        case C2PIPE2LOCAL: return Space::Scales;
+        default: return Space::Unified;
+    }
+}
+
+}  // namespace evokernel_emu
+
+namespace AscendC {
+
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
 enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
@@ -79,6 +105,13 @@ public:
         return rest;
     }
 
+    template <class CAST_T>
+    EMU_CALL GlobalTensor<CAST_T> ReinterpretCast() const {
+        GlobalTensor<CAST_T> other;
+        other.SetGlobalBuffer(reinterpret_cast<CAST_T*>(data_), size_ * sizeof(T) / sizeof(CAST_T));
+        other.evokernel_emu_bypasses_l2 = evokernel_emu_bypasses_l2;
+        return other;
+    }
     void SetShapeInfo(const ShapeInfo& shapeInfo) { shape_ = shapeInfo; }
     ShapeInfo GetShapeInfo() const { return shape_; }
     template <CacheRwMode rwMode = CacheRwMode::RW>
@@ -101,9 +134,8 @@ public:
 
     LocalTensor() = default;
     EMU_CALL LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
-        : LocalTensor(evokernel_emu::place_at(addr, tileSize * sizeof(T)), pos) {
-        evokernel_emu::require_unified_buffer(pos >= TPosition::VECIN && pos <= TPosition::VECCALC);
-    }
+        : LocalTensor(evokernel_emu::place_at(evokernel_emu::space_of(pos), addr, tileSize * sizeof(T)),
+                      pos) {}
     EMU_CALL LocalTensor(evokernel_emu::Local place, TPosition pos)
         : evokernel_emu_place(place), bytes_(place.bytes), position_(pos) {}
 
@@ -128,7 +160,7 @@ public:
         const uint32_t skipped = offset * sizeof(T);
         const uint32_t room = evokernel_emu_place.bytes;
         LocalTensor rest({evokernel_emu_place.data + static_cast<int32_t>(skipped),
-                          room - (skipped < room ? skipped : room)},
+                          room - (skipped < room ? skipped : room), evokernel_emu_place.space},
                          position_);
         rest.bytes_ = bytes_ - skipped;
         return rest;

@@ -6,6 +6,16 @@
 /// Marks an Ascend C call. It is always inlined, so that a finding can name the kernel's own line.
 #define EMU_CALL [[gnu::always_inline]] inline
 
+// A kernel that drives the cube core is compiled twice, as it is for a device. In the cube's half, the vector
+// unit's calls do nothing.
+#ifdef EMU_CUBE_HALF
+#define EMU_VECTOR_WORK \
+    {                   \
+    }
+#else
+#define EMU_VECTOR_WORK
+#endif
+
 namespace evokernel_emu {
 // As with the real compiler, only a cast that survives optimisation is refused.
 [[gnu::error("not support bf16 type cast: use ToFloat, ToBfloat16 or Cast")]] void scalar_bfloat16_cast();
@@ -39,6 +49,8 @@ using half = __fp16;
 #else
 using half = _Float16;
 #endif
+using float16_t = half;
+using float32_t = float;
 
 namespace evokernel_emu {
 
@@ -80,13 +92,20 @@ EMU_CALL uint64_t bits_of(const T& value) {
     return bits;
 }
 
-/// A core's units, which run side by side. CopyIn is MTE2, and CopyOut is MTE3.
-enum class Pipe : uint8_t { Scalar, Vector, CopyIn, CopyOut, Cube };
+/// A core's units, which run side by side. CopyIn is MTE2, CopyOut is MTE3, Load is MTE1, and Store is FIX.
+enum class Pipe : uint8_t { Scalar, Vector, CopyIn, CopyOut, Cube, Load, Store };
 
-/// A place in the unified buffer, and how much of its tensor lies beyond it.
+/// A core's memories. A vector core has the unified buffer, and a cube core the others.
+enum class Space : uint8_t { Unified, L1, L0A, L0B, L0C, Bias, Scales };
+
+/// A place in a core's memory, and how much of its tensor lies beyond it.
 struct Local {
     char* data = nullptr;
     uint32_t bytes = 0;
+    Space space = Space::Unified;
 };
+
+/// The cores that one block of a kernel takes. Only those called mixed on a device can signal each other.
+enum class KernelType : uint8_t { Vector, Cube, MixedVector, MixedCube, OneToOne, OneToTwo };
 
 }  // namespace evokernel_emu

@@ -66,8 +66,9 @@ enum class Relation : uint8_t { Less, Greater, Equal, LessEqual, GreaterEqual, N
 void set_mask_counts(bool counts);
 void set_mask(uint64_t high, uint64_t low);
 void set_mask_prefix(int64_t length, bool counts);
+uint64_t* address_registers();
 
-void compute(const VectorCall& call, Op op);
+void compute(const VectorCall& call, Op op) EMU_VECTOR_WORK;
 
 /// The round modes that Atlas A2 has for a pair of types, as bits in the order of RoundMode.
 constexpr unsigned roundings_of(Type from, Type to) {
@@ -93,38 +94,62 @@ constexpr unsigned roundings_of(Type from, Type to) {
     }
 }
 
-void cast(const VectorCall& call, Rounding rounding);
+void cast(const VectorCall& call, Rounding rounding) EMU_VECTOR_WORK;
 void set_dequantise_scale(float scale);
 float round_to_whole(float value, Rounding rounding);
 Half round_to_half(float value, Rounding rounding);
 
 /// With no result tensor, the bits go to the compare register.
-void compare(const VectorCall& call, Relation relation);
-void load_compare_register(const Local& from);
-void store_compare_register(const Local& to);
+void compare(const VectorCall& call, Relation relation) EMU_VECTOR_WORK;
+void load_compare_register(const Local& from) EMU_VECTOR_WORK;
+void store_compare_register(const Local& to) EMU_VECTOR_WORK;
 uint64_t compare_register();  ///< its first bits
 /// Null `choices` means the compare register. With `restarts`, every repeat uses their first bits again.
-void select(const VectorCall& call, const Local* choices, bool restarts);
+void select(const VectorCall& call, const Local* choices, bool restarts) EMU_VECTOR_WORK;
 
 /// How many neighbours one result stands for.
 enum class Group : uint8_t { Pair, Block, Repeat };
 enum class Report : uint8_t { ValueIndex, IndexValue, Value, Index };
 /// The result's repeat stride is in units of one repeat's results.
-void reduce_groups(const VectorCall& call, Op op, Group group, Report report);
-void reduce_all(const VectorCall& call, Op op, const Local& work, bool with_index);
+void reduce_groups(const VectorCall& call, Op op, Group group, Report report) EMU_VECTOR_WORK;
+void reduce_all(const VectorCall& call, Op op, const Local& work, bool with_index) EMU_VECTOR_WORK;
+/// Adds all repeats into the register that `last_sum` reads.
+void accumulate(const VectorCall& call) EMU_VECTOR_WORK;
 float last_sum();
+/// The largest or least value that the last reduction met, and its place.
+float last_extreme(uint32_t& index);
 
-void duplicate(const VectorCall& call);
-void count_up(const VectorCall& call);
-void copy_lanes(const VectorCall& call);
-void broadcast_blocks(const VectorCall& call);
+void duplicate(const VectorCall& call) EMU_VECTOR_WORK;
+void count_up(const VectorCall& call) EMU_VECTOR_WORK;
+void copy_lanes(const VectorCall& call) EMU_VECTOR_WORK;
+void broadcast_blocks(const VectorCall& call) EMU_VECTOR_WORK;
 /// `second` holds byte offsets from `scalar` bytes into `first`.
-void gather(const VectorCall& call);
+void gather(const VectorCall& call) EMU_VECTOR_WORK;
 /// Keeps the elements that `second`, or the built-in pattern `scalar`, marks. Returns how many there were.
 uint64_t gather_marked(const VectorCall& call);
 /// Transposes `matrices` of `rows` by `columns` elements.
-void transpose(const VectorCall& call, uint32_t matrices, uint32_t rows, uint32_t columns);
+void transpose(const VectorCall& call, uint32_t matrices, uint32_t rows, uint32_t columns) EMU_VECTOR_WORK;
 /// Transposes 16 blocks at the addresses `from` into 16 at `to`. The call gives the type and the repeats.
-void transpose_blocks(const VectorCall& call, const uint64_t* to, const uint64_t* from);
+void transpose_blocks(const VectorCall& call, const uint64_t* to, const uint64_t* from) EMU_VECTOR_WORK;
+
+// Sorting is from the largest down, on records of 8 bytes: a score, then an index in the second word.
+/// Sorts runs of `run` scores, with their indices, into records.
+void sort_runs(const char* name, Type type, const Local& records, const Local& scores, const Local& indices,
+               uint32_t count, uint32_t run) EMU_VECTOR_WORK;
+
+struct Merge {
+    Type type;
+    Local result;
+    Local lists[4];
+    uint32_t lengths[4];
+    uint32_t list_bits;
+    bool stops_early;  ///< as soon as one list runs out
+    uint32_t repeats;
+};
+void merge_lists(const Merge& merge) EMU_VECTOR_WORK;
+/// How many records the last merge took from a list.
+uint32_t last_merged(int list);
+void split_records(Type type, const Local& scores, const Local& indices, const Local& records,
+                   uint32_t count) EMU_VECTOR_WORK;
 
 }  // namespace evokernel_emu

@@ -45,8 +45,8 @@ struct Elementwise {
     Operand second = {};
     float parameter = 0;
 };
-void apply(const Elementwise& call);
-void arange(const Operand& dst, double first, double step, int32_t count);
+void apply(const Elementwise& call) EMU_VECTOR_WORK;
+void arange(const Operand& dst, double first, double step, int32_t count) EMU_VECTOR_WORK;
 
 /// Rows of `width` elements that start `pitch` elements apart.
 struct Rows {
@@ -70,7 +70,7 @@ struct Softmax {
     Operand old_max = {};
     Operand rescale = {};
 };
-void softmax(const Softmax& call);
+void softmax(const Softmax& call) EMU_VECTOR_WORK;
 
 struct Norm {
     enum class Kind : uint8_t { Rms, WithVariance, WithRstd };
@@ -85,7 +85,7 @@ struct Norm {
     Operand mean = {};
     Operand spread = {};
 };
-void normalise(const Norm& call);
+void normalise(const Norm& call) EMU_VECTOR_WORK;
 
 enum class Fold : uint8_t { Sum, Mean, Max, Min, Prod, Any, All };
 
@@ -99,14 +99,48 @@ struct Reduction {
     Operand dst;
     Operand src;
 };
-void reduce_rows(const Reduction& call);
+void reduce_rows(const Reduction& call) EMU_VECTOR_WORK;
 
 void cumulative_sum(const Rows& rows, bool along_rows, const Operand& work, const Operand& dst,
-                    const Operand& last_row, const Operand& src);
+                    const Operand& last_row, const Operand& src) EMU_VECTOR_WORK;
 
 /// Both shapes have `dimensions` extents.
 void broadcast(int dimensions, int axis, const Operand& work, const Operand& dst, const uint32_t* dst_shape,
-               const Operand& src, const uint32_t* src_shape);
+               const Operand& src, const uint32_t* src_shape) EMU_VECTOR_WORK;
+
+/// With `sums_only`, each row gives just the sum of its products, in a block.
+void softmax_gradient(const Rows& rows, bool sums_only, const Operand& work, const Operand& dst,
+                      const Operand& gradient, const Operand& src) EMU_VECTOR_WORK;
+
+/// dst = src * scale + offset. A tensor of scales or offsets has one for each column.
+struct Scaling {
+    const char* name;
+    Rows rows;
+    uint32_t dst_pitch;
+    Operand work;
+    Operand dst;
+    Operand src;
+    Operand scale;
+    Operand offset = {};
+};
+void scale_columns(const Scaling& call) EMU_VECTOR_WORK;
+
+/// `marked` is taken where the mask is not zero. Its rows are `mask_pitch` apart.
+void select_by_bytes(const Rows& rows, uint32_t mask_pitch, const Operand& work, const Operand& dst,
+                     const Operand& unmarked, const Operand& marked, const Operand& mask) EMU_VECTOR_WORK;
+
+struct TopK {
+    Rows rows;
+    uint32_t count;
+    bool takes_largest;
+    Operand work;
+    Operand values;
+    Operand indices;
+    Operand src;
+    Operand src_indices;  ///< one row of them, or none
+    Operand finished;     ///< a byte for each row, or none
+};
+void top_k(const TopK& call) EMU_VECTOR_WORK;
 
 }  // namespace evokernel_emu::library
 

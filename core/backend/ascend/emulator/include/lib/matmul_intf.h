@@ -29,8 +29,23 @@ EMU_CALL Matrix filled_with(T value) {
 
 template <class A, class B, class C>
 constexpr bool kCubeTakes =
-    __is_same(B, int8_t) ||
+    kIsOneOf<B, int8_t, EmuInt4> ||
     (__is_same(A, B) && kIsOneOf<A, float, Half, bfloat16_t> && kIsOneOf<C, float, A, int8_t>);
+
+constexpr MatmulHabits habits_of(const MatmulConfig& config) {
+    return {config.doMultiDataLoad || config.doSpecialMDL, config.enUnitFlag};
+}
+constexpr MatmulHabits habits_of(const MatmulApiStaticTiling& tiling) {
+    return {habits_of(tiling.cfg).loads_several, tiling.cfg.enUnitFlag, true};
+}
+
+EMU_CALL void overrule(TCubeTiling& /*tiling*/, const MatmulConfig& /*config*/) {}
+EMU_CALL void overrule(TCubeTiling& tiling, const MatmulApiStaticTiling& known) {
+#define EMU_OVERRULE(TYPE, NAME) \
+    if (known.NAME != -1) tiling.NAME = known.NAME;
+    EMU_FIELDS_TCubeTiling(EMU_OVERRULE)
+#undef EMU_OVERRULE
+}
 
 }  // namespace evokernel_emu::library
 
@@ -47,9 +62,39 @@ struct MatmulType {
     static constexpr bool ibShare = IBSHARE;
 };
 
-/// C = A B + bias, for one core's share of C.
-template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM>
-class Matmul {
+/// Its steps along K fill half of L1 with each operand, twice buffered.
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE>
+constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
+                                                   int32_t l1Size = TOTAL_L1_SIZE) {
+    MatmulApiStaticTiling tiling{.cfg = config};
+    if (config.basicM == 0 || config.basicN == 0 || config.basicK == 0) return tiling;
+    const auto number = [](uint32_t figure) { return static_cast<int32_t>(figure); };
+    tiling.baseM = number(config.basicM), tiling.baseN = number(config.basicN),
+    tiling.baseK = number(config.basicK);
+    const int32_t left_bytes = tiling.baseM * tiling.baseK * number(sizeof(typename A_TYPE::T));
+    const int32_t right_bytes = tiling.baseN * tiling.baseK * number(sizeof(typename B_TYPE::T));
+    tiling.dbL0A = left_bytes <= 32 << 10 ? 2 : 1, tiling.dbL0B = right_bytes <= 32 << 10 ? 2 : 1,
+    tiling.dbL0C = 1;
+    tiling.isBias = config.enableSetBias ? 1 : 0;
+    if (config.singleCoreM == 0 || config.singleCoreN == 0 || config.singleCoreK == 0) return tiling;
+    tiling.M = tiling.singleCoreM = number(config.singleCoreM);
+    tiling.N = tiling.singleCoreN = number(config.singleCoreN);
+    tiling.Ka = tiling.Kb = tiling.singleCoreK = number(config.singleCoreK);
+    tiling.stepM = tiling.stepN = 1, tiling.iterateOrder = 0;
+    tiling.stepKa = l1Size / 4 / left_bytes, tiling.stepKb = l1Size / 4 / right_bytes;
+    tiling.depthA1 = 2 * tiling.stepKa, tiling.depthB1 = 2 * tiling.stepKb;
+    return tiling;
+}
+
+/// C = A B + bias, for one core's share of C. With `kIsDirect`, the cube core's own code calls it.
+template <bool kIsDirect, class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE, const auto& MM_CFG>
+class MatmulObject {
+    /// In a kernel of two halves, the other half's calls do nothing.
+#ifdef EMU_UNDECLARED_TYPE
+    static constexpr bool kRunsHere = kIsDirect == evokernel_emu::kIsCubeHalf;
+#else
+    static constexpr bool kRunsHere = true;
+#endif
     using SrcAT = typename A_TYPE::T;
     using SrcBT = typename B_TYPE::T;
     using DstT = typename C_TYPE::T;
@@ -61,8 +106,19 @@ class Matmul {
 
 public:
     EMU_CALL void Init(const TCubeTiling* cubeTiling, TPipe* /*tpipe*/ = nullptr) {
-        evokernel_emu_state.tiling = *cubeTiling;
-        evokernel_emu_state.is_served |= EMU_LIB::kMatmulCores == EMU_LIB::MatmulCores::CubeOnly;
+        if (cubeTiling != nullptr) evokernel_emu_state.tiling = *cubeTiling;
+        EMU_LIB::overrule(evokernel_emu_state.tiling, MM_CFG);
+        evokernel_emu_state.habits = EMU_LIB::habits_of(MM_CFG);
+        evokernel_emu_state.is_served |= kIsDirect;
+    }
+    EMU_CALL void SetSubBlockIdx(uint8_t /*subBlockIdx*/) {}
+
+    EMU_CALL void SetQuantScalar(const uint64_t quantScalar) {
+        evokernel_emu_state.scale = quantScalar;
+        evokernel_emu_state.scales = {};
+    }
+    EMU_CALL void SetQuantVector(const GlobalTensor<uint64_t>& quantTensor) {
+        evokernel_emu_state.scales = EMU_LIB::matrix(quantTensor);
     }
 
     // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -120,29 +176,43 @@ public:
 
     template <bool sync = true>
     EMU_CALL bool Iterate(bool enPartialSum = false) {
-        return EMU_LIB::iterate(evokernel_emu_state, enPartialSum, sync);
+        return kRunsHere && EMU_LIB::iterate(evokernel_emu_state, enPartialSum, sync);
     }
     template <bool sync = true>
     EMU_CALL void GetTensorC(const LocalTensor<DstT>& co2Local, uint8_t enAtomic = 0,
                              bool enSequentialWrite = false) {
-        EMU_LIB::take_tile(evokernel_emu_state, result(co2Local, enAtomic, enSequentialWrite, true));
+        if (kRunsHere)
+            EMU_LIB::take_tile(evokernel_emu_state, result(co2Local, enAtomic, enSequentialWrite, true));
     }
     template <bool sync = true>
     EMU_CALL void GetTensorC(const GlobalTensor<DstT>& gm, uint8_t enAtomic = 0,
                              bool enSequentialWrite = false) {
-        EMU_LIB::take_tile(evokernel_emu_state, result(gm, enAtomic, enSequentialWrite, sync));
+        if (kRunsHere) EMU_LIB::take_tile(evokernel_emu_state, result(gm, enAtomic, enSequentialWrite, sync));
     }
     template <bool sync = true>
     EMU_CALL void IterateAll(const GlobalTensor<DstT>& gm, uint8_t enAtomic = 0,
                              bool enSequentialWrite = false, bool /*waitIterateAll*/ = false,
                              bool fakeMsg = false) {
-        if (!fakeMsg)
+        if (kRunsHere && !fakeMsg)
             EMU_LIB::iterate_all(evokernel_emu_state, result(gm, enAtomic, enSequentialWrite, sync));
     }
     template <bool sync = true>
     EMU_CALL void IterateAll(const LocalTensor<DstT>& ubCmatrix, uint8_t enAtomic = 0) {
-        EMU_LIB::iterate_all(evokernel_emu_state, result(ubCmatrix, enAtomic, false, true));
+        if (kRunsHere) EMU_LIB::iterate_all(evokernel_emu_state, result(ubCmatrix, enAtomic, false, true));
     }
+    template <bool sync = true, bool waitIterateBatch = false, class Tensor>
+    EMU_CALL void IterateBatch(const Tensor& c, uint32_t batchA, uint32_t batchB, bool /*enSequentialWrite*/,
+                               uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
+                               uint32_t /*matrixStrideC*/ = 0, bool enPartialSum = false,
+                               uint8_t enAtomic = 0) {
+        if (kIsDirect || A_TYPE::layout != LayoutMode::NORMAL || B_TYPE::layout != LayoutMode::NORMAL ||
+            matrixStrideA + matrixStrideB != 0 || enPartialSum)
+            evokernel_emu::lack("IterateBatch, other than of dense matrices in a mixed kernel");
+        if (kRunsHere)
+            EMU_LIB::iterate_batch(evokernel_emu_state, result(c, enAtomic, false, sync), batchA, batchB);
+    }
+
+    EMU_CALL void WaitIterateBatch() { WaitIterateAll(); }
     EMU_CALL void WaitIterateAll() { EMU_LIB::wait_for_cube(evokernel_emu_state); }
     EMU_CALL void WaitGetTensorC() { EMU_LIB::wait_for_cube(evokernel_emu_state); }
     EMU_CALL void End() { evokernel_emu_state.tile = -1; }
@@ -151,26 +221,38 @@ public:
 
 private:
     template <class TYPE>
-    EMU_CALL void set(EMU_LIB::Matrix State::* which, const EMU_LIB::Matrix& matrix) {
-        if (TYPE::format == CubeFormat::NZ) EMU_LIB::refuse_matmul("with an operand in the NZ format");
+    EMU_CALL void set(EMU_LIB::Matrix State::* which, EMU_LIB::Matrix matrix) {
+        if (!kRunsHere) return;
+        if (__is_same(SrcBT, EmuInt4)) evokernel_emu::lack("Matmul on int4b_t");
+        if (__is_same(SrcBT, int8_t) != __is_same(SrcAT, int8_t))
+            evokernel_emu::lack("Matmul that widens its weights");
+        matrix.is_nz = TYPE::format == CubeFormat::NZ && which != &State::bias;
         EMU_LIB::set_operand(evokernel_emu_state, which, matrix, TYPE::isTrans, TYPE::pos == TPosition::GM);
     }
 
     template <class Tensor>
     EMU_CALL static EMU_LIB::MatmulResult result(const Tensor& c, uint8_t atomic, bool is_sequential,
                                                  bool waits) {
-        if (C_TYPE::format == CubeFormat::NZ) EMU_LIB::refuse_matmul("with its result in the NZ format");
-        if (__is_same(DstT, int8_t) || __is_same(SrcBT, int8_t) != __is_same(DstT, int32_t))
-            EMU_LIB::refuse_matmul("with quantisation");
-        return {EMU_LIB::matrix(c), atomic, is_sequential, C_TYPE::format == CubeFormat::ND_ALIGN, waits};
+        auto matrix = EMU_LIB::matrix(c);
+        matrix.is_nz = C_TYPE::format == CubeFormat::NZ;
+        return {matrix, atomic, is_sequential, C_TYPE::format == CubeFormat::ND_ALIGN,
+                waits || (kIsDirect && evokernel_emu::kIsCubeHalf)};
     }
 };
+
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM>
+using MatmulImpl = MatmulObject<true, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG>;
+
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM>
+using Matmul = MatmulObject<EMU_LIB::kMatmulCores == EMU_LIB::MatmulCores::CubeOnly, A_TYPE, B_TYPE, C_TYPE,
+                            BIAS_TYPE, MM_CFG>;
 
 /// What REGIST_MATMUL_OBJ does with each object and, if one follows it, its tiling.
 EMU_CALL void RegisterMatmulObjects() {}
 
 template <class Object>
 EMU_CALL void RegisterMatmulObjects(Object& object) {
+    object.Init(nullptr);
     object.evokernel_emu_state.is_served = true;
 }
 
@@ -178,7 +260,7 @@ template <class Object, class... Rest>
 EMU_CALL void RegisterMatmulObjects(Object& object, const TCubeTiling* tiling, Rest&&... rest) {
     static_assert(sizeof...(Rest) <= 6, "a kernel may have at most four Matmul objects");
     RegisterMatmulObjects(object);
-    if (tiling != nullptr) object.Init(tiling);
+    object.Init(tiling);
     RegisterMatmulObjects(rest...);
 }
 
@@ -190,6 +272,11 @@ EMU_CALL void StartMatmulCores(TPipe* /*tpipe*/, __gm__ const void* workspace) {
 
 namespace matmul = AscendC;
 
+#if defined(EMU_CUBE_HALF) && !defined(ASCENDC_CUBE_ONLY)
+// From here on the cube core only serves the vector cores, which their own calls stand for.
+#define REGIST_MATMUL_OBJ(...) return
+#else
 #define REGIST_MATMUL_OBJ(tpipe, workspace, ...)   \
     ::AscendC::StartMatmulCores(tpipe, workspace); \
     ::AscendC::RegisterMatmulObjects(__VA_ARGS__)
+#endif

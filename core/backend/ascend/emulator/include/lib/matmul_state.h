@@ -14,6 +14,14 @@ struct Matrix {
     Local local = {};
     float scalar = 0;
     bool is_transposed = false;
+    bool is_nz = false;  ///< it lies in columns of blocks, each as long as its rows rounded up to 16
+};
+
+/// What the template's configuration does to the time. The product is the same under all.
+struct MatmulHabits {
+    bool loads_several = false;  ///< MDL: a whole step along K goes to L1 in one copy
+    bool has_unit_flag = true;
+    bool is_static = false;  ///< its tiling is known to the compiler
 };
 
 /// What a Matmul object has been told, and how far it has got.
@@ -23,6 +31,9 @@ struct MatmulState {
     Matrix a;
     Matrix b;
     Matrix bias;
+    Matrix scales;       ///< a word of quantisation for each column,
+    uint64_t scale = 0;  ///< or else one for all
+    MatmulHabits habits;
     bool is_served = false;  ///< a cube core is there to do the work
     bool is_hf32 = false;
     bool is_running_ahead = false;  ///< after an asynchronous Iterate, each GetTensorC takes the next tile
@@ -47,7 +58,9 @@ void set_operand(MatmulState& state, Matrix MatmulState::* which, const Matrix& 
 bool iterate(MatmulState& state, bool adds_to_last, bool waits);
 void take_tile(MatmulState& state, const MatmulResult& result);
 void iterate_all(MatmulState& state, const MatmulResult& result);
+/// Dense matrices, one after another. Where A or B has fewer, each of its matrices serves several in a row.
+void iterate_batch(MatmulState& state, const MatmulResult& result, uint32_t batches_of_a,
+                   uint32_t batches_of_b);
 void wait_for_cube(const MatmulState& state);
-void refuse_matmul(const char* feature);
 
 }  // namespace evokernel_emu::library

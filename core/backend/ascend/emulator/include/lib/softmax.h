@@ -100,4 +100,27 @@ EMU_CALL void LogSoftMax(const LocalTensor<T>& dstTensor, const LocalTensor<T>& 
 #undef EMU_TILING_AND_SHAPE
 // NOLINTEND(bugprone-macro-parentheses)
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define EMU_SOFTMAX_GRAD(NAME, WORK, ...)                                                                    \
+    template <class T, bool isReuseSource = false, bool isDataFormatNZ = false>                              \
+    EMU_CALL void NAME(const LocalTensor<T>& dstTensor, const LocalTensor<T>& gradTensor,                    \
+                       const LocalTensor<T>& srcTensor, __VA_ARGS__ const SoftMaxTiling& tiling,             \
+                       bool isFront = false, const SoftMaxShapeInfo& shape = {}) {                           \
+        if (isDataFormatNZ) evokernel_emu::lack(#NAME " in the NZ format");                                  \
+        EMU_LIB::softmax_gradient(EMU_LIB::rows_of(shape, tiling), isFront, WORK,                            \
+                                  EMU_LIB::floating(dstTensor), EMU_LIB::operand(gradTensor),                \
+                                  EMU_LIB::operand(srcTensor));                                              \
+    }                                                                                                        \
+    template <class T, bool isBasicBlock = false, bool isDataFormatNZ = false>                               \
+    EMU_CALL void NAME##Front(const LocalTensor<T>& dstTensor, const LocalTensor<T>& gradTensor,             \
+                              const LocalTensor<T>& srcTensor, __VA_ARGS__ const SoftMaxTiling& tiling,      \
+                              const SoftMaxShapeInfo& shape = {}) {                                          \
+        if (isDataFormatNZ) evokernel_emu::lack(#NAME "Front in the NZ format");                             \
+        EMU_LIB::softmax_gradient(EMU_LIB::rows_of(shape, tiling), true, WORK, EMU_LIB::floating(dstTensor), \
+                                  EMU_LIB::operand(gradTensor), EMU_LIB::operand(srcTensor));                \
+    }
+EMU_WITH_AND_WITHOUT_WORK(EMU_SOFTMAX_GRAD, SoftmaxGrad)
+#undef EMU_SOFTMAX_GRAD
+// NOLINTEND(bugprone-macro-parentheses)
+
 }  // namespace AscendC

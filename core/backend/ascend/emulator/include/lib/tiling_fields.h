@@ -47,7 +47,10 @@
     F(float, k2Rec) F(float, k2RRec) EMU_FIELDS_OF_ROUNDS(F)                                                 \
     F(uint32_t, arCurLength) F(uint32_t, aCurLength) F(float, rValueBack)
 
+// TopK takes its sizes from its other arguments here.
+#define EMU_FIELDS_TopkTiling(F) F(int32_t, tmpLocalSize) F(int32_t, allDataSize)
+
 #define EMU_EACH_TILING(DEFINE)                                                                              \
     DEFINE(TCubeTiling) DEFINE(SoftMaxTiling) DEFINE(LogSoftMaxTiling) DEFINE(RmsNormTiling)                 \
-    DEFINE(LayerNormTiling) DEFINE(LayerNormSeparateTiling)
+    DEFINE(LayerNormTiling) DEFINE(LayerNormSeparateTiling) DEFINE(TopkTiling)
 // clang-format on

@@ -114,6 +114,7 @@ class Operator:
                 "launch": self.request["operators"].index(self.definition),
                 "variant": self.definition["variants"].index(variant),
                 "tensors": read + written,
+                "are_lists": [part["dynamic"] for part in (*self.inputs, *self.outputs)],
                 "attributes": call["attributes"],
                 "tiling": self.recorder.store(bytes(tiling["data"])),
                 "tiling_bytes": len(tiling["data"]),
@@ -129,7 +130,10 @@ class Operator:
         if given is None and declared["optional"]:
             return None
         if declared["dynamic"]:
-            raise NotEmulated(f"`{name}` is a list of tensors (ParamType DYNAMIC)")
+            if not isinstance(given, list | tuple | Tensor):
+                raise self._refused(f"`{name}` is a list of tensors, and is given {_kind_of(given)}")
+            one = declared | {"dynamic": False, "optional": False, "is_output": declared in self.outputs}
+            return [each for item in _instances(given) for each in _instances(self._checked_tensor(one, item))]
         if (declared["scalar"] or declared["read_by_host"]) and isinstance(given, int | float | tuple):
             facts = self.definition["variants"][0][self.inputs.index(declared)]
             return torch.tensor(given, dtype=getattr(torch, facts["type"]))
@@ -137,7 +141,7 @@ class Operator:
             raise self._refused(f"`{name}` is a tensor, and is given {_kind_of(given)}")
         if given.is_contiguous() or declared["strided"] == "passed":
             return given
-        if declared["strided"] == "refused" or declared in self.outputs:
+        if declared["strided"] == "refused" or declared.get("is_output", declared in self.outputs):
             raise self._refused(
                 f"`{name}` is not contiguous. Call contiguous() on it, or declare it AutoContiguous"
             )
@@ -204,7 +208,7 @@ class Operator:
 
     def _run_host(self, action: str, doing: str, call: Message) -> Any:
         Path("call.json").write_text(json.dumps(call))
-        command = [self.request["host_program"], "./host.so", action, "answer.json", "call.json"]
+        command = [self.request["host_program"], "./host.so", self.request["family"], action, "answer.json", "call.json"]
         done = subprocess.run(
             command,
             stdout=subprocess.PIPE,

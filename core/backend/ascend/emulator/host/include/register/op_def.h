@@ -9,7 +9,7 @@
 
 namespace evokernel_host {
 struct Definition;
-constexpr const char* kChip = "ascend910b";
+
 }  // namespace evokernel_host
 
 // Nothing here is inline that handles a container, or each project's build would instantiate it again.
@@ -39,6 +39,7 @@ public:
     OpParamDef& ScalarList() { return Scalar(); }
     OpParamDef& Follow(const char* paramName, FollowType ftype = FollowType::ALL);
     OpParamDef& InitValue(uint64_t value);
+    OpParamDef& OutputShapeDependOnCompute() { return *this; }
     OpParamDef& Version(uint32_t /*version*/) { return *this; }
     OpParamDef& Comment(const char* /*comment*/) { return *this; }
 
@@ -152,6 +153,7 @@ public:
     OpParamDef& Output(const char* name);
     OpAttrDef& Attr(const char* name);
     OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc func);
+    OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc /*func*/) { return *this; }
     OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc func);
     OpAICoreDef& AICore() { return core_; }
 

@@ -5,6 +5,7 @@
 
 #include "exe_graph/runtime/infer_datatype_context.h"
 #include "exe_graph/runtime/infer_shape_context.h"
+#include "exe_graph/runtime/infer_shape_range_context.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "exe_graph/runtime/tiling_parse_context.h"
 
@@ -30,6 +31,7 @@ class OpImplRegisterV2 {
 public:
     using InferShapeKernelFunc = decltype(evokernel_host::Functions::infer_shape);
     using InferDataTypeKernelFunc = decltype(evokernel_host::Functions::infer_type);
+    using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
     using TilingKernelFunc = decltype(evokernel_host::Functions::tiling);
     using TilingParseFunc = decltype(evokernel_host::Functions::parse);
 
@@ -37,6 +39,7 @@ public:
 
     OpImplRegisterV2& InferShape(InferShapeKernelFunc infer_shape_func);
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc infer_datatype_func);
+    OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*func*/) { return *this; }
     OpImplRegisterV2& Tiling(TilingKernelFunc tiling_func, size_t max_tiling_data_size = 2048);
     OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs);
     OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {

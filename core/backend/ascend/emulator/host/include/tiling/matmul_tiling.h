@@ -16,6 +16,7 @@ enum class DataType : int32_t {
 // clang-format on
 enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
+enum class DequantType : int32_t { SCALAR, TENSOR };
 enum class MatrixMadType : int32_t { NORMAL, HF32 };
 enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 
@@ -128,6 +129,12 @@ public:
     // These do not bear on how this tiling splits a product.
     int32_t SetBType(TPosition, CubeFormat, DataType, bool /*isTrans*/ = false) { return 0; }
     int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
+    int32_t SetDequantType(DequantType) { return 0; }
+    int32_t SetBatchNum(int32_t) { return 0; }
+    int32_t SetBatchInfoForNormal(int32_t /*batchA*/, int32_t /*batchB*/, int32_t /*m*/, int32_t /*n*/,
+                                  int32_t /*k*/) {
+        return 0;
+    }
     int32_t SetMadType(MatrixMadType) { return 0; }
     int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/, bool /*transND2NZ*/ = true,
                             bool /*transNZ2ND*/ = true) {
@@ -151,6 +158,8 @@ class MatmulApiTiling : public MatmulApiTilingBase {
 public:
     using MatmulApiTilingBase::MatmulApiTilingBase;
 };
+
+using BatchMatmulTiling = MatmulApiTiling;
 
 class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 public:

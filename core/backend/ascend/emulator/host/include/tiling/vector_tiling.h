@@ -2,6 +2,7 @@
 
 #include "graph/tensor.h"
 #include "tiling/library_structs.h"
+#include "tiling/work_sizes.h"
 
 // Each call comes for the struct of the tiling macros, and for the plain one.
 namespace AscendC {
@@ -28,6 +29,20 @@ EMU_TILING_CALLS(::optiling)
 EMU_TILING_CALLS(::AscendC::tiling)
 #undef EMU_TILING_CALLS
 // NOLINTEND(bugprone-macro-parentheses)
+
+template <class Tiling>
+void SoftMaxGradTilingFunc(const ge::Shape& srcShape, uint32_t dataTypeSize, uint32_t localWorkSpaceSize,
+                           Tiling& tiling, bool /*isFront*/ = false) {
+    SoftMaxTilingFunc(srcShape, dataTypeSize, localWorkSpaceSize, tiling);
+}
+
+/// The kernel's call takes its sizes from its other arguments here.
+template <class Tiling>
+bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& /*ascendcPlatform*/, int32_t inner,
+                    int32_t outter, int32_t k, uint32_t /*dataTypeSize*/, bool /*isInitIndex*/,
+                    TopKMode /*mode*/, bool /*isLargest*/, Tiling& /*tiling*/) {
+    return inner % 32 == 0 && outter > 0 && k > 0 && k <= inner;
+}
 
 /// The spelling before CANN 8.5.
 inline void GetLayerNormNDTillingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,

@@ -30,6 +30,8 @@ enum class ReducePattern : uint32_t {
     RARA
 };
 
+enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EMU_RANGE uint32_t &maxValue, uint32_t &minValue
 #define EMU_ELEMENTWISE \
@@ -76,6 +78,7 @@ EMU_REDUCE_SIZES(Sum) EMU_REDUCE_SIZES(Mean) EMU_REDUCE_SIZES(Max) EMU_REDUCE_SI
 EMU_REDUCE_SIZES(Any) EMU_REDUCE_SIZES(All)
 EMU_SOFTMAX_SIZES(SoftMax, uint32_t /*dataTypeSize*/, bool /*isReuseSource*/)
 EMU_SOFTMAX_SIZES(LogSoftMax, uint32_t /*dataTypeSize*/, bool /*isReuseSource*/)
+EMU_SOFTMAX_SIZES(SoftMaxGrad, uint32_t /*dataTypeSize*/, bool /*isFront*/, bool /*isReuseSource*/)
 EMU_SOFTMAX_SIZES(SoftMaxFlashV2, uint32_t /*dataTypeSize1*/, uint32_t /*dataTypeSize2*/, bool /*isUpdate*/,
                   bool /*isBasicBlock*/ = false, bool /*isFlashOutputBrc*/ = false)
     // clang-format on
@@ -103,6 +106,30 @@ inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize,
 inline void GetGeluMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, EMU_RANGE) { EMU_ELEMENTWISE; }
 uint32_t GetGeluMaxTmpSize(const ge::Shape& srcShape, uint32_t typeSize);
 uint32_t GetGeluMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize);
+inline void GetAscendQuantMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, EMU_RANGE) {
+    EMU_ELEMENTWISE;
+}
+inline void GetAscendDequantMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, EMU_RANGE) {
+    EMU_ELEMENTWISE;
+}
+
+inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& /*ascendcPlatform*/,
+                                 uint32_t /*elemCount*/, uint32_t /*dataTypeSize*/) {
+    return 0;
+}
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& /*ascendcPlatform*/,
+                               uint32_t elemCount, uint32_t /*dataTypeSize*/) {
+    return 8 * elemCount;
+}
+
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*ascendcPlatform*/, int32_t inner,
+                                 int32_t /*outter*/, bool /*isReuseSource*/, bool /*isInitIndex*/,
+                                 TopKMode /*mode*/, bool /*isLargest*/, uint32_t /*dataTypeSize*/,
+                                 EMU_RANGE) {
+    evokernel_host::elementwise_work(inner, 16, maxValue, minValue);
+    return true;
+}
+
 inline void GetArangeMaxMinTmpSize(EMU_RANGE) { maxValue = minValue = 0; }
 inline void GetSiluTmpSize(const ge::Shape& /*srcShape*/, uint32_t /*typeSize*/, bool /*isReuseSource*/,
                            EMU_RANGE) {

@@ -15,6 +15,12 @@ struct OperatorCall {
     uint32_t tiling_bytes;
 };
 
+template <size_t kCount>
+uint8_t* write_words(uint8_t* place, const uint64_t (&words)[kCount]) {
+    __builtin_memcpy(place, words, sizeof words);
+    return place;
+}
+
 /// At the start of each block.
 void begin_operator(const OperatorCall& call);
 

@@ -75,6 +75,14 @@ public:
     }
     size_t GetComputeNodeInputNum() const { return evokernel_call.inputs.count; }
     size_t GetComputeNodeOutputNum() const { return evokernel_call.outputs.count; }
+    /// It answers what a ComputeNodeInfo does.
+    const ExtendedKernelContext* GetComputeNodeInfo() const { return this; }
+    size_t GetInputsNum() const { return GetComputeNodeInputNum(); }
+    size_t GetOutputsNum() const { return GetComputeNodeOutputNum(); }
+    size_t GetIrInputsNum() const { return evokernel_call.input_places.count; }
+    const AnchorInstanceInfo* GetInputInstanceInfo(size_t ir_index) const {
+        return GetIrInputInstanceInfo(ir_index);
+    }
     const RuntimeAttrs* GetAttrs() const { return &evokernel_call.attributes; }
     const char* GetNodeType() const { return evokernel_call.type; }
     const char* GetNodeName() const { return GetNodeType(); }
@@ -122,5 +130,7 @@ public:
         return GetInputTensor(evokernel_index(ir_index, relative_index));
     }
 };
+
+using ComputeNodeInfo = ExtendedKernelContext;
 
 }  // namespace gert

@@ -25,6 +25,7 @@ public:
     }
     uint32_t GetBlockDim() const { return evokernel_call.blocks; }
     ge::graphStatus SetScheduleMode(uint32_t /*schedule_mode*/) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetLocalMemorySize(uint32_t /*bytes*/) { return ge::GRAPH_SUCCESS; }  // of later chips
     ge::graphStatus SetNeedAtomic(bool atomic) {
         evokernel_call.needs_atomic = atomic;
         return ge::GRAPH_SUCCESS;

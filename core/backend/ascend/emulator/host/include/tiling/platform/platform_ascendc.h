@@ -4,6 +4,15 @@
 
 #include "platform/platform_infos_def.h"
 
+enum class NpuArch {
+    DAV_1001 = 1001,
+    DAV_2002 = 2002,
+    DAV_2201 = 2201,
+    DAV_3002 = 3002,
+    DAV_3510 = 3510,
+    DAV_RESV = 0xFFFF
+};
+
 namespace platform_ascendc {
 
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
@@ -13,6 +22,10 @@ enum class SocVersion {
     ASCEND310P,
     ASCEND310B,
     ASCEND910_93,
+    ASCEND910_95,
+    ASCEND950 = ASCEND910_95,
+    KIRINX90,
+    KIRIN9030,
     RESERVED_VERSION = 99999
 };
 
@@ -27,7 +40,9 @@ public:
     uint32_t GetCoreNumVector() const { return 0; }
     uint32_t CalcTschBlockDim(uint32_t sliceNum, uint32_t aicCoreNum, uint32_t aivCoreNum) const;
     void GetCoreMemSize(const CoreMemType& memType, uint64_t& size) const;
+    /// Atlas A3 gives this too.
     SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
+    NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
     uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
 
 private:

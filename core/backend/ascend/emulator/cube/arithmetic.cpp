@@ -1,8 +1,10 @@
+#include "core/backend/ascend/emulator/cube/arithmetic.h"
+
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <vector>
-
-#include "core/backend/ascend/emulator/library/matrices.h"
 
 #if defined(__x86_64__)
 #define FOR_EACH_MACHINE [[gnu::target_clones("avx", "default")]]
@@ -10,7 +12,7 @@
 #define FOR_EACH_MACHINE
 #endif
 
-namespace evokernel_emu::library {
+namespace evokernel_emu {
 namespace {
 
 constexpr std::size_t kRows = 6;
@@ -59,4 +61,24 @@ void multiply_add(const float* a, const float* b, double* c, std::size_t m, std:
     }
 }
 
-}  // namespace evokernel_emu::library
+void round_to_hf32(std::span<float> values) {
+    for (float& value : values)
+        value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x800) & ~0xFFFU);
+}
+
+double products_per_cycle(Type type, bool is_hf32) {
+    if (type == Type::Float) return is_hf32 ? 2048 : 1024;
+    return type == Type::Int8 ? 8192 : 4096;
+}
+
+double quantised(double sum, std::uint64_t word, Type to) {
+    if ((word >> 36 & 1) != 0)
+        sum = std::clamp<double>(std::floor(std::ldexp(sum, -1 - static_cast<int>(word >> 32 & 15))),
+                                 INT16_MIN, INT16_MAX);
+    const double scaled = sum * std::bit_cast<float>(static_cast<std::uint32_t>(word) & ~0x1FFFU);
+    return size_of(to) > 1
+               ? scaled
+               : std::rint(scaled) + static_cast<double>(static_cast<std::int64_t>(word << 18) >> 55);
+}
+
+}  // namespace evokernel_emu
