@@ -68,6 +68,35 @@ std::string with_declared_types(const std::string& source) {
     return rewritten + source.substr(copied);
 }
 
+/// The real compiler is of C++17, where a structure is an aggregate though it says `Name() = default;`. Here
+/// that declaration goes, if it is the only constructor.
+std::string with_aggregates(std::string source) {
+    if (!contains(source, "default")) return source;
+    const auto tokens = tokenise(source);
+    for (std::size_t start = 0; start + 2 < tokens.size(); ++start) {
+        if (tokens[start].text != "struct" || tokens[start + 2].text != "{") continue;
+        std::vector<std::size_t> constructors;
+        for (std::size_t at = start + 3, depth = 1; depth > 0 && at + 5 < tokens.size(); ++at) {
+            depth += tokens[at].text == "{" ? 1 : tokens[at].text == "}" ? -1 : 0;
+            if (depth == 1 && tokens[at].text == tokens[start + 1].text && tokens[at + 1].text == "(")
+                constructors.push_back(at);
+        }
+        if (constructors.size() != 1 || tokens[constructors[0] + 4].text != "default" ||
+            tokens[constructors[0] - 1].text == "~")
+            continue;
+        auto first = constructors[0];
+        while (tokens[first - 1].kind == Token::Kind::Word) --first;
+        if (const auto& before = tokens[first - 1].text;
+            before != ";" && before != "{" && before != "}" && before != ":")
+            continue;
+        std::replace_if(
+            source.begin() + std::ptrdiff_t(tokens[first].offset),
+            source.begin() + std::ptrdiff_t(tokens[constructors[0] + 5].offset),
+            [](char letter) { return letter != '\n'; }, ' ');
+    }
+    return source;
+}
+
 }  // namespace
 
 std::string type_qualified(std::span<const Token> tokens) {
@@ -137,8 +166,8 @@ std::string open_marked_kernels(const std::string& source,
 }
 
 std::string rewrite_launches(const std::string& source) {
-    const auto opened =
-        open_marked_kernels(with_declared_types(without_places(source)), [](const std::string& name) {
+    const auto opened = open_marked_kernels(
+        with_aggregates(with_declared_types(without_places(source))), [](const std::string& name) {
             return fmt::format("{0} = ::AscendC::EmuSplitWorkspace({0});", name);
         });
     return replace_launches(opened, [](const std::string& kernel, const std::string& configuration) {

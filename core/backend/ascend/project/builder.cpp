@@ -2,6 +2,8 @@
 
 #include "core/backend/ascend/device_rules.h"
 #include "core/backend/ascend/halves.h"
+#include "core/backend/ascend/lacks.h"
+#include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/ascend/project/header_names.h"
 #include "core/backend/ascend/project/kernel_glue.h"
 #include "core/backend/ascend/project/names.h"
@@ -23,13 +25,21 @@ constexpr auto kEntry = "evokernel_entry.cpp";
 
 // What host code can use without including it, since the real headers do. <cmath> is not among them.
 constexpr auto kHostStandardHeaders = R"(#include <algorithm>
+#include <array>
+#include <functional>
 #include <iostream>
 #include <list>
 #include <map>
+#include <memory>
+#include <set>
 #include <vector>
 )";
 
 const Words kHostOptions{"-std=c++17", "-fPIC", "-w"};
+// An operator's definition and its tiling go to separate libraries, and may both define a name. The logging
+// headers of the vendor's repositories get their names from the repository's CMake.
+const Words kHostLibraryOptions{"-Wl,--allow-multiple-definition", "-DOPS_UTILS_LOG_SUB_MOD_NAME=\"\"",
+                                "-DOPS_UTILS_LOG_PACKAGE_TYPE=\"\""};
 const Words kKernelOptions{"-fPIC", "-fno-exceptions", "-fno-rtti", "-w"};
 // What the target's flags ask of GCC.
 const Words kClangOptions{"-std=c++20",
@@ -213,7 +223,7 @@ fs::path ProjectBuilder::build_host() const {
         [&](const fs::path& folder) {
             includes.push_back(
                 tools_.precompiled(kPrecompiled, host_preamble(layout_), kHostOptions, includes));
-            const auto options = kHostOptions + layout_.host_options +
+            const auto options = kHostOptions + kHostLibraryOptions + layout_.host_options +
                                  write_other_names(folder, layout_.files) +
                                  Words{"-include", kPrecompiled, "-o", "host.so"};
             const auto built =
@@ -232,8 +242,9 @@ fs::path ProjectBuilder::build_host() const {
 Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice& choice) const {
     const auto [file, entry] = find_kernel(layout_, host_.operators.at(choice.operator_index).type);
     // Many kernels keep a launcher for direct calls beside them, which nothing calls here.
+    const auto unused = [](const std::string&, const std::string&) { return "[](auto...) {}"; };
     for (const auto& [path, text] : layout_.files_of(Part::Device))
-        write_file(folder / path, target_.emulator->to_cpp(text));
+        write_file(folder / path, target_.emulator->to_cpp(replace_launches(text, unused)));
     write_file(folder / kPrelude, kernel_prelude(host_, choice));
     write_file(folder / kEntry, kernel_entry(host_, choice, file, entry));
     return layout_.device_options + write_other_names(folder, layout_.files) +
@@ -249,6 +260,11 @@ tl::expected<void, std::string> ProjectBuilder::compile_kernel(const fs::path& f
         tools_.precompiled(kPrecompiled, "#include \"kernel_operator.h\"\n", common, includes));
     includes.push_back(stand_ins("launch/include"));
     auto done = tools_.compile(folder, common + Words{"-include", kPrecompiled, kEntry} + options, includes);
+    // A template for another chip may name what we lack, and do no harm while nothing uses it.
+    if (!done && contains(done.error(), "no arguments to") &&
+        lacks_behind(BuildFailure("device", done.error()), ""))
+        done = tools_.compile(
+            folder, common + Words{"-fpermissive", "-include", kPrecompiled, kEntry} + options, includes);
     const auto clang = find_clang();
     if (done || !clang || is_plain_mistake(done.error())) return done;
     // The real compiler is a clang, and takes C++ that GCC does not, such as a specialisation inside its
@@ -292,8 +308,10 @@ BuiltKernel ProjectBuilder::kernel(const KernelChoice& choice) const {
         const auto options = prepare_kernel(folder, choice);
         build_kernel(folder, options);
         const auto file = find_kernel(layout_, host_.operators.at(choice.operator_index).type).first;
-        const auto refused =
+        auto refused =
             check_device_rules(tools_.sandbox(), {folder, "./" + file, options, includes}, tools_.stop());
+        // A project's kernel is built for the device alone, which passes over host code that nothing calls.
+        if (refused) std::erase_if(*refused, [](const Finding& finding) { return finding.rule == "launch"; });
         if (refused && !refused->empty()) throw BuildFailure("device", *refused);
         write_file(folder / "warning", refused ? "" : refused.error());
     });

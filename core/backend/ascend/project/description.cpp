@@ -37,6 +37,8 @@ OperatorDescription operator_from(const Json& json) {
     for (const auto* side : {"inputs", "outputs"}) {
         for (const auto& tensor : json.at(side)) result.tensors.push_back(identifier(tensor.at("name")));
     }
+    for (const auto& output : json.at("outputs"))
+        result.writes_shapes |= output.at("shaped_by_kernel").get<bool>();
     for (const auto& variant : json.at("variants")) {
         auto& forms = result.variants.emplace_back();
         for (std::size_t i = 0; i < result.tensors.size(); ++i)

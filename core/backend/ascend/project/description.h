@@ -27,6 +27,7 @@ struct OperatorDescription {
     std::vector<std::vector<Form>> variants;  ///< each has a form for every tensor
     std::vector<std::string> chips;
     bool has_tiling = false;
+    bool writes_shapes = false;  ///< to one more tensor, after the outputs
 };
 
 /// One instance of a kernel that is a template.

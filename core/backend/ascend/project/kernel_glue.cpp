@@ -55,6 +55,8 @@ std::string kernel_entry(const HostDescription& host, const KernelChoice& choice
     std::string arguments;
     for (std::size_t i = 0; i < tensors.size(); ++i)
         arguments += fmt::format("/*{}*/ call.tensors[{}], ", tensors[i], i);
+    if (host.operators.at(choice.operator_index).writes_shapes)
+        arguments += fmt::format("/*shapes*/ call.tensors[{}], ", tensors.size());
     const auto instance = std::ranges::find(host.templates, choice.key, &TemplateInstance::key);
     const bool is_template = instance != host.templates.end();
     const auto type =

@@ -61,8 +61,8 @@ private:
         }
         words.front() = std::to_string(sizeof(std::uint64_t) * words.size());
         for (const auto& tensor : instances) words.push_back(fmt::format("uint64_t({})", address(tensor)));
-        return fmt::format("write_words({}, {{{}}})", reserve(sizeof(std::uint64_t) * words.size()),
-                           join(words, ", "));
+        return fmt::format("enqueue_table<{}>({}, {{{}}})", lists_++,
+                           reserve(sizeof(std::uint64_t) * words.size()), join(words, ", "));
     }
 
     std::string view(const Json& tensor) const {
@@ -72,6 +72,8 @@ private:
                            type == "bool" ? "boolean" : type, shape.size(), fmt::join(shape, ", "),
                            fmt::join(tensor.at("strides").get<std::vector<std::int64_t>>(), ", "));
     }
+
+    int lists_ = 0;
 };
 
 }  // namespace

@@ -74,6 +74,7 @@ OpParamDef& OpParamDef::ValueDepend(Option /*value_depend*/, DependScope /*scope
 OpParamDef& OpParamDef::IgnoreContiguous() { return with(this, strided_, "passed"); }
 OpParamDef& OpParamDef::AutoContiguous() { return with(this, strided_, "copied"); }
 OpParamDef& OpParamDef::Scalar() { return with(this, is_scalar_, true); }
+OpParamDef& OpParamDef::OutputShapeDependOnCompute() { return with(this, kernel_gives_shape_, true); }
 OpParamDef& OpParamDef::InitValue(uint64_t /*value*/) { return with(this, starts_zeroed_, true); }
 OpParamDef& OpParamDef::Follow(const char* paramName, FollowType ftype) {
     followed_ = paramName;

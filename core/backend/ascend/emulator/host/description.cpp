@@ -36,6 +36,7 @@ struct Definition {
                                                              {"scalar", tensor.is_scalar_},
                                                              {"read_by_host", is_value},
                                                              {"zeroed", tensor.starts_zeroed_},
+                                                             {"shaped_by_kernel", tensor.kernel_gives_shape_},
                                                              {"strided", tensor.strided_}});
             ++index;
         }

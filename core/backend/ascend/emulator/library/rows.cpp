@@ -89,7 +89,9 @@ void broadcast(int dimensions, int axis, const Operand& work, const Operand& dst
 
     const Extent source{src, bytes_of(from, src.type)};
     const Extent result{dst, bytes_of(to, dst.type)};
-    if (overlap(source, result))
+    // A row that is repeated from its own place is never overwritten with anything else.
+    const bool is_in_place = !repeats_elements && src.place->data == dst.place->data;
+    if (overlap(source, result) && !is_in_place)
         fault("overlap", "Broadcast's result overlaps its source", "Write the result to another tensor");
     const char* in = operation.read("source", *src.place, source.bytes);
     const std::size_t size = size_of(dst.type);

@@ -32,7 +32,7 @@ void write(std::ostream& out, const Value& value) {
     } else if (value.kind == Value::Float) {
         out << std::setprecision(17) << value.real;
     } else {
-        out << (value.kind == Value::List ? static_cast<int64_t>(value.items.size()) : value.whole);
+        out << (value.items.empty() ? value.whole : std::ssize(value.items));
     }
     out << std::dec << ' ';
     for (const auto& item : value.items) write(out, item);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 #include <ostream>
 
 #include "stand_in/functions.h"
@@ -21,6 +22,13 @@ namespace evokernel_binding {
 Value type_value(c10::optional<c10::ScalarType> type) {
     return text_value(Value::Type, type ? name_of(*type) : "");
 }
+
+aclValue* keep(Value value) {
+    static std::deque<aclValue> kept;
+    return &kept.emplace_back(aclValue{std::move(value)});
+}
+
+Value boxed(Value value) { return {.kind = Value::Boxed, .items = {std::move(value)}}; }
 
 void require_on_device(const at::Tensor& tensor) {
     if (tensor.defined() && tensor.is_cpu())
@@ -64,6 +72,8 @@ struct Tensor::State {
     ScalarType type{};
     std::vector<int64_t> sizes;
     std::vector<int64_t> strides;
+    std::vector<uint8_t> lent;   ///< by data_ptr
+    std::vector<uint8_t> known;  ///< what Python has of that
 };
 
 Tensor::Tensor(const Value& handle, Device device)
@@ -84,7 +94,19 @@ void Tensor::refresh() const {
     state().strides = from_value<std::vector<int64_t>>(ask("Tensor.stride"));
 }
 
-Value Tensor::handle() const { return defined() ? state_->handle : Value{}; }
+Value Tensor::handle() const {
+    if (!defined()) return {};
+    if (state_->lent != state_->known)
+        call_python("write", {state_->handle, to_value(state_->known = state_->lent)});
+    return state_->handle;
+}
+
+void* Tensor::data_ptr() const {
+    const auto bytes = evokernel_binding::from_value<std::vector<uint8_t>>(ask("read"));
+    state().lent.assign(bytes.begin(), bytes.end());  // earlier pointers stay good
+    state().known = bytes;
+    return state().lent.data();
+}
 IntArrayRef Tensor::sizes() const { return IntArrayRef::viewing(state().sizes); }
 IntArrayRef Tensor::strides() const { return IntArrayRef::viewing(state().strides); }
 ScalarType Tensor::scalar_type() const { return state().type; }

@@ -3,16 +3,17 @@
 #include "emu/masks.h"
 
 // Element-wise arithmetic. Each call has a count form, and two forms with a mask and repeats.
+// `repeatTime` is deduced, so that a call can be a template argument, where it is a uint8_t.
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EMU_UNARY_REPEATS(MASK, NAME, TYPES)                                                                \
-    template <class T, bool isSetMask = true>                                                               \
-    EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, MASK,                          \
-                       const evokernel_emu::RepeatTime repeatTime, const UnaryRepeatParams& repeatParams) { \
-        using namespace evokernel_emu;                                                                      \
-        TYPES<T>();                                                                                         \
-        evokernel_emu::compute(evokernel_emu::unary(#NAME, EMU_EXTENT, dst, src, repeatParams), Op::NAME);  \
+#define EMU_UNARY_REPEATS(MASK, NAME, TYPES)                                                               \
+    template <class T, bool isSetMask = true>                                                              \
+    EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src, MASK, const auto repeatTime,  \
+                       const UnaryRepeatParams& repeatParams) {                                            \
+        using namespace evokernel_emu;                                                                     \
+        TYPES<T>();                                                                                        \
+        evokernel_emu::compute(evokernel_emu::unary(#NAME, EMU_EXTENT, dst, src, repeatParams), Op::NAME); \
     }
 #define EMU_UNARY(NAME, TYPES)                                                                       \
     template <class T>                                                                               \
@@ -34,8 +35,7 @@ EMU_UNARY(Not, whole_type)
 #define EMU_BINARY_REPEATS(MASK, NAME, TYPES)                                                             \
     template <class T, bool isSetMask = true>                                                             \
     EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
-                       MASK, const evokernel_emu::RepeatTime repeatTime,                                  \
-                       const BinaryRepeatParams& repeatParams) {                                          \
+                       MASK, const auto repeatTime, const BinaryRepeatParams& repeatParams) {             \
         using namespace evokernel_emu;                                                                    \
         TYPES<T>();                                                                                       \
         evokernel_emu::compute(evokernel_emu::binary(#NAME, EMU_EXTENT, dst, src0, src1, repeatParams),   \
@@ -73,9 +73,9 @@ EMU_BINARY(FusedMulAddRelu, floating_type)
             evokernel_emu::unary(#NAME, EXTENT, dst, src, STRIDES, evokernel_emu::bits_of(scalarValue)), \
             OP);                                                                                         \
     }
-#define EMU_SCALAR_REPEATS(MASK, NAME, OP, TYPES)                    \
-    EMU_SCALAR_FORM(NAME, OP, TYPES, EMU_EXTENT, repeatParams, MASK, \
-                    const evokernel_emu::RepeatTime repeatTime, const UnaryRepeatParams& repeatParams)
+#define EMU_SCALAR_REPEATS(MASK, NAME, OP, TYPES)                                           \
+    EMU_SCALAR_FORM(NAME, OP, TYPES, EMU_EXTENT, repeatParams, MASK, const auto repeatTime, \
+                    const UnaryRepeatParams& repeatParams)
 #define EMU_SCALAR_COUNT(NAME, OP, TYPES)                                                          \
     EMU_SCALAR_FORM(NAME, OP, TYPES, isSetMask ? first(count) : masked(false, uint64_t{0}, 1), {}, \
                     const int32_t& count)
@@ -90,7 +90,7 @@ EMU_WITH_SCALAR(ShiftLeft, ShiftLeft, whole_type)
 
 #define EMU_SHIFT_REPEATS(MASK, NAME)                                                                        \
     EMU_SCALAR_FORM(NAME, roundEn ? Op::RoundingShiftRight : Op::NAME, whole_type, EMU_EXTENT, repeatParams, \
-                    MASK, const evokernel_emu::RepeatTime repeatTime, const UnaryRepeatParams& repeatParams, \
+                    MASK, const auto repeatTime, const UnaryRepeatParams& repeatParams,                      \
                     bool roundEn = false)
 EMU_SCALAR_COUNT(ShiftRight, Op::ShiftRight, whole_type)
 EMU_MASKED(EMU_SHIFT_REPEATS, ShiftRight)
@@ -107,12 +107,12 @@ EMU_CALL void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U
     EMU_ACCUMULATE(
         unary("Axpy", evokernel_emu::first(count), dst, src, {}, evokernel_emu::bits_of(scalarValue)));
 }
-#define EMU_AXPY_REPEATS(MASK, NAME)                                                                        \
-    template <class T, class U, bool isSetMask = true>                                                      \
-    EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& scalarValue, MASK,    \
-                       const evokernel_emu::RepeatTime repeatTime, const UnaryRepeatParams& repeatParams) { \
-        EMU_ACCUMULATE(                                                                                     \
-            unary(#NAME, EMU_EXTENT, dst, src, repeatParams, evokernel_emu::bits_of(scalarValue)));         \
+#define EMU_AXPY_REPEATS(MASK, NAME)                                                                     \
+    template <class T, class U, bool isSetMask = true>                                                   \
+    EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src, const U& scalarValue, MASK, \
+                       const auto repeatTime, const UnaryRepeatParams& repeatParams) {                   \
+        EMU_ACCUMULATE(                                                                                  \
+            unary(#NAME, EMU_EXTENT, dst, src, repeatParams, evokernel_emu::bits_of(scalarValue)));      \
     }
 EMU_MASKED(EMU_AXPY_REPEATS, Axpy)
 
@@ -124,8 +124,7 @@ EMU_CALL void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0, c
 #define EMU_MUL_ADD_REPEATS(MASK, NAME)                                                                   \
     template <class T, class U, bool isSetMask = true>                                                    \
     EMU_CALL void NAME(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
-                       MASK, const evokernel_emu::RepeatTime repeatTime,                                  \
-                       const BinaryRepeatParams& repeatParams) {                                          \
+                       MASK, const auto repeatTime, const BinaryRepeatParams& repeatParams) {             \
         EMU_ACCUMULATE(binary(#NAME, EMU_EXTENT, dst, src0, src1, repeatParams));                         \
     }
 EMU_CONST_MASKED(EMU_MUL_ADD_REPEATS, uint64_t, MulAddDst)

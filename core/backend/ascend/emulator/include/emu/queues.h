@@ -24,6 +24,8 @@ constexpr Route route_between(TPosition from, TPosition to) {
 namespace AscendC {
 
 struct TQueConfig {
+    bool nd2nz = false;
+    bool nz2nd = false;
     bool scmBlockGroup = false;
     uint32_t bufferLen = 0;
     uint32_t bufferNumber = 0;
@@ -31,6 +33,11 @@ struct TQueConfig {
     TPosition consumer[8] = {};
     bool enableStaticEvtId = false;
     bool enableLoopQueue = false;
+};
+
+/// A buffer with no type.
+struct TBufHandle {
+    evokernel_emu::Local evokernel_emu_place;
 };
 
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
@@ -62,6 +69,7 @@ public:
         static_assert(depth != 0, "a queue of depth 0 takes the tensor as an argument");
         return {evokernel_emu::dequeue(queue_, kRoute), kPosition};
     }
+    EMU_CALL TBufHandle DeQue() { return {evokernel_emu::dequeue(queue_, kRoute)}; }
     template <class T>
     EMU_CALL void DeQue(LocalTensor<T>& tensor) {
         static_assert(depth == 0, "only a queue of depth 0 takes the tensor as an argument");

@@ -100,4 +100,7 @@ EMU_CALL T GetAccVal() {
     return static_cast<T>(evokernel_emu::last_sum());
 }
 
+/// The register itself, with a float32 sum in its low bits.
+EMU_CALL int64_t GetAccVal() { return __builtin_bit_cast(uint32_t, GetAccVal<float>()); }
+
 }  // namespace AscendC

@@ -164,6 +164,18 @@ EMU_CALL __gm__ uint8_t* GetSysWorkSpacePtr() { return evokernel_emu::system_wor
 EMU_CALL int64_t get_block_idx() { return AscendC::GetBlockIdx() / AscendC::GetTaskRatio(); }
 EMU_CALL int64_t get_block_num() { return AscendC::GetBlockNum(); }
 
+namespace evokernel_emu {
+/// A variable that the real compiler provides. A kernel's own of the same name hides it.
+template <int64_t (*kRead)()>
+struct BuiltIn {
+    EMU_CALL operator int64_t() const { return kRead(); }
+};
+}  // namespace evokernel_emu
+// NOLINTBEGIN(readability-identifier-naming)
+constexpr evokernel_emu::BuiltIn<get_block_idx> block_idx;
+constexpr evokernel_emu::BuiltIn<get_block_num> block_num;
+// NOLINTEND(readability-identifier-naming)
+
 constexpr int32_t g_coreType = evokernel_emu::kIsCubeHalf ? AscendC::AIC : AscendC::AIV;
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
 #define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import numbers
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,6 +12,9 @@ from evokernel_bridge.refusals import Refusal
 from evokernel_runtime.tensors import dtype_name
 from torch import Tensor
 
+from .operators import Boxed
+from .recorder import Recorder
+
 _Callback = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 
 
@@ -19,12 +23,14 @@ class _TypeOption(str):
 
 
 class Binding:
-    def __init__(self, library: str, execute: Callable[..., None]) -> None:
+    def __init__(self, library: str, execute: Callable[..., None], recorder: Recorder) -> None:
         self._call = ctypes.CDLL(library).evokernel_binding_call
         self._call.restype = ctypes.c_char_p
         self._callback = _Callback(self._serve)
         self._own: dict[str, Callable[..., Any]] = {
             "execute": execute,
+            "read": lambda t: list(recorder.read(t)),
+            "write": lambda t, data: t.copy_(torch.tensor(data, dtype=torch.uint8).view(t.dtype).view(t.shape)),
             "dtype": lambda t: dtype_name(t.dtype),
         }
         self._tensors: list[Tensor] = []
@@ -68,10 +74,10 @@ class Binding:
                 return "n 0"
             case bool():
                 return f"b {value:d}"
-            case int():
+            case numbers.Integral():
                 return f"i {value}"
-            case float():
-                return f"f {value!r}"
+            case numbers.Real():
+                return f"f {float(value)!r}"
             case str():
                 return f"s x{value.encode().hex()}"
             case Tensor():
@@ -85,6 +91,8 @@ class Binding:
         kind, word = next(words), next(words)
         if kind == "l":
             return tuple([self._decode(words) for _ in range(int(word))])
+        if kind == "a":
+            return Boxed(self._decode(words))
         if kind in "sde":
             text = bytes.fromhex(word[1:]).decode(errors="replace")
             if kind == "e":

@@ -7,6 +7,7 @@ import signal
 import struct
 import subprocess
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,18 @@ from .recorder import Recorder, raw_bytes
 
 HOST_SECONDS = 20
 NOT_LOADED = 127  # the dynamic loader's status
+_SHAPE_WORDS = 9  # a rank and eight sizes
 _FORMATS = {"int": "q", "float": "f", "bool": "?"}
 _ACCEPTED: dict[str, Any] = {"int": int, "bool": int, "float": float, "str": str}
 
 Input = Tensor | Sequence[Tensor] | None
+
+
+@dataclass
+class Boxed:
+    """An aclScalar: a number, or a tensor that holds one."""
+
+    value: Any
 
 
 def _limit_processor_time() -> None:
@@ -71,6 +80,8 @@ class Operator:
             )
         values: list[Any] = [next(reals, None) if p.get("kind") == "float" else others.pop(0) for p in parts]
         for index, part in enumerate(parts):
+            if "kind" in part and isinstance(values[index], Boxed):
+                raise self._refused(f"attribute `{part['name']}` takes {part['kind']}, and is given a Scalar")
             if part.get("kind") == "float" and values[index] is None:
                 values[index] = math.nan
                 self.recorder.warn(f"EXEC_NPU_CMD gives no value for `{part['name']}`, so it holds garbage")
@@ -83,8 +94,7 @@ class Operator:
     @_disable_current_modes()
     def infer(self, inputs: Sequence[Input], attributes: Sequence[Any]) -> list[Tensor]:
         """New outputs, of the shapes and types that the host code gives."""
-        inputs = self._checked(self.inputs, inputs)
-        variant = self._variant(inputs)
+        inputs, variant = self._typed(self._checked(self.inputs, inputs), [])
         blank: list[Message] = [tensor | {"shape": []} for tensor in variant[len(inputs) :]]
         inferred = self._run_host("infer", "shape inference", self._call(variant, inputs, attributes, blank))
         if any(min(each["shape"], default=0) < 0 or not hasattr(torch, each["type"]) for each in inferred):
@@ -93,8 +103,8 @@ class Operator:
 
     @_disable_current_modes()
     def launch(self, inputs: Sequence[Input], attributes: Sequence[Any], outputs: Sequence[Input]) -> None:
-        inputs, outputs = self._checked(self.inputs, inputs), self._checked(self.outputs, outputs)
-        variant = self._variant([*inputs, *outputs])
+        outputs = self._checked(self.outputs, outputs)
+        inputs, variant = self._typed(self._checked(self.inputs, inputs), outputs)
         described = [
             self._describe(tensor, declared, facts)
             for given, declared, facts in zip(outputs, self.outputs, variant[len(inputs) :], strict=True)
@@ -107,14 +117,20 @@ class Operator:
         for given, declared in zip(outputs, self.outputs, strict=True):
             for tensor in _instances(given) if declared["zeroed"] or tiling["zeroes_outputs"] else ():
                 self.recorder.copy(tensor, torch.zeros((), dtype=tensor.dtype))
+        if any(declared["shaped_by_kernel"] for declared in self.outputs):
+            outputs = [*outputs, self.recorder.new([_SHAPE_WORDS * len(outputs)], torch.int64)]
         written = [[self.recorder.written(t, by_kernel=True) for t in _instances(given)] for given in outputs]
+        # An operator with no outputs works in place.
+        for given in () if outputs else inputs:
+            for tensor in _instances(given):
+                self.recorder.written(tensor, by_kernel=True)
         read = [[self.recorder.view(t) for t in _instances(given)] for given in inputs]
         self.recorder.add(
             {
                 "launch": self.request["operators"].index(self.definition),
                 "variant": self.definition["variants"].index(variant),
                 "tensors": read + written,
-                "are_lists": [part["dynamic"] for part in (*self.inputs, *self.outputs)],
+                "are_lists": [part["dynamic"] for part in (*self.inputs, *self.outputs)] + [False],
                 "attributes": call["attributes"],
                 "tiling": self.recorder.store(bytes(tiling["data"])),
                 "tiling_bytes": len(tiling["data"]),
@@ -122,10 +138,27 @@ class Operator:
             | {key: tiling[key] for key in ("key", "blocks", "workspace_bytes")}
         )
 
-    def _checked(self, declared: Sequence[Message], given: Sequence[Any]) -> list[Input]:
+    def _typed(self, inputs: Sequence[Any], outputs: Sequence[Input]) -> tuple[list[Input], list[Message]]:
+        """The tensors choose the set of types, and numbers then become tensors of theirs."""
+        variant = self._variant([*(None if isinstance(given, Boxed) else given for given in inputs), *outputs])
+        return [
+            self._tensor_of(given.value, getattr(torch, facts["type"])) if isinstance(given, Boxed) else given
+            for given, facts in zip(inputs, variant, strict=False)
+        ], variant
+
+    def _tensor_of(self, value: Any, dtype: torch.dtype) -> Tensor:
+        if not isinstance(value, Tensor):
+            return torch.tensor(value, dtype=dtype)
+        if value.dtype == dtype:
+            return value
+        if self.recorder.knows_values(value):
+            return value.to(dtype)
+        return self.recorder.copy(self.recorder.new(value.shape, dtype), value)
+
+    def _checked(self, declared: Sequence[Message], given: Sequence[Any]) -> list[Any]:
         return [self._checked_tensor(*pair) for pair in zip(declared, given, strict=True)]
 
-    def _checked_tensor(self, declared: Message, given: Any) -> Input:
+    def _checked_tensor(self, declared: Message, given: Any) -> Input | Boxed:
         name = declared["name"]
         if given is None and declared["optional"]:
             return None
@@ -133,10 +166,11 @@ class Operator:
             if not isinstance(given, list | tuple | Tensor):
                 raise self._refused(f"`{name}` is a list of tensors, and is given {_kind_of(given)}")
             one = declared | {"dynamic": False, "optional": False, "is_output": declared in self.outputs}
-            return [each for item in _instances(given) for each in _instances(self._checked_tensor(one, item))]
+            return self._checked([one] * len(_instances(given)), _instances(given))
         if (declared["scalar"] or declared["read_by_host"]) and isinstance(given, int | float | tuple):
-            facts = self.definition["variants"][0][self.inputs.index(declared)]
-            return torch.tensor(given, dtype=getattr(torch, facts["type"]))
+            return Boxed(given)
+        if isinstance(given, Boxed) and declared in self.inputs:
+            return given
         if not isinstance(given, Tensor):
             raise self._refused(f"`{name}` is a tensor, and is given {_kind_of(given)}")
         if given.is_contiguous() or declared["strided"] == "passed":

@@ -88,7 +88,7 @@ class _Wiring:
 
     def _call_model(self) -> list[Tensor]:
         if self.request["has_binding"]:
-            functions = Binding("./binding.so", self._execute).functions()
+            functions = Binding("./binding.so", self._execute, self.recorder).functions()
         else:
             functions = by_model.functions_without_binding(self.operators)
         by_model.install(functions)

@@ -11,6 +11,7 @@ from evokernel_bridge.operator_kinds import is_view
 from evokernel_bridge.refusals import Cheat, NotEmulated
 from evokernel_runtime.tensors import DispatchMode, dtype_name, tensors_in, whole_storage
 from torch import Tensor
+from torch.utils._python_dispatch import _disable_current_modes
 
 MOST_STEPS = 4096
 MOST_CONSTANT_BYTES = 64 << 20
@@ -67,6 +68,12 @@ class Recorder(DispatchMode):
 
     def knows_values(self, tensor: Tensor) -> bool:
         return self.is_constant(tensor) or _identity(tensor) in self._readable
+
+    @_disable_current_modes()
+    def read(self, tensor: Tensor) -> bytes:
+        if not self.knows_values(tensor):
+            raise NotEmulated("the host reads the values of one of the task's tensors")
+        return raw_bytes(tensor)
 
     def is_constant(self, tensor: Tensor) -> bool:
         buffer = self.buffers.get(_identity(tensor))

@@ -27,4 +27,18 @@ using Dtype = ScalarType;
 struct NoGradGuard {};
 }  // namespace torch
 
+// NOLINTBEGIN(readability-identifier-naming)
+template <class T>
+auto ConvertType(const T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_pointer_v<T>)
+        return value;
+    else
+        return evokernel_binding::keep(evokernel_binding::to_argument(value));
+}
+
+inline aclScalar* ConvertTensorToAclScaler(const at::Tensor& tensor) {
+    return evokernel_binding::keep(evokernel_binding::boxed(tensor.handle()));
+}
+// NOLINTEND(readability-identifier-naming)
+
 #define EXEC_NPU_CMD(aclnn_api, ...) ::evokernel_binding::execute(#aclnn_api, __VA_ARGS__)

@@ -1,7 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <vector>
+
+// Host code relies on the real header for these.
+// NOLINTBEGIN(google-global-names-in-headers, misc-unused-using-decls)
+using std::map;
+using std::string;
+using std::vector;
+// NOLINTEND(google-global-names-in-headers, misc-unused-using-decls)
 
 namespace fe {
 

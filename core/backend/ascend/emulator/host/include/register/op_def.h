@@ -39,7 +39,7 @@ public:
     OpParamDef& ScalarList() { return Scalar(); }
     OpParamDef& Follow(const char* paramName, FollowType ftype = FollowType::ALL);
     OpParamDef& InitValue(uint64_t value);
-    OpParamDef& OutputShapeDependOnCompute() { return *this; }
+    OpParamDef& OutputShapeDependOnCompute();
     OpParamDef& Version(uint32_t /*version*/) { return *this; }
     OpParamDef& Comment(const char* /*comment*/) { return *this; }
 
@@ -56,6 +56,7 @@ private:
     bool is_value_ = false;
     bool is_scalar_ = false;
     bool starts_zeroed_ = false;
+    bool kernel_gives_shape_ = false;
     const char* strided_ = "refused";
     std::string followed_;
     FollowType follows_ = FollowType::INVALID_TYPE;

@@ -15,12 +15,6 @@ struct OperatorCall {
     uint32_t tiling_bytes;
 };
 
-template <size_t kCount>
-uint8_t* write_words(uint8_t* place, const uint64_t (&words)[kCount]) {
-    __builtin_memcpy(place, words, sizeof words);
-    return place;
-}
-
 /// At the start of each block.
 void begin_operator(const OperatorCall& call);
 
@@ -69,6 +63,15 @@ inline void enqueue_copy(const FrameworkCopy& copy) {
 inline void enqueue_constant(const TensorView& to, const uint8_t* data, bool is_fill) {
     enqueue_copy(
         {to, {const_cast<uint8_t*>(data), to.element, 1, {to.shape[0]}, {is_fill ? 0 : 1}}, !is_fill, true});
+}
+
+/// Puts a tensor list's table at `place`. `kList` keeps each table apart until it is copied.
+template <int kList, size_t kCount>
+uint8_t* enqueue_table(uint8_t* place, const uint64_t (&words)[kCount]) {
+    static uint64_t table[kCount];
+    __builtin_memcpy(table, words, sizeof table);
+    enqueue_constant({place, Element::uint64, 1, {kCount}, {1}}, reinterpret_cast<uint8_t*>(table), false);
+    return place;
 }
 
 }  // namespace evokernel_emu

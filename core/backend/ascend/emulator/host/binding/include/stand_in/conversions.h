@@ -4,6 +4,20 @@
 
 #include "stand_in/tensor.h"
 
+// NOLINTBEGIN(readability-identifier-naming)
+/// What the helper's conversions give, for EXEC_NPU_CMD.
+struct aclValue {
+    evokernel_binding::Value value;
+};
+using aclTensor = aclValue;
+using aclScalar = aclValue;
+using aclIntArray = aclValue;
+using aclBoolArray = aclValue;
+using aclFloatArray = aclValue;
+using aclTensorList = aclValue;
+using aclScalarList = aclValue;
+// NOLINTEND(readability-identifier-naming)
+
 namespace evokernel_binding {
 
 template <template <class...> class Template, class T>
@@ -18,6 +32,8 @@ template <class T>
 Value to_value(const T& source) {
     if constexpr (std::is_same_v<T, at::Tensor>) {
         return source.handle();
+    } else if constexpr (std::is_same_v<std::remove_cv_t<std::remove_pointer_t<T>>, aclValue>) {
+        return source != nullptr ? source->value : Value{};
     } else if constexpr (std::is_same_v<T, std::nullptr_t> || std::is_same_v<T, std::nullopt_t>) {
         return {};
     } else if constexpr (std::is_convertible_v<T, c10::Scalar>) {
@@ -62,13 +78,21 @@ T from_value(const Value& value) {
 /// Throws if a tensor is in the host's memory, where a kernel cannot reach it.
 void require_on_device(const at::Tensor& tensor);
 
+/// Lives as long as the binding.
+aclValue* keep(Value value);
+Value boxed(Value value);
+
+template <class T>
+Value to_argument(const T& argument) {
+    if constexpr (std::is_same_v<T, at::Tensor>) require_on_device(argument);
+    const auto value = to_value(argument);
+    const bool is_scalar = std::is_same_v<T, c10::Scalar> || std::is_same_v<T, std::optional<c10::Scalar>>;
+    return is_scalar && value.kind != Value::None ? boxed(value) : value;
+}
+
 template <class... Arguments>
 void execute(const char* function, const Arguments&... arguments) {
-    const auto checked = [](const auto& argument) {
-        if constexpr (std::is_same_v<decltype(argument), const at::Tensor&>) require_on_device(argument);
-        return to_value(argument);
-    };
-    call_python("execute", {to_value(function), checked(arguments)...});
+    call_python("execute", {to_value(function), to_argument(arguments)...});
 }
 
 }  // namespace evokernel_binding

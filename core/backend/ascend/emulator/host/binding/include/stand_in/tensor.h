@@ -22,6 +22,25 @@ namespace at {
 
 using namespace c10;
 
+template <class T, size_t kRank>
+struct TensorAccessor {
+    decltype(auto) operator[](int64_t index) const {
+        if constexpr (kRank == 1)
+            return data[index];
+        else
+            return TensorAccessor<T, kRank - 1>{data + index * stride(), sizes + 1};
+    }
+    int64_t size(int64_t dim) const { return sizes[dim]; }
+    int64_t stride() const {
+        int64_t elements = 1;
+        for (size_t dim = 1; dim < kRank; ++dim) elements *= sizes[dim];
+        return elements;
+    }
+
+    T* data;
+    const int64_t* sizes;
+};
+
 class Tensor {
 public:
     using Value = evokernel_binding::Value;
@@ -104,6 +123,21 @@ public:
     template <class T>
     T item() const {
         return item().to<T>();
+    }
+
+    /// A dense copy of the values. What is written to it reaches the tensor when that is next used.
+    void* data_ptr() const;
+    template <class T>
+    T* data_ptr() const {
+        return static_cast<T*>(data_ptr());
+    }
+    template <class T>
+    const T* const_data_ptr() const {
+        return data_ptr<T>();
+    }
+    template <class T, size_t kRank>
+    TensorAccessor<T, kRank> accessor() const {
+        return {data_ptr<T>(), sizes().data()};
     }
 
 #define EVOKERNEL_METHOD(name)                                                               \

@@ -18,6 +18,7 @@ struct Value {
         Tensor = 't',
         Type = 'd',
         List = 'l',
+        Boxed = 'a',  ///< one item, which aclnn is given by pointer
         Error = 'e'
     };
 
