@@ -40,7 +40,8 @@ std::vector<std::string> clang_arguments(const fs::path& clang, const DeviceCode
         "-std=c++20 -x hip --cuda-device-only -nogpuinc -nogpulib -Xclang -fno-cuda-host-device-constexpr "
         "-S -emit-llvm -Xclang -disable-llvm-passes -gline-tables-only -fdebug-compilation-dir=. "
         "-fno-exceptions -fno-rtti -fno-caret-diagnostics -fno-color-diagnostics -fno-crash-diagnostics "
-        "-Wno-everything -Wimplicit-int-float-conversion -Werror=c++11-narrowing -I.";
+        "-Wno-everything -Wno-missing-template-arg-list-after-template-kw "
+        "-Wimplicit-int-float-conversion -Werror=c++11-narrowing -I.";
     for (const auto option : split(kOptions, ' ')) arguments.emplace_back(option);
     arguments.insert(arguments.end(), code.flags.begin(), code.flags.end());
     for (const auto& folder : code.include_folders) arguments.push_back("-I" + folder.string());
@@ -60,6 +61,7 @@ std::optional<Finding> finding_of(std::string_view error) {
     const auto quoted = split(text, '\'');
     const auto callee = quoted.size() > 2 ? fmt::format("`{}`", quoted[1]) : "this function";
 
+    if (callee == "`operator bool`" && contains(error, "/type_traits:")) return std::nullopt;  // a constant
     if (contains(error, "call to __host__ function from __device__") ||
         text.starts_with("reference to __host__ function")) {
         finding.rule = "host-call";

@@ -32,6 +32,7 @@ constexpr auto kHostStandardHeaders = R"(#include <algorithm>
 #include <map>
 #include <memory>
 #include <set>
+#include <unordered_set>
 #include <vector>
 )";
 
@@ -64,6 +65,8 @@ const Words kClangOptions{"-std=c++20",
                           "-gline-tables-only",
                           "-fno-optimize-sibling-calls",
                           "-fno-addrsig",
+                          "-Wno-missing-template-arg-list-after-template-kw",
+                          "-Wno-enum-constexpr-conversion",
                           "-ferror-limit=5",
                           "-fno-color-diagnostics"};
 // The program that loads the library has the rest, and linking to it again takes longer than compiling.
@@ -148,6 +151,13 @@ std::pair<std::string, std::string> find_kernel(const ProjectLayout& layout, con
         fmt::format("there is no kernel: op_kernel/{}.cpp, or kernel_src, is missing", snake_case(type)));
 }
 
+/// Whether the kernel has its own structure for the tiling data, in place of one that follows the host's.
+bool defines_tiling(const ProjectLayout& layout) {
+    return std::ranges::any_of(layout.device_files, [&](const std::string& path) {
+        return contains(layout.files.at(path), "REGISTER_TILING_DEFAULT");
+    });
+}
+
 /// The files that the compiler has listed in a rule for make.
 Words files_in_rule(const std::string& rule) {
     Words files{""};
@@ -226,8 +236,14 @@ fs::path ProjectBuilder::build_host() const {
             const auto options = kHostOptions + kHostLibraryOptions + layout_.host_options +
                                  write_other_names(folder, layout_.files) +
                                  Words{"-include", kPrecompiled, "-o", "host.so"};
-            const auto built =
-                tools_.compile(folder, options + as_arguments(layout_.host_sources) + kLinkOptions, includes);
+            auto sources = layout_.host_sources;
+            auto built = tools_.compile(folder, options + as_arguments(sources) + kLinkOptions, includes);
+            // Prototypes for graphs are a library of their own, which a repository need not build.
+            const auto is_broken_prototype = [&](const std::string& path) {
+                return path.ends_with("_proto.cpp") && contains(built.error(), path + ":");
+            };
+            if (!built && std::erase_if(sources, is_broken_prototype) > 0 && !sources.empty())
+                built = tools_.compile(folder, options + as_arguments(sources) + kLinkOptions, includes);
             if (!built) throw BuildFailure("host", built.error() + header_hint(layout_, built.error()));
             // The host code runs here, so it gets a folder of its own, and cannot touch what is
             // cached.
@@ -245,7 +261,7 @@ Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice&
     const auto unused = [](const std::string&, const std::string&) { return "[](auto...) {}"; };
     for (const auto& [path, text] : layout_.files_of(Part::Device))
         write_file(folder / path, target_.emulator->to_cpp(replace_launches(text, unused)));
-    write_file(folder / kPrelude, kernel_prelude(host_, choice));
+    write_file(folder / kPrelude, kernel_prelude(host_, choice, defines_tiling(layout_)));
     write_file(folder / kEntry, kernel_entry(host_, choice, file, entry));
     return layout_.device_options + write_other_names(folder, layout_.files) +
            Words{"-I./" + layout_.root + "op_kernel", "-include", kPrelude};
@@ -273,7 +289,10 @@ tl::expected<void, std::string> ProjectBuilder::compile_kernel(const fs::path& f
     auto arguments = Words{*clang} + kClangOptions + definitions + kKernelOptions + Words{kEntry} + options;
     for (const auto& include : includes) arguments.push_back("-I" + include.string());
     auto again = tools_.run(folder, arguments, includes);
-    return again || contains(done.error(), "specialization in non-namespace scope") ? again : done;
+    const bool is_gcc_alone = std::ranges::any_of(
+        std::array{"specialization in non-namespace scope", "changes meaning of", "internal compiler error"},
+        [&](const char* words) { return contains(done.error(), words); });
+    return again || is_gcc_alone ? again : done;
 }
 
 void ProjectBuilder::build_kernel(const fs::path& folder, const Words& options) const {
@@ -301,8 +320,8 @@ void ProjectBuilder::build_kernel(const fs::path& folder, const Words& options) 
 BuiltKernel ProjectBuilder::kernel(const KernelChoice& choice) const {
     auto includes = target_.include_folders;
     includes.push_back(stand_ins("launch/include"));
-    const auto identity = build_identity(target_.compile_flags, includes) + kernel_prelude(host_, choice) +
-                          kernel_entry(host_, choice, "", "") +
+    const auto identity = build_identity(target_.compile_flags, includes) +
+                          kernel_prelude(host_, choice, false) + kernel_entry(host_, choice, "", "") +
                           host_.operators.at(choice.operator_index).type;
     const auto made = cached(layout_.files_of(Part::Device), identity, [&](const fs::path& folder) {
         const auto options = prepare_kernel(folder, choice);

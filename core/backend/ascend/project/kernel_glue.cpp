@@ -25,7 +25,7 @@ void define(const TilingMember& structure, std::set<std::string>& defined, std::
 
 }  // namespace
 
-std::string kernel_prelude(const HostDescription& host, const KernelChoice& choice) {
+std::string kernel_prelude(const HostDescription& host, const KernelChoice& choice, bool defines_tiling) {
     const auto& definition = host.operators.at(choice.operator_index);
     auto text = fmt::format(
         "#include \"kernel_operator.h\"\n#include \"project_macros.h\"\n#define TILING_KEY_VAR {}UL\n",
@@ -38,6 +38,7 @@ std::string kernel_prelude(const HostDescription& host, const KernelChoice& choi
         text += fmt::format("#define DTYPE_{0} {1}\n#define ORIG_DTYPE_{0} {2}\n#define FORMAT_{0} {3}\n",
                             name, type.device, type.graph, form.format);
     }
+    if (defines_tiling) return text;
     std::set<std::string> defined;
     for (const auto& [name, structure] : host.tilings) {
         if (name.starts_with(definition.type)) define(structure, defined, text);

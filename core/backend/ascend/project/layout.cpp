@@ -87,6 +87,12 @@ bool is_aclnn_layer(const std::string& path, const std::string& text) {
            });
 }
 
+/// Whether it is the 950's form of a source that our chips have too. A repository builds one of the two.
+bool is_for_later_chips(const ProjectFiles& files, const std::string& path) {
+    return contains(path, "/arch35/") && (files.contains(replace_all(path, "/arch35/", "/arch32/")) ||
+                                          files.contains(replace_all(path, "/arch35/", "/arch22/")));
+}
+
 }  // namespace
 
 std::string find_included(const Words& paths, const std::string& from, const std::string& name) {
@@ -171,7 +177,8 @@ ProjectLayout::ProjectLayout(ProjectFiles project) : files(std::move(project)) {
         if (path.starts_with(root + "op_kernel/")) {
             if (file.filename() != "CMakeLists.txt") device_files.push_back(path);
         } else if (path.starts_with(root + "op_host/")) {
-            if (is_cpp_source(path) && !is_aclnn_layer(path, text)) host_sources.push_back(path);
+            if (is_cpp_source(path) && !is_aclnn_layer(path, text) && !is_for_later_chips(files, path))
+                host_sources.push_back(path);
         } else if (is_cpp_source(path)) {
             const bool is_shared = !path.starts_with(root) && !is_binding(text);
             if (!contains(path, "/op_kernel/")) (is_shared ? host_sources : binding_sources).push_back(path);

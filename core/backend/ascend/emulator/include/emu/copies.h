@@ -13,8 +13,14 @@ struct DataCopyParams {
 
     uint16_t blockCount = 1;
     uint16_t blockLen = 0;
-    uint16_t srcStride = 0;
-    uint16_t dstStride = 0;
+    union {
+        uint16_t srcStride = 0;
+        uint16_t srcGap;
+    };
+    union {
+        uint16_t dstStride = 0;
+        uint16_t dstGap;
+    };
 };
 
 /// The length, and the gap in global memory, are in bytes; the gap in the unified buffer is in blocks.

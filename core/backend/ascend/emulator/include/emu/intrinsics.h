@@ -5,6 +5,7 @@
 #include "emu/events.h"
 #include "emu/rearrangements.h"
 #include "emu/reductions.h"
+#include "emu/scalars.h"
 #include "emu/system.h"
 
 // The compiler's built-ins, on which Ascend C is written. They take raw pointers, and the mask as it stands.
@@ -16,10 +17,10 @@ EMU_CALL AscendC::LocalTensor<T> raw(const T* pointer) {
     return {place_of(pointer), AscendC::TPosition::VECCALC};
 }
 
-template <class T>
-EMU_CALL AscendC::GlobalTensor<uint8_t> raw_global(const T* pointer) {
-    AscendC::GlobalTensor<uint8_t> tensor;
-    tensor.SetGlobalBuffer(static_cast<uint8_t*>(const_cast<void*>(static_cast<const void*>(pointer))));
+template <class T = uint8_t>
+EMU_CALL AscendC::GlobalTensor<T> raw_global(const void* pointer) {
+    AscendC::GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(static_cast<T*>(const_cast<void*>(pointer)));
     return tensor;
 }
 
@@ -168,6 +169,34 @@ EMU_CALL void vtranspose(T* dst, T* src) {
 EMU_RAW_COPY(copy_ubuf_to_ubuf, raw_bytes, raw_bytes)
 EMU_RAW_COPY(copy_gm_to_ubuf, raw_bytes, raw_global)
 EMU_RAW_COPY(copy_ubuf_to_gm, raw_global, raw_bytes)
+
+#define EMU_RAW_PADDED_COPIES(BITS)                                                                         \
+    EMU_CALL void copy_gm_to_ubuf_align_b##BITS(void* dst, const void* src, uint8_t /*sid*/, uint16_t rows, \
+                                                uint32_t bytes, uint8_t left, uint8_t right,                \
+                                                uint32_t srcGap, uint32_t dstGap) {                         \
+        using T = uint##BITS##_t;                                                                           \
+        AscendC::DataCopyPad(evokernel_emu::raw(static_cast<T*>(dst)), evokernel_emu::raw_global<T>(src),   \
+                             AscendC::DataCopyExtParams(rows, bytes, srcGap, dstGap, 0),                    \
+                             AscendC::DataCopyPadExtParams<T>(false, left, right, 0));                      \
+    }                                                                                                       \
+    EMU_CALL void copy_ubuf_to_gm_align_b##BITS(void* dst, const void* src, uint8_t /*sid*/, uint16_t rows, \
+                                                uint32_t bytes, uint8_t /*left*/, uint8_t /*right*/,        \
+                                                uint32_t srcGap, uint32_t dstGap) {                         \
+        AscendC::DataCopyPad(evokernel_emu::raw_global(dst), evokernel_emu::raw_bytes(src),                 \
+                             AscendC::DataCopyExtParams(rows, bytes, srcGap, dstGap, 0));                   \
+    }
+EMU_RAW_PADDED_COPIES(8)
+EMU_RAW_PADDED_COPIES(16)
+EMU_RAW_PADDED_COPIES(32)
+
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+
+EMU_CALL int64_t clz(uint64_t value) { return AscendC::ScalarCountLeadingZero(value); }
+EMU_CALL int64_t bcnt0(uint64_t value) { return AscendC::ScalarGetCountOfValue<0>(value); }
+EMU_CALL int64_t bcnt1(uint64_t value) { return AscendC::ScalarGetCountOfValue<1>(value); }
+EMU_CALL int64_t sff0(uint64_t value) { return AscendC::ScalarGetSFFValue<0>(value); }
+EMU_CALL int64_t sff1(uint64_t value) { return AscendC::ScalarGetSFFValue<1>(value); }
 
 // Eight registers of eight addresses each. A transposition takes two in a row for each side.
 enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };

@@ -60,6 +60,7 @@ struct Softmax {
     Kind kind;
     Rows rows;
     bool is_nz;
+    bool is_packed;  ///< a row's statistic is one element, and not a block of them
     Operand work;
     Operand dst;
     Operand src;
@@ -109,6 +110,9 @@ void broadcast(int dimensions, int axis, const Operand& work, const Operand& dst
                const Operand& src, const uint32_t* src_shape) EMU_VECTOR_WORK;
 
 /// With `sums_only`, each row gives just the sum of its products, in a block.
+/// Fills each row whose `max` has the bits `from`. False if there is none.
+bool adjust_softmax(const Rows& rows, bool is_packed, const Operand& result, const Operand& max,
+                    uint32_t from, float to);
 void softmax_gradient(const Rows& rows, bool sums_only, const Operand& work, const Operand& dst,
                       const Operand& gradient, const Operand& src) EMU_VECTOR_WORK;
 

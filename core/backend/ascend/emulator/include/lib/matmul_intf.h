@@ -51,6 +51,10 @@ EMU_CALL void overrule(TCubeTiling& tiling, const MatmulApiStaticTiling& known) 
 
 namespace AscendC {
 
+// Kernels find these through the real header, where they have 16 bits too.
+EMU_CALL constexpr uint16_t CeilDiv(uint16_t a, uint16_t b) { return static_cast<uint16_t>(DivCeil(a, b)); }
+EMU_CALL constexpr uint16_t CeilAlign(uint16_t a, uint16_t b) { return static_cast<uint16_t>(AlignUp(a, b)); }
+
 template <TPosition POSITION, CubeFormat FORMAT, class TYPE, bool ISTRANS = false,
           LayoutMode LAYOUT = LayoutMode::NONE, bool IBSHARE = false>
 struct MatmulType {

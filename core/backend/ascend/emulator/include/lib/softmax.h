@@ -41,9 +41,10 @@ namespace AscendC {
 // DATA and STATS are the element types of the rows and of their statistics: both T, or half and float.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EMU_TILING_AND_SHAPE const SoftMaxTiling &tiling, const SoftMaxShapeInfo &softmaxShapeInfo = {}
-#define EMU_START(KIND, IS_NZ, WORK)                                                       \
-    EMU_LIB::Softmax::Kind::KIND, EMU_LIB::rows_of(softmaxShapeInfo, tiling), IS_NZ, WORK, \
-        EMU_LIB::floating(dstTensor), EMU_LIB::operand(srcTensor)
+#define EMU_START(KIND, IS_NZ, WORK)                                                                \
+    EMU_LIB::Softmax::Kind::KIND, EMU_LIB::rows_of(softmaxShapeInfo, tiling), IS_NZ,                \
+        config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC, WORK, EMU_LIB::floating(dstTensor), \
+        EMU_LIB::operand(srcTensor)
 
 #define EMU_WITH_STATS(NAME, KIND, DATA, STATS, WORK, ...)                                                 \
     template <class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
@@ -90,8 +91,31 @@ EMU_CALL void LogSoftMax(const LocalTensor<T>& dstTensor, const LocalTensor<T>& 
                          const LocalTensor<T>& maxTensor, const LocalTensor<T>& srcTensor,
                          const LocalTensor<uint8_t>& sharedTmpBuffer, const LogSoftMaxTiling& tiling,
                          const SoftMaxShapeInfo& softmaxShapeInfo = {}) {
+    constexpr auto config = SOFTMAX_DEFAULT_CFG;
     EMU_LIB::softmax({EMU_START(Log, isDataFormatNZ, EMU_LIB::operand(sharedTmpBuffer)),
                       EMU_LIB::operand(sumTensor), EMU_LIB::operand(maxTensor)});
+}
+template <class T, class U, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
+EMU_CALL bool AdjustSoftMaxRes(const LocalTensor<T>& softMaxRes, const LocalTensor<U>& maxTensor,
+                               const uint32_t from, const T to, const SoftMaxShapeInfo& shape) {
+    if (isDataFormatNZ) evokernel_emu::lack("AdjustSoftMaxRes in the NZ format");
+    return EMU_LIB::adjust_softmax({shape.srcM, shape.srcK, shape.srcK}, stepSizeMode != 0,
+                                   EMU_LIB::floating(softMaxRes), EMU_LIB::floating(maxTensor), from,
+                                   static_cast<float>(to));
+}
+
+// A kernel may work its tiling out itself. The calls here need only the shape.
+EMU_CALL constexpr SoftMaxTiling SoftMaxTilingFunc(const SoftMaxShapeInfo& shape, uint32_t /*typeSize*/,
+                                                   uint32_t /*work*/) {
+    return {.srcM = shape.srcM, .srcK = shape.srcK, .srcSize = shape.srcM * shape.srcK};
+}
+EMU_CALL constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t typeSize,
+                                                          uint32_t /*statisticSize*/, uint32_t work,
+                                                          bool /*isUpdate*/ = false,
+                                                          bool /*isBasicBlock*/ = false,
+                                                          bool /*isDataFormatNZ*/ = false,
+                                                          bool /*isFlashOutputBrc*/ = false) {
+    return SoftMaxTilingFunc(shape, typeSize, work);
 }
 #undef EMU_SOFTMAX
 #undef EMU_FLASH

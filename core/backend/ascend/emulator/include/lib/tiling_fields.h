@@ -50,7 +50,14 @@
 // TopK takes its sizes from its other arguments here.
 #define EMU_FIELDS_TopkTiling(F) F(int32_t, tmpLocalSize) F(int32_t, allDataSize)
 
+#define EMU_FIELDS_ConfusionTransposeTiling(F)                                                               \
+    F(uint32_t, param0) F(uint32_t, param1) F(uint32_t, param2) F(uint32_t, param3) F(uint32_t, param4)      \
+    F(uint32_t, param5) F(uint32_t, param6) F(uint32_t, param7) F(uint32_t, param8) F(uint32_t, param9)      \
+    F(uint32_t, param10) F(uint32_t, param11) F(uint32_t, param12) F(uint32_t, param13)                      \
+    F(uint32_t, param14) F(uint32_t, param15) F(uint32_t, param16) F(uint32_t, param17)
+
 #define EMU_EACH_TILING(DEFINE)                                                                              \
     DEFINE(TCubeTiling) DEFINE(SoftMaxTiling) DEFINE(LogSoftMaxTiling) DEFINE(RmsNormTiling)                 \
-    DEFINE(LayerNormTiling) DEFINE(LayerNormSeparateTiling) DEFINE(TopkTiling)
+    DEFINE(LayerNormTiling) DEFINE(LayerNormSeparateTiling) DEFINE(TopkTiling)                               \
+    DEFINE(ConfusionTransposeTiling)
 // clang-format on

@@ -30,7 +30,9 @@ class Binding:
         self._own: dict[str, Callable[..., Any]] = {
             "execute": execute,
             "read": lambda t: list(recorder.read(t)),
-            "write": lambda t, data: t.copy_(torch.tensor(data, dtype=torch.uint8).view(t.dtype).view(t.shape)),
+            "write": lambda t, data: t.copy_(
+                torch.tensor(data, dtype=torch.uint8).view(t.dtype).view(t.shape)
+            ),
             "dtype": lambda t: dtype_name(t.dtype),
         }
         self._tensors: list[Tensor] = []

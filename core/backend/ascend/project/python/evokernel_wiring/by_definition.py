@@ -102,18 +102,26 @@ def _attributes(operator: Operator, instance: Instance, wiring: Message) -> list
 
 
 def call_by_definition(
-    operator: Operator, instance: Instance, wiring: Message, expected: Sequence[Message]
+    operator: Operator,
+    instance: Instance,
+    wiring: Message,
+    expected: Sequence[Message],
+    changed: dict[str, Tensor],
 ) -> list[Tensor]:
-    """The task's outputs, or as many as the operator has."""
+    """The task's outputs, or as many as the operator has. `changed` are the arguments among them."""
     inputs, attributes = _inputs(operator, instance, wiring), _attributes(operator, instance, wiring)
     given = _section(wiring, "outputs", operator.outputs)
     specs = {spec["name"]: spec for spec in expected}
-    spare = (name for name in specs if name not in given.values())
+    results = {name: tensor for name, tensor in changed.items() if any(tensor is each for each in inputs)}
+    # Where the operator has an output for each of the task's, they pair off.
+    if len(operator.outputs) >= len(specs):
+        results = {}
+    spare = (name for name in specs if name not in given.values() and name not in results)
     infers = operator.definition["infers_shape"] and len(given) < len(operator.outputs)
     inferred = operator.infer(inputs, attributes) if infers else []
     by_name = dict(zip((part["name"] for part in operator.inputs), inputs, strict=True))
 
-    outputs, results = [], {}
+    outputs = []
     for position, part in enumerate(operator.outputs):
         name = given[part["name"]] if part["name"] in given else next(spare, None)
         if by_name.get(part["name"]) is not None:

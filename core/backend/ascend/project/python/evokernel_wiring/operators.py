@@ -120,9 +120,9 @@ class Operator:
         if any(declared["shaped_by_kernel"] for declared in self.outputs):
             outputs = [*outputs, self.recorder.new([_SHAPE_WORDS * len(outputs)], torch.int64)]
         written = [[self.recorder.written(t, by_kernel=True) for t in _instances(given)] for given in outputs]
-        # An operator with no outputs works in place.
-        for given in () if outputs else inputs:
-            for tensor in _instances(given):
+        # Caches and states are often declared as inputs alone, and an operator with no outputs works in place.
+        for tensor in (tensor for given in inputs for tensor in _instances(given)):
+            if not outputs or self.recorder.is_changed_by_task(tensor):
                 self.recorder.written(tensor, by_kernel=True)
         read = [[self.recorder.view(t) for t in _instances(given)] for given in inputs]
         self.recorder.add(
@@ -140,7 +140,9 @@ class Operator:
 
     def _typed(self, inputs: Sequence[Any], outputs: Sequence[Input]) -> tuple[list[Input], list[Message]]:
         """The tensors choose the set of types, and numbers then become tensors of theirs."""
-        variant = self._variant([*(None if isinstance(given, Boxed) else given for given in inputs), *outputs])
+        variant = self._variant(
+            [*(None if isinstance(given, Boxed) else given for given in inputs), *outputs]
+        )
         return [
             self._tensor_of(given.value, getattr(torch, facts["type"])) if isinstance(given, Boxed) else given
             for given, facts in zip(inputs, variant, strict=False)
@@ -242,7 +244,14 @@ class Operator:
 
     def _run_host(self, action: str, doing: str, call: Message) -> Any:
         Path("call.json").write_text(json.dumps(call))
-        command = [self.request["host_program"], "./host.so", self.request["family"], action, "answer.json", "call.json"]
+        command = [
+            self.request["host_program"],
+            "./host.so",
+            self.request["family"],
+            action,
+            "answer.json",
+            "call.json",
+        ]
         done = subprocess.run(
             command,
             stdout=subprocess.PIPE,

@@ -50,14 +50,18 @@ def raw_bytes(tensor: Tensor) -> bytes:
 class Recorder(DispatchMode):
     """A tensor with a buffer depends on the task's, and may only be viewed or copied. Others are constant."""
 
-    def __init__(self, inputs: Sequence[Tensor], readable: Sequence[Tensor]) -> None:
-        """The host may read the values of `readable`, since they are the same in every trial."""
+    def __init__(
+        self, inputs: Sequence[Tensor], readable: Sequence[Tensor], changed: Sequence[Tensor]
+    ) -> None:
+        """The host may read the values of `readable`, since they are the same in every trial. The task
+        changes `changed` in place."""
         super().__init__()
         self.steps: list[Message] = []
         self.buffers: dict[int, Buffer] = {}
         self.copies = 0
         self.warnings: list[str] = []
         self._readable = {_identity(tensor) for tensor in readable}
+        self._changed = {_identity(tensor) for tensor in changed}
         self._unwritten: dict[int, Tensor] = {}
         self._constant_bytes = 0
         for index, tensor in enumerate(inputs):
@@ -65,6 +69,9 @@ class Recorder(DispatchMode):
 
     def warn(self, warning: str) -> None:
         self.warnings.append(warning)
+
+    def is_changed_by_task(self, tensor: Tensor) -> bool:
+        return _identity(tensor) in self._changed
 
     def knows_values(self, tensor: Tensor) -> bool:
         return self.is_constant(tensor) or _identity(tensor) in self._readable

@@ -35,6 +35,7 @@ inline std::string ToString(const gert::Shape& shape) {
 
 }  // namespace Ops::Base
 
+#define OpLogSub(module, level, name, ...) DlogRecord(module, level, __VA_ARGS__)
 #define OP_LOGD(...) static_cast<void>(0)
 #define OP_LOGI(...) static_cast<void>(0)
 #define OP_LOGW(...) static_cast<void>(0)

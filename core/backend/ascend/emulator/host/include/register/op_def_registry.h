@@ -6,6 +6,8 @@
 #include "register/op_def.h"
 #include "tiling/platform/platform_ascendc.h"
 
+namespace AscendC {}
+
 namespace evokernel_host {
 bool register_operator(const ops::OpDef& definition);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/ascend_string.h"
+#include "securec.h"
 
 namespace optiling {
 class TilingDef;

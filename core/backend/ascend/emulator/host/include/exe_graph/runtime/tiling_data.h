@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "graph/ge_error_codes.h"
+#include "securec.h"
 
 namespace gert {
 
