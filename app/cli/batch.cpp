@@ -11,6 +11,7 @@
 #include "core/domain/latencies.h"
 #include "core/domain/stamp.h"
 #include "core/pool/verifiers.h"
+#include "core/task/bridge.h"
 #include "core/task/task_files.h"
 #include "core/task/task_key.h"
 
@@ -127,11 +128,16 @@ public:
                            {"seconds", Seconds(std::chrono::steady_clock::now() - start).count()}});
             return results_.add(key, std::move(result));
         } catch (const InputError& error) {
-            return {{"verdict", name_of(Fate::Unusable)}, {"part", ""}, {"message", error.what()}};
+            return unusable(error);
+        } catch (const BridgeFault& error) {
+            return unusable(error);
         }
     }
 
 private:
+    static Json unusable(const std::exception& cause) {
+        return {{"verdict", name_of(Fate::Unusable)}, {"part", ""}, {"message", cause.what()}};
+    }
     static Verifiers::Options checking(const Arguments& arguments, int paper_trials) {
         return {.allow_no_sandbox = arguments.engine.allow_no_sandbox,
                 .effort = {.studies_tasks = false, .paper_trials = paper_trials}};

@@ -52,7 +52,7 @@ Symbols Symbols::of(const fs::path& library) {
     Symbols symbols;
     for (std::size_t i = 0; i < header.e_shnum; ++i) {
         const auto section = read_record<Elf64_Shdr>(file, header.e_shoff, i);
-        if (section.sh_type != SHT_DYNSYM) continue;
+        if (section.sh_type != (header.e_type == ET_REL ? SHT_SYMTAB : SHT_DYNSYM)) continue;
         const auto names = read_record<Elf64_Shdr>(file, header.e_shoff, section.sh_link);
         for (std::size_t entry = 1; entry < section.sh_size / sizeof(Elf64_Sym); ++entry) {
             const auto symbol = read_record<Elf64_Sym>(file, section.sh_offset, entry);

@@ -1,5 +1,7 @@
 #include "core/runner/crash_report.h"
 
+#include <dlfcn.h>
+
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -47,7 +49,15 @@ void on_crash(int signal, siginfo_t* details, void*) {
                         : signal == SIGABRT ? "an abort or a failed assertion"
                                             : "a bad address or a stack overflow";
     Message message{};
-    std::snprintf(message.data(), message.size(), "fault it crashed on %s", cause);
+    // For these the address is the instruction's, which has a line if it is in the candidate's library.
+    Dl_info object{};
+    if ((signal == SIGFPE || signal == SIGILL) && dladdr(details->si_addr, &object) != 0 &&
+        dlsym(dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD), "workspace_bytes") != nullptr) {
+        std::snprintf(message.data(), message.size(), "fault it crashed on %s%s%tx", cause, kAtOffset,
+                      static_cast<char*>(details->si_addr) - static_cast<char*>(object.dli_fbase));
+    } else {
+        std::snprintf(message.data(), message.size(), "fault it crashed on %s", cause);
+    }
     if (signal == SIGSEGV) describe_access(message, static_cast<const char*>(details->si_addr));
     say(message.data());
     _exit(EXIT_FAILURE);

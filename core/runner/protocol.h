@@ -32,6 +32,8 @@
 namespace evokernel::runner {
 
 constexpr int kChannel = 3;
+/// Before an offset in the library, in hexadecimal, at the end of a fault that has one.
+constexpr auto kAtOffset = " @";
 constexpr int kInputMemory = 4;  ///< opened read-only
 constexpr int kOutputMemory = 5;
 constexpr int kWorkspaceMemory = 6;

@@ -169,7 +169,7 @@ Json Bridge::Conversation::receive() {
     }
     finish();
     if (message.contains("task_error")) throw InputError("{}", message.value("task_error", ""));
-    throw EnvironmentError("the PyTorch bridge failed on {}.py:\n{}", task_name_, message.value("fault", ""));
+    throw BridgeFault("the PyTorch bridge failed on {}.py:\n{}", task_name_, message.value("fault", ""));
 }
 
 Json Bridge::Conversation::ask(const Json& message) {

@@ -9,6 +9,11 @@
 
 namespace evokernel {
 
+/// The bridge's own code failed on one task. It can still serve others.
+struct BridgeFault : EnvironmentError {
+    using EnvironmentError::EnvironmentError;
+};
+
 /// The sandboxed Python process that holds PyTorch. It starts on first use, and serves one request at a time.
 class Bridge {
 public:

@@ -70,11 +70,12 @@ DeviceReport DeviceReport::read(const std::vector<std::string>& said, SourceLine
             profile.figures[fields.text(1)] = fields.number(2);
         } else if (kind == "span") {
             profile.timeline.push_back(
-                {fields.text(1), fields.number(2), fields.number(3), lines.at(fields.site(4)).place()});
+                {fields.text(1), fields.number(2), fields.number(3), lines.payer_of(fields.site(4)).place()});
         } else if (kind == "diagnosis") {
             profile.bottleneck = fields.text(1);
             profile.diagnosis = fields.text(2);
-        } else if (const auto place = lines.at(fields.site(1)).place(); kind == "cycles" && !place.empty()) {
+        } else if (const auto place = lines.payer_of(fields.site(1)).place();
+                   kind == "cycles" && !place.empty()) {
             profile.line_cycles[place] += fields.number(2);
         }
     }

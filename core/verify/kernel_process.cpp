@@ -14,6 +14,17 @@
 namespace evokernel {
 namespace {
 
+/// A fault, after the line of its instruction if it names one.
+std::string with_place(std::string_view fault, SourceLines& lines) {
+    const auto at = fault.rfind(runner::kAtOffset);
+    if (at == std::string_view::npos) return std::string(fault);
+    const auto offset =
+        std::strtoull(std::string(fault.substr(at + std::strlen(runner::kAtOffset))).c_str(), nullptr, 16);
+    lines.resolve({offset});
+    const auto place = lines.at(offset).place();
+    return fmt::format("{}{}{}", place, place.empty() ? "" : ": ", fault.substr(0, at));
+}
+
 constexpr double kLeastSeconds = 10;
 constexpr double kLeastSecondsOnDevice = 60;  // a driver is slow to start
 constexpr double kSlowestBytesPerSecond = 2e7;
@@ -152,7 +163,7 @@ struct Listener {
         }
         const auto cause = broke_rule ? describe(report.findings.back())
                            : line.starts_with("fault")
-                               ? rest
+                               ? with_place(rest, lines)
                                : fmt::format("its process ended with status {}", status.value_or(-1));
         throw Rejection("run-time failure: {}.{}{}", cause, printed.empty() ? "" : " It printed:\n", printed);
     }

@@ -32,24 +32,36 @@ void SourceLines::resolve_batch(const std::vector<std::uint64_t>& offsets) {
     // Each address is followed by its "file:line", and then by that of each call that it was inlined into.
     const auto ours = paths::shared("emulator").string();
     const auto starts = section_starts(library_);
-    SourceLine* wanted = nullptr;
+    std::vector<SourceLine>* chain = nullptr;
     for (const auto text : split(finder.output(), '\n')) {
         const std::string line(text.substr(0, text.find(" (discriminator")));
         const auto colon = line.rfind(':');
         if (line.starts_with("0x") && colon == std::string::npos) {
-            wanted = &known_[std::strtoull(line.c_str(), nullptr, 16)];
-        } else if (wanted != nullptr && wanted->line == 0 && colon != std::string::npos &&
-                   !line.starts_with(ours) && !line.starts_with("/usr/")) {
-            *wanted = {fs::path(line.substr(0, colon)).filename(), std::atoi(line.c_str() + colon + 1)};
-            if (const auto start = starts.find(wanted->file); start != starts.end())
-                *wanted = {start->second.file, start->second.line + wanted->line - 1};
+            chain = &known_[std::strtoull(line.c_str(), nullptr, 16)];
+        } else if (chain != nullptr && colon != std::string::npos && !line.starts_with(ours) &&
+                   !line.starts_with("/usr/")) {
+            SourceLine found{fs::path(line.substr(0, colon)).filename(), std::atoi(line.c_str() + colon + 1)};
+            if (found.line == 0) continue;
+            if (const auto start = starts.find(found.file); start != starts.end())
+                found = {start->second.file, start->second.line + found.line - 1};
+            if (!chain->empty()) callers_[chain->back().place()].insert(found.place());
+            chain->push_back(std::move(found));
         }
     }
 }
 
 SourceLine SourceLines::at(std::uint64_t offset) const {
     const auto found = known_.find(offset);
-    return found == known_.end() || found->second.line == 0 ? SourceLine{} : found->second;
+    return found == known_.end() || found->second.empty() ? SourceLine{} : found->second.front();
+}
+
+SourceLine SourceLines::payer_of(std::uint64_t offset) const {
+    const auto found = known_.find(offset);
+    if (found == known_.end() || found->second.empty()) return {};
+    const auto& chain = found->second;
+    std::size_t depth = 0;
+    while (depth + 1 < chain.size() && callers_.at(chain[depth].place()).size() > 1) ++depth;
+    return chain[depth];
 }
 
 }  // namespace evokernel

@@ -24,6 +24,8 @@ public:
     /// Looks up, all at once, those that are new.
     void resolve(const std::set<std::uint64_t>& offsets);
     SourceLine at(std::uint64_t offset) const;
+    /// The line that pays for it. A helper that was inlined in several places is paid for by each caller.
+    SourceLine payer_of(std::uint64_t offset) const;
 
 private:
     void resolve_batch(const std::vector<std::uint64_t>& offsets);
@@ -31,7 +33,9 @@ private:
     const Sandbox& sandbox_;
     std::stop_token stop_;
     fs::path library_;
-    std::map<std::uint64_t, SourceLine> known_;
+    /// Each offset's line, and then that of each call that it was inlined into.
+    std::map<std::uint64_t, std::vector<SourceLine>> known_;
+    std::map<std::string, std::set<std::string>> callers_;  ///< by place
 };
 
 }  // namespace evokernel

@@ -229,8 +229,11 @@ void rank_against_hardware(const fs::path& list, const std::string& chip, Second
             const auto latency = estimate_latency(lab().sandbox, {}, problem, *library, limit);
             measured.push_back(std::stod(std::string(cells[2])));
             modelled.push_back(latency.microseconds / 1e3);
-            fmt::print("{} measured {} ms, modelled {:.3f} ms, {}\n", cells[0], measured.back(),
+            fmt::print("{} measured {} ms, modelled {:.4f} ms, {}", cells[0], measured.back(),
                        modelled.back(), latency.profile.bottleneck);
+            for (const auto& [part, share] : latency.profile.shares)
+                fmt::print(", {} {:.0f}%", part, 100 * share);
+            fmt::print("\n");
         } catch (const Error& error) {
             fmt::print("{} left out: {}\n", cells[0], abridge(replace_all(error.what(), "\n", " "), 300));
         }

@@ -35,7 +35,8 @@ double launch_microseconds(const Problem& problem, const Schedule& schedule) {
              ++loop)
             turns *= std::ceil(std::stod((*loop)[1]) / ((*loop)[2].matched ? std::stod((*loop)[2]) : 1));
         const double cores = contains(nest, "block of") ? chip.cube_cores : chip.vector_cores;
-        total += costs::kLaunchMicroseconds + costs::kLaunchMicrosecondsPerCore * std::min(turns, cores);
+        total +=
+            costs::kLaunchMicroseconds + chip.costs.launch_of_core / chip.megahertz * std::min(turns, cores);
         start = end;
     }
     return total;
@@ -56,7 +57,7 @@ double roofline_microseconds(const Problem& problem, bool uses_cube) {
     const double products_per_cycle = problem.inputs.front().dtype == DType::Float32 ? 1024 : 4096;
     const double cycles =
         uses_cube ? problem.flops / 2 / products_per_cycle / chip.cube_cores
-                  : std::max(in / costs::kCopyIn.bytes_per_cycle, out / costs::kCopyOut.bytes_per_cycle) /
+                  : std::max(in / chip.costs.copy_bytes_per_cycle, out / costs::kCopyOutBytesPerCycle) /
                         chip.vector_cores;
     return std::max(cycles / chip.megahertz, (in + out) / (chip.l2_tb_per_s * 1e6 * costs::kShareOfL2Peak));
 }

@@ -50,7 +50,7 @@ TEST(SourceRules, KeepADeviceKernelAwayFromTheCostModel) {
 
 TEST(LaunchSyntax, BecomesACallAndKeepsItsLines) {
     EXPECT_EQ(rewrite_launches("ns::add<T<int>><<<n >> 1,\n nullptr, s>>>(x); // k<<<1>>>(y)"),
-              "::evokernel_emu::launch([](auto... arguments) { ns::add<T<int>>(arguments...); }, n >> 1,\n "
+              "::AscendC::EmuLaunch([](auto... arguments) { ns::add<T<int>>(arguments...); }, n >> 1,\n "
               "nullptr, s)(x); "
               "// k<<<1>>>(y)");
     EXPECT_EQ(rewrite_launches("k << <1, 0, s>> > (x)"), rewrite_launches("k <<<1, 0, s>>> (x)"));

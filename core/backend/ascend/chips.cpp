@@ -61,6 +61,15 @@ Hardware hardware_of(const Chip& chip) {
             .costs = std::move(costs)};
 }
 
+evokernel_emu::CoreCosts costs_of(const Hardware& hardware) {
+    evokernel_emu::CoreCosts costs;
+    evokernel_emu::CoreCosts::each_figure(costs, [&](const char* key, double& figure) {
+        if (const auto found = hardware.costs.find(key); found != hardware.costs.end())
+            figure = found->second;
+    });
+    return costs;
+}
+
 std::string family_of(const Hardware& hardware) {
     return contains(hardware.name, "910_93") ? "ascend910_93" : "ascend910b";
 }

@@ -20,4 +20,7 @@ Hardware hardware_of(const Chip& chip);
 /// As an operator's definition names it in AddConfig.
 std::string family_of(const Hardware& hardware);
 
+/// The usual costs, but for those that its description has.
+evokernel_emu::CoreCosts costs_of(const Hardware& hardware);
+
 }  // namespace evokernel

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/backend/symbols.h"
 #include "core/backend/tokens.h"
 #include "core/base/text.h"
 
@@ -9,6 +10,7 @@ namespace evokernel {
 namespace {
 
 constexpr auto kObject = "cube_half.o";
+constexpr auto kVectorObject = "vector_half.o";
 
 class Names {
 public:
@@ -79,6 +81,23 @@ tl::expected<CubeHalf, std::string> build_cube_half(
                                                                                              : "Cube";
             return CubeHalf{{fmt::format("-DEMU_UNDECLARED_TYPE={}", type)}, {kObject}};
         });
+}
+
+tl::expected<void, std::string> link_halves(
+    const Tools& tools, const fs::path& folder, const CubeHalf& cube,
+    const std::function<tl::expected<void, std::string>(const Words&, const Words&)>& compile) {
+    const Words output{"-c", "-o", kVectorObject};
+    auto built = compile(cube.definitions, output);
+    Words link{"/usr/bin/ld", "-r", "-o", "kernel.o", kVectorObject};
+    if (built && !cube.objects.empty()) {
+        auto absent = Symbols::of(folder / kVectorObject).imported;
+        std::erase_if(absent, [](const std::string& name) {
+            return !name.starts_with("_ZN") || contains(name, "evokernel_emu") || name.starts_with("_ZNSt");
+        });
+        for (const auto& name : absent) link.push_back(fmt::format("--defsym={}=evokernel_absent", name));
+        if (!absent.empty()) built = compile({"-DEMU_UNDECLARED_TYPE=Cube"}, output);
+    }
+    return built.and_then([&] { return tools.run(folder, link + cube.objects, {}); });
 }
 
 }  // namespace evokernel

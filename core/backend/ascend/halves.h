@@ -23,4 +23,10 @@ tl::expected<CubeHalf, std::string> build_cube_half(
     const std::function<tl::expected<void, std::string>(const Words& definitions, const Words& output)>&
         compile);
 
+/// Builds the vector half of a project's kernel, and joins the two as kernel.o. A kernel that leaves some of
+/// its own functions undefined for the vector cores runs on the cube alone.
+tl::expected<void, std::string> link_halves(
+    const Tools& tools, const fs::path& folder, const CubeHalf& cube,
+    const std::function<tl::expected<void, std::string>(const Words&, const Words&)>& compile);
+
 }  // namespace evokernel

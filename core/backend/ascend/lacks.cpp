@@ -51,6 +51,11 @@ std::optional<std::string> lacks_behind(const BuildFailure& failure, std::string
     const auto tokens = mapped(tokenise(source), &Token::text);
     const auto headers = included_names(source);
     std::set<std::string> used(tokens.begin(), tokens.end());
+    for (std::size_t at = 1; at < tokens.size(); ++at) {
+        const auto& before = tokens[at - 1];
+        if (before == "namespace" || before == "struct" || before == "class" || before == "auto")
+            used.erase(tokens[at]);
+    }
     used.insert(headers.begin(), headers.end());
     for (const auto& name : kLacked) {
         if (used.contains(name) && std::ranges::count(names, name) == 0) names.push_back(name);

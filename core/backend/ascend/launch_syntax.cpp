@@ -49,20 +49,32 @@ std::string with_declared_types(const std::string& source) {
     const auto tokens = tokenise(source);
     std::string rewritten;
     std::size_t copied = 0;
+    const auto insert = [&](std::size_t offset, const std::string& text) {
+        rewritten += source.substr(copied, offset - copied) + text;
+        copied = offset;
+    };
     bool is_kernel = false;
-    std::string type;
+    std::vector<std::size_t> qualifiers;
+    const auto type_at = [&](std::size_t at) { return type_qualified(std::span(tokens).subspan(at)); };
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const auto& text = tokens[at].text;
         is_kernel = is_kernel || text == "__global__";
-        if (const auto named = type_qualified(std::span(tokens).subspan(at)); !named.empty()) type = named;
-        if (text == "{" && is_kernel && !type.empty()) {
-            rewritten += fmt::format("{} KERNEL_TASK_TYPE_DEFAULT({});",
-                                     source.substr(copied, tokens[at].offset + 1 - copied), type);
-            copied = tokens[at].offset + 1;
+        if (!type_at(at).empty()) qualifiers.push_back(at);
+        if (text == "{" && is_kernel && !qualifiers.empty()) {
+            // Of several, the preprocessor chooses one.
+            for (const auto each : qualifiers.size() > 1 ? qualifiers : std::vector<std::size_t>())
+                insert(tokens[each].offset,
+                       fmt::format("\n#undef EMU_CHOSEN_TYPE\n#define EMU_CHOSEN_TYPE {}\n#line {}\n",
+                                   type_at(each), tokens[each].line));
+            insert(
+                tokens[at].offset + 1,
+                qualifiers.size() > 1
+                    ? fmt::format(" KERNEL_TASK_TYPE_DEFAULT(EMU_CHOSEN_TYPE);\n#line {}\n", tokens[at].line)
+                    : fmt::format(" KERNEL_TASK_TYPE_DEFAULT({});", type_at(qualifiers.front())));
         }
         if (text == "{" || text == ";") {
             is_kernel = false;
-            type.clear();
+            qualifiers.clear();
         }
     }
     return rewritten + source.substr(copied);

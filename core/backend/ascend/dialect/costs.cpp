@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/dialect/tilings.h"
 #include "core/base/text.h"
 
@@ -17,14 +18,9 @@ constexpr std::int64_t kMostLines = 240;
 constexpr std::int64_t kLongestSerialSum = 1 << 16;
 constexpr std::int64_t kSpareBytes = 1024;
 
-constexpr double kLaunchOfCore = 72;
-constexpr double kCopyStart = 210;
-constexpr double kCopyBytesPerCycle = 47;
-constexpr double kCallStart = 30;
+// What the generated loops reach, with their bookkeeping and their conflicts of banks.
 constexpr double kLanesPerCycle = 40;
-constexpr double kGatheredPerCycle = 5;
-constexpr double kScalarElement = 40;
-
+constexpr double kAccessesOfScalarElement = 4;
 /// Whether every stage works on just the elements that the stages before it left.
 bool can_keep_rows(const Nest& nest) {
     std::optional<Size> length;
@@ -103,7 +99,8 @@ std::vector<Layout> layouts_of(const Plan& plan, const Nest& nest, bool may_keep
 }
 
 TileCosts::TileCosts(const Layout& layout, const Tiling& asked, const Hardware& hardware)
-    : walk_(layout.walk),
+    : chip_(costs_of(hardware)),
+      walk_(layout.walk),
       keeps_rows_(layout.keeps_rows),
       cores_(cores_asked(asked, hardware.cores)),
       buffers_(asked.pipelines ? 2 : 1),
@@ -165,28 +162,33 @@ TileCosts::Pipes TileCosts::cycles_of(const Work& work, const TileSize& size) co
     const auto count = work.lanes == 1 && !work.has_own_axes && walk_ == Walk::Along
                            ? lines
                            : (lines - 1) * static_cast<double>(size.pitch) + width;
-    Pipes pipes{0, (work.calls + (work.accumulates ? 1 : 0)) * (kCallStart + count / kLanesPerCycle), 0};
-    if (work.accumulates && walk_ == Walk::Along) pipes.vector += 3 * kCallStart + 7 * lines;
-    if (work.accumulates && walk_ == Walk::Down) pipes.vector += kCallStart * std::log2(2 * lines);
+    Pipes pipes{0, (work.calls + (work.accumulates ? 1 : 0)) * (chip_.vector_start + count / kLanesPerCycle),
+                0};
+    if (work.accumulates && walk_ == Walk::Along) pipes.vector += 3 * chip_.vector_start + 7 * lines;
+    if (work.accumulates && walk_ == Walk::Down) pipes.vector += chip_.vector_start * std::log2(2 * lines);
     for (const auto& copy : work.copies) {
         auto outer = copy.spread == Spread::Whole ? lines : 1;
         auto inner = copy.spread == Spread::Column ? lines : width;
         if (copy.route == Route::Turned) {
             std::swap(outer, inner);
-            pipes.vector += std::ceil(outer / 16) * (2 * kCallStart + inner);
+            pipes.vector += std::ceil(outer / 16) * (2 * chip_.vector_start + inner);
         }
-        if (copy.route >= Route::Spaced) pipes.vector += outer * inner / kGatheredPerCycle;
+        if (copy.route >= Route::Spaced) pipes.vector += outer * inner / chip_.gathered_per_cycle;
         auto& pipe = copy.is_store ? pipes.out : pipes.in;
-        const auto line = 4 + (inner * copy.bytes + 64) / kCopyBytesPerCycle;
+        const auto line = 4 + (inner * copy.bytes + 64) / chip_.copy_bytes_per_cycle;
         switch (copy.route) {
             case Route::Number:
-            case Route::Counted: pipes.vector += kScalarElement; break;
-            case Route::Scalar: pipes.vector += outer * inner * kScalarElement; break;
-            case Route::Singly: pipe += outer * (kCopyStart + 6 * inner); break;
-            case Route::Table: pipe += kCopyStart + outer * static_cast<double>(work.lanes) / 10; break;
+            case Route::Counted: pipes.vector += kAccessesOfScalarElement * chip_.scalar_local_access; break;
+            case Route::Scalar:
+                pipes.vector += outer * inner * kAccessesOfScalarElement * chip_.scalar_local_access;
+                break;
+            case Route::Singly: pipe += outer * (chip_.copy_latency + 6 * inner); break;
+            case Route::Table:
+                pipe += chip_.copy_latency + outer * static_cast<double>(work.lanes) / 10;
+                break;
             default:
-                pipe +=
-                    kCopyStart * (copy.is_regular && copy.route != Route::Listed ? 1 : outer) + outer * line;
+                pipe += chip_.copy_latency * (copy.is_regular && copy.route != Route::Listed ? 1 : outer) +
+                        outer * line;
         }
     }
     return pipes;
@@ -211,7 +213,7 @@ double TileCosts::cycles_of(const TileSize& size) const {
     const auto sum = total.in + total.vector + total.out;
     const auto each = buffers_ == 1 ? sum : std::max({total.in, total.vector, total.out}) + sum / 8;
     return static_cast<double>(divide_up(parts, cores_)) * each + unhidden +
-           kLaunchOfCore * static_cast<double>(std::min(parts, cores_));
+           chip_.launch_of_core * static_cast<double>(std::min(parts, cores_));
 }
 
 /// Lengths of equal pieces, from the longest down, with those that give every core as many.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/backend/ascend/dialect/layout.h"
+#include "core/backend/ascend/emulator/chip.h"
 
 namespace evokernel::compiler::ascend {
 
@@ -61,6 +62,7 @@ private:
     std::vector<std::int64_t> cuts(std::int64_t length, std::int64_t most, std::int64_t unit,
                                    std::int64_t other_parts) const;
 
+    evokernel_emu::CoreCosts chip_;
     Layout::Walk walk_;
     bool keeps_rows_;
     std::int64_t cores_;

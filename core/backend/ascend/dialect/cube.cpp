@@ -109,11 +109,11 @@ AscendKernel cube_kernel(const NestJob& job, Helpers& helpers) {
         "depth",
         job.tiling.rows.base, job.tiling.columns.base, job.tiling.depth.block);
     auto& code = kernel.code;
-    if (has_long_pitch) code.line("static constexpr MatmulConfig kLongPitches = GetNormalConfig(true);");
+    if (has_long_pitch) code.line("static constexpr MatmulConfig kLongPitches = GetMDLConfig(true);");
     code.line("Matmul<{}, {}, {}, {}{}> product;", matrix_type(plan, product.left, turns_left),
               matrix_type(plan, product.right, turns_right), matrix_type(plan, product.result),
               product.bias ? matrix_type(plan, *product.bias) : "Matrix<float>",
-              has_long_pitch ? ", kLongPitches" : "");
+              has_long_pitch ? ", kLongPitches" : ", CFG_MDL");
     code.line("TPipe pipe;");
     code.line("REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &tiling);");
     code.line("product.SetOrgShape({}, {});", shape_text, result_pitch.text());
@@ -142,8 +142,9 @@ AscendKernel cube_kernel(const NestJob& job, Helpers& helpers) {
     }
     code.close_blocks(taps.size() + 1);
     code.line("product.End();");
-    kernel.tiling = fmt::format("cube_tiling({}, {}, {}, {}_sizes::kBlocking, {})", blocks_of(job),
-                                shape_text, depth.text(), job.name, product.bias.has_value());
+    kernel.tiling = fmt::format(
+        "cube_tiling({}, {}, {}, {}_sizes::kBlocking, {}, {})", blocks_of(job), shape_text, depth.text(),
+        job.name, element_bytes(plan.buffers[product.left.buffer].dtype), product.bias.has_value());
     return kernel;
 }
 

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/dialect/cube.h"
 #include "core/backend/ascend/dialect/tilings.h"
 
@@ -28,21 +29,30 @@ struct Sizes {
     std::int64_t depth = 0;
     std::int64_t element_bytes = 0;
     bool has_bias = false;
+    evokernel_emu::CoreCosts chip;
 };
 
 /// Rough cycles for the busiest core: a call, the slowest of its pipes, and the results' way out.
 std::int64_t cycles_of(const Blocking& block, const Sizes& sizes, std::int64_t cores) {
+    const auto& chip = sizes.chip;
+    const auto real = [](std::int64_t count) { return static_cast<double>(count); };
     const auto depth = round_up(sizes.depth, kFractal);
     const auto bases = block.rows / block.base_rows * (block.columns / block.base_columns);
-    const auto loaded = std::max<std::int64_t>(block.base_rows * sizes.element_bytes, 128) +
-                        std::max<std::int64_t>(block.base_columns * sizes.element_bytes, 208);
-    const auto each =
-        std::max({block.base_rows * block.base_columns * depth / (sizes.element_bytes == 4 ? 1024 : 4096),
-                  loaded * depth / 72, 400 + 120 * divide_up(depth, block.base_depth)});
+    const auto load = [&](std::int64_t lines, std::int64_t length) {
+        return real(lines) *
+               std::max(chip.cube_row, real(length * sizes.element_bytes) / chip.cube_bytes_per_cycle);
+    };
+    const auto products = block.base_rows * block.base_columns * depth;
+    const double loading = load(block.base_rows, depth) + load(depth, block.base_columns);
+    const double each = std::max({real(products) / (sizes.element_bytes == 4 ? 1024 : 4096), loading,
+                                  chip.matmul_step * real(divide_up(depth, block.base_depth))});
     const auto parts =
         sizes.batches * divide_up(sizes.rows, block.rows) * divide_up(sizes.columns, block.columns);
-    return divide_up(parts, cores) *
-           (900 + bases * (each + loaded * depth / 1000) + block.rows * block.columns / 32);
+    // All cores' loads share L2, so less of them is better even where they are hidden.
+    const double part = chip.matmul_call + real(bases) * (each + loading / 4 + chip.matmul_step) +
+                        real(block.rows * block.columns) / 128;
+    return static_cast<std::int64_t>(real(divide_up(parts, cores)) * part +
+                                     chip.launch_of_core * real(std::min(parts, cores)));
 }
 
 /// The lengths of a block that is made of such bases.
@@ -99,7 +109,8 @@ std::vector<Tiling> cube_tilings(const Site& site, const Tiling& asked, bool all
                       columns,
                       stage.extents[cube->depth].largest(),
                       element_bytes(site.plan.buffers[cube->left.buffer].dtype),
-                      cube->bias.has_value()};
+                      cube->bias.has_value(),
+                      costs_of(site.hardware)};
     const auto cores = cores_asked(asked, site.hardware.cores / 2);
     auto blockings = fastest_blockings(sizes, asked, cores, all ? kBlockingsProposed : 1);
     if (blockings.empty()) blockings = fastest_blockings(sizes, {}, cores, 1);

@@ -35,6 +35,7 @@ constexpr double kStoreBytesPerCycle = 128;
 
 constexpr double kShareOfMemoryPeak = 0.89;
 constexpr double kShareOfL2Peak = 0.65;
+constexpr double kExposedShareOfMisses = 0.09;  // a copy that misses L2 is late, whatever else overlaps it
 
 constexpr double kSyncAll = 1000;
 constexpr double kCrossCoreFlag = 300;

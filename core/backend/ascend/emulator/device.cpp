@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/division.h"
 #include "core/backend/ascend/emulator/launch.h"
 #include "core/backend/ascend/emulator/profile.h"
 
@@ -26,6 +27,7 @@ std::vector<KernelHalf> cube_halves;
 
 void open(evokernel::runner::Say say, const char* settings) {
     report_through(say);
+    survive_divisions_by_zero();
     std::istringstream(settings) >> chip;
 }
 

@@ -28,7 +28,10 @@ struct LaunchTime {
                                             launch.kinds[kind].pipes.busy[index_of(Pipe::CopyIn)] /
                                             launch.average_core);
         // Cores queue for memory at random, so the limits blend where they are close.
-        running = std::hypot(launch.slowest_core + crowded, memory.in_memory, memory.in_l2);
+        const auto cube = [](double limit) { return limit * limit * limit; };
+        running =
+            std::cbrt(cube(launch.slowest_core + crowded) + cube(memory.in_memory) + cube(memory.in_l2)) +
+            costs::kExposedShareOfMisses * memory.in_memory;
         stretch = running / launch.slowest_core;
     }
 

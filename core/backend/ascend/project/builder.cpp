@@ -262,9 +262,14 @@ Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice&
     for (const auto& [path, text] : layout_.files_of(Part::Device))
         write_file(folder / path, target_.emulator->to_cpp(replace_launches(text, unused)));
     write_file(folder / kPrelude, kernel_prelude(host_, choice, defines_tiling(layout_)));
+    // Kernels' libraries name these of the host's, for code that only a direct launch runs.
+    write_file(folder / "evokernel_host/toolchain/slog.h", "");
+    write_file(folder / "evokernel_host/acl/acl.h",
+               "#pragma once\n#include <functional>\nusing aclError = int;\nusing aclrtStream = "
+               "void*;\nconstexpr aclError ACL_SUCCESS = 0;\n");
     write_file(folder / kEntry, kernel_entry(host_, choice, file, entry));
     return layout_.device_options + write_other_names(folder, layout_.files) +
-           Words{"-I./" + layout_.root + "op_kernel", "-include", kPrelude};
+           Words{"-I./" + layout_.root + "op_kernel", "-idirafter", "evokernel_host", "-include", kPrelude};
 }
 
 tl::expected<void, std::string> ProjectBuilder::compile_kernel(const fs::path& folder,
@@ -302,13 +307,7 @@ void ProjectBuilder::build_kernel(const fs::path& folder, const Words& options) 
     };
     const auto done =
         build_cube_half(tools_, folder, OperatorProject(layout_.files_of(Part::Device)).text, compile)
-            .and_then([&](const CubeHalf& half) {
-                return compile(half.definitions, {"-c", "-o", "vector_half.o"}).and_then([&] {
-                    return tools_.run(
-                        folder, Words{"/usr/bin/ld", "-r", "-o", "kernel.o", "vector_half.o"} + half.objects,
-                        {});
-                });
-            });
+            .and_then([&](const CubeHalf& half) { return link_halves(tools_, folder, half, compile); });
     if (done) return;
     auto message = replace_all(done.error(), fmt::format("In file included from {}:1:\n", kEntry), "");
     if (contains(message, "RegisteredTilingData"))

@@ -66,6 +66,7 @@ std::string kernel_entry(const HostDescription& host, const KernelChoice& choice
             : "";
     return fmt::format(R"(#include "{}"
 #include "project_launch.h"
+extern "C" [[gnu::weak]] void evokernel_absent() {{ __builtin_trap(); }}
 extern "C" void {}(const evokernel_emu::OperatorCall& evokernel_call) {{
     const auto evokernel_kernel = [](const evokernel_emu::OperatorCall& call) {{
         evokernel_emu::begin_operator(call);

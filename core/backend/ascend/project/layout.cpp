@@ -102,9 +102,14 @@ std::string find_included(const Words& paths, const std::string& from, const std
     // One in another operator's folder comes last, and then the nearest comes first.
     const auto nearness = [&](const std::string& path) {
         const auto common = static_cast<std::size_t>(std::ranges::mismatch(path, from).in1 - path.begin());
-        const auto rest = path.substr(path.rfind('/', common) + 1);
-        return std::pair(!contains(rest, "/op_host/") && !contains(rest, "/op_kernel/"),
-                         path.size() - rest.size());
+        const auto fork = path.rfind('/', common) + 1;
+        bool is_anothers = false;
+        for (auto end = path.find('/', fork); end != std::string::npos; end = path.find('/', end + 1)) {
+            const auto host = path.substr(0, end) + "/op_host/";
+            const auto first = std::ranges::lower_bound(paths, host);
+            is_anothers |= first != paths.end() && first->starts_with(host);
+        }
+        return std::pair(!is_anothers, fork);
     };
     std::string found;
     for (const auto& path : paths) {

@@ -140,6 +140,8 @@ class Instance:
         tensors = tensors_in(value)
         dense: dict[int, Tensor] = {}
         for tensor in tensors:
+            if tensor.layout != torch.strided:
+                raise TaskError(f"it has a tensor of layout {tensor.layout}, which kernels cannot be given")
             dtype = self.task.dtype if self.task.dtype and tensor.is_floating_point() else tensor.dtype
             dense.setdefault(id(tensor), tensor.detach().to(dtype).contiguous())
         return [dense[id(tensor)] for tensor in tensors]

@@ -16,6 +16,10 @@ constexpr double kStepUnderNorm = 1.8;
 constexpr double kStaticScalarWork = 0.65;
 constexpr double kTileCycles = 400;
 constexpr double kStoreLeftByUnitFlag = 0.25;
+// From a vector core, each call is a message to the cube core and an answer.
+constexpr double kShareOfCallOnCube = 0.15;
+
+double call_cycles() { return chip.costs.matmul_call * (core().is_cube ? kShareOfCallOnCube : 1); }
 
 double pieces(double extent, double piece) { return std::ceil(extent / piece); }
 double whole_fractals(std::int64_t extent) {
@@ -62,9 +66,12 @@ struct Feed {
         const double straddling = matrix.is_nz ? 0
                                                : straddling_bytes(stored.pitch * size_of(matrix.type),
                                                                   static_cast<std::uint64_t>(row_bytes));
+        // Of the pieces of C that share it, only some are in progress at once.
+        const auto& tiling = state.tiling;
+        const double all = pieces(tiling.M, tiling.singleCoreM) * pieces(tiling.N, tiling.singleCoreN);
+        const auto cores = static_cast<double>(std::min<std::int64_t>(block_count(), chip.cube_cores));
         const double sharers =
-            std::min(pieces(whole, other_share),
-                     static_cast<double>(std::min<std::int64_t>(block_count(), chip.cube_cores)));
+            std::min(cores, pieces(whole, other_share) * std::sqrt(std::min(1.0, cores / all)));
         return bytes(other_extent) / row_bytes * cube_row_cycles(row_bytes + straddling) *
                costs::contention(std::max(sharers, 1.0));
     }
@@ -129,7 +136,7 @@ void charge_product(const Operation& operation, const MatmulState& state, const 
         std::max({computing, loading, issuing}) + down * across * kTileCycles * scalar_share;
     // The second vector core of a pair waits while their cube core serves the first.
     const auto turns = static_cast<double>(1 + block_index() % cores_per_block());
-    operation.charge((is_own_call ? chip.costs.matmul_call : 0) + turns * cycles,
+    operation.charge((is_own_call ? call_cycles() : 0) + turns * cycles,
                      left.bytes(width) + right.bytes(height));
     core().timeline.note_multiplying(multiplying);
 }
@@ -139,10 +146,11 @@ void charge_store(const Operation& operation, const MatmulState& state, const Re
     const auto bytes = static_cast<double>(part.height * part.width * size_of(c_type));
     const double rows =
         static_cast<double>(part.height) * pieces(static_cast<double>(part.width), state.tiling.baseN);
-    const bool overlaps = !is_own_call && (state.habits.has_unit_flag || state.tiling.dbL0C == 2);
+    const bool overlaps =
+        (!is_own_call || core().is_cube) && (state.habits.has_unit_flag || state.tiling.dbL0C == 2);
     const double cycles = std::max(bytes / costs::kStoreBytesPerCycle, rows * chip.costs.cube_row);
-    operation.charge(
-        cycles * (overlaps ? kStoreLeftByUnitFlag : 1) + (is_own_call ? chip.costs.matmul_call : 0), bytes);
+    operation.charge(cycles * (overlaps ? kStoreLeftByUnitFlag : 1) + (is_own_call ? call_cycles() : 0),
+                     bytes, is_own_call ? cycles : 0);
 }
 
 }  // namespace evokernel_emu::library

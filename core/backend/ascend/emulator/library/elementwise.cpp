@@ -46,6 +46,8 @@ void apply(const Elementwise& call) {
     check_overlap(facts, dst, first);
     if (call.function != Function::Axpy) check_overlap(facts, dst, second);
     if (call.function == Function::Exp) facts.cost = {1 + 3 * call.parameter, 2 + 5 * call.parameter};
+    if (call.function == Function::Erf || call.function == Function::Sin || call.function == Function::Cos)
+        facts.cost.least_work_bytes = std::uint64_t{3} * kRepeatBytes;
     const auto charge = [&] {
         if (facts.needs_work) return work_through(operation, facts.cost, call.work, {dst, first, second});
         operation.charge_vector(facts.cost.calls, facts.cost.cycles_per_repeat, dst.bytes);

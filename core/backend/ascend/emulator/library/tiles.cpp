@@ -68,7 +68,7 @@ void work_through(const Operation& operation, const Cost& cost, const Operand& w
                   std::initializer_list<Extent> tensors) {
     const std::uint64_t bytes = tensors.begin()->bytes;
     const std::uint64_t space = work.place != nullptr ? work.place->bytes : spare_buffer().bytes;
-    if (space < std::min(bytes, kLeastWorkBytes)) {
+    if (space < std::max(cost.least_work_bytes, std::min(bytes, kLeastWorkBytes))) {
         fault("work-space", text_of(operation.call(), " has only ", space, " bytes to work in"),
               work.place != nullptr
                   ? "Make sharedTmpBuffer as large as the source, or at least a few KiB"

@@ -36,6 +36,7 @@ bool overlap(const Extent& a, const Extent& b);
 struct Cost {
     double calls;
     double cycles_per_repeat;
+    std::uint64_t least_work_bytes = 0;  ///< where the call divides its work space into whole repeats
 };
 
 /// Checks and spoils the work buffer, and charges for `tensors[0]`. Too little work space means more rounds.

@@ -142,6 +142,39 @@ EMU_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                  how.enTranspose});
 }
 
+EMU_CALL void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[4]) {
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT);
+}
+
+/// The same, with its numbers packed as the instruction has them.
+struct LoadData3DParamsV2Pro {
+    uint16_t channelSize = 0;
+    bool enTranspose = false;
+    bool enSmallK = false;
+    bool filterSizeW = false;
+    bool filterSizeH = false;
+    bool fMatrixCtrl = false;
+    uint64_t extConfig = 0;
+    uint64_t filterConfig = 0x010101010101;
+};
+
+template <class T>
+EMU_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                       const LoadData3DParamsV2Pro& how) {
+    if (how.filterConfig != LoadData3DParamsV2Pro().filterConfig)
+        evokernel_emu::lack("LoadData with a filterConfig");
+    LoadData3DParamsV2<T> plain;
+    plain.channelSize = how.channelSize;
+    plain.enTranspose = how.enTranspose;
+    plain.fMatrixCtrl = how.fMatrixCtrl;
+    plain.kExtension = static_cast<uint16_t>(how.extConfig);
+    plain.mExtension = static_cast<uint16_t>(how.extConfig >> 16);
+    plain.kStartPt = static_cast<uint16_t>(how.extConfig >> 32);
+    plain.mStartPt = static_cast<uint16_t>(how.extConfig >> 48);
+    static constexpr IsResetLoad3dConfig kAsSet{false, false};
+    LoadData<T, kAsSet>(dst, src, plain);
+}
+
 template <class T>
 EMU_CALL void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<T>& how) {
     static_assert(sizeof(T) == 2 || sizeof(T) == 4, "on Atlas A2 this call takes 16-bit and 32-bit types");

@@ -41,6 +41,12 @@ EMU_CALL int64_t ScalarGetSFFValue(uint64_t valueIn) {
     return __builtin_ffsll(static_cast<int64_t>(countValue == 1 ? valueIn : ~valueIn)) - 1;
 }
 
+template <class T>
+struct SizeOfBits {
+    static constexpr uint32_t value =
+        __is_same(T, int4b_t) ? 4 : 8 * sizeof(T);  // NOLINT(readability-identifier-naming)
+};
+
 // Helpers that the reference's own examples use.
 EMU_CALL constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 EMU_CALL constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }

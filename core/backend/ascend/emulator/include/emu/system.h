@@ -68,8 +68,12 @@ EMU_CALL void WaitPreBlock(GlobalTensor<int32_t>& /*gmWorkspace*/, LocalTensor<i
     if (GetBlockIdx() > 0) evokernel_emu::take_signal("WaitPreBlock", GetBlockIdx(), -1);
 }
 
-EMU_CALL void SetSysWorkspace(GM_ADDR workspace) { evokernel_emu::system_workspace() = workspace; }
-EMU_CALL void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+EMU_CALL void SetSysWorkspaceForce(GM_ADDR workspace) { evokernel_emu::system_workspace() = workspace; }
+/// Does nothing where the framework has set it.
+EMU_CALL void SetSysWorkspace(GM_ADDR workspace) {
+    if (evokernel_emu::system_workspace() == nullptr) SetSysWorkspaceForce(workspace);
+}
+
 // What a launch and a kernel's `__kfc_workspace__` are rewritten to.
 template <class Kernel>
 auto EmuLaunch(Kernel kernel, uint32_t blocks, const void* control, void* stream) {

@@ -138,6 +138,10 @@ public:
                       pos) {}
     EMU_CALL LocalTensor(evokernel_emu::Local place, TPosition pos)
         : evokernel_emu_place(place), bytes_(place.bytes), position_(pos) {}
+    template <class Address>
+    EMU_CALL void SetAddr(const Address& /*address*/) {
+        evokernel_emu::lack("LocalTensor::SetAddr");
+    }
 
     EMU_CALL T GetValue(const uint32_t index) const {
         return *static_cast<const T*>(

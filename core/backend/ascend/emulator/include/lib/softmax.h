@@ -117,6 +117,14 @@ EMU_CALL constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo
                                                           bool /*isFlashOutputBrc*/ = false) {
     return SoftMaxTilingFunc(shape, typeSize, work);
 }
+EMU_CALL constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t srcM, uint32_t srcK, uint32_t typeSize,
+                                                              uint32_t /*statisticSize*/, uint32_t work,
+                                                              bool /*isUpdate*/ = false,
+                                                              bool /*isBasicBlock*/ = false,
+                                                              bool /*isDataFormatNZ*/ = false,
+                                                              bool /*isFlashOutputBrc*/ = false) {
+    return SoftMaxTilingFunc({srcM, srcK, srcM, srcK}, typeSize, work);
+}
 #undef EMU_SOFTMAX
 #undef EMU_FLASH
 #undef EMU_WITH_STATS

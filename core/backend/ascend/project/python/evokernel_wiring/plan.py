@@ -68,10 +68,14 @@ class _Wiring:
         readable = [instance.arguments[place] for place in fixed]
         arguments = dict(zip(instance.argument_names, instance.arguments, strict=True))
         self.changed = {
-            spec["name"]: arguments[spec["name"]] for spec in request["outputs"] if spec["role"] == "changed argument"
+            spec["name"]: arguments[spec["name"]]
+            for spec in request["outputs"]
+            if spec["role"] == "changed argument"
         }
         self.recorder = Recorder(
-            instance.tensors, readable + instance.weights if request["weights_are_fixed"] else [], list(self.changed.values())
+            instance.tensors,
+            readable + instance.weights if request["weights_are_fixed"] else [],
+            list(self.changed.values()),
         )
         self.operators = [Operator(definition, request, self.recorder) for definition in request["operators"]]
 
@@ -88,7 +92,9 @@ class _Wiring:
     def _call_operator(self) -> list[Tensor]:
         wiring = by_definition.read_wiring(self.request["wiring"])
         operator = by_definition.choose_operator(self.operators, wiring)
-        return by_definition.call_by_definition(operator, self.instance, wiring, self.request["outputs"], self.changed)
+        return by_definition.call_by_definition(
+            operator, self.instance, wiring, self.request["outputs"], self.changed
+        )
 
     def _call_model(self) -> list[Tensor]:
         if self.request["has_binding"]:
@@ -104,8 +110,8 @@ class _Wiring:
             )
         with self.recorder:
             returned = model(*self.instance.call_arguments(self.instance.arguments))
-                changed = list(self.changed.values())
-kept = {slot.name: slot.store[slot.key] for slot in weight_slots(model)}
+        changed = list(self.changed.values())
+        kept = {slot.name: slot.store[slot.key] for slot in weight_slots(model)}
         for name in (spec["name"] for spec in self.request["outputs"] if spec["role"] == "changed buffer"):
             if name not in kept:
                 raise run_time_failure(

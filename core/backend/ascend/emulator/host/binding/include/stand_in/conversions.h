@@ -60,6 +60,8 @@ T from_value(const Value& value) {
     } else if constexpr (std::is_integral_v<T>) {
         return static_cast<T>(value.as(Value::Int).whole);
     } else if constexpr (std::is_floating_point_v<T>) {
+        // pybind11 takes whatever Python can make a float of.
+        if (value.kind == Value::Tensor) return from_value<at::Tensor>(value).item<T>();
         return static_cast<T>(value.as(Value::Float).real);
     } else if constexpr (std::is_same_v<T, c10::Scalar>) {
         return T(value.as(Value::Float));
