@@ -119,14 +119,16 @@ std::string describe_latency(const Latency& latency) {
     shares.reserve(profile.shares.size());
     for (const auto& [name, share] : profile.shares)
         shares.push_back(fmt::format("{} {:.0f}%", name, 100 * share));
+    std::string figures;
     for (const auto& [name, figure] : profile.figures)
-        shares.push_back(fmt::format("{} {:.4g}", name, figure));
-    return fmt::format("{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}{}{}", text,
-                       format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6,
-                       profile.bottleneck,
-                       is_measured && profile.figures.empty() ? "Share of the roofline" : "In use",
-                       join(shares, ", "), profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis,
-                       describe_part_times(latency), describe_preparation(latency));
+        figures += fmt::format("{} {} {:.{}f}", figures.empty() ? "\nFigures:" : ",", name, figure,
+                               figure >= 100 ? 0 : 2);
+    return fmt::format(
+        "{}{}, {:.3g} MFLOP. Bottleneck: {}. {}: {}.{}{}{}{}", text,
+        format_bytes(static_cast<std::int64_t>(profile.bytes)), profile.flops / 1e6, profile.bottleneck,
+        is_measured && profile.figures.empty() ? "Share of the roofline" : "In use", join(shares, ", "),
+        figures.empty() ? "" : figures + ".", profile.diagnosis.empty() ? "" : "\n" + profile.diagnosis,
+        describe_part_times(latency), describe_preparation(latency));
 }
 
 std::string describe_audit(const Audit& audit) {

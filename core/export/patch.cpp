@@ -53,6 +53,17 @@ Change change_of_strings(const fs::path& file, const ProjectFiles& before, const
     return {file, original, text};
 }
 
+/// Where a project's paths start. One that shares files with a repository has them from the repository's top.
+fs::path base_of(const fs::path& origin, const ProjectFiles& files) {
+    for (auto above = origin.parent_path(); above.has_relative_path(); above = above.parent_path()) {
+        const auto prefix = origin.lexically_relative(above).string() + "/";
+        const auto first = files.lower_bound(prefix);
+        if (first != files.end() && first->first.starts_with(prefix) && !fs::exists(origin / first->first))
+            return above;
+    }
+    return origin;
+}
+
 std::vector<Change> changes_between(const Attempt& imported, const Attempt& attempt) {
     const fs::path origin = imported.imported_from;
     const auto* project = imported.candidate.source.project();
@@ -65,15 +76,17 @@ std::vector<Change> changes_between(const Attempt& imported, const Attempt& atte
     all.insert(before.begin(), before.end());
     std::vector<Change> changes;
     changes.reserve(all.size());
+    const auto base = base_of(origin, before);
     for (const auto& [path, text] : all)
-        changes.push_back({origin / path, text_of(before, path), text_of(after, path)});
+        changes.push_back({base / path, text_of(before, path), text_of(after, path)});
     return changes;
 }
 
 fs::path root_of(const Attempt& imported) {
     const fs::path origin = imported.imported_from;
     const bool is_folder = imported.candidate.source.project() != nullptr && !fs::is_regular_file(origin);
-    auto own = is_folder ? origin : origin.parent_path();
+    auto own =
+        is_folder ? base_of(origin, imported.candidate.source.project()->files()) : origin.parent_path();
     for (auto folder = own; folder.has_relative_path(); folder = folder.parent_path()) {
         if (fs::exists(folder / ".git")) return folder;
     }

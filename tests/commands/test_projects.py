@@ -19,6 +19,35 @@ SIX_STRING_CASES = {
     "copies_round_it": (CALL, COPIES, "passed", ""),
     "two_types": ("x, self.other_name, scale=self.scale", TWO_TYPES, "passed", ""),
     "no_binding": (BINDING + NEXT_STRING, NEXT_STRING + ALIAS, "passed", ""),
+    "converted_arguments": (
+        "x, bias, scale, y)",
+        "ConvertType(x), bias, ConvertType(scale), y)",
+        "passed",
+        "",
+    ),
+    "host_writes_a_tensor": (
+        "EXEC_NPU_CMD(aclnnScaleShift, x, bias, scale, y)",
+        "auto held = at::empty({1}, at::kDouble); *held.data_ptr<double>() = scale;"
+        "EXEC_NPU_CMD(aclnnScaleShift, x, bias, held.clone().item<double>(), y)",
+        "passed",
+        "",
+    ),
+    "host_reads_an_input": (
+        "return y;",
+        "x.cpu().data_ptr<float>(); return y;",
+        "undecided",
+        "reads the values",
+    ),
+    "experts_language": (
+        "using namespace AscendC;",
+        "using namespace AscendC;\n"
+        "struct Pair { __forceinline__ [aicore] Pair() = default; float32_t a; int b; };\n"
+        "template <auto kCall> struct Holder { template <class T> struct In; template <> struct In<int> {}; };\n"
+        "__aicore__ inline int first() { Pair pair; pair = {1.0f, 2}; return unlikely(block_idx == 0); }",
+        "passed",
+        "",
+    ),
+    "two_things_lacking": ("Muls(", "GroupNorm(); DropOut(); Muls(", "undecided", "`GroupNorm`, `DropOut`"),
     "shape_member": (
         "->GetStorageShape();",
         "->GetOriginShape().GetOriginShape();",

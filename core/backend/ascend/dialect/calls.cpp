@@ -64,7 +64,7 @@ TileValue VectorCalls::partial_results() {
 
 TileValue VectorCalls::series_work(Spread spread) {
     Tensor work{fmt::format("series_{}", count_of(spread)), spread, Room(spread, 4),
-                fmt::format("{} + 128", capacity_name(spread))};
+                fmt::format("{} + 192", capacity_name(spread))};
     work.room.bytes.front() = 768;
     if (std::ranges::count(tensors_, work.name, &Tensor::name) == 0) tensors_.push_back(work);
     return {work.name, spread};

@@ -23,9 +23,9 @@ char* Operation::touch(const char* operand, const Local& tensor, std::uint64_t o
     core.races.access(access, pipe_, blocks, core.timeline);
     if (writes)
         core.unwritten.write(blocks);
-    else if (!core.is_cube)
+    else if (!core.is_cube || tensor.space == Space::L0A || tensor.space == Space::L0B)
         core.unwritten.read(access, blocks);
-    else if (offset == 0)  // the cube takes whole fractals, whose padding is seldom written
+    else if (offset == 0)  // loads take whole fractals, whose padding is seldom written
         core.unwritten.read(access, {blocks.first * std::uint64_t{kBlockBytes}, 1});
     return tensor.data + offset;
 }
