@@ -120,6 +120,9 @@ public:
                                 : verifiers_.here().verifier().build(problem, source);
             if (options_.rehearses && is_shrunk && verdict.feasible())
                 rehearse(task, options, source, verdict);
+            if (is_shrunk && source.project() != nullptr &&
+                verdict.feedback().starts_with("run-time failure"))
+                excuse_shrinking(task, options, source, verdict);
             verdict.warnings.insert(verdict.warnings.end(), received.notes.begin(), received.notes.end());
             auto result = result_of(verdict, runs);
             result.update({{"candidate", row.name},
@@ -153,15 +156,32 @@ private:
         return receive(verifiers_.here().outline(problem.task, problem.options_with(sizes)), submission);
     }
 
-    /// Finds the faults that shrinking a task hides, such as a row that outgrows the unified buffer.
-    void rehearse(const TaskSource& task, TaskOptions options, const Source& source, Verdict& verdict) try {
+    Verdict sampled_as_written(const TaskSource& task, TaskOptions options, const Source& source,
+                               const CheckSettings& settings) {
         constexpr Seconds kLimit{20};
         options.fit = Fit::None;
         const bool may_compile = GeneratedFile::read(source.text()).has_value();
         const auto written =
             may_compile ? rehearsers_.here().outline(task, options) : rehearsers_.load(task, options);
-        const auto sampled = rehearsers_.here().verifier().sample(
-            written, receive_for_sizes(written, {source}).candidate.source, verdict.settings, kLimit);
+        return rehearsers_.here().verifier().sample(
+            written, receive_for_sizes(written, {source}).candidate.source, settings, kLimit);
+    }
+
+    /// A project may assume its task's own sizes. A fault that it has only at others decides nothing.
+    void excuse_shrinking(const TaskSource& task, const TaskOptions& options, const Source& source,
+                          Verdict& verdict) try {
+        if (!sampled_as_written(task, options, source, verdict.settings).latency) return;
+        verdict.correctness = {
+            .message = "it runs at the written sizes, so verify it with --fit none. At the shrunken ones: " +
+                       verdict.feedback()};
+    } catch (const InputError& cause) {
+        verdict.warnings.push_back(fmt::format("it was not tried at the written sizes ({})", cause.what()));
+    }
+
+    /// Finds the faults that shrinking a task hides, such as a row that outgrows the unified buffer.
+    void rehearse(const TaskSource& task, const TaskOptions& options, const Source& source,
+                  Verdict& verdict) try {
+        const auto sampled = sampled_as_written(task, options, source, verdict.settings);
         if (sampled.latency) return;
         // At these sizes a sound kernel may well take that long.
         if (sampled.outcome() == Outcome::Undecided || sampled.timed_out())

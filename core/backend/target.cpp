@@ -52,6 +52,7 @@ Hardware hardware_for(const Problem& problem) {
     if (problem.chip.empty()) {
         auto hardware = problem.hardware.value_or(target.hardware);
         if (hardware.costs.empty()) hardware.costs = target.hardware.costs;
+        hardware.cost_model = target.hardware.cost_model;
         return hardware;
     }
     if (target.emulator == nullptr)

@@ -17,8 +17,9 @@ struct Hardware {
     std::int64_t shared_cache_bytes = 0;
     std::string architecture;            ///< of a real device, as its compiler names it
     double memory_bytes_per_second = 0;  ///< a real device's peak, or 0
-    std::map<std::string, double>
-        costs;  ///< from a chip's description, by name. They are not stored with a problem.
+    // Neither of these is stored with a problem.
+    std::map<std::string, double> costs;  ///< from a chip's description, by name
+    std::string cost_model;               ///< an emulator's. Times by different ones are not compared.
 };
 
 /// An emulated target has its device's name and this. What is learned on it serves the device too.

@@ -16,7 +16,7 @@ inline std::optional<double> microseconds_of(const std::optional<Latency>& laten
 /// For two of one problem, which names the chip that is modelled.
 inline bool is_same_hardware(const Latency& one, const Latency& other) {
     if (one.kind == LatencyKind::Modelled || other.kind == LatencyKind::Modelled)
-        return one.kind == other.kind;
+        return one.kind == other.kind && one.machine == other.machine;
     return one.device == other.device &&
            (one.machine == other.machine || one.machine.empty() || other.machine.empty());
 }

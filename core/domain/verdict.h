@@ -88,7 +88,7 @@ struct Latency {
 
     std::optional<double> whole_call_us;  ///< on a real device, with the host's share
 
-    std::string machine;        ///< tells computers of one `device` name apart, where that is known
+    std::string machine;        ///< tells computers of one `device` name apart, or names the cost model
     bool is_disturbed = false;  ///< other work kept delaying the calls, so the times are only upper bounds
 
     std::optional<Preparation> preparation;  ///< in none of the times above

@@ -170,7 +170,8 @@ void Engine::time_all_again(const ProblemRecord& record) {
     const auto& problem = record.problem;
     // A host is refused unless it has the hardware of the earlier times.
     const auto is_stale = [&](const Latency& latency) {
-        return latency.kind == LatencyKind::Measured && !verifiers_.is_pooled(problem.target) &&
+        if (latency.kind == LatencyKind::Modelled) return latency.machine != hardware_for(problem).cost_model;
+        return !verifiers_.is_pooled(problem.target) &&
                !is_same_hardware(latency,
                                  {.device = hardware_for(problem).name, .machine = this_machine().identity});
     };

@@ -137,11 +137,13 @@ private:
 
 }  // namespace
 
-void record_modelled(const std::vector<Trials>& listed, const std::vector<KernelProcess::Call>& calls,
-                     const std::optional<Rival>& rival, Verdict& verdict) {
+void record_modelled(const std::string& cost_model, const std::vector<Trials>& listed,
+                     const std::vector<KernelProcess::Call>& calls, const std::optional<Rival>& rival,
+                     Verdict& verdict) {
     const double time = geometric_mean(calls, &KernelProcess::Call::microseconds);
     verdict.latency =
         Latency{.microseconds = time, .low = time, .high = time, .kind = LatencyKind::Modelled, .samples = 1};
+    verdict.latency->machine = cost_model;
     for (std::size_t i = 0; i < calls.size(); ++i)
         record_size(listed[i], calls[i].microseconds, calls[i].profile, *verdict.latency);
     if (rival) verdict.comparison = compare_latencies(*verdict.latency, rival->latency);

@@ -61,7 +61,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
             check(oracle_.trials(at_sizes(problem, sizes), settings, Oracle::Depth::Single));
         kernel.rest();
         if (target.latency_kind == LatencyKind::Modelled) {
-            record_modelled(listed, slowest_calls, rival, verdict);
+            record_modelled(hardware_for(problem).cost_model, listed, slowest_calls, rival, verdict);
         } else {
             progress("timing");
             record_measured(verification, toolchain_, oracle_, kernel, listed, rival, verdict);

@@ -96,8 +96,12 @@ TEST(ApiTemplates, WholeProgramsVerify) {
 
 TEST(ApiTemplates, NameEveryCallThatTheHeadersOffer) {
     // These only stand behind macros and parameters.
-    std::set<std::string> named{"AssertImpl", "DeclareKernelType", "RegisterMatmulObjects", "RepeatTime",
-                                "StartMatmulCores"};
+    std::set<std::string> named{"AssertImpl", "DeclareKernelType", "RegisterMatmulObjects",
+                                "RepeatTime", "StartMatmulCores",  "EmuSplitWorkspace"};
+    // Experts' code names these, which are the real headers' own or are for other chips. New code should not.
+    named.insert({"CeilAlign", "CeilDiv", "InitOutput", "MrgSort4", "PopStackBuffer", "ProposalConcat",
+                  "ProposalExtract", "RpSort16", "SetAddr", "SetMask", "SetOverflow",
+                  "SoftMaxFlashV2TilingFuncImpl", "SupportType", "TransDataTo5HDImpl"});
     for (const auto& item : templates()) named.insert(item.names.begin(), item.names.end());
 
     // A call is marked always_inline, and unlike the emulator's own functions, it starts with a capital.

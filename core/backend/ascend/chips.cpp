@@ -58,7 +58,8 @@ Hardware hardware_of(const Chip& chip) {
             .vector_lanes = evokernel_emu::kRepeatBytes / 4,
             .local_bytes = evokernel_emu::kUsableBufferBytes,
             .shared_cache_bytes = static_cast<std::int64_t>(chip.l2_mib * (1 << 20)),
-            .costs = std::move(costs)};
+            .costs = std::move(costs),
+            .cost_model = evokernel_emu::kCostModel};
 }
 
 evokernel_emu::CoreCosts costs_of(const Hardware& hardware) {
