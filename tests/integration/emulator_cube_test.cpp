@@ -119,6 +119,34 @@ TEST(EmulatorCube, ChecksEachOfTheCubesPipesAndMemories) {
                    {"V220(32, 32, 32, 32,", "V220(32, 32, 32, 640,", "[global-bounds]"}});
 }
 
+TEST(EmulatorCube, ChecksTheOrderOfProductsAndTheirUnitFlags) {
+    const auto twice =
+        replace_all(replace_all(kMixed, "order<HardEvent::M_FIX>();",
+                                "PipeBarrier<PIPE_M>(); Mmad(product, left, right, MmadParams(32, 32, 32, 0, "
+                                "false, false)); order<HardEvent::M_FIX>();"),
+                    "Relu(part, part, 512);", "Muls(part, part, 0.5f, 512); Relu(part, part, 512);");
+    expect_faults(rectified_product(), twice,
+                  {{"PipeBarrier<PIPE_M>();", "", "PIPE_M>"},
+                   {"32, 0, false,", "32, 3, false,", "[deadlock]"},
+                   {"32, 0, false,", "32, 1, false,", "[flag]"}});
+}
+
+TEST(EmulatorCube, WarnsOfCopiesThatOvertakeAndOfFlagsLeftSet) {
+    constexpr auto kFirstCopy = "DataCopy(staged, x,";
+    const auto after_copy = [&](std::string_view barrier) {
+        return replace_all(kMixed, kFirstCopy,
+                           fmt::format("DataCopy(staged, y, 1024); {} {}", barrier, kFirstCopy));
+    };
+    EXPECT_THAT(lab().fault(rectified_product(), after_copy("")), HasSubstr("[copy-order]"));
+    EXPECT_EQ(
+        lab().fault(rectified_product(), after_copy("PipeBarrier<PIPE_MTE2>(); DumpTensor(staged, 0, 8);")),
+        "");
+    EXPECT_THAT(
+        lab().fault(rectified_product(),
+                    replace_all(kMixed, "PIPE_FIX>(3);", "PIPE_FIX>(3); CrossCoreSetFlag<2, PIPE_FIX>(5);")),
+        HasSubstr("still set"));
+}
+
 TEST(EmulatorCube, FindsRacesAndDeadlocksBetweenTheHalves) {
     expect_faults(rectified_product(), kMixed,
                   {{"CrossCoreWaitFlag(3);", "", "[core-race]"},

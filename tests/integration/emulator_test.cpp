@@ -246,8 +246,7 @@ TEST(Emulator, HasOnlyTheRealSignatures) {
 
 TEST(Emulator, GivesNoVerdictOnARealCallThatItLacks) {
     for (const auto* call :
-         {"Sort32(b, a, a.ReinterpretCast<uint32_t>(), 1);", "AscendC::CrossCoreWaitFlag(1);",
-          "TQue<TPosition::A1, 1> l1; pipe.InitBuffer(l1, 1, 512);"}) {
+         {"RpSort16(b, a, 1);", "AscendC::SetNextTaskStart();", "TSCM<TPosition::GM, 1> l1;"}) {
         const auto verdict = verify_with(kAdd, call);
         EXPECT_EQ(verdict.outcome(), Outcome::Undecided) << call;
         EXPECT_THAT(verdict.compile.message + verdict.correctness.message, HasSubstr("not emulated"));

@@ -62,7 +62,9 @@ tl::expected<CubeHalf, std::string> build_cube_half(
     const Tools& tools, const fs::path& folder, std::string_view source,
     const std::function<tl::expected<void, std::string>(const Words&, const Words&)>& compile) {
     if (!may_have_cube_half(source)) return CubeHalf{};
-    if (auto built = compile({"-DEMU_CUBE_HALF", "-DEMU_UNDECLARED_TYPE=Vector"}, {"-c", "-o", kObject});
+    // objcopy cannot make a unique symbol local.
+    if (auto built = compile({"-DEMU_CUBE_HALF", "-DEMU_UNDECLARED_TYPE=Vector", "-fno-gnu-unique"},
+                             {"-c", "-o", kObject});
         !built)
         return tl::unexpected(built.error());
     const Names names(source);

@@ -61,6 +61,7 @@ struct CubeSettings {
         std::int64_t end = 0;
         Stamp ended;
         double cycles = 0;
+        bool is_held = true;  ///< until a Fixpipe takes it
     };
 
     Image image;

@@ -60,7 +60,7 @@ Diagnosis bottleneck_of(const Totals& totals) {
                         " of the time. Move fewer bytes: fuse passes, and let data that is read once "
                         "bypass L2 when the tensors exceed it.")};
     }
-    if (cores < 0.75) {
+    if (cores < 0.75 && totals.start_up < 0.25 * totals.elapsed) {
         const auto all = cube > 0 ? text_of(chip.cube_cores, " cube") : text_of(chip.vector_cores, " vector");
         return {"cores", text_of("Only ", percent(cores),
                                  " of the chip's cores are at work. Launch a block for each of its ", all,
@@ -83,7 +83,7 @@ Diagnosis bottleneck_of(const Totals& totals) {
         return {"memory",
                 busy("A copy pipe", copies,
                      "Copy rows of at least 512 bytes that start on such a line, and each byte only once.")};
-    if (totals.start_up > 0.5 * totals.elapsed)
+    if (totals.start_up > (cores < 0.75 ? 0.25 : 0.5) * totals.elapsed)
         return {"waiting", "There is little work for each launch. Fuse kernels, or use fewer cores."};
     return {"waiting", stall_of(totals)};
 }

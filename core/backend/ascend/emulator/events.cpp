@@ -68,6 +68,8 @@ void release_event(Route route, int event) { events_on(route).claimed &= ~(1U <<
 
 void wait_for_all_pipes() { core().timeline.wait_for_all(); }
 
+void order_pipe(Pipe pipe) { core().races.order(pipe, core().timeline); }
+
 void check_flags_at_exit() {
     for (const auto& from_one_pipe : core().events) {
         for (const auto& events : from_one_pipe) {

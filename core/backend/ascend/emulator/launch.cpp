@@ -61,6 +61,7 @@ public:
             start(chosen_[index], static_cast<double>(next - chosen_[index]));
         }
         while (!open_.empty()) resume_or_fault();
+        check_signals_at_exit();
         return summary();
     }
 

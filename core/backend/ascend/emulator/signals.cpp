@@ -21,6 +21,7 @@ constexpr int kAmongOneKind = kFlags + 1;
 struct Signal {
     double time = 0;
     Knowledge knowledge;
+    Site site = nullptr;
 };
 using Inbox = std::deque<std::shared_ptr<const Signal>>;
 
@@ -47,7 +48,7 @@ std::map<std::pair<std::int64_t, int>, Inbox> boxes;
 Signal signal_after(Pipe pipe, double latency) {
     auto& running = core();
     auto stamp = running.timeline.stamp(pipe);
-    Signal signal{stamp.time + latency, running.knowledge};
+    Signal signal{stamp.time + latency, running.knowledge, call_site()};
     signal.knowledge.learn(running.id(), stamp.done);
     return signal;
 }
@@ -60,6 +61,7 @@ bool arrive(Meeting& meeting, int flag, Signal signal) {
     for (auto& [sender, signals] : meeting.arrived) {
         joint->time = std::max(joint->time, signals.front().time);
         joint->knowledge.learn(signals.front().knowledge);
+        joint->site = signals.front().site;
         signals.pop_front();
     }
     std::erase_if(meeting.arrived, [](const auto& entry) { return entry.second.empty(); });
@@ -76,6 +78,19 @@ void receive(Inbox& inbox, const std::function<Finding()>& why_not) {
 }
 
 }  // namespace
+
+void check_signals_at_exit() {
+    for (const auto& [place, inbox] : flags) {
+        if (inbox.empty() || place.second >= kFlags) continue;
+        if (inbox.size() > kMostPending)
+            fault({"flag",
+                   text_of("cross-core flag ", place.second, " is set ", inbox.size(),
+                           " times with no wait, which overflows its counter"),
+                   "Pair each CrossCoreSetFlag with a CrossCoreWaitFlag", inbox.front()->site});
+        warn({"flag", text_of("cross-core flag ", place.second, " is still set when the kernel ends"),
+              "Pair each CrossCoreSetFlag with a CrossCoreWaitFlag", inbox.front()->site});
+    }
+}
 
 void forget_signals() {
     meetings.clear();
@@ -141,8 +156,8 @@ void wait_cross_core_flag(int flag) {
         return Finding{"deadlock",
                        text_of("CrossCoreWaitFlag would hang: flag ", flag,
                                " is not set by all the cores that must set it"),
-                       "In the mode 2, both vector cores must set a flag that the cube core waits for, even "
-                       "one that has no work",
+                       "Only the mode 2 signals between cube and vector cores. In it, both vector cores must "
+                       "set a flag that the cube core waits for, even one that has no work",
                        site};
     });
 }

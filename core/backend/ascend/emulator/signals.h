@@ -4,5 +4,6 @@ namespace evokernel_emu {
 
 /// At the start of a launch.
 void forget_signals();
+void check_signals_at_exit();
 
 }  // namespace evokernel_emu

@@ -292,6 +292,7 @@ tl::expected<void, std::string> ProjectBuilder::compile_kernel(const fs::path& f
     // class.
     includes.erase(includes.end() - 2);
     auto arguments = Words{*clang} + kClangOptions + definitions + kKernelOptions + Words{kEntry} + options;
+    std::erase(arguments, "-fno-gnu-unique");
     for (const auto& include : includes) arguments.push_back("-I" + include.string());
     auto again = tools_.run(folder, arguments, includes);
     const bool is_gcc_alone = std::ranges::any_of(

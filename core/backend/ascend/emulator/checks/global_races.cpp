@@ -133,7 +133,8 @@ void GlobalRaces::report(const Use& use, const Record& earlier, const Tensor& te
                   ", and nothing orders them"),
           is_own ? how_to_order(earlier.use.pipe, use.pipe, running_core->is_cube)
           : crosses_kinds
-              ? "Call CrossCoreSetFlag on the first one's pipe, and CrossCoreWaitFlag before the second"
+              ? "CrossCoreSetFlag must name the first one's own pipe, which is PIPE_FIX for Fixpipe and "
+                "PIPE_MTE3 for a copy out, and CrossCoreWaitFlag must come before the second"
           : both_write && !is_atomic
               ? "Give each core a part of its own, and shorten its last tile; or use SetAtomicAdd"
               : text_of(missed_barrier ? "Wait for the Matmul and put" : "Put",

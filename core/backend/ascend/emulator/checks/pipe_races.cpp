@@ -39,6 +39,7 @@ void PipeRaces::access(const Access& access, Pipe pipe, Blocks blocks, const Tim
     // For a vector core, the cube pipe is its Matmul, which orders itself.
     if ((pipe == Pipe::Cube && !is_cube_) || pipe == Pipe::Scalar) return;
     check(access, pipe, blocks, timeline);
+    if (pipe == Pipe::CopyIn && access.writes) check_own_writes(access, pipe, blocks, timeline);
     if (last_raw_write_ > timeline.done(pipe, Pipe::Scalar)) check_raw_writes(access, pipe, blocks, timeline);
     auto& numbers = access.writes ? marks_[index_of(pipe)].written : marks_[index_of(pipe)].read;
     std::fill(&numbers[blocks.first], numbers.data() + blocks.end, timeline.issued(pipe));
@@ -67,6 +68,26 @@ void PipeRaces::check(const Access& access, Pipe pipe, Blocks blocks, const Time
         else if (const auto reader = access.writes ? latest(marks.read, blocks) : 0; reader > done)
             report(access, pipe, other, record_of(other, reader), false, timeline);
     }
+}
+
+void PipeRaces::check_own_writes(const Access& access, Pipe pipe, Blocks blocks,
+                                 const Timeline& timeline) const {
+    // Once another pipe has waited for a write, what that pipe signals back comes after it.
+    auto ended = std::max(marks_[index_of(pipe)].ordered, timeline.done(Pipe::Scalar, pipe));
+    for (const Pipe other : watched_) ended = std::max(ended, other == pipe ? 0 : timeline.done(other, pipe));
+    if (ended + 1 >= timeline.issued(pipe)) return;
+    const auto writer = latest(marks_[index_of(pipe)].written, blocks);
+    const bool is_cube = pipe == Pipe::Cube;
+    const auto* rule = is_cube ? "missing-sync" : "copy-order";
+    if (writer <= ended || writer == timeline.issued(pipe) || !is_unreported(rule, access.site)) return;
+    const auto earlier = record_of(pipe, writer);
+    warn({rule,
+          text_of(access.call, " writes its ", access.operand, " while ", earlier.call, " at ", kOtherLine,
+                  " may still be writing it: ",
+                  is_cube ? "a product of under ten fractals overtakes the one before"
+                          : "copies on one pipe can overtake each other"),
+          text_of("Put PipeBarrier<", is_cube ? "PIPE_M" : "PIPE_MTE2", "> between them"), access.site,
+          earlier.site});
 }
 
 void PipeRaces::check_raw_writes(const Access& access, Pipe pipe, Blocks blocks,

@@ -21,6 +21,14 @@ public:
     /// Any load or store of the scalar unit. That of a GetValue or a SetValue has been ordered by now.
     void access_by_pointer(Site site, bool writes, Blocks blocks, const Timeline& timeline);
 
+    /// A barrier on one pipe.
+    void order(Pipe pipe, const Timeline& timeline) {
+        marks_[index_of(pipe)].ordered = timeline.issued(pipe);
+    }
+
+    /// Warns if the pipe's own earlier write to these may not have ended.
+    void check_own_writes(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const;
+
     /// The kernel takes a raw pointer to these.
     void expose(Blocks blocks);
 
@@ -50,6 +58,7 @@ private:
         std::vector<std::uint32_t> written;
         std::vector<std::uint32_t> read;
         std::array<Record, 256> recent{};
+        std::uint32_t ordered = 0;  ///< the last operation before a barrier
     };
 
     void check(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const;

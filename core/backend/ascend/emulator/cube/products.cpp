@@ -1,6 +1,7 @@
 #include <cstring>
 #include <vector>
 
+#include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/cube/arithmetic.h"
 #include "core/backend/ascend/emulator/cube/unit_flags.h"
 #include "core/backend/ascend/emulator/global_memory.h"
@@ -9,6 +10,7 @@ namespace evokernel_emu {
 namespace {
 
 constexpr std::size_t kFractalSide = 16;
+constexpr std::size_t kFewestUnorderedFractals = 10;
 constexpr std::uint32_t kLongestSide = 4095;
 
 std::size_t fractals(std::size_t extent, std::size_t piece) { return (extent + piece - 1) / piece; }
@@ -23,7 +25,8 @@ struct Shape {
           down(fractals(m, kFractalSide)),
           across(fractals(n, kFractalSide)),
           deep(fractals(k, width)),
-          left_pitch(product.pads_depth && product.type == Type::Float ? 2 * fractals(k, kFractalSide) : deep) {}
+          left_pitch(product.pads_depth && product.type == Type::Float ? 2 * fractals(k, kFractalSide)
+                                                                       : deep) {}
 
     /// A single row lies dense.
     std::size_t left_bytes() const {
@@ -31,7 +34,8 @@ struct Shape {
     }
     std::size_t left_block(std::size_t row, std::size_t step) const {
         return m == 1 ? step * kBlockBytes
-                      : (row / kFractalSide * left_pitch + step) * kFractalBytes + row % kFractalSide * kBlockBytes;
+                      : (row / kFractalSide * left_pitch + step) * kFractalBytes +
+                            row % kFractalSide * kBlockBytes;
     }
     std::size_t right_block(std::size_t step, std::size_t column) const {
         return (step * across * kFractalSide + column) * kBlockBytes;
@@ -84,6 +88,17 @@ void add_into(Number* sums, const Number* bias, Product::Start start, const Shap
     }
 }
 
+void check_unit_flag(const Product& product, std::int64_t bytes) {
+    if (product.unit_flag != 2 && product.unit_flag != 3)
+        fault("flag", text_of("Mmad is given the unitFlag ", +product.unit_flag), "Pass 0, 2 or 3");
+    const auto first = core().offset_of(product.sums.data);
+    for (const auto& earlier : core().cube.products) {
+        if (earlier.is_held && earlier.first < first + bytes && first < earlier.end)
+            fault("deadlock", "Mmad would hang: its unit flag waits for sums that no Fixpipe has taken",
+                  "Give the Fixpipe that reads them the unitFlag 3");
+    }
+}
+
 }  // namespace
 
 void set_hf32(bool is_on) { core().cube.is_hf32 = is_on; }
@@ -101,10 +116,15 @@ void multiply(const Product& product) {
     const Shape shape(product);
     auto& cube = core().cube;
     const auto bytes = static_cast<std::int64_t>(shape.down * shape.across * 2 * kFractalBytes);
-    const double cycles = costs::kCubeStart + static_cast<double>(shape.down * shape.across * kFractalSide * kFractalSide *
-                                                                  shape.deep * shape.width) /
+    const double cycles = costs::kCubeStart + static_cast<double>(shape.down * shape.across * kFractalSide *
+                                                                  kFractalSide * shape.deep * shape.width) /
                                                   products_per_cycle(product.type, cube.is_hf32);
-    if (product.unit_flag != 0) follow_flagged(call, cube.stores, product.sums, bytes, cycles);
+    if (product.unit_flag != 0) {
+        check_unit_flag(product, bytes);
+        follow_flagged(call, cube.stores, product.sums, bytes, cycles);
+    }
+    const Blocks in_l0c(static_cast<std::uint64_t>(core().offset_of(product.sums.data)),
+                        static_cast<std::uint64_t>(bytes));
 
     const char* left = call.read("left operand", product.left, shape.left_bytes(), kFractalBytes);
     const char* right =
@@ -115,7 +135,18 @@ void multiply(const Product& product) {
                          product.bias.data != nullptr ? product.bias
                                                       : place_at(Space::Bias, 0, facts_of(Space::Bias).bytes),
                          shape.n * 4, 2 * kBlockBytes);
-    if (product.start == Product::Start::Sums) call.read("result", product.sums, bytes);
+    if (product.start == Product::Start::Sums) {
+        call.read("result", product.sums, 0);
+        if (!core().unwritten.is_written(in_l0c.first))
+            warn("unwritten", "Mmad adds to sums that nothing has written",
+                 "Set cmatrixInitVal in the first Mmad into them");
+        else
+            call.read("result", product.sums, bytes);
+        if (shape.down * shape.across < kFewestUnorderedFractals &&
+            in_l0c.end * std::size_t{kBlockBytes} <= core().memory.size())
+            core().races.check_own_writes({call.call(), "result", call.site(), true}, Pipe::Cube, in_l0c,
+                                          core().timeline);
+    }
     char* sums = call.write("result", product.sums, bytes, 2 * kFractalBytes);
     if (global_memory.holds_data) {
         const auto values = product_of(shape, product.type, left, right);

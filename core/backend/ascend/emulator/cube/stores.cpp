@@ -73,7 +73,11 @@ public:
     }
 
     void finish() const {
-        if (how_.unit_flag == 3) note_flagged(call_, cube_.stores, from_, bytes_, cycles());
+        if (how_.unit_flag != 3) return;
+        note_flagged(call_, cube_.stores, from_, bytes_, cycles());
+        const auto first = core().offset_of(from_.data);
+        for (auto& product : cube_.products)
+            product.is_held &= product.end <= first || first + bytes_ <= product.first;
     }
 
 private:
@@ -84,8 +88,8 @@ private:
     void convert(std::uint64_t matrix, std::uint64_t row, std::uint64_t left, std::uint64_t count,
                  char* to) const {
         for (std::uint64_t column = left; column < left + count; ++column, to += size_) {
-            const char* sum =
-                from_.data + place(matrix, column / kResultSide) + row * kRowBytes + column % kResultSide * kSumBytes;
+            const char* sum = from_.data + place(matrix, column / kResultSide) + row * kRowBytes +
+                              column % kResultSide * kSumBytes;
             double value = how_.from == Type::Int32
                                ? static_cast<double>(*reinterpret_cast<const std::int32_t*>(sum))
                                : *reinterpret_cast<const float*>(sum);

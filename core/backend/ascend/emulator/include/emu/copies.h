@@ -292,5 +292,6 @@ EMU_ATOMIC(Min)
 #undef EMU_ATOMIC
 
 EMU_CALL void SetAtomicNone() { evokernel_emu::set_atomic(evokernel_emu::Atomic::None); }
+EMU_CALL void DisableDmaAtomic() { SetAtomicNone(); }
 
 }  // namespace AscendC

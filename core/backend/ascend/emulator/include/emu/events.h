@@ -51,11 +51,13 @@ EMU_CALL void WaitFlag(int32_t eventID) {
     evokernel_emu::wait_flag(evokernel_emu::route_of(event), eventID);
 }
 
-/// Each pipe's calls already run in order here, so only PIPE_ALL has anything to wait for.
+/// The compiler orders vector calls by itself.
 template <pipe_t pipe>
 EMU_CALL void PipeBarrier() {
     static_assert(pipe != PIPE_S, "PipeBarrier does not take PIPE_S");
     if constexpr (pipe == PIPE_ALL) evokernel_emu::wait_for_all_pipes();
+    if constexpr (pipe == PIPE_MTE2 || pipe == PIPE_M)
+        evokernel_emu::order_pipe(evokernel_emu::pipe_of(pipe));
 }
 
 template <uint8_t modeId, pipe_t pipe>
@@ -90,4 +92,5 @@ EMU_CALL void wait_flag(pipe_t from, pipe_t to, int event) {
 }
 EMU_CALL void pipe_barrier(pipe_t pipe) {
     if (pipe == PIPE_ALL) evokernel_emu::wait_for_all_pipes();
+    if (pipe == PIPE_MTE2 || pipe == PIPE_M) evokernel_emu::order_pipe(evokernel_emu::pipe_of(pipe));
 }

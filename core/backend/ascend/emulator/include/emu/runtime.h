@@ -83,6 +83,7 @@ void wait_flag(Route route, int event);
 int8_t unused_event(Route route, bool claims);
 void release_event(Route route, int event);
 void wait_for_all_pipes();
+void order_pipe(Pipe pipe);
 
 /// `rows` runs of `row_bytes`, which start `*_pitch` bytes apart.
 struct Transfer {

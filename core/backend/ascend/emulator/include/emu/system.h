@@ -144,7 +144,10 @@ EMU_CALL void PRINTF(__gm__ const char* fmt, Args&&... args) {
 template <class T>
 EMU_CALL void DumpTensor(const LocalTensor<T>& tensor, uint32_t desc, uint32_t dumpSize,
                          const ShapeInfo& = {}) {
-    evokernel_emu::dump(&tensor(0), desc, dumpSize);
+    const auto& place = tensor.evokernel_emu_place;
+    evokernel_emu::dump(
+        place.space == evokernel_emu::Space::Unified ? &tensor(0) : reinterpret_cast<const T*>(place.data),
+        desc, dumpSize);
 }
 
 template <class T>

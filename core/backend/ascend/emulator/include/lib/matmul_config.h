@@ -51,6 +51,7 @@ struct MatmulConfig {
     bool enableSetTail = true;
     bool enableQuantVector = true;
     bool enableSetDefineData = true;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;  ///< only a scheduleType would read it
 };
 
 struct MatmulShapeParams {
@@ -70,6 +71,8 @@ struct MatmulQuantParams {
 struct MatmulBatchParams {
     bool isNBatch;
     BatchMode batchMode;
+    bool isBiasBatch = true;
+    BatchOutMode bmmOutMode = BatchOutMode::SINGLE_BATCH;
 };
 
 struct MatmulFuncParams {
