@@ -42,7 +42,8 @@ OP_ADD(Twice);
 SMALL_KERNEL = """
 #include "kernel_operator.h"
 using namespace AscendC;
-__aicore__ inline void scale(__gm__ float* from, __gm__ float* to, int count, float factor, LocalTensor<float> row) {
+__aicore__ inline void scale(__gm__ float* from, __gm__ float* to, int count, float factor,
+                            LocalTensor<float> row) {
     GlobalTensor<float> x, y;
     x.SetGlobalBuffer(from), y.SetGlobalBuffer(to);
     DataCopy(row, x, count);

@@ -42,7 +42,7 @@ SIX_STRING_CASES = {
         "using namespace AscendC;",
         "using namespace AscendC;\n"
         "struct Pair { __forceinline__ [aicore] Pair() = default; float32_t a; int b; };\n"
-        "template <auto kCall> struct Holder { template <class T> struct In; template <> struct In<int> {}; };\n"
+        "template <int> struct Holder { template <class T> struct In; template <> struct In<int> {}; };\n"
         "__aicore__ inline int first() { Pair pair; pair = {1.0f, 2}; return unlikely(block_idx == 0); }",
         "passed",
         "",

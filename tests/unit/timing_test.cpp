@@ -36,6 +36,7 @@ TEST(Duel, ARealGainDoes) { EXPECT_GE(wins_of(91), 1900); }
 
 TEST(Duel, AGaugedRatioIsCloseAndLeansNeitherWay) {
     std::vector<double> errors;
+    errors.reserve(500);
     for (std::uint64_t seed = 0; seed < 500; ++seed)
         errors.push_back(
             std::log(gauge(simulated(95, seed), simulated(100, seed + 10000)).comparison.speedup * 0.95));

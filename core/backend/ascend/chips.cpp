@@ -11,17 +11,18 @@ namespace {
 constexpr auto kDefaultChip = "910B2";
 constexpr auto kUsualA3 = "910_9382";
 
+bool is_plausible(double figure) { return figure > 0 && figure < 1e6; }
+
 Chip read_chip(const fs::path& file) {
     const auto table = parse_toml(read_file(file), file);
     Chip chip{.name = file.stem()};
     Chip::each_figure(chip, [&]<class Figure>(const char* key, Figure& figure) {
         figure = table[key].value_or(Figure{});
-        if (!(figure > 0 && figure < 1e6))
-            throw InputError("{} needs a positive number for {}", file.string(), key);
+        if (!is_plausible(figure)) throw InputError("{} needs a positive number for {}", file.string(), key);
     });
     evokernel_emu::CoreCosts::each_figure(chip.costs, [&](const char* key, double& figure) {
         figure = table["costs"][key].value_or(figure);
-        if (!(figure > 0 && figure < 1e6))
+        if (!is_plausible(figure))
             throw InputError("{} needs a positive number for costs.{}", file.string(), key);
     });
     return chip;

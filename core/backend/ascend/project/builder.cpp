@@ -2,9 +2,9 @@
 
 #include "core/backend/ascend/device_rules.h"
 #include "core/backend/ascend/halves.h"
-#include "core/backend/ascend/lacks.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/ascend/project/header_names.h"
+#include "core/backend/ascend/project/kernel_compiler.h"
 #include "core/backend/ascend/project/kernel_glue.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/emulator.h"
@@ -19,9 +19,7 @@ using Part = ProjectLayout::Part;
 
 constexpr std::uintmax_t kCacheBytes = 96 << 20;
 
-constexpr auto kPrecompiled = "evokernel_precompiled.h";
 constexpr auto kPrelude = "evokernel_prelude.h";
-constexpr auto kEntry = "evokernel_entry.cpp";
 
 // What host code can use without including it, since the real headers do. <cmath> is not among them.
 constexpr auto kHostStandardHeaders = R"(#include <algorithm>
@@ -41,50 +39,11 @@ const Words kHostOptions{"-std=c++17", "-fPIC", "-w"};
 // headers of the vendor's repositories get their names from the repository's CMake.
 const Words kHostLibraryOptions{"-Wl,--allow-multiple-definition", "-DOPS_UTILS_LOG_SUB_MOD_NAME=\"\"",
                                 "-DOPS_UTILS_LOG_PACKAGE_TYPE=\"\""};
-const Words kKernelOptions{"-fPIC", "-fno-exceptions", "-fno-rtti", "-w"};
-// What the target's flags ask of GCC.
-const Words kClangOptions{"-std=c++20",
-                          "-O2",
-                          "-fsanitize-coverage=trace-pc",
-                          "-fsanitize=thread",
-                          "-mllvm",
-                          "-tsan-instrument-func-entry-exit=0",
-                          "-mllvm",
-                          "-tsan-instrument-memintrinsics=0",
-                          "-mllvm",
-                          "-tsan-instrument-atomics=0",
-                          "-fno-vectorize",
-                          "-fno-slp-vectorize",
-                          "-fno-unroll-loops",
-                          "-fno-builtin",
-                          "-fno-math-errno",
-                          "-fno-plt",
-                          "-fno-strict-aliasing",
-                          "-ffp-contract=off",
-                          "-gdwarf-4",
-                          "-gline-tables-only",
-                          "-fno-optimize-sibling-calls",
-                          "-fno-addrsig",
-                          "-Wno-missing-template-arg-list-after-template-kw",
-                          "-Wno-enum-constexpr-conversion",
-                          "-ferror-limit=5",
-                          "-fno-color-diagnostics"};
 // The program that loads the library has the rest, and linking to it again takes longer than compiling.
 const Words kLinkOptions{"-shared", "-nodefaultlibs", "-lgcc"};
 
-fs::path stand_ins(std::string_view folder) { return paths::shared("operator-host") / folder; }
-
 void require(const tl::expected<void, std::string>& done, const char* part) {
     if (!done) throw BuildFailure(part, done.error());
-}
-
-/// Whether no compiler would take it.
-bool is_plain_mistake(std::string_view diagnostics) {
-    const auto first = diagnostics.substr(std::min(diagnostics.find("error: "), diagnostics.size()));
-    const auto error = first.substr(0, first.find('\n'));
-    return std::ranges::any_of(std::array{"not declared", "not a member", "no member", "No such file",
-                                          "attribute error", "static assertion"},
-                               [&](const char* words) { return contains(error, words); });
 }
 
 /// With "./" before each, so that no file's name can be an option.
@@ -272,38 +231,9 @@ Words ProjectBuilder::prepare_kernel(const fs::path& folder, const KernelChoice&
            Words{"-I./" + layout_.root + "op_kernel", "-idirafter", "evokernel_host", "-include", kPrelude};
 }
 
-tl::expected<void, std::string> ProjectBuilder::compile_kernel(const fs::path& folder,
-                                                               const Words& definitions,
-                                                               const Words& options) const {
-    const auto common = target_.compile_flags + definitions + kKernelOptions;
-    auto includes = target_.include_folders;
-    includes.push_back(
-        tools_.precompiled(kPrecompiled, "#include \"kernel_operator.h\"\n", common, includes));
-    includes.push_back(stand_ins("launch/include"));
-    auto done = tools_.compile(folder, common + Words{"-include", kPrecompiled, kEntry} + options, includes);
-    // A template for another chip may name what we lack, and do no harm while nothing uses it.
-    if (!done && contains(done.error(), "no arguments to") &&
-        lacks_behind(BuildFailure("device", done.error()), ""))
-        done = tools_.compile(
-            folder, common + Words{"-fpermissive", "-include", kPrecompiled, kEntry} + options, includes);
-    const auto clang = find_clang();
-    if (done || !clang || is_plain_mistake(done.error())) return done;
-    // The real compiler is a clang, and takes C++ that GCC does not, such as a specialisation inside its
-    // class.
-    includes.erase(includes.end() - 2);
-    auto arguments = Words{*clang} + kClangOptions + definitions + kKernelOptions + Words{kEntry} + options;
-    std::erase(arguments, "-fno-gnu-unique");
-    for (const auto& include : includes) arguments.push_back("-I" + include.string());
-    auto again = tools_.run(folder, arguments, includes);
-    const bool is_gcc_alone = std::ranges::any_of(
-        std::array{"specialization in non-namespace scope", "changes meaning of", "internal compiler error"},
-        [&](const char* words) { return contains(done.error(), words); });
-    return again || is_gcc_alone ? again : done;
-}
-
 void ProjectBuilder::build_kernel(const fs::path& folder, const Words& options) const {
     const auto compile = [&](const Words& definitions, const Words& output) {
-        return compile_kernel(folder, definitions,
+        return compile_kernel(tools_, target_, folder, definitions,
                               options + output + Words{"-MD", "-MF", output.back() + ".inputs"});
     };
     const auto done =
@@ -358,7 +288,7 @@ std::string ProjectBuilder::expanded_kernel(const KernelChoice& choice) const {
     std::string text;
     for (const bool is_cube : {false, true}) {
         if (is_cube && !may_have_cube_half(OperatorProject(layout_.files_of(Part::Device)).text)) break;
-        require(compile_kernel(folder.path(),
+        require(compile_kernel(tools_, target_, folder.path(),
                                is_cube ? Words{"-DEMU_CUBE_HALF", "-DEMU_UNDECLARED_TYPE=Vector"} : Words{},
                                options),
                 "device");

@@ -43,8 +43,6 @@ private:
                     const std::function<void(const fs::path&)>& make) const;
     fs::path build_host() const;
     Words prepare_kernel(const fs::path& folder, const KernelChoice& choice) const;
-    tl::expected<void, std::string> compile_kernel(const fs::path& folder, const Words& definitions,
-                                                   const Words& options) const;
     void build_kernel(const fs::path& folder, const Words& options) const;
 
     const Tools& tools_;

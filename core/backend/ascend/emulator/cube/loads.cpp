@@ -86,7 +86,7 @@ public:
 
 private:
     static std::int64_t places(std::int64_t extent, const WindowLoad::Axis& axis) {
-        return (extent - axis.dilation * (axis.size - 1) - 1) / std::max(axis.stride, 1) + 1;
+        return (extent - std::int64_t{axis.dilation} * (axis.size - 1) - 1) / std::max(axis.stride, 1) + 1;
     }
 
     const Operation& load_;

@@ -107,7 +107,8 @@ void select(const VectorCall& call, const Local* choices, bool restarts) {
     if (instruction.repeats() == 0) return;
     if (choices == nullptr && !restarts)
         not_emulated("Select with its mask's address in the compare register");
-    if (!restarts && core().allocated[static_cast<std::size_t>(Space::Unified)] > kUsableBufferBytes + kRepeatBytes) {
+    if (!restarts &&
+        core().allocated[static_cast<std::size_t>(Space::Unified)] > kUsableBufferBytes + kRepeatBytes) {
         warn("capacity",
              "Select works in the last 8 KiB of the unified buffer, which InitBuffer has handed out",
              "Allocate at most 184 KiB");

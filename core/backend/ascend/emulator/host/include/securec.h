@@ -7,7 +7,7 @@
 // The bounds-checking C functions that Huawei's host code uses.
 
 using errno_t = int;
-#define EOK 0
+#define EOK 0  // NOLINT(modernize-macro-to-enum): host code asks #ifndef
 
 inline errno_t memcpy_s(void* dest, size_t destMax, const void* src, size_t count) {
     if (dest == nullptr || src == nullptr || count > destMax) return -1;

@@ -120,7 +120,7 @@ class Operator:
         if any(declared["shaped_by_kernel"] for declared in self.outputs):
             outputs = [*outputs, self.recorder.new([_SHAPE_WORDS * len(outputs)], torch.int64)]
         written = [[self.recorder.written(t, by_kernel=True) for t in _instances(given)] for given in outputs]
-        # Caches and states are often declared as inputs alone, and an operator with no outputs works in place.
+        # A cache is often declared as an input alone. An operator with no outputs works in place.
         for tensor in (tensor for given in inputs for tensor in _instances(given)):
             if not outputs or self.recorder.is_changed_by_task(tensor):
                 self.recorder.written(tensor, by_kernel=True)
