@@ -176,6 +176,8 @@ private:
                        verdict.feedback()};
     } catch (const InputError& cause) {
         verdict.warnings.push_back(fmt::format("it was not tried at the written sizes ({})", cause.what()));
+    } catch (const BridgeFault&) {
+        verdict.warnings.emplace_back("it was not tried at the written sizes, at which PyTorch failed");
     }
 
     /// Finds the faults that shrinking a task hides, such as a row that outgrows the unified buffer.

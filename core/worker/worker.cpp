@@ -83,7 +83,8 @@ Tried Worker::try_out(const Order& order, const Verifier::Progress& progress) {
         verifier_.verify(order.problem, order.source, order.settings, order.rival, progress, &output);
     verdict.modelled = emulated.latency;
     // Hosts with the same hardware stand in for each other.
-    if (verdict.latency && options_.is_pooled) verdict.latency->machine.clear();
+    if (verdict.latency && verdict.latency->kind == LatencyKind::Measured && options_.is_pooled)
+        verdict.latency->machine.clear();
     return {std::move(verdict), std::move(output)};
 }
 

@@ -127,6 +127,7 @@ SPARSE_TASK = TASK.replace("[torch.randn(rows, columns)]", "[torch.randn(rows, c
 # The files, the task, the verdict, and some of the message.
 CASES = {
     "bad_task": (BARE_FILES, SPARSE_TASK, "unusable", "layout"),
+    "with_its_own_tests": (BARE_FILES | {"tests/op_host/check.cpp": "#error"}, TASK, "passed", ""),
     "lists": (LISTS, LIST_TASK, "passed", ""),
     "list_overrun": (with_change(LISTS, "count, 2,", "count + 128, 2,"), LIST_TASK, "run_failed", "bounds"),
     "cache": (CACHE, CACHE_TASK, "passed", ""),

@@ -37,8 +37,8 @@ def test_format_1_opens_and_resumes(evokernel):
     )
 
     evokernel("run", STORED / "square.py", "--budget", 3)
-    resumed = evokernel("log")["attempts"][-1]
-    assert resumed["number"] == 4
+    *modelled_again, resumed = evokernel("log")["attempts"][3:]
+    assert [attempt["retimes"] for attempt in modelled_again] == [2, 1]  # its cost model was another
     assert evokernel.git("rev-parse", resumed["commit"] + "^").strip() == resumed["parent"]
 
 
@@ -121,7 +121,7 @@ def test_attempts_with_knobs_keep_their_values_and_are_refined_by_steps(evokerne
     generated = sum(attempt["author"] == "builtin" for attempt in attempts)
     evokernel("run", STORED / "square.py", "--budget", generated + 1)
     *old, new = everything(evokernel)[0]
-    assert old == attempts
+    assert [attempt for attempt in old if not attempt["retimes"]] == attempts
     assert (new["outcome"], new["parts"][0]["name"]) == ("feasible", "mul")
     assert new["parent"] in [attempt["commit"] for attempt in old]
     assert not evokernel("repair")["rebuilt"]

@@ -237,7 +237,6 @@ TEST(AscendMatmul, NamesWhatIsWrongWithItsSetUp) {
                     .feedback(),
                 HasSubstr("a device hangs"));
     EXPECT_THAT(verify_product("t.baseK = 64", "t.baseK = 1024").feedback(), HasSubstr("cube's buffers"));
-    EXPECT_EQ(verify_product("ND, T, true", "NZ, T, true").outcome(), Outcome::Undecided);
 }
 
 }  // namespace

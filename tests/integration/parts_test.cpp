@@ -200,9 +200,10 @@ TEST(Parts, ModelledTimesAndLinesFollowAPartThatHasMoved) {
     const auto moved = text_with(on_emulator(), "3.0f, 128);", "3.0f, 128);\n\n\n");
     const auto second = lab().verifier.sample(problem, NativeFile{moved}, {}).latency;
     expect_times(second);
-    for (const auto* call : {"Adds(", "DataCopy(to"})
-        EXPECT_TRUE(second->profile.line_cycles.contains(place_of(moved, call, "kernel.asc"))) << call;
-
+    const auto& cycles = second->profile.line_cycles;
+    EXPECT_TRUE(cycles.contains(place_of(moved, "Adds(", "kernel.asc")));
+    // A helper's callers pay for it.
+    EXPECT_FALSE(cycles.contains(place_of(moved, "DataCopy(to", "kernel.asc")));
     auto launches_in_helper = on_emulator();
     auto& part = launches_in_helper.parts[1].text;
     launches_in_helper.helpers.push_back(

@@ -47,6 +47,11 @@ ProjectFiles read_folder(const fs::path& folder) {
                              folder.string(), format_bytes(kTextFileLimit));
         }
     }
+    // A project's own tests may be laid out as projects too.
+    if (const auto all = project_roots(files); !all.empty() && all.front().empty()) {
+        for (const auto& inner : std::span(all).subspan(1))
+            std::erase_if(files, [&](const auto& file) { return file.first.starts_with(inner); });
+    }
     const auto roots = project_roots(files);
     if (roots.empty())
         throw InputError("{}: an operator project has its sources in op_host and op_kernel", folder.string());

@@ -42,7 +42,8 @@ public:
     OpImplRegisterV2& InferShapeRange(InferShapeRangeKernelFunc /*func*/) { return *this; }
     OpImplRegisterV2& Tiling(TilingKernelFunc tiling_func, size_t max_tiling_data_size = 2048);
     OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs);
-    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) {
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t> inputs,
+                                                 std::initializer_list<TilingPlacement> /*places*/ = {}) {
         return InputsDataDependency(inputs);
     }
     template <class T>

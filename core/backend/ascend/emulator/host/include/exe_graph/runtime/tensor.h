@@ -7,6 +7,16 @@ namespace gert {
 
 using TensorAddress = void*;
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
+struct TensorPlacementUtils {
+    static bool IsOnHost(TensorPlacement placement) {
+        return placement == kOnHost || placement == kFollowing;
+    }
+    static bool IsOnDevice(TensorPlacement placement) {
+        return placement == kOnDeviceHbm || placement == kOnDeviceP2p;
+    }
+};
 
 struct StorageFormat {
 public:
