@@ -7,8 +7,8 @@ namespace evokernel {
 namespace {
 
 constexpr std::size_t kMostExplanations = 3;
-constexpr std::array<std::string_view, 5> kLuckyFaults{"padding-write", "capacity", "missing-sync",
-                                                       "core-race", "cache-line"};
+constexpr std::array<std::string_view, 6> kLuckyFaults{"copy-order",   "padding-write", "capacity",
+                                                       "missing-sync", "core-race",     "cache-line"};
 
 /// One line's fields. The candidate shares the device's process, so any may be missing.
 class Fields {

@@ -143,7 +143,7 @@ TEST(EmulatorCalls, ReduceAndRearrange) {
          "for (int i = 0; i < 16; ++i) to[i] = y[8 * i], from[i] = a[8 * i];"
          "TransDataTo5HD(to, from, {})"},
         {"torch.maximum(a + b, b)",
-         "DataCopy(gy, a, 256); SetAtomicAdd<float>(); DataCopy(gy, b, 256);"
+         "DataCopy(gy, a, 256); PipeBarrier<PIPE_MTE3>(); SetAtomicAdd<float>(); DataCopy(gy, b, 256);"
          "SetAtomicMax<float>(); DataCopy(gy, b, 256); SetAtomicNone();"
          "PipeBarrier<PIPE_ALL>(); DataCopy(y, gy, 256)"},
     });

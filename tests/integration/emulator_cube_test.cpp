@@ -172,6 +172,13 @@ TEST(EmulatorSorting, ChecksItsOperands) {
                    {"128);\n    PipeBarrier<PIPE_ALL>();", "128);", "MTE2_V"}});
 }
 
+TEST(EmulatorCopies, OutToOnePlaceNeedABarrier) {
+    const auto twice =
+        replace_all(kSorting, "DataCopy(y, values, 128);",
+                    "DataCopy(y, runs, 128); PipeBarrier<PIPE_MTE3>(); DataCopy(y, values, 128);");
+    expect_faults(sorting(), twice, {{"PipeBarrier<PIPE_MTE3>();", "", "[copy-order]"}});
+}
+
 TEST(EmulatorScalars, GoOnAfterADivisionByZero) {
     const auto verdict = lab().verify(
         sorting(),

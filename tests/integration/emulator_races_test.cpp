@@ -160,7 +160,7 @@ TEST(EmulatorRaces, WithAMatmulThatWasNotWaitedFor) {
 
 TEST(EmulatorRaces, AreFoundBehindAnyNumberOfOtherWarnings) {
     std::string code;
-    for (int line = 0; line < 30; ++line) code += "DataCopy(b, x, 9);\n";
+    for (int line = 0; line < 30; ++line) code += "DataCopy(b, x, 9); PipeBarrier<PIPE_MTE2>();\n";
     EXPECT_THAT(lab().verify(squaring(), kernel_with(code + "raw[0] = 1;")).feedback(),
                 HasSubstr("[core-race]"));
 }

@@ -58,6 +58,20 @@ bool GlobalRaces::is_ordered(const Record& earlier, Pipe pipe) {
     return follows(pipe) || (pipe == Pipe::Cube && (follows(Pipe::CopyIn) || follows(Pipe::CopyOut)));
 }
 
+void GlobalRaces::check_overtaking(const Use& use, const Record& earlier, const Tensor& tensor) {
+    constexpr auto kPipe = Pipe::CopyOut;
+    const auto& core = *running_core;
+    if (use.pipe != kPipe || earlier.use.pipe != kPipe || earlier.core != core.id() ||
+        earlier.number == core.timeline.issued(kPipe) ||
+        earlier.number <= core.races.last_ended(kPipe, core.timeline) ||
+        !is_unreported("copy-order", use.site))
+        return;
+    warn({"copy-order",
+          text_of(use.call, " writes part of ", tensor.name, " while ", earlier.use.call, " at ", kOtherLine,
+                  " may still be writing it: copies on one pipe can overtake each other"),
+          "Put PipeBarrier<PIPE_MTE3> between them", use.site, earlier.use.site});
+}
+
 void GlobalRaces::check_writers(const Use& use, const Tensor& tensor, std::uint64_t first,
                                 std::uint64_t end) const {
     // The data cache writes a whole line back for a scalar write, over any other write to that line.
@@ -65,6 +79,7 @@ void GlobalRaces::check_writers(const Use& use, const Tensor& tensor, std::uint6
     const auto check = [&](Mark mark, std::uint64_t its_first, std::uint64_t its_end) {
         const auto& earlier = record(mark);
         const bool overlaps = its_first < end && first < its_end;
+        if (overlaps) check_overtaking(use, earlier, tensor);
         if (is_ordered(earlier, use.pipe)) return;
         if (overlaps || use.pipe == Pipe::Scalar || earlier.use.pipe == Pipe::Scalar)
             report(use, earlier, tensor, overlaps ? std::max(first, its_first) : its_first & ~slack,

@@ -47,6 +47,7 @@ private:
     Mark mark_for(const Use& use);
     const Record& record(Mark mark) const { return records_[mark - first_mark_]; }
     static bool is_ordered(const Record& earlier, Pipe pipe);
+    static void check_overtaking(const Use& use, const Record& earlier, const Tensor& tensor);
     void check_writers(const Use& use, const Tensor& tensor, std::uint64_t first, std::uint64_t end) const;
 
     /// `overlaps` is false if they share only a line of the data cache.

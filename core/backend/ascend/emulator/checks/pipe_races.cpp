@@ -70,11 +70,16 @@ void PipeRaces::check(const Access& access, Pipe pipe, Blocks blocks, const Time
     }
 }
 
-void PipeRaces::check_own_writes(const Access& access, Pipe pipe, Blocks blocks,
-                                 const Timeline& timeline) const {
+std::uint32_t PipeRaces::last_ended(Pipe pipe, const Timeline& timeline) const {
     // Once another pipe has waited for a write, what that pipe signals back comes after it.
     auto ended = std::max(marks_[index_of(pipe)].ordered, timeline.done(Pipe::Scalar, pipe));
     for (const Pipe other : watched_) ended = std::max(ended, other == pipe ? 0 : timeline.done(other, pipe));
+    return ended;
+}
+
+void PipeRaces::check_own_writes(const Access& access, Pipe pipe, Blocks blocks,
+                                 const Timeline& timeline) const {
+    const auto ended = last_ended(pipe, timeline);
     if (ended + 1 >= timeline.issued(pipe)) return;
     const auto writer = latest(marks_[index_of(pipe)].written, blocks);
     const bool is_cube = pipe == Pipe::Cube;

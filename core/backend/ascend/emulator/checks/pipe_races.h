@@ -26,6 +26,9 @@ public:
         marks_[index_of(pipe)].ordered = timeline.issued(pipe);
     }
 
+    /// The pipe's last operation that its next cannot overtake.
+    std::uint32_t last_ended(Pipe pipe, const Timeline& timeline) const;
+
     /// Warns if the pipe's own earlier write to these may not have ended.
     void check_own_writes(const Access& access, Pipe pipe, Blocks blocks, const Timeline& timeline) const;
 

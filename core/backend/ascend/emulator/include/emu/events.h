@@ -56,7 +56,7 @@ template <pipe_t pipe>
 EMU_CALL void PipeBarrier() {
     static_assert(pipe != PIPE_S, "PipeBarrier does not take PIPE_S");
     if constexpr (pipe == PIPE_ALL) evokernel_emu::wait_for_all_pipes();
-    if constexpr (pipe == PIPE_MTE2 || pipe == PIPE_M)
+    if constexpr (pipe == PIPE_MTE2 || pipe == PIPE_MTE3 || pipe == PIPE_M)
         evokernel_emu::order_pipe(evokernel_emu::pipe_of(pipe));
 }
 
@@ -92,5 +92,6 @@ EMU_CALL void wait_flag(pipe_t from, pipe_t to, int event) {
 }
 EMU_CALL void pipe_barrier(pipe_t pipe) {
     if (pipe == PIPE_ALL) evokernel_emu::wait_for_all_pipes();
-    if (pipe == PIPE_MTE2 || pipe == PIPE_M) evokernel_emu::order_pipe(evokernel_emu::pipe_of(pipe));
+    if (pipe == PIPE_MTE2 || pipe == PIPE_MTE3 || pipe == PIPE_M)
+        evokernel_emu::order_pipe(evokernel_emu::pipe_of(pipe));
 }
