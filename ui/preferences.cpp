@@ -49,7 +49,10 @@ EngineOptions Preferences::with_generators(EngineOptions options) const {
     const auto stored = [&](std::string_view name) { return value(key(options.workspace, name)); };
     if (!stored("generator").isValid()) return options;
     for (const auto& [name, role] : kRoles) options.*role = stored(name).toString().toStdString();
-    options.answer = stored("projects").toBool() ? AnswerForm::Project : AnswerForm::Native;
+    options.answer = stored("projects").toBool()    ? AnswerForm::Project
+                     : stored("schedules").toBool() ? AnswerForm::Schedule
+                     : stored("files").toBool()     ? AnswerForm::Native
+                                                    : AnswerForm::Any;
     if (stored("max_cost").toDouble() > 0) options.max_cost = stored("max_cost").toDouble();
     if (stored("max_tokens").toLongLong() > 0) options.max_tokens = stored("max_tokens").toLongLong();
     return options;
@@ -61,6 +64,8 @@ void Preferences::note_generators(const EngineOptions& options) {
     };
     for (const auto& [name, role] : kRoles) store(name, qt(options.*role));
     store("projects", options.answer == AnswerForm::Project);
+    store("schedules", options.answer == AnswerForm::Schedule);
+    store("files", options.answer == AnswerForm::Native);
     store("max_cost", options.max_cost.value_or(0));
     store("max_tokens", qlonglong{options.max_tokens.value_or(0)});
 }

@@ -174,9 +174,9 @@ Command& Command::review_flags() {
 }
 
 Command& Command::answer_flag() {
-    return choice<AnswerForm>(
-        "--answer", arguments_.engine.answer,
-        "What a model writes for Ascend: one file, or an operator project (default: native)");
+    return choice<AnswerForm>("--answer", arguments_.engine.answer,
+                              "What a model writes: source or steps as it likes (the default), one file, an "
+                              "Ascend operator project, or only steps");
 }
 
 Command& Command::generator_flags() {
@@ -184,7 +184,11 @@ Command& Command::generator_flags() {
     return text("--generator", "NAME", engine.generator,
                 "What writes the kernels: builtin (the default), a model, exchange, command:PROGRAM or "
                 "replay:DIR")
-        .text("--refiner", "NAME", engine.refiner, "Another generator for refining")
+        .text("--refiner", "NAME", engine.refiner,
+              "What refines them, if that differs. A model is asked once the compiler has tuned its draft")
+        .whole_number(
+            "--tool-calls", 0, 1000, [&engine](auto count) { engine.tool_calls = static_cast<int>(count); },
+            "How many tools a model may call before each answer (default: 6)")
         .answer_flag()
         .review_flags()
         .amount(

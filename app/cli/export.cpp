@@ -1,11 +1,11 @@
+#include "app/cli/export.h"
+
 #include "app/cli/command.h"
-#include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/backend/target.h"
 #include "core/domain/attempt.h"
 #include "core/domain/latencies.h"
 #include "core/domain/varying.h"
-#include "core/export/exporting.h"
 #include "core/export/patch.h"
 #include "core/pool/verifiers.h"
 #include "core/task/oracle.h"
@@ -13,8 +13,6 @@
 
 namespace evokernel::cli {
 namespace {
-
-constexpr auto kPatchForm = "patch";
 
 /// The sizes that --fit gives the task, which only PyTorch can say.
 Sizes fitted_sizes(const Arguments& arguments, const Problem& problem) {
@@ -102,8 +100,7 @@ Json figures_of(const ExportedKernel& kernel) {
             {"kernel_speedup", or_null(kernel.baseline, &Baseline::kernel_speedup)}};
 }
 
-void print_export(const Arguments& arguments, const Exported& exported) {
-    if (!arguments.json) return print_line(exported.summary());
+ExportResult result_of(const Exported& exported) {
     const auto& kernel = exported.kernel;
     auto object = figures_of(kernel);
     object.update({{"commit", kernel.attempt.commit},
@@ -115,7 +112,7 @@ void print_export(const Arguments& arguments, const Exported& exported) {
                     or_null(!kernel.evaluation.empty(), [&] { return figures_of(kernel.evaluation[0]); })},
                    {"notes", kernel.notes},
                    {"files", exported.files}});
-    print_json(object);
+    return {object, exported.summary()};
 }
 
 /// The built-in generator may have beaten a project with a native file, to which no patch leads.
@@ -134,8 +131,8 @@ const Attempt* fastest_like(const Attempt& imported, const ProblemRecord& record
 
 /// From the user's own kernel in `record` to `chosen`, or else to the fastest of its kind. Throws
 /// FailedOnExport.
-ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& record, const Attempt* chosen,
-                           ExportOptions options) {
+ExportResult export_as_patch(const ProblemRecord& record, const Attempt* chosen, ExportOptions options,
+                             const ExportProgress& progress, const std::stop_token& stop) {
     const auto check = chosen != nullptr ? chosen->verdict.settings : CheckSettings{};
     const auto* imported = latest_import(record.under(check));
     if (imported == nullptr) {
@@ -150,35 +147,27 @@ ExitStatus export_as_patch(const Arguments& arguments, const ProblemRecord& reco
             imported->imported_from);
     const auto* attempt = chosen != nullptr ? chosen : fastest_like(*imported, record);
     if (attempt == nullptr || attempt->candidate.source == imported->candidate.source)
-        return refuse(
-            arguments,
+        throw FailedOnExport(
             "no change of the imported kernel has passed and beaten it, so there is nothing to patch");
     options.wants_speedup = false;
-    Progress progress;
-    const auto kernel = prepare_export(
-        record, *attempt, options, [&](auto activity) { progress.set_activity(activity); }, arguments.stop);
-    progress.set_activity("");
+    const auto kernel = prepare_export(record, *attempt, options, progress, stop);
     // The patch compares it with the imported kernel at the sizes that both were timed at.
     auto patched = *attempt;
     patched.candidate = kernel.attempt.candidate;
-    const auto patch = export_patch(*imported, patched, arguments.output);
-    for (const auto& warning : patch.warnings) Progress().note("Warning: " + warning);
-    if (arguments.json) {
-        print_json({{"commit", attempt->commit},
-                    {"check", name_of(check.check)},
-                    {"sizes", kernel.problem.sizes},
-                    {"notes", kernel.notes},
-                    {"files", std::vector{patch.file}},
-                    {"apply_in", patch.root},
-                    {"changes", patch.paths},
-                    {"warnings", patch.warnings}});
-    } else {
-        print_line(fmt::format("Exported {} of {} as a patch of:\n  {}\nTo apply it, in {}:\n  git apply {}",
-                               attempt->short_commit(), record.problem.label(), join(patch.paths, "\n  "),
-                               patch.root.string(), fs::weakly_canonical(patch.file).string()));
-        for (const auto& note : kernel.notes) print_line("Note: " + note);
-    }
-    return ExitStatus::Done;
+    const auto patch = export_patch(*imported, patched, options.folder);
+    auto text = fmt::format("Exported {} of {} as a patch of:\n  {}\nTo apply it, in {}:\n  git apply {}",
+                            attempt->short_commit(), record.problem.label(), join(patch.paths, "\n  "),
+                            patch.root.string(), fs::weakly_canonical(patch.file).string());
+    for (const auto& note : kernel.notes) text += "\nNote: " + note;
+    return {{{"commit", attempt->commit},
+             {"check", name_of(check.check)},
+             {"sizes", kernel.problem.sizes},
+             {"notes", kernel.notes},
+             {"files", std::vector{patch.file}},
+             {"apply_in", patch.root},
+             {"changes", patch.paths},
+             {"warnings", patch.warnings}},
+            text};
 }
 
 ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
@@ -205,15 +194,14 @@ ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
         throw InputError("attempt {} belongs to another task: {}", attempt->short_commit(), *change);
 
     try {
-        if (is_patch)
-            return export_as_patch(arguments, record, arguments.attempt.empty() ? nullptr : attempt, options);
         Progress progress;
-        const auto exported = export_attempt(
-            record, *attempt, options, [&](auto activity) { progress.set_activity(activity); },
-            arguments.stop);
+        const auto [object, text] = export_kernel(
+            record, arguments.attempt.empty() ? nullptr : attempt, arguments.form, options,
+            [&](auto activity) { progress.set_activity(activity); }, arguments.stop);
         progress.set_activity("");
-        print_export(arguments, exported);
-        return ExitStatus::Done;
+        for (const auto& warning : object.value("warnings", Json::array()))
+            progress.note("Warning: " + warning.get<std::string>());
+        return print_done(arguments, object, text);
     } catch (const FailedOnExport& failure) {
         return refuse(arguments, fmt::format("attempt {} was not exported: {}", attempt->short_commit(),
                                              failure.what()));
@@ -221,6 +209,17 @@ ExitStatus export_best(const Arguments& arguments, bool refuses_others) {
 }
 
 }  // namespace
+
+ExportResult export_kernel(const ProblemRecord& record, const Attempt* chosen, const std::string& form,
+                           ExportOptions options, const ExportProgress& progress,
+                           const std::stop_token& stop) {
+    options.form = form == kPatchForm ? ExportForm::Source : parse_name<ExportForm>(form);
+    if (form == kPatchForm) return export_as_patch(record, chosen, options, progress, stop);
+    const auto* attempt = chosen != nullptr ? chosen : record.best();
+    if (attempt == nullptr)
+        throw FailedOnExport("{} has no kernel that passed the strict check", record.problem.label());
+    return result_of(export_attempt(record, *attempt, options, progress, stop));
+}
 
 void declare_export(Command& program) {
     auto& arguments = program.arguments();

@@ -79,6 +79,19 @@ ExitStatus memory_search(const Arguments& arguments, const SearchFlags& flags) {
     return ExitStatus::Done;
 }
 
+ExitStatus memory_embed(const Arguments& arguments) {
+    Progress progress;
+    const Records records(arguments.engine.workspace, Workspace::Access::Read,
+                          {arguments.stop, [&](auto text) { progress.note(text); },
+                           [&](auto text) { progress.set_activity(text); }});
+    const auto& memory = records.memory();
+    memory.embed_all();
+    progress.set_activity("");
+    if (memory.embedder() == "none") throw InputError("there is no embedder, so memory is searched by words");
+    return print_done(arguments, {{"embedder", memory.embedder()}, {"items", memory.items().size()}},
+                      fmt::format("All {} items are embedded", memory.items().size()));
+}
+
 InputError no_such_item(const std::string& id) {
     return InputError("there is no memory item '{}'; `evokernel memory list` names them", id);
 }
@@ -231,6 +244,7 @@ void declare_memory(Command& program) {
             "--count", 1, 100000,
             [flags](std::int64_t count) { flags->count = static_cast<std::size_t>(count); },
             "How many to show (default: 10)");
+    memory.add("embed", "Embed now the items that searches would get to in time", memory_embed);
     add_item_command("show", "Show one item", memory_show);
     add_steering("pin", "Use an item wherever it applies", Steering::Pinned);
     add_steering("ban", "Never retrieve an item, and keep its steps out of new kernels", Steering::Banned);

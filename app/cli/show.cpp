@@ -72,6 +72,11 @@ ExitStatus show(const Arguments& arguments, const ShowFlags& flags) {
         object["source"] = candidate.source.text();
         object["prompt"] = or_null(attempt.dialogue, &Dialogue::prompt);
         object["reply"] = or_null(attempt.dialogue, &Dialogue::reply);
+        const auto dialogue = attempt.dialogue.value_or(Dialogue());
+        object["lesson"] = or_null(dialogue.lesson);
+        object["rounds"] = Json::array();
+        for (const auto& round : dialogue.rounds)
+            object["rounds"].push_back({{"reply", round.reply}, {"results", round.results}});
         print_json(object);
         return ExitStatus::Done;
     }
@@ -90,7 +95,7 @@ ExitStatus show(const Arguments& arguments, const ShowFlags& flags) {
     print_line("\n" + candidate.source.text());
     if (flags.with_dialogue && attempt.dialogue)
         print_line(fmt::format("\nThe prompt:\n\n{}\n\nThe reply:\n\n{}", attempt.dialogue->prompt,
-                               attempt.dialogue->reply));
+                               attempt.dialogue->transcript()));
     return ExitStatus::Done;
 }
 
@@ -99,7 +104,7 @@ ExitStatus show(const Arguments& arguments, const ShowFlags& flags) {
 void declare_show(Command& program) {
     const auto flags = std::make_shared<ShowFlags>();
     program.add("show", "Show an attempt's verdict and source", show, flags)
-        .flag("--dialogue", flags->with_dialogue, "Also its prompt and reply")
+        .flag("--dialogue", flags->with_dialogue, "Also its prompt, its tool calls and its reply")
         .flag("--schedule", flags->only_schedule, "Only its schedule, with every choice spelled out")
         .attempt();
 }

@@ -1,54 +1,56 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <chrono>
+#include <list>
 
-#include <functional>
-#include <stop_token>
-
-#include "core/domain/json.h"
+#include "app/mcp/lane.h"
+#include "app/mcp/tool.h"
 
 namespace evokernel::mcp {
-
-struct Parameter {
-    std::string name;
-    std::string type;  ///< as JSON Schema names it
-    std::string description;
-    bool is_required = false;
-};
-
-struct Tool {
-    std::string name;
-    std::string description;
-    std::vector<Parameter> parameters;
-    bool only_reads = true;
-
-    /// Gets arguments that fit the parameters. Whatever it throws goes back to the agent as the tool's error.
-    std::function<Json(const Json& arguments)> call;
-};
 
 /// The Model Context Protocol's tools, as JSON-RPC with one message on each line of standard input and
 /// output.
 class Server {
 public:
-    explicit Server(std::string instructions) : instructions_(std::move(instructions)) {}
-    void add(Tool tool) { tools_.push_back(std::move(tool)); }
+    Server(std::string instructions, std::vector<Tool> tools, Lane& readers, Lane& workers)
+        : instructions_(std::move(instructions)),
+          tools_(std::move(tools)),
+          readers_(readers),
+          workers_(workers) {}
 
-    /// Answers requests one at a time, until the input ends or `stop` is requested.
+    /// Until the input has ended and every call is answered, or `stop` is requested and they have stopped.
     void serve(const std::stop_token& stop);
 
-    /// Tells the client what the current call is busy with, if it asked to be told.
-    void report_progress(const std::string& message);
-
 private:
-    Json answer(const Json& message);
-    Json initialise(const Json& parameters) const;
-    Json list_tools() const;
-    Json call_tool(const Json& parameters);
+    /// Gets a request's response, or null if it is to have none.
+    using Respond = std::function<void(const Json&)>;
+
+    /// A call that has not been answered.
+    struct Pending {
+        Json id;
+        Json progress_token;
+        std::stop_source stop;
+        std::string activity = "waiting for its turn";
+        int reports = 0;
+        std::chrono::steady_clock::time_point last_report = std::chrono::steady_clock::now();
+    };
+
+    void take_line(const std::string& line);
+    void take(const Json& message, const Respond& respond);
+    Json result_for(const std::string& method, const Json& parameters) const;
+    void start_call(const Json& id, const Json& parameters, const Respond& finish);
+    void cancel(const Json& id);
+
+    /// Reports on the calls that have been quiet for long. False if none is pending.
+    bool keep_alive(const std::stop_token& stop);
+    static void report(Pending& call);
 
     std::string instructions_;
     std::vector<Tool> tools_;
-    Json progress_token_;
-    int progress_ = 0;
+    Lane& readers_;
+    Lane& workers_;
+    std::mutex mutex_;
+    std::list<Pending> pending_;
 };
 
 }  // namespace evokernel::mcp

@@ -40,6 +40,9 @@ public:
     virtual tl::expected<std::vector<Finding>, std::string> refused_on_device(const Tools& tools,
                                                                               const fs::path& file) const = 0;
 
+    /// Whether the device has something of this name, and the emulator does not.
+    virtual bool lacks(std::string_view name) const = 0;
+
     /// If the compiler's first error is about something that the device has and the emulator lacks: that, and
     /// whatever else of the kind `source` uses.
     virtual std::optional<std::string> lack_behind(const BuildFailure& failure,

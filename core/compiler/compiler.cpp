@@ -88,6 +88,10 @@ Situation Compiler::situation_of(const std::vector<std::size_t>& operators) cons
     return compiler::situation_of(state_->plain, operators, state_->setting.hardware);
 }
 
+Work Compiler::work_of(const std::vector<std::size_t>& operators) const {
+    return compiler::work_of(state_->plain, operators);
+}
+
 Outline Compiler::outline_of(const Schedule& schedule, bool proposals) const {
     auto result = state_->under(schedule, proposals);
     for (auto& step : result.steps) {

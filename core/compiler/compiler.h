@@ -23,6 +23,13 @@ struct Makeup {
     std::map<std::string, double> rough_times;  ///< by nest
 };
 
+/// What any kernel must do for some operators.
+struct Work {
+    double bytes = 0;  ///< that pass between them and the rest
+    double product_flops = 0;
+    double other_flops = 0;
+};
+
 /// What a schedule comes to, short of source.
 struct Outline {
     /// The schedule with every choice spelled out. Two kernels with the same bodies differ just where this
@@ -69,6 +76,7 @@ public:
 
     /// Of some operators, by their positions in order, or of all if there are none. It has no bottleneck.
     Situation situation_of(const std::vector<std::size_t>& operators) const;
+    Work work_of(const std::vector<std::size_t>& operators) const;
 
 private:
     struct State;

@@ -37,9 +37,10 @@ enum class Merit { Value, Similarity, Latency, Hand, Promise };
 constexpr auto enum_names(Merit) { return std::array{"value", "similarity", "latency", "hand", "promise"}; }
 
 /// What the generator did with an item.
-enum class Use { NotOffered, Applied, Shown, Unused, CutForLength, CutByHand };
+enum class Use { NotOffered, Applied, Shown, Unused, CutForLength, CutByHand, Ignored };
 constexpr auto enum_names(Use) {
-    return std::array{"not offered", "applied", "shown", "unused", "cut for length", "cut by hand"};
+    return std::array{"not offered",    "applied",     "shown",  "unused",
+                      "cut for length", "cut by hand", "ignored"};
 }
 
 /// A memory item or start point as retrieval saw it.
@@ -58,7 +59,7 @@ struct PoolEntry {
     std::string
         detail;  ///< only to be shown: what a look-up found, the generator's objection, or the pool's size
     Use use = Use::NotOffered;
-    std::string effect;                ///< likewise: what its recipe did
+    std::string effect;                ///< likewise: what its recipe did, or how a model used it
     std::vector<std::string> matched;  ///< the query's words that it has too
 
     // The rest is for a value in context.
@@ -72,7 +73,10 @@ struct PoolEntry {
     bool is_api() const { return kind == ItemKind::Api; }
 
     /// Whether it reached the kernel or the prompt.
-    bool was_used() const { return chosen && (is_start_point() || use == Use::Applied || use == Use::Shown); }
+    bool was_used() const {
+        return chosen &&
+               (is_start_point() || use == Use::Applied || use == Use::Shown || use == Use::Ignored);
+    }
 };
 
 /// Enough of a retrieval to explain it later.
@@ -140,7 +144,28 @@ struct ChangeReward {
 struct Dialogue {
     std::string label;  ///< names the call, so that a replay can find its reply
     std::string prompt;
-    std::string reply;
+    std::string reply;  ///< the last
+
+    /// A reply that called tools, in their plain-text form, and what they gave.
+    struct Round {
+        std::string reply;
+        std::string results;
+    };
+    std::vector<Round> rounds;
+    std::string part;    ///< that it was asked about, if any
+    std::string lesson;  ///< in the model's words
+
+    /// The label of the call that follows so many rounds.
+    std::string label_after(std::size_t count) const {
+        return count == 0 ? label : fmt::format("{}-round{}", label, count + 1);
+    }
+
+    /// All that follows the prompt, as one text.
+    std::string transcript() const {
+        std::string text;
+        for (const auto& round : rounds) text += round.reply + "\n\n" + round.results + "\n\n";
+        return text + reply;
+    }
 };
 
 struct Author {

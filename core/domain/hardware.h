@@ -17,9 +17,16 @@ struct Hardware {
     std::int64_t shared_cache_bytes = 0;
     std::string architecture;            ///< of a real device, as its compiler names it
     double memory_bytes_per_second = 0;  ///< a real device's peak, or 0
-    // Neither of these is stored with a problem.
+    // None of these is stored with a problem.
     std::map<std::string, double> costs;  ///< from a chip's description, by name
     std::string cost_model;               ///< an emulator's. Times by different ones are not compared.
+
+    /// The most that an emulated device does in a microsecond.
+    struct Peaks {
+        double bytes = 0;
+        double product_flops = 0;  ///< in float32
+        double narrow_product_flops = 0;
+    } peaks;
 };
 
 /// An emulated target has its device's name and this. What is learned on it serves the device too.

@@ -91,7 +91,7 @@ RECORD(Hardware, name, cores, vector_lanes, vector_registers, local_bytes, share
        memory_bytes_per_second)
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
-       listed_flops, hardware)
+       listed_flops, hardware, traced_operators)
 RECORD(Port, buffer, layout, use, place)
 RECORD(Body, part, operators, key, ports, text, helpers, has_products, author, recipe)
 RECORD(Part, name, operators, steps, key, author)
@@ -138,14 +138,15 @@ RECORD(SteeringRule, state, reach)
 RECORD(Workload, form, exact, device, bytes, sizes)
 RECORD(Reached, work, microseconds, is_modelled, schedule)
 RECORD(MemoryItem, id, kind, targets, title, text, tags, recipe, origin, steering, code, names, category,
-       in_bundle, task, author, edited, exceptions, reached)
+       in_bundle, task, author, edited, exceptions, reached, wanted_for)
 RECORD(ValueUpdate, item, stage, target, reward, rate, is_visit, evidence)
 RECORD(Retrieval, query, epsilon, lambda, pool, start_points, seed, base, borrowed)
 RECORD(Intervention, kind, detail)
 RECORD(Reward, raw, normalised, mean, deviation, is_by_change, least_rise)
 RECORD(ChangeReward, parts, items, start_us, known_us, reached_us, reward)
 RECORD(Usage, input_tokens, output_tokens, cost)
-RECORD(Dialogue, label, prompt, reply)
+RECORD(Dialogue::Round, reply, results)
+RECORD(Dialogue, label, prompt, reply, rounds, part, lesson)
 RECORD(Attempt, commit, parent, problem, task, target, number, stage, author, candidate, verdict, retrieval,
        reward, updates, dialogue, usage, repeats, interventions, redoes, revoked, is_outline, imported_from,
        retimes, changes)

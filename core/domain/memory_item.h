@@ -79,6 +79,9 @@ struct MemoryItem {
     std::vector<SteeringRule> exceptions;  ///< to `steering`, oldest first
     std::optional<Reached> reached;
 
+    /// For an API template: it is offered unasked only to work that has all the words of one of these.
+    std::vector<std::string> wanted_for;
+
     bool is_seed() const { return origin == kSeedOrigin; }
 
     bool is_distilled() const { return id.starts_with(kDistilledPrefix); }

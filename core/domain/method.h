@@ -9,6 +9,10 @@ constexpr auto enum_names(Strategy) {
     return std::array{"evokernel", "paper", "similarity", "refine", "pass-at-k"};
 }
 
+/// What a language model is asked to write. Under `Any` it chooses between steps and source.
+enum class AnswerForm { Any, Native, Project, Schedule };
+constexpr auto enum_names(AnswerForm) { return std::array{"any", "native", "project", "schedule"}; }
+
 enum class StopCause { BudgetSpent, NothingLeft, CapReached, Fault };
 
 /// The parameters of the draft-and-refine loop; docs/memory.md explains each.
@@ -17,6 +21,8 @@ struct Method {
     int context_items = 6;
     int api_items = 8;
     int draft_items = 5;
+    int tool_calls = 6;
+    int prompt_tokens = 7500;
     double least_gain = 0.005;
     int lambda = 3;
     int lambda_max = 30;

@@ -108,6 +108,8 @@ struct Problem {
     /// What a host or a real device turned out to be when the problem was loaded there. Not part of `id`.
     std::optional<Hardware> hardware;
 
+    std::vector<std::string> traced_operators;  ///< those that one call ran, where there is no graph
+
     /// What loads its task again in the same way, but with no size fitted, and with these set.
     TaskOptions options_with(Sizes set) const {
         return {target, Fit::None, std::move(set), dtype, eval, chip, varying};

@@ -101,13 +101,17 @@ private:
                                                         from_toml::number<std::int64_t>(seed, 0, INT64_MAX));
                             });
                         }});
-        keys.push_back({"generator", [&](Node node) {
-                            arm.generator = from_toml::text(node);
-                            // Experiments get passed around.
-                            if (arm.generator.starts_with("command:"))
-                                throw InputError(
-                                    "a file cannot name a program to run; give it with --generator");
-                        }});
+        const auto model_name = [](Node node) {
+            auto name = from_toml::text(node);
+            // Experiments get passed around.
+            if (name.starts_with("command:"))
+                throw InputError(
+                    "a file cannot name a program to run; give it with --generator or --refiner");
+            return name;
+        };
+        keys.push_back({"generator", into(arm.generator, model_name)});
+        keys.push_back({"refiner", into(arm.refiner, model_name)});
+        keys.push_back({"answer", choice_into<AnswerForm>(arm.answer)});
         return keys;
     }
 

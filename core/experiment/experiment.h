@@ -17,7 +17,9 @@ struct Experiment {
         std::vector<fs::path> tasks;   ///< one batch
         std::vector<fs::path> scored;  ///< those of them that the report counts
         std::vector<std::uint64_t> seeds{0};
-        std::string generator;  ///< empty for the command line's
+        std::string generator;  ///< empty for the command line's, as the next two are
+        std::string refiner;
+        std::optional<AnswerForm> answer;
         Settings settings;
         std::string after;  ///< the earlier arm whose memory it starts from
         fs::path pack;

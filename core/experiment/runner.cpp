@@ -68,6 +68,8 @@ private:
         options.workspace = run_folder(run_.results, arm.name, seed);
         if (options.verdict_cache.empty()) options.verdict_cache = run_.results / "verdicts.db";
         if (!arm.generator.empty()) options.generator = arm.generator;
+        if (!arm.refiner.empty()) options.refiner = arm.refiner;
+        options.answer = arm.answer.value_or(options.answer);
         options.seed = seed;
         options.check = experiment_.check;
         options.shares_timings = experiment_.shares_timings;
@@ -83,7 +85,7 @@ private:
                                 options.auditor, options.summariser, task.fit ? name_of(*task.fit) : "",
                                 task.dtype ? name_of(*task.dtype) : "", name_of(options.check.check),
                                 name_of(arm.values));
-        if (options.answer != AnswerForm::Native) text += fmt::format("{}\n", name_of(options.answer));
+        if (options.answer != AnswerForm::Any) text += fmt::format("{}\n", name_of(options.answer));
         for (const auto& field : arm.settings.fields())
             text += fmt::format("{}={}\n", field.name, field.value);
         for (const auto& file : arm.tasks) {

@@ -3,6 +3,7 @@
 #include <tl/expected.hpp>
 
 #include "core/domain/attempt.h"
+#include "core/domain/method.h"
 #include "core/domain/problem.h"
 #include "core/llm/chat.h"
 
@@ -23,6 +24,7 @@ struct Context {
     std::uint64_t seed = 0;
     CheckSettings check;
     std::int64_t most_tokens = 0;  ///< of a prompt, if the model has refused a longer one
+    Method method;
 
     /// One that does nothing for the start point is not among `items`, but may apply after them.
     std::vector<const MemoryItem*> pins;
@@ -48,8 +50,12 @@ struct Context {
 /// What a language model must be asked before there is a candidate.
 struct Question {
     ChatRequest request;
-    Source base;  ///< the source that an edit in the reply applies to
-    Source kept;  ///< the user's own project, if the reply must keep its layout and signature
+    Source base;       ///< the source that an edit in the reply applies to
+    Source kept;       ///< the user's own project, if the reply must keep its layout and signature
+    std::string part;  ///< that it is about, if any
+    int tool_calls = 0;
+    bool has_own_calls = false;  ///< tools are called by the API's means, and the prompt has no word of them
+    bool asks_what_helped = false;
 };
 
 struct Proposal {
@@ -98,6 +104,9 @@ public:
     /// Whether the answer will be a whole operator project, which takes API templates of its own.
     virtual bool writes_project(const Context& /*context*/) const { return false; }
 
+    /// Words for the work that it will be asked about, which say what API it needs. None if it needs none.
+    virtual std::optional<std::vector<std::string>> api_needs(const Context& /*context*/) { return {}; }
+
     /// How it wants `items` places of context shared out.
     virtual std::vector<Quota> quotas(Stage stage, std::size_t items) const = 0;
 
@@ -110,9 +119,5 @@ public:
     /// Fails, with the reason, if it has nothing to offer from this start point.
     virtual tl::expected<Proposal, std::string> generate(const Context& context) = 0;
 };
-
-/// Words for what a problem is made of: its traits, operators and 16-bit types. Memory items are tagged with
-/// them.
-std::vector<std::string> tags_of(const Problem& problem);
 
 }  // namespace evokernel

@@ -1,12 +1,16 @@
 #include "core/generate/lessons.h"
 
+#include <cmath>
+#include <set>
+
 #include "core/base/mapped.h"
 #include "core/compiler/schedule/step.h"
 #include "core/domain/authorship.h"
 #include "core/domain/varying.h"
 #include "core/domain/verdict_text.h"
+#include "core/generate/folding.h"
 #include "core/generate/workload.h"
-#include "core/workspace/line_changes.h"
+#include "core/memory/words.h"
 
 namespace evokernel {
 namespace {
@@ -61,10 +65,41 @@ bool is_telling_gain(const Verdict& verdict) {
     return verdict.comparison && verdict.is_new_best() && verdict.comparison->speedup >= kLeastTellingGain;
 }
 
-/// A rewrite has no change to point at, and its trace shows it better.
-std::string change_between(const Attempt& before, const Attempt& after) {
-    const auto diff = diff_of(before.candidate.source.text(), after.candidate.source.text());
-    return diff.size() <= kDiffBytes ? diff : "";
+/// The stretch of `code` that has most of the names which `words` has, where a rare name counts for more.
+std::string excerpt_for(const std::string& words, const std::string& code) {
+    const auto lines = split(code, '\n');
+    const auto spoken = identifiers_in(words);
+    std::map<std::string_view, int> uses;
+    for (const auto name : identifiers_in(code)) uses[name] += std::ranges::count(spoken, name) > 0 ? 1 : 0;
+    std::pair<double, std::string> best;
+    for (auto first = lines.begin(); first != lines.end(); ++first) {
+        std::string stretch;
+        std::set<std::string_view> names;
+        for (auto line = first; line != lines.end() && stretch.size() + line->size() < kDiffBytes; ++line) {
+            stretch.append(*line).append("\n");
+            for (const auto name : identifiers_in(line->substr(0, line->find("//")))) names.insert(name);
+        }
+        double score = 0;
+        for (const auto name : names) score += uses[name] > 0 ? 1 / std::sqrt(uses[name]) : 0;
+        if (score > best.first) best = {score, std::move(stretch)};
+    }
+    return best.second;
+}
+
+/// The change if it is short. Of a rewrite, what the model's own words point at.
+std::string code_of(const Attempt* before, const Attempt& after) {
+    const auto& candidate = after.candidate;
+    auto change = before == nullptr ? "" : difference_between(before->candidate, candidate);
+    if (!change.empty() && change.size() <= kDiffBytes) return change;
+    if (is_all_generated(candidate)) return candidate.schedule->text;
+    if (!after.dialogue || after.dialogue->lesson.empty()) return "";
+    return excerpt_for(after.dialogue->lesson,
+                       candidate.schedule ? candidate.schedule->bodies.back().text : candidate.source.text());
+}
+
+bool is_telling_loss(const Verdict& verdict) {
+    return verdict.comparison && verdict.comparison->standing == Standing::Slower &&
+           verdict.comparison->speedup <= 1 / kLeastTellingGain;
 }
 
 }  // namespace
@@ -100,7 +135,8 @@ std::optional<MemoryItem> experience_of(const Attempt& attempt, const Attempt* b
                                         std::vector<std::string> tags) {
     const auto& verdict = attempt.verdict;
     const auto& summary = attempt.candidate.summary;
-    if (is_all_generated(attempt.candidate) || only_changes_steps(attempt) ||
+    const auto lesson = attempt.dialogue ? attempt.dialogue->lesson : "";
+    if ((is_all_generated(attempt.candidate) && !attempt.dialogue) || only_changes_steps(attempt) ||
         attempt.candidate.source.empty() || attempt.repeats != 0 || is_carried_over(attempt) ||
         verdict.outcome() == Outcome::Undecided)
         return std::nullopt;
@@ -110,7 +146,7 @@ std::optional<MemoryItem> experience_of(const Attempt& attempt, const Attempt* b
         item.title = "Mended: " + cause_of(before->verdict);
         item.text = fmt::format("A kernel {}:\n{}\nWhat mended it: {}.", describe_result(before->verdict),
                                 feedback_of(before->verdict), summary);
-        item.code = change_between(*before, attempt);
+        item.code = code_of(before, attempt);
     } else if (before != nullptr && before->verdict.feasible() && is_telling_gain(verdict)) {
         const auto& cured = before->verdict.latency->profile.bottleneck;
         item.title = "Faster: " + summary;
@@ -118,15 +154,20 @@ std::optional<MemoryItem> experience_of(const Attempt& attempt, const Attempt* b
             "This made {} {:.2f}x as fast as the best before it, from a kernel whose bottleneck was {}.",
             attempt.task, verdict.comparison->speedup, cured);
         item.tags.push_back(cured);
-        item.code = change_between(*before, attempt);
+        item.code = code_of(before, attempt);
     } else if (!verdict.feasible() && !attempt.by_hand()) {
         item.title = "Failed: " + cause_of(verdict);
         item.text = fmt::format("A kernel {}:\n{}", describe_result(verdict), feedback_of(verdict));
         if (gates_passed(verdict) == 2)
             item.text += fmt::format("\nIt was for {}: {}.", attempt.task, summary);
+    } else if (attempt.dialogue && verdict.feasible() && (is_telling_loss(verdict) || !lesson.empty())) {
+        item.title = (is_telling_loss(verdict) ? "Slower: " : "Tried: ") + summary;
+        item.text = fmt::format("For {}, the result was: {}.", attempt.task, describe_standing(verdict));
+        item.code = code_of(before, attempt);
     } else {
         return std::nullopt;
     }
+    if (!lesson.empty()) item.text += "\nIts author's lesson: " + lesson;
     return item;
 }
 

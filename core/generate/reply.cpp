@@ -7,8 +7,6 @@
 #include "core/backend/tokens.h"
 #include "core/base/text.h"
 #include "core/domain/source.h"
-#include "core/generate/edits.h"
-#include "core/generate/markdown.h"
 
 namespace evokernel {
 namespace {
@@ -39,7 +37,7 @@ bool has_open_brace(std::string_view source) {
 
 bool is_cpp(const CodeBlock& block) {
     return !starts_with_any(block.language,
-                            {"py", "sh", "bash", "cmake", "json", "diff", "patch", "console"});
+                            {"py", "sh", "bash", "cmake", "json", "diff", "patch", "console", "schedule"});
 }
 
 /// The last whole kernel, since a model that corrects itself does so further down. One that is told in parts
@@ -126,24 +124,6 @@ std::vector<Edit> edits_in(std::string_view reply, const Markdown& parsed) {
     return edits;
 }
 
-/// The line that the prompt asks for, or else the first of the prose.
-std::string summary_of(const Markdown& parsed) {
-    std::string summary;
-    for (const auto& line : parsed.prose) {
-        const auto text = replace_all(std::string(trim(line)), "**", "");
-        if (const auto at = text.find("Summary:"); at < 5 && text.size() > at + 8) {
-            summary = trim(text.substr(at + 8));
-            break;
-        }
-        const bool is_sentence = !text.empty() && std::isupper(static_cast<unsigned char>(text[0])) != 0;
-        if (summary.empty() && is_sentence && !text.ends_with(':')) summary = text;
-    }
-    if (summary.size() > kSummaryBytes)
-        summary = std::string(split(abridge(summary, kSummaryBytes), '\n')[0]) + "…";
-    if (summary.ends_with('.')) summary.pop_back();
-    return summary.empty() ? "No summary given" : printable(summary);
-}
-
 bool ends_in_open_code(const Markdown& parsed) {
     return !parsed.blocks.empty() && !parsed.blocks.back().is_closed &&
            has_open_brace(parsed.blocks.back().text);
@@ -165,6 +145,24 @@ std::optional<std::string> without_reasoning(std::string_view reply) {
     return text;
 }
 
+std::optional<std::string> summary_in(const Markdown& parsed) {
+    std::string summary;
+    for (const auto& line : parsed.prose) {
+        const auto text = replace_all(std::string(trim(line)), "**", "");
+        if (const auto at = text.find("Summary:"); at < 5 && text.size() > at + 8) {
+            summary = trim(text.substr(at + 8));
+            break;
+        }
+        const bool is_sentence = !text.empty() && std::isupper(static_cast<unsigned char>(text[0])) != 0;
+        const bool is_remark = starts_with_any(text, {"Used:", "Lesson:", "Base:", "Answer:"});
+        if (summary.empty() && is_sentence && !is_remark && !text.ends_with(':')) summary = text;
+    }
+    if (summary.size() > kSummaryBytes)
+        summary = std::string(split(abridge(summary, kSummaryBytes), '\n')[0]) + "…";
+    if (summary.ends_with('.')) summary.pop_back();
+    return summary.empty() ? std::nullopt : std::optional(printable(summary));
+}
+
 Reading read_reply(std::string_view reply, const Source& base) {
     const auto answer = without_reasoning(reply);
     if (!answer) return {.is_cut_off = true};
@@ -172,7 +170,8 @@ Reading read_reply(std::string_view reply, const Source& base) {
     const auto edits = edits_in(*answer, parsed);
     if (edits.empty() ? ends_in_open_code(parsed) : !edits.back().is_complete) return {.is_cut_off = true};
 
-    Reading reading{{.summary = summary_of(parsed)}};
+    Reading reading{.candidate = {.summary = summary_in(parsed).value_or("No summary given")},
+                    .edits = edits};
     std::erase_if(parsed.blocks, [&](const CodeBlock& block) {
         return !edits.empty() &&
                (contains(block.text, "<<<< SEARCH") || starts_with_any(block.language, {"diff", "patch"}));
@@ -193,6 +192,7 @@ Reading read_reply(std::string_view reply, const Source& base) {
     if (const auto project = source ? std::nullopt : project_in(*answer, parsed, base))
         source = project->text;
     if (!source) source = kernel_without_fence(*answer);
+    reading.is_whole = source.has_value();
     // With no entry point it cannot pass, but the compiler will say more about it than we can.
     if (!source && std::ranges::any_of(parsed.blocks, is_cpp))
         source = std::ranges::max(parsed.blocks, {}, [](const CodeBlock& b) {
@@ -200,7 +200,7 @@ Reading read_reply(std::string_view reply, const Source& base) {
                  }).text;
     reading.candidate.source = Source::from_text(source.value_or(""));
     if (trim(reading.candidate.source.text()).empty())
-        reading.complaint = "the reply holds no kernel. Send the whole file in one fenced block";
+        reading.complaint = "the reply holds no kernel. Send your answer in a fenced block";
     return reading;
 }
 

@@ -13,6 +13,9 @@ inline std::string fill_template(const std::string& name, const TemplateValues& 
     return std::string(trim(render_template(read_text_file(file), file, values)));
 }
 
+/// The value that shows a template's section, or hides it.
+inline std::string yes_if(bool condition) { return condition ? "yes" : ""; }
+
 /// `text` as a Markdown block, in a fence longer than any inside it.
 inline std::string fenced(std::string_view text, std::string_view language = "") {
     std::string fence = "```";

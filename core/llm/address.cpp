@@ -34,9 +34,11 @@ bool is_web_address(const std::string& address) {
     return scheme == "http" || scheme == "https";
 }
 
-bool is_plain_localhost(const std::string& address) {
-    const Url url(address);
-    return url[CURLUPART_SCHEME] == "http" && url[CURLUPART_HOST] == "localhost";
+bool is_loopback(const std::string& address) {
+    const auto host = lower_case(Url(address)[CURLUPART_HOST]);
+    const bool is_number = host.find_first_not_of("0123456789.") == std::string::npos;
+    return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" || host == "[::]" ||
+           host == "0.0.0.0" || (is_number && host.starts_with("127."));
 }
 
 std::string complete_address(const std::string& given, const std::string& usual) {
@@ -48,10 +50,11 @@ std::string complete_address(const std::string& given, const std::string& usual)
     return "http://" + given + ":" + url[CURLUPART_PORT] + (path == "/" ? "" : path);
 }
 
-std::string url_of(const std::string& address, std::string_view path) {
+std::string url_of(const std::string& address, std::string_view path, const std::string& usual_base) {
     Url url(address);
     auto base = url[CURLUPART_PATH];
     base.erase(base.find_last_not_of('/') + 1);
+    if (base.empty()) base = usual_base;
     auto given = path.size();
     while (given > 0 && !base.ends_with(path.substr(0, given))) given = path.rfind('/', given - 1);
     url.set(CURLUPART_PATH, base.append(path.substr(given)));

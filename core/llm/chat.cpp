@@ -2,6 +2,16 @@
 
 namespace evokernel {
 
+std::string ChatRequest::text() const {
+    auto whole = opening();
+    for (const auto& round : rounds) {
+        whole += "\n\n# You replied\n\n" + round.text;
+        for (const auto& call : round.calls) whole += "\n\n" + call.argument + "\n\n" + call.result;
+        whole += "\n\n" + round.response;
+    }
+    return whole;
+}
+
 ChatReply metered_call(const ChatModel& model, const ChatRequest& request, const ChatObserver& observer,
                        const std::stop_token& stop) {
     bool keeps_count = false;

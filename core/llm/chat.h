@@ -11,28 +11,63 @@
 
 namespace evokernel {
 
+/// Something that a model may call before it answers. Each takes one text.
+struct ToolSpec {
+    std::string name;
+    std::string description;
+    std::string parameter;
+};
+
+struct ToolCall {
+    std::string id;  ///< the server's; empty for a call that was written out in the reply
+    std::string name;
+    std::string argument;
+    std::string result;
+};
+
+/// A reply that was not yet the answer.
+struct ChatRound {
+    std::string text;
+    std::vector<ToolCall> calls;  ///< by the API's own means
+    std::string verbatim;         ///< JSON that the server wants back as it came, such as signed reasoning
+    std::string response;         ///< what the model is told besides the results of those calls
+};
+
 struct ChatRequest {
     std::string label;  ///< names the call, and can stand in a file's name: "softmax-cpu-1a2b3c4d-3"
     std::string system;
     std::string user;
+    std::vector<ChatRound> rounds;  ///< that followed `user`
+    std::vector<ToolSpec> tools;    ///< only for a model that `calls_tools`
+    std::string grammar;            ///< of the reply, in GBNF, for a server that can hold a model to one
 
-    /// The two as one text, for a model that has no system role, and for the record.
-    std::string text() const { return system.empty() ? user : system + "\n\n" + user; }
+    /// The first two as one text, for a model that has no system role, and for the record.
+    std::string opening() const { return system.empty() ? user : system + "\n\n" + user; }
+
+    /// All of it as one text, for a model that remembers nothing.
+    std::string text() const;
+
+    /// What is new to a model that remembers the rest.
+    std::string news() const { return rounds.empty() ? opening() : rounds.back().response; }
 };
 
 struct ChatReply {
     std::string text;  ///< without any reasoning that the server sent apart
     Usage usage;
     bool truncated = false;
+    std::vector<ToolCall> calls;
+    std::string verbatim;  ///< see ChatRound
+    std::string remedy;    ///< for the user, if it was truncated
 };
 
 /// A call that gave no reply, after whatever retries it deserved. Its message never holds a key.
 class CallFailure : public EnvironmentError {
 public:
     enum class Kind {
-        Passing,  ///< a later call may well work
-        TooLong,  ///< the prompt does not fit the model's context
-        Lasting,  ///< a bad key, a spent quota, an unknown model, the end of a recording
+        Passing,   ///< a later call may well work
+        TooLong,   ///< the prompt does not fit the model's context
+        Declined,  ///< the model or its provider will not answer this prompt
+        Lasting,   ///< a bad key, a spent quota, an unknown model, the end of a recording
     };
     CallFailure(Kind kind, std::string_view message) : EnvironmentError("{}", message), kind(kind) {}
 
@@ -60,6 +95,8 @@ struct ChatObserver {
 
     /// Why no more tries may be paid for, if a cap is reached.
     std::function<std::optional<std::string>()> cap_reached = [] { return std::nullopt; };
+
+    bool is_patient = false;  ///< the call is part of a run, which waits for an outage to end
 };
 
 /// A language model, however it is reached. Several threads may call one at once.
@@ -78,6 +115,9 @@ public:
 
     /// Whether replies come with a cost, so that a cap on it can hold.
     virtual bool is_priced() const { return false; }
+
+    /// Whether its API has tool calls. This can turn false, once a server has refused them.
+    virtual bool calls_tools() const { return false; }
 
     /// The file in which the reply to a call is awaited, if it is a person who answers.
     virtual std::optional<fs::path> reply_file(std::string_view /*label*/) const { return std::nullopt; }

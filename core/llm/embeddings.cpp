@@ -55,7 +55,8 @@ void embed_batch(const Endpoint& endpoint, const Json& texts, Vectors& all, cons
         batch = vectors_in(reply, texts.size());
         return false;
     };
-    endpoint.send(is_ollama ? "/api/embed" : "/embeddings", body, read, stop);
+    endpoint.send(is_ollama ? "/api/embed" : "/embeddings", as_configured(body, endpoint.settings()), read,
+                  stop);
     if (batch.empty()) throw Fault{.message = "the reply is empty"};
     for (auto& vector : batch) {
         if (!all.empty() && vector.size() != all.front().size()) throw malformed("their lengths differ");

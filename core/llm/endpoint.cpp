@@ -14,10 +14,12 @@ namespace evokernel::llm {
 namespace {
 
 constexpr std::size_t kMessageLimit = 600;
+constexpr int kUsualRetries = 4;
+constexpr double kLongestImpatientWait = 120;
 
 /// From half a second, doubling. The jitter keeps calls that failed together from returning together.
 double back_off(int retry) {
-    return std::min(std::ldexp(0.5, retry), 30.0) * (1 - Random(secret_seed()).uniform() / 4);
+    return std::min(std::ldexp(0.5, std::min(retry, 10)), 30.0) * (1 - Random(secret_seed()).uniform() / 4);
 }
 
 std::string in_words(double seconds) { return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 1 : 0); }
@@ -41,14 +43,18 @@ Endpoint::Endpoint(ModelSettings settings)
     }
     secrets_ = Secrets(std::move(secrets));
     // To a proxy, localhost would be the proxy's own machine.
-    if (!settings_.proxy && is_plain_localhost(settings_.url)) settings_.proxy = "";
+    if (!settings_.proxy && is_loopback(settings_.url)) settings_.proxy = "";
 }
 
-void Endpoint::send(std::string_view path, Json body, const EventStream::Handler& handle,
+Json as_configured(Json body, const ModelSettings& settings) {
+    body.merge_patch(Json::parse(settings.extra));
+    for (const auto& name : settings.omit) body.erase(name);
+    return body;
+}
+
+void Endpoint::send(std::string_view path, const Json& body, const EventStream::Handler& handle,
                     const std::stop_token& stop) const {
-    body.merge_patch(Json::parse(settings_.extra));
-    for (const auto& name : settings_.omit) body.erase(name);
-    HttpRequest request{.url = url_of(settings_.url, path),
+    HttpRequest request{.url = url_of(settings_.url, path, settings_.url_path),
                         .headers = settings_.headers,
                         .body = dump(body),
                         .proxy = settings_.proxy,
@@ -68,6 +74,7 @@ void Endpoint::send(std::string_view path, Json body, const EventStream::Handler
         return !is_whole;
     };
     const auto response = post(request, receive, stop);
+    if (response.status != 0) has_answered_ = true;
     if (is_whole) return;
     if (!response.is_success() || !response.breakage.empty()) {
         auto fault = fault_of(response, settings_);
@@ -80,9 +87,15 @@ void Endpoint::send(std::string_view path, Json body, const EventStream::Handler
     stream.finish();
 }
 
+double Endpoint::longest_wait(const ChatObserver& observer) const {
+    return observer.is_patient ? settings_.longest_wait
+                               : std::min(settings_.longest_wait, kLongestImpatientWait);
+}
+
 void Endpoint::persist(const std::function<void()>& work, const ChatObserver& observer,
                        const std::stop_token& stop) const {
-    for (int retry = 0;; ++retry) {
+    const double began = steady_seconds();
+    for (int retry = 0, paid = 0;; ++retry) {
         wait_until_welcome(observer, stop);
         try {
             return work();
@@ -90,11 +103,18 @@ void Endpoint::persist(const std::function<void()>& work, const ChatObserver& ob
             auto message = describe(fault);
             const double wait = fault.wait.value_or(std::min(back_off(retry), settings_.longest_wait));
             if (fault.is_worth_retrying && fault.wait) hold_back_for(wait);
-            const bool is_too_long = wait > settings_.longest_wait;
+            const bool is_too_long = wait > longest_wait(observer);
             if (is_too_long) message += fmt::format(" (it asks for a wait of {})", in_words(wait));
             const auto cap = fault.is_worth_retrying ? observer.cap_reached() : std::nullopt;
             if (cap) message += fmt::format(" (not tried again, since {})", *cap);
-            if (!fault.is_worth_retrying || is_too_long || cap || retry == settings_.retries)
+
+            // A server that has never answered is more likely a wrong address than an outage.
+            paid += fault.had_output ? 1 : 0;
+            const bool waits_on = observer.is_patient && has_answered_ && paid <= kUsualRetries &&
+                                  steady_seconds() - began < settings_.longest_wait;
+            const bool is_last =
+                settings_.retries ? retry == *settings_.retries : retry >= kUsualRetries && !waits_on;
+            if (!fault.is_worth_retrying || is_too_long || cap || is_last)
                 throw failure(fault.kind,
                               retry == 0 ? message : fmt::format("{} (tried {} times)", message, retry + 1));
             observer.status(fmt::format("retrying in {}: {}", in_words(wait), message));
@@ -130,7 +150,7 @@ void Endpoint::wait_until_welcome(const ChatObserver& observer, const std::stop_
         const double wait = welcome_at_ - steady_seconds();
         if (wait <= 0) return;
         const auto message = fmt::format("the server asked for a wait, of which {} are left", in_words(wait));
-        if (wait > settings_.longest_wait) throw failure(CallFailure::Kind::Passing, message);
+        if (wait > longest_wait(observer)) throw failure(CallFailure::Kind::Passing, message);
         observer.status(message);
         pause_for(Seconds(wait), stop);
     }

@@ -96,7 +96,7 @@ public:
         ReplyWatch watch(reply_file, observer);
         auto text = watch.finished_text();
         for (; !text; text = watch.finished_text()) pause_for(Seconds(kPollSeconds), stop);
-        if (fs::exists(prompt_file) && !holds(prompt_file, request.text())) {
+        if (fs::exists(prompt_file) && !holds(prompt_file, request.news())) {
             throw CallFailure(
                 CallFailure::Kind::Passing,
                 prompt_file.filename().string() + " was changed, so the reply is to another prompt");
@@ -112,13 +112,13 @@ private:
     bool ask(const ChatRequest& request) const try {
         const std::lock_guard lock(mutex_);
         const auto prompt_file = exchange_file(folder_, request.label, "prompt");
-        const bool is_same = holds(prompt_file, request.text());
+        const bool is_same = holds(prompt_file, request.news());
         // Whoever asks again, having had the reply, wants another.
         const bool is_repeat = answered_.erase(request.label) > 0;
         if (is_same && !is_repeat) return false;
         const bool has_changed = !is_same && fs::exists(prompt_file);
         set_aside(request.label);
-        write_file(prompt_file, request.text());
+        write_file(prompt_file, request.news());
         return has_changed;
     } catch (const std::runtime_error& error) {
         throw CallFailure(CallFailure::Kind::Lasting, error.what());

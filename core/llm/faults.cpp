@@ -15,6 +15,10 @@ using Kind = CallFailure::Kind;
 
 /// The sentence in an error's body, wherever this server puts it.
 std::string sentence_in(const Json& body, std::string_view otherwise) {
+    if (body.is_array() && !body.empty()) return sentence_in(body.front(), otherwise);
+    // A gateway passes on what the model's own server said.
+    if (const auto inner = text_field(body, {"error", "metadata", "raw"}); !inner.empty())
+        return sentence_in(parse_input(inner), inner);
     for (const auto& text : {text_field(body, {"error", "message"}), text_field(body, {"error"}),
                              text_field(body, {"message"}), text_field(body, {"detail"})}) {
         if (!text.empty()) return text;
@@ -52,6 +56,7 @@ std::optional<Kind> kind_by_words(std::string_view said, const ModelSettings& se
     const auto lower = lower_case(said);
     const auto is_said = [&](const std::string& words) { return contains(lower, lower_case(words)); };
     if (std::ranges::any_of(settings.quota_words, is_said)) return Kind::Lasting;
+    if (std::ranges::any_of(settings.policy_words, is_said)) return Kind::Declined;
     if (std::ranges::any_of(settings.too_long_words, is_said)) return Kind::TooLong;
     return std::nullopt;
 }
@@ -89,7 +94,7 @@ std::optional<Fault> fault_in(const Json& event, const ModelSettings& settings) 
 }
 
 Fault declined(std::string_view reason) {
-    return {.message = fmt::format("the model gave no answer ({})", reason), .is_worth_retrying = false};
+    return {Kind::Declined, fmt::format("the model gave no answer ({})", reason)};
 }
 
 }  // namespace evokernel::llm

@@ -18,6 +18,7 @@ struct Fault {
     bool is_breakage = false;    ///< the connection failed after the reply had begun
     int status = 0;
     bool may_be_billed = false;  ///< the model may have been at work, though none of its reply came
+    bool had_output = false;     ///< some did
 };
 
 /// What a server's or a program's words say of a failure, if they are known ones.

@@ -32,8 +32,8 @@ void apply_layer(const toml::table& table, ModelSettings& settings,
     const auto url =
         table.contains("url_variable") ? environment_variable(settings.url_variable.c_str()) : "";
     if (trim(url).empty()) return;
+    settings.needs_key = settings.needs_key && settings.url.empty();
     settings.url = complete_address(std::string(trim(url)), settings.url);
-    settings.needs_key = false;
 }
 
 bool matches(const toml::table& rule, std::string_view condition, const std::string& name) {
@@ -131,7 +131,8 @@ private:
 std::string flaw_of(const ModelSettings& settings) {
     if (settings.is_served() && settings.model.empty()) return "it names no `model`";
     if (settings.is_served() && settings.url.empty())
-        return "its provider has no address, so it needs a `url`";
+        return "its provider has no address, so it needs a `url`" +
+               (settings.url_variable.empty() ? "" : ", or " + settings.url_variable);
     if (settings.protocol == Protocol::Command && trim(settings.command).empty())
         return "it names no `command`";
     if (settings.protocol == Protocol::Replay && settings.folder.empty()) return "it names no `folder`";
@@ -153,6 +154,7 @@ ModelSettings named_model(const Catalogue& catalogue, const std::string& name, c
     auto settings = catalogue.preset(provider, entry["model"].value_or(std::string()));
     settings.name = name;
     apply_layer(entry, settings, kNamesProvider);
+    settings.is_output_chosen = entry.contains("max_output");
     for (const auto& key : settings.refuses) {
         if (const auto* node = entry.get(key))
             throw_at(*node, key, settings.model + " refuses it. Remove it, or add `refuses = []`");

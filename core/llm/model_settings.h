@@ -36,6 +36,7 @@ struct ModelSettings {
 
     std::string url;
     std::string url_variable;
+    std::string url_path;              ///< that follows an address which has none
     std::optional<std::string> proxy;  ///< empty for none; absent for the environment's
     std::map<std::string, std::string> headers;
     std::string key_variable;
@@ -44,9 +45,10 @@ struct ModelSettings {
 
     std::int64_t context = 32768;
     std::int64_t max_output = 8192;
+    bool is_output_chosen = false;  ///< the user set `max_output`, so it is never raised
     int concurrency = 1;
-    int retries = 4;
-    double longest_wait = 120;  ///< in seconds, as the next two are
+    std::optional<int> retries;
+    double longest_wait = 900;  ///< in seconds, as the next two are
     double idle_timeout = 600;
     double timeout = 3600;
     Prices prices;
@@ -55,13 +57,17 @@ struct ModelSettings {
     std::optional<double> top_p;
     std::optional<int> top_k;
     std::string reasoning_effort;
+    std::map<std::string, std::string> efforts;  ///< a JSON object for each effort that needs its own fields
     std::string output_field = "max_tokens";
+    std::string grammar_field;  ///< with dots between the levels
+    bool tools = true;
     bool system_role = true;
     std::string extra = "{}";  ///< a JSON object
     std::vector<std::string> omit;
     std::vector<std::string> refuses;
     std::vector<std::string> too_long_words;
     std::vector<std::string> quota_words;
+    std::vector<std::string> policy_words;
 
     bool is_served() const { return protocol < Protocol::Command; }
     bool is_priced() const { return is_served() && prices.input && prices.output; }

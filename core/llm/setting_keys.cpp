@@ -49,6 +49,11 @@ std::vector<from_toml::Key> keys_of(ModelSettings& settings) {
         for (const auto& [name, value] : from_toml::table(node))
             settings.headers[std::string(name.str())] = one_line(value);
     };
+    const auto set_efforts = [&](const toml::node& node) {
+        settings.efforts.clear();
+        for (const auto& [name, fields] : from_toml::table(node))
+            settings.efforts[std::string(name.str())] = json_object(fields);
+    };
     return {
         {"model", into(settings.model, one_line)},
         {"command", into(settings.command, one_line)},
@@ -57,6 +62,7 @@ std::vector<from_toml::Key> keys_of(ModelSettings& settings) {
          [&](const toml::node& node) { settings.protocol = parse_name<Protocol>(one_line(node)); }},
         {"url", into(settings.url, web_address)},
         {"url_variable", into(settings.url_variable, variable_name)},
+        {"url_path", into(settings.url_path, one_line)},
         {"proxy", into(settings.proxy, one_line)},
         {"headers", add_headers},
         {"key_variable", into(settings.key_variable, variable_name)},
@@ -77,6 +83,10 @@ std::vector<from_toml::Key> keys_of(ModelSettings& settings) {
         {"top_p", into(settings.top_p, 0.0, 1.0)},
         {"top_k", into(settings.top_k, -1, 1'000'000)},
         {"reasoning_effort", into(settings.reasoning_effort, one_line)},
+        {"efforts", set_efforts},
+        {"tools", into(settings.tools, from_toml::truth)},
+        {"grammar_field", into(settings.grammar_field, one_line)},
+        {"policy_words", into(settings.policy_words, texts_of)},
         {"output_field", into(settings.output_field, one_line)},
         {"system_role", into(settings.system_role, from_toml::truth)},
         {"extra", into(settings.extra, json_object)},

@@ -49,7 +49,7 @@ public:
                                    }},
                                   query.tags, query.text)) {
         for (const auto& match : templates_) {
-            if (match.item->in_bundle) take(match, "in the target's bundle");
+            if (match.item->in_bundle && query.has_bundle) take(match, "in the target's bundle");
         }
         limit_ = entries_.size() + query.count;
         for (const auto& match : templates_) {
@@ -82,6 +82,19 @@ public:
         }
     }
 
+    /// The template for the narrowest need comes first.
+    void by_needs() {
+        std::multimap<std::size_t, std::pair<const Match*, std::string>, std::greater<>> wanted;
+        for (const auto& match : templates_) {
+            for (const auto& need : match.item->wanted_for) {
+                const auto words = split(need, ' ');
+                const auto is_needed = [&](auto word) { return std::ranges::count(query_.needs, word) > 0; };
+                if (std::ranges::all_of(words, is_needed)) wanted.insert({words.size(), {&match, need}});
+            }
+        }
+        for (const auto& [count, each] : wanted) offer(*each.first, "the work has " + each.second);
+    }
+
     void by_code() {
         std::set<std::string_view> used;
         for (const auto line : split(query_.code, '\n')) {
@@ -104,6 +117,7 @@ public:
         std::ranges::sort(templates_, Match::ranks_above);
         for (const auto& match : templates_) {
             if (match.similarity <= 0) break;
+            if (!match.item->wanted_for.empty() && !query_.needs.empty()) continue;
             offer(match, suits(match) ? fmt::format("by meaning, and its category `{}`", match.item->category)
                                       : "by meaning");
         }
@@ -159,6 +173,7 @@ std::vector<PoolEntry> look_up_api(const Memory& memory, const Memory::Moment& m
                                    const ApiQuery& query) {
     Lookup lookup(memory, moment, query);
     lookup.by_diagnostics();
+    lookup.by_needs();
     lookup.by_code();
     lookup.by_meaning_and_category();
     return std::move(lookup).entries();

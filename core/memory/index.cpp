@@ -1,5 +1,6 @@
 #include "core/memory/index.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace evokernel {
@@ -71,13 +72,17 @@ std::vector<float> MemoryIndex::by_text(const Memory& memory, const Memory::Mome
     std::vector<float> scores(matches.size());
     std::ranges::transform(matches, scores.begin(), [&](const Match& match) { return all[match.position]; });
     stretch(scores, 0);
-    if (auto cosines = meanings_.cosines(text, matches)) {
-        // Unrelated texts have a cosine of 0.1 under one model and 0.8 under another, so the mean is the
-        // floor.
-        stretch(*cosines,
-                std::reduce(cosines->begin(), cosines->end()) / static_cast<float>(cosines->size()));
-        const float share = meanings_.embedder()->share;
-        for (std::size_t i = 0; i < scores.size(); ++i) scores[i] += share * ((*cosines)[i] - scores[i]);
+    const auto cosines = meanings_.cosines(text, matches, scores);
+    if (!cosines) return scores;
+    auto known = *cosines;
+    std::erase_if(known, [](float cosine) { return std::isnan(cosine); });
+    // Unrelated texts have a cosine of 0.1 under one model and 0.8 under another, so the mean is the floor.
+    stretch(known, std::reduce(known.begin(), known.end()) / static_cast<float>(known.size()));
+    const float share = meanings_.embedder()->share;
+    for (std::size_t i = 0, next = 0; i < scores.size(); ++i) {
+        // One that waits for its vector counts as average in meaning.
+        const float meaning = std::isnan((*cosines)[i]) ? 0 : known[next++];
+        scores[i] += share * (meaning - scores[i]);
     }
     return scores;
 }

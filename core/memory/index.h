@@ -23,6 +23,8 @@ public:
 
     const MemoryItem* near_duplicate(const Memory& memory, const MemoryItem& item);
     std::string embedder() const;
+    void embed_all(const std::vector<Match>& matches) { meanings_.embed_all(matches); }
+    bool embed_some() { return meanings_.embed_some(); }
 
 private:
     /// How much of a memory one part has seen.

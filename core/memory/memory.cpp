@@ -139,6 +139,14 @@ const MemoryItem* Memory::near_duplicate(const MemoryItem& item) const {
     return item.kind == ItemKind::Experience ? index_->near_duplicate(*this, item) : nullptr;
 }
 
+bool Memory::embed_some() const { return index_->embed_some(); }
+
+void Memory::embed_all() const {
+    std::vector<Match> all;
+    for (const auto& item : items_) all.push_back({&item, all.size()});
+    index_->embed_all(all);
+}
+
 std::string Memory::embedder() const { return index_->embedder(); }
 
 }  // namespace evokernel

@@ -100,6 +100,10 @@ public:
     /// The oldest experience that says what `item` says, if that is an experience too.
     const MemoryItem* near_duplicate(const MemoryItem& item) const;
 
+    /// Embeds a few of the items that searches have left waiting. False if there was none.
+    bool embed_some() const;
+    void embed_all() const;
+
     /// The embedder that served the last text, or "none".
     std::string embedder() const;
 

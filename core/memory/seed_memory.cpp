@@ -33,9 +33,9 @@ std::string read_code(const toml::table& entry, const fs::path& folder) {
 
 void check_keys(const toml::table& entry) {
     static const std::vector<std::string> keys{
-        "id",    "kind",     "targets",         "title",          "text",  "tags",
-        "needs", "steps",    "tunes_constants", "takes_step_out", "code",  "code_file",
-        "names", "category", "in_bundle",       "task",           "author"};
+        "id",    "kind",     "targets",         "title",          "text",   "tags",
+        "needs", "steps",    "tunes_constants", "takes_step_out", "code",   "code_file",
+        "names", "category", "in_bundle",       "task",           "author", "wanted_for"};
     if (entry.contains("sets"))
         throw InputError(
             "a recipe now has `steps` in place of `sets`. docs/changelog.md has the step for each knob, "
@@ -65,7 +65,8 @@ MemoryItem read_item(const toml::table& entry, const fs::path& file) {
                     .category = optional_text(entry, "category"),
                     .in_bundle = entry["in_bundle"].value_or(false),
                     .task = optional_text(entry, "task"),
-                    .author = optional_text(entry, "author")};
+                    .author = optional_text(entry, "author"),
+                    .wanted_for = words(entry, "wanted_for")};
     const Recipe recipe{optional_text(entry, "steps"), words(entry, "needs"),
                         entry["tunes_constants"].value_or(false), entry["takes_step_out"].value_or(false)};
     if (entry.contains("steps") || recipe.tunes_constants || recipe.takes_step_out) item.recipe = recipe;

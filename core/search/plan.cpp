@@ -1,8 +1,5 @@
 #include "core/search/plan.h"
 
-#include "core/backend/language/language.h"
-#include "core/generate/reply.h"
-
 namespace evokernel {
 
 tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& generator, const Context& context,
@@ -35,21 +32,6 @@ tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& genera
                             .retrieval = std::move(retrieval)},
                 .question = std::move(proposal->question),
                 .generator = generator};
-}
-
-void take_reply(Plan& plan, const ChatReply& reply) {
-    const auto& [request, base, kept] = plan.question.value();
-    auto reading = read_reply(reply.text, base);
-    if (reply.truncated || reading.is_cut_off)
-        throw CallFailure(CallFailure::Kind::Passing,
-                          "the reply was cut off; the model may need a higher limit on its output");
-    if (trim(reply.text).empty()) throw CallFailure(CallFailure::Kind::Passing, "the reply was empty");
-    plan.attempt.candidate = std::move(reading.candidate);
-    plan.attempt.dialogue = Dialogue{request.label, request.text(), reply.text};
-    plan.attempt.usage = reply.usage;
-    plan.complaint = reading.complaint.empty()
-                         ? project_format().departure_from(kept, plan.attempt.candidate.source)
-                         : reading.complaint;
 }
 
 }  // namespace evokernel

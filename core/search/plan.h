@@ -12,6 +12,9 @@ struct Roles {
     std::shared_ptr<const ChatModel> summariser;
 
     const std::shared_ptr<Generator>& writer(bool has_start) const { return has_start ? refiner : drafter; }
+    /// Whether the compiler is to do what it can before the model is asked.
+    bool tunes_first() const { return drafter->recipe_user() != nullptr && refiner->model() != nullptr; }
+
     bool has_reviewer() const { return auditor || summariser; }
 };
 
@@ -28,8 +31,5 @@ struct Plan {
 /// nothing.
 tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& generator, const Context& context,
                                         Retrieval retrieval);
-
-/// Throws CallFailure for a reply that is empty or cut off, which is no attempt.
-void take_reply(Plan& plan, const ChatReply& reply);
 
 }  // namespace evokernel

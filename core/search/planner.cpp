@@ -5,7 +5,9 @@
 #include "core/base/hash.h"
 #include "core/domain/authorship.h"
 #include "core/generate/bans.h"
+#include "core/generate/folding.h"
 #include "core/generate/review.h"
+#include "core/generate/task_words.h"
 #include "core/memory/api_lookup.h"
 #include "core/memory/words.h"
 #include "core/search/recipe_choice.h"
@@ -17,6 +19,7 @@ namespace {
 constexpr std::size_t kQueryFeedbackBytes = 400;
 constexpr std::string_view kProjectCategory = "project";
 constexpr std::size_t kMostMatches = 8;
+constexpr std::size_t kNamesAsTags = 4;
 constexpr std::size_t kShortestProseWord = 5;
 
 // A slower kernel is refined by recipes only if it is this close to the best, in log speed-up.
@@ -46,14 +49,17 @@ std::string last_failure(const Context& context) {
 
 /// The need in prose, most pressing part first, since an embedding model reads only so far.
 std::string need_of(const Context& context, const std::vector<std::string>& tags) {
-    auto text = abridge(last_failure(context), kQueryFeedbackBytes);
+    const auto& problem = context.problem;
+    auto text =
+        fmt::format("{}\n\nA kernel for {}: {}. {}\n{}", abridge(last_failure(context), kQueryFeedbackBytes),
+                    replace_all(problem.task.name, "_", " "), join(tags, ", "), prose_in(problem),
+                    join(names_in(problem), " "));
     if (context.start != nullptr) {
         const auto& profile = context.start->verdict.latency->profile;
         text += fmt::format("\n\nMake it faster. The bottleneck is {}. {}", profile.bottleneck,
                             profile.diagnosis);
     }
-    const auto name = replace_all(context.problem.task.name, "_", " ");
-    return std::string(trim(fmt::format("{}\n\nA kernel for {}: {}", text, name, join(tags, ", "))));
+    return std::string(trim(text));
 }
 
 /// Notes which of the query's words each item has too, other than those that frame every query.
@@ -182,7 +188,8 @@ bool Planner::choose_start() {
 
 Context Planner::retrieve() {
     const auto& method = options_.method;
-    Context context{.problem = record_.problem, .seed = random_.next(), .check = options_.check};
+    Context context{
+        .problem = record_.problem, .seed = random_.next(), .check = options_.check, .method = method};
     if (!starts_.empty()) context.start = &attempt_at(starts_.front());
     if (method.strategy != Strategy::PassAtK) context.history = record_.under(options_.check);
     context.most_tokens = place_.prompt_tokens[generator()->name()];
@@ -295,6 +302,10 @@ Query Planner::query_for(const Context& context, Stage stage) const {
                       [](const Quota& quota) { return quota.kinds == std::vector{ItemKind::Trace}; });
     if (reader.model() != nullptr) {
         query.text = need_of(context, subject_.tags);
+        // People write of "rotary", where a graph has only `mul` and `cat`.
+        auto names = names_in(record_.problem);
+        names.resize(std::min(names.size(), kNamesAsTags));
+        query.tags.insert(query.tags.end(), names.begin(), names.end());
         return query;
     }
     // The built-in generator can do nothing without recipes, so it keeps those that it was shipped with.
@@ -350,11 +361,15 @@ void Planner::add_to_draft(Context& context) {
     std::ranges::stable_partition(retrieval_.pool, &PoolEntry::chosen);
 }
 
-/// They are not chosen by value, but by the names in the code that the model is about to read.
+/// They are not chosen by value, but by what the work needs and by the names in the code that is shown.
 void Planner::add_api_templates(const Context& context, Query query) {
+    auto needs = generator()->api_needs(context);
+    if (!needs) return;
+    // The compiler's own code uses only what it shows the use of.
     const auto* own = context.start != nullptr ? context.start : context.last();
-    auto code = own == nullptr ? "" : own->candidate.source.text();
-    for (const auto* item : chosen_items()) code += "\n" + item->code;
+    auto code = own == nullptr ? "" : shown_kernel(own->candidate);
+    for (const auto* item : chosen_items())
+        code += item->code.starts_with(kGeneratedBanner) ? "" : "\n" + item->code;
     const bool for_project = generator()->writes_project(context);
     if (for_project) query.tags.emplace_back(kProjectCategory);
     const ApiQuery api{.target = query.target,
@@ -363,7 +378,9 @@ void Planner::add_api_templates(const Context& context, Query query) {
                        .text = query.text,
                        .tags = query.tags,
                        .count = static_cast<std::size_t>(options_.method.api_items),
-                       .task = query.task};
+                       .task = query.task,
+                       .needs = *std::move(needs),
+                       .has_bundle = context.start == nullptr};
     for (auto& entry : look_up_api(memory_, place_.moment, api)) {
         const auto& item = *memory_.find(entry.item);
         if (for_project || context.is_pinned(&item) || !item.category.starts_with(kProjectCategory))

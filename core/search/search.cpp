@@ -1,10 +1,10 @@
 #include "core/search/search.h"
 
-#include "core/backend/language/submission.h"
 #include "core/domain/authorship.h"
 #include "core/generate/changes.h"
 #include "core/generate/lessons.h"
 #include "core/generate/review.h"
+#include "core/generate/task_words.h"
 #include "core/search/carry_over.h"
 #include "core/search/distilling.h"
 #include "core/verify/timing.h"
@@ -26,12 +26,11 @@ Async<Search::Result> Search::attempt(Turn& turn) {
     if (!turn.plan && turn.start.empty()) turn.plan = carried_over(records_, options_, turn.place);
 
     // Retrieve, from memory as it stood at the round's start, and generate.
-    auto planner = planner_for(turn.place, {turn.start, turn.is_asked_for});
-    while (!turn.plan && planner.choose_start()) {
-        const auto context = planner.retrieve();
-        turn.plan = planner.generate(context);
+    if (!turn.plan) {
+        auto plan = plan_in_turn(turn);
+        if (!plan) co_return tl::unexpected<std::string>(plan.error());
+        turn.plan = *std::move(plan);
     }
-    if (!turn.plan) co_return tl::unexpected<std::string>(planner.refusal());
     co_await turn.answer();
 
     // Verify: the gates and the latency. Then audit it, and sum up the experience.
@@ -74,19 +73,6 @@ Verdict repeated(Verdict verdict, const Attempt* best) {
     return verdict;
 }
 
-/// Maps a model's answer back to the parts that it changed.
-void receive_answer(Plan& plan, const ProblemRecord& record, const CheckSettings& check) try {
-    auto& attempt = plan.attempt;
-    if (!plan.question || !plan.complaint.empty() || attempt.candidate.schedule) return;
-    auto received = receive(record.problem, {attempt.candidate.source},
-                            {record.find(attempt.parent), record.under(check)}, attempt.author.name);
-    received.candidate.summary = attempt.candidate.summary;
-    attempt.candidate = std::move(received.candidate);
-    plan.notes = std::move(received.notes);
-} catch (const InputError& refusal) {
-    plan.complaint = refusal.what();
-}
-
 /// The draft that an attempt repairs, or its start point.
 std::optional<Attempt> predecessor(const Attempt& attempt, const ProblemRecord& record,
                                    const SearchOptions& options) {
@@ -103,7 +89,7 @@ Async<Search::Verified> Search::verify(Turn& turn) {
     const auto& record = records_.problem(turn.place.problem);
     const auto* best = record.best(options_.check);
     auto& plan = *turn.plan;
-    receive_answer(plan, record, options_.check);
+
     Verified verified{
         std::move(plan.attempt), best == nullptr ? "" : best->commit, {}, std::move(plan.notes)};
     auto& attempt = verified.attempt;
@@ -185,25 +171,40 @@ MemoryChange Search::distil(const ProblemRecord& record, const Verify& verify) {
     return change;
 }
 
-Planner Search::planner_for(const Place& place, const Planner::Wishes& wishes) {
+tl::expected<Plan, std::string> Search::plan_by(const Roles& roles, const Place& place,
+                                                const Planner::Wishes& wishes) {
     const auto& problem = records_.outline(place.problem).problem;
-    return {records_, roles_,
-            options_, {tags(place.problem), whole_situation(spaces_.find(problem), problem)},
-            place,    wishes};
-}
-
-tl::expected<Plan, std::string> Search::plan(const Place& place) {
-    auto planner = planner_for(place, {.is_asked_for = true});
+    Planner planner(records_, roles, options_,
+                    {tags(place.problem), whole_situation(spaces_.find(problem), problem)}, place, wishes);
     while (planner.choose_start()) {
         if (auto plan = planner.generate(planner.retrieve())) return *std::move(plan);
     }
     return tl::unexpected<std::string>(planner.refusal());
 }
 
-std::optional<Rival> Search::rival(const ProblemRecord& record) const {
-    const auto* best = record.best(options_.check);
-    return best == nullptr ? std::nullopt
-                           : std::optional(Rival{best->candidate.source, *best->verdict.latency});
+/// The compiler costs no tokens, so it drafts and tunes while it is likely to gain, within half of the
+/// budget. The model gets the rest, and drafts too where the compiler cannot.
+tl::expected<Plan, std::string> Search::plan_in_turn(const Turn& turn) {
+    const Planner::Wishes wishes{turn.start, turn.is_asked_for};
+    if (!roles_.tunes_first() || !options_.method.works_by_parts())
+        return plan_by(roles_, turn.place, wishes);
+    const auto& record = records_.problem(turn.place.problem);
+    const auto history = record.under(options_.check);
+    const auto tuned = std::ranges::count_if(history, [](const Attempt* attempt) {
+        return only_changes_steps(*attempt) && attempt->retimes == 0;
+    });
+    // The user's own source goes back to them as a patch, so the model is to stay with it.
+    const auto* own = latest_import(history);
+    const bool may_tune = 2 * tuned < options_.method.budget && !turn.is_asked_for && turn.start.empty() &&
+                          (own == nullptr || own->candidate.schedule);
+    if (may_tune || record.best(options_.check) == nullptr) {
+        if (auto plan = plan_by({roles_.drafter, roles_.drafter}, turn.place, wishes)) return plan;
+    }
+    return plan_by({roles_.refiner, roles_.refiner}, turn.place, wishes);
+}
+
+tl::expected<Plan, std::string> Search::plan(const Place& place) {
+    return plan_by(roles_, place, {.is_asked_for = true});
 }
 
 const std::vector<std::string>& Search::tags(const std::string& problem) {

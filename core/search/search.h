@@ -25,8 +25,7 @@ public:
     /// The first steps alone, for a client that answers the question itself.
     tl::expected<Plan, std::string> plan(const Place& place);
 
-    /// The best kernel so far, which a candidate is timed against.
-    std::optional<Rival> rival(const ProblemRecord& record) const;
+    std::optional<Rival> rival(const ProblemRecord& record) const { return rival_in(record, options_.check); }
 
     /// The last step alone: stores an attempt with its trace, and any experience.
     const Attempt& store(Attempt attempt, std::optional<MemoryItem> experience);
@@ -51,7 +50,9 @@ private:
         std::vector<std::string> notes;
     };
 
-    Planner planner_for(const Place& place, const Planner::Wishes& wishes);
+    tl::expected<Plan, std::string> plan_by(const Roles& roles, const Place& place,
+                                            const Planner::Wishes& wishes);
+    tl::expected<Plan, std::string> plan_in_turn(const Turn& turn);
     Async<Verified> verify(Turn& turn);
     Async<> review(Verified& verified, Turn& turn);
     Async<> catch_up(Verified& verified, Turn& turn);

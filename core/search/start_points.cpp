@@ -1,5 +1,6 @@
 #include "core/search/start_points.h"
 
+#include "core/domain/authorship.h"
 #include "core/domain/latencies.h"
 #include "core/domain/verdict_text.h"
 #include "core/search/prospect.h"
@@ -11,18 +12,29 @@ constexpr double kFirstDeviation = 0.4;  // of the log speed-up that a kernel's 
 constexpr double kStallToHalve = 8;
 constexpr double kUnknownGap = 1;
 
-/// Each refinement that led nowhere makes a large gain less likely. A kernel as fast as the best is no fresh
-/// start.
+/// Each refinement that led nowhere makes a large gain less likely, though the compiler's say nothing of what
+/// a model can do. A kernel as fast as the best is no fresh start.
 double deviation_from(const Attempt& start, double gap, const ProblemRecord& record,
                       const CheckSettings& check) {
-    const double stalled = record.stalled(check);
+    double stalled = 0;
     double tries = 0;
     for (const auto* attempt : record.under(check)) {
-        if (attempt->parent == start.commit && attempt->retimes == 0)
-            tries += attempt->verdict.feasible() ? 1 : 0.5;
+        if (attempt->verdict.is_new_best()) stalled = 0;
+        if (attempt->retimes != 0 || only_changes_steps(*attempt)) continue;
+        stalled += attempt->verdict.is_new_best() ? 0 : 1;
+        if (attempt->parent == start.commit) tries += attempt->verdict.feasible() ? 1 : 0.5;
     }
     if (gap == 0 && &start != record.best(check)) tries = std::max(tries, stalled);
     return kFirstDeviation / (1 + tries) / (1 + stalled / kStallToHalve);
+}
+
+/// Whether a model could do nothing from it that it cannot do from the best: it led to the best, or is one of
+/// the compiler's slower tries.
+bool is_outgrown(const Attempt& start, const Attempt& best, const ProblemRecord& record) {
+    for (const auto* each = record.find(best.parent); each != nullptr; each = record.find(each->parent)) {
+        if (each == &start) return true;
+    }
+    return &start != &best && only_changes_steps(start);
 }
 
 }  // namespace
@@ -39,7 +51,9 @@ std::vector<PoolEntry> start_points(const ProblemRecord& record, const Values& v
     auto feasible = record.feasible(options.check);
     const auto* best = record.best(options.check);
     std::erase_if(feasible, [&](const Attempt* attempt) {
-        return attempt->verdict.awaits_timing() && attempt != best && attempt != wanted;
+        return attempt != best && attempt != wanted &&
+               (attempt->verdict.awaits_timing() ||
+                (merit == Merit::Promise && is_outgrown(*attempt, *best, record)));
     });
     sort_by_latency(feasible, *best);
     std::vector<PoolEntry> entries;

@@ -9,6 +9,13 @@ namespace evokernel {
 
 using Verify = std::function<Verdict(const Problem&, const Source&, const std::optional<Rival>&)>;
 
+/// The best kernel so far, which a candidate is timed against.
+inline std::optional<Rival> rival_in(const ProblemRecord& record, const CheckSettings& check) {
+    const auto* best = record.best(check);
+    return best == nullptr ? std::nullopt
+                           : std::optional(Rival{best->candidate.source, *best->verdict.latency});
+}
+
 /// The audit and the experience. It may call models, and touches nothing but its own attempt.
 using Review = std::function<void(const ChatObserver&, const std::stop_token&)>;
 

@@ -29,7 +29,9 @@ bool BatchRunner::step() {
     if (const auto waiting = std::ranges::find_if(turns_, has_begun); waiting != turns_.end()) {
         if (auto activity = waiting->describe_wait(); activity != activity_)
             services_.tell(events::Activity{activity_ = std::move(activity)});
-        services_.wakeup.wait(calls_stop_.get_token());
+        // Nothing is being timed here, so this disturbs nothing.
+        if (waiting->phase() != Phase::Asking || !services_.records.memory().embed_some())
+            services_.wakeup.wait(calls_stop_.get_token());
         return true;
     }
     if (!only_) batch_.forget_limits();
@@ -121,6 +123,9 @@ bool BatchRunner::give_up_call(ConcurrentTurn& turn, const CallFailure& failure)
     const auto plan = *std::move(turn.plan);
     turn.reset();
     services_.tell(events::CallFailed{turn.place.problem, failure.what()});
+    // Another task's prompt may well be answered.
+    if (failure.kind == CallFailure::Kind::Declined)
+        return turn.is_interposed || stop(turn.place.problem, StopCause::Fault, failure.what());
     if (failure.kind == CallFailure::Kind::TooLong)
         batch_.limit_prompts(turn.place.problem, plan.generator->name(),
                              estimated_tokens(plan.question->request.text()) * 2 / 3);
@@ -161,7 +166,7 @@ void BatchRunner::interpose(const std::string& problem, Plan plan) {
 std::vector<HeldPrompt> BatchRunner::held_prompts() const {
     std::vector<HeldPrompt> held;
     for (const auto& turn : turns_) {
-        if (turn.was_held && (turn.phase() == Phase::Held || turn.phase() == Phase::Asking))
+        if (turn.was_held && turn.plan && !turn.plan->attempt.dialogue)
             held.push_back({turn.place.problem, turn.plan->attempt, *turn.plan->question, turn.followed,
                             turn.is_interposed});
     }

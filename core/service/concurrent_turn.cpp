@@ -18,6 +18,7 @@ std::optional<Search::Result> ConcurrentTurn::advance(Search& search) {
         suspended_.resume();
     } else {
         is_given_ = plan.has_value();
+        check_ = search.options().check;
         attempt_.emplace(search.attempt(*this));
     }
     return attempt_->is_done() ? std::optional(attempt_->get()) : std::nullopt;
@@ -25,6 +26,7 @@ std::optional<Search::Result> ConcurrentTurn::advance(Search& search) {
 
 void ConcurrentTurn::reset() {
     attempt_.reset();
+    conversation_.reset();
     plan.reset();
     phase_ = Phase::NotBegun;
     was_held = false;
@@ -39,35 +41,55 @@ Async<> ConcurrentTurn::answer() {
 
 Async<> ConcurrentTurn::ask() {
     was_held = was_held || services_.steering.holds_prompts;
+    while (true) {
+        conversation_.reset();
+        if (was_held) {
+            announce_prompt(true);
+            co_await suspend(Phase::Held);
+        }
+        auto& conversation = conversation_.emplace(services_.records, check_, place.problem, *plan);
+        try {
+            for (bool has_answer = co_await call_model(); !has_answer; has_answer = co_await call_model()) {
+                // Tools take the engine's thread, so other turns start their calls first.
+                co_await suspend(Phase::Written);
+                const auto cap = services_.spending.cap_reached();
+                conversation.carry_out(services_.instruments, cap.has_value());
+                if (cap && conversation.cut_short(*cap)) break;
+            }
+            co_return;
+        } catch (const CallFailure& failure) {
+            if (conversation.cut_short(fmt::format("its call failed: {}", failure.what()), reply_.usage))
+                co_return;
+            if (plan->attempt.intervention(Intervention::Kind::Prompt) == nullptr) throw;
+            services_.tell(events::Failure{fmt::format("Your prompt is held again: {}", failure.what())});
+        }
+    }
+}
+
+/// True if the reply is the answer.
+Async<bool> ConcurrentTurn::call_model() {
     auto observer = observer_;
     observer.text = [this](std::string_view piece) {
         const std::scoped_lock lock(news_mutex_);
         piece_ += piece;
         services_.wakeup.notify();
     };
-    while (true) {
-        if (was_held) {
-            announce_prompt(true);
-            co_await suspend(Phase::Held);
-        }
-        reply_ = {};
-        start_call([this, observer] {
-            reply_ = metered_call(*plan->generator->model(), plan->question->request, observer, stop_);
-        });
-        announce_prompt(false);
-        co_await suspend(Phase::Asking);
-        pass_on_news();
-        received_ = 0;
-        try {
-            call_.get();
-            take_reply(*plan, reply_);
-            phase_ = Phase::Written;
-            co_return services_.tell(events::CallEnded{call(), reply_.usage});
-        } catch (const CallFailure& failure) {
-            services_.tell(events::CallEnded{call(), reply_.usage += failure.usage, failure.what()});
-            if (plan->attempt.intervention(Intervention::Kind::Prompt) == nullptr) throw;
-            services_.tell(events::Failure{fmt::format("Your prompt is held again: {}", failure.what())});
-        }
+    reply_ = {};
+    start_call(
+        [this, observer] { reply_ = metered_call(*plan->generator->model(), request(), observer, stop_); });
+    announce_prompt(false);
+    co_await suspend(Phase::Asking);
+    pass_on_news();
+    received_ = 0;
+    try {
+        call_.get();
+        const bool is_answer = conversation_.value().take(reply_);
+        phase_ = Phase::Written;
+        services_.tell(events::CallEnded{call(), reply_.usage});
+        co_return is_answer;
+    } catch (const CallFailure& failure) {
+        services_.tell(events::CallEnded{call(), reply_.usage += failure.usage, failure.what()});
+        throw;
     }
 }
 
@@ -103,9 +125,8 @@ void ConcurrentTurn::start_call(std::function<void()> call) {
 }
 
 void ConcurrentTurn::announce_prompt(bool is_held) const {
-    services_.tell(events::Prompted{call(), place.problem, plan->attempt.author.name,
-                                    plan->question->request.text(), is_held,
-                                    plan->generator->model()->reply_file(call()).has_value()});
+    services_.tell(events::Prompted{call(), place.problem, plan->attempt.author.name, request().news(),
+                                    is_held, plan->generator->model()->reply_file(call()).has_value()});
 }
 
 void ConcurrentTurn::pass_on_news() {

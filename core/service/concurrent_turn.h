@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "core/search/search.h"
+#include "core/service/conversation.h"
 #include "core/service/events.h"
 #include "core/service/spending.h"
 #include "core/service/steering.h"
@@ -27,6 +28,7 @@ public:
         std::function<std::function<bool()>(const Problem&, const Source&, const std::optional<Rival>&)>
             send_ahead = [](const auto&...) { return nullptr; };
         Wakeup wakeup;
+        Instruments instruments;
     };
 
     /// Where it is suspended.
@@ -46,7 +48,7 @@ public:
     bool can_verify() const { return phase_ == Phase::Written || (phase_ == Phase::AtHost && is_back_()); }
 
     /// Names its question in events and commands.
-    std::string call() const { return plan && plan->question ? plan->question->request.label : ""; }
+    std::string call() const { return plan && plan->question ? request().label : ""; }
 
     /// Tells what its call has said since the last time.
     void pass_on_news();
@@ -69,7 +71,12 @@ private:
     Async<> review(const Review& review, bool calls_models) override;
     Async<> earlier_turns() override { co_await suspend(Phase::Verified); }
 
+    const ChatRequest& request() const {
+        return conversation_ ? conversation_->request() : plan.value().question.value().request;
+    }
+
     Async<> ask();
+    Async<bool> call_model();
     Suspension suspend(Phase phase);
     void start_call(std::function<void()> call);
     void announce_prompt(bool is_held) const;
@@ -81,6 +88,8 @@ private:
     std::optional<Async<Search::Result>> attempt_;
     std::coroutine_handle<> suspended_;
     std::function<bool()> is_back_;
+    CheckSettings check_;
+    std::optional<Conversation> conversation_;
     ChatReply reply_;
     std::size_t received_ = 0;  ///< bytes of the reply so far
 

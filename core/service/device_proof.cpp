@@ -103,7 +103,7 @@ private:
     const Attempt& scheduled_attempt(Engine& engine, const std::string& sample) const {
         const auto problem = engine.load(find_task_files(sample).front(), {.target = target_}).problem.id;
         for (;;) {
-            auto plan = engine.plan(problem);
+            auto plan = engine.search().plan({problem, engine.records().memory().now()});
             if (!plan) throw EnvironmentError("{}", plan.error());
             const auto& attempt = engine.carry_out(problem, *std::move(plan));
             if (!attempt.verdict.feasible() || !attempt.candidate.schedule->text.empty()) return attempt;

@@ -13,12 +13,6 @@
 namespace evokernel {
 namespace {
 
-SearchOptions combined(const EngineOptions& options, Method method) {
-    method.budget = options.budget.value_or(method.budget);
-    method.strategy = options.strategy.value_or(method.strategy);
-    return {method, options.check, options.seed};
-}
-
 std::vector<TaskSource> read_baselines(const TaskOptions& options) {
     std::vector<TaskSource> baselines;
     for (const auto& file : options.baselines) {
@@ -38,6 +32,13 @@ bool covers(const Baseline& timed, const std::vector<TaskSource>& baselines) {
 }
 
 }  // namespace
+
+SearchOptions search_options_from(const EngineOptions& options, Method method) {
+    method.budget = options.budget.value_or(method.budget);
+    method.tool_calls = options.tool_calls.value_or(method.tool_calls);
+    method.strategy = options.strategy.value_or(method.strategy);
+    return {method, options.check, options.seed};
+}
 
 std::string chip_as_recorded(const Records& records, const std::string& task, const TaskOptions& options) {
     std::optional<std::string> recorded;
@@ -73,15 +74,24 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
                {stop, [this](auto text) { sink_(events::Note{std::string(text)}); },
                 [this](auto text) { sink_(events::Activity{std::string(text)}); }}),
       announced_items_(records_.memory().items().size()),
-      search_(records_, std::move(first_roles_), combined(options, settings_.method)),
+      search_(records_, std::move(first_roles_), search_options_from(options, settings_.method)),
       spending_(options.max_cost, options.max_tokens),
-      runner_(search_,
-              {records_, steering_, spending_, sink_, verifier(),
-               [this](const Problem& problem, const Source& source, const auto& rival) {
-                   return verifiers_.send_ahead(problem, source, search_options().check, rival);
-               },
-               wakeup},
-              hooks(), stop) {
+      runner_(
+          search_,
+          {records_,
+           steering_,
+           spending_,
+           sink_,
+           verifier(),
+           [this](const Problem& problem, const Source& source, const auto& rival) {
+               return verifiers_.send_ahead(problem, source, search_options().check, rival);
+           },
+           wakeup,
+           {[this](const Problem& problem, const Source& source, const auto& rival) {
+                return verifiers_.try_out(problem, source, search_options().check, rival);
+            },
+            [this](const Problem& problem, const Source& source) { return compile(problem.id, source); }}},
+          hooks(), stop) {
     verifiers_.here();  // so that a machine with no sandbox is refused at once
     sweep_scratch();
     settings_.method = search_options().method;
@@ -146,7 +156,7 @@ void Engine::import_start(const ProblemRecord& record, const Submission& start, 
         sink_(
             events::Note{"The built-in generator cannot change your code, other than its `// tune:` "
                          "constants, and competes with kernels of its own. "
-                         "A language model can: see --generator"});
+                         "A language model can: see --refiner"});
     }
 }
 
@@ -246,10 +256,6 @@ TriedAttempt Engine::try_out(const std::string& problem, const Submission& submi
         throw InputError("a model would review this kernel, and {}", *cap);
     return try_submission({verifiers_, search_options().check, auditor, spending_.watching({}), stop_},
                           record, submission, record.find(parent), author);
-}
-
-tl::expected<Plan, std::string> Engine::plan(const std::string& problem) {
-    return search_.plan({problem, records_.memory().now()});
 }
 
 const Attempt& Engine::carry_out(const std::string& problem, Plan plan) {

@@ -10,6 +10,9 @@
 
 namespace evokernel {
 
+/// The workspace's `method`, as a client's options change it.
+SearchOptions search_options_from(const EngineOptions& options, Method method);
+
 /// A problem's id has its chip as it was first typed, so another spelling would start a second problem.
 std::string chip_as_recorded(const Records& records, const std::string& task, const TaskOptions& options);
 
@@ -45,8 +48,7 @@ public:
     TriedAttempt try_out(const std::string& problem, const Submission& submission, const std::string& parent,
                          const Author& author);
 
-    /// For a client that answers the questions itself: the next attempt's plan, and then its verdict.
-    tl::expected<Plan, std::string> plan(const std::string& problem);
+    /// For a client that answers the questions itself: verifies and records its answer.
     const Attempt& carry_out(const std::string& problem, Plan plan);
 
     /// Times the best kernel against PyTorch, unless that has been done or its latency is modelled.

@@ -26,7 +26,8 @@ std::string admission_words(const PoolEntry& entry) {
 
 std::string use_words(const PoolEntry& entry) {
     switch (entry.use) {
-        case Use::Shown: return "in the prompt";
+        case Use::Shown: return "in the prompt" + (entry.effect.empty() ? "" : ", and " + entry.effect);
+        case Use::Ignored: return "in the prompt but not used, so no credit";
         case Use::Unused: return "not used, so no credit";
         case Use::CutForLength: return "cut for length, so no credit";
         case Use::CutByHand: return "cut by hand, so no credit";

@@ -12,10 +12,6 @@ namespace evokernel {
 
 class ChatModel;
 
-/// How a language model is asked to answer, where a target has operator projects.
-enum class AnswerForm { Native, Project };
-constexpr auto enum_names(AnswerForm) { return std::array{"native", "project"}; }
-
 /// What a client may set for one run. Anything absent comes from the workspace's settings.
 struct EngineOptions {
     fs::path workspace = paths::user_data() / "workspace";
@@ -27,10 +23,11 @@ struct EngineOptions {
     std::string refiner;     ///< empty if the generator refines too
     std::string auditor;     ///< a model for the audit, if any
     std::string summariser;  ///< a model that words experiences, if any
-    AnswerForm answer = AnswerForm::Native;
+    AnswerForm answer = AnswerForm::Any;
     std::optional<double> max_cost;
     std::optional<std::int64_t> max_tokens;
     std::optional<int> budget;
+    std::optional<int> tool_calls;
     std::optional<Strategy> strategy;
     std::uint64_t seed = 0;
     CheckSettings check;

@@ -10,7 +10,9 @@ namespace evokernel {
 Plan plan_without(const Records& records, const Search& search, Place place, const Attempt& original,
                   const std::string& item) {
     const auto& record = records.problem(original.problem);
-    const auto& generator = search.roles().writer(!original.parent.empty());
+    const auto& roles = search.roles();
+    const bool was_tuned = roles.tunes_first() && original.author.name == roles.drafter->name();
+    const auto& generator = roles.writer(!was_tuned && (!original.parent.empty() || roles.tunes_first()));
     auto retrieval = original.retrieval;
     const auto left_out = std::ranges::find(retrieval.pool, item, &PoolEntry::item);
     if (left_out == retrieval.pool.end())
@@ -32,6 +34,7 @@ Plan plan_without(const Records& records, const Search& search, Place place, con
                     .seed = retrieval.seed,
                     .check = search.options().check,
                     .most_tokens = place.prompt_tokens[generator->name()],
+                    .method = search.options().method,
                     .is_redo = true,
                     .is_exact = was_weighed,
                     .base = retrieval.base};

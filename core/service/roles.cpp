@@ -21,7 +21,7 @@ Roles roles_from(const EngineOptions& options) {
         if (name.empty()) throw InputError("the generator's name is empty");
         try {
             return std::make_shared<ModelGenerator>(options.agent ? options.agent : model(name),
-                                                    options.answer == AnswerForm::Project);
+                                                    options.answer);
         } catch (const InputError& error) {
             throw InputError("{}. The generator `builtin` needs no model", error.what());
         }

@@ -12,7 +12,7 @@ Json json_of(const Guidance& guidance) { return {{"start", guidance.start}, {"no
 Guidance guidance_in(const Json& json) { return {json.at("start"), json.at("note")}; }
 
 Json json_of(const HeldPrompt& held) {
-    const auto& [request, base, kept] = held.question;
+    const auto& [request, base, kept, part, tool_calls, has_own_calls, asks_what_helped] = held.question;
     return {{"problem", held.problem},
             {"attempt", encode(held.attempt)},
             {"label", request.label},
@@ -20,6 +20,11 @@ Json json_of(const HeldPrompt& held) {
             {"user", request.user},
             {"base", base.text()},
             {"kept", kept.text()},
+            {"grammar", request.grammar},
+            {"part", part},
+            {"tool_calls", tool_calls},
+            {"has_own_calls", has_own_calls},
+            {"asks_what_helped", asks_what_helped},
             {"followed", json_of(held.followed)},
             {"interposed", held.is_interposed}};
 }
@@ -27,9 +32,16 @@ Json json_of(const HeldPrompt& held) {
 HeldPrompt prompt_in(const Json& json) {
     return {json.at("problem"),
             decode<Attempt>(json.at("attempt")),
-            {{json.at("label"), json.at("system"), json.at("user")},
+            {{.label = json.at("label"),
+              .system = json.at("system"),
+              .user = json.at("user"),
+              .grammar = json.value("grammar", "")},
              Source::from_text(json.at("base")),
-             Source::from_text(json.at("kept"))},
+             Source::from_text(json.at("kept")),
+             json.value("part", ""),
+             json.value("tool_calls", 0),
+             json.value("has_own_calls", false),
+             json.value("asks_what_helped", false)},
             guidance_in(json.at("followed")),
             json.at("interposed")};
 }

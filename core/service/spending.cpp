@@ -38,6 +38,7 @@ ChatObserver Spending::watching(ChatObserver observer) const {
         account->add(usage, charge);
     };
     observer.cap_reached = [spending = *this] { return spending.cap_reached(); };
+    observer.is_patient = true;
     return observer;
 }
 

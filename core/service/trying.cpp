@@ -2,6 +2,7 @@
 
 #include "core/domain/authorship.h"
 #include "core/generate/review.h"
+#include "core/search/turn.h"
 
 namespace evokernel {
 
@@ -10,10 +11,8 @@ TriedAttempt try_submission(const Judges& judges, const ProblemRecord& record, c
     const auto& problem = record.problem;
     auto received = receive(problem, submission, {parent, record.under(judges.check)}, author.name);
     const auto* best = record.best(judges.check);
-    auto [verdict, output] = judges.verifiers.try_out(
-        problem, received.candidate.source, judges.check,
-        best == nullptr ? std::nullopt
-                        : std::optional(Rival{best->candidate.source, *best->verdict.latency}));
+    auto [verdict, output] = judges.verifiers.try_out(problem, received.candidate.source, judges.check,
+                                                      rival_in(record, judges.check));
     verdict.warnings.insert(verdict.warnings.end(), received.notes.begin(), received.notes.end());
     Attempt attempt{.parent = parent == nullptr ? "" : parent->commit,
                     .problem = problem.id,

@@ -19,6 +19,10 @@ History::Files candidate_files(const History& history, std::string_view candidat
     return files;
 }
 
+std::string round_file(std::size_t number, std::string_view side) {
+    return fmt::format("dialogue/{:02}-{}.md", number, side);
+}
+
 History::Files files_of(const Problem& problem, Attempt attempt) {
     History::Files files{{"task.py", problem.task.text},
                          {"verdict.json", to_json_text(attempt.verdict, 2) + "\n"}};
@@ -27,6 +31,10 @@ History::Files files_of(const Problem& problem, Attempt attempt) {
     if (attempt.dialogue) {
         files["prompt.md"] = std::exchange(attempt.dialogue->prompt, "");
         files["reply.md"] = std::exchange(attempt.dialogue->reply, "");
+        for (std::size_t number = 1; auto& round : attempt.dialogue->rounds) {
+            files[round_file(number, "reply")] = std::exchange(round.reply, "");
+            files[round_file(number++, "results")] = std::exchange(round.results, "");
+        }
     }
     for (const auto& [path, text] : problem.task.modules) files["modules/" + path] = text;
     files["problem.json"] = to_json_text(problem, 2) + "\n";
@@ -119,6 +127,10 @@ std::optional<AttemptCommit> AttemptCommit::read(const History& history, const s
     if (auto& dialogue = found.attempt.dialogue) {
         dialogue->prompt = files["prompt.md"];
         dialogue->reply = files["reply.md"];
+        for (std::size_t number = 1; auto& round : dialogue->rounds) {
+            round = {files[round_file(number, "reply")], files[round_file(number, "results")]};
+            ++number;
+        }
     }
     if (!learned.empty()) read_learned(learned, found);
     sign(learned.value("stands_for", commit), found.attempt, found.learned);

@@ -42,6 +42,8 @@ std::vector<Setting> all_of(Settings& settings) {
         number("method.context_items", method.context_items, 2, 1000),
         number("method.api_items", method.api_items, 0, 1000),
         number("method.draft_items", method.draft_items, 0, 1000),
+        number("method.tool_calls", method.tool_calls, 0, 1000),
+        number("method.prompt_tokens", method.prompt_tokens, 1000, 10000000),
         number("method.least_gain", method.least_gain, 0.0, 1.0),
         number("method.lambda", method.lambda, 1, 1000),
         number("method.lambda_max", method.lambda_max, 1, 1000),

@@ -62,7 +62,7 @@ protected:
     }
 
     void run(const std::vector<std::string>& tasks = {"first"}) {
-        roles.drafter = roles.refiner = std::make_shared<ModelGenerator>(model, false);
+        roles.drafter = roles.refiner = std::make_shared<ModelGenerator>(model, AnswerForm::Any);
         Search search(records, roles, options);
         const auto tell = [&](const Event& event) {
             if (const auto* halted = std::get_if<events::Halted>(&event))

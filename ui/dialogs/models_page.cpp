@@ -41,7 +41,8 @@ public:
         add_role("&Refiner", &EngineOptions::refiner, {"", "builtin", "exchange"}, "The generator");
         add_role("&Auditor", &EngineOptions::auditor, {""}, "None");
         add_role("&Summariser", &EngineOptions::summariser, {""}, "None");
-        form_->addRow("On Ascend, write", answer_);
+        answer_->setCurrentIndex(static_cast<int>(options_.answer));
+        form_->addRow("A model writes", answer_);
         form_->addRow("Stop at", make_row({max_cost_, max_tokens_}, 0));
         key_->setEchoMode(QLineEdit::Password);
         form_->addRow(
@@ -134,8 +135,9 @@ private:
     EngineOptions options_;
     QFormLayout* form_ = new QFormLayout(this);
     std::vector<std::pair<std::string EngineOptions::*, QComboBox*>> roles_;
-    QComboBox* answer_ = make_choice("answer", {"one file", "an operator project"},
-                                     options_.answer == AnswerForm::Project ? "an operator project" : "");
+    QComboBox* answer_ = make_choice(
+        "answer", {"steps or source, as it likes", "one file", "an Ascend operator project", "only steps"},
+        "");
     QLineEdit* max_cost_ =
         make_line("max_cost", "No cap on cost", options_.max_cost ? qformat("{}", *options_.max_cost) : "");
     QLineEdit* max_tokens_ = make_line("max_tokens", "No cap on tokens",

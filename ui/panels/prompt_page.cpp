@@ -135,7 +135,7 @@ private:
         reply_->setVisible(!is_held);
         reply_->setReadOnly(!takes_reply);
         reply_->setPlaceholderText(takes_reply ? "Paste the model's reply here." : "The reply");
-        reply_->setPlainText(qt(takes_reply ? typed.value_or("") : shown.reply));
+        reply_->setPlainText(qt(takes_reply ? typed.value_or("") : shown.transcript()));
         typing_ = typing;
         if (const int line = std::exchange(wanted_line_, 0); line > 0) show_line(line - 1);
         list_calls();

@@ -93,9 +93,10 @@ private:
         const auto* entry = current();
         const auto& roles = session_.configuration();
         const auto obstacle =
-            entry == nullptr ? "select an item of the pool first"
-                             : obstacle_to_redo(*attempt_, *entry,
-                                                attempt_->parent.empty() ? roles.drafter : roles.refiner);
+            entry == nullptr
+                ? "select an item of the pool first"
+                : obstacle_to_redo(*attempt_, *entry,
+                                   attempt_->author.name == roles.drafter ? roles.drafter : roles.refiner);
         allow_unless(*redo_, obstacle ? std::optional(sentence(*obstacle)) : std::nullopt);
         allow_unless(*open_, because(entry == nullptr || session_.memory().find(entry->item) == nullptr,
                                      "Select a memory item first."));

@@ -1,5 +1,6 @@
 #include "core/backend/ascend/chips.h"
 
+#include "core/backend/ascend/emulator/costs.h"
 #include "core/base/error.h"
 #include "core/base/paths.h"
 #include "core/base/text.h"
@@ -60,7 +61,11 @@ Hardware hardware_of(const Chip& chip) {
             .local_bytes = evokernel_emu::kUsableBufferBytes,
             .shared_cache_bytes = static_cast<std::int64_t>(chip.l2_mib * (1 << 20)),
             .costs = std::move(costs),
-            .cost_model = evokernel_emu::kCostModel};
+            .cost_model = evokernel_emu::kCostModel,
+            .peaks = {.bytes = std::min(chip.l2_tb_per_s * 1e6 * evokernel_emu::costs::kShareOfL2Peak,
+                                        chip.costs.copy_bytes_per_cycle * chip.vector_cores * chip.megahertz),
+                      .product_flops = 2 * 1024 * chip.cube_cores * chip.megahertz,
+                      .narrow_product_flops = 2 * 4096 * chip.cube_cores * chip.megahertz}};
 }
 
 evokernel_emu::CoreCosts costs_of(const Hardware& hardware) {

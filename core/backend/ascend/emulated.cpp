@@ -63,6 +63,8 @@ public:
             .map([](const CubeHalf& half) { return half.definitions + half.objects; });
     }
 
+    bool lacks(std::string_view name) const override { return is_not_emulated(name); }
+
     std::optional<std::string> lack_behind(const BuildFailure& failure,
                                            std::string_view source) const override {
         return lacks_behind(failure, source);

@@ -30,11 +30,17 @@ Words subjects_of(std::string_view error) {
     return names;
 }
 
-}  // namespace
-
-std::optional<std::string> lacks_behind(const BuildFailure& failure, std::string_view source) {
+const Words& lacked_names() {
     static const auto kLacked =
         allow_list("ascend-emu-not-emulated") + allow_list("ascend-emu-project-not-emulated");
+    return kLacked;
+}
+
+}  // namespace
+
+bool is_not_emulated(std::string_view name) { return matches_any(lacked_names(), std::string(name)); }
+
+std::optional<std::string> lacks_behind(const BuildFailure& failure, std::string_view source) {
     const std::string_view diagnostics = failure.what();
     auto error = diagnostics.substr(std::min(diagnostics.find("error: "), diagnostics.size()));
     error = error.substr(0, std::min(error.find('\n'), error.find("; did you mean")));
@@ -46,7 +52,7 @@ std::optional<std::string> lacks_behind(const BuildFailure& failure, std::string
         return fmt::format("the binding uses a part of libtorch that its stand-in lacks ({})", error);
 
     auto names = subjects_of(error);
-    std::erase_if(names, [](const std::string& name) { return !matches_any(kLacked, name); });
+    std::erase_if(names, [](const std::string& name) { return !is_not_emulated(name); });
     if (names.empty()) return std::nullopt;
     const auto tokens = mapped(tokenise(source), &Token::text);
     const auto headers = included_names(source);
@@ -57,7 +63,7 @@ std::optional<std::string> lacks_behind(const BuildFailure& failure, std::string
             used.erase(tokens[at]);
     }
     used.insert(headers.begin(), headers.end());
-    for (const auto& name : kLacked) {
+    for (const auto& name : lacked_names()) {
         if (used.contains(name) && std::ranges::count(names, name) == 0) names.push_back(name);
     }
     return fmt::format("the device has `{}`, but the emulator does not", join(names, "`, `"));

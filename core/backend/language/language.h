@@ -39,6 +39,7 @@ struct Language {
     std::shared_ptr<const compiler::Dialect> dialect;
     std::string telltale;  ///< words that only its kernels have, if a file's name may not say
     std::optional<ProjectFormat> projects;
+    std::vector<std::string> steps;  ///< the words that only some backends take, and that this one does
 };
 
 const Language& language_of(const Target& target);

@@ -203,7 +203,8 @@ Submission read_submission(const fs::path& path, const std::string& target) try 
 
 Received receive(const Problem& problem, const Submission& submission, const Origins& origins,
                  const std::string& author) {
-    const auto& [source, steps, name] = submission;
+    const auto& [source, steps, name, known] = submission;
+    if (known) return {*known};
     if (steps) return compiled(problem, {*steps, bodies_for(submission, origins)}, name);
     if (const auto* parent = origins.parent; parent != nullptr && parent->candidate.source == source)
         return {{source, "", parent->candidate.schedule, parent->candidate.parts}};

@@ -11,7 +11,8 @@ namespace evokernel {
 struct Submission {
     Source source;
     std::optional<std::string> steps;
-    std::string name = "the kernel";  ///< for messages
+    std::string name = "the kernel";     ///< for messages
+    std::optional<Candidate> candidate;  ///< in their place, if it has been received already
 
     const std::string& text() const { return steps ? *steps : source.text(); }
 };

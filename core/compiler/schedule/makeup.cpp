@@ -141,6 +141,33 @@ Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Sett
     return makeup;
 }
 
+Work work_of(const Program& plain, const std::vector<std::size_t>& operators) {
+    const auto is_own = [&](const Stage& stage) {
+        return operators.empty() || std::ranges::binary_search(operators, stage.operators.back());
+    };
+    Work work;
+    std::map<BufferId, double> touched;  // the most elements that any stage takes of each
+    for (const auto& stage : plain.stages) {
+        if (!is_own(stage)) continue;
+        const double iterations = amount(stage.iterations());
+        if (as_contraction(stage))
+            work.product_flops += 2 * iterations;
+        else
+            work.other_flops += iterations;
+        for (const auto& access : stage.accesses())
+            touched[access.buffer] = std::max(touched[access.buffer], iterations);
+    }
+    for (const auto& [id, elements] : touched) {
+        const auto& buffer = plain.buffers[id];
+        const auto is_outside = [&, id = id](const Stage& stage) {
+            return !is_own(stage) && stage.touches(id);
+        };
+        if (buffer.storage != Storage::Temporary || std::ranges::any_of(plain.stages, is_outside))
+            work.bytes += std::min(elements, amount(buffer.elements)) * element_bytes(buffer.dtype);
+    }
+    return work;
+}
+
 Situation situation_of(const Program& plain, const std::vector<std::size_t>& operators,
                        const Hardware& hardware) {
     std::vector<const Stage*> stages;

@@ -11,5 +11,6 @@ Makeup makeup_of(const Scheduled& scheduled, const PlannedPart& part, const Sett
 /// Of some of the `operators` of a program as it was lowered, or of all if there are none.
 Situation situation_of(const Program& plain, const std::vector<std::size_t>& operators,
                        const Hardware& hardware);
+Work work_of(const Program& plain, const std::vector<std::size_t>& operators);
 
 }  // namespace evokernel::compiler

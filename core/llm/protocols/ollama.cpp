@@ -15,13 +15,16 @@ Json ollama_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model}, {"messages", messages_of(request)},
               {"stream", true},          {"truncate", false},
               {"shift", false},          {"options", options}};
-    if (const auto& effort = settings.reasoning_effort; !effort.empty())
-        body["think"] = effort == "none" ? Json(false) : Json(effort);
+    add_effort(settings, {{"think", settings.reasoning_effort}}, body);
+    add_functions(request, body);
     return body;
 }
 
 void read_ollama_event(const Json& event, StreamedReply& reply) {
     reply.text += text_field(event, {"message", "content"});
+    for (const auto& call : field(event, {"message", "tool_calls"})) reply.kept["tool_calls"].push_back(call);
+    if (const auto thought = text_field(event, {"message", "thinking"}); !thought.empty())
+        append_to(reply.kept["thinking"], thought);
     if (field(event, {"done"}) != true) return;
     reply.input_tokens = count_field(event, {"prompt_eval_count"});
     reply.output_tokens = count_field(event, {"eval_count"});
@@ -34,6 +37,6 @@ void read_ollama_event(const Json& event, StreamedReply& reply) {
 
 }  // namespace
 
-const ChatProtocol kOllamaChat{"/api/chat", ollama_body, read_ollama_event};
+const ChatProtocol kOllamaChat{"/api/chat", ollama_body, read_ollama_event, function_calls_in};
 
 }  // namespace evokernel::llm

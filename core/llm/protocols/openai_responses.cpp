@@ -8,16 +8,45 @@
 namespace evokernel::llm {
 namespace {
 
+Json responses_input(const ChatRequest& request) {
+    if (request.rounds.empty()) return request.user;
+    auto input = Json::array({{{"role", "user"}, {"content", request.user}}});
+    for (const auto& round : request.rounds) {
+        if (round.calls.empty()) input.push_back({{"role", "assistant"}, {"content", round.text}});
+        for (const auto& item : round.calls.empty() ? Json() : Json::parse(round.verbatim))
+            input.push_back(item);
+        for (const auto& call : round.calls)
+            input.push_back(
+                {{"type", "function_call_output"}, {"call_id", call.id}, {"output", call.result}});
+        if (!round.response.empty()) input.push_back({{"role", "user"}, {"content", round.response}});
+    }
+    return input;
+}
+
 Json responses_body(const ModelSettings& settings, const ChatRequest& request) {
     Json body{{"model", settings.model},
-              {"input", request.user},
+              {"input", responses_input(request)},
               {"stream", true},
               {"store", false},
               {"max_output_tokens", settings.max_output}};
     if (!request.system.empty()) body["instructions"] = request.system;
     add_sampling(settings, body);
-    if (!settings.reasoning_effort.empty()) body["reasoning"] = {{"effort", settings.reasoning_effort}};
+    add_effort(settings, {{"reasoning", {{"effort", settings.reasoning_effort}}}}, body);
+    for (const auto& tool : request.tools)
+        body["tools"].emplace_back(function_of(tool, "parameters"))["type"] = "function";
+    // Nothing is stored, so the reasoning must travel with the dialogue.
+    if (!request.tools.empty()) body["include"] = Json::array({"reasoning.encrypted_content"});
     return body;
+}
+
+std::vector<ToolCall> responses_calls(const Json& output) {
+    std::vector<ToolCall> calls;
+    for (const auto& item : output) {
+        if (text_field(item, {"type"}) == "function_call")
+            calls.push_back({text_field(item, {"call_id"}), text_field(item, {"name"}),
+                             argument_in(field(item, {"arguments"}))});
+    }
+    return calls;
 }
 
 void read_ending(const Json& response, std::string_view status, StreamedReply& reply) {
@@ -37,6 +66,7 @@ void read_ending(const Json& response, std::string_view status, StreamedReply& r
         }
     }
     if (reply.text.empty()) reply.text = whole_text;
+    reply.kept = field(response, {"output"});
 
     const auto reason = text_field(response, {"incomplete_details", "reason"});
     if (status == "incomplete" && reason == "content_filter") throw declined(reason);
@@ -61,6 +91,6 @@ void read_responses_event(const Json& event, StreamedReply& reply) {
 
 }  // namespace
 
-const ChatProtocol kOpenAiResponses{"/responses", responses_body, read_responses_event};
+const ChatProtocol kOpenAiResponses{"/responses", responses_body, read_responses_event, responses_calls};
 
 }  // namespace evokernel::llm

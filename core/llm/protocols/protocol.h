@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "core/domain/json.h"
 #include "core/llm/chat.h"
 #include "core/llm/model_settings.h"
@@ -11,6 +13,7 @@ enum class Ending { None, Whole, Truncated };
 /// A reply as far as its events have told it.
 struct StreamedReply {
     std::string text;
+    Json kept;  ///< its tool calls and whatever must go back with them, in the API's own form
     Ending ending = Ending::None;
     bool has_begun = false;
     bool is_over = false;                        ///< no more events will come
@@ -28,6 +31,9 @@ struct ChatProtocol {
 
     /// Adds an event to the reply, and ignores one that it does not know. Throws Fault at a bad ending.
     void (*read)(const Json& event, StreamedReply&);
+
+    /// The tool calls in what was `kept`.
+    std::vector<ToolCall> (*calls)(const Json& kept);
 };
 
 extern const ChatProtocol kOpenAiChat;
@@ -35,8 +41,26 @@ extern const ChatProtocol kOpenAiResponses;
 extern const ChatProtocol kAnthropicMessages;
 extern const ChatProtocol kOllamaChat;
 
-/// A system message, if there is one, and a user's.
+/// The dialogue in the form of Chat Completions, which Ollama shares.
 Json messages_of(const ChatRequest& request);
+
+/// A tool as a function of one text, with its schema under `schema_field`.
+Json function_of(const ToolSpec& tool, const char* schema_field);
+
+/// Adds the request's tools in the form of Chat Completions.
+void add_functions(const ChatRequest& request, Json& body);
+
+/// Of a message in that form.
+std::vector<ToolCall> function_calls_in(const Json& message);
+
+/// The one text among a call's arguments, which are an object or the text of one.
+std::string argument_in(const Json& arguments);
+
+/// Adds `piece` to a text that arrives in pieces.
+void append_to(Json& text, const std::string& piece);
+
+/// Adds the fields that the settings give for their effort, or else `usual`.
+void add_effort(const ModelSettings& settings, const Json& usual, Json& body);
 
 /// Some servers leave thinking out of their count of the output, and show it only in `thinking` or in
 /// `total`.

@@ -117,5 +117,6 @@ evokernel::Language evokernel::ascend_language() {
             .telltale = "kernel_operator.h",
             .projects = ProjectFormat{"contract-ascend-project", "op_host/", "op_kernel/", read_project,
                                       six_string_project, six_string_text, departure_from_project,
-                                      project_from_native, project_export}};
+                                      project_from_native, project_export},
+            .steps = {"shift", "atomic", "pipeline", "bypass"}};
 }

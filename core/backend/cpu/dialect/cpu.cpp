@@ -145,5 +145,6 @@ evokernel::Language evokernel::cpu_language() {
                                                                          .print = print,
                                                                          .need_basics = need_basics,
                                                                          .pointee = pointee,
-                                                                         .share_slices = share_slices})};
+                                                                         .share_slices = share_slices}),
+        .steps = {"winograd", "slice", "pack", "prepack", "transpose", "unroll", "prefetch", "bypass"}};
 }

@@ -159,5 +159,7 @@ evokernel::Language evokernel::cuda_language() {
                                   .print = print,
                                   .need_basics = need_basics,
                                   .pointee = pointee,
-                                  .restructure = restructure})};
+                                  .restructure = restructure}),
+            .steps = {"atomic", "transpose", "block", "unroll", "pipeline", "prefetch", "approximate",
+                      "overlap"}};
 }

@@ -31,11 +31,13 @@ class _Counter(TorchDispatchMode):
         super().__init__()
         self.flops = 0
         self.largest = 0
+        self.operators: dict[str, None] = {}  # in order of first use
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
         if func.is_view:
             return result
+        self.operators[func.overloadpacket.__name__] = None
         touched = tensors_in((args, result))
         self.largest = max([self.largest, *(_bytes_of([tensor]) for tensor in touched)])
         if formula := flop_registry.get(func.overloadpacket):
@@ -57,3 +59,10 @@ def measure(task: Task) -> Cost | None:
     except Exception:
         return Cost(_bytes_of(instance.tensors) + _bytes_of(instance.arguments[:1]), 0, complete=False)
     return Cost(max(_bytes_of(instance.tensors + outputs), counter.largest), counter.flops, complete=True)
+
+
+def traced_operators(instance: Instance) -> list[str]:
+    """Those that one call runs, other than views."""
+    with torch.device(instance.device), _Counter() as counter:
+        instance.run(instance.tensors)
+    return [name for name in counter.operators if name not in _COPIES]

@@ -12,7 +12,7 @@ from evokernel_runtime.sizes import Sizes, written_sizes
 from evokernel_runtime.tensors import dtype_name
 
 from .channel import Message
-from .cost import Cost, measure
+from .cost import Cost, measure, traced_operators
 from .errors import TaskError, cause_of, raise_if_passing
 from .fit import LIMITS, fit
 from .formulas import text_of
@@ -161,4 +161,5 @@ def describe(task: Task, request: Message) -> Message:
     except Exception as error:
         raise_if_passing(error)
         problem["graph"], problem["export_failure"] = None, cause_of(error)
+        problem["traced_operators"] = traced_operators(instance)
     return problem

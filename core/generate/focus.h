@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/domain/attempt.h"
+#include "core/domain/problem.h"
+#include "core/generate/schedule_space.h"
+
+namespace evokernel {
+
+/// A part's time beside the least that its traffic and its products need.
+struct PartStanding {
+    Part part;
+    double microseconds = 0;
+    double bound = 0;
+};
+
+/// None unless `attempt` is a timed kernel of parts.
+std::vector<PartStanding> standings_of(ScheduleSpace& space, const Problem& problem, const Attempt& attempt);
+
+/// The part that has most time to lose. Each question about a part that led nowhere halves its claim.
+const PartStanding* furthest_from_bound(const std::vector<PartStanding>& standings,
+                                        const std::vector<const Attempt*>& history);
+
+/// A line for each of the slowest.
+std::string describe_standings(std::vector<PartStanding> standings);
+
+}  // namespace evokernel
