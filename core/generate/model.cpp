@@ -56,7 +56,7 @@ std::vector<Quota> ModelGenerator::quotas(Stage stage, std::size_t items) const 
     return quotas;
 }
 
-std::optional<std::string> ModelGenerator::objection(const Context& context, const MemoryItem& item) {
+std::optional<std::string> ModelGenerator::objection(const Context& context, const MemoryItem& item) try {
     const auto* failure =
         context.last() != nullptr && !context.last()->verdict.feasible() ? context.last() : nullptr;
     for (const auto* shown : {context.start, context.best(), failure}) {
@@ -66,9 +66,16 @@ std::optional<std::string> ModelGenerator::objection(const Context& context, con
     if (form_ == AnswerForm::Schedule)
         return has_steps ? std::nullopt : std::optional<std::string>("it has no steps to show");
     if (item.kind == ItemKind::Trace && item.code.empty()) return "it has no kernel to show";
-    const bool is_only_steps = has_steps && (item.kind == ItemKind::Trace || item.is_distilled());
-    if (is_only_steps && !options_for(context).ways.steps) return "it is a schedule, and source is wanted";
-    return std::nullopt;
+    if (!has_steps ||
+        (item.kind != ItemKind::Trace && !item.is_distilled() && item.category != kDraftCategory))
+        return std::nullopt;
+    // The rest have nothing to offer but their steps.
+    const auto options = options_for(context);
+    if (!options.ways.steps) return "it is a schedule, and source is wanted";
+    if (options.standings.empty()) return std::nullopt;
+    return options.space->idleness(context.start->candidate.schedule.value(), item.recipe->steps);
+} catch (const compiler::Unsupported& cause) {
+    return cause.what();
 }
 
 tl::expected<Proposal, std::string> ModelGenerator::generate(const Context& context) {

@@ -14,7 +14,7 @@ namespace {
 
 // The room that references get however long the rest is. A draft has no kernel of its own to learn from.
 constexpr std::int64_t kLeastForDraft = 7000;
-constexpr std::int64_t kLeastForRefinement = 1800;
+constexpr std::int64_t kLeastForRefinement = 2200;
 constexpr std::size_t kStagesBytes = 3000;
 constexpr std::size_t kLongestStageLine = 200;
 
@@ -77,7 +77,8 @@ TemplateValues start_values(const Context& context, const PromptOptions& options
          best == &start ? "" : fmt::format("#{} takes {}.", best->number, describe_result(best->verdict))}};
 }
 
-/// The pins and the bundle. Then templates and other items take turns, so that neither crowds the other out.
+/// The pins, the bundle and the two most needed templates. Then other items and templates take turns, so that
+/// neither crowds the other out.
 std::vector<const MemoryItem*> by_priority(const Context& context) {
     std::map<const MemoryItem*, int> turns;
     int templates = 0;
@@ -85,8 +86,8 @@ std::vector<const MemoryItem*> by_priority(const Context& context) {
     for (const auto* item : context.items) {
         turns[item] = context.is_pinned(item)                       ? -2
                       : item->in_bundle && context.start == nullptr ? -1
-                      : item->kind == ItemKind::Api                 ? 2 * templates++ + 1
-                                                                    : 2 * others++;
+                      : item->kind == ItemKind::Api                 ? 2 * templates++
+                                                                    : 2 * others++ + 3;
     }
     auto items = context.items;
     std::ranges::stable_sort(items, {}, [&](const MemoryItem* item) { return turns[item]; });
@@ -101,7 +102,7 @@ public:
           limit_(options.tokens),
           system_(system_text(context, options.ways)) {
         if (context.start != nullptr) values_ = start_values(context, options, part);
-        for (const auto* name : {"stages", "api", "memories", "unshown", "earlier", "best_source",
+        for (const auto* name : {"basics", "stages", "api", "memories", "unshown", "earlier", "best_source",
                                  "last_result", "last_feedback", "last_source"})
             values_[name];
         values_["task"] = task_text(context, options.ways);
@@ -161,8 +162,11 @@ std::map<std::string, std::string> add_references(Draft& draft, const Context& c
     std::map<std::string, std::string> used;
     std::vector<std::string> titles;
     for (const auto* item : by_priority(context)) {
-        if (draft.add(item->kind == ItemKind::Api ? "api" : "memories", reference_to(*item, ways.source),
-                      context.is_pinned(item) ? INT64_MAX : most))
+        // The bundle is the same for every task, so it comes before the task, where a cache can hold it.
+        const auto* place = item->kind != ItemKind::Api                   ? "memories"
+                            : item->in_bundle && context.start == nullptr ? "basics"
+                                                                          : "api";
+        if (draft.add(place, reference_to(*item, ways.source), context.is_pinned(item) ? INT64_MAX : most))
             used[item->id] = "in the prompt";
         else
             titles.push_back(fmt::format("- {}: {}", item->id, replace_all(item->title, "</", "<\\/")));

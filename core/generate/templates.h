@@ -1,17 +1,13 @@
 #pragma once
 
 #include "core/base/error.h"
-#include "core/base/paths.h"
 #include "core/base/templates.h"
 #include "core/base/text.h"
 
 namespace evokernel {
 
 /// Fills the template resources/prompts/NAME.md, or the user's own of that name.
-inline std::string fill_template(const std::string& name, const TemplateValues& values) {
-    const auto file = paths::resource("prompts/" + name + ".md");
-    return std::string(trim(render_template(read_text_file(file), file, values)));
-}
+std::string fill_template(const std::string& name, const TemplateValues& values);
 
 /// The value that shows a template's section, or hides it.
 inline std::string yes_if(bool condition) { return condition ? "yes" : ""; }

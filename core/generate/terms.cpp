@@ -48,6 +48,19 @@ bool depends_on_mode(const Problem& problem) {
                                [&](auto word) { return contains(text, word); });
 }
 
+/// Beside the compiler's kernel it is seldom needed, so each tensor gets one line.
+std::string header_of(const Problem& problem, const Ways& ways) {
+    auto header = task_header(problem);
+    if (!ways.bodies) return header;
+    std::string text = "// Every member is static constexpr.";
+    for (const auto line : split(std::string_view(header).substr(header.find("namespace task")), '\n')) {
+        const auto code =
+            replace_all(std::string(trim(line.substr(0, line.find("//")))), "static constexpr ", "");
+        if (!code.empty()) text += (line.starts_with(' ') || line == "};" ? " " : "\n") + code;
+    }
+    return text;
+}
+
 std::string contract(const Context& context, const Ways& ways) {
     const auto& target = find_target(context.problem.target);
     const auto hardware = hardware_for(context.problem);
@@ -129,7 +142,7 @@ std::string task_text(const Context& context, const Ways& ways) {
                                {"dtype", problem.dtype ? std::string(name_of(*problem.dtype)) : ""},
                                {"evaluation", yes_if(problem.eval)},
                                {"training", yes_if(!problem.eval && depends_on_mode(problem))},
-                               {"task_header", has_header ? fenced(task_header(problem), "cpp") : ""},
+                               {"task_header", has_header ? fenced(header_of(problem, ways), "cpp") : ""},
                                {"varying", yes_if(!problem.varying.empty())},
                                {"shrunken", yes_if(is_shrunken)},
                                {"is_project", yes_if(ways.as_project)},
