@@ -11,6 +11,7 @@ namespace {
 constexpr double kFirstDeviation = 0.4;  // of the log speed-up that a kernel's first refinement gives
 constexpr double kStallToHalve = 8;
 constexpr double kUnknownGap = 1;
+constexpr double kClearWin = 1.2;
 
 /// Each refinement that led nowhere makes a large gain less likely, though the compiler's say nothing of what
 /// a model can do. A kernel as fast as the best is no fresh start.
@@ -28,11 +29,13 @@ double deviation_from(const Attempt& start, double gap, const ProblemRecord& rec
     return kFirstDeviation / (1 + tries) / (1 + stalled / kStallToHalve);
 }
 
-/// Whether a model could do nothing from it that it cannot do from the best: it led to the best, or is one of
-/// the compiler's slower tries.
+/// Whether a model could do nothing from it that it cannot do from the best: it led to a clear win, or is one
+/// of the compiler's slower tries.
 bool is_outgrown(const Attempt& start, const Attempt& best, const ProblemRecord& record) {
     for (const auto* each = record.find(best.parent); each != nullptr; each = record.find(each->parent)) {
-        if (each == &start) return true;
+        if (each == &start)
+            return start.verdict.latency.value().microseconds >
+                   kClearWin * best.verdict.latency.value().microseconds;
     }
     return &start != &best && only_changes_steps(start);
 }

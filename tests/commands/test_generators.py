@@ -77,7 +77,7 @@ def test_the_built_in_generator_drafts_and_a_person_refines(evokernel, task, tmp
     while not (prompts := list(folder.glob("*.prompt.md"))):
         assert run.poll() is None, run.stderr.read()
         time.sleep(0.1)
-    assert "Written by the built-in generator" in prompts[0].read_text()
+    assert "void part_relu(" in prompts[0].read_text()
     reply = Path(str(prompts[0]).replace(".prompt.", ".reply."))
     reply.write_bytes(example("contract-ascend.md").replace("\n", "\r\n").encode("utf-16"))
     output, errors = run.communicate()

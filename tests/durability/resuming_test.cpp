@@ -120,7 +120,7 @@ TEST_F(Resuming, ABatchThatIsInterruptedAtEveryAttemptEndsAsAnUnbrokenOne) {
 }
 
 TEST_F(Resuming, SoDoesOneWhoseCallsOverlapAndWhoseExperiencesMerge) {
-    generator = std::make_shared<ModelGenerator>(std::make_shared<CrampedModel>(), false);
+    generator = std::make_shared<ModelGenerator>(std::make_shared<CrampedModel>(), AnswerForm::Any);
     expect_the_same_however_interrupted();
     EXPECT_THAT(heard, HasSubstr("too long"));
     EXPECT_EQ(read("unbroken").attempts().size(), 3 * 4);

@@ -13,17 +13,22 @@ namespace {
 /// Nothing if the stream is refused.
 std::optional<std::string> text_of(std::string_view body, std::size_t piece) {
     const ModelSettings settings;
-    StreamedReply reply;
+    std::map<const ChatProtocol*, StreamedReply> replies;
     EventStream stream([&](const Json& event) {
         if (auto fault = fault_in(event, settings)) throw std::move(*fault);
         for (const auto* protocol : {&kOpenAiChat, &kOpenAiResponses, &kAnthropicMessages, &kOllamaChat})
-            protocol->read(event, reply);
+            protocol->read(event, replies[protocol]);
         return true;
     });
     try {
         for (std::size_t at = 0; at < body.size(); at += piece) stream.add(body.substr(at, piece));
         stream.finish();
-        return reply.text;
+        std::string text;
+        for (const auto& [protocol, reply] : replies) {
+            text += reply.text;
+            for (const auto& call : protocol->calls(reply.kept)) text += call.name + call.argument;
+        }
+        return text;
     } catch (const Fault&) {
         return std::nullopt;
     }

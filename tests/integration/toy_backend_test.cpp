@@ -54,7 +54,8 @@ TEST(ToyBackend, IsDraftedForVerifiedAndRecorded) {
     write_file(folder.path() / "task.py", task_text("x: (x * 2).softmax(-1)", "torch.randn(4, 16)"));
     Engine engine({.workspace = folder.path() / "workspace"}, [](const Event&) {}, {});
     const auto problem = engine.load(folder.path() / "task.py", {.target = "toy"}).problem.id;
-    const auto draft = engine.carry_out(problem, engine.plan(problem).value());
+    const auto draft =
+        engine.carry_out(problem, engine.search().plan({problem, engine.records().memory().now()}).value());
     ASSERT_TRUE(draft.verdict.feasible()) << draft.verdict.feedback() << draft.candidate.source.text();
     EXPECT_EQ(draft.verdict.latency->device, "an abacus");
 

@@ -76,6 +76,18 @@ TEST_F(LookingUpApi, FindsACategoryThatTheTagsName) {
                 ElementsAre(kBundle, "sum: by meaning, and its category `reduction`"));
 }
 
+TEST_F(LookingUpApi, OffersATemplateToJustTheWorkThatItIsWantedFor) {
+    memory.add({.id = "mixed",
+                .kind = ItemKind::Api,
+                .targets = {"ascend-emu"},
+                .text = "Two kinds of core.",
+                .wanted_for = {"matmul fusion"}});
+    ApiQuery query{.text = "core", .count = 1, .needs = {"fusion", "matmul"}, .has_bundle = false};
+    EXPECT_THAT(found(query), ElementsAre("mixed: the work has matmul fusion"));
+    query.needs = {"matmul"};
+    EXPECT_THAT(found(query), ElementsAre());
+}
+
 TEST_F(LookingUpApi, ObeysPinsAndBansButNotValues) {
     memory.apply({"sub", Stage::Drafting, "ascend-emu", -1, 1});
     memory.steer("queues", {Steering::Banned});

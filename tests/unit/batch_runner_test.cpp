@@ -70,8 +70,10 @@ protected:
             if (const auto* stopped = std::get_if<events::ProblemStopped>(&event))
                 endings.push_back(stopped->reason);
         };
-        BatchRunner runner(search, {records, steering, spending, tell, judge_in_rounds, send_ahead, wakeup},
-                           {}, stop.get_token());
+        const auto try_out = [](const auto&... order) { return Tried{judge_in_rounds(order...), "hello"}; };
+        BatchRunner runner(
+            search, {records, steering, spending, tell, judge_in_rounds, send_ahead, wakeup, {try_out}}, {},
+            stop.get_token());
         for (const auto& task : tasks) {
             const TaskSource source{task, "# {{api}} in " + task};
             runner.batch().enlist(
@@ -108,7 +110,7 @@ TEST_F(ModelRounds, PromptsCarryTheFeedbackTheStartPointAndItsChildren) {
     run();
     EXPECT_THAT(attempt(0).dialogue->prompt, HasSubstr("# {{api}} in first"))
         << "a task's text is never a template";
-    EXPECT_THAT(attempt(0).dialogue->prompt, HasSubstr("<reference kind=\"practice\">"));
+    EXPECT_THAT(attempt(0).dialogue->prompt, HasSubstr("<reference kind=\"practice\""));
     EXPECT_THAT(attempt(1).dialogue->prompt, HasSubstr("'Subs' is unknown"));
     EXPECT_THAT(attempt(3).dialogue->prompt, HasSubstr("//100\nvoid run"));
     EXPECT_THAT(attempt(3).dialogue->prompt, HasSubstr("Bottleneck: memory"));
@@ -127,6 +129,76 @@ TEST_F(ModelRounds, OutcomesBecomeExperiences) {
     EXPECT_THAT(experience(3).text, HasSubstr("2.00x as fast"));
     EXPECT_THAT(experience(3).tags, ElementsAre("memory"));
     EXPECT_EQ(experience(3).author, "model-written (scripted)");
+}
+
+ChatReply trying(int latency) {
+    auto reply = kernel(latency);
+    reply.calls = {{"id", "try_kernel", std::exchange(reply.text, "")}};
+    return reply;
+}
+
+TEST_F(ModelRounds, OnlyTheFinalAnswerOfADialogueIsAnAttempt) {
+    reply_in_turn({trying(0), trying(70), {"Lesson: Seventy is enough.\nAnswer: try 2"}});
+    options.method.budget = 1;
+    run();
+    ASSERT_EQ(records.attempts().size(), 1);
+    EXPECT_EQ(attempt(0).verdict.latency->microseconds, 70);
+    EXPECT_EQ(attempt(0).candidate.summary, "takes 70");
+    EXPECT_EQ(attempt(0).usage.tokens(), 200);
+    const auto dialogue = records.workspace().attempt(attempt(0).commit).dialogue.value();
+    EXPECT_THAT(dialogue.rounds.at(0).results, HasSubstr("'Subs' is unknown"));
+    EXPECT_THAT(dialogue.rounds.at(1).results, HasSubstr("hello"));
+    EXPECT_THAT(experience(1).text, HasSubstr("Seventy is enough."));
+}
+
+TEST_F(ModelRounds, ACallPastTheAllowanceIsTakenAsTheAnswer) {
+    for (const int allowance : {0, 2}) {
+        model->calls = 0;
+        model->answer = [&](auto&&...) { return trying(100 - model->calls); };
+        options.method.tool_calls = allowance;
+        run({fmt::format("task{}", allowance)});
+        const auto& last = *records.attempts().back();
+        EXPECT_EQ(last.verdict.latency->microseconds, 99 - allowance);
+        EXPECT_EQ(contains(last.dialogue->prompt, "TOOL"), allowance > 0);
+    }
+}
+
+TEST_F(ModelRounds, ADialogueThatACapOrAFaultEndsHandsInItsBestTry) {
+    model->answer = [&](auto&&...) {
+        if (model->calls == 3) throw CallFailure(CallFailure::Kind::Passing, "overloaded");
+        return trying(50 * model->calls);
+    };
+    run();
+    EXPECT_EQ(attempt(0).verdict.latency->microseconds, 50);
+    EXPECT_THAT(attempt(0).verdict.warnings, ElementsAre(HasSubstr("try 1 was handed in")));
+    spending = {1.5, std::nullopt};
+    run({"second"});
+    EXPECT_EQ(model->calls, 5);
+    EXPECT_EQ(attempt(1).verdict.latency->microseconds, 200);
+}
+
+TEST_F(ModelRounds, AnEditOfAnyKernelThatFitsIsTakenAndAWinIsTheNextStartPoint) {
+    const auto edit = [](int from, int to) {
+        return ChatReply{fmt::format("<<<<<<< SEARCH\n//{}\n=======\n//{}\n>>>>>>> REPLACE", from, to)};
+    };
+    reply_in_turn({kernel(150), kernel(100), kernel(300), edit(300, 90), kernel(95)});
+    run();
+    EXPECT_EQ(attempt(2).parent, attempt(1).commit);
+    EXPECT_EQ(attempt(3).parent, attempt(2).commit);
+    EXPECT_EQ(attempt(3).verdict.latency->microseconds, 90);
+    EXPECT_EQ(attempt(4).parent, attempt(3).commit);
+    EXPECT_EQ(experience(3).title, "Slower: takes 300");
+    EXPECT_THAT(experience(3).code, HasSubstr("+//300"));
+}
+
+TEST_F(ModelRounds, ARefusalStopsItsTaskAlone) {
+    model->answer = [](const ChatRequest& request, auto&&) {
+        if (request.label.starts_with("first")) throw CallFailure(CallFailure::Kind::Declined, "not this");
+        return kernel(100);
+    };
+    run({"first", "second"});
+    EXPECT_THAT(endings, ElementsAre("not this", "the budget is spent"));
+    EXPECT_EQ(model->calls, 2);
 }
 
 TEST_F(ModelRounds, CallsOverlapAndAreRecordedInTheBatchsOrder) {

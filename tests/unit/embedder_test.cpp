@@ -93,6 +93,20 @@ TEST_F(Embedding, EmbedsAnItemOnceUntilTheModelChanges) {
     EXPECT_EQ(items_embedded, 6);
 }
 
+TEST_F(Embedding, ASearchOfManyNewItemsEmbedsTheLikeliestAndLeavesTheRest) {
+    for (int i = 0; i < 1000; ++i) {
+        memory->add(
+            {.id = std::to_string(i),
+             .targets = {"cpu"},
+             .text = fmt::format("{} {} {}", i, i == 999 ? "ragged" : "idle", std::string(1500, '.'))});
+    }
+    EXPECT_THAT(best("ragged 999"), "999");
+    EXPECT_LT(items_embedded, 50);
+    EXPECT_THAT(notices, ElementsAre(HasSubstr("by their words alone")));
+    while (memory->embed_some()) continue;
+    EXPECT_EQ(items_embedded, 1003);
+}
+
 TEST_F(Embedding, FallsBackToWordsAndSaysSoOnce) {
     const std::vector<std::pair<decltype(fault), std::string>> faults{
         {[](const auto&) -> std::vector<Vector> { throw EnvironmentError("no network"); }, "no network"},

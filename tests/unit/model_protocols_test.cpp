@@ -53,7 +53,7 @@ TEST_F(Protocols, ChatCompletions) {
     EXPECT_DOUBLE_EQ(reply.usage.cost.value(), (600 * 2 + 400 * 0.5 + 200 * 10) / 1e6);
     EXPECT_THAT(head, AllOf(HasSubstr("POST /chat/completions "), HasSubstr(std::string("Bearer ") + kKey)));
     EXPECT_EQ(sent, Json::parse(R"({"model":"small","stream":true,"stream_options":{"include_usage":true},
-        "max_completion_tokens":16384,"messages":[{"role":"system","content":"Be brief."},
+        "max_completion_tokens":64000,"messages":[{"role":"system","content":"Be brief."},
         {"role":"user","content":"Write a kernel."}]})"));
 }
 
@@ -87,7 +87,7 @@ TEST_F(Protocols, Responses) {
     EXPECT_EQ(reply.text, "code");
     EXPECT_DOUBLE_EQ(reply.usage.cost.value(), (20 * 2 + 80 * 0.5 + 10 * 10) / 1e6);
     EXPECT_THAT(head, HasSubstr("POST /responses "));
-    EXPECT_EQ(sent, Json::parse(R"({"model":"small","stream":true,"store":false,"max_output_tokens":16384,
+    EXPECT_EQ(sent, Json::parse(R"({"model":"small","stream":true,"store":false,"max_output_tokens":64000,
         "instructions":"Be brief.","input":"Write a kernel.","reasoning":{"effort":"low"}})"));
 }
 
@@ -110,9 +110,10 @@ TEST_F(Protocols, AnthropicAddsTheCacheToItsInputAndNeverSumsItsRunningCounts) {
     EXPECT_DOUBLE_EQ(reply.usage.cost.value(), (10 * 2 + 100 * 0.5 + 50 * 4 + 30 * 10) / 1e6);
     EXPECT_THAT(head, AllOf(HasSubstr("POST /v1/messages "), HasSubstr(std::string("x-api-key: ") + kKey),
                             HasSubstr("anthropic-version: 2023-06-01"), Not(HasSubstr("Bearer"))));
-    EXPECT_EQ(sent, Json::parse(R"({"model":"small","stream":true,"max_tokens":32000,"system":"Be brief.",
+    EXPECT_EQ(sent, Json::parse(R"({"model":"small","stream":true,"max_tokens":64000,
+        "system":[{"type":"text","text":"Be brief.","cache_control":{"type":"ephemeral"}}],
         "thinking":{"type":"adaptive"},"output_config":{"effort":"high"},
-        "messages":[{"role":"user","content":"Write a kernel."}]})"));
+        "messages":[{"role":"user","content":[{"type":"text","text":"Write a kernel."}]}]})"));
 }
 
 TEST_F(Protocols, OllamaIsToldTheContextAndNotToCutThePrompt) {
@@ -186,7 +187,7 @@ TEST_F(Protocols, FaultsAfterHttp200AreNeverReplies) {
         {"openai", events({start}), Kind::Passing, "broke off"},
         {"openai", events({start, "[DONE]"}), Kind::Passing, "broke off"},
         {"openai", events({start, "{damaged", chat_ending("stop")}), Kind::Passing, "not JSON"},
-        {"openai", events({chat_ending("content_filter")}), Kind::Passing, "content_filter"},
+        {"openai", events({chat_ending("content_filter")}), Kind::Declined, "content_filter"},
         {"openai", "<html>Sign in</html>", Kind::Lasting, "check the `url`"},
         {"deepseek", events({chat_ending("insufficient_system_resource")}), Kind::Passing,
          "insufficient_system"},
@@ -207,7 +208,15 @@ TEST_F(Protocols, FaultsAfterHttp200AreNeverReplies) {
          "event: error\n" + events({R"({"type":"error","error":{"type":"overloaded_error",)"
                                     R"("message":"Overloaded"}})"}),
          Kind::Passing, "Overloaded"},
-        {"anthropic", events({anthropic_ending("refusal")}), Kind::Passing, "refusal"},
+        {"anthropic",
+         events({R"({"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":)"
+                 R"({"category":"frontier_llm","explanation":"Not this."}}})"}),
+         Kind::Declined, "refusal: frontier_llm: Not this."},
+        {"openai-responses", events({R"({"type":"error","code":"bio_policy","message":"blocked"})"}),
+         Kind::Declined, "blocked"},
+        {"gemini",
+         events({R"({"error":{"code":400,"message":"It exceeds the maximum number of tokens allowed"}})"}),
+         Kind::TooLong, "exceeds"},
         {"ollama", R"({"error":"the runner stopped"})", Kind::Passing, "the runner stopped"},
         {"ollama", R"({"error":"the input length exceeds the context length"})", Kind::TooLong, "exceeds"},
     };

@@ -1,3 +1,4 @@
+#include "core/llm/address.h"
 #include "tests/unit/model_fixture.h"
 
 namespace evokernel::testing {
@@ -131,33 +132,47 @@ TEST_F(Transport, AnAddressMayHaveThePathOrAQuery) {
     }
 }
 
-TEST_F(Transport, TheEnvironmentsProxyIsUsedUnlessTheSettingsSayOtherwise) {
+TEST_F(Transport, TheEnvironmentsProxyIsUsedExceptForThisMachine) {
     const ModelServer server({kGood});
     const ModelServer proxy({Answer{.relay_to = server.port()}});
-    const auto goes_by_proxy = [&](const std::string& more) {
+    const auto goes_by_proxy = [&](const std::string& url, const std::string& more = "") {
         const auto before = proxy.received().size();
-        EXPECT_EQ(ask(*served("openai", server.url(), more)).text, "kernel");
+        EXPECT_EQ(ask(*served("openai", url, more)).text, "kernel");
         return proxy.received().size() > before;
     };
-    EXPECT_FALSE(goes_by_proxy(""));
     for (const auto* name : {"http_proxy", "HTTP_PROXY", "ALL_PROXY"}) {
         set_variable(name, proxy.url().c_str());
-        EXPECT_TRUE(goes_by_proxy("")) << name;
-        EXPECT_FALSE(goes_by_proxy("proxy = ''"));
-        set_variable("no_proxy", "127.0.0.1");
-        EXPECT_FALSE(goes_by_proxy(""));
-        EXPECT_TRUE(goes_by_proxy("proxy = '" + proxy.url() + "'"));
-        set_variable("no_proxy", nullptr);
+        EXPECT_TRUE(goes_by_proxy("http://model.invalid")) << name;
+        EXPECT_FALSE(goes_by_proxy(server.url()));
+        EXPECT_TRUE(goes_by_proxy(server.url(), "proxy = '" + proxy.url() + "'"));
         set_variable(name, nullptr);
     }
-    EXPECT_THAT(proxy.received().at(0).head, HasSubstr("POST " + server.url() + "/chat/completions "));
+    EXPECT_THAT(proxy.received().at(0).head, HasSubstr("POST http://model.invalid/chat/completions "));
+    for (const auto* own :
+         {"http://0.0.0.0:11434", "https://LocalHost", "http://[::1]:80", "http://127.8.0.1"})
+        EXPECT_TRUE(llm::is_loopback(own)) << own;
+    EXPECT_FALSE(llm::is_loopback("http://127.invalid"));
+}
+
+TEST_F(Transport, ARunWaitsForAnOutageToEndButPaysForOnlyAFewTries) {
+    // Each asks for no wait, so that the test needs none.
+    std::vector<Answer> outage(12, {529, "", "Retry-After: 0\r\n"});
+    outage.push_back(kGood);
+    const ModelServer server(outage);
+    EXPECT_EQ(served("openai", server.url(), "")->complete(request, {.is_patient = true}, {}).text, "kernel");
+
+    const ModelServer down({outage.front()});
+    EXPECT_THAT(failure_of(*served("openai", down.url(), "")).what(), HasSubstr("tried 5 times"));
+    const ModelServer breaking({{.body = events({R"({"choices":[{"delta":{"content":"half"}}]})"})}});
+    EXPECT_THROW(served("openai", breaking.url(), "")->complete(request, {.is_patient = true}, {}),
+                 CallFailure);
+    EXPECT_EQ(breaking.received().size(), 5);
 }
 
 TEST_F(Transport, AProxyThatRefusesATunnelNeverSeesTheKey) {
-    const ModelServer server({kGood});
     const ModelServer proxy({Answer{407}});
     set_variable("HTTPS_PROXY", fmt::format("http://me:hunter2@127.0.0.1:{}", proxy.port()).c_str());
-    const auto failure = failure_of(*served("openai", fmt::format("https://127.0.0.1:{}", server.port())));
+    const auto failure = failure_of(*served("openai", "https://model.invalid"));
     EXPECT_EQ(failure.kind, Kind::Lasting);
     EXPECT_THAT(failure.what(),
                 AllOf(HasSubstr("the proxy refused, with HTTP 407"), Not(HasSubstr("hunter2"))));

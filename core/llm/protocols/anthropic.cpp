@@ -63,6 +63,7 @@ std::vector<ToolCall> anthropic_calls(const Json& blocks) {
 
 /// Puts the blocks together as they would have come in one piece.
 void keep_block(const std::string& type, const Json& event, Json& blocks) {
+    if (!blocks.is_array()) blocks = Json::array();
     if (type == "content_block_start") blocks.push_back(field(event, {"content_block"}));
     if (blocks.empty() || !blocks.back().is_object()) return;
     auto& block = blocks.back();
