@@ -4,6 +4,7 @@
 #include "core/compiler/ir/check.h"
 #include "core/compiler/ir/text.h"
 #include "core/compiler/print/file.h"
+#include "core/compiler/schedule/body_sites.h"
 #include "core/compiler/schedule/makeup.h"
 #include "core/domain/stamp.h"
 
@@ -176,9 +177,14 @@ Schedule Compiler::with_body(Schedule schedule, Body body) const {
             throw Unsupported("the part `{}` cannot have a body of its own, since it {} {}", body.part,
                               buffer.overwrites ? "updates" : "shares the compiler's own", port.buffer);
     }
+    set_lowered_key(state_->plain, makeup_of(result, *part, state_->setting).operators, body);
     std::erase_if(schedule.bodies, [&](const Body& old) { return old.part == body.part; });
     schedule.bodies.push_back(std::move(body));
     return adapted(std::move(schedule));
+}
+
+std::vector<Body> Compiler::sites_of(const Body& body) const {
+    return compiler::sites_of(state_->plain, body);
 }
 
 }  // namespace evokernel::compiler

@@ -71,6 +71,9 @@ public:
     /// Steps that were for the old stages go.
     Schedule with_body(Schedule schedule, Body body) const;
 
+    /// `body` as it would be at each place where this task does its work, though its text is as it was.
+    std::vector<Body> sites_of(const Body& body) const;
+
     /// Words for what the program is made of, which recipes name as their preconditions.
     const std::vector<std::string>& traits() const;
 

@@ -17,6 +17,7 @@ struct Port {
     std::string layout;  ///< its type, sizes and strides, which a body relies on
     Use use = Use::Read;
     int place = 0;  ///< among the names in its part's key, from 1; it is the same in a part with that key
+    int lowered_place = 0;  ///< likewise, in its body's `lowered_key`
 
     bool operator==(const Port&) const = default;
 };
@@ -33,6 +34,11 @@ struct Body {
     bool has_products = false;         ///< the part had, so the file is set up for a matrix unit
     std::string author;
     std::string recipe;  ///< the memory item that gave it, if one did
+
+    /// Stands for its stages as they are lowered, so it is the same however a schedule fuses them. May be
+    /// empty.
+    std::string lowered_key;
+    std::size_t lowered_stages = 0;
 
     bool operator==(const Body&) const = default;
 };

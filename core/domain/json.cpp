@@ -92,8 +92,9 @@ RECORD(Hardware, name, cores, vector_lanes, vector_registers, local_bytes, share
 RECORD(Problem, id, target, task, sizes, written_sizes, runnable, dtype, eval, chip, varying, inputs, outputs,
        scalars, result_form, graph, export_failure, flops, warnings, paper_shortcuts, degenerate, overrides,
        listed_flops, hardware, traced_operators)
-RECORD(Port, buffer, layout, use, place)
-RECORD(Body, part, operators, key, ports, text, helpers, has_products, author, recipe)
+RECORD(Port, buffer, layout, use, place, lowered_place)
+RECORD(Body, part, operators, key, ports, text, helpers, has_products, author, recipe, lowered_key,
+       lowered_stages)
 RECORD(Part, name, operators, steps, key, author)
 
 namespace typed {

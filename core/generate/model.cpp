@@ -1,6 +1,7 @@
 #include "core/generate/model.h"
 
 #include "core/domain/attempt.h"
+#include "core/domain/authorship.h"
 #include "core/domain/source.h"
 #include "core/generate/task_words.h"
 #include "core/llm/replay.h"
@@ -66,13 +67,15 @@ std::optional<std::string> ModelGenerator::objection(const Context& context, con
     if (form_ == AnswerForm::Schedule)
         return has_steps ? std::nullopt : std::optional<std::string>("it has no steps to show");
     if (item.kind == ItemKind::Trace && item.code.empty()) return "it has no kernel to show";
-    if (!has_steps ||
-        (item.kind != ItemKind::Trace && !item.is_distilled() && item.category != kDraftCategory))
-        return std::nullopt;
-    // The rest have nothing to offer but their steps.
+    if (!has_steps) return std::nullopt;
     const auto options = options_for(context);
-    if (!options.ways.steps) return "it is a schedule, and source is wanted";
+    const bool is_only_steps =
+        item.kind == ItemKind::Trace || item.is_distilled() || item.category == kDraftCategory;
+    if (is_only_steps && !options.ways.steps) return "it is a schedule, and source is wanted";
     if (options.standings.empty()) return std::nullopt;
+    const auto is_compilers = [](const Attempt* attempt) { return only_changes_steps(*attempt); };
+    if (is_only_steps && std::ranges::any_of(context.history, is_compilers))
+        return "the compiler has weighed its steps already";
     return options.space->idleness(context.start->candidate.schedule.value(), item.recipe->steps);
 } catch (const compiler::Unsupported& cause) {
     return cause.what();

@@ -15,6 +15,9 @@ namespace {
 // The room that references get however long the rest is. A draft has no kernel of its own to learn from.
 constexpr std::int64_t kLeastForDraft = 7000;
 constexpr std::int64_t kLeastForRefinement = 2200;
+
+/// Of that room, what API templates leave for the items that were chosen by value.
+constexpr std::int64_t kKeptForItems = 1100;
 constexpr std::size_t kStagesBytes = 3000;
 constexpr std::size_t kLongestStageLine = 200;
 
@@ -161,12 +164,15 @@ std::map<std::string, std::string> add_references(Draft& draft, const Context& c
         draft.tokens() + (context.start == nullptr ? kLeastForDraft : kLeastForRefinement));
     std::map<std::string, std::string> used;
     std::vector<std::string> titles;
+    bool has_item = false;
     for (const auto* item : by_priority(context)) {
         // The bundle is the same for every task, so it comes before the task, where a cache can hold it.
         const auto* place = item->kind != ItemKind::Api                   ? "memories"
                             : item->in_bundle && context.start == nullptr ? "basics"
                                                                           : "api";
-        if (draft.add(place, reference_to(*item, ways.source), context.is_pinned(item) ? INT64_MAX : most))
+        has_item = has_item || item->kind != ItemKind::Api;
+        const auto limit = context.is_pinned(item) ? INT64_MAX : has_item ? most : most - kKeptForItems;
+        if (draft.add(place, reference_to(*item, ways.source), limit))
             used[item->id] = "in the prompt";
         else
             titles.push_back(fmt::format("- {}: {}", item->id, replace_all(item->title, "</", "<\\/")));

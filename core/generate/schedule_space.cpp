@@ -34,6 +34,14 @@ std::optional<std::vector<Port>> ports_like(const std::vector<Port>& model, cons
     return ports.size() == own.size() ? std::optional(ports) : std::nullopt;
 }
 
+bool do_same_work(const Body& one, const Body& other) {
+    const auto is_same_result = [](const Port& a, const Port& b) {
+        return a.use == Port::Use::Written && b.use == a.use && b.buffer == a.buffer;
+    };
+    return one.part == other.part ||
+           std::ranges::find_first_of(one.ports, other.ports, is_same_result) != one.ports.end();
+}
+
 }  // namespace
 
 std::string text_for_part(const Body& body, const std::string& part) {
@@ -97,6 +105,17 @@ Schedule ScheduleSpace::with(Schedule schedule, const Body& body) {
             schedule = std::move(next);
         } catch (const compiler::Unsupported&) {
             continue;  // this part can have no body
+        }
+    }
+    for (auto& site : compiler_.sites_of(body)) {
+        if (std::ranges::any_of(schedule.bodies, std::bind_front(do_same_work, std::cref(site)))) continue;
+        site.text = text_for_part(body, site.part);
+        auto next = schedule;
+        next.bodies.push_back(std::move(site));
+        try {
+            schedule = compiler_.adapted(std::move(next));
+        } catch (const compiler::Unsupported&) {
+            continue;  // its tensors are of other types here
         }
     }
     return schedule;

@@ -21,7 +21,8 @@ public:
     /// `schedule` with more `steps`, less any of its own that those leave nothing to do for.
     Schedule with(Schedule schedule, const std::string& steps);
 
-    /// `schedule` with a copy of `body` in each part that has its key, and that it fits.
+    /// `schedule` with a copy of `body` in each part that has its key, and wherever else the task does its
+    /// work.
     Schedule with(Schedule schedule, const Body& body);
 
     /// `schedule`, less the steps that do nothing. Beside a body all stay, for when that part loses it.

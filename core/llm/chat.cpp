@@ -12,6 +12,13 @@ std::string ChatRequest::text() const {
     return whole;
 }
 
+std::string ChatRequest::news() const {
+    if (rounds.empty()) return opening();
+    auto told = rounds.back().response;
+    for (const auto& call : rounds.back().calls) told += call.result + "\n\n";
+    return told;
+}
+
 ChatReply metered_call(const ChatModel& model, const ChatRequest& request, const ChatObserver& observer,
                        const std::stop_token& stop) {
     bool keeps_count = false;

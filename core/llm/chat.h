@@ -30,7 +30,7 @@ struct ChatRound {
     std::string text;
     std::vector<ToolCall> calls;  ///< by the API's own means
     std::string verbatim;         ///< JSON that the server wants back as it came, such as signed reasoning
-    std::string response;         ///< what the model is told besides the results of those calls
+    std::string response;         ///< what the model is told, if it made none
 };
 
 struct ChatRequest {
@@ -48,7 +48,7 @@ struct ChatRequest {
     std::string text() const;
 
     /// What is new to a model that remembers the rest.
-    std::string news() const { return rounds.empty() ? opening() : rounds.back().response; }
+    std::string news() const;
 };
 
 struct ChatReply {

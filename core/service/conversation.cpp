@@ -62,7 +62,11 @@ void Conversation::carry_out(const Instruments& instruments, bool last) {
     if (last) calls_left_ = 0;
     const auto reminder = calls_left_ == 0 ? "No calls are left. Give your final answer."
                                            : fmt::format("Calls left: {}.", calls_left_);
-    round.response = due_.calls.empty() ? results + reminder : reminder;
+    // After a user's message, some servers drop the reasoning that led to the calls.
+    if (round.calls.empty())
+        round.response = results + reminder;
+    else
+        round.calls.back().result += "\n\n" + reminder;
     request_.rounds.push_back(std::move(round));
 
     auto& dialogue = answering_.dialogue();

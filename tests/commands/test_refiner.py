@@ -10,8 +10,6 @@ class Model(torch.nn.Module):
 def get_inputs():
     return [torch.randn(4, 8), torch.randn(64, 512)]
 """
-# The same softmax, beside other work.
-SIBLING = TWO_PARTS.replace("x.relu().sum(0)", "x.amax(1)")
 STEPS = "```schedule\nfuse *; vectorise *; bind *\n```"
 
 
@@ -70,20 +68,27 @@ def test_a_dialogue_is_committed_and_replays_and_leaves_its_lesson(new_program, 
     assert replayed["best_us"] == result["best_us"]
 
 
-def test_a_models_body_makes_the_built_in_generator_faster_on_a_sibling(new_program, task):
-    taught, untaught = (new_program().with_method("shipped = false", "draft_items = 2") for _ in range(2))
-    (task.parent / "sibling.py").write_text(SIBLING)
-    # The usual steps launch more cores than so little work pays for.
-    source = taught("compile", task, "--steps", "inline *; fuse *; vectorise *; bind * 16; keep *")["text"]
-    body = source.split("//// PART softmax")[1].split("\n", 1)[1].split("////")[0]
-    taught("run", task, "--refiner", scripted(task.parent, f"```cpp\n// Mine.\n{body}```"), "--budget", 2)
-    assert {part["name"]: part["author"] for part in last(taught)["parts"]}["softmax"] == "command"
+def test_a_models_body_makes_the_built_in_generator_faster_on_a_sibling(new_program, tmp_path):
+    def task_of(name, results):
+        text = TWO_PARTS.replace("x.relu().sum(0), torch.softmax(y, -1)", results)
+        (tmp_path / f"{name}.py").write_text(text.replace("64, 512", "512, 2048"))
+        return tmp_path / f"{name}.py"
 
-    faster, slower = (
-        each("run", task.parent / "sibling.py", "--budget", 1)["tasks"][0] for each in (taught, untaught)
-    )
+    # The model sees that the tangents come to nothing, and the compiler does not.
+    wasteful = "(y + 0 * y.tanh().tanh().tanh().tanh()).relu()"
+    taught, untaught = (new_program().with_method("shipped = false") for _ in range(2))
+    steps = "vectorise *; bind *; pipeline *"
+    source = taught("compile", task_of("plain", "x.sum(0), y.relu()"), "--steps", steps)["text"]
+    body = source.split("//// PART relu")[1].split("\n", 1)[1].split("////")[0]
+    model = scripted(tmp_path, f"```cpp\n// Mine.\n{body}```")
+    taught("run", task_of("first", f"x.sum(0), {wasteful}"), "--refiner", model, "--budget", 2)
+    assert {part["name"]: part["author"] for part in last(taught)["parts"]}["relu"] == "command"
+
+    # Here the usual steps would fuse that work with what follows it.
+    sibling = task_of("sibling", f"x.amax(1), {wasteful} * 3")
+    faster, slower = (each("run", sibling, "--budget", 1)["tasks"][0] for each in (taught, untaught))
     assert "// Mine." in taught("show", faster["best_commit"])["source"]
-    assert faster["best_us"] < slower["best_us"]
+    assert faster["best_us"] < 0.8 * slower["best_us"]
 
 
 def test_only_steps_are_asked_for_and_a_mistyped_one_is_told(evokernel, task):

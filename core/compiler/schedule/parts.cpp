@@ -1,9 +1,7 @@
 #include "core/compiler/schedule/parts.h"
 
-#include "core/base/hash.h"
 #include "core/base/mapped.h"
-#include "core/base/text.h"
-#include "core/compiler/ir/text.h"
+#include "core/compiler/schedule/stage_key.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -41,33 +39,14 @@ std::vector<bool> ties_of(const Plan& plan, const std::vector<std::size_t>& posi
     return ties;
 }
 
-/// The key stands for its stages, with each name replaced by the order of its first use.
 void set_key(const Plan& plan, PlannedPart& part) {
-    std::string shape;
-    std::map<std::string, std::size_t, std::less<>> numbers;
+    StageKey key;
     for (const auto position : part.nests) {
         const auto& nest = plan.nests[position];
-        for (auto stage : nest.stages) {
-            stage.name.clear();
-            stage.operators.clear();
-            const auto text = text_of(plan, stage, nest.rows.size(), "");
-            for (std::string_view rest = text; !rest.empty();) {
-                const auto is_letter = [](char c) {
-                    return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
-                };
-                const auto word = rest.substr(
-                    0, std::max<std::size_t>(std::ranges::find_if_not(rest, is_letter) - rest.begin(), 1));
-                const bool is_name =
-                    contains(word, "_") || word.starts_with("slice") || word.starts_with('k');
-                shape += is_name ? fmt::format("@{}", numbers.emplace(word, numbers.size()).first->second)
-                                 : std::string(word);
-                rest.remove_prefix(word.size());
-            }
-        }
+        for (const auto& stage : nest.stages) key.add(plan, stage, nest.rows.size());
     }
-    part.key = content_hash({shape}).substr(0, 16);
-    part.names.resize(numbers.size());
-    for (const auto& [name, number] : numbers) part.names[number] = name;
+    part.key = key.hash();
+    part.names = key.names();
 }
 
 void describe(const Plan& plan, PlannedPart& part, Names& names) {
