@@ -51,6 +51,10 @@ std::vector<PartStanding> standings_of(ScheduleSpace& space, const Problem& prob
     return {};  // it was written for other hardware
 }
 
+double fused_bound(ScheduleSpace& space, const Problem& problem, const Latency& latency) {
+    return bound_of(space.compiler().work_of({}), problem, latency);
+}
+
 const PartStanding* furthest_from_bound(const std::vector<PartStanding>& standings,
                                         const std::vector<const Attempt*>& history) {
     const auto claim = [&](const PartStanding& each) {

@@ -16,6 +16,9 @@ struct PartStanding {
 /// None unless `attempt` is a timed kernel of parts.
 std::vector<PartStanding> standings_of(ScheduleSpace& space, const Problem& problem, const Attempt& attempt);
 
+/// The least that the whole task needs, were nothing stored between its parts.
+double fused_bound(ScheduleSpace& space, const Problem& problem, const Latency& latency);
+
 /// The part that has most time to lose. Each question about a part that led nowhere halves its claim.
 const PartStanding* furthest_from_bound(const std::vector<PartStanding>& standings,
                                         const std::vector<const Attempt*>& history);

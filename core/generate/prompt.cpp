@@ -73,6 +73,9 @@ TemplateValues start_values(const Context& context, const PromptOptions& options
         {"start_profile", profile_of(start)},
         {"start_warnings", feedback_on(start.verdict)},
         {"parts", describe_standings(options.standings)},
+        {"fused", options.standings.size() > 1 && options.ways.source
+                      ? format_duration(fused_bound(*options.space, context.problem, *start.verdict.latency))
+                      : ""},
         {"part", part},
         {"children", list_of(children)},
         {"others", list_of(others)},

@@ -144,7 +144,7 @@ std::string task_text(const Context& context, const Ways& ways) {
                                {"training", yes_if(!problem.eval && depends_on_mode(problem))},
                                {"task_header", has_header ? fenced(header_of(problem, ways), "cpp") : ""},
                                {"varying", yes_if(!problem.varying.empty())},
-                               {"shrunken", yes_if(is_shrunken)},
+                               {"shrunken", is_shrunken ? problem.describe_sizes() : ""},
                                {"is_project", yes_if(ways.as_project)},
                                {"changes_buffers", yes_if(ways.source && buffers > 0)}});
     return ways.source ? text + further_terms(context, ways.as_project) : text;

@@ -107,7 +107,8 @@ std::string Conversation::judged(const ToolCall& call, const Instruments& instru
             ? Tried{instruments.build(problem, candidate.source)}
             : instruments.try_out(problem, candidate.source, rival_in(records_.problem(problem.id), check_));
     verdict.warnings.insert(verdict.warnings.end(), answer.notes.begin(), answer.notes.end());
-    auto text = fmt::format("This is {}. ", answering_.keep_try(answer, verdict));
+    const auto name = answering_.keep_try(answer, verdict);
+    auto text = fmt::format("This is {}. ", name);
     if (!only_builds || verdict.compile.status != GateStatus::Passed)
         text += report_on(problem, {.candidate = candidate, .verdict = verdict});
     else if (candidate.schedule)
@@ -115,6 +116,8 @@ std::string Conversation::judged(const ToolCall& call, const Instruments& instru
                             shown_schedule(compiler_for(problem), *candidate.schedule));
     else
         text += "It builds.\n" + feedback_on(verdict);
+    if (const auto best = answering_.best_try(); verdict.feasible() && best != name)
+        text += fmt::format("\nYour fastest is still {}.", best);
     return output.empty() ? text : text + "\n\nIt printed:\n\n" + fenced(abridge(output, kOutputBytes));
 }
 

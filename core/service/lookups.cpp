@@ -67,8 +67,13 @@ LookedUp look_up_names(const Memory& memory, const Reach& reach, const std::stri
     auto names = identifiers_in(query);
     names.resize(std::min(names.size(), kMostNamesLookedUp));
     for (const auto name : names) {
-        const auto own =
+        auto own =
             std::ranges::find_if(templates, [&](const Match& match) { return documents(*match.item, name); });
+        if (own == templates.end() && looks_like_call(name)) {
+            own = std::ranges::find_if(templates, [&](const Match& match) {
+                return std::ranges::count(identifiers_in(match.item->text), name) > 0;
+            });
+        }
         if (emulator != nullptr && emulator->lacks(name))
             found.text +=
                 fmt::format("`{}` is not emulated, so a kernel that uses it cannot pass here.\n", name);
