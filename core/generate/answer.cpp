@@ -6,6 +6,7 @@
 #include "core/base/mapped.h"
 #include "core/compiler/schedule/step.h"
 #include "core/domain/parted_source.h"
+#include "core/domain/shrinking.h"
 #include "core/generate/edits.h"
 #include "core/generate/markdown.h"
 #include "core/generate/remarks.h"
@@ -50,6 +51,10 @@ public:
         }
         if (auto summary = summary_in(parsed); summary || answer_.candidate.summary.empty())
             answer_.candidate.summary = summary.value_or("No summary given");
+        if (const auto& schedule = answer_.candidate.schedule;
+            schedule && !schedule->bodies.empty() && was_shrunk(problem_))
+            answer_.notes.emplace_back(
+                "a body has the shrunken sizes written in, so this kernel is only for those");
         if (answer_.complaint.empty())
             answer_.complaint = project_format().departure_from(question_.kept, answer_.candidate.source);
         return std::move(answer_);

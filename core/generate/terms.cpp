@@ -105,11 +105,10 @@ std::string further_terms(const Context& context, bool as_project) {
 
 std::string system_text(const Context& context, const Ways& ways) {
     const bool learns = context.method.works_by_parts();
-    const TemplateValues values{{"steps", yes_if(ways.steps)},
-                                {"bodies", yes_if(ways.bodies)},
-                                {"source", yes_if(ways.source)},
-                                {"is_project", yes_if(ways.as_project)},
-                                {"learns", yes_if(learns)}};
+    const TemplateValues values{
+        {"steps", yes_if(ways.steps)},   {"bodies", yes_if(ways.bodies)},
+        {"source", yes_if(ways.source)}, {"is_project", yes_if(ways.as_project)},
+        {"learns", yes_if(learns)},      {"shrunken", yes_if(was_shrunk(context.problem))}};
     std::vector sections{fill_template("system", {})};
     if (ways.source) sections.push_back(contract(context, ways));
     if (ways.steps) {

@@ -73,8 +73,8 @@ Diagnosis bottleneck_of(const Totals& totals) {
     if (arithmetic > 0.5 && arithmetic >= copies) {
         return {"compute", cube == arithmetic
                                ? busy("The cube unit", cube,
-                                      "Use large base blocks that divide the matrices, the MDL template with "
-                                      "L1 filled, and 16-bit inputs where the task has them.")
+                                      "Use large base blocks that divide the matrices, fill L1 (for Matmul, by "
+                                      "the MDL template), and use 16-bit inputs where the task has them.")
                                : busy("The vector unit", arithmetic,
                                       "Make fewer and longer calls, prefer cheap ones to Div and Exp, and "
                                       "keep two sources in different banks.")};
