@@ -22,7 +22,7 @@ struct Method {
     int api_items = 8;
     int draft_items = 5;
     int tool_calls = 6;
-    int prompt_tokens = 7500;
+    int prompt_tokens = 7000;
     double least_gain = 0.005;
     int lambda = 3;
     int lambda_max = 30;

@@ -66,26 +66,33 @@ private:
         return found == kernels_.end() ? nullptr : found->attempt;
     }
 
-    void choose_base(const std::string& name) {
+    const Attempt* usual_base() const {
         const auto is_questions = [&](const NamedKernel& kernel) {
             return !question_.base.empty() && kernel.attempt->candidate.source == question_.base;
         };
         const auto usual = std::ranges::find_if(kernels_, is_questions);
-        answer_.base = usual == kernels_.end() ? nullptr : usual->attempt;
+        return usual == kernels_.end() ? nullptr : usual->attempt;
+    }
+
+    /// Words that are plainly no kernel's name change nothing.
+    void choose_base(const std::string& name) {
         if (const auto* named = find(name))
             answer_.base = named;
         else if (name.starts_with('#') || name.starts_with("try "))
-            throw InputError("there is no kernel {} to change", name);
+            throw InputError("there is no kernel `{}`", name);
     }
 
     void take(const std::string& text, const Markdown& parsed) {
         const auto remarks = Remarks::in(text);
-        if (const auto* chosen = find(remarks.answer)) {
-            answer_.base = chosen;
+        // A kernel that is handed in with a change is that change's base.
+        answer_.base = usual_base();
+        choose_base(remarks.base);
+        const bool is_bare = parsed.blocks.empty() && !contains(text, "<<<< SEARCH");
+        if (is_bare || find(remarks.answer) != nullptr) choose_base(remarks.answer);
+        if (const auto* chosen = find(remarks.answer); chosen != nullptr && is_bare) {
             answer_.candidate = chosen->candidate;
             return;
         }
-        choose_base(remarks.base);
         const auto* base = answer_.base;
         const auto steps = std::ranges::find_if(parsed.blocks.rbegin(), parsed.blocks.rend(), holds_steps);
         auto reading = read_reply(text, base == nullptr ? question_.base : base->candidate.source);

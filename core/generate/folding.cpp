@@ -36,7 +36,7 @@ std::string helpers_of(const PartedSource& source, const PartedSource::Part& par
             const auto is_used = [&](const std::string& word) {
                 return scope.declares(word) || scope.namespaces.contains(word);
             };
-            if (!scope.macros.empty() || !scope.imports.empty() || std::ranges::any_of(used, is_used))
+            if (!scope.macros.empty() || std::ranges::any_of(used, is_used))
                 shown += declaration;
             else
                 others.merge(scope.outer.functions);

@@ -1,5 +1,6 @@
 #include "core/generate/model.h"
 
+#include "core/compiler/schedule/step.h"
 #include "core/domain/attempt.h"
 #include "core/domain/authorship.h"
 #include "core/domain/source.h"
@@ -62,6 +63,13 @@ std::optional<std::string> ModelGenerator::objection(const Context& context, con
         context.last() != nullptr && !context.last()->verdict.feasible() ? context.last() : nullptr;
     for (const auto* shown : {context.start, context.best(), failure}) {
         if (shown != nullptr && item.origin == shown->commit) return "its attempt is in the prompt already";
+    }
+    if (auto* space = item.recipe ? spaces_.find(context.problem) : nullptr) {
+        for (const auto& need : item.recipe->needs) {
+            const bool is_step = std::ranges::count(compiler::all_words(), need, &compiler::Word::name) > 0;
+            if (!is_step && std::ranges::count(space->compiler().traits(), need) == 0)
+                return fmt::format("it needs `{}`", need);
+        }
     }
     const bool has_steps = item.recipe && !item.recipe->steps.empty();
     if (form_ == AnswerForm::Schedule)

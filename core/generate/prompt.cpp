@@ -14,10 +14,14 @@ namespace {
 
 // The room that references get however long the rest is. A draft has no kernel of its own to learn from.
 constexpr std::int64_t kLeastForDraft = 7000;
-constexpr std::int64_t kLeastForRefinement = 2200;
+constexpr std::int64_t kLeastForRefinement = 1000;
 
-/// Of that room, what API templates leave for the items that were chosen by value.
-constexpr std::int64_t kKeptForItems = 1100;
+/// The further room for the templates that the work calls for, such as the cube's for attention.
+constexpr std::int64_t kMostForNeeds = 1500;
+
+/// A model with tools can read a longer one, if steps will not do.
+constexpr std::size_t kLongestShownBody = 18000;
+constexpr std::int64_t kHeadingTokens = 20;
 constexpr std::size_t kStagesBytes = 3000;
 constexpr std::size_t kLongestStageLine = 200;
 
@@ -65,7 +69,11 @@ TemplateValues start_values(const Context& context, const PromptOptions& options
         source = shown_schedule(options.space->compiler(), start.candidate.schedule.value(), part);
         const auto parted = PartedSource::read(start.candidate.source.text()).value_or(PartedSource());
         const auto own = std::ranges::find(parted.parts, part, &PartedSource::Part::name);
-        if (options.ways.bodies && own != parted.parts.end()) source += "\n\n" + shown_part(parted, *own);
+        if (options.ways.bodies && own != parted.parts.end()) {
+            const bool is_shown = options.ways.tool_calls == 0 || own->text.size() <= kLongestShownBody;
+            source += "\n\n" + (is_shown ? shown_part(parted, *own)
+                                         : fmt::format("Its body is long. To see it, read `part {}`.", part));
+        }
     }
     return {
         {"start_number", std::to_string(start.number)},
@@ -83,17 +91,15 @@ TemplateValues start_values(const Context& context, const PromptOptions& options
          best == &start ? "" : fmt::format("#{} takes {}.", best->number, describe_result(best->verdict))}};
 }
 
-/// The pins, the bundle and the two most needed templates. Then other items and templates take turns, so that
-/// neither crowds the other out.
+/// The pins, the bundle and the two most needed templates. Then the kinds take turns, so that none crowds
+/// another out, with the long traces last in each.
 std::vector<const MemoryItem*> by_priority(const Context& context) {
-    std::map<const MemoryItem*, int> turns;
-    int templates = 0;
-    int others = 0;
+    std::map<const MemoryItem*, std::pair<int, bool>> turns;
+    std::map<ItemKind, int> counts{{ItemKind::Api, -2}};
     for (const auto* item : context.items) {
-        turns[item] = context.is_pinned(item)                       ? -2
-                      : item->in_bundle && context.start == nullptr ? -1
-                      : item->kind == ItemKind::Api                 ? 2 * templates++
-                                                                    : 2 * others++ + 3;
+        const bool is_basic = item->in_bundle && context.start == nullptr;
+        const int turn = context.is_pinned(item) ? -4 : is_basic ? -3 : counts[item->kind]++;
+        turns[item] = {turn == 0 && item->kind == ItemKind::Api ? 1 : turn, item->kind == ItemKind::Trace};
     }
     auto items = context.items;
     std::ranges::stable_sort(items, {}, [&](const MemoryItem* item) { return turns[item]; });
@@ -162,20 +168,27 @@ Source add_last_attempt(Draft& draft, const Context& context, const Attempt* own
 
 /// Gives the items that went in. A model with tools is told of the rest.
 std::map<std::string, std::string> add_references(Draft& draft, const Context& context, const Ways& ways) {
-    const auto most = std::max<std::int64_t>(
-        context.method.prompt_tokens,
-        draft.tokens() + (context.start == nullptr ? kLeastForDraft : kLeastForRefinement));
+    const auto least = context.start == nullptr ? kLeastForDraft : kLeastForRefinement;
+    auto most = std::max<std::int64_t>(context.method.prompt_tokens, draft.tokens() + least);
+    auto for_needs = kMostForNeeds;
     std::map<std::string, std::string> used;
     std::vector<std::string> titles;
     bool has_item = false;
     for (const auto* item : by_priority(context)) {
+        const auto text = reference_to(*item, ways.source);
+        has_item = has_item || item->kind != ItemKind::Api;
+        if (!has_item && !item->wanted_for.empty() && estimated_tokens(text) <= for_needs) {
+            for_needs -= estimated_tokens(text);
+            most = std::max(most,
+                            draft.tokens() + estimated_tokens(text) + kLeastForRefinement + kHeadingTokens);
+        }
+        // Templates leave room for the items that were chosen by value.
+        const auto limit = context.is_pinned(item) ? INT64_MAX : has_item ? most : most - kLeastForRefinement;
         // The bundle is the same for every task, so it comes before the task, where a cache can hold it.
         const auto* place = item->kind != ItemKind::Api                   ? "memories"
                             : item->in_bundle && context.start == nullptr ? "basics"
                                                                           : "api";
-        has_item = has_item || item->kind != ItemKind::Api;
-        const auto limit = context.is_pinned(item) ? INT64_MAX : has_item ? most : most - kKeptForItems;
-        if (draft.add(place, reference_to(*item, ways.source), limit))
+        if (draft.add(place, text, limit))
             used[item->id] = "in the prompt";
         else
             titles.push_back(fmt::format("- {}: {}", item->id, replace_all(item->title, "</", "<\\/")));

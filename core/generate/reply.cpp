@@ -154,7 +154,7 @@ std::optional<std::string> summary_in(const Markdown& parsed) {
             break;
         }
         const bool is_sentence = !text.empty() && std::isupper(static_cast<unsigned char>(text[0])) != 0;
-        const bool is_remark = starts_with_any(text, {"Used:", "Lesson:", "Base:", "Answer:"});
+        const bool is_remark = starts_with_any(text, {"Used:", "Lesson:", "Base:", "Answer:", "TOOL"});
         if (summary.empty() && is_sentence && !is_remark && !text.ends_with(':')) summary = text;
     }
     if (summary.size() > kSummaryBytes)

@@ -51,9 +51,12 @@ std::optional<std::string> fit_cap(const std::string& message, const Json& body,
         settings.max_output = std::ranges::max(limits);
         return fmt::format("`max_output` is now {}", settings.max_output);
     }
-    if (!body.contains("max_tokens") || !contains(message, "max_completion_tokens")) return std::nullopt;
-    settings.output_field = "max_completion_tokens";
-    return "`output_field` is now max_completion_tokens";
+    if (settings.protocol != Protocol::OpenAiChat || !body.contains(settings.output_field) ||
+        !contains(message, "max_completion_tokens") || settings.is_output_renamed)
+        return std::nullopt;
+    settings.output_field = settings.output_field == "max_tokens" ? "max_completion_tokens" : "max_tokens";
+    settings.is_output_renamed = true;
+    return "`output_field` is now " + settings.output_field;
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ struct ModelSettings {
     std::string reasoning_effort;
     std::map<std::string, std::string> efforts;  ///< a JSON object for each effort that needs its own fields
     std::string output_field = "max_tokens";
-    std::string grammar_field;  ///< with dots between the levels
+    bool is_output_renamed = false;  ///< the server has refused its first name
+    std::string grammar_field;       ///< with dots between the levels
     bool tools = true;
     bool system_role = true;
     std::string extra = "{}";  ///< a JSON object

@@ -168,6 +168,7 @@ private:
             // After the finish reason, a broken connection loses only the count of tokens.
             if (!fault.is_breakage || reply.ending == Ending::None) throw;
         }
+        if (reply.refusal) throw declined(*reply.refusal);
         if (reply.ending == Ending::None)
             throw Fault{.message = "the reply broke off before its end", .may_be_billed = true};
         // llama.cpp's Responses calls a reply complete even so.

@@ -4,6 +4,7 @@ namespace evokernel {
 namespace {
 
 constexpr std::size_t kRecordedText = 400;
+constexpr double kLeastRelevance = 0.5;
 
 /// A generator may have no use for most of a large memory, and is not asked about all of it.
 constexpr std::size_t kMostObjections = 2000;
@@ -42,7 +43,9 @@ PoolEntry entry_for(const Match& match, const Values::Past& values, const Query&
     if (strategy == Strategy::Paper) return match.entry(values.by_paper(id, query.stage, query.target));
     const auto value = values.in_context(query.target).of(id, query.stage, query.situation, {});
     auto entry = match.entry(value);
-    entry.uncertainty = value.uncertainty;
+    // Whether prose will move a model at all depends on how near it is to the task.
+    const double relevance = query.text.empty() ? 1 : kLeastRelevance + std::max(match.similarity, 0.0F);
+    entry.uncertainty = value.uncertainty * relevance;
     entry.context = query.situation.in_words();
     return entry;
 }

@@ -368,8 +368,11 @@ void Planner::add_api_templates(const Context& context, Query query) {
     // The compiler's own code uses only what it shows the use of.
     const auto* own = context.start != nullptr ? context.start : context.last();
     auto code = own == nullptr ? "" : shown_kernel(own->candidate);
-    for (const auto* item : chosen_items())
-        code += item->code.starts_with(kGeneratedBanner) ? "" : "\n" + item->code;
+    // A draft has room for one example, and is likely to follow it.
+    const auto items = chosen_items();
+    const auto example = std::ranges::find(items, ItemKind::Trace, &MemoryItem::kind);
+    if (context.start == nullptr && example != items.end() && !(*example)->code.starts_with(kGeneratedBanner))
+        code += "\n" + (*example)->code;
     const bool for_project = generator()->writes_project(context);
     if (for_project) query.tags.emplace_back(kProjectCategory);
     const ApiQuery api{.target = query.target,

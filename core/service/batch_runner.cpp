@@ -115,6 +115,14 @@ bool BatchRunner::work_on(ConcurrentTurn& turn) {
     services_.tell(
         events::Guided{problem, steering.guidance[problem].start, steering.guidance[problem].note});
     hooks_.recorded(***result);
+    if (const auto& failure = turn.late_failure) {
+        if (failure->kind == CallFailure::Kind::Declined)
+            return stop(problem, StopCause::Fault, failure->what());
+        if (failure->kind == CallFailure::Kind::Lasting) halt_ = failure->what();
+        services_.tell(
+            events::Note{fmt::format("{}: the model's best try was handed in, since a call failed: {}",
+                                     services_.records.outline(problem).problem.label(), failure->what())});
+    }
     return true;
 }
 

@@ -58,8 +58,10 @@ Async<> ConcurrentTurn::ask() {
             }
             co_return;
         } catch (const CallFailure& failure) {
-            if (conversation.cut_short(fmt::format("its call failed: {}", failure.what()), reply_.usage))
+            if (conversation.cut_short(fmt::format("its call failed: {}", failure.what()), reply_.usage)) {
+                late_failure = failure;
                 co_return;
+            }
             if (plan->attempt.intervention(Intervention::Kind::Prompt) == nullptr) throw;
             services_.tell(events::Failure{fmt::format("Your prompt is held again: {}", failure.what())});
         }

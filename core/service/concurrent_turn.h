@@ -58,6 +58,7 @@ public:
     bool is_interposed = false;  ///< it is no part of the round
     bool was_held = false;
     int failures = 0;
+    std::optional<CallFailure> late_failure;  ///< that ended a dialogue whose best try was handed in
 
 private:
     struct Suspension : std::suspend_always {

@@ -42,9 +42,13 @@ bool Conversation::take(const ChatReply& reply) {
     auto answer = reply;
     answer.text = with_calls_in_text(reply);
     answer.usage += usage_;
-    if (!calls.empty() && std::ranges::none_of(calls, takes_kernel) &&
-        cut_short("it went on calling tools", reply.usage))
-        return true;
+
+    if (const auto complaint = answering_.read(answer.text).complaint;
+        !complaint.empty() && !reply.truncated && !answering_.best_try().empty()) {
+        // Its words stay on record, and may hold its lesson.
+        answering_.dialogue().rounds.push_back({answer.text, "That did not work: " + complaint});
+        return cut_short("its answer could not be used: " + complaint, reply.usage);
+    }
     answering_.hand_in(answer);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "core/service/lookups.h"
 
 #include "core/backend/emulator.h"
+#include "core/backend/file_scope.h"
 #include "core/backend/language/language.h"
 #include "core/base/mapped.h"
 #include "core/domain/verdict_text.h"
@@ -103,8 +104,13 @@ std::string read_kernel(const Problem& problem, const Attempt& attempt, std::str
     const auto compiler = compiler_for(problem);
     if (piece == "stages") return shown_schedule(compiler, *candidate.schedule);
     if (piece == "loops") return fenced(compiler.text_of(compiler::Level::Loops, *candidate.schedule));
-    if (piece.starts_with("helper"))
-        return fenced(section_named(parted->helpers, trim(piece.substr(6)), "helper").text, "cpp");
+    if (piece.starts_with("helper")) {
+        const std::string name(trim(piece.substr(6)));
+        for (const auto& helper : parted->helpers) {
+            if (FileScope::of(helper.text).declares(name)) return fenced(helper.text, "cpp");
+        }
+        return fenced(section_named(parted->helpers, name, "helper").text, "cpp");
+    }
     const auto& part =
         section_named(parted->parts, trim(piece.substr(piece.starts_with("part ") ? 5 : 0)), "part");
     return shown_schedule(compiler, *candidate.schedule, part.name) + "\n\n" + shown_part(*parted, part);

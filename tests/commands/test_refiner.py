@@ -91,6 +91,14 @@ def test_a_models_body_makes_the_built_in_generator_faster_on_a_sibling(new_prog
     assert faster["best_us"] < 0.8 * slower["best_us"]
 
 
+def test_a_teams_page_reaches_the_draft_of_the_task_that_it_is_about(evokernel, tmp_path):
+    (tmp_path / "page.md").write_text("# Rotary embedding\n\nRotate both halves of each head in one tile.\n")
+    evokernel("memory", "add", tmp_path / "page.md")
+    model = scripted(tmp_path, "No.")
+    evokernel("run", "rotary", "--fit", "tiny", "--generator", model, "--budget", 1, status=1)
+    assert "Rotate both halves" in last(evokernel)["prompt"]
+
+
 def test_only_steps_are_asked_for_and_a_mistyped_one_is_told(evokernel, task):
     model = scripted(task.parent, "```schedule\nfuze *\n```")
     evokernel("run", task, "--generator", model, "--answer", "schedule", "--budget", 1, status=1)

@@ -177,6 +177,33 @@ TEST_F(ModelRounds, ADialogueThatACapOrAFaultEndsHandsInItsBestTry) {
     EXPECT_EQ(attempt(1).verdict.latency->microseconds, 200);
 }
 
+TEST_F(ModelRounds, APassingTryOutlivesAnAnswerThatCannotBeUsed) {
+    reply_in_turn({trying(70), {"Lesson: Count.\nAnswer: try 2"}});
+    options.method.budget = 1;
+    run();
+    EXPECT_EQ(attempt(0).verdict.latency->microseconds, 70);
+    EXPECT_THAT(attempt(0).verdict.warnings, ElementsAre(HasSubstr("there is no kernel `try 2`")));
+    EXPECT_EQ(attempt(0).dialogue->lesson, "Count.");
+}
+
+TEST_F(ModelRounds, AChangeBesideAnAnswerIsMadeInIt) {
+    reply_in_turn({trying(70), {"Answer: try 1\n<<<<<<< SEARCH\n//70\n=======\n//60\n>>>>>>> REPLACE"}});
+    options.method.budget = 1;
+    run();
+    EXPECT_EQ(attempt(0).verdict.latency->microseconds, 60);
+}
+
+TEST_F(ModelRounds, ARefusalInMidDialogueKeepsTheTryAndStillStopsTheTask) {
+    model->answer = [&](auto&&...) {
+        if (model->calls == 2) throw CallFailure(CallFailure::Kind::Declined, "not this");
+        return trying(70);
+    };
+    options.method.budget = 5;
+    run();
+    EXPECT_EQ(records.attempts().size(), 1);
+    EXPECT_THAT(endings, ElementsAre("not this"));
+}
+
 TEST_F(ModelRounds, AnEditOfAnyKernelThatFitsIsTakenAndAWinIsTheNextStartPoint) {
     const auto edit = [](int from, int to) {
         return ChatReply{fmt::format("<<<<<<< SEARCH\n//{}\n=======\n//{}\n>>>>>>> REPLACE", from, to)};

@@ -85,6 +85,8 @@ TEST_F(ModelRules, ARefusalThatNamesItsCauseIsMended) {
             "This model's maximum context length is 8192 tokens. However, you requested 8192 output tokens",
             "vllm")["max_tokens"],
         4096);
+    EXPECT_TRUE(request_after("Unrecognized request argument: max_completion_tokens", "openai")
+                    .contains("max_tokens"));
     EXPECT_FALSE(
         request_after("`temperature` is deprecated", "openai", "temperature = 0.1").contains("temperature"));
     EXPECT_THAT(statuses.back(), HasSubstr("`temperature` is now left out"));
@@ -94,6 +96,15 @@ TEST_F(ModelRules, ARefusalThatNoChangeMendsEndsTheCall) {
     const ModelServer server({refusal("temperature and max_tokens of 2048 are odd")});
     EXPECT_EQ(failure_of(*served("openai", server.url(), "temperature = 1")).kind, Kind::Lasting);
     EXPECT_EQ(server.received().size(), 3);
+}
+
+TEST_F(ModelRules, ARefusalToAnswerKeepsItsWordsAndItsTokens) {
+    const ModelServer server(
+        {{.body = events({R"({"choices":[{"delta":{"refusal":"Not this."},"finish_reason":"stop"}]})",
+                          R"({"usage":{"prompt_tokens":9,"completion_tokens":3}})"})}});
+    const auto failure = failure_of(*served("openai", server.url()));
+    EXPECT_THAT(failure.what(), HasSubstr("refusal: Not this."));
+    EXPECT_EQ(failure.usage.tokens(), 12);
 }
 
 TEST_F(ModelRules, AServerWithoutToolsIsAskedInPlainTextNextTime) {

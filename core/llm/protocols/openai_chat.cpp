@@ -35,11 +35,12 @@ void read_chat_usage(const Json& usage, StreamedReply& reply) {
 }
 
 Ending ending_of(const std::string& reason) {
-    for (const auto* whole : {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls"}) {
+    for (const auto* whole :
+         {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "content_filter"}) {
         if (reason == whole) return Ending::Whole;
     }
     if (reason == "length" || reason == "max_tokens" || reason == "model_length") return Ending::Truncated;
-    if (reason == "content_filter") throw declined(reason);
+
     throw Fault{.message = "the server ended the reply early: " + reason};
 }
 
@@ -86,11 +87,13 @@ void read_chat_event(const Json& event, StreamedReply& reply) {
     for (const auto& choice : field(event, {"choices"})) {
         if (count_field(choice, {"index"}) > 0) continue;
         const auto& message = field(choice, {field(choice, {"delta"}).is_object() ? "delta" : "message"});
-        if (!text_field(message, {"refusal"}).empty()) throw declined("refusal");
+        if (const auto words = text_field(message, {"refusal"}); !words.empty())
+            reply.refusal = reply.refusal.value_or("refusal: ") + words;
         keep_for_next_round(message, reply.kept);
         reply.text += text_field(message, {"content"}) + text_of_parts(field(message, {"content"}), "text");
-        if (const auto reason = text_field(choice, {"finish_reason"}); !reason.empty())
-            reply.ending = ending_of(reason);
+        const auto reason = text_field(choice, {"finish_reason"});
+        if (!reason.empty()) reply.ending = ending_of(reason);
+        if (reason == "content_filter" && !reply.refusal) reply.refusal = reason;
     }
 }
 

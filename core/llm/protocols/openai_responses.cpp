@@ -62,7 +62,8 @@ void read_ending(const Json& response, std::string_view status, StreamedReply& r
     for (const auto& item : field(response, {"output"})) {
         whole_text += text_of_parts(field(item, {"content"}), "output_text");
         for (const auto& part : field(item, {"content"})) {
-            if (text_field(part, {"type"}) == "refusal") throw declined("refusal");
+            if (text_field(part, {"type"}) == "refusal")
+                throw declined("refusal: " + text_field(part, {"refusal"}));
         }
     }
     if (reply.text.empty()) reply.text = whole_text;

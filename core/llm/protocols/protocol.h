@@ -14,6 +14,8 @@ enum class Ending { None, Whole, Truncated };
 struct StreamedReply {
     std::string text;
     Json kept;  ///< its tool calls and whatever must go back with them, in the API's own form
+    std::optional<std::string>
+        refusal;  ///< why it gives no answer, which is told once its tokens are counted
     Ending ending = Ending::None;
     bool has_begun = false;
     bool is_over = false;                        ///< no more events will come
