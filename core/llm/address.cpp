@@ -34,8 +34,10 @@ bool is_web_address(const std::string& address) {
     return scheme == "http" || scheme == "https";
 }
 
-bool is_loopback(const std::string& address) {
-    const auto host = lower_case(Url(address)[CURLUPART_HOST]);
+bool is_plain_loopback(const std::string& address) {
+    const Url url(address);
+    if (url[CURLUPART_SCHEME] != "http") return false;
+    const auto host = lower_case(url[CURLUPART_HOST]);
     const bool is_number = host.find_first_not_of("0123456789.") == std::string::npos;
     return host == "localhost" || host.ends_with(".localhost") || host == "[::1]" || host == "[::]" ||
            host == "0.0.0.0" || (is_number && host.starts_with("127."));

@@ -8,8 +8,8 @@ namespace evokernel::llm {
 /// Whether it is a sound address for HTTP or HTTPS.
 bool is_web_address(const std::string& address);
 
-/// Whether it names this machine, by name or by number.
-bool is_loopback(const std::string& address);
+/// Whether it is plain HTTP to this machine, by name or by number.
+bool is_plain_loopback(const std::string& address);
 
 /// A variable may give only a host, as OLLAMA_HOST does; the port and path are then those of `usual`.
 std::string complete_address(const std::string& given, const std::string& usual);

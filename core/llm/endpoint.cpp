@@ -43,7 +43,7 @@ Endpoint::Endpoint(ModelSettings settings)
     }
     secrets_ = Secrets(std::move(secrets));
     // To a proxy, localhost would be the proxy's own machine.
-    if (!settings_.proxy && is_loopback(settings_.url)) settings_.proxy = "";
+    if (!settings_.proxy && is_plain_loopback(settings_.url)) settings_.proxy = "";
 }
 
 Json as_configured(Json body, const ModelSettings& settings) {

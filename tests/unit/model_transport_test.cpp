@@ -149,9 +149,9 @@ TEST_F(Transport, TheEnvironmentsProxyIsUsedExceptForThisMachine) {
     }
     EXPECT_THAT(proxy.received().at(0).head, HasSubstr("POST http://model.invalid/chat/completions "));
     for (const auto* own :
-         {"http://0.0.0.0:11434", "https://LocalHost", "http://[::1]:80", "http://127.8.0.1"})
-        EXPECT_TRUE(llm::is_loopback(own)) << own;
-    EXPECT_FALSE(llm::is_loopback("http://127.invalid"));
+         {"http://0.0.0.0:11434", "http://LocalHost", "http://[::1]:80", "http://127.8.0.1"})
+        EXPECT_TRUE(llm::is_plain_loopback(own)) << own;
+    EXPECT_FALSE(llm::is_plain_loopback("http://127.invalid"));
 }
 
 TEST_F(Transport, ARunWaitsForAnOutageToEndButPaysForOnlyAFewTries) {
