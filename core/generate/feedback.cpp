@@ -56,6 +56,8 @@ std::string list_of(std::vector<const Attempt*> attempts) {
                                                   : replace_all(abridge(feedback, 200), "\n", " ");
         lines.push_back(fmt::format("- #{}: {}. Result: {} ({})", attempt->number, attempt->candidate.summary,
                                     describe_result(verdict), detail));
+        if (attempt->dialogue && !attempt->dialogue->lesson.empty())
+            lines.back() += ". Its lesson: " + attempt->dialogue->lesson;
     }
     return join(lines, "\n");
 }

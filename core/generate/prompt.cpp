@@ -79,6 +79,7 @@ TemplateValues start_values(const Context& context, const PromptOptions& options
         {"start_number", std::to_string(start.number)},
         {"start_source", source},
         {"start_profile", profile_of(start)},
+        {"start_lesson", start.dialogue ? start.dialogue->lesson : ""},
         {"start_warnings", feedback_on(start.verdict)},
         {"parts", describe_standings(options.standings)},
         {"fused", options.standings.size() > 1 && options.ways.source

@@ -127,7 +127,10 @@ def test_an_agent_searches_changes_a_part_takes_a_note_and_exports(evokernel, co
     problem = agent.call("open_task", task=str(tmp_path / "relu.py"))["problem"]
     found = agent.call("run_search", problem=problem, attempts=2)
     assert found["solved"]
-    assert "void part_relu(" in agent.call("read_kernel", attempt=found["best_commit"], piece="part relu")["text"]
+    assert (
+        "void part_relu("
+        in agent.call("read_kernel", attempt=found["best_commit"], piece="part relu")["text"]
+    )
     asked = agent.call("get_prompt", problem=problem)
     assert (asked["part"], asked["start_point"]) == ("relu", found["best_commit"])
     assert len(asked["prompt"]) < 24000
@@ -135,12 +138,16 @@ def test_an_agent_searches_changes_a_part_takes_a_note_and_exports(evokernel, co
     # A second session reads and tries beside the writer, and is told why it cannot write.
     assert other.call("try_kernel", problem=problem, steps="bind * 2")["outcome"] == "feasible"
     assert other.call("get_prompt", problem=problem)["part"] == "relu"
-    assert "another run or window is writing" in other.call("submit_kernel", problem=problem, steps="bind * 2")
+    assert "another run or window is writing" in other.call(
+        "submit_kernel", problem=problem, steps="bind * 2"
+    )
 
     used = asked["retrieved"][:1]
     made = agent.call("submit_kernel", problem=problem, steps="bind * 2", used=used, lesson="Two are few.")
     assert 0 < made["parts"][0]["bound_us"] < made["parts"][0]["microseconds"]
-    assert {entry["item"] for entry in evokernel("why", made["commit"])["pool"] if entry["credited"]} <= {*used}
+    assert {entry["item"] for entry in evokernel("why", made["commit"])["pool"] if entry["credited"]} <= {
+        *used
+    }
     assert other.call("get_history", problem=problem)["history"][-1]["commit"] == made["commit"]
     (note,) = agent.call("add_note", text="Zeppelins want long rows.")["items"]
     assert other.call("search_memory", query="zeppelins")["items"][0]["item"] == note
@@ -157,7 +164,9 @@ def test_a_long_call_reports_lets_others_pass_and_can_be_cancelled(evokernel, co
     agent.start("long", "run_search", problem=problem, attempts=1000)
     agent.hear(lambda message: message.get("params", {}).get("progressToken") == "long")
     agent.send([{"id": 1, "method": "ping"}, {"method": "notifications/initialized"}])
-    assert agent.hear(lambda message: isinstance(message, list)) == [{"jsonrpc": "2.0", "id": 1, "result": {}}]
+    assert agent.hear(lambda message: isinstance(message, list)) == [
+        {"jsonrpc": "2.0", "id": 1, "result": {}}
+    ]
     assert agent.call("list_tasks")["problems"][0]["task"] == "softmax"
     agent.send({"method": "notifications/cancelled", "params": {"requestId": "long"}})
     assert agent.call("submit_kernel", problem=problem, schedule="vectorise *")["outcome"] == "feasible"

@@ -71,13 +71,14 @@ Diagnosis bottleneck_of(const Totals& totals) {
                 text_of("Cores queue for the same addresses ", percent(totals.crowded / totals.elapsed),
                         " of the time. Let each start at another place in what they all read.")};
     if (arithmetic > 0.5 && arithmetic >= copies) {
-        return {"compute", cube == arithmetic
-                               ? busy("The cube unit", cube,
-                                      "Use large base blocks that divide the matrices, fill L1 (for Matmul, by "
-                                      "the MDL template), and use 16-bit inputs where the task has them.")
-                               : busy("The vector unit", arithmetic,
-                                      "Make fewer and longer calls, prefer cheap ones to Div and Exp, and "
-                                      "keep two sources in different banks.")};
+        return {"compute",
+                cube == arithmetic
+                    ? busy("The cube unit", cube,
+                           "Use large base blocks that divide the matrices, fill L1 (for Matmul, by "
+                           "the MDL template), and use 16-bit inputs where the task has them.")
+                    : busy("The vector unit", arithmetic,
+                           "Make fewer and longer calls, prefer cheap ones to Div and Exp, and "
+                           "keep two sources in different banks.")};
     }
     if (copies > 0.6)
         return {"memory",
