@@ -17,7 +17,7 @@ constexpr std::int64_t kLeastForDraft = 7000;
 constexpr std::int64_t kLeastForRefinement = 1000;
 
 /// The further room for the templates that the work calls for, such as the cube's for attention.
-constexpr std::int64_t kMostForNeeds = 1500;
+constexpr std::int64_t kMostForNeeds = 1700;
 
 /// A model with tools can read a longer one, if steps will not do.
 constexpr std::size_t kLongestShownBody = 18000;

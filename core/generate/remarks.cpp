@@ -79,7 +79,7 @@ std::string with_calls_in_text(const ChatReply& reply) {
 
 std::string kernel_name(std::string_view written) {
     static const std::regex kNumbered(R"(^(try|attempt|)[ #]*(\d{1,6})\b)", std::regex::icase);
-    const std::string name(without_marks(written.substr(0, kLongestName), " `*\"'."));
+    std::string name(without_marks(written.substr(0, kLongestName), " `*\"'."));
     std::smatch match;
     if (!std::regex_search(name, match, kNumbered)) return name;
     return (lower_case(match[1].str()) == "try" ? "try " : "#") + match[2].str();

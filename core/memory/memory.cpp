@@ -143,6 +143,7 @@ bool Memory::embed_some() const { return index_->embed_some(); }
 
 void Memory::embed_all() const {
     std::vector<Match> all;
+    all.reserve(items_.size());
     for (const auto& item : items_) all.push_back({&item, all.size()});
     index_->embed_all(all);
 }

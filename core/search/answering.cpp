@@ -1,5 +1,6 @@
 #include "core/search/answering.h"
 
+#include "core/base/mapped.h"
 #include "core/generate/remarks.h"
 #include "core/search/credit.h"
 
@@ -22,8 +23,8 @@ void Answering::make_editable(const MemoryItem& item) {
 }
 
 std::vector<NamedKernel> Answering::kernels() const {
-    std::vector<NamedKernel> kernels;
-    for (const auto& [id, attempt] : from_memory_) kernels.push_back({id, &attempt});
+    auto kernels =
+        mapped(from_memory_, [](const auto& each) { return NamedKernel{each.first, &each.second}; });
     for (const auto* attempt : records_.problem(problem_).under(check_)) {
         if (!attempt->candidate.source.empty())
             kernels.push_back({fmt::format("#{}", attempt->number), attempt});
@@ -90,11 +91,13 @@ void Answering::hand_in(const ChatReply& reply) {
 
     // What it said with a try still holds, unless it has said otherwise since.
     dialogue_.reply = reply.text;
-    auto remarks = Remarks::in(reply.text);
-    for (auto round = dialogue_.rounds.rbegin(); round != dialogue_.rounds.rend(); ++round) {
-        auto earlier = Remarks::in(round->reply);
-        if (!remarks.used) remarks.used = std::move(earlier.used);
-        if (remarks.lesson.empty()) remarks.lesson = std::move(earlier.lesson);
+    Remarks remarks;
+    auto replies = mapped(dialogue_.rounds, &Dialogue::Round::reply);
+    replies.push_back(reply.text);
+    for (const auto& text : replies) {
+        auto later = Remarks::in(text);
+        if (later.used) remarks.used = std::move(later.used);
+        if (!later.lesson.empty()) remarks.lesson = std::move(later.lesson);
     }
     dialogue_.lesson = remarks.lesson;
 

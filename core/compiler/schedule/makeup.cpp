@@ -163,7 +163,8 @@ Work work_of(const Program& plain, const std::vector<std::size_t>& operators) {
             return !is_own(stage) && stage.touches(id);
         };
         if (buffer.storage != Storage::Temporary || std::ranges::any_of(plain.stages, is_outside))
-            work.bytes += std::min(elements, amount(buffer.elements)) * element_bytes(buffer.dtype);
+            work.bytes += std::min(elements, amount(buffer.elements)) *
+                          static_cast<double>(element_bytes(buffer.dtype));
     }
     return work;
 }

@@ -49,7 +49,7 @@ void add_call_piece(Json piece, Json& calls) {
     const auto id = text_field(piece, {"id"});
     const auto index = count_field(piece, {"index"});
     auto position = index ? static_cast<std::size_t>(*index) : calls.size() - 1;
-    if (position >= calls.size() || (!id.empty() && id != calls[position]["id"])) {
+    if (position >= calls.size() || (!id.empty() && id != text_field(calls[position], {"id"}))) {
         position = calls.size();
         calls.push_back({{"id", id.empty() ? fmt::format("call_{}", position) : id},
                          {"type", "function"},
