@@ -165,7 +165,7 @@ std::vector<ToolSpec> model_tools() {
             {"look_up", "The reference for API names or a question, and whether each name can be used here.",
              "query"},
             {"read",
-             "An item by its id, a kernel (`#3`, `try 2`), or a piece of the start point (`part NAME`, "
+             "An item by its id, a kernel (`#N`, `try N`), or a piece of the start point (`part NAME`, "
              "`helper NAME`, `stages`, `loops`), or of another kernel (`try 2 part NAME`).",
              "what"}};
 }
