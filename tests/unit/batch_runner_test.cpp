@@ -114,6 +114,7 @@ TEST_F(ModelRounds, PromptsCarryTheFeedbackTheStartPointAndItsChildren) {
     EXPECT_THAT(attempt(1).dialogue->prompt, HasSubstr("'Subs' is unknown"));
     EXPECT_THAT(attempt(3).dialogue->prompt, HasSubstr("//100\nvoid run"));
     EXPECT_THAT(attempt(3).dialogue->prompt, HasSubstr("Bottleneck: memory"));
+    EXPECT_THAT(attempt(3).dialogue->prompt, HasSubstr("\n\n# Your answer"));
     EXPECT_THAT(attempt(3).dialogue->prompt,
                 HasSubstr("#3: takes 300. Result: 300 us measured (3.00x slower)"));
     EXPECT_EQ(attempt(3).usage.tokens(), 100);
