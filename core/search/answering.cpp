@@ -1,5 +1,7 @@
 #include "core/search/answering.h"
 
+#include "core/backend/target.h"
+#include "core/base/hash.h"
 #include "core/base/mapped.h"
 #include "core/generate/remarks.h"
 #include "core/search/credit.h"
@@ -48,11 +50,25 @@ std::string Answering::parent_of(const ModelAnswer& answer) const {
 }
 
 std::string Answering::keep_try(const ModelAnswer& answer, Verdict verdict) {
+    if (verdict.feasible()) {
+        // The next run's question has the same label, and must not write over this.
+        const auto& text = answer.candidate.source.text();
+        const auto folder = records_.workspace().folder() / "tries";
+        fs::create_directories(folder);
+        const auto name = fmt::format("{}-{}{}", dialogue_.label, content_hash({text}).substr(0, 8),
+                                      find_target(problem().target).extension);
+        write_file(try_files_.emplace_back(folder / name), text);
+    }
     tries_.push_back({.parent = parent_of(answer),
                       .number = static_cast<int>(tries_.size()) + 1,
                       .candidate = answer.candidate,
                       .verdict = std::move(verdict)});
     return fmt::format("try {}", tries_.size());
+}
+
+void Answering::forget_tries() {
+    std::error_code ignored;
+    for (const auto& file : std::exchange(try_files_, {})) fs::remove(file, ignored);
 }
 
 std::string Answering::best_try() const {

@@ -26,8 +26,12 @@ public:
     /// The commit of the attempt that an answer builds on.
     std::string parent_of(const ModelAnswer& answer) const;
 
-    /// Gives its name.
+    /// Gives its name. One that passed also has a file in the workspace until `forget_tries`, so that a run
+    /// which is stopped loses none.
     std::string keep_try(const ModelAnswer& answer, Verdict verdict);
+
+    /// For when the attempt is on record.
+    void forget_tries();
 
     /// The name of the fastest that passed; empty if none has.
     std::string best_try() const;
@@ -48,6 +52,7 @@ private:
     Plan& plan_;
     Dialogue dialogue_;
     std::deque<Attempt> tries_;
+    std::vector<fs::path> try_files_;
     std::map<std::string, Attempt> from_memory_;  ///< by item
 };
 

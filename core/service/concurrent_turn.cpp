@@ -21,7 +21,10 @@ std::optional<Search::Result> ConcurrentTurn::advance(Search& search) {
         check_ = search.options().check;
         attempt_.emplace(search.attempt(*this));
     }
-    return attempt_->is_done() ? std::optional(attempt_->get()) : std::nullopt;
+    if (!attempt_->is_done()) return std::nullopt;
+    auto result = attempt_->get();
+    if (conversation_) conversation_->forget_tries();
+    return result;
 }
 
 void ConcurrentTurn::reset() {

@@ -29,6 +29,8 @@ public:
     /// Hands in the best try for the model, which cannot go on for this `reason`. False if none has passed.
     bool cut_short(const std::string& reason, const Usage& wasted = {});
 
+    void forget_tries() { answering_.forget_tries(); }
+
 private:
     std::string result_of(const ToolCall& call, const Instruments& instruments);
     std::string judged(const ToolCall& call, const Instruments& instruments);

@@ -150,6 +150,20 @@ TEST_F(ModelRounds, OnlyTheFinalAnswerOfADialogueIsAnAttempt) {
     EXPECT_THAT(dialogue.rounds.at(0).results, HasSubstr("'Subs' is unknown"));
     EXPECT_THAT(dialogue.rounds.at(1).results, HasSubstr("hello"));
     EXPECT_THAT(experience(1).text, HasSubstr("Seventy is enough."));
+    EXPECT_TRUE(fs::is_empty(folder.path() / "tries"));
+}
+
+TEST_F(ModelRounds, StoppingInMidDialogueLeavesThePassingTriesAsFiles) {
+    model->answer = [&](auto&&...) {
+        if (model->calls < 3) return trying(70 * (model->calls - 1));
+        stop.request_stop();
+        throw Cancelled();
+    };
+    EXPECT_THROW(run(), Cancelled);
+    const std::vector<fs::path> files{fs::directory_iterator(folder.path() / "tries"),
+                                      fs::directory_iterator()};
+    ASSERT_EQ(files.size(), 1);
+    EXPECT_THAT(read_file(files.front()), HasSubstr("//70"));
 }
 
 TEST_F(ModelRounds, ACallPastTheAllowanceIsTakenAsTheAnswer) {
