@@ -100,7 +100,8 @@ public:
                                    name_of(*options.fit), dump(options.overrides),
                                    options.dtype ? name_of(*options.dtype) : "", options.eval,
                                    name_of(settings.check), settings.tolerance, options_.paper_trials, runs);
-            for (const auto& size : options.varying) how += size.name + dump(size.values);
+            for (const auto& size : options.varying)
+                how += size.name + dump(size.values) + (size.weights.empty() ? "" : dump(size.weights));
             if (options_.rehearses) how += " rehearsed";
             const auto start = std::chrono::steady_clock::now();
             // A native file's task.h needs its task, and a project builds without one.

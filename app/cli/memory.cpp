@@ -160,6 +160,7 @@ std::vector<MemoryItem> sections_named(const std::string& name, std::vector<Memo
 
 /// A section that the user has edited is theirs, and goes only by its own name.
 ExitStatus memory_remove(const Arguments& arguments) {
+    const auto borrowed = borrow_workspace(arguments);
     Records records(arguments.engine.workspace, Workspace::Access::Write);
     const auto& name = arguments.item;
     std::vector<std::string> removed;
@@ -202,6 +203,7 @@ ExitStatus memory_steer(const Arguments& arguments, const SteerFlags& flags) {
     const fs::path file = flags.task;
     const Reach reach{lower_case(file.extension().string()) == ".py" ? file.stem().string() : flags.task,
                       arguments.targets.empty() ? "" : arguments.target_or("")};
+    const auto borrowed = borrow_workspace(arguments);
     Records records(arguments.engine.workspace, Workspace::Access::Write);
     records.steer(arguments.item, flags.steering, reach);
     return print_done(arguments,

@@ -1,11 +1,10 @@
-#include <set>
-
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/backend/language/language.h"
 #include "core/domain/source.h"
 #include "core/memory/documents.h"
 #include "core/memory/user_files.h"
+#include "core/records/memory_files.h"
 #include "core/service/engine.h"
 
 namespace evokernel::cli {
@@ -27,11 +26,6 @@ struct Addition {
     std::string commit;
 };
 
-struct Document {
-    std::string source;
-    std::vector<MemoryItem> sections;
-};
-
 /// A file that was named must be readable before anything is stored. One that a folder held is only reported.
 std::vector<Document> read_documents(const AddFlags& flags, const MemoryItem& pattern,
                                      const std::vector<fs::path>& files, std::vector<Addition>& results) {
@@ -46,31 +40,6 @@ std::vector<Document> read_documents(const AddFlags& flags, const MemoryItem& pa
         }
     }
     return documents;
-}
-
-void store_documents(const Arguments& arguments, const std::vector<Document>& documents,
-                     std::vector<Addition>& results) {
-    Records records(arguments.engine.workspace, Workspace::Access::Write);
-    std::map<std::string, std::vector<std::string>> by_origin;
-    for (const auto& item : records.memory().items()) {
-        if (item.id.starts_with("doc/") && !is_edited_section(item))
-            by_origin[item.origin].push_back(item.id);
-    }
-    MemoryChange outdated;
-    for (const auto& [source, sections] : documents) {
-        auto earlier = by_origin[sections.front().origin];
-        const auto before = records.memory().items().size();
-        const auto ids = records.add(sections);
-        const auto added = records.memory().items().size() - before;
-        const std::set<std::string> current(ids.begin(), ids.end());
-        std::erase_if(earlier, [&](const auto& id) { return current.contains(id); });
-        outdated.removed.insert(outdated.removed.end(), earlier.begin(), earlier.end());
-        auto message =
-            ids.size() == 1 ? ids.front() : fmt::format("{} sections, {} of them new", ids.size(), added);
-        if (!earlier.empty()) message += fmt::format("; {} outdated and removed", earlier.size());
-        results.push_back({source, added + earlier.size() > 0 ? "added" : "known", message, ids});
-    }
-    records.store(std::move(outdated));
 }
 
 /// Without --target, a kernel's own text says what it is for.
@@ -158,7 +127,12 @@ ExitStatus memory_add(const Arguments& arguments, const AddFlags& flags) {
 
     std::vector<Addition> results;
     const auto documents = read_documents(flags, pattern, files.documents, results);
-    if (!documents.empty()) store_documents(arguments, documents, results);
+    const auto borrowed = borrow_workspace(arguments);
+    if (!documents.empty()) {
+        Records records(arguments.engine.workspace, Workspace::Access::Write);
+        for (const auto& [source, is_new, message, items] : store_documents(records, documents))
+            results.push_back({source, is_new ? "added" : "known", message, items});
+    }
     if (!files.pairs.empty()) verify_pairs(arguments, files.pairs, results);
     for (const auto& [file, reason] : files.skipped) results.push_back({file, "skipped", reason});
     print_results(results, arguments.json);

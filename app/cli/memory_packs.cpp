@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/output.h"
-#include "core/memory/pack.h"
+#include "core/records/memory_files.h"
 #include "core/task/task_files.h"
 
 namespace evokernel::cli {
@@ -46,8 +46,7 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
     const auto file = flags.file.empty() ? arguments.output : flags.file;
     if (file.empty() || (!flags.file.empty() && !arguments.output.empty()))
         throw InputError("name one file to write the pack to");
-    if (fs::exists(file) && !Pack::may_replace(file))
-        throw InputError("{} exists and is not a pack as it was exported; name another file", file);
+    check_pack_file(file);
     const Records records(arguments.engine.workspace, Workspace::Access::Read);
     const auto without = task_names(flags.without, records);
     const auto pack =
@@ -57,34 +56,29 @@ ExitStatus memory_export(const Arguments& arguments, const PackFlags& flags) {
                    (arguments.targets.empty() ||
                     std::ranges::find_first_of(item.targets, arguments.targets) != item.targets.end());
         });
-    write_file(fs::weakly_canonical(file), pack.text());
+
     return print_done(arguments,
                       {{"pack", file},
                        {"version", Pack::kVersion},
                        {"items", pack.items.size()},
                        {"updates", pack.updates.size()},
                        {"without", without}},
-                      fmt::format("Wrote {} items and {} value updates to {}", pack.items.size(),
-                                  pack.updates.size(), file));
+                      write_pack(pack, file));
 }
 
 ExitStatus memory_import(const Arguments& arguments, const PackFlags& flags) {
     if (!arguments.targets.empty())
         throw InputError("a pack is imported whole; give --target when you export it");
     const auto pack = Pack::read(flags.file);
+    const auto borrowed = borrow_workspace(arguments);
     Records records(arguments.engine.workspace, Workspace::Access::Write);
-    auto news = pack.news_for(records.memory(), records.workspace().value_log());
-    const auto items = news.added.size();
-    const auto updates = news.updates.size();
-    records.store(std::move(news));
-    return print_done(
-        arguments,
-        {{"items", items},
-         {"known_items", pack.items.size() - items},
-         {"updates", updates},
-         {"skipped_updates", pack.updates.size() - updates}},
-        fmt::format("Imported {} of {} items and {} of {} value updates{}", items, pack.items.size(), updates,
-                    pack.updates.size(), items < pack.items.size() ? "; the rest were here already" : ""));
+    const auto [items, updates, message] = import_pack(records, pack);
+    return print_done(arguments,
+                      {{"items", items},
+                       {"known_items", pack.items.size() - items},
+                       {"updates", updates},
+                       {"skipped_updates", pack.updates.size() - updates}},
+                      message);
 }
 
 }  // namespace

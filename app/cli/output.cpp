@@ -7,6 +7,7 @@
 #include "core/domain/authorship.h"
 #include "core/domain/latencies.h"
 #include "core/service/explanation.h"
+#include "core/workspace/lock_lending.h"
 
 namespace evokernel::cli {
 namespace {
@@ -80,7 +81,7 @@ void print_steering(const Attempt& attempt, const ProblemRecord& record) {
 
 Json varying_json(const Problem& problem) {
     auto object = Json::object();
-    for (const auto& [name, values] : problem.varying) object[name] = values;
+    for (const auto& [name, values, weights] : problem.varying) object[name] = values;
     return object;
 }
 
@@ -184,6 +185,12 @@ void Progress::follow(const Event& event) {
         for (const auto& warning : problem.warnings)
             note(fmt::format("{}: warning: {}", problem.label(), warning));
     }
+}
+
+Descriptor borrow_workspace(const Arguments& arguments) {
+    return borrow_writer_lock(arguments.engine.workspace, arguments.stop, [] {
+        Progress().note("waiting for the window to finish the attempt in hand");
+    });
 }
 
 }  // namespace evokernel::cli

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/arguments.h"
+#include "core/base/descriptor.h"
 #include "core/domain/json.h"
 #include "core/records/records.h"
 #include "core/service/events.h"
@@ -76,5 +77,8 @@ public:
 private:
     bool is_terminal_;
 };
+
+/// While the result lasts, a window that has the workspace open lets this command write to it.
+Descriptor borrow_workspace(const Arguments& arguments);
 
 }  // namespace evokernel::cli

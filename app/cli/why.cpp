@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/output.h"
 #include "core/base/mapped.h"
+#include "core/service/account.h"
 #include "core/service/explanation.h"
 
 namespace evokernel::cli {
@@ -37,9 +38,11 @@ ExitStatus why(const Arguments& arguments) {
     const Records records(arguments.engine.workspace, Workspace::Access::Read);
     const auto& attempt = records.attempt(arguments.attempt);
     const auto& retrieval = attempt.retrieval;
+    const auto headline = headline_of(attempt, records.outline(attempt.problem).find(attempt.parent));
     if (arguments.json) {
         print_json({{"commit", attempt.commit},
                     {"stage", name_of(attempt.stage)},
+                    {"headline", headline},
                     {"explanation", describe_retrieval(attempt)},
                     {"query", retrieval.query},
                     {"epsilon", retrieval.epsilon},
@@ -52,15 +55,14 @@ ExitStatus why(const Arguments& arguments) {
                     {"steering", attempt_json(attempt)["steering"]}});
         return ExitStatus::Done;
     }
-    print_line(fmt::format("{} on {} #{}\n{}\n{}", attempt.task, attempt.target, attempt.number,
-                           describe_retrieval(attempt), describe_reward(attempt)));
+    print_line(fmt::format("{} on {} #{}\n{}\n\n{}\n{}", attempt.task, attempt.target, attempt.number,
+                           headline, describe_retrieval(attempt), describe_reward(attempt)));
     print_steering(attempt, records.problem(attempt.problem));
     for (const auto& entry : retrieval.pool) {
         if (entry.chosen && !entry.is_api()) print_line("- " + describe_entry(attempt, entry));
     }
     if (!retrieval.pool.empty())
-        print_line(fmt::format("Query: {}\nEpsilon {:.2f}, lambda {}", retrieval.query, retrieval.epsilon,
-                               retrieval.lambda));
+        print_line(fmt::format("Query: {}\n{}", retrieval.query, describe_pool(attempt)));
     print_entries(attempt, "Item", retrieval.pool, &PoolEntry::item);
     print_entries(attempt, "Start point", retrieval.start_points, &PoolEntry::title);
     return ExitStatus::Done;

@@ -60,6 +60,16 @@ Hardware hardware_for(const Problem& problem) {
     return target.emulator->model_of(problem.chip).hardware;
 }
 
+std::optional<double> modelled_bound(const Problem& problem, double bytes, double product_flops) {
+    const auto peaks = hardware_for(problem).peaks;
+    if (peaks.bytes == 0) return std::nullopt;
+    const bool is_narrow = std::ranges::none_of(problem.inputs, [](const TensorSpec& input) {
+        return input.dtype == DType::Float32 && input.shape.size() > 1;
+    });
+    return std::max(bytes / peaks.bytes,
+                    product_flops / (is_narrow ? peaks.narrow_product_flops : peaks.product_flops));
+}
+
 std::vector<std::string> export_flags(const Problem& problem) {
     const auto& target = find_target(problem.target);
     if (target.accelerator == nullptr) return target.destination.flags;

@@ -84,6 +84,10 @@ void add_target(Target target);
 /// InputError if there is no such chip.
 Hardware hardware_for(const Problem& problem);
 
+/// The microseconds that so much traffic and arithmetic need at an emulated chip's peaks. Nothing for another
+/// target.
+std::optional<double> modelled_bound(const Problem& problem, double bytes, double product_flops);
+
 /// What an export of a kernel for `problem` is compiled with.
 std::vector<std::string> export_flags(const Problem& problem);
 

@@ -77,6 +77,10 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
                                : Words{"-fPIC", "-shared", "-Wl,--as-needed", "-Wl,-Bsymbolic"};
     flags.insert(flags.end(), {"-o", kLibrary});
     if (target.emulator != nullptr) flags.push_back(target.emulator->library());
+    // A call that ends a function would not return to its line, and what it prints would have none.
+    const bool prints =
+        target.runs_on_processors() && (contains(source, "printf") || contains(source, "puts("));
+    if (prints) flags.emplace_back("-fno-optimize-sibling-calls");
     const auto text = target.emulator != nullptr ? target.emulator->to_cpp(source) : source;
     const auto identity = is_for_device ? stamp_of(compiler) : build_identity({}, target.include_folders);
     const auto key =
@@ -91,7 +95,7 @@ tl::expected<fs::path, std::string> Toolchain::build(const Problem& problem,
         fs::remove_all(*folder);
     }
     // A vendor's compiler takes seconds to start, which a first build would pay for each part.
-    if (!is_for_device && (target.emulator == nullptr || !target.emulator->has_halves(text))) {
+    if (!is_for_device && !prints && (target.emulator == nullptr || !target.emulator->has_halves(text))) {
         const auto folder = candidate_folder(problem, text);
         if (build_in_pieces(tools_, target, text, folder.path(), host_options(target), flags))
             return builds.adopt(key, folder.path()) / kLibrary;

@@ -29,6 +29,7 @@ fs::path user_resources() { return user_config() / "resources"; }
 fs::path program(std::string_view name) { return prefix() / "bin" / name; }
 fs::path helper(std::string_view name) { return prefix() / "libexec/evokernel" / name; }
 fs::path shared(std::string_view name) { return fs::canonical(prefix() / "share/evokernel" / name); }
+fs::path manual() { return prefix() / "share/doc/evokernel"; }
 fs::path user_cache() { return user_folder("XDG_CACHE_HOME", ".cache"); }
 fs::path user_config() { return user_folder("XDG_CONFIG_HOME", ".config"); }
 fs::path user_data() { return user_folder("XDG_DATA_HOME", ".local/share"); }

@@ -17,6 +17,9 @@ fs::path helper(std::string_view name);
 /// One of our installed data folders, with links resolved so that a sandbox can mount it.
 fs::path shared(std::string_view name);
 
+/// The folder that has README.md and docs.
+fs::path manual();
+
 /// A bundled resource, or the user's own file of that name in their configuration folder.
 fs::path resource(const fs::path& relative);
 

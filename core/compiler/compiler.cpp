@@ -1,5 +1,7 @@
 #include "core/compiler/compiler.h"
 
+#include <set>
+
 #include "core/base/mapped.h"
 #include "core/compiler/ir/check.h"
 #include "core/compiler/ir/text.h"
@@ -101,6 +103,31 @@ Outline Compiler::outline_of(const Schedule& schedule, bool proposals) const {
     return {compiler::text_of(result.steps), parts_of(result),
             mapped(result.parts, [&](const auto& part) { return makeup_of(result, part, state_->setting); }),
             mapped(result.idle, [](const auto& each) { return std::pair(each.first.text(), each.second); })};
+}
+
+std::vector<Wiring> Compiler::wiring_of(const Schedule& schedule) const {
+    const auto result = state_->under(schedule);
+    std::map<BufferId, std::set<std::size_t>> writers;
+    std::vector<Wiring> wirings;
+    for (const auto& part : result.parts) {
+        std::set<std::size_t> sources;
+        std::set<int> lines;
+        std::vector<std::string> stages;
+        for (const auto position : part.nests) {
+            for (const auto& stage : result.plan.nests[position].stages) {
+                stages.push_back(stage.name);
+                for (const auto each : stage.operators) lines.insert(result.plan.operators[each].line);
+                for (const auto buffer : stage.buffers_read())
+                    sources.insert(writers[buffer].begin(), writers[buffer].end());
+                for (const auto buffer : stage.buffers_written()) writers[buffer].insert(wirings.size());
+            }
+        }
+        sources.erase(wirings.size());
+        lines.erase(0);
+        wirings.push_back(
+            {{sources.begin(), sources.end()}, {lines.begin(), lines.end()}, std::move(stages)});
+    }
+    return wirings;
 }
 
 Candidate Compiler::candidate_for(const Schedule& schedule) const {

@@ -43,6 +43,13 @@ struct Outline {
     std::vector<std::pair<std::string, std::string>> idle;
 };
 
+/// Where a part stands in its task.
+struct Wiring {
+    std::vector<std::size_t> sources;  ///< the places of the earlier parts whose results it reads
+    std::vector<int> lines;            ///< of the task, that its operators come from
+    std::vector<std::string> stages;
+};
+
 /// The levels between a graph and its source.
 enum class Level { Lowered, Stages, Nests, Loops };
 constexpr auto enum_names(Level) { return std::array{"lowered", "stages", "nests", "loops"}; }
@@ -56,6 +63,9 @@ public:
 
     /// With `proposals`, each step is followed by a comment that has the next best arguments for it.
     Outline outline_of(const Schedule& schedule, bool proposals = false) const;
+
+    /// For each part.
+    std::vector<Wiring> wiring_of(const Schedule& schedule) const;
 
     /// With no summary.
     Candidate candidate_for(const Schedule& schedule) const;

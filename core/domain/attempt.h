@@ -59,7 +59,7 @@ struct PoolEntry {
     std::string
         detail;  ///< only to be shown: what a look-up found, the generator's objection, or the pool's size
     Use use = Use::NotOffered;
-    std::string effect;                ///< likewise: what its recipe did, or how a model used it
+    std::string effect;  ///< likewise: what its recipe did, how a model used it, or why it went unused
     std::vector<std::string> matched;  ///< the query's words that it has too
 
     // The rest is for a value in context.
@@ -92,6 +92,11 @@ struct Retrieval {
     /// part, and less what is banned.
     std::optional<Schedule> base;
     std::vector<std::string> borrowed;  ///< "`softmax` from #3", for each part that is not the start point's
+
+    // These are 0 where they were not recorded.
+    std::size_t in_memory = 0;
+    std::size_t searched = 0;  ///< the items that suited its target and its generator
+    int usual_lambda = 0;      ///< the setting, which `lambda` exceeds while a task stalls
 };
 
 /// Something that a person did to the run, and that this attempt was the first of its problem to feel.
@@ -109,14 +114,17 @@ struct Intervention {
         StartPoint,
         Note,
         Prompt,
-        Without
+        Without,
+        Frozen,
+        Aimed
     };
     Kind kind = Kind::Note;
     std::string detail;
 };
 constexpr auto enum_names(Intervention::Kind) {
-    return std::array{"pinned",    "banned",  "retired",     "freed", "added",  "edited", "setting",
-                      "generator", "refiner", "start point", "note",  "prompt", "without"};
+    return std::array{"pinned", "banned",  "retired",   "freed",   "added",
+                      "edited", "setting", "generator", "refiner", "start point",
+                      "note",   "prompt",  "without",   "frozen",  "aimed at"};
 }
 
 struct Reward {

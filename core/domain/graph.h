@@ -22,6 +22,7 @@ struct Node {
     std::string op;                           ///< without namespace or overload: "add", "_softmax"
     std::map<std::string, Operand> operands;  ///< by their names in the operator's schema, defaults included
     std::vector<TensorSpec> results;
+    int line = 0;  ///< of the task's file, if it is known
 };
 
 /// A task's computation, in order of execution. Values are named; the lists follow the problem's tensors.

@@ -53,6 +53,7 @@ constexpr auto enum_names(Fit) { return std::array{"tiny", "laptop", "none"}; }
 struct VaryingSize {
     std::string name;
     std::vector<std::int64_t> values;  ///< ascending; these are the ones that are timed
+    std::vector<double> weights;       ///< of each in the mean; none if they count alike
 };
 
 /// How the user wants a task made into a problem.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,32 @@ struct SteeringRule {
     Reach reach;
 
     bool operator==(const SteeringRule&) const = default;
+};
+
+/// A part that the search must leave as it is.
+struct FrozenPart {
+    std::string name;
+    std::string signature;  ///< stands for its code
+
+    bool operator==(const FrozenPart&) const = default;
+};
+
+/// What a person wants of one problem, until they say otherwise.
+struct TaskWishes {
+    std::optional<int> budget;  ///< in place of the workspace's
+    bool is_paused = false;
+    bool is_archived = false;
+    std::string notes;  ///< for every prompt
+    std::vector<FrozenPart> frozen;
+    std::string aim;  ///< the only part to change, if any
+
+    bool is_resting() const { return is_paused || is_archived; }
+    bool confines() const { return !frozen.empty() || !aim.empty(); }
+    bool is_frozen(std::string_view part) const {
+        return std::ranges::count(frozen, part, &FrozenPart::name) > 0;
+    }
+
+    bool operator==(const TaskWishes&) const = default;
 };
 
 struct ItemSteering {

@@ -7,12 +7,19 @@
 // Sizes that each call chooses. Here `Sizes` holds one call's value of each of them.
 namespace evokernel {
 
-/// Reads "tokens=1,128,8192" into `varying`, in place of an earlier size of that name. Throws InputError.
+/// Reads "tokens=1,128,8192", or "tokens=1:8,128" with a weight, into `varying`, in place of an earlier size
+/// of that name. Throws InputError.
 void add_varying(std::string_view setting, std::vector<VaryingSize>& varying);
 
 /// Every combination of the listed values, the greatest last. With no varying size there is one, and it is
 /// empty.
 std::vector<Sizes> listed_sizes(const std::vector<VaryingSize>& varying);
+
+/// The share that each of those has in a mean.
+std::vector<double> listed_weights(const std::vector<VaryingSize>& varying);
+
+/// As `add_varying` reads it.
+std::string format_varying(const VaryingSize& size);
 
 /// The problem as one call sees it: with that call's shapes and `sizes`, and no graph.
 Problem at_sizes(const Problem& problem, const Sizes& sizes);

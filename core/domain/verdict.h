@@ -34,6 +34,19 @@ constexpr auto enum_names(Outcome) { return std::array{"undecided", "feasible", 
 enum class LatencyKind { Measured, Modelled };
 constexpr auto enum_names(LatencyKind) { return std::array{"measured", "modelled"}; }
 
+struct SourceLine {
+    std::string file;
+    int line = 0;
+
+    /// "kernel.cpp:12", or nothing if the line is unknown.
+    std::string place() const { return line == 0 ? "" : file + ":" + std::to_string(line); }
+
+    bool operator==(const SourceLine&) const = default;
+};
+
+/// A line of a candidate, and then that of each call that led to it.
+using CallStack = std::vector<SourceLine>;
+
 /// A stretch of time for which one of a core's pipes was busy.
 struct PipeSpan {
     std::string pipe;
@@ -66,6 +79,8 @@ struct SizeLatency {
     Sizes sizes;
     double microseconds = 0;
     std::string bottleneck;
+    double bound_us = 0;           ///< as a latency's
+    std::optional<double> weight;  ///< its share of the mean, if the user gave weights
 };
 
 /// What a kernel's `prepare` costs each time that the weights change.
@@ -92,6 +107,9 @@ struct Latency {
     bool is_disturbed = false;  ///< other work kept delaying the calls, so the times are only upper bounds
 
     std::optional<Preparation> preparation;  ///< in none of the times above
+
+    /// The least that the task's bytes and arithmetic need there; 0 if that is not known.
+    double bound_us = 0;
 };
 
 /// Undecided means that the two could not be timed alike: the machine was busy, or was another machine.
@@ -111,6 +129,15 @@ struct Finding {
     std::string rule;
     std::string message;  ///< with the remedy
     bool is_warning = false;
+    CallStack stack;        ///< `line` is the first of these that is not in a generated kernel's helpers
+    CallStack other_stack;  ///< of the other side of a race
+};
+
+/// A line that a kernel printed or dumped in its first call.
+struct PrintedLine {
+    SourceLine place;
+    std::string core;  ///< on an emulator
+    std::string text;
 };
 
 enum class AuditStatus { NotRun, Passed, Failed };
@@ -166,7 +193,10 @@ struct Verdict {
     bool is_shrunken = false;  ///< the trials ran at smaller sizes than the task's own
     Gate at_written_sizes;     ///< the one check there, which only some shrunken verdicts get
 
-    std::string wrong_part;  ///< the first part whose result is not PyTorch's, where that is known
+    std::string wrong_part;    ///< the first part whose result is not PyTorch's, where that is known
+    std::string failed_trial;  ///< the first that it did not pass, and the sizes that varied there
+    Sizes failed_sizes;
+    std::vector<PrintedLine> printed;
 
     Outcome outcome() const;
     bool feasible() const { return outcome() == Outcome::Feasible; }

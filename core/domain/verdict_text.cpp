@@ -65,11 +65,16 @@ std::string describe_preparation(const Latency& latency) {
 std::string describe_result(const Verdict& verdict) {
     if (verdict.awaits_timing()) return "right, not timed";
     if (verdict.latency)
-        return fmt::format("{} {}", format_duration(verdict.latency->microseconds),
-                           name_of(verdict.latency->kind));
+        return fmt::format("{} {}{}", format_duration(verdict.latency->microseconds),
+                           name_of(verdict.latency->kind), verdict.latency->by_size.empty() ? "" : " (mean)");
     if (verdict.anti_hack.status == GateStatus::Failed) return "failed anti-hack";
     if (verdict.compile.status == GateStatus::Failed) return "failed to compile";
     return verdict.correctness.status == GateStatus::Failed ? "failed correctness" : "undecided";
+}
+
+std::string describe_mean(const Latency& latency) {
+    const bool is_weighted = !latency.by_size.empty() && latency.by_size.front().weight;
+    return fmt::format("{}mean of {} sizes", is_weighted ? "weighted " : "", latency.by_size.size());
 }
 
 std::string describe_outcome(const Verdict& verdict) {
@@ -110,9 +115,11 @@ std::string describe_latency(const Latency& latency) {
     if (latency.whole_call_us)
         text += fmt::format("; the whole call takes {}", format_duration(*latency.whole_call_us));
     if (!latency.by_size.empty()) text += ", the geometric mean of:";
-    for (const auto& [sizes, microseconds, bottleneck] : latency.by_size)
+    for (const auto& at : latency.by_size) {
         text +=
-            fmt::format("\n- {}: {} ({})", format_sizes(sizes), format_duration(microseconds), bottleneck);
+            fmt::format("\n- {}: {} ({}){}", format_sizes(at.sizes), format_duration(at.microseconds),
+                        at.bottleneck, at.weight ? fmt::format(", weighing {:.0f}%", 100 * *at.weight) : "");
+    }
     text += latency.by_size.empty() ? ".\n" : "\nAt the last of these: ";
     const auto& profile = latency.profile;
     std::vector<std::string> shares;

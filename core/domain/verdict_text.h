@@ -25,4 +25,7 @@ std::string describe_latency(const Latency& latency);
 std::string describe_audit(const Audit& audit);
 std::string describe_baseline(const Baseline& baseline);
 
+/// "weighted mean of 3 sizes".
+std::string describe_mean(const Latency& latency);
+
 }  // namespace evokernel

@@ -6,6 +6,7 @@
 #include "core/compiler/schedule/step.h"
 #include "core/generate/bans.h"
 #include "core/generate/changes.h"
+#include "core/generate/confinement.h"
 #include "core/generate/edit_text.h"
 #include "core/generate/tunables.h"
 
@@ -41,7 +42,10 @@ Proposal tune(const Context& context) {
     if (item == context.items.end() || !tuning)
         throw Unsupported(
             "the built-in generator did not write it, and has none of its `// tune:` values left to try");
-    return {*tuning, {{(*item)->id, "changed " + tuning->summary}}};
+    Proposal proposal{*tuning, {{(*item)->id, "changed " + tuning->summary}}};
+    for (const auto* other : context.items)
+        proposal.unused[other->id] = "only the constants of someone else's kernel can be changed";
+    return proposal;
 }
 
 /// The items to apply before the pins, in order. Unless they were chosen to go together, everything is tried
@@ -103,7 +107,9 @@ std::optional<std::pair<Schedule, std::string>> BuiltinGenerator::tuned_body(con
         for (const auto& tuning : tunings_of(NativeFile{schedule.bodies[place].text}, context.seed)) {
             auto tuned = schedule;
             tuned.bodies[place].text = tuning.source.text();
-            if (!repeated_attempt(context, tuned)) return std::pair(std::move(tuned), tuning.summary);
+            if (!repeated_attempt(context, tuned) &&
+                changes_only_open_parts(space(context.problem), schedule, tuned, context.wishes))
+                return std::pair(std::move(tuned), tuning.summary);
         }
     }
     return std::nullopt;
@@ -148,6 +154,9 @@ std::optional<std::string> BuiltinGenerator::objection_to_recipe(const Context& 
         return reason;
     } else if (program.idleness(from, allowed_steps(recipe.steps, context.bans))) {
         return "without its banned steps it would change nothing";
+    } else if (context.wishes.confines() && !edited(context, from, item)) {
+        return context.wishes.aim.empty() ? "it would change a frozen part, or nothing"
+                                          : fmt::format("it does nothing for `{}` alone", context.wishes.aim);
     }
     if (!context.is_pinned(&item)) items.push_back(&item);
     const auto schedule = revised(context, with_pins(items, context)).schedule();
@@ -200,6 +209,13 @@ std::optional<BuiltinGenerator::Revision::Edit> BuiltinGenerator::edited(const C
     const auto steps = steps_of(context, item);
     auto next = recipe.body ? program.with(schedule, *recipe.body)
                             : program.with(schedule, allowed_steps(steps, context.bans));
+    if (!changes_only_open_parts(program, schedule, next, context.wishes)) {
+        std::string own_steps;
+        for (const auto& part : open_parts(program, schedule, context.wishes))
+            own_steps += compiler::confined(allowed_steps(steps, context.bans), part, schedule.text);
+        next = program.with(schedule, own_steps);
+        if (!changes_only_open_parts(program, schedule, next, context.wishes)) return std::nullopt;
+    }
     if (program.are_alike(schedule, next)) return std::nullopt;
     if (recipe.body) return {{&item, item.title, "gave a part its body", std::move(next)}};
     auto [title, effect] = describe_edit(program, item, schedule, next);
@@ -238,6 +254,20 @@ BuiltinGenerator::Revision BuiltinGenerator::revised_by_fewest(const Context& co
     return revision;
 }
 
+/// Each reason holds only for an item that turns out to be unused.
+void BuiltinGenerator::note_unused(const Context& context, const Items& applied, Proposal& proposal) {
+    const auto offered = with_pins(items_to_apply(context), context);
+    const auto changed = mapped(revised(context, applied).edits, &Revision::Edit::item);
+    for (const auto* item : context.items) {
+        const auto is_in = [&](const Items& items) { return std::ranges::count(items, item) > 0; };
+        proposal.unused[item->id] = !is_in(offered)   ? "only one or two items are applied at a time"
+                                    : !is_in(applied) ? "with the others it would have repeated an attempt"
+                                    : is_in(changed)
+                                        ? "the others give the same kernel without it"
+                                        : "after the others it would change nothing, or undo one";
+    }
+}
+
 Proposal BuiltinGenerator::revise(const Context& context) {
     auto& program = space(context.problem);
     // Each item alone gives a new kernel, but together they may not; then the last is dropped.
@@ -259,6 +289,7 @@ Proposal BuiltinGenerator::revise(const Context& context) {
     // A carried schedule may have steps that do nothing here, and would surprise a later refinement.
     Proposal proposal{program.compiler().candidate_for(program.tidied(revision.schedule()))};
     auto titles = mapped(revision.edits, &Revision::Edit::title);
+    note_unused(context, all, proposal);
     const auto* before = &revision.base;
     for (const auto& edit : revision.edits) {
         proposal.used[edit.item->id] = edit.effect;

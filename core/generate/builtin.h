@@ -44,6 +44,7 @@ private:
 
     std::optional<std::string> objection_to_recipe(const Context& context, const MemoryItem& item);
     Proposal revise(const Context& context);
+    void note_unused(const Context& context, const Items& applied, Proposal& proposal);
 
     /// The start point under the bans, with each of `items` in turn that changes it.
     Revision revised(const Context& context, const Items& items);

@@ -12,13 +12,7 @@ constexpr std::size_t kMostListedParts = 12;
 
 /// A measured profile has the whole kernel's share of each limit, which gives the limit.
 double bound_of(const compiler::Work& work, const Problem& problem, const Latency& latency) {
-    if (const auto peaks = hardware_for(problem).peaks; peaks.bytes > 0) {
-        const bool is_narrow = std::ranges::none_of(problem.inputs, [](const TensorSpec& input) {
-            return input.dtype == DType::Float32 && input.shape.size() > 1;
-        });
-        return std::max(work.bytes / peaks.bytes,
-                        work.product_flops / (is_narrow ? peaks.narrow_product_flops : peaks.product_flops));
-    }
+    if (const auto bound = modelled_bound(problem, work.bytes, work.product_flops)) return *bound;
     const auto& profile = latency.profile;
     const double time = latency.by_size.empty() ? latency.microseconds : latency.by_size.back().microseconds;
     const auto at_limit = [&](const char* limit, double own, double whole) {
@@ -56,13 +50,15 @@ double fused_bound(ScheduleSpace& space, const Problem& problem, const Latency& 
 }
 
 const PartStanding* furthest_from_bound(const std::vector<PartStanding>& standings,
-                                        const std::vector<const Attempt*>& history) {
+                                        const std::vector<const Attempt*>& history,
+                                        const TaskWishes& wishes) {
     const auto claim = [&](const PartStanding& each) {
         const auto misses = std::ranges::count_if(history, [&](const Attempt* attempt) {
             return attempt->dialogue && attempt->dialogue->part == each.part.name &&
                    !attempt->verdict.is_new_best();
         });
-        return std::ldexp(each.microseconds - each.bound, -static_cast<int>(misses));
+        return std::tuple(!wishes.is_frozen(each.part.name), each.part.name == wishes.aim,
+                          std::ldexp(each.microseconds - each.bound, -static_cast<int>(misses)));
     };
     return standings.empty() ? nullptr : &*std::ranges::max_element(standings, {}, claim);
 }

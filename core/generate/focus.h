@@ -20,8 +20,10 @@ std::vector<PartStanding> standings_of(ScheduleSpace& space, const Problem& prob
 double fused_bound(ScheduleSpace& space, const Problem& problem, const Latency& latency);
 
 /// The part that has most time to lose. Each question about a part that led nowhere halves its claim.
+/// A part that is aimed at comes first, and a frozen one last.
 const PartStanding* furthest_from_bound(const std::vector<PartStanding>& standings,
-                                        const std::vector<const Attempt*>& history);
+                                        const std::vector<const Attempt*>& history,
+                                        const TaskWishes& wishes = {});
 
 /// A line for each of the slowest.
 std::string describe_standings(std::vector<PartStanding> standings);

@@ -36,6 +36,8 @@ struct Context {
     std::optional<Schedule> base;              ///< in the place of the start point's schedule
     std::map<std::string, std::string> steps;  ///< by item, in the place of its recipe's
 
+    TaskWishes wishes;
+
     bool is_pinned(const MemoryItem* item) const { return std::ranges::count(pins, item) > 0; }
 
     Stage stage() const { return start == nullptr ? Stage::Drafting : Stage::Refining; }
@@ -68,6 +70,7 @@ struct Proposal {
 
     std::map<std::string, std::vector<Change>> changes;  ///< that each item's recipe made
     std::optional<Schedule> base;                        ///< if those were not applied to the start point
+    std::map<std::string, std::string> unused;           ///< why, for each of the other items
 };
 
 class ScheduleSpace;

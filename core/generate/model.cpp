@@ -40,7 +40,7 @@ PromptOptions ModelGenerator::options_for(const Context& context) {
 std::optional<std::vector<std::string>> ModelGenerator::api_needs(const Context& context) {
     const auto options = options_for(context);
     if (!options.ways.source) return std::nullopt;
-    const auto* focus = furthest_from_bound(options.standings, context.history);
+    const auto* focus = furthest_from_bound(options.standings, context.history, context.wishes);
     return needs_of(context.problem, focus == nullptr ? std::vector<std::string>() : focus->part.operators);
 }
 

@@ -209,7 +209,7 @@ std::string shown_schedule(const compiler::Compiler& compiler, const Schedule& s
 
 tl::expected<Proposal, std::string> write_prompt(const Context& context, const PromptOptions& options) {
     const auto& ways = options.ways;
-    const auto* focus = furthest_from_bound(options.standings, context.history);
+    const auto* focus = furthest_from_bound(options.standings, context.history, context.wishes);
     const auto part = focus == nullptr ? "" : focus->part.name;
     Draft draft(context, options, part);
     if (draft.tokens() > options.tokens) {

@@ -56,7 +56,8 @@ Workload workload_of(const Problem& problem) {
     } else {
         text.form += problem.task.name;
     }
-    for (const auto& size : problem.varying) text.numbers += fmt::format("{};", numbers_text(size.values));
+    for (const auto& size : problem.varying)
+        text.numbers += fmt::format("{};{}", numbers_text(size.values), numbers_text(size.weights));
     return {.form = content_hash({text.form}),
             .exact = content_hash({text.form, text.numbers, problem.eval ? "eval" : ""}),
             .device = hardware_for(problem).name,

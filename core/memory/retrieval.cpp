@@ -144,6 +144,7 @@ Retrieval retrieve(const Memory& memory, const Memory::Moment& moment, const Que
     for (const auto& quota : query.quotas) {
         auto matches =
             memory.match(moment, {query.target, quota.kinds, query.admits}, query.tags, query.text);
+        retrieval.searched += matches.size();
         const auto entries =
             fill_slots(Ranking(std::move(matches)), memory, {&memory.values(), moment.updates}, query,
                        quota.count, policy, random);

@@ -72,6 +72,7 @@ Json json_of(const TaskRun& run) {
             {"best_us", json_of(run.best_us())},
             {"over_draft", json_of(run.over_draft())},
             {"over_pytorch", json_of(run.over_pytorch)},
+            {"commit", run.kernel ? Json(run.kernel->commit) : Json()},
             {"usage", encode(run.usage)}};
 }
 

@@ -1,8 +1,32 @@
 #include "core/report/runs.h"
 
+#include <set>
+
 #include "core/domain/latencies.h"
+#include "core/domain/varying.h"
+#include "core/domain/verdict_text.h"
 
 namespace evokernel::report {
+namespace {
+
+BestKernel best_kernel(const Problem& problem, const Attempt& best, const Baseline* baseline) {
+    const auto& latency = best.verdict.latency.value();
+    std::set<std::string> types;
+    for (const auto& input : problem.inputs) types.emplace(name_of(input.dtype));
+    BestKernel kernel{best.short_commit(), latency.device, join({types.begin(), types.end()}, ", "),
+                      problem.describe_sizes()};
+    for (std::size_t i = 0; i < latency.by_size.size(); ++i) {
+        const auto& at = latency.by_size[i];
+        const bool was_timed = baseline != nullptr && i < baseline->by_size.size();
+        kernel.times.push_back({format_sizes(at.sizes), at.microseconds, at.bound_us,
+                                was_timed ? baseline->by_size[i].speedup() : std::nullopt});
+    }
+    kernel.times.push_back({latency.by_size.empty() ? "" : describe_mean(latency), latency.microseconds,
+                            latency.bound_us, baseline == nullptr ? std::nullopt : baseline->speedup()});
+    return kernel;
+}
+
+}  // namespace
 
 TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& attempts,
                  const std::optional<Baseline>& baseline) {
@@ -35,6 +59,10 @@ TaskRun task_run(const Problem& problem, const std::vector<const Attempt*>& atte
                                                 : std::nullopt;
         step.least_rise = attempt->reward ? attempt->reward->least_rise : std::nullopt;
         if (!attempt->by_hand() && attempt->retimes == 0) run.steps.push_back(step);
+    }
+    if (best != nullptr && !best->verdict.awaits_timing()) {
+        const bool has_rival = baseline && baseline->commit == best->commit && !run.degenerate;
+        run.kernel = best_kernel(problem, *best, has_rival ? &*baseline : nullptr);
     }
     return run;
 }

@@ -16,6 +16,22 @@ struct Step {
     std::optional<double> least_rise;   ///< as its reward has it
 };
 
+/// A task's best kernel, as someone who did not watch the run wants to know it.
+struct BestKernel {
+    struct Time {
+        std::string of;  ///< "tokens=128" or "mean of 3 sizes"; empty if no size varies
+        double microseconds = 0;
+        double bound_us = 0;
+        std::optional<double> over_pytorch;
+    };
+
+    std::string commit;
+    std::string device;
+    std::string types;
+    std::string sizes;
+    std::vector<Time> times;
+};
+
 struct TaskRun {
     std::string problem;
     std::string task;
@@ -28,6 +44,7 @@ struct TaskRun {
     std::optional<double> first_us;
     std::optional<double> over_pytorch;
     Usage usage;
+    std::optional<BestKernel> kernel;
 
     std::optional<double> best_us() const { return end.best_us; }
     std::optional<double> over_draft() const { return end.over_draft; }

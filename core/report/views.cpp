@@ -40,6 +40,43 @@ Row heading(std::initializer_list<std::string> names) {
     return row;
 }
 
+/// It leads the report on one workspace, and is a detail where runs are compared.
+Table kernels(const Report& report) {
+    const auto is_one_of_many = [&](const Summary& each) {
+        return each.runs > 1 || each.arm != report.summaries.front().arm;
+    };
+    Table table{
+        "Kernels",
+        "The best kernel of each task. Its bound is the least time that the task's bytes and arithmetic "
+        "need on that chip. Means are geometric, and a modelled time has not been measured on a device.",
+        {heading({"Workspace", "Task", "Chip", "Types", "Sizes", "Time", "Latency", "Bound", "Over its bound",
+                  "Over PyTorch", "Commit"})},
+        2,
+        std::ranges::any_of(report.summaries, is_one_of_many)};
+    for (const auto& each : report.summaries) {
+        for (const auto& runs : each.tasks) {
+            for (const auto& run : runs) {
+                if (!run.kernel) continue;
+                const auto& [commit, device, types, sizes, times] = *run.kernel;
+                for (const auto& [of, time, bound, over_pytorch] : times) {
+                    table.rows.push_back({{each.arm},
+                                          {of.empty() ? run.task : run.task + ", " + of},
+                                          {device},
+                                          {types},
+                                          {sizes},
+                                          cell(time, format_duration),
+                                          {std::string(name_of(run.kind.value()))},
+                                          bound > 0 ? cell(bound, format_duration) : Cell{"-"},
+                                          bound > 0 ? cell(time / bound, as_factor) : Cell{"-"},
+                                          cell(over_pytorch, as_factor),
+                                          {commit}});
+                }
+            }
+        }
+    }
+    return table;
+}
+
 Table results(const Report& report) {
     Table table{
         "Results",
@@ -231,7 +268,7 @@ Plot by_attempt(Plot plot, const Report& report, const Figure& figure) {
 
 std::vector<Table> tables_of(const Report& report) {
     std::vector<Table> tables;
-    for (const auto make : {results, speedups, races, closings, families, attempts, tasks, values}) {
+    for (const auto make : {kernels, results, speedups, races, closings, families, attempts, tasks, values}) {
         if (auto table = make(report); table.rows.size() > 1) tables.push_back(std::move(table));
     }
     return tables;

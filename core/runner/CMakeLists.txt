@@ -1,4 +1,4 @@
-add_executable(evokernel-runner main.cpp crash_report.cpp part_calls.cpp stopwatch.cpp)
+add_executable(evokernel-runner main.cpp crash_report.cpp part_calls.cpp printing.cpp stopwatch.cpp)
 target_include_directories(evokernel-runner PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(evokernel-runner PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_link_options(evokernel-runner PRIVATE ${EVOKERNEL_QUICK_START})

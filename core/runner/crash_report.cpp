@@ -1,11 +1,14 @@
 #include "core/runner/crash_report.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <unwind.h>
 
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/runner/protocol.h"
 
@@ -15,7 +18,35 @@ namespace {
 const std::vector<Region>* known_regions = nullptr;
 volatile sig_atomic_t tensors_off_limits = 0;
 
-using Message = std::array<char, 512>;
+const link_map* candidate_map = nullptr;
+
+constexpr int kMostFrames = 24;
+using Message = std::array<char, 1024>;
+
+/// The crash that this thread is describing.
+thread_local Message* message_in_hand = nullptr;
+
+/// Adds the offset of each of the candidate's frames.
+void describe_stack(Message& message) {
+    struct Walk {
+        Message& message;
+        int frames = 0;
+    } walk{message};
+    const auto visit = [](_Unwind_Context* context, void* state) {
+        auto& [text, frames] = *static_cast<Walk*>(state);
+        int is_exact = 0;
+        const auto address = _Unwind_GetIPInfo(context, &is_exact);
+        // A return address may already belong to the next line.
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto offset =
+            offset_in_candidate(reinterpret_cast<const char*>(address) - (is_exact != 0 ? 0 : 1));
+        if (offset == 0) return _URC_NO_REASON;
+        const auto used = std::strlen(text.data());
+        std::snprintf(text.data() + used, text.size() - used, "%s%zu", frames == 0 ? kAtOffset : ",", offset);
+        return ++frames < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(visit, &walk);
+}
 
 void describe_access(Message& message, const char* address) {
     for (const auto& [name, begin, bytes, writable, also_input, use] : *known_regions) {
@@ -49,17 +80,14 @@ void on_crash(int signal, siginfo_t* details, void*) {
                         : signal == SIGABRT ? "an abort or a failed assertion"
                                             : "a bad address or a stack overflow";
     Message message{};
-    // For these the address is the instruction's, which has a line if it is in the candidate's library.
-    Dl_info object{};
-    if ((signal == SIGFPE || signal == SIGILL) && dladdr(details->si_addr, &object) != 0 &&
-        dlsym(dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD), "workspace_bytes") != nullptr) {
-        std::snprintf(message.data(), message.size(), "fault it crashed on %s%s%tx", cause, kAtOffset,
-                      static_cast<char*>(details->si_addr) - static_cast<char*>(object.dli_fbase));
-    } else {
+    // Following a spoilt stack may crash too, and then what is known so far is said.
+    if (message_in_hand == nullptr) {
+        message_in_hand = &message;
         std::snprintf(message.data(), message.size(), "fault it crashed on %s", cause);
+        if (signal == SIGSEGV) describe_access(message, static_cast<const char*>(details->si_addr));
+        describe_stack(message);
     }
-    if (signal == SIGSEGV) describe_access(message, static_cast<const char*>(details->si_addr));
-    say(message.data());
+    say(message_in_hand->data());
     _exit(EXIT_FAILURE);
 }
 
@@ -79,9 +107,18 @@ void report_crashes(const std::vector<Region>& regions) {
     sigaltstack(&stack, nullptr);
     struct sigaction action{};
     action.sa_sigaction = on_crash;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP})
         sigaction(signal, &action, nullptr);
+}
+
+void set_candidate(void* library) { dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&candidate_map)); }
+
+std::size_t offset_in_candidate(const char* address) {
+    Dl_info object{};
+    void* map = nullptr;
+    if (dladdr1(address, &object, &map, RTLD_DL_LINKMAP) == 0 || map != candidate_map) return 0;
+    return static_cast<std::size_t>(address - static_cast<const char*>(object.dli_fbase));
 }
 
 void set_tensors_off_limits(bool off_limits) { tensors_off_limits = off_limits ? 1 : 0; }

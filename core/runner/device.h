@@ -29,6 +29,9 @@ struct DeviceReport {
 /// Sends one of the device's lines, which protocol.h lists.
 using Say = void (*)(const char* line);
 
+/// Waits for the next line from the verifier, which is empty once that has gone.
+using Listen = const char* (*)();
+
 /// Stands for a second source line in the text of a finding.
 constexpr const char* kOtherLine = "{other}";
 
@@ -48,6 +51,9 @@ struct Device {
 
     /// During such a call, once a part has been launched. The device then says the time of each.
     void (*end_part)() = nullptr;
+
+    /// Has an emulator report more of the calls that follow, or pause in them, as protocol.h says.
+    void (*inspect)(const char* words, Listen listen) = nullptr;
 };
 constexpr const char* kDeviceSymbol = "evokernel_device";
 

@@ -132,6 +132,7 @@ public:
             device_->open([](const char* line) { say(line); }, arguments[3]);
         }
         void* candidate = candidate_ = load_library(arguments[1], "fault");
+        set_candidate(candidate);
         uses_threads_ = dlsym(candidate, "GOMP_parallel") != nullptr;
         run_ = reinterpret_cast<Run>(dlsym(candidate, "run"));
         ask_workspace_ = reinterpret_cast<WorkspaceBytes>(dlsym(candidate, "workspace_bytes"));
@@ -143,6 +144,14 @@ public:
         for (auto order = next_order(); !order.empty(); order = next_order()) {
             if (order[0] == 'r') {
                 resize(std::istringstream(order.substr(order.find(' '))));
+                continue;
+            }
+            if (order.starts_with("inspect ")) {
+                device_->inspect(order.c_str() + order.find(' '), [] {
+                    static std::string heard;
+                    return (heard = next_order()).c_str();
+                });
+                say("done 0");
                 continue;
             }
             estimates_ = order[0] == 'e';

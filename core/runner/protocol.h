@@ -23,16 +23,30 @@
 // means that the machine or a real device has let us down. `part` calls `run_part` once, on the memory as it
 // stands. `parts` calls it for each in place of `run`, and their times come first, in lines like a device's.
 //
-// Before that answer, an emulated device sends its own lines, with a tab after each field. A SITE is an
-// offset in the candidate's library, or 0. The last two end the process.
-//   part MICROSECONDS | launch SITE MICROSECONDS
+// Before that answer, an emulated device sends its own lines, with a tab after each field. A SITE is offsets
+// in the candidate's library, the innermost call first and with commas between, or 0. The last two end the
+// process.
+//   part MICROSECONDS | launch SITE MICROSECONDS | printed SITE CORE ENDS_LINE TEXT
 //   share NAME SHARE | cycles SITE CYCLES | span PIPE START_US END_US SITE | diagnosis BOTTLENECK TEXT
-//   figure NAME VALUE | warning RULE SITE OTHER_SITE TEXT | violation RULE SITE OTHER_SITE TEXT | lacking
-//   WHAT
+//   figure NAME VALUE | warning RULE SITE OTHER_SITE TEXT | violation RULE SITE OTHER_SITE TEXT
+//   lacking WHAT
+//
+// The order `inspect WORDS` has an emulator say more in later calls. Its line `site SITE` gives a site the
+// next number from 0, and a PLACE is such a number. Calls into the emulator are numbered from 1.
+//   inspect timeline      started START_US RUNNING_US END_US PLACE, for each launch
+//                         spans CORE PIPE WAITS_FOR {START_US END_US BUSY_SHARE PLACE}...
+//   inspect survey REGION BYTE
+//                         visit LAUNCH CORE FIRST_CALL LAST_CALL | wrote CALL, for that byte
+//   inspect debug LINE... with the source line of each PLACE. It pauses before the first call, and says:
+//                         call NUMBER NAME PLACE PREVIOUS_CALL PASS VISIT | pipe NAME MICROSECONDS
+//                         space NAME START BYTES UNWRITTEN_BYTE | memory START HEX
+//                         buffer SPACE START BYTES SITE
+//                         queue FROM TO DEPTH SITE STATES | flag WHAT SITE, and then `paused`
+// A paused one takes `go LAST_CALL call|line|break own|any [PLACE IS_WITHIN_LINE]...`, with the breakpoints.
 namespace evokernel::runner {
 
 constexpr int kChannel = 3;
-/// Before an offset in the library, in hexadecimal, at the end of a fault that has one.
+/// Before a SITE at the end of a fault that has one.
 constexpr auto kAtOffset = " @";
 constexpr int kInputMemory = 4;  ///< opened read-only
 constexpr int kOutputMemory = 5;

@@ -10,6 +10,14 @@ struct SearchOptions {
     Method method;
     CheckSettings check;
     std::uint64_t seed = 0;
+    std::map<std::string, TaskWishes> wishes;  ///< by problem
+
+    TaskWishes wishes_for(const std::string& problem) const {
+        return wishes.contains(problem) ? wishes.at(problem) : TaskWishes();
+    }
+    int budget_for(const std::string& problem) const {
+        return wishes_for(problem).budget.value_or(method.budget);
+    }
 };
 
 /// Where a problem stands in its batch. With the records, it is all that its next attempt depends on.

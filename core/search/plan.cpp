@@ -1,6 +1,15 @@
 #include "core/search/plan.h"
 
+#include "core/generate/templates.h"
+
 namespace evokernel {
+
+bool add_note(Plan& plan, const std::string& note) {
+    if (!plan.question || note.empty()) return false;
+    plan.question->request.user += "\n\n" + fill_template("note", {{"note", note}});
+    plan.attempt.interventions.push_back({Intervention::Kind::Note, note});
+    return true;
+}
 
 tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& generator, const Context& context,
                                         Retrieval retrieval) {
@@ -17,7 +26,7 @@ tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& genera
         }
         if (!entry.chosen) continue;
         entry.use = is_used ? (asks ? Use::Shown : Use::Applied) : (asks ? Use::CutForLength : Use::Unused);
-        entry.effect = entry.use == Use::Applied ? proposal->used[entry.item] : "";
+        entry.effect = asks ? "" : (is_used ? proposal->used : proposal->unused)[entry.item];
         entry.changes = std::move(proposal->changes[entry.item]);
         if (context.steps.contains(entry.item)) entry.steps = context.steps.at(entry.item);
         // API templates are not chosen by value, so they earn no credit.

@@ -27,6 +27,9 @@ struct Plan {
     std::vector<std::string> notes;  ///< on how its candidate was taken, for its verdict
 };
 
+/// Adds a note to the end of the plan's prompt. False if it has none.
+bool add_note(Plan& plan, const std::string& note);
+
 /// What `generator` makes of a context, with what became of each item of `retrieval`; or why it makes
 /// nothing.
 tl::expected<Plan, std::string> plan_of(const std::shared_ptr<Generator>& generator, const Context& context,

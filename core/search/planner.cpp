@@ -3,11 +3,14 @@
 #include <cmath>
 
 #include "core/base/hash.h"
+#include "core/base/mapped.h"
 #include "core/domain/authorship.h"
 #include "core/generate/bans.h"
+#include "core/generate/confinement.h"
 #include "core/generate/folding.h"
 #include "core/generate/review.h"
 #include "core/generate/task_words.h"
+#include "core/generate/templates.h"
 #include "core/memory/api_lookup.h"
 #include "core/memory/words.h"
 #include "core/search/recipe_choice.h"
@@ -32,8 +35,8 @@ constexpr double kSureGain = 0.05;
 /// Epsilon falls over the budget, and lambda doubles for every two attempts without progress.
 Policy policy_for(const ProblemRecord& record, const SearchOptions& options) {
     const auto& method = options.method;
-    const double progress =
-        std::min(1.0, record.generated(options.check) / std::max(method.budget - 1.0, 1.0));
+    const double progress = std::min(
+        1.0, record.generated(options.check) / std::max(options.budget_for(record.problem.id) - 1.0, 1.0));
     return {.lambda = std::min(method.lambda << std::min(record.stalled(options.check) / 2, 10),
                                std::max(method.lambda, method.lambda_max)),
             .epsilon = method.strategy == Strategy::EvoKernel
@@ -102,6 +105,17 @@ bool was_tried_in(const std::vector<const Attempt*>& history, const MemoryItem& 
     });
 }
 
+void note_wishes(const TaskWishes& wishes, Plan& plan) {
+    add_note(plan, wishes.notes);
+    if (plan.attempt.parent.empty()) return;
+    auto& noted = plan.attempt.interventions;
+    if (!wishes.aim.empty()) noted.push_back({Intervention::Kind::Aimed, wishes.aim});
+    if (wishes.frozen.empty()) return;
+    const auto names = join(mapped(wishes.frozen, &FrozenPart::name), ", ");
+    noted.push_back({Intervention::Kind::Frozen, names});
+    if (plan.question) plan.question->request.user += "\n\n" + fill_template("frozen", {{"parts", names}});
+}
+
 }  // namespace
 
 Planner::Planner(const Records& records, const Roles& roles, const SearchOptions& options, Subject subject,
@@ -112,6 +126,7 @@ Planner::Planner(const Records& records, const Roles& roles, const SearchOptions
       options_(options),
       subject_(std::move(subject)),
       place_(std::move(place)),
+      wishes_(options.wishes_for(place_.problem)),
       wanted_(record_.find(wishes.start)),
       least_gain_(wishes.is_asked_for || wanted_ != nullptr || options.method.least_gain == 0
                       ? -HUGE_VAL
@@ -122,6 +137,7 @@ Planner::Planner(const Records& records, const Roles& roles, const SearchOptions
       policy_(policy_for(record_, options)),
       is_drafting_(record_.best(options.check) == nullptr || options.method.strategy == Strategy::PassAtK),
       may_draft_(is_drafting_) {
+    if (!wishes.part.empty()) wishes_.aim = wishes.part;
     if (is_drafting_) return;
     // A start point's value belongs to this problem alone, so no other in the round can have moved it.
     starts_ = start_points(record_, memory_.values(), times_, options,
@@ -131,6 +147,11 @@ Planner::Planner(const Records& records, const Roles& roles, const SearchOptions
         roles.refiner->model() == nullptr && std::ranges::none_of(starts_, [&](const PoolEntry& start) {
             return is_all_generated(attempt_at(start).candidate);
         });
+    if (wishes_.frozen.empty()) return;
+    std::erase_if(starts_,
+                  [&](const PoolEntry& start) { return broken_by(attempt_at(start).candidate, wishes_); });
+    may_draft_ = false;
+    refusal_ = "no kernel to start from has all the frozen parts";
 }
 
 const Attempt& Planner::attempt_at(const PoolEntry& start) const {
@@ -190,7 +211,10 @@ Context Planner::retrieve() {
     const auto& method = options_.method;
     Context context{
         .problem = record_.problem, .seed = random_.next(), .check = options_.check, .method = method};
-    if (!starts_.empty()) context.start = &attempt_at(starts_.front());
+    if (!starts_.empty()) {
+        context.start = &attempt_at(starts_.front());
+        context.wishes = wishes_;
+    }
     if (method.strategy != Strategy::PassAtK) context.history = record_.under(options_.check);
     context.most_tokens = place_.prompt_tokens[generator()->name()];
     if (generator()->model() == nullptr || method.shares_memory()) {
@@ -214,6 +238,8 @@ Context Planner::retrieve() {
         if (applies_recipes && context.start == nullptr) add_to_draft(context);
     }
     retrieval_.seed = context.seed;
+    retrieval_.in_memory = place_.moment.items;
+    retrieval_.usual_lambda = method.lambda;
     retrieval_.borrowed = std::exchange(borrowed_, {});
     return context;
 }
@@ -232,6 +258,7 @@ std::optional<Plan> Planner::generate(const Context& context) {
     }
     if (plan->question)
         plan->question->request.label = call_label(record_.problem, record_.generated(options_.check) + 1);
+    note_wishes(wishes_, *plan);
     if (!starts_.empty()) {
         starts_.front().credited = true;
         starts_.insert(starts_.end(), refused_starts_.begin(), refused_starts_.end());
@@ -245,13 +272,13 @@ bool Planner::set_base(Context& context) try {
     // What a new pin or ban does is timed alone.
     if (user.is_new(context, user.schedule_for(context)))
         return options_.method.strategy == Strategy::EvoKernel;
-    if (context.start == wanted_) return false;
+    if (context.start == wanted_ || wishes_.confines()) return false;
     auto& space = user.space(record_.problem);
     const auto own = space.with(context.start->candidate.schedule.value(), "");
     context.base = times_.with_best_parts(space, own, borrowed_);
     const auto base = user.schedule_for(context);
     const auto time = times_.of(space, base, all_parts(space, base));
-    const bool is_last = record_.generated(options_.check) + 1 >= options_.method.budget;
+    const bool is_last = record_.generated(options_.check) + 1 >= options_.budget_for(place_.problem);
     return time && user.is_new(context, base) &&
            std::log(times_.best().value_or(0) / *time) > (is_last ? times_.noise() : kSureGain);
 } catch (const compiler::Unsupported&) {
@@ -353,8 +380,9 @@ void Planner::add_to_draft(Context& context) {
     };
     auto policy = policy_;
     policy.fills_slots = false;
-    auto first = std::exchange(retrieval_.pool,
-                               evokernel::retrieve(memory_, place_.moment, query, policy, random_).pool);
+    auto further = evokernel::retrieve(memory_, place_.moment, query, policy, random_);
+    retrieval_.searched += further.searched;
+    auto first = std::exchange(retrieval_.pool, std::move(further.pool));
     note_matches(retrieval_.pool, memory_, query, "");
     if (is_bold) weigh_recipes(context, static_cast<std::size_t>(method.draft_items) - 1, std::nullopt);
     retrieval_.pool.insert(retrieval_.pool.begin(), first.begin(), first.end());

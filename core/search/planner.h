@@ -20,6 +20,7 @@ public:
     struct Wishes {
         std::string start;          ///< the commit that a refinement tries first, if any
         bool is_asked_for = false;  ///< so it is made however little it is likely to gain
+        std::string part;           ///< the only one to change, if any
     };
 
     Planner(const Records& records, const Roles& roles, const SearchOptions& options, Subject subject,
@@ -57,6 +58,7 @@ private:
     const SearchOptions& options_;
     Subject subject_;
     Place place_;
+    TaskWishes wishes_;
     const Attempt* wanted_;
     double least_gain_;
     KnownTimes times_;

@@ -2,6 +2,7 @@
 
 #include "core/domain/authorship.h"
 #include "core/generate/changes.h"
+#include "core/generate/confinement.h"
 #include "core/generate/lessons.h"
 #include "core/generate/review.h"
 #include "core/generate/task_words.h"
@@ -22,9 +23,6 @@ void add_warnings(const std::vector<std::string>& notes, Verdict& verdict) {
 }  // namespace
 
 Async<Search::Result> Search::attempt(Turn& turn) {
-    // A kernel that is known to be the best for the same work comes before any new one.
-    if (!turn.plan && turn.start.empty()) turn.plan = carried_over(records_, options_, turn.place);
-
     // Retrieve, from memory as it stood at the round's start, and generate.
     if (!turn.plan) {
         auto plan = plan_in_turn(turn);
@@ -101,6 +99,11 @@ Async<Search::Verified> Search::verify(Turn& turn) {
     attempt.stage =
         best == nullptr || (plan.generator && attempt.parent.empty()) ? Stage::Drafting : Stage::Refining;
     const auto* earlier = earlier_with(attempt.candidate.source, record.under(options_.check));
+    const auto wishes = options_.wishes_for(attempt.problem);
+    if (const auto* frozen = broken_by(attempt.candidate, wishes);
+        frozen != nullptr && plan.question && plan.complaint.empty() &&
+        attempt.intervention(Intervention::Kind::Frozen) != nullptr)
+        plan.complaint = fmt::format("It changes `{}`, which is frozen.", frozen->name);
     if (!plan.complaint.empty()) {
         attempt.verdict.settings = options_.check;
         attempt.verdict.compile = {GateStatus::Failed, plan.complaint};
@@ -185,6 +188,10 @@ tl::expected<Plan, std::string> Search::plan_by(const Roles& roles, const Place&
 /// The compiler costs no tokens, so it drafts and tunes while it is likely to gain, within half of the
 /// budget. The model gets the rest, and drafts too where the compiler cannot.
 tl::expected<Plan, std::string> Search::plan_in_turn(const Turn& turn) {
+    // A kernel that is known to be the best for the same work comes before any new one.
+    if (turn.start.empty() && !options_.wishes_for(turn.place.problem).confines()) {
+        if (auto carried = carried_over(records_, options_, turn.place)) return *std::move(carried);
+    }
     const Planner::Wishes wishes{turn.start, turn.is_asked_for};
     if (!roles_.tunes_first() || !options_.method.works_by_parts())
         return plan_by(roles_, turn.place, wishes);
@@ -195,8 +202,8 @@ tl::expected<Plan, std::string> Search::plan_in_turn(const Turn& turn) {
     });
     // The user's own source goes back to them as a patch, so the model is to stay with it.
     const auto* own = latest_import(history);
-    const bool may_tune = 2 * tuned < options_.method.budget && !turn.is_asked_for && turn.start.empty() &&
-                          (own == nullptr || own->candidate.schedule);
+    const bool may_tune = 2 * tuned < options_.budget_for(turn.place.problem) && !turn.is_asked_for &&
+                          turn.start.empty() && (own == nullptr || own->candidate.schedule);
     if (may_tune || record.best(options_.check) == nullptr) {
         if (auto plan = plan_by({roles_.drafter, roles_.drafter}, turn.place, wishes)) return plan;
     }
@@ -205,6 +212,12 @@ tl::expected<Plan, std::string> Search::plan_in_turn(const Turn& turn) {
 
 tl::expected<Plan, std::string> Search::plan(const Place& place) {
     return plan_by(roles_, place, {.is_asked_for = true});
+}
+
+tl::expected<Plan, std::string> Search::plan_part(const Place& place,
+                                                  const std::shared_ptr<Generator>& writer,
+                                                  const std::string& start, const std::string& part) {
+    return plan_by({writer, writer}, place, {start, true, part});
 }
 
 const std::vector<std::string>& Search::tags(const std::string& problem) {

@@ -19,11 +19,18 @@ public:
     Async<Result> attempt(Turn& turn);
 
     bool has_budget(const ProblemRecord& record) const {
-        return record.generated(options_.check) < options_.method.budget;
+        return record.generated(options_.check) < options_.budget_for(record.problem.id);
     }
 
     /// The first steps alone, for a client that answers the question itself.
     tl::expected<Plan, std::string> plan(const Place& place);
+
+    /// What `attempt` would begin with. It changes nothing.
+    tl::expected<Plan, std::string> plan_in_turn(const Turn& turn);
+
+    /// Has `writer` refine one part of the attempt `start`.
+    tl::expected<Plan, std::string> plan_part(const Place& place, const std::shared_ptr<Generator>& writer,
+                                              const std::string& start, const std::string& part);
 
     std::optional<Rival> rival(const ProblemRecord& record) const { return rival_in(record, options_.check); }
 
@@ -35,6 +42,10 @@ public:
 
     /// Attempts in hand keep the generator that they began with.
     void reconfigure(Roles roles, const Method& method);
+
+    void set_wishes(const std::string& problem, TaskWishes wishes) {
+        options_.wishes[problem] = std::move(wishes);
+    }
 
     const Roles& roles() const { return roles_; }
     const SearchOptions& options() const { return options_; }
@@ -52,7 +63,7 @@ private:
 
     tl::expected<Plan, std::string> plan_by(const Roles& roles, const Place& place,
                                             const Planner::Wishes& wishes);
-    tl::expected<Plan, std::string> plan_in_turn(const Turn& turn);
+
     Async<Verified> verify(Turn& turn);
     Async<> review(Verified& verified, Turn& turn);
     Async<> catch_up(Verified& verified, Turn& turn);

@@ -5,16 +5,18 @@
 #include "core/export/exporting.h"
 #include "core/service/controls.h"
 #include "core/service/engine.h"
+#include "core/service/filling_in.h"
+#include "core/service/foresight.h"
+#include "core/service/introduction.h"
+#include "core/service/memory_errands.h"
 #include "core/service/saved_steering.h"
 #include "core/task/task_files.h"
-#include "core/workspace/line_changes.h"
+#include "core/workspace/lock_lending.h"
 
 namespace evokernel {
 namespace {
 
 using events::RunState;
-
-constexpr std::size_t kRowsInABatch = 2000;
 
 /// Reports a failure of `work` and carries on, unless it was told to stop.
 template <class Work>
@@ -26,20 +28,6 @@ void reporting_failure(const EventSink& sink, Work work) {
     } catch (const std::exception& error) {
         sink(events::Failure{error.what()});
     }
-}
-
-/// Names an edit by its first change, so that a list of edits tells them apart.
-std::string describe_edit(const Attempt* parent, const Source& source) {
-    if (parent == nullptr) return "Edited by hand";
-    const auto changes = line_changes(parent->candidate.source.text(), source.text());
-    if (changes.empty()) return fmt::format("#{} verified again", parent->number);
-    const auto& first = changes.front();
-    const auto line = first.new_count > 0 ? split(source.text(), '\n').at(first.new_start)
-                                          : split(parent->candidate.source.text(), '\n').at(first.old_start);
-    const auto words = abridge(trim(line), 80);
-    if (words.empty()) return "Edited by hand";
-    return fmt::format("{} {}{}", first.new_count > 0 ? "Wrote" : "Cut", split(words, '\n').front(),
-                       changes.size() == 1 ? "" : fmt::format(" (of {} changes)", changes.size()));
 }
 
 template <class... Kinds, class Variant>
@@ -65,11 +53,20 @@ void BackgroundEngine::post(EngineCommand command) {
         stop.request_stop();
         return;
     }
-    (is_one_of<AddTask, Start, Pause, Step>(command) ? queued_ : urgent_).push_back(std::move(command));
+    (is_one_of<Ask>(command)                                       ? asked_
+     : is_one_of<AddTask, ReviseTask, Start, Pause, Step>(command) ? queued_
+                                                                   : urgent_)
+        .push_back(std::move(command));
     wakeup_.notify();
 }
 
-/// A stop ends the engine and every process of it, and another takes over what no workspace holds.
+void BackgroundEngine::forget(int ticket) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(asked_, [&](const auto& each) { return std::get<commands::Ask>(each).ticket == ticket; });
+}
+
+/// A stop ends the engine and every process of it, and another takes over what no workspace holds. So does
+/// making way for another writer.
 void BackgroundEngine::serve(const std::stop_token& closing) {
     const auto relay = [this](const Event& event) {
         if (std::holds_alternative<events::Halted>(event)) resting_state_ = RunState::Paused;
@@ -81,6 +78,7 @@ void BackgroundEngine::serve(const std::stop_token& closing) {
     };
     std::optional<std::tuple<PendingSteering, Spending, Engine::Baselines>> handed_on;
     const bool is_read_only = Workspace::is_read_only(options_.workspace);
+    std::optional<Acquaintance> acquaintance;
     for (bool is_first = true; !closing.stop_requested(); is_first = false) {
         std::stop_source stop;
         {
@@ -89,31 +87,52 @@ void BackgroundEngine::serve(const std::stop_token& closing) {
         }
         const std::stop_callback stop_on_closing(closing, [&] { stop.request_stop(); });
         std::optional<Engine> engine;
+        bool makes_way = false;
         try {
             if (is_read_only) browse(is_first, stop.get_token());
-            engine.emplace(options_, relay, stop.get_token(), wakeup_);
+            {
+                const auto returned = lender_ ? lender_->await_return(stop.get_token()) : Descriptor();
+                engine.emplace(options_, relay, stop.get_token(), wakeup_);
+            }
+            engine->runner().is_resting = [this, &search = engine->search()](const std::string& problem) {
+                return alone_.empty() ? search.options().wishes_for(problem).is_resting() : problem != alone_;
+            };
             if (handed_on) {
                 std::tie(engine->steering(), engine->spending(), engine->baselines()) = *handed_on;
-                has_pending_changed_ = true;  // the stop dropped the prompts
+                has_pending_changed_ = true;  // a stop has dropped the prompts
+                if (const auto known = std::exchange(acquaintance, std::nullopt)) {
+                    known->catch_up(engine->records(), sink_, closing);
+                    PendingSteering handed_on_already;
+                    reporting_failure(sink_,
+                                      [&] { saved_steering_->load(engine->records(), handed_on_already); });
+                    hold_pending(*engine);
+                    sink_(events::Activity{});
+                }
             } else {
+                lender_ = std::make_shared<LockLender>(engine->records().workspace().folder(),
+                                                       [wakeup = wakeup_] { wakeup.notify(); });
                 saved_steering_ = std::make_shared<SavedSteering>(engine->records().workspace().folder());
                 reporting_failure(sink_,
                                   [&] { saved_steering_->load(engine->records(), engine->steering()); });
                 configured(*engine);
-                introduce(engine->records(), false, closing);
+                introduce(engine->records(), false, sink_, closing);
                 for (const auto& [problem, guidance] : engine->steering().guidance)
                     sink_(events::Guided{problem, guidance.start, guidance.note});
                 hold_pending(*engine);
             }
             work(*engine, stop.get_token());
+            makes_way = true;
+            acquaintance.emplace(engine->records());
+            make_way(*engine);
         } catch (const Cancelled&) {
-            has_work_ = false;
+            has_work_ = resumes_ = makes_way = false;
         }
         if (engine && closing.stop_requested()) keep_last_wishes(*engine);
         if (engine) handed_on.emplace(engine->steering(), engine->spending(), engine->baselines());
         engine.reset();
-        if (!closing.stop_requested()) set_state(RunState::Idle);
+        if (!closing.stop_requested() && !makes_way) set_state(RunState::Idle);
     }
+    lender_.reset();
 }
 
 /// Ends only by throwing Cancelled.
@@ -125,11 +144,15 @@ void BackgroundEngine::browse(bool is_first, const std::stop_token& stop) {
     };
     if (is_first) {
         tell_configuration();
-        introduce(records, true, stop);
+        introduce(records, true, sink_, stop);
     }
     while (const auto command = next_command(stop)) {
         if (const auto* order = std::get_if<Export>(&*command))
             reporting_failure(sink_, [&] { deliver(records, *order, stop); });
+        else if (const auto* pack = std::get_if<ExportPack>(&*command))
+            reporting_failure(sink_, [&] { run_errand(*pack, records, sink_); });
+        else if (const auto* ask = std::get_if<Ask>(&*command))
+            answer(*ask, records, nullptr);
         else if (const auto* choice = std::get_if<ChooseGenerators>(&*command))
             options_ = choice->options;
         else
@@ -166,30 +189,47 @@ void BackgroundEngine::keep_last_wishes(Engine& engine) {
     const auto wishes = std::exchange(urgent_, {});
     lock.unlock();
     for (const auto& wish : wishes) {
-        if (is_one_of<Steer, PutItem, ChooseStart, LeaveNote, Configure, HoldPrompts>(wish))
+        if (is_one_of<Steer, PutItem, ChooseStart, LeaveNote, SetWishes, Configure, HoldPrompts>(wish))
             reporting_failure(sink_, [&] { carry_out(engine, wish, {}); });
     }
     save_pending(engine);
 }
 
-void BackgroundEngine::introduce(const Records& records, bool is_read_only,
-                                 const std::stop_token& stop) const {
-    sink_(events::Opened{
-        records.workspace().folder(), {records.outlines().begin(), records.outlines().end()}, is_read_only});
-    events::MemoryChanged batch{.is_news = false};
-    for (const auto& item : records.memory().items()) {
-        if (stop.stop_requested()) return;
-        for (const auto& target : item.targets) batch.rows.push_back(records.memory_row(item, target));
-        if (batch.rows.size() >= kRowsInABatch) sink_(std::exchange(batch, {.is_news = false}));
-    }
-    sink_(std::move(batch));
+void BackgroundEngine::answer(commands::Ask ask, const Records& records, Engine* engine) const {
+    const Overloaded fill{[&](requests::NextAttempt& request) {
+                              if (engine == nullptr) throw InputError("this workspace is read-only");
+                              fill_in(request, *engine);
+                          },
+                          [&](requests::MemorySearch& request) { fill_in(request, records); },
+                          [&](requests::ItemStanding& request) { fill_in(request, records, engine); }};
+    fill_in_by(fill, ask.request, sink_);
+    sink_(events::Answered{ask.ticket, std::move(ask.request)});
 }
 
-/// Ends only by throwing Cancelled.
+bool BackgroundEngine::must_make_way() const {
+    return !errands_.empty() || (lender_ && lender_->is_wanted());
+}
+
+void BackgroundEngine::make_way(Engine& engine) {
+    has_work_ = false;
+    if (!resumes_ && engine.runner().held_prompts().empty() && state_ == RunState::Pausing)
+        set_state(resting_state_);
+    sink_(events::Activity{"changing the memory"});
+    for (const auto& errand : std::exchange(errands_, {}))
+        reporting_failure(sink_, [&] { errand(engine.records()); });
+}
+
+/// Returns when it is to make way, and can. Otherwise it ends by throwing Cancelled.
 void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
     engine.runner().pause();
     while (!stop.stop_requested()) {
         save_pending(engine);
+        if (must_make_way()) {
+            resumes_ = resumes_ || state_ == RunState::Running;
+            if (engine.runner().wind_down() || !has_work_) return;
+        } else if (std::exchange(resumes_, false)) {
+            carry_out(engine, commands::Start{alone_}, stop);
+        }
         if (const auto command = next_command(stop)) {
             reporting_failure(sink_, [&] { carry_out(engine, *command, stop); });
             if (!has_work_) sink_(events::Activity{});
@@ -197,7 +237,7 @@ void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
             reporting_failure(sink_, [&] { has_work_ = engine.step(); });
             if (has_work_) continue;
             engine.runner().pause();
-            set_state(resting_state_);
+            if (!resumes_) set_state(resting_state_);
         }
     }
     throw Cancelled();
@@ -206,12 +246,15 @@ void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
 std::optional<EngineCommand> BackgroundEngine::next_command(const std::stop_token& stop) {
     for (; !stop.stop_requested(); wakeup_.wait(stop)) {
         const std::scoped_lock lock(mutex_);
-        if (auto& commands = urgent_.empty() ? queued_ : urgent_; !commands.empty()) {
+        if (auto& commands = !urgent_.empty()   ? urgent_
+                             : !queued_.empty() ? queued_
+                                                : asked_;
+            !commands.empty()) {
             auto command = std::move(commands.front());
             commands.pop_front();
             return command;
         }
-        if (has_work_) break;
+        if (has_work_ || must_make_way()) break;
     }
     return std::nullopt;
 }
@@ -227,13 +270,15 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
     };
     const Overloaded handle{
         [&](const AddTask& add) { add_task(engine, add); },
-        [&](Start) {
+        [&](const Start& start) {
+            alone_ = start.problem;
             for (const auto& record : engine.records().outlines()) engine.enlist(record.problem.id);
             runner.resume();
             go(RunState::Running, RunState::Idle);
         },
         [&](Pause) {
             runner.pause();
+            resumes_ = false;
             if (state_ == RunState::Running) go(RunState::Pausing, RunState::Paused);
         },
         [&](const Step& step) {
@@ -260,15 +305,25 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
             controls.apply(redo);
             if (!has_work_) go(RunState::Pausing, state_);
         },
-        [&](const VerifyEdit& edit) {
-            const auto& record = engine.records().problem(edit.problem);
-            const auto summary = describe_edit(record.find(edit.parent), edit.source);
-            if (!engine.verify_edit(edit.problem, {edit.source}, edit.parent, summary).verdict.feasible())
-                return;
-            // The generator has a new start point, and PyTorch may have a new kernel to face.
-            engine.enlist(edit.problem);
-            if (!has_work_) engine.compare_with_pytorch(record, false);
+        [&](const HandToModel& hand) {
+            controls.apply(hand, options_);
+            if (!has_work_) go(RunState::Pausing, state_);
         },
+        [&](const VerifyEdit& edit) {
+            controls.apply(edit);
+            // PyTorch may have a new kernel to face.
+            const auto& record = engine.records().problem(edit.problem);
+            if (!has_work_ && record.attempts.back().verdict.feasible())
+                engine.compare_with_pytorch(record, false);
+        },
+        [&](const AddDocuments& add) {
+            errands_.emplace_back([add, this](Records& records) { run_errand(add, records, sink_); });
+        },
+        [&](const ImportPack& pack) {
+            errands_.emplace_back([pack, this](Records& records) { run_errand(pack, records, sink_); });
+        },
+        [&](const ExportPack& pack) { run_errand(pack, engine.records(), sink_); },
+        [&](const Ask& ask) { answer(ask, engine.records(), &engine); },
         [&](const Export& order) { deliver(engine.records(), order, stop); },
         [&](const Promote& promote) {
             const auto& attempt = engine.promote(promote.problem);

@@ -20,8 +20,10 @@ BatchRunner::BatchRunner(Search& search, ConcurrentTurn::Services services, Hook
 
 bool BatchRunner::step() {
     if (calls_stop_.stop_requested()) throw Cancelled();
-    if (turns_.empty() && !only_) {
-        for (const auto& problem : batch_.next_round()) add_turn(problem);
+    if (!only_) {
+        turns_.remove_if(
+            [&](const auto& turn) { return !has_begun(turn) && is_resting(turn.place.problem); });
+        if (turns_.empty()) begin_round();
     }
     while (auto* turn = next_turn()) {
         if (advance(*turn)) return true;
@@ -38,6 +40,21 @@ bool BatchRunner::step() {
     for (auto& turn : turns_) turn.failures = 0;
     if (!halt_.empty()) services_.tell(events::Halted{std::exchange(halt_, "")});
     return false;
+}
+
+void BatchRunner::begin_round() {
+    for (auto round = batch_.next_round(); !round.empty(); round = batch_.next_round()) {
+        for (const auto& problem : round)
+            is_resting(problem) ? batch_.dismiss(problem) : void(add_turn(problem));
+        if (!turns_.empty()) return;
+    }
+}
+
+bool BatchRunner::wind_down() {
+    if (!only_) pause();
+    return only_ == "" && std::ranges::none_of(turns_, [](const ConcurrentTurn& turn) {
+               return has_begun(turn) && turn.phase() != Phase::Held;
+           });
 }
 
 ConcurrentTurn& BatchRunner::add_turn(const std::string& problem) {

@@ -38,6 +38,12 @@ public:
     void pause() { only_ = ""; }
     void resume() { only_.reset(); }
 
+    /// Problems of which this is true get no turn in a run, though `allow_one` gives them one.
+    std::function<bool(const std::string&)> is_resting = [](const auto&) { return false; };
+
+    /// Begins no further round, and says whether nothing is in hand but held prompts.
+    bool wind_down();
+
     /// Begins one more attempt of `problem`, then pauses.
     void allow_one(const std::string& problem);
 
@@ -58,6 +64,7 @@ public:
 private:
     using Phase = ConcurrentTurn::Phase;
 
+    void begin_round();
     ConcurrentTurn& add_turn(const std::string& problem);
     ConcurrentTurn* next_turn();
     ConcurrentTurn& turn_of(const std::string& call, Phase phase);

@@ -6,6 +6,7 @@
 #include "core/domain/problem.h"
 #include "core/domain/source.h"
 #include "core/service/options.h"
+#include "core/service/requests.h"
 #include "core/workspace/settings.h"
 
 /// What a client may ask of a BackgroundEngine. Each is carried out before the next attempt starts.
@@ -17,8 +18,20 @@ struct AddTask {
     TaskOptions options;
 };
 
-/// Runs every problem in the workspace that has budget left.
-struct Start {};
+/// Makes another problem of one's task, with other text or options.
+struct ReviseTask {
+    std::string problem;
+    std::string name;
+    std::string text;
+    TaskOptions options;
+    bool carries_best = true;
+    bool archives_former = true;
+};
+
+/// Runs every problem that has budget left and is neither paused nor archived, or one alone.
+struct Start {
+    std::string problem;
+};
 
 /// Finishes the attempts in hand, and begins no more.
 struct Pause {};
@@ -28,7 +41,7 @@ struct Step {
     std::string problem;
 };
 
-/// Drops the work in hand at once, and the tasks that are waiting to be added.
+/// Drops the work in hand at once, a debugged kernel too, and the tasks that are waiting to be added.
 struct Stop {};
 
 struct Steer {
@@ -50,6 +63,37 @@ struct ChooseStart {
 struct LeaveNote {
     std::string problem;
     std::string note;
+};
+
+struct SetWishes {
+    std::string problem;
+    TaskWishes wishes;
+};
+
+/// Has a model refine one part of an attempt. Where no generator is a model, the prompt goes to `exchange`.
+struct HandToModel {
+    std::string commit;
+    std::string part;
+};
+
+/// Files or folders, as items like `pattern`.
+struct AddDocuments {
+    std::vector<std::string> paths;
+    MemoryItem pattern;
+};
+
+struct ImportPack {
+    fs::path file;
+};
+
+struct ExportPack {
+    fs::path file;
+};
+
+/// A request that only the engine can fill in.
+struct Ask {
+    int ticket = 0;
+    requests::Any request;
 };
 
 struct Configure {
@@ -87,8 +131,15 @@ struct RedoWithout {
 
 struct VerifyEdit {
     std::string problem;
-    std::string parent;
+    std::string parent;  ///< empty for a kernel that is written anew
     Source source;
+    std::optional<std::string> steps;  ///< a schedule, which is compiled in place of `source`
+    std::string name;                  ///< if it has none, its first change names it
+};
+
+/// The same verdict, but nothing is recorded.
+struct TryEdit {
+    VerifyEdit edit;
 };
 
 struct Compile {
@@ -119,6 +170,8 @@ using EngineCommand =
                  commands::Steer, commands::PutItem, commands::ChooseStart, commands::LeaveNote,
                  commands::Configure, commands::ChooseGenerators, commands::HoldPrompts, commands::SendPrompt,
                  commands::RewritePrompt, commands::PasteReply, commands::RedoWithout, commands::VerifyEdit,
-                 commands::Compile, commands::Export, commands::Promote>;
+                 commands::Compile, commands::Export, commands::Promote, commands::ReviseTask,
+                 commands::SetWishes, commands::HandToModel, commands::AddDocuments, commands::ImportPack,
+                 commands::ExportPack, commands::Ask, commands::TryEdit>;
 
 }  // namespace evokernel

@@ -12,6 +12,11 @@ struct Controls {
     void apply(const commands::PutItem& put) const;
     void apply(const commands::ChooseStart& choice) const;
     void apply(const commands::LeaveNote& leave) const;
+    void apply(const commands::SetWishes& set) const;
+    void apply(const commands::ReviseTask& revise) const;
+    void apply(const commands::VerifyEdit& edit) const;
+    void apply(const commands::TryEdit& attempt) const;
+    void apply(const commands::HandToModel& hand, const EngineOptions& options) const;
     void apply(const commands::Configure& change) const;
     void apply(const commands::ChooseGenerators& choice) const;
     void apply(const commands::RedoWithout& redo) const;

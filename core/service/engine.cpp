@@ -8,6 +8,7 @@
 #include "core/domain/verdict_text.h"
 #include "core/service/retiming.h"
 #include "core/service/roles.h"
+#include "core/service/saved_wishes.h"
 #include "core/task/task_files.h"
 
 namespace evokernel {
@@ -95,6 +96,10 @@ Engine::Engine(const EngineOptions& options, EventSink sink, const std::stop_tok
     verifiers_.here();  // so that a machine with no sandbox is refused at once
     sweep_scratch();
     settings_.method = search_options().method;
+    for (auto& [problem, wishes] : load_wishes(records_.workspace().folder(), sink_)) {
+        if (options.budget) wishes.budget.reset();
+        search_.set_wishes(problem, std::move(wishes));
+    }
 }
 
 const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
@@ -113,6 +118,29 @@ const ProblemRecord& Engine::load(const fs::path& file, TaskOptions options) {
     baselines_[record.problem.id] = std::move(baselines);
     if (start) import_start(record, *start, fs::canonical(options.start));
     return record;
+}
+
+const ProblemRecord& Engine::revise(const std::string& problem, const std::string& name,
+                                    const std::string& text, TaskOptions options) {
+    auto task = records_.outline(problem).problem.task;
+    if (task.text != text) task.needs.reset();
+    task.name = name;
+    task.text = text;
+    hardware_for({.target = options.target, .chip = options.chip});  // refuses an unknown chip
+    options.chip = chip_as_recorded(records_, task.name, options);
+    return add_problem(task, options);
+}
+
+const Attempt& Engine::carry_over(const Attempt& attempt, const Problem& problem, std::string summary) {
+    auto candidate = attempt.candidate;
+    try {
+        candidate = candidate_at(problem, candidate);
+    } catch (const compiler::Unsupported& cause) {
+        throw InputError("the best kernel of {} on {} cannot be written for {} at {}: {}", attempt.task,
+                         attempt.target, problem.label(), problem.describe_sizes(), cause.what());
+    }
+    candidate.summary = std::move(summary);
+    return carry_out(problem.id, {{.author = kHandEdit, .candidate = std::move(candidate)}});
 }
 
 /// On the hardware of its earlier latencies, if it has any.
@@ -289,22 +317,15 @@ const Attempt& Engine::promote(const std::string& problem) {
     const auto* best = records_.problem(problem).best();
     if (best == nullptr)
         throw InputError("{} has no kernel that passed the strict check; run it first", emulated.label());
-    auto candidate = best->candidate;
+    const auto kernel = *best;
     const auto summary = fmt::format("Promoted from {} on the emulator", best->short_commit());
 
     auto options = emulated.options_with(emulated.overrides);
     options.target = device->name;
     options.chip.clear();
     const auto& record = add_problem(emulated.task, options);
-    try {
-        candidate = candidate_at(record.problem, candidate);
-    } catch (const compiler::Unsupported& cause) {
-        throw InputError("the best kernel of {} cannot be written for the device's sizes: {}",
-                         emulated.label(), cause.what());
-    }
-    candidate.summary = summary;
     verifiers_.model_next(record.problem);
-    return carry_out(record.problem.id, {{.author = kHandEdit, .candidate = std::move(candidate)}});
+    return carry_over(kernel, record.problem, summary);
 }
 
 Verify Engine::verifier() {

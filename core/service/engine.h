@@ -33,6 +33,13 @@ public:
     /// Makes a problem of a task file and records it, with the user's own kernel if `options` names one.
     const ProblemRecord& load(const fs::path& file, TaskOptions options);
 
+    /// Makes another problem of one's task, which keeps the modules and files that it had.
+    const ProblemRecord& revise(const std::string& problem, const std::string& name, const std::string& text,
+                                TaskOptions options);
+
+    /// Verifies and records a kernel of another problem, written anew if it has a schedule.
+    const Attempt& carry_over(const Attempt& attempt, const Problem& problem, std::string summary);
+
     /// Adds a problem to the batch that `step` works on.
     void enlist(const std::string& problem) { runner_.batch().enlist(problem); }
 

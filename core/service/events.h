@@ -36,6 +36,7 @@ struct AttemptRecorded {
 struct MemoryChanged {
     std::vector<MemoryRow> rows;
     bool is_news = true;  ///< false for what the workspace held already
+    std::vector<std::string> removed;
 };
 
 struct BaselineMeasured {
@@ -97,6 +98,16 @@ struct Guided {
     std::string note;
 };
 
+struct Wished {
+    std::string problem;
+    TaskWishes wishes;
+};
+
+/// An attempt that is on no record.
+struct EditTried {
+    Attempt attempt;
+};
+
 /// The settings and the generators that are in force.
 struct Configured {
     Settings settings;
@@ -140,7 +151,7 @@ using Event =
                  events::MemoryChanged, events::BaselineMeasured, events::ProblemStopped, events::Note,
                  events::CallFailed, events::Halted, events::Failure, events::StateChanged, events::Prompted,
                  events::ReplyGrew, events::CallEnded, events::Guided, events::Configured, events::Compiled,
-                 events::EditsLoaded, events::Answered>;
+                 events::EditsLoaded, events::Answered, events::Wished, events::EditTried>;
 using EventSink = std::function<void(const Event&)>;
 
 }  // namespace evokernel

@@ -5,7 +5,7 @@
 #include "core/domain/authorship.h"
 #include "core/domain/latencies.h"
 #include "core/domain/tensor.h"
-#include "core/memory/context_values.h"
+#include "core/service/standing.h"
 
 namespace evokernel {
 namespace {
@@ -24,44 +24,10 @@ std::string admission_words(const PoolEntry& entry) {
     }
 }
 
-std::string use_words(const PoolEntry& entry) {
-    switch (entry.use) {
-        case Use::Shown: return "in the prompt" + (entry.effect.empty() ? "" : ", and " + entry.effect);
-        case Use::Ignored: return "in the prompt but not used, so no credit";
-        case Use::Unused: return "not used, so no credit";
-        case Use::CutForLength: return "cut for length, so no credit";
-        case Use::CutByHand: return "cut by hand, so no credit";
-        default: return entry.effect;
-    }
-}
-
-bool competed(const PoolEntry& entry) {
-    using enum Admission;
-    return entry.admission == Chosen || entry.admission == Explored || entry.admission == PassedOver;
-}
-
-/// The entries that competed for the same slots. Each kind of item has its own.
-std::vector<const PoolEntry*> rivals_of(const Attempt& attempt, const PoolEntry& entry) {
-    std::vector<const PoolEntry*> rivals;
-    for (const auto& other :
-         entry.is_start_point() ? attempt.retrieval.start_points : attempt.retrieval.pool) {
-        if (other.kind == entry.kind && competed(other)) rivals.push_back(&other);
-    }
-    return rivals;
-}
-
 double similarity_of(const PoolEntry* entry) { return entry->similarity.value_or(0); }
-/// As it is ranked: a value in context has the benefit of its doubt.
-double value_of(const PoolEntry* entry) { return entry->q_before + entry->uncertainty.value_or(0); }
-
-std::string as_factor(double log_speedup) {
-    const double factor = std::exp(log_speedup);
-    return fmt::format("{:.{}f}x", factor, factor < 0.1 ? 4 : factor < 10 ? 2 : 0);
-}
-
-/// A recipe's value as a speed-up, so many deviations from what is expected.
+double value_of(const PoolEntry* entry) { return ranked_value(*entry); }
 std::string speedup_at(const PoolEntry& entry, double deviations) {
-    return as_factor(untempered(entry.q_before + deviations * entry.uncertainty.value_or(0)));
+    return as_factor(expected_speedup(entry, deviations));
 }
 
 /// What a recipe that was weighed was expected to do.
@@ -72,7 +38,9 @@ std::string expectation_of(const PoolEntry& entry) {
                : fmt::format("it was expected to make {}, {} as fast (likely {} to {})", entry.context,
                              speed(0), speed(-1), speed(1));
 }
-std::string_view value_name(const Attempt& attempt) { return attempt.stage == Stage::Drafting ? "Q1" : "Q2"; }
+std::string_view value_name(const Attempt& attempt) {
+    return attempt.stage == Stage::Drafting ? "drafting value" : "refining value";
+}
 
 /// By how much an entry missed the cut, if it lost on a number.
 std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
@@ -82,13 +50,15 @@ std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
         return fmt::format("likely {} to {}", speedup_at(entry, -1), speedup_at(entry, 1));
     const bool by_value = was_passed_over && entry.merit == Merit::Value;
     if (by_value || (was_passed_over && entry.merit == Merit::Similarity)) {
+        const bool explored = std::ranges::count(rivals, Admission::Explored, &PoolEntry::admission) > 0;
         std::erase_if(rivals, [](const PoolEntry* rival) { return rival->admission != Admission::Chosen; });
-        if (rivals.empty()) return "exploration took every slot";
+        if (rivals.empty()) return explored ? "exploration took every slot" : "there was no slot to fill";
     } else if (entry.admission != Admission::NotSimilarEnough || rivals.empty()) {
         return "";
     }
     const auto measure = by_value ? value_of : similarity_of;
     const double gap = measure(std::ranges::min(rivals, {}, measure)) - measure(&entry);
+    if (gap <= -0.0005) return "";
     if (gap < 0.0005) return by_value && entry.similarity ? "a tie, lost on similarity" : "a tie";
     return fmt::format("{:.3f} short in {}", gap,
                        !by_value           ? "similarity"
@@ -97,20 +67,14 @@ std::string shortfall_of(const Attempt& attempt, const PoolEntry& entry) {
 }
 
 std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
-    const auto rivals = rivals_of(attempt, entry);
-    const auto rank = 1 + std::ranges::count_if(rivals, [&](const PoolEntry* rival) {
-                          return rival->merit == entry.merit && value_of(rival) > value_of(&entry);
-                      });
-    const auto equals = std::ranges::count_if(
-        rivals, [&](const PoolEntry* rival) { return value_of(rival) == value_of(&entry); });
     const auto standing = fmt::format(
-        "its {} of {:+.3f} ({}){} ranked {}{} of {}", value_name(attempt), entry.q_before,
+        "its {} of {:+.3f} ({}){} {}", value_name(attempt), entry.q_before,
         entry.visits == 0 ? "never tried here"
                           : fmt::format("{} visit{}", entry.visits, entry.visits == 1 ? "" : "s"),
         entry.uncertainty
             ? fmt::format(" for {}, plus its uncertainty of {:.3f},", entry.context, *entry.uncertainty)
             : "",
-        equals > 1 ? "joint " : "", rank, std::ranges::count(rivals, entry.merit, &PoolEntry::merit));
+        describe_rank(attempt, entry));
     if (entry.admission == Admission::Pinned) return "got in because it was pinned";
     if (entry.admission == Admission::CarriedOver) return "is " + entry.detail;
     if (entry.admission == Admission::LookedUp) return "got in by API look-up: " + entry.detail;
@@ -122,7 +86,7 @@ std::string admission_of(const Attempt& attempt, const PoolEntry& entry) {
             "got in by promise: a refinement of it was expected to save {:.1f}% of the best time",
             100 * entry.promise.value_or(0));
     if (entry.merit == Merit::Promise && entry.detail.empty())
-        return fmt::format("had the most promise of {}: {}", rivals.size(), expectation_of(entry));
+        return fmt::format("had the most promise of {}: {}", weighed_in(attempt), expectation_of(entry));
     if (entry.merit == Merit::Promise)
         return fmt::format("got in {}: {}", entry.detail, expectation_of(entry));
     return entry.merit == Merit::Hand    ? "was chosen by hand"
@@ -134,14 +98,14 @@ std::string use_of(const Attempt& attempt, const PoolEntry& entry) {
     if (const auto line = line_in_prompt(attempt, entry))
         return fmt::format(" It stands at line {} of the prompt.", *line);
     if (entry.use == Use::NotOffered || entry.admission == Admission::CarriedOver) return "";
-    return fmt::format(" {} {}.", entry.use == Use::Applied ? "Its recipe" : "It was", use_words(entry));
+    return fmt::format(" {} {}.", entry.use == Use::Applied ? "Its recipe" : "It was", describe_use(entry));
 }
 
 std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
     const auto update = std::ranges::find(attempt.updates, entry.item, &ValueUpdate::item);
     if (update == attempt.updates.end()) return "";
     if (update->evidence && attempt.stage == Stage::Drafting && entry.merit == Merit::Promise)
-        return fmt::format(" Its Q1 {}.", update->evidence->is_win ? "rose" : "fell");
+        return fmt::format(" The draft earned it {:+.3f} towards its drafting value.", update->reward);
     if (update->evidence)
         return fmt::format(" Its {} there went from {:+.3f} to {:+.3f}.", value_name(attempt), entry.q_before,
                            entry.q_after);
@@ -150,9 +114,20 @@ std::string update_of(const Attempt& attempt, const PoolEntry& entry) {
                               ? (entry.q_after - update->rate * update->reward) / (1 - update->rate)
                               : entry.q_before;
     const double shown = std::abs(before - entry.q_before) < 1e-9 ? entry.q_before : before;
-    return fmt::format(" {0} became {1:.3f} + {2:.3g} x ({3:.3f} {4} {5:.3f}) = {6:+.3f}.",
+    return fmt::format(" Its {0} became {1:.3f} + {2:.3g} x ({3:.3f} {4} {5:.3f}) = {6:+.3f}.",
                        value_name(attempt), shown, update->rate, update->reward, shown < 0 ? '+' : '-',
                        std::abs(shown), entry.q_after);
+}
+
+/// Similarity is measured from that of an average item, so a few shared words may not lift it above 0.
+std::string likeness_of(const PoolEntry& entry) {
+    if (!entry.similarity) return "";
+    const auto words = join(entry.matched, ", ");
+    if (*entry.similarity <= 0)
+        return fmt::format(" Its similarity was {:.2f}, no more than an average item's{}.", *entry.similarity,
+                           words.empty() ? "" : ", although it has the words " + words);
+    return fmt::format(" Its similarity was {:.2f}{}.", *entry.similarity,
+                       words.empty() ? "" : ", matching " + words);
 }
 
 std::string describe_change(const ChangeReward& change) {
@@ -169,12 +144,12 @@ std::string describe_change(const ChangeReward& change) {
 std::string describe_changes(const Attempt& attempt) {
     constexpr std::size_t kMostShown = 6;
     const double raw = attempt.reward.value().raw;
-    auto text =
-        fmt::format("Reward {:+.3f} ({}).", raw,
-                    !attempt.verdict.feasible() ? "infeasible"
-                    : raw == 0                  ? "a tie"
-                    : raw > 0 ? fmt::format("the log of {} the best kernel's speed", as_factor(raw))
-                              : fmt::format("minus the log of {} the best kernel's time", as_factor(-raw)));
+    auto text = fmt::format(
+        "Reward {:+.3f} ({}).", raw,
+        !attempt.verdict.feasible() ? "infeasible"
+        : raw == 0                  ? "a tie"
+        : raw > 0 ? fmt::format("the log of {} the best kernel's speed", as_factor(std::exp(raw)))
+                  : fmt::format("minus the log of {} the best kernel's time", as_factor(std::exp(-raw))));
     const auto& changes = attempt.changes;
     if (changes.size() == 1 && changes.front().reward == raw) return text;
     for (std::size_t i = 0; i < std::min(changes.size(), kMostShown); ++i)
@@ -190,8 +165,21 @@ std::string_view describe_kind(const PoolEntry& entry) {
     return entry.kind ? name_of(*entry.kind) : "start point";
 }
 
+std::string describe_use(const PoolEntry& entry) {
+    switch (entry.use) {
+        case Use::Shown: return "in the prompt" + (entry.effect.empty() ? "" : ", and " + entry.effect);
+        case Use::Ignored: return "in the prompt but not used, so no credit";
+        case Use::Unused:
+            return fmt::format("not used{}, so no credit",
+                               entry.effect.empty() ? "" : " (" + entry.effect + ")");
+        case Use::CutForLength: return "cut for length, so no credit";
+        case Use::CutByHand: return "cut by hand, so no credit";
+        default: return entry.effect;
+    }
+}
+
 std::string reason_of(const PoolEntry& entry) {
-    return admission_words(entry) + (entry.use == Use::NotOffered ? "" : "; " + use_words(entry));
+    return admission_words(entry) + (entry.use == Use::NotOffered ? "" : "; " + describe_use(entry));
 }
 
 std::string describe_reason(const Attempt& attempt, const PoolEntry& entry) {
@@ -202,11 +190,7 @@ std::string describe_reason(const Attempt& attempt, const PoolEntry& entry) {
 std::string describe_entry(const Attempt& attempt, const PoolEntry& entry) {
     const auto name = fmt::format(
         entry.is_start_point() ? fmt::runtime("The start point {},") : fmt::runtime("\"{}\""), entry.title);
-    const auto likeness = !entry.similarity ? ""
-                          : entry.matched.empty()
-                              ? fmt::format(" Its similarity was {:.2f}.", *entry.similarity)
-                              : fmt::format(" Its similarity was {:.2f}, matching {}.", *entry.similarity,
-                                            join(entry.matched, ", "));
+    const auto likeness = likeness_of(entry);
     if (!entry.chosen)
         return fmt::format("{} stayed out ({}).{}", name, describe_reason(attempt, entry), likeness);
     return fmt::format("{} {}.{}{}{}", name, admission_of(attempt, entry), likeness, use_of(attempt, entry),
@@ -270,6 +254,17 @@ std::string describe_retrieval(const Attempt& attempt) {
     return templates == 0 ? text : fmt::format("{} It was also shown {} API templates.", text, templates);
 }
 
+std::string describe_pool(const Attempt& attempt) {
+    const auto& retrieval = attempt.retrieval;
+    auto text = fmt::format("Similarity gave up to {} candidates for each slot", retrieval.lambda);
+    if (retrieval.usual_lambda != 0 && retrieval.usual_lambda != retrieval.lambda)
+        text += fmt::format(" (widened from the setting of {}, since the task had stalled)",
+                            retrieval.usual_lambda);
+    if (retrieval.epsilon > 0)
+        text += fmt::format(", and each slot had a {:.0f}% chance of a random pick", 100 * retrieval.epsilon);
+    return text + ".";
+}
+
 std::string describe_reward(const Attempt& attempt) {
     if (!attempt.reward) {
         return attempt.retimes != 0
@@ -285,8 +280,9 @@ std::string describe_reward(const Attempt& attempt) {
     const auto cause = !attempt.verdict.feasible() ? "infeasible"
                        : raw == 0                  ? "a tie"
                        : std::abs(raw) < 1
-                           ? fmt::format("tanh of the log speed-up, {:.{}g}x", speedup, speedup < 999 ? 3 : 6)
-                           : "tanh of the log speed-up";
+                           ? fmt::format("tanh of the log of {:.{}g}x the best kernel's speed", speedup,
+                                         speedup < 999 ? 3 : 6)
+                           : "tanh of the log speed-up over the best kernel";
     if (mean == 0 && deviation == 1) return fmt::format("Reward {:+.3f} ({}).", raw, cause);
     return fmt::format(
         "Reward {:+.3f} ({}); less the mean {:+.3f}, over the deviation {:.3f}, it is {:+.3f}.", raw, cause,

@@ -15,6 +15,9 @@ std::string describe_retrieval(const Attempt& attempt);
 /// "trace", "start point".
 std::string_view describe_kind(const PoolEntry& entry);
 
+/// What became of an item that was chosen.
+std::string describe_use(const PoolEntry& entry);
+
 /// How an item got in, or why it stayed out, and what became of it.
 std::string reason_of(const PoolEntry& entry);
 
@@ -39,6 +42,9 @@ std::string describe_interventions(const Attempt& attempt);
 
 /// How to read Mismatch::map.
 std::string describe_map(const Mismatch& mismatch);
+
+/// The lambda and the epsilon that an attempt had, in plain words.
+std::string describe_pool(const Attempt& attempt);
 
 /// The reward's arithmetic.
 std::string describe_reward(const Attempt& attempt);

@@ -1,13 +1,12 @@
 #include "core/service/steering.h"
 
-#include "core/generate/templates.h"
-
 namespace evokernel {
 
 Guidance PendingSteering::apply(const ProblemRecord& record, Plan& plan) {
     auto followed = guidance[record.problem.id];
     auto& noted = plan.attempt.interventions;
-    noted.assign(changes.begin() + static_cast<std::ptrdiff_t>(followed.changes), changes.end());
+    noted.insert(noted.begin(), changes.begin() + static_cast<std::ptrdiff_t>(followed.changes),
+                 changes.end());
     followed.changes = changes.size();
     const auto& starts = plan.attempt.retrieval.start_points;
     if (const auto* wanted = record.find(followed.start); wanted != nullptr && !starts.empty()) {
@@ -25,13 +24,6 @@ void PendingSteering::fulfil(const std::string& problem, const Guidance& followe
     if (pending.start == followed.start) pending.start.clear();
     if (pending.note == followed.note) pending.note.clear();
     pending.changes = std::max(pending.changes, followed.changes);
-}
-
-bool add_note(Plan& plan, const std::string& note) {
-    if (!plan.question || note.empty()) return false;
-    plan.question->request.user += "\n\n" + fill_template("note", {{"note", note}});
-    plan.attempt.interventions.push_back({Intervention::Kind::Note, note});
-    return true;
 }
 
 void replace_prompt(Plan& plan, const std::string& text) {

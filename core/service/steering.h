@@ -26,9 +26,6 @@ struct PendingSteering {
     bool holds_prompts = false;
 };
 
-/// Adds a note to the end of the plan's prompt. False if it has none.
-bool add_note(Plan& plan, const std::string& note);
-
 /// Replaces the prompt. An item that is no longer in it earns no credit.
 void replace_prompt(Plan& plan, const std::string& text);
 

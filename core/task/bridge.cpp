@@ -118,7 +118,7 @@ Bridge::Conversation Bridge::open(const Problem& problem, Json request, const st
     request["task"] = encode(problem.task);
     request["sizes"] = problem.sizes;
     request["varying"] = Json::object();
-    for (const auto& [name, values] : problem.varying) request["varying"][name] = values;
+    for (const auto& [name, values, weights] : problem.varying) request["varying"][name] = values;
     request["dtype"] = problem.dtype ? name_of(*problem.dtype) : "";
     request["eval"] = problem.eval;
     request["threads"] = this_machine().cores;

@@ -28,7 +28,8 @@ std::string surroundings_key(const TaskSource& task) {
 
 std::string content_key(const Problem& problem) {
     auto sizes = dump(problem.sizes);
-    for (const auto& [name, values] : problem.varying) sizes += name + dump(values);
+    for (const auto& [name, values, weights] : problem.varying)
+        sizes += name + dump(values) + (weights.empty() ? "" : dump(weights));
     auto modules = problem.task.modules;
     for (auto& [path, text] : modules) text = module_key(text);
     return content_hash({problem.task.text, dump(modules) + surroundings_key(problem.task), sizes,

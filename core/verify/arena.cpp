@@ -106,6 +106,8 @@ void Arena::add_prepared(Bytes prepared) {
 
 Bytes Arena::workspace() const { return buffer_in(workspace_memory_, workspace_); }
 
+Bytes Arena::output(std::size_t place) const { return buffer_in(output_memory_, outputs_.at(place)); }
+
 std::optional<std::string> Arena::workspace_overrun(std::string_view name) const {
     return overrun(workspace_memory_, workspace_, name, poison_);
 }
@@ -127,8 +129,7 @@ std::optional<std::string> Arena::stray_write(const Problem& call) const {
 std::optional<std::string> Arena::judge_output(const Trial& trial, std::size_t output,
                                                Mismatch* details) const {
     const auto& tensor = trial.call->outputs[output];
-    const auto wrong = find_mismatch(tensor, buffer_in(output_memory_, outputs_[output]),
-                                     trial.outputs[output], poison_, details);
+    const auto wrong = find_mismatch(tensor, this->output(output), trial.outputs[output], poison_, details);
     if (!wrong) return std::nullopt;
     const auto inputs = inputs_behind(trial, tensor, wrong->first);
     if (details != nullptr) details->inputs = inputs;

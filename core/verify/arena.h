@@ -27,6 +27,7 @@ public:
     void add_prepared(Bytes prepared);
 
     Bytes workspace() const;
+    Bytes output(std::size_t place) const;
     std::optional<std::string> workspace_overrun(std::string_view name) const;
 
     /// What the call since `prepare` did wrong, if anything. `details` is filled for a wrong output.

@@ -68,19 +68,20 @@ private:
 };
 
 /// A baseline that is missing at any size has no mean.
-Baseline mean_over(std::vector<Baseline> by_size) {
+Baseline mean_over(std::vector<Baseline> by_size, const std::vector<double>& shares) {
     auto mean = by_size.back();
     mean.sizes.clear();
-    mean.kernel_us = geometric_mean(by_size, &Baseline::kernel_us);
-    mean.eager_us = geometric_mean(by_size, &Baseline::eager_us);
+    mean.kernel_us = geometric_mean(by_size, shares, &Baseline::kernel_us);
+    mean.eager_us = geometric_mean(by_size, shares, &Baseline::eager_us);
     if (const auto untimed = std::ranges::find(by_size, std::optional<double>(), &Baseline::module_us);
         untimed != by_size.end()) {
         mean.module_us.reset();
         mean.module_note = untimed->module_note;
     } else {
-        mean.module_us = geometric_mean(by_size, [](const Baseline& at) { return *at.module_us; });
+        mean.module_us = geometric_mean(by_size, shares, [](const Baseline& at) { return *at.module_us; });
     }
-    mean.compiled_us = geometric_mean(by_size, [](const Baseline& at) { return at.compiled_us.value_or(1); });
+    mean.compiled_us =
+        geometric_mean(by_size, shares, [](const Baseline& at) { return at.compiled_us.value_or(1); });
     for (const auto& at : by_size) {
         if (at.compiled_us) continue;
         mean.compiled_us.reset();
@@ -95,7 +96,7 @@ Baseline mean_over(std::vector<Baseline> by_size) {
             for (auto& at : by_size) at.others[i].microseconds.reset();
         } else {
             mean.others[i].microseconds =
-                geometric_mean(by_size, [&](const Baseline& at) { return *time_at(at); });
+                geometric_mean(by_size, shares, [&](const Baseline& at) { return *time_at(at); });
         }
     }
     mean.by_size = std::move(by_size);
@@ -167,7 +168,8 @@ Baseline Verifier::compare_with_pytorch(const Problem& problem, const Source& so
             if (takes_one_at_a_time) time_ours();
         });
     }
-    return problem.varying.empty() ? by_size.front() : mean_over(std::move(by_size));
+    return problem.varying.empty() ? by_size.front()
+                                   : mean_over(std::move(by_size), listed_weights(problem.varying));
 }
 
 }  // namespace evokernel

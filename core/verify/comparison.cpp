@@ -111,7 +111,8 @@ std::vector<Stored> with_sorted_rows(std::span<const Stored> actual, std::int64_
 /// `Stored` is the candidate's element type, and `T` the type that the expectation is kept in.
 template <class T, class Stored>
 std::optional<WrongOutput> compare(const TensorSpec& tensor, std::span<const Stored> actual,
-                                   const Expectation& expected, std::byte poison, Mismatch* details) {
+                                   const Expectation& expected, std::byte poison, Mismatch* details,
+                                   std::vector<ElementState>* states) {
     const auto value = elements_of<T>(expected.value);
     const auto low = expected.low.empty() ? value : elements_of<T>(expected.low);
     const auto high = expected.high.empty() ? value : elements_of<T>(expected.high);
@@ -152,6 +153,8 @@ std::optional<WrongOutput> compare(const TensorSpec& tensor, std::span<const Sto
             const auto bytes = std::as_bytes(actual.subspan(i, 1));
             const bool is_unwritten = std::ranges::count(bytes, poison) == sizeof(Stored);
             tally.add(static_cast<std::int64_t>(i), static_cast<T>(actual[i]), value[i], is_unwritten);
+            if (states != nullptr)
+                states->at(i) = is_unwritten ? ElementState::Unwritten : ElementState::Wrong;
             if (details != nullptr && !map) map.emplace(tensor);
             if (map) map->add({static_cast<std::int64_t>(i), right, got, is_unwritten});
         }
@@ -163,12 +166,13 @@ std::optional<WrongOutput> compare(const TensorSpec& tensor, std::span<const Sto
 }  // namespace
 
 std::optional<WrongOutput> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
-                                         std::byte poison, Mismatch* details) {
+                                         std::byte poison, Mismatch* details,
+                                         std::vector<ElementState>* states) {
     return with_elements(tensor.dtype, actual, [&]<class T>(auto elements, T) {
         if (expected.rows == 0 || !expected.tie_groups.empty())
-            return compare<T>(tensor, elements, expected, poison, details);
+            return compare<T>(tensor, elements, expected, poison, details, states);
         const auto sorted = with_sorted_rows<T>(elements, expected.rows);
-        return compare<T>(tensor, std::span(sorted), expected, poison, details);
+        return compare<T>(tensor, std::span(sorted), expected, poison, details, states);
     });
 }
 

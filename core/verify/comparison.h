@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/domain/verdict.h"
+#include "core/domain/inspection.h"
 #include "core/task/trials.h"
 
 namespace evokernel {
@@ -15,8 +15,9 @@ struct WrongOutput {
 
 /// Nothing if every element of `actual` is acceptable. Otherwise a report: how many are wrong, by how much
 /// and where. Elements whose bytes are all `poison` are reported as never written. `details`, if given, gets
-/// the values and a map.
+/// the values and a map, and the wrong ones are marked in `states`.
 std::optional<WrongOutput> find_mismatch(const TensorSpec& tensor, Bytes actual, const Expectation& expected,
-                                         std::byte poison, Mismatch* details = nullptr);
+                                         std::byte poison, Mismatch* details = nullptr,
+                                         std::vector<ElementState>* states = nullptr);
 
 }  // namespace evokernel

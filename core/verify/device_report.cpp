@@ -10,54 +10,37 @@ constexpr std::size_t kMostExplanations = 3;
 constexpr std::array<std::string_view, 6> kLuckyFaults{"copy-order",   "padding-write", "capacity",
                                                        "missing-sync", "core-race",     "cache-line"};
 
-/// One line's fields. The candidate shares the device's process, so any may be missing.
-class Fields {
-public:
-    explicit Fields(std::string_view line) {
-        for (std::size_t tab = 0; (tab = line.find('\t')) != std::string_view::npos;
-             line.remove_prefix(tab + 1))
-            fields_.push_back(printable(line.substr(0, tab)));
-    }
-
-    std::string text(std::size_t index) const { return index < fields_.size() ? fields_[index] : ""; }
-    double number(std::size_t index) const { return std::strtod(text(index).c_str(), nullptr); }
-    std::uint64_t site(std::size_t index) const { return std::strtoull(text(index).c_str(), nullptr, 10); }
-
-    bool is_finding() const { return text(0) == "warning" || text(0) == "violation"; }
-    std::vector<std::uint64_t> sites() const {
-        if (is_finding()) return {site(2), site(3)};
-        return {text(0) == "cycles" || text(0) == "launch" ? site(1) : text(0) == "span" ? site(4) : 0};
-    }
-
-private:
-    std::vector<std::string> fields_;
-};
-
-Finding finding_from(const Fields& fields, const SourceLines& lines) {
-    const auto [file, line] = lines.at(fields.site(2));
-    const auto other = lines.at(fields.site(3)).place();
+Finding finding_from(const DeviceLine& fields, const SourceLines& lines) {
+    auto stack = lines.stack_at(fields.site(2));
+    auto other_stack = lines.stack_at(fields.site(3));
+    const auto [file, line] = lines.own_line(stack);
+    const auto other = lines.own_line(other_stack).place();
     return {
         .file = file,
         .line = line,
         .rule = fields.text(1),
         .message = replace_all(fields.text(4), runner::kOtherLine, other.empty() ? "an earlier line" : other),
-        .is_warning = fields.text(0) == "warning"};
+        .is_warning = fields.kind() == "warning",
+        .stack = std::move(stack),
+        .other_stack = std::move(other_stack)};
 }
 
 }  // namespace
 
-DeviceReport DeviceReport::read(const std::vector<std::string>& said, SourceLines& lines) {
-    const std::vector<Fields> all(said.begin(), said.end());
-    std::set<std::uint64_t> sites;
-    for (const auto& fields : all) std::ranges::copy(fields.sites(), std::inserter(sites, sites.end()));
-    lines.resolve(sites);
-
+DeviceReport DeviceReport::read(const std::vector<DeviceLine>& said, SourceLines& lines) {
+    resolve_sites(said, lines);
     DeviceReport report;
     auto& profile = report.profile;
-    for (const auto& fields : all) {
-        const auto kind = fields.text(0);
-        if (fields.is_finding()) {
+    bool is_line_open = false;
+    for (const auto& fields : said) {
+        const auto kind = fields.kind();
+        if (kind == "warning" || kind == "violation") {
             report.findings.push_back(finding_from(fields, lines));
+        } else if (kind == "printed") {
+            if (!is_line_open || report.printed.back().core != fields.text(2))
+                report.printed.push_back({lines.own_line(lines.stack_at(fields.site(1))), fields.text(2)});
+            report.printed.back().text += fields.text(4);
+            is_line_open = fields.text(3) == "0";
         } else if (kind == "lacking") {
             report.lacking = fields.text(1);
         } else if (kind == "share") {
@@ -65,16 +48,16 @@ DeviceReport DeviceReport::read(const std::vector<std::string>& said, SourceLine
         } else if (kind == "part") {
             profile.parts.push_back({"", fields.number(1)});
         } else if (kind == "launch") {
-            profile.parts.push_back({lines.at(fields.site(1)).place(), fields.number(2)});
+            profile.parts.push_back({lines.at(fields.whole(1)).place(), fields.number(2)});
         } else if (kind == "figure") {
             profile.figures[fields.text(1)] = fields.number(2);
         } else if (kind == "span") {
-            profile.timeline.push_back(
-                {fields.text(1), fields.number(2), fields.number(3), lines.payer_of(fields.site(4)).place()});
+            profile.timeline.push_back({fields.text(1), fields.number(2), fields.number(3),
+                                        lines.payer_of(fields.whole(4)).place()});
         } else if (kind == "diagnosis") {
             profile.bottleneck = fields.text(1);
             profile.diagnosis = fields.text(2);
-        } else if (const auto place = lines.payer_of(fields.site(1)).place();
+        } else if (const auto place = lines.payer_of(fields.whole(1)).place();
                    kind == "cycles" && !place.empty()) {
             profile.line_cycles[place] += fields.number(2);
         }

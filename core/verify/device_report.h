@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/domain/verdict.h"
-#include "core/verify/source_lines.h"
+#include "core/verify/device_line.h"
 
 namespace evokernel {
 
@@ -9,11 +9,10 @@ namespace evokernel {
 struct DeviceReport {
     Profile profile;  ///< its parts have no names yet, or are launches, named by their places
     std::vector<Finding> findings;
+    std::vector<PrintedLine> printed;
     std::optional<std::string> lacking;  ///< what the kernel needed and the emulator does not have
 
-    /// Whether a line on the runner's channel is the device's.
-    static bool owns(std::string_view line) { return line.ends_with('\t'); }
-    static DeviceReport read(const std::vector<std::string>& said, SourceLines& lines);
+    static DeviceReport read(const std::vector<DeviceLine>& said, SourceLines& lines);
 };
 
 /// "kernel.cpp:12: what happened. What to do [rule]".

@@ -41,6 +41,7 @@ KernelProcess::Call Kernel::check(const Trials& trials, std::string_view kind) {
         // Its subclasses are not about a wrong result, or would take as long again.
         if (typeid(rejection) != typeid(Rejection)) throw;
         rest();
+        verdict_.failed_trial = verification_.suspect->name;
         auto part = part_with_fault(source_.text(), verification_.findings);
         if (part.name.empty())
             part = find_wrong_part(verification_, oracle_, source_.text(), library, verdict_.settings);

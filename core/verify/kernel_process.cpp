@@ -14,21 +14,26 @@
 namespace evokernel {
 namespace {
 
-/// A fault, after the line of its instruction if it names one.
-std::string with_place(std::string_view fault, SourceLines& lines) {
+/// A fault, after its line if it has one. It is then a finding too.
+std::string with_place(std::string_view fault, SourceLines& lines, std::vector<Finding>& findings) {
     const auto at = fault.rfind(runner::kAtOffset);
     if (at == std::string_view::npos) return std::string(fault);
-    const auto offset =
-        std::strtoull(std::string(fault.substr(at + std::strlen(runner::kAtOffset))).c_str(), nullptr, 16);
-    lines.resolve({offset});
-    const auto place = lines.at(offset).place();
-    return fmt::format("{}{}{}", place, place.empty() ? "" : ": ", fault.substr(0, at));
+    const auto site = read_site(fault.substr(at + std::strlen(runner::kAtOffset)));
+    lines.resolve({site.begin(), site.end()});
+    const auto stack = lines.stack_at(site);
+    const auto own = lines.own_line(stack);
+    const std::string message(fault.substr(0, at));
+    if (stack.empty()) return message;
+    findings.push_back(
+        {.file = own.file, .line = own.line, .rule = "crash", .message = message, .stack = stack});
+    return fmt::format("{}: {}", own.place(), message);
 }
 
 constexpr double kLeastSeconds = 10;
 constexpr double kLeastSecondsOnDevice = 60;  // a driver is slow to start
 constexpr double kSlowestBytesPerSecond = 2e7;
-constexpr std::size_t kMostDeviceLines = 1 << 16;
+constexpr std::size_t kMostDeviceLines = 1 << 19;
+constexpr std::size_t kMostPrintedBytes = 1 << 14;
 /// A limit that took this many times as long to run out was stretched by waiting for a core.
 constexpr double kStretchedLimit = 1.25;
 
@@ -120,15 +125,22 @@ struct Listener {
     double second_number = 0;
     std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
+    std::vector<PrintedLine> printed;
+
+    KernelProcess::Answer listen() const {
+        KernelProcess::Answer heard{.last = process.read_line(limit).value_or("")};
+        for (; DeviceLine::is_one(heard.last) && heard.said.size() < kMostDeviceLines;
+             heard.last = process.read_line(limit).value_or(""))
+            heard.said.emplace_back(heard.last);
+        return heard;
+    }
+
     /// The number on the runner's next line, which must start with `word`.
     double expect(std::string_view word) {
-        std::vector<std::string> said;
-        auto line = process.read_line(limit).value_or("");
-        for (; DeviceReport::owns(line) && said.size() < kMostDeviceLines;
-             line = process.read_line(limit).value_or(""))
-            said.push_back(line);
+        const auto [said, line, failure] = listen();
         auto report = DeviceReport::read(said, lines);
         profile = std::move(report.profile);
+        printed = std::move(report.printed);
         findings.insert(findings.end(), report.findings.begin(), report.findings.end());
         if (!line.starts_with(word)) reject(line, report);
         char* rest = nullptr;
@@ -152,20 +164,20 @@ struct Listener {
             throw NotEmulated("not emulated: the device has {}, but the emulator does not", *report.lacking);
 
         const auto status = process.wait(Seconds(1));
-        const auto printed = abridge(trim(process.output()), 1000);
+        const auto output = abridge(trim(process.output()), 1000);
         const bool broke_rule = !report.findings.empty() && !report.findings.back().is_warning;
         // A kernel makes no system calls, so it can crash, but it cannot signal itself or be refused
         // anything.
         if (line.empty() && !broke_rule &&
             (was_ended_by_machine(status.value_or(0)) || tells_of_machine_fault(process.output()))) {
             throw EnvironmentError("this machine could not run a kernel, or ended it (status {}){}{}",
-                                   status.value_or(-1), printed.empty() ? "" : ": ", printed);
+                                   status.value_or(-1), output.empty() ? "" : ": ", output);
         }
         const auto cause = broke_rule ? describe(report.findings.back())
                            : line.starts_with("fault")
-                               ? with_place(rest, lines)
+                               ? with_place(rest, lines, findings)
                                : fmt::format("its process ended with status {}", status.value_or(-1));
-        throw Rejection("run-time failure: {}.{}{}", cause, printed.empty() ? "" : " It printed:\n", printed);
+        throw Rejection("run-time failure: {}.{}{}", cause, output.empty() ? "" : " It printed:\n", output);
     }
 };
 
@@ -175,7 +187,7 @@ KernelProcess::KernelProcess(Verification& verification, const fs::path& library
                              const std::function<Job(Job)>& amend, Purpose purpose)
     : verification_(verification),
       purpose_(purpose),
-      lines_(verification.sandbox, verification.stop, library),
+      lines_(verification.sandbox, verification.stop, library, verification.first_helper_line),
       preparer_(purpose != Purpose::Preparing && prepares_weights(verification.problem, library)
                     ? std::make_unique<Preparer>(verification, library, amend)
                     : nullptr),
@@ -241,8 +253,31 @@ KernelProcess::Call KernelProcess::order(std::string_view word, const Trial& tri
     return send(word);
 }
 
-void KernelProcess::keep_output() {
+KernelProcess::Answer KernelProcess::converse(std::string_view order) {
+    // Following every call is far slower than making it.
+    constexpr double kSlowdown = 10;
+    Listener runner{*process_, lines_, verification_.findings, kSlowdown * time_limit(verification_.problem)};
+    process_->send_line(order);
+    auto answer = runner.listen();
+    resolve_sites(answer.said, lines_);
+    try {
+        if (!answer.last.starts_with("done") && answer.last != "paused")
+            runner.reject(answer.last, DeviceReport::read(answer.said, lines_));
+    } catch (const Rejection& rejection) {
+        answer.failure = rejection.what();
+    }
+    return answer;
+}
+
+void KernelProcess::keep_output(const std::vector<PrintedLine>& printed) {
     if (verification_.output == nullptr) return;
+    auto& kept = verification_.printed;
+    kept.insert(kept.end(), printed.begin(), printed.end());
+    // A real device's driver prints for it, and names no line.
+    if (const auto text = abridge(trim(process_->output()), kMostPrintedBytes);
+        printed.empty() && !text.empty()) {
+        for (const auto line : split(text, '\n')) kept.push_back({.text = printable(line)});
+    }
     *verification_.output += process_->output();
     if (purpose_ != Purpose::Preparing) verification_.output = nullptr;
 }
@@ -257,11 +292,11 @@ KernelProcess::Call KernelProcess::send(std::string_view word) {
     try {
         nanoseconds = runner.expect("done");
     } catch (const Rejection&) {
-        keep_output();
+        keep_output(runner.printed);
         throw;
     }
     const Seconds round_trip = std::chrono::steady_clock::now() - start;
-    keep_output();
+    keep_output(runner.printed);
     Call call{.microseconds = std::max(nanoseconds, 1.0) / 1e3,
               .round_trip_us = round_trip.count() * 1e6,
               .profile = std::move(runner.profile),

@@ -9,7 +9,7 @@
 #include "core/domain/verdict.h"
 #include "core/execute/sandbox.h"
 #include "core/verify/arena.h"
-#include "core/verify/source_lines.h"
+#include "core/verify/device_line.h"
 
 namespace evokernel {
 
@@ -37,7 +37,9 @@ struct Verification {
     std::optional<Mismatch> mismatch;
     const Trial* suspect = nullptr;  ///< the trial that `check_trials` has just rejected a kernel on
     std::map<fs::path, PreparedWeights> prepared;  ///< by library
-    std::string* output = nullptr;  ///< takes what is printed, until the first call of `run` has ended
+    std::string* output = nullptr;     ///< takes what is printed, until the first call of `run` has ended
+    std::vector<PrintedLine> printed;  ///< the same, by lines
+    int first_helper_line = INT_MAX;
 };
 
 /// Calls that are made while this lasts leave no trace in what the verification reports.
@@ -98,13 +100,22 @@ public:
         return order(fmt::format("parts {}", count), trial);
     }
 
+    /// What the device said in answer to any order, and the runner's own line after that.
+    struct Answer {
+        std::vector<DeviceLine> said;
+        std::string last;
+        std::string failure;  ///< why the process has ended, if it has
+    };
+    Answer converse(std::string_view order);
+    SourceLines& lines() { return lines_; }
+
 private:
     void start();
     void await_ready();
     void resize(const Problem& call);
     Call order(std::string_view word, const Trial& trial);
     Call send(std::string_view word);
-    void keep_output();
+    void keep_output(const std::vector<PrintedLine>& printed);
 
     Verification& verification_;
     Purpose purpose_;

@@ -17,10 +17,22 @@ constexpr std::size_t kSoloCalls = 9;
 constexpr Seconds kSoloEffort{1};
 constexpr auto kUnknown = "unknown";
 
-void record_size(const Trials& trials, double microseconds, const Profile& profile, Latency& latency) {
+std::vector<double> shares_of(const std::vector<Trials>& listed) {
+    return listed.size() == 1 ? std::vector{1.0} : listed_weights(listed.front().call().varying);
+}
+
+/// Each of `listed` in turn.
+void record_size(const std::vector<Trials>& listed, double microseconds, const Profile& profile, double bound,
+                 Latency& latency) {
+    const auto place = latency.by_size.size();
+    const auto& call = listed.at(place).call();
+    const double share = shares_of(listed).at(place);
     latency.profile = profile;
-    if (!trials.call().varying.empty())
-        latency.by_size.push_back({call_sizes(trials.call()), microseconds, profile.bottleneck});
+    latency.bound_us = (place == 0 ? 1 : latency.bound_us) * std::pow(bound, share);
+    if (call.varying.empty()) return;
+    latency.by_size.push_back({call_sizes(call), microseconds, profile.bottleneck, bound});
+    if (std::ranges::any_of(call.varying, [](const VaryingSize& size) { return !size.weights.empty(); }))
+        latency.by_size.back().weight = share;
 }
 
 /// One kernel's timing.
@@ -52,7 +64,7 @@ private:
         const auto at_size = [&](const Trials& trials) {
             return kernel_contender(verification_, timed.library_for(trials.call()), trials, checked);
         };
-        return combined(mapped(listed_, at_size), by_size);
+        return combined(mapped(listed_, at_size), shares_of(listed_), by_size);
     }
 
     std::vector<double> time_alone() {
@@ -83,7 +95,8 @@ private:
         return std::move(result.microseconds);
     }
 
-    Profile profile_at(const Trials& trials, double time) const try {
+    /// With the least time that the task needs.
+    std::pair<Profile, double> profile_at(const Trials& trials, double time) const try {
         const auto roofline = measure_roofline(verification_, toolchain_, trials);
         if (time + kThreadStartMicroseconds < kBelievableShareOfFloor * roofline.floor_us()) {
             verdict_.warnings.push_back(fmt::format(
@@ -91,10 +104,11 @@ private:
                 "right only if the kernel can soundly skip some of them",
                 format_duration(roofline.floor_us())));
         }
-        return roofline.profile_at(time);
+        return {roofline.profile_at(time), roofline.floor_us()};
     } catch (const Disturbed&) {
-        return {.bottleneck = kUnknown,
-                .diagnosis = "The machine was too busy for its limits to be measured."};
+        return {
+            {.bottleneck = kUnknown, .diagnosis = "The machine was too busy for its limits to be measured."},
+            0};
     }
 
     void record_latency(const std::vector<double>& microseconds) const {
@@ -105,11 +119,13 @@ private:
                                                          .samples = static_cast<int>(microseconds.size())});
         for (std::size_t i = 0; i < listed_.size(); ++i) {
             const double time = listed_.size() == 1 ? median : estimate(by_size_[i]).median;
-            record_size(listed_[i], time, profile_at(listed_[i], time), latency);
+            const auto [profile, bound] = profile_at(listed_[i], time);
+            record_size(listed_, time, profile, bound, latency);
         }
         if (latency.by_size.empty()) return;
         // So that the figure is the mean of those that are shown.
-        latency.microseconds = geometric_mean(latency.by_size, &SizeLatency::microseconds);
+        latency.microseconds =
+            geometric_mean(latency.by_size, shares_of(listed_), &SizeLatency::microseconds);
         latency.low *= latency.microseconds / median;
         latency.high *= latency.microseconds / median;
     }
@@ -121,9 +137,9 @@ private:
         for (const auto& trials : listed_) {
             KernelProcess process(verification_, kernel_.library_for(trials.call()));
             bounds.push_back(process.call(trials.all().front()).microseconds);
-            record_size(trials, bounds.back(), {.bottleneck = kUnknown}, latency);
+            record_size(listed_, bounds.back(), {.bottleneck = kUnknown}, 0, latency);
         }
-        latency.microseconds = latency.high = geometric_mean(bounds, std::identity{});
+        latency.microseconds = latency.high = geometric_mean(bounds, shares_of(listed_), std::identity{});
     }
 
     Verification& verification_;
@@ -140,12 +156,15 @@ private:
 void record_modelled(const std::string& cost_model, const std::vector<Trials>& listed,
                      const std::vector<KernelProcess::Call>& calls, const std::optional<Rival>& rival,
                      Verdict& verdict) {
-    const double time = geometric_mean(calls, &KernelProcess::Call::microseconds);
+    const double time = geometric_mean(calls, shares_of(listed), &KernelProcess::Call::microseconds);
     verdict.latency =
         Latency{.microseconds = time, .low = time, .high = time, .kind = LatencyKind::Modelled, .samples = 1};
     verdict.latency->machine = cost_model;
-    for (std::size_t i = 0; i < calls.size(); ++i)
-        record_size(listed[i], calls[i].microseconds, calls[i].profile, *verdict.latency);
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+        const auto& call = listed[i].call();
+        const double bound = modelled_bound(call, static_cast<double>(call.bytes()), call.flops).value_or(0);
+        record_size(listed, calls[i].microseconds, calls[i].profile, bound, *verdict.latency);
+    }
     if (rival) verdict.comparison = compare_latencies(*verdict.latency, rival->latency);
 }
 

@@ -1,7 +1,9 @@
 #include "core/verify/source_lines.h"
 
 #include "core/backend/piecewise_build.h"
+#include "core/base/mapped.h"
 #include "core/base/paths.h"
+#include "core/domain/parted_source.h"
 
 namespace evokernel {
 namespace {
@@ -13,6 +15,36 @@ constexpr Seconds kTimeLimit{20};
 constexpr std::size_t kBatch = 400;
 
 }  // namespace
+
+CodeSite read_site(std::string_view text) {
+    return mapped(split(text, ','), [](auto offset) -> std::uint64_t {
+        return std::strtoull(std::string(offset).c_str(), nullptr, 10);
+    });
+}
+
+int first_helper_line(std::string_view source) {
+    if (!PartedSource::read(source)) return INT_MAX;
+    const auto sections = sections_of(source);
+    const auto helper = std::ranges::find(sections, SourceSection::Kind::Helper, &SourceSection::kind);
+    return helper == sections.end() ? INT_MAX : helper->first_line;
+}
+
+CallStack SourceLines::stack_at(const CodeSite& site) const {
+    CallStack stack;
+    for (const auto offset : site) {
+        if (const auto found = known_.find(offset); found != known_.end())
+            stack.insert(stack.end(), found->second.begin(), found->second.end());
+    }
+    const auto repeats = std::ranges::unique(stack);
+    stack.erase(repeats.begin(), repeats.end());
+    return stack;
+}
+
+SourceLine SourceLines::own_line(const CallStack& stack) const {
+    const auto own =
+        std::ranges::find_if(stack, [&](const auto& each) { return each.line < first_helper_line_; });
+    return own != stack.end() ? *own : stack.empty() ? SourceLine{} : stack.front();
+}
 
 void SourceLines::resolve(const std::set<std::uint64_t>& offsets) {
     std::vector<std::uint64_t> batch;

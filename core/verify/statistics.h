@@ -24,12 +24,13 @@ double mean_of(const std::vector<double>& samples);
 /// Of their mean.
 double standard_error_of(const std::vector<double>& samples);
 
-/// Of one item, exactly its value.
+/// Of one item, exactly its value. `shares` has one for each item, and adds up to 1.
 template <class Item, class Projection>
-double geometric_mean(const std::vector<Item>& items, Projection value_of) {
+double geometric_mean(const std::vector<Item>& items, const std::vector<double>& shares,
+                      Projection value_of) {
     double product = 1;
-    for (const auto& item : items)
-        product *= std::pow(std::invoke(value_of, item), 1 / static_cast<double>(items.size()));
+    for (std::size_t i = 0; i < items.size(); ++i)
+        product *= std::pow(std::invoke(value_of, items[i]), shares.at(i));
     return product;
 }
 

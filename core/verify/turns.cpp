@@ -68,24 +68,25 @@ Samples take_turns(const std::vector<Contender>& contenders,
     return turns.samples();
 }
 
-Contender combined(std::vector<Contender> parts, Samples& own) {
+Contender combined(std::vector<Contender> parts, std::vector<double> shares, Samples& own) {
     own.resize(parts.size());
     // A part that has had its turn waits for those that must take theirs again.
-    return [parts = std::move(parts), &own, held = Samples(own.size())]() mutable {
-        TimedTurn whole;
-        for (std::size_t i = 0; i < parts.size(); ++i) {
-            if (!held[i].empty()) continue;
-            auto turn = parts[i]();
-            whole.met_load = whole.met_load || turn.met_load;
-            std::ranges::copy(turn.microseconds, std::back_inserter(own[i]));
-            held[i] = std::move(turn.microseconds);
-        }
-        for (std::size_t call = 0; call < fewest_calls(held); ++call)
-            whole.microseconds.push_back(
-                geometric_mean(held, [&](const auto& calls) { return calls[call]; }));
-        if (!whole.microseconds.empty()) held.assign(parts.size(), {});
-        return whole;
-    };
+    return
+        [parts = std::move(parts), shares = std::move(shares), &own, held = Samples(own.size())]() mutable {
+            TimedTurn whole;
+            for (std::size_t i = 0; i < parts.size(); ++i) {
+                if (!held[i].empty()) continue;
+                auto turn = parts[i]();
+                whole.met_load = whole.met_load || turn.met_load;
+                std::ranges::copy(turn.microseconds, std::back_inserter(own[i]));
+                held[i] = std::move(turn.microseconds);
+            }
+            for (std::size_t call = 0; call < fewest_calls(held); ++call)
+                whole.microseconds.push_back(
+                    geometric_mean(held, shares, [&](const auto& calls) { return calls[call]; }));
+            if (!whole.microseconds.empty()) held.assign(parts.size(), {});
+            return whole;
+        };
 }
 
 }  // namespace evokernel

@@ -74,6 +74,6 @@ Samples take_turns(const std::vector<Contender>& contenders,
                    const std::function<bool(const Samples&, Seconds)>& enough);
 
 /// A turn of each of `parts`, whose calls count as one call of their geometric mean. `own` keeps each part's.
-Contender combined(std::vector<Contender> parts, Samples& own);
+Contender combined(std::vector<Contender> parts, std::vector<double> shares, Samples& own);
 
 }  // namespace evokernel

@@ -28,7 +28,7 @@ std::int64_t between(std::int64_t least, std::int64_t greatest, Random& random) 
 
 Sizes anywhere(const Problem& problem, Random& random) {
     Sizes sizes;
-    for (const auto& [name, values] : problem.varying)
+    for (const auto& [name, values, weights] : problem.varying)
         sizes[name] = between(values.front(), values.back(), random);
     return sizes;
 }

@@ -46,6 +46,7 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
     std::optional<DeviceLock> lock(std::in_place, sandbox_, problem, stop_);
     Verification verification{sandbox_, stop_, problem};
     verification.output = output;
+    verification.first_helper_line = first_helper_line(source.text());
     Kernel kernel(verification, toolchain_, oracle_, source, verdict, *library);
     try {
         std::size_t count = 0;
@@ -100,7 +101,9 @@ Verdict Verifier::verify(const Problem& problem, const Source& source, const Che
         verdict.latency.reset();
         verdict.comparison.reset();
         verdict.mismatch = verification.mismatch;
+        verdict.failed_sizes = verification.sizes;
     }
+    verdict.printed = std::move(verification.printed);
     record_findings(verification.findings, verdict);
     return verdict;
 }

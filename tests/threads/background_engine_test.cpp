@@ -208,7 +208,7 @@ TEST_F(Background, ARedoIsASiblingWithOneItemFewerAndMovesNoValue) {
     step();
     const auto& entry = *std::ranges::find(original.retrieval.pool, true, &PoolEntry::credited);
     EXPECT_THAT(describe_entry(original, entry),
-                AllOf(HasSubstr("of the prompt."), HasSubstr("Q2 there went from")));
+                AllOf(HasSubstr("of the prompt."), HasSubstr("refining value there went from")));
     post(commands::RedoWithout{original.commit, entry.item});
     const auto redo = recorded();
     EXPECT_EQ(redo.parent, original.parent);

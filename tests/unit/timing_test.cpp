@@ -107,7 +107,7 @@ TEST(Turns, AtSeveralSizesRepeatOnlyTheSizeThatWasDelayed) {
     const auto both =
         combined({[&] { return ++steady_turns, TimedTurn(std::vector{4.0}); },
                   [turn = 0]() mutable { return ++turn < 3 ? TimedTurn{} : TimedTurn(std::vector{16.0}); }},
-                 by_size);
+                 {0.5, 0.5}, by_size);
     EXPECT_EQ(take_turns({both}, [](const Samples&, Seconds) { return true; }), Samples{{8}});
     EXPECT_EQ(steady_turns, 1);
     EXPECT_EQ(by_size, (Samples{{4}, {16}}));

@@ -194,7 +194,7 @@ TEST(Timing, TheCandidatesOwnClockIsNotUsed) {
 
 TEST(Failures, AreVerdictsWithACause) {
     EXPECT_THAT(wrongness(relu(), kernel("*(volatile int*)8 = 0;")),
-                HasSubstr("run-time failure: it crashed on a bad address"));
+                HasSubstr("run-time failure: kernel.cpp:6: it crashed on a bad address"));
     EXPECT_THAT(wrongness(relu(), kernel("for (volatile int spin = 1; spin;) {}")), HasSubstr("time-out"));
     EXPECT_THAT(
         wrongness(relu(), relu_and("", "extern \"C\" size_t workspace_bytes(const int64_t*) { return -1; }")),

@@ -81,14 +81,15 @@ Target ascend_emu_target() {
         .latency_kind = LatencyKind::Modelled,
         .hardware = hardware_of(find_chip("")),
         // Scalar time is counted in basic blocks, so the compiler may not turn loops into anything else.
-        // Each call into the emulator must return to its own line, for findings and the profile.
-        // Every load and store calls the emulator too. -Wp keeps the sanitizer's own library out of the link.
-        // With DWARF 5, some versions of addr2line give the wrong file for a line that `#line` has placed.
+        // Each call into the emulator must return to its own line and have a call stack, for findings and the
+        // profile. Every load and store calls the emulator too. -Wp keeps the sanitizer's own library out of
+        // the link. With DWARF 5, some versions of addr2line give the wrong file for a line that `#line` has
+        // placed.
         .compile_flags = {"-std=c++20", "-O2", "-fsanitize-coverage=trace-pc", "-fno-tree-vectorize",
                           "-fno-tree-loop-distribute-patterns", "-fno-math-errno", "-fno-plt",
                           "-fno-strict-aliasing", "-gdwarf-4", "-g1", "-fno-optimize-sibling-calls",
-                          "-fno-crossjumping", "-fno-tree-tail-merge", "-Wp,-fsanitize=thread",
-                          "--param=tsan-instrument-func-entry-exit=0"},
+                          "-fno-omit-frame-pointer", "-fno-crossjumping", "-fno-tree-tail-merge",
+                          "-Wp,-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0"},
         .include_folders = {paths::shared("emulator")},
         .slowest_flops = 2e7,
         .headers = allow_list("ascend-emu-headers"),

@@ -1,5 +1,6 @@
 #include "core/backend/cpu/cpu.h"
 
+#include "core/backend/tools.h"
 #include "core/base/machine.h"
 #include "core/base/paths.h"
 
@@ -38,7 +39,8 @@ Target cpu_target() {
                      .vector_registers = machine.vector_registers,
                      .local_bytes = machine.l2_bytes,
                      .shared_cache_bytes = machine.last_level_bytes},
-        .compile_flags = flags,
+        // Tables of lines change no instruction.
+        .compile_flags = flags + Words{"-gdwarf-4", "-g1"},
         .slowest_flops = 2e8,
         .headers = allow_list("cpu-headers"),
         .symbols = allow_list("cpu-symbols"),

@@ -107,6 +107,7 @@ struct Stage {
 struct Operator {
     std::string name;  ///< by which a schedule calls it: "softmax", then "softmax2"
     std::string op;    ///< as PyTorch calls it
+    int line = 0;      ///< of the task, if it is known
 };
 
 /// Hands out names, each once.

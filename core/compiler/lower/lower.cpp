@@ -93,7 +93,7 @@ BufferId input_under(const Problem& problem, const TensorSpec& changed) {
 void lower_graph(Program& program, const Problem& problem, const std::vector<const Node*>& nodes,
                  Scope& scope) {
     const auto& graph = *problem.graph;
-    for (const auto& [name, values] : problem.varying) {
+    for (const auto& [name, values, weights] : problem.varying) {
         const auto identifier = identifier_from(name);
         program.sizes.push_back(
             scope.symbols[identifier] = {"size_" + identifier, values.front(), values.back()});
@@ -128,6 +128,7 @@ void lower_graph(Program& program, const Problem& problem, const std::vector<con
     std::map<std::string, std::size_t> makers;
     for (const auto* node : nodes) {
         start_operator(program, node->op, counts);
+        program.operators.back().line = node->line;
         for (const auto& result : node->results) makers[result.name] = program.current_operator;
         lower_node(program, *node, scope);
     }

@@ -1,12 +1,24 @@
 #include <algorithm>
 
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/debugger.h"
 
 namespace evokernel_emu {
+
+namespace {
+
+void note_buffer(const Local& place) {
+    if (!is_debugging) return;
+    count_call("InitBuffer");
+    core().buffers.emplace_back(place, call_site());
+}
+
+}  // namespace
 
 void open_pipe(void* pipe) {
     core().pipe = pipe;
     core().allocated = {};
+    core().buffers.clear();
 }
 
 void* current_pipe() { return core().pipe; }
@@ -14,6 +26,7 @@ void* current_pipe() { return core().pipe; }
 void reset_pipe() {
     wait_for_all_pipes();
     core().allocated = {};
+    core().buffers.clear();
     for (auto& queue : core().queues) queue = {};
 }
 
@@ -32,6 +45,7 @@ Local allocate(Space space, uint32_t bytes) {
     const auto& facts = facts_of(space);
     auto& allocated = core().allocated[static_cast<std::size_t>(space)];
     const Local place{core().memory.data() + facts.start + allocated, whole_blocks(bytes), space};
+    note_buffer(place);
     allocated += place.bytes;
     if (allocated > facts.bytes && core().has(space)) {
         warn("capacity",
@@ -44,6 +58,7 @@ Local allocate(Space space, uint32_t bytes) {
 
 Local allocate_from(Local& pool, uint32_t bytes) {
     const Local place{pool.data, whole_blocks(bytes), pool.space};
+    note_buffer(place);
     if (place.bytes > pool.bytes) {
         warn("capacity",
              text_of("a TBufPool is asked for ", place.bytes, " bytes, and has ", pool.bytes, " left"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/backend/ascend/emulator/checks/pipe_races.h"
@@ -39,6 +40,7 @@ struct Queue {
     std::vector<Buffer> buffers;
     std::size_t next = 0;  ///< buffers are handed out in turn
     std::vector<Entry> entries;
+    Site site = nullptr;  ///< of its InitBuffer, while debugging
 };
 
 /// The flags from one pipe to another.
@@ -76,11 +78,22 @@ struct CubeSettings {
     std::vector<Flagged> stores;
 };
 
+/// How far a core has come, for the debugger.
+struct Progress {
+    std::size_t visit = SIZE_MAX;
+    std::uint64_t last_call = 0;
+    std::int64_t line = -1;
+    std::size_t first_in_line = 0;       ///< the place of the call with which it began that line
+    std::map<std::int64_t, int> passes;  ///< by line
+};
+
 /// What a kernel can set in a core. Each block starts afresh.
 struct Settings {
     void* pipe = nullptr;
     std::array<std::uint64_t, kSpaces.size()> allocated{};
     std::vector<Queue> queues;
+    std::vector<std::pair<Local, Site>> buffers;  ///< while debugging
+    Progress progress;
     PerPipe<PerPipe<Events>> events{};
 
     bool mask_counts = false;
@@ -109,6 +122,7 @@ struct Core : Settings {
 
     const bool is_cube;
     std::int64_t block = 0;  ///< as GetBlockIdx gives it
+    std::int64_t seat = 0;   ///< which of the chip's cores of its kind it is
     std::uint32_t turn = 0;  ///< see GlobalMemory
     std::vector<char> memory;
     Timeline timeline;

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/debugger.h"
 #include "core/backend/ascend/emulator/division.h"
 #include "core/backend/ascend/emulator/launch.h"
 #include "core/backend/ascend/emulator/profile.h"
+#include "core/backend/ascend/emulator/whole_timeline.h"
 
 namespace evokernel_emu {
 namespace {
@@ -64,7 +66,17 @@ DeviceReport synchronise(const Region* regions, std::size_t count, bool estimate
         system_workspace() = split_from = nullptr;
         usage.push_back(run_launch(launch, estimates));
     }
+    report_survey();
     return {launches.size(), report_profile(usage)};
+}
+
+void inspect(const char* text, evokernel::runner::Listen listen) {
+    std::istringstream words(text);
+    std::string wish;
+    words >> wish;
+    whole_timeline.is_wanted = wish == "timeline";
+    if (wish == "survey") begin_survey(words);
+    if (wish == "debug") begin_debugging(words, listen);
 }
 
 }  // namespace
@@ -103,6 +115,7 @@ void enqueue_launch(uint32_t blocks, Kernel kernel, const void* arguments, std::
     std::memcpy(pending.back().arguments.data(), arguments, bytes);
 }
 
-extern "C" const evokernel::runner::Device evokernel_device{open, synchronise};
+extern "C" const evokernel::runner::Device evokernel_device{
+    .open = open, .synchronise = synchronise, .inspect = inspect};
 
 }  // namespace evokernel_emu

@@ -3,6 +3,7 @@
 
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/debugger.h"
 
 namespace evokernel_emu {
 namespace {
@@ -17,6 +18,7 @@ bool is_on_this_core(Route route) {
 }
 
 auto find_raised(const char* call, Events& events, int event) {
+    note_call(call);
     if (event < 0 || event >= Events::kCount) {
         fault("flag", text_of(call, " was given event ", event, ", and there are only 0 to 7"),
               "Take the number from FetchEventID");
@@ -66,9 +68,15 @@ int8_t unused_event(Route route, bool claims) {
 
 void release_event(Route route, int event) { events_on(route).claimed &= ~(1U << (event & 7)); }
 
-void wait_for_all_pipes() { core().timeline.wait_for_all(); }
+void wait_for_all_pipes() {
+    note_call("PipeBarrier");
+    core().timeline.wait_for_all();
+}
 
-void order_pipe(Pipe pipe) { core().races.order(pipe, core().timeline); }
+void order_pipe(Pipe pipe) {
+    note_call("PipeBarrier");
+    core().races.order(pipe, core().timeline);
+}
 
 void check_flags_at_exit() {
     for (const auto& from_one_pipe : core().events) {

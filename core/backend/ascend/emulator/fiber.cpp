@@ -7,7 +7,6 @@
 namespace evokernel_emu {
 namespace {
 
-constexpr std::size_t kStackBytes = 4 << 20;
 constexpr std::size_t kGuardBytes = 1 << 20;
 
 Fiber* starting = nullptr;
@@ -40,6 +39,7 @@ bool Fiber::start(std::function<void()> work) {
 }
 
 bool Fiber::resume() {
+    running_stack = reinterpret_cast<std::uintptr_t>(stack_) + kGuardBytes;
     swapcontext(&caller_, &own_);
     return !work_;
 }

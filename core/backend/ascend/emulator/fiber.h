@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include <cstdint>
 #include <functional>
 
 namespace evokernel_emu {
@@ -24,7 +25,13 @@ public:
     /// From within the fiber.
     void pause();
 
+    static bool is_on_running_stack(const void* address) {
+        return reinterpret_cast<std::uintptr_t>(address) - running_stack < kStackBytes - kSpareBytes;
+    }
+
 private:
+    static constexpr std::size_t kStackBytes = 4 << 20;
+    [[gnu::visibility("hidden")]] static inline std::uintptr_t running_stack = 0;  ///< its lowest address
     static void enter();
 
     void* stack_;

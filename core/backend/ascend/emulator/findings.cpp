@@ -1,6 +1,5 @@
 #include "core/backend/ascend/emulator/findings.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,29 +9,26 @@
 #include <vector>
 
 #include "core/backend/ascend/emulator/core.h"
-
-// The linker's names for the two ends of this library's code.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], __etext[];
-// NOLINTEND(bugprone-reserved-identifier)
+#include "core/backend/ascend/emulator/debugger.h"
+#include "core/runner/kernel_output.h"
 
 namespace evokernel_emu {
 namespace {
 
 constexpr std::size_t kMostWarnings = 24;
-constexpr int kMostPrintedBytes = 1 << 14;
 
 evokernel::runner::Say say_line = nullptr;
 std::vector<std::pair<Site, std::string>> reported;
 
 void send(const char* kind, const Finding& finding) {
     report(
-        kind, finding.rule, offset_of(finding.site), offset_of(finding.other),
+        kind, finding.rule, offsets_of(with_callers(finding.site)), offsets_of(finding.other),
         text_of(finding.problem, running_core != nullptr ? text_of(" (", running_core->id().name(), ")") : "",
                 ". ", finding.remedy));
 }
 
 [[noreturn]] void stop() {
+    report_survey();
     std::fflush(nullptr);
     _exit(EXIT_FAILURE);
 }
@@ -44,28 +40,6 @@ void report_through(evokernel::runner::Say say) { say_line = say; }
 void send_line(std::string line) {
     std::ranges::replace(line, '\n', ' ');
     say_line(line.c_str());
-}
-
-[[gnu::noinline]] Site call_site() {
-    struct Frame {
-        const Frame* caller;
-        const char* return_address;
-    };
-    const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
-    while (frame->return_address >= __ehdr_start && frame->return_address < __etext) frame = frame->caller;
-    return frame->return_address;
-}
-
-std::uintptr_t offset_of(Site site) {
-    Dl_info object;
-    if (site == nullptr || dladdr(site, &object) == 0) return 0;
-    // The emulator's own kernels are called from the C library, and have no line.
-    Dl_info c_library;
-    if (dladdr(reinterpret_cast<const void*>(&_exit), &c_library) != 0 &&
-        c_library.dli_fbase == object.dli_fbase)
-        return 0;
-    // A return address may already belong to the next line.
-    return reinterpret_cast<std::uintptr_t>(site) - reinterpret_cast<std::uintptr_t>(object.dli_fbase) - 1;
 }
 
 bool is_unreported(std::string_view rule, Site site) {
@@ -103,11 +77,12 @@ void not_emulated(std::string what) {  // NOLINT(performance-unnecessary-value-p
 void lack(const char* what) { not_emulated(what); }
 
 void print(const char* format, ...) {
-    static int printed = 0;
-    if (printed > kMostPrintedBytes) return;
+    static evokernel::runner::KernelOutput lines;
+    if (lines.is_full()) return;
     va_list arguments;
     va_start(arguments, format);
-    printed += std::vprintf(format, arguments);
+    lines.print(say_line, offsets_of(call_site()), running_core != nullptr ? running_core->id().name() : "",
+                format, arguments);
     va_end(arguments);
 }
 

@@ -5,13 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "core/backend/ascend/emulator/sites.h"
 #include "core/runner/device.h"
 
 /// How the emulator reports to the verifier.
 namespace evokernel_emu {
-
-/// An address in the kernel's code, which stands for a source line.
-using Site = const void*;
 
 template <class... Parts>
 std::string text_of(const Parts&... parts) {
@@ -32,12 +30,6 @@ void report(const Fields&... fields) {
     ((line << fields << '\t'), ...);
     send_line(line.str());
 }
-
-/// Where the kernel called into the emulator.
-Site call_site();
-
-/// A site as the verifier wants it: its offset in the candidate's library.
-std::uintptr_t offset_of(Site site);
 
 /// Neither `problem` nor `remedy` ends in a full stop.
 struct Finding {

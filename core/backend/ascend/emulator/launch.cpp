@@ -7,8 +7,10 @@
 #include <span>
 
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/debugger.h"
 #include "core/backend/ascend/emulator/fiber.h"
 #include "core/backend/ascend/emulator/signals.h"
+#include "core/backend/ascend/emulator/whole_timeline.h"
 
 namespace evokernel_emu {
 namespace {
@@ -128,6 +130,8 @@ private:
         auto& core = worker.core;
         static_cast<Settings&>(core) = {};
         core.block = index;
+        const auto each = cores_of(is_cube);
+        core.seat = static_cast<std::int64_t>(block.place) * each + index % each;
         core.timeline.restart(block.start + costs::kBlockStart,
                               index == 0 ? &usage_.kinds[is_cube ? 1 : 0].spans : nullptr);
         core.knowledge = {};
@@ -250,6 +254,8 @@ LaunchUsage run_launch(const Launch& launch, bool samples) {
         fault({"launch", text_of("a launch has ", launch.blocks, " blocks"),
                text_of("Launch from 1 to ", kMostBlocks), launch.site});
     }
+    if (whole_timeline.is_wanted) whole_timeline.begin_launch();
+    note_launch();
     Scheduler blocks(launch, samples);
     running_scheduler = &blocks;
     auto usage = blocks.run();

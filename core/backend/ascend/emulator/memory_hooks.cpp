@@ -2,6 +2,7 @@
 // unit's accesses however they are written: as GetValue and SetValue, or through a reference or a raw
 // pointer.
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/debugger.h"
 #include "core/backend/ascend/emulator/fiber.h"
 #include "core/backend/ascend/emulator/global_memory.h"
 
@@ -17,6 +18,7 @@ bool is_raw(const void* address) { return std::exchange(running_core->accessed, 
     const bool is_charged = !is_raw(address);
     auto* tensor = global_memory.find(address, bytes);
     if (tensor == nullptr) return;
+    if (!is_charged) note_call(writes ? "a write by pointer" : "a read by pointer");
     global_memory.races.access({"scalar code", site, Pipe::Scalar, writes ? Touch::Write : Touch::Read},
                                *tensor, address, bytes);
     auto& running = *running_core;

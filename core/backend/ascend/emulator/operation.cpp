@@ -5,10 +5,12 @@
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/debugger.h"
 
 namespace evokernel_emu {
 
 Operation::Operation(const char* call, Pipe pipe) : call_(call), pipe_(pipe), site_(call_site()) {
+    note_call(call);
     core().timeline.issue(pipe, site_);
     core().races.begin(*this, core().timeline);
 }

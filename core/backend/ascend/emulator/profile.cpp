@@ -7,6 +7,7 @@
 #include "core/backend/ascend/emulator/costs.h"
 #include "core/backend/ascend/emulator/diagnosis.h"
 #include "core/backend/ascend/emulator/memory_time.h"
+#include "core/backend/ascend/emulator/whole_timeline.h"
 
 namespace evokernel_emu {
 namespace {
@@ -51,8 +52,15 @@ void report_spans(const LaunchUsage& launch, const LaunchTime& time, double befo
         const std::span spans(launch.kinds[kind].spans);
         for (const auto& [pipe, start, end, site] :
              before == 0 ? spans : spans.first(std::min(spans.size(), kSpansOfLaterLaunches)))
-            report("span", kPipeNames[kind][index_of(pipe)], at(start), at(end), offset_of(site));
+            report("span", kPipeNames[kind][index_of(pipe)], at(start), at(end), offsets_of(site));
     }
+}
+
+void report_whole(const LaunchUsage& launch, std::size_t index, const LaunchTime& time, double before) {
+    const double running_from = microseconds(before + time.start_up);
+    report("started", microseconds(before), running_from, microseconds(before + time.whole()),
+           number_of(launch.site));
+    whole_timeline.report_launch(index, running_from, microseconds(time.stretch));
 }
 
 void add_launch(const LaunchUsage& launch, const MemoryTime& memory, const LaunchTime& time, Totals& totals) {
@@ -113,6 +121,7 @@ double report_profile(std::span<const LaunchUsage> launches) {
         const auto& launch = launches[index];
         const LaunchTime time(launch, memory[index]);
         if (index < kLaunchesShown) report_spans(launch, time, totals.elapsed);
+        if (whole_timeline.is_wanted) report_whole(launch, index, time, totals.elapsed);
         add_launch(launch, memory[index], time, totals);
         elapsed_by_site[launch.site] += time.whole();
         figures["lower bound (us)"] += microseconds(least_cycles(launch, memory[index]));
@@ -122,14 +131,15 @@ double report_profile(std::span<const LaunchUsage> launches) {
         blocks += launch.blocks;
         blocks_run += launch.blocks_run;
     }
+    whole_timeline.clear();
     report_pipes(totals);
     for (const auto& [name, figure] : figures) report("figure", name, figure);
     for (const auto& [site, cycles] : elapsed_by_site)
-        report("launch", offset_of(site), microseconds(cycles));
+        report("launch", offsets_of(site), microseconds(cycles));
     report("share", "memory", totals.memory / totals.elapsed);
     report("share", "cores", totals.cores / totals.elapsed);
     const double scale = blocks_run == 0 ? 1 : static_cast<double>(blocks) / static_cast<double>(blocks_run);
-    for (const auto& [site, cycles] : site_cycles.take()) report("cycles", offset_of(site), cycles * scale);
+    for (const auto& [site, cycles] : site_cycles.take()) report("cycles", offsets_of(site), cycles * scale);
 
     auto [bottleneck, text] = diagnose(totals);
     if (!global_memory.holds_data)

@@ -2,6 +2,7 @@
 
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/debugger.h"
 
 namespace evokernel_emu {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 using State = Queue::State;
 
 Queue& queue_at(const char* call, int id) {
+    note_call(call);
     auto& queues = core().queues;
     if (id < 0 || id >= std::ssize(queues) || queues[static_cast<std::size_t>(id)].buffers.empty())
         fault("queue", text_of(call, " is called on a TQue that has no buffers"),
@@ -64,6 +66,7 @@ int make_queue(int id, Route route, Space space, int depth, int buffers, uint32_
     }
     // A queue of depth 0 keeps its tensors with the kernel, and so has no limit of its own.
     Queue queue{.route = route, .depth = static_cast<std::size_t>(depth == 0 ? buffers : depth)};
+    if (is_debugging) queue.site = call_site();
     for (int i = 0; i < buffers; ++i)
         queue.buffers.push_back({pool != nullptr ? allocate_from(*pool, bytes) : allocate(space, bytes)});
     queues[static_cast<std::size_t>(id)] = std::move(queue);

@@ -3,6 +3,7 @@
 #include "core/backend/ascend/emulator/checks/bounds.h"
 #include "core/backend/ascend/emulator/core.h"
 #include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/debugger.h"
 
 // Kernels make billions of these calls, so each has a short path for what is usual.
 namespace evokernel_emu {
@@ -43,6 +44,7 @@ void mark_written(DataCache::Line& line, const void* address, std::uint32_t byte
 
 template <Use Kind>
 [[gnu::always_inline]] inline void* reach_global(void* address, std::uint32_t bytes, Site site) {
+    note_call(Kind == Use::Store ? "SetValue" : "GetValue");
     auto* line = core().data_cache.find_recent(address);
     running_core->accessed = address;
     if (line == nullptr || (Kind == Use::Store && line->written == 0)) [[unlikely]]
@@ -71,6 +73,7 @@ template <Use Kind>
 template <bool Writes>
 [[gnu::always_inline]] inline void* reach_local(const Local& tensor, std::uint64_t offset,
                                                 std::uint32_t bytes, Site site) {
+    note_call(Writes ? "SetValue" : "GetValue");
     auto& running = core();
     if (running.is_cube || tensor.space != Space::Unified) [[unlikely]]
         return out_of_reach(tensor, Writes, site);

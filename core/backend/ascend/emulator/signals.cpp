@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/debugger.h"
 #include "core/backend/ascend/emulator/launch.h"
 
 // SyncAll, cross-core flags and the signals through global memory. Each carries what its senders know to have
@@ -92,6 +93,14 @@ void check_signals_at_exit() {
     }
 }
 
+void report_signals() {
+    for (const auto& [place, inbox] : flags) {
+        if (place.first != core().id() || place.second >= kFlags) continue;
+        for (const auto& signal : inbox)
+            report("flag", text_of("cross-core flag ", place.second), offsets_of(signal->site));
+    }
+}
+
 void forget_signals() {
     meetings.clear();
     flags.clear();
@@ -99,6 +108,7 @@ void forget_signals() {
 }
 
 void wait_for_cores(int count, bool of_both_kinds) {
+    note_call("SyncAll");
     require_all_at_once("SyncAll", count);
     const bool is_cube = core().is_cube;
     const int flag = of_both_kinds ? kAmongBothKinds : kAmongOneKind + count;
@@ -122,6 +132,7 @@ void wait_for_cores(int count, bool of_both_kinds) {
 }
 
 void set_cross_core_flag(int mode, Pipe pipe, int flag) {
+    note_call("CrossCoreSetFlag");
     if (mode > 2)
         fault("flag", text_of("CrossCoreSetFlag is given the mode ", mode),
               "Atlas A2 has the modes 0, 1 and 2");
@@ -144,6 +155,7 @@ void set_cross_core_flag(int mode, Pipe pipe, int flag) {
 }
 
 void wait_cross_core_flag(int flag) {
+    note_call("CrossCoreWaitFlag");
     flag %= kFlags;
     auto& inbox = flags[{core().id(), flag}];
     if (inbox.size() > kMostPending && inbox[kMostPending]->time < core().timeline.now(Pipe::Scalar)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/backend/ascend/emulator/costs.h"
+#include "core/backend/ascend/emulator/whole_timeline.h"
 
 namespace evokernel_emu {
 namespace {
@@ -86,6 +87,8 @@ void Timeline::wait(Pipe pipe, const Stamp& stamp, bool is_for_lone_buffer) {
     const double from = std::max(now(pipe), now(Pipe::Scalar));
     if (const double cycles = stamp.time - from; cycles > 0) {
         use_.waited[index_of(pipe)][stamp.cause] += cycles;
+        if (whole_timeline.is_wanted) [[unlikely]]
+            whole_timeline.add({pipe, from, stamp.time, scalar_site_}, stamp.cause);
         if (is_for_lone_buffer) use_.for_lone_buffers += cycles;
         if (pipe == Pipe::Scalar) {
             end_scalar_span();
@@ -125,6 +128,8 @@ void Timeline::end_scalar_span() {
 
 void Timeline::record(const Span& span) {
     use_.busy[index_of(span.pipe)] += span.end - span.start;
+    if (whole_timeline.is_wanted) [[unlikely]]
+        whole_timeline.add(span, WholeTimeline::kBusy);
     if (spans_ == nullptr) return;
     if (spans_->size() < kMostSpans) return spans_->push_back(span);
     // The scalar pipe reports only when it stops, so it is let in late, for as long as the others are shown.

@@ -1,6 +1,7 @@
 """Exports a task as a graph of core ATen operators."""
 
 import operator
+import re
 from typing import Any
 
 import torch
@@ -90,6 +91,12 @@ def named_results(node: fx.Node, value: Any) -> dict[str, Tensor]:
     return {f"{node.name}_{i}th": part for i, part in enumerate(value) if isinstance(part, Tensor)}
 
 
+def _line_in(file: str, node: fx.Node) -> int:
+    """The innermost line of that file which led to the node, or 0."""
+    lines = re.findall(rf'File "{re.escape(file)}", line (\d+)', node.meta.get("stack_trace") or "")
+    return int(lines[-1]) if lines else 0
+
+
 def _call(node: fx.Node, symbols: Symbols) -> Message:
     schema = getattr(node.target, "_schema", None)
     if schema is None:
@@ -149,7 +156,7 @@ def export_graph(instance: Instance, variation: Variation | None = None) -> Mess
         if isinstance(constant := program.constants[target], Tensor)
     ]
     nodes += [
-        _call(node, symbols)
+        _call(node, symbols) | {"line": _line_in(instance.task.file, node)}
         for node in program.graph.nodes
         if node.op == "call_function"
         and node.target is not operator.getitem

@@ -4,6 +4,7 @@
 
 #include "core/backend/ascend/emulator/checks/ordering.h"
 #include "core/backend/ascend/emulator/core.h"
+#include "core/backend/ascend/emulator/debugger.h"
 #include "core/backend/ascend/emulator/global_memory.h"
 
 namespace evokernel_emu {
@@ -97,6 +98,8 @@ void GlobalRaces::access(const Use& use, Tensor& tensor, const void* address, st
     const auto first = static_cast<std::uint64_t>(static_cast<const char*>(address) - tensor.begin);
     const auto end = first + bytes;
     const bool writes = use.touch != Touch::Read;
+    if (is_debugging && writes) [[unlikely]]
+        note_write(tensor, first, end);
     has_scalar_writes_ |= writes && use.pipe == Pipe::Scalar;
     auto& [written, updated, read, read_by_cube] = tensor.footprints;
 
