@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 # The words that a test skips with, and why a sound machine may give them.
 EXPECTED = {
     "nvcc is not on PATH": "the CUDA Toolkit is optional, and no script installs it",
+    "clangd is not installed": "the editor can do without it, and no script installs it",
     "this user may not mount a file system": "filling a disk takes a small one, which only root can mount",
     "Slurm's daemons need root, and a network namespace": "they run in a network of their own",
 }

@@ -104,12 +104,11 @@ std::string describe_standing(const Verdict& verdict) {
                                         : fmt::format("{:.{}f}x slower", 1 / speedup, digits);
 }
 
-std::string describe_latency(const Latency& latency) {
+std::string describe_timing(const Latency& latency) {
     if (latency.is_disturbed) return "not timed, since the machine was busy. A later run tries again.";
     auto text = fmt::format("{} {} on {}", format_duration(latency.microseconds), name_of(latency.kind),
                             latency.device);
-    const bool is_measured = latency.kind == LatencyKind::Measured;
-    if (is_measured)
+    if (latency.kind == LatencyKind::Measured)
         text += fmt::format(" (median of {} calls; {} to {})", latency.samples, format_duration(latency.low),
                             format_duration(latency.high));
     if (latency.whole_call_us)
@@ -120,7 +119,14 @@ std::string describe_latency(const Latency& latency) {
             fmt::format("\n- {}: {} ({}){}", format_sizes(at.sizes), format_duration(at.microseconds),
                         at.bottleneck, at.weight ? fmt::format(", weighing {:.0f}%", 100 * *at.weight) : "");
     }
-    text += latency.by_size.empty() ? ".\n" : "\nAt the last of these: ";
+    return latency.by_size.empty() ? text + "." : text;
+}
+
+std::string describe_latency(const Latency& latency) {
+    if (latency.is_disturbed) return describe_timing(latency);
+    const bool is_measured = latency.kind == LatencyKind::Measured;
+    const auto text =
+        describe_timing(latency) + (latency.by_size.empty() ? "\n" : "\nAt the last of these: ");
     const auto& profile = latency.profile;
     std::vector<std::string> shares;
     shares.reserve(profile.shares.size());

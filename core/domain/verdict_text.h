@@ -19,7 +19,10 @@ std::string describe_result(const Verdict& verdict);
 /// "new best, 1.24x", "tie", "0.80x of the best"; empty if infeasible.
 std::string describe_standing(const Verdict& verdict);
 
-/// The latency with its interval, its device and its profile.
+/// The latency with its interval and its device.
+std::string describe_timing(const Latency& latency);
+
+/// The same, and its profile.
 std::string describe_latency(const Latency& latency);
 
 std::string describe_audit(const Audit& audit);

@@ -40,7 +40,7 @@ double expected_speedup(const PoolEntry& entry, double deviations) {
 }
 
 std::string as_factor(double factor) {
-    return fmt::format("{:.{}f}x", factor, factor < 0.1 ? 4 : factor < 10 ? 2 : 0);
+    return factor < 0.01 ? "under 0.01x" : fmt::format("{:.{}f}x", factor, factor < 10 ? 2 : 0);
 }
 
 }  // namespace evokernel

@@ -2,6 +2,7 @@
 
 #include "core/memory/shipped.h"
 #include "core/memory/values.h"
+#include "core/workspace/history.h"
 
 namespace evokernel {
 namespace {

@@ -3,6 +3,7 @@
 #include <git2.h>
 
 #include "core/workspace/git_object.h"
+#include "core/workspace/history.h"
 
 namespace evokernel {
 

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "core/workspace/history.h"
+#include <cstdint>
+#include <string>
+#include <vector>
 
 namespace evokernel {
+
+class History;
 
 struct LoggedCommit {
     std::string hash;

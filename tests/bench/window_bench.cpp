@@ -81,7 +81,9 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
     fill(folder.path(), items, attempts);
     Preferences().clear();
     fmt::print("{} items, {} attempts\n", items, attempts);
+    std::optional<Workbench> workbench;
     const auto report = [&](const QString& during) {
+        wait_until([&] { return !workbench->session().awaits_answer(); });
         QTest::qWait(300);
         const auto longest = std::exchange(application.longest, {});
         fmt::print("longest event {}: {:.1f} ms, {:.1f} ms of it on a core\n", during.toStdString(),
@@ -90,7 +92,7 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
 
     QElapsedTimer timer;
     timer.start();
-    std::optional<Workbench> workbench(std::in_place, EngineOptions{.workspace = folder.path()}, false);
+    workbench.emplace(EngineOptions{.workspace = folder.path()}, false);
     auto& session = workbench->session();
     auto& window = workbench->window();
     session.on<events::Failure>(&window, [](const auto& failure) { qFatal("%s", failure.message.c_str()); });
@@ -121,12 +123,24 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
     for (const QStringList& panels : {QStringList{"editor", "curve"},
                                       {"memory", "lineage"},
                                       {"diff", "profile"},
-                                      {"report", "transfer"}}) {
+                                      {"report", "transfer"},
+                                      {"history", "next"},
+                                      {"tensors", "why"},
+                                      {"help", "parts"}}) {
         for (const auto& panel : panels) in_an_event([&] { window.reveal(panel); });
         report("opening " + panels.join(" and "));
         step();
         report("of an attempt with those showing");
     }
+
+    for (const auto* layout : {"layout_explain", "layout_debug", "layout_steer"})
+        in_an_event([&] { window.findChild<QAction*>(layout)->trigger(); });
+    report("changing the layout");
+    in_an_event([&] { session.debugging.resume(); });
+    wait_until([&] { return !session.debugging.is_moving(); });
+    in_an_event([&] { session.debugging.step(DebugMove::Kind::Line); });
+    report("debugging");
+    session.debugging.end();
 
     in_an_event([&] { window.reveal("memory"); });
     for (const int column : {MemoryModel::Title, MemoryModel::Refining})

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from conftest import BUILD, ENVIRONMENT, python_with_torch
 
-TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
+TUTORIAL = Path(__file__).parents[2] / "docs/terminal.md"
 
 
 def test_the_tutorial_runs_as_written(tmp_path):

@@ -1,8 +1,12 @@
 // Pins, bans and redos with the built-in generator. No kernel is built: each step makes one a little faster.
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "core/backend/language/language.h"
 #include "core/generate/builtin.h"
+#include "core/service/account.h"
+#include "core/service/explanation.h"
 #include "core/service/redo.h"
 #include "core/verify/timing.h"
 #include "tests/support/lab.h"
@@ -59,6 +63,96 @@ protected:
     std::shared_ptr<BuiltinGenerator> generator = std::make_shared<BuiltinGenerator>();
     Search search{records, {generator, generator}, {.method = {.draft_items = 0, .least_gain = 0}}};
 };
+
+/// The numbers in each match of `pattern`.
+std::vector<std::vector<double>> claims_in(const std::string& text, const std::string& pattern) {
+    std::vector<std::vector<double>> claims;
+    const std::regex expression(pattern);
+    for (std::sregex_iterator match(text.begin(), text.end(), expression); match != std::sregex_iterator();
+         ++match) {
+        auto& numbers = claims.emplace_back();
+        for (std::size_t group = 1; group < match->size(); ++group)
+            numbers.push_back(std::stod(match->str(group)));
+    }
+    return claims;
+}
+
+/// Reads each claim back out of the words, and counts in the record for itself.
+void expect_true_of(const Attempt& attempt, const Attempt* parent, const PoolEntry& entry) {
+    const auto text = headline_of(attempt, entry, parent) + " " + describe_entry(attempt, entry);
+    SCOPED_TRACE(text);
+    EXPECT_EQ(contains(text, "was not picked"), !entry.chosen);
+    EXPECT_THAT(text, Not(HasSubstr("not used, so")));
+    if (contains(text, ", matching ")) {
+        EXPECT_GT(entry.similarity.value(), 0);
+    }
+    const auto& list = entry.is_start_point() ? attempt.retrieval.start_points : attempt.retrieval.pool;
+    const auto count = [&](auto holds) {
+        return static_cast<double>(std::ranges::count_if(list, [&](const PoolEntry& other) {
+            const bool competed = other.admission == Admission::Chosen ||
+                                  other.admission == Admission::Explored ||
+                                  other.admission == Admission::PassedOver;
+            return competed && other.kind == entry.kind && other.merit == entry.merit &&
+                   holds(other.q_before + other.uncertainty.value_or(0),
+                         entry.q_before + entry.uncertainty.value_or(0));
+        }));
+    };
+    for (const auto& claim : claims_in(text, R"(ranked (\d+) of)"))
+        EXPECT_EQ(std::pair(claim[0], 1.0), std::pair(1 + count(std::greater()), count(std::equal_to())));
+    for (const auto& claim : claims_in(text, R"(tied with (\d+) others? for place (\d+))"))
+        EXPECT_EQ(claim, (std::vector{count(std::equal_to()) - 1, 1 + count(std::greater())}));
+    if (contains(text, "as the most promising of")) {
+        for (const auto& other : list)
+            EXPECT_LE(other.chosen ? 0 : other.promise.value_or(0), entry.promise.value());
+    }
+    for (const auto& claim : claims_in(text, R"(\(#(\d+)\) to [^,]+, ([\d.]+)x as fast)")) {
+        EXPECT_EQ(claim[0], parent->number);
+        EXPECT_NEAR(claim[1], parent->verdict.latency->microseconds / attempt.verdict.latency->microseconds,
+                    0.006);
+    }
+    if (contains(text, "a new best")) {
+        EXPECT_TRUE(attempt.verdict.is_new_best());
+    }
+    for (const auto& claim : claims_in(text, R"(value there went from (\S+) to ([-+][\d.]+\d))")) {
+        EXPECT_NEAR(claim[0], entry.q_before, 6e-4);
+        EXPECT_NEAR(claim[1], entry.q_after, 6e-4);
+    }
+}
+
+TEST_F(SteeredSearch, EveryExplanationAgreesWithTheRecord) {
+    const auto modelled = [](const Problem& task, const Source& source, const std::optional<Rival>& rival) {
+        auto verdict = faster_by_its_steps(task, source, rival);
+        verdict.latency->kind = LatencyKind::Modelled;
+        return verdict;
+    };
+    std::string everything;
+    for (std::uint64_t seed = 0;
+         const auto strategy : {Strategy::EvoKernel, Strategy::Paper, Strategy::EvoKernel}) {
+        const auto own = scratch_folder();
+        Records seeded(own.path(), Workspace::Access::Write);
+        const auto& made = seeded.add(problem());
+        Search run(seeded, {generator, generator},
+                   {.method = {.least_gain = 0, .strategy = strategy}, .seed = ++seed});
+        for (int number = 0; number < 6; ++number) {
+            Turn turn({problem().id, seeded.memory().now()}, modelled);
+            if (!run.attempt(turn).get()) break;
+        }
+        for (const auto& attempt : made.attempts) {
+            const auto* parent = made.find(attempt.parent);
+            for (const auto& list : {attempt.retrieval.pool, attempt.retrieval.start_points}) {
+                for (const auto& entry : list) expect_true_of(attempt, parent, entry);
+            }
+            const auto funnel = funnel_of(attempt);
+            EXPECT_TRUE(std::ranges::is_sorted(funnel, std::greater(), &FunnelStage::items));
+            EXPECT_EQ(funnel.back().items, used_by(attempt).size());
+            EXPECT_EQ(contains(describe_pool(attempt), "widened"),
+                      attempt.retrieval.lambda > Method().lambda);
+            everything += headline_of(attempt, parent);
+        }
+    }
+    for (const auto* claim : {"x as fast", "the most promising of", "for its value"})
+        EXPECT_THAT(everything, HasSubstr(claim));
+}
 
 TEST_F(SteeredSearch, ARedoChangesItsItemAloneAndEveryNamedItemMattered) {
     constexpr std::size_t kAttempts = 8;

@@ -91,7 +91,8 @@ TEST(RealValues, TheFirstOfEqualsWinsAndHalvesGoToEven) {
                           ">=", AllOf(HasSubstr("exact ties"), HasSubstr("300 values")));
     expect_told_apart(task_text("x: (x * 2).round()", "torch.randn(8, 64)"),
                       kernel("for (int i = 0; i < n; ++i) y[i] = CHOICE(x[i] * 2);"), "rintf", "roundf",
-                      HasSubstr("exact ties, halves"));
+                      // Large inputs have few digits after the point, so now and then one is a half.
+                      ::testing::AnyOf(HasSubstr("exact ties, halves"), HasSubstr("large inputs")));
 }
 
 TEST(RealValues, ANanReachesWhatDependsOnItAndMaySkipWhatIsMasked) {

@@ -25,8 +25,6 @@ extern "C" void run(void* const* in, void* const* out, const int64_t*, void*, vo
 
 class Editing : public Window {
 protected:
-    Editor& editor() const { return part<Editor>("editor"); }
-
     void replace_all_in_editor(const QString& wanted, const QString& replacement) const {
         trigger("find");
         child<QLineEdit>("find_text").setText(wanted);
@@ -88,6 +86,12 @@ TEST_F(Editing, AnEditIsCompiledVerifiedAndCommittedAsAChild) {
     EXPECT_THAT(records.attempts().back()->candidate.summary, HasSubstr("Wrote for (int i = 0; i < 4096;"));
     select({0, 2});
     EXPECT_THAT(child<QAction>("start_here").toolTip().toStdString(), HasSubstr("// tune:"));
+
+    show("profile");
+    child<QTabWidget>("profile_tabs").setCurrentIndex(2);
+    wait_for_text("assembly_status", "lines");
+    const auto& listing = *child<QTableView>("assembly").model();
+    EXPECT_FALSE(listing.match(listing.index(0, 2), Qt::DisplayRole, "for (int i = 0; i < 4096").isEmpty());
 
     trigger("export");
     child<QComboBox>("export_form").setCurrentText("source");
@@ -176,18 +180,18 @@ TEST_F(Editing, AnEditOutlivesARunASwitchAndACrash) {
     trigger("pause");
     wait_until(
         [&] { return session().state() != RunState::Running && session().state() != RunState::Pausing; });
-    EXPECT_EQ(editor().source().text(), "// int first;\n");
+    EXPECT_EQ(session().work.source().text(), "// int first;\n");
     trigger("next_attempt");
     trigger("previous_attempt");
-    EXPECT_EQ(editor().source().text(), "// int first;\n");
+    EXPECT_EQ(session().work.source().text(), "// int first;\n");
 
     // It is on disk while the window is still open, which is all that a crash would leave.
     wait_until([&] { return fs::exists(folder.path() / "edits" / (attempts().front().commit + ".txt")); });
     open();
     select({0, 0});
-    EXPECT_EQ(editor().source().text(), "// int first;\n");
+    EXPECT_EQ(session().work.source().text(), "// int first;\n");
     trigger("revert");
-    EXPECT_EQ(editor().source().text(), "int first;\n");
+    EXPECT_EQ(session().work.source().text(), "int first;\n");
     EXPECT_EQ(session().edit(attempts().front().commit), std::nullopt);
 }
 
@@ -203,7 +207,7 @@ TEST_F(Editing, AProjectOpensAsTabsAtItsError) {
     select({0, 0});
     settle();
     EXPECT_EQ(editor().findChildren<QsciScintilla*>().size(), 3);
-    EXPECT_EQ(editor().source().text(), project);
+    EXPECT_EQ(session().work.source().text(), project);
     EXPECT_EQ(editor().view().annotation(1).toStdString(), "error: expected <b>;</b>");
     EXPECT_THAT(text_of("verdict"), AllOf(HasSubstr("<i>first</i>"), HasSubstr("<b>;</b>")));
     const auto gates = workbench->window().findChildren<QLabel*>("gate");
@@ -225,8 +229,9 @@ TEST_F(Editing, TheApiMemoryCompletesNamesAndExplainsThem) {
     editor().view().setFocus();
     QTest::keyClicks(&editor().view(), "Frob");
     QTest::keyClick(&editor().view(), Qt::Key_Tab);
-    EXPECT_EQ(editor().source().text(), "Frobnicate\n");
-    trigger("api_help");
+    EXPECT_EQ(session().work.source().text(), "Frobnicate\n");
+    QTest::keyClick(&editor().view(), Qt::Key_F1);
+    settle();
     EXPECT_THAT(text_of("item_page"), HasSubstr("It frobs."));
 }
 

@@ -7,7 +7,12 @@
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QRegularExpression>
+#include <QStatusBar>
 #include <QTableView>
+#include <QTextBlock>
+#include <QTextBrowser>
+#include <QToolBar>
 
 #include "tests/window/window_fixture.h"
 #include "ui/models/memory_model.h"
@@ -100,6 +105,7 @@ TEST_F(Window, TheTransferGraphJoinsATeacherToItsFirstSolve) {
 }
 
 TEST_F(Window, SettingsAreCheckedTestedAndKept) {
+    add_bare_problem();
     open();
     trigger("settings");
     child<QComboBox>("choose_generator").setEditText("command:echo ready");
@@ -115,7 +121,7 @@ TEST_F(Window, SettingsAreCheckedTestedAndKept) {
     child<QKeySequenceEdit>("keys_verify").setKeySequence(QKeySequence("Ctrl+B"));
     accept("settings_dialog");
     EXPECT_THAT(text_of("complaint"), HasSubstr("Ctrl+B is given to both"));
-    child<QKeySequenceEdit>("keys_verify").setKeySequence(QKeySequence("F9"));
+    child<QKeySequenceEdit>("keys_verify").setKeySequence(QKeySequence("F4"));
     accept("settings_dialog");
     wait_until([&] { return session().configuration().drafts_by_prompt; });
     trigger("dark_theme");
@@ -132,7 +138,7 @@ TEST_F(Window, SettingsAreCheckedTestedAndKept) {
     EXPECT_EQ(session().configuration().options.generator, "command:echo ready");
     EXPECT_THAT(read_file(folder.path() / "evokernel.toml"),
                 AllOf(HasSubstr("\nalpha = 0.5\n"), HasSubstr("# budget = "), Not(HasSubstr("echo"))));
-    EXPECT_EQ(child<QAction>("verify").shortcut(), QKeySequence("F9"));
+    EXPECT_EQ(child<QAction>("verify").shortcut(), QKeySequence("F4"));
     EXPECT_EQ(current_theme(), Theme::Dark);
     EXPECT_TRUE(child<QDockWidget>("steering_dock").isHidden());
     EXPECT_FALSE(child<QDockWidget>("verdict_dock").isHidden());
@@ -179,9 +185,50 @@ TEST_F(Window, ARecentWorkspaceOpensFromTheMenu) {
 TEST_F(Window, TheLocatorFindsItems) {
     open();
     trigger("locate");
-    QTest::keyClicks(&child<QLineEdit>("locator_text"), "use vector calls\r");
+    QTest::keyClicks(&child<QLineEdit>("picker_text"), "use vector calls\r");
     wait_until([&] { return !session().selection.item().empty(); });
     EXPECT_EQ(session().selection.item(), "ascend/vector-calls");
+}
+
+TEST_F(Window, ItFitsASmallScreenAndGivesEmptyPanelsNoRoom) {
+    add_bare_attempt("int first;\n");
+    open();
+    select({0, 0});
+    for (const auto* layout : {"layout_explain", "layout_debug", "layout_steer"}) {
+        trigger(layout);
+        for (const auto* empty : {"parts", "schedule", "item", "findings", "output", "mismatch", "debugger"})
+            EXPECT_TRUE(child<QDockWidget>(QString(empty) + "_dock").isHidden()) << layout << " " << empty;
+        EXPECT_EQ(child<QDockWidget>("why_dock").isHidden(), layout != std::string_view("layout_explain"));
+    }
+    for (auto* action : workbench->window().findChildren<QAction*>(QRegularExpression("^show_")))
+        trigger(action->objectName());
+    trigger("split");
+    EXPECT_TRUE(editor().isVisible());
+    trigger("split");
+    const auto least = workbench->window().minimumSizeHint();
+    EXPECT_LE(least.width(), 1366);
+    EXPECT_LE(least.height(), 680);
+}
+
+TEST_F(Window, AControlThatDoesNothingSaysWhy) {
+    open();
+    const auto& bar = *workbench->window().statusBar();
+    QTest::keyClick(&child<QTableView>("samples"), Qt::Key_F10);
+    EXPECT_THAT(bar.currentMessage().toStdString(), HasSubstr("Step: Add a task first."));
+    QTest::mouseClick(child<QToolBar>("toolbar").widgetForAction(&child<QAction>("pause")), Qt::LeftButton);
+    EXPECT_THAT(bar.currentMessage().toStdString(), HasSubstr("No run is going."));
+}
+
+TEST_F(Window, HelpHasTheManualAndTheGlossary) {
+    open();
+    trigger("open_manual");
+    EXPECT_THAT(text_of("manual"), ::testing::StartsWith("The workbench"));
+    auto& manual = child<QTextBrowser>("manual");
+    emit manual.anchorClicked(QUrl("memory.md#pins-and-bans"));
+    settle();
+    EXPECT_EQ(manual.textCursor().block().text().toStdString(), "Pins and bans");
+    trigger("open_glossary");
+    EXPECT_EQ(manual.textCursor().block().text().toStdString(), "Glossary");
 }
 
 TEST_F(Window, SaysWhyAWorkspaceWillNotOpen) {

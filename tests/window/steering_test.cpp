@@ -12,6 +12,7 @@
 #include "core/service/explanation.h"
 #include "tests/window/window_fixture.h"
 #include "ui/models/memory_model.h"
+#include "ui/widgets/bars.h"
 #include "ui/widgets/cells.h"
 #include "ui/widgets/chart.h"
 #include "ui/widgets/graph_view.h"
@@ -57,17 +58,28 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_EQ(stored().memory().find("fuse")->describe_steering(), "banned for bias_gelu");
     EXPECT_THAT(git({"show", QString::fromStdString(steered.commit + ":attempt.json")}),
                 AllOf(HasSubstr("lambda = 5 (was 3)"), HasSubstr(R"("kind": "banned")")));
+    show("verdict");
     EXPECT_THAT(text_of("verdict"), HasSubstr("pinned: Spread tiles"));
 
     const auto row = select_row("memory", "Spread tiles");
     EXPECT_EQ(row.siblingAtColumn(MemoryModel::Refining).data(kNumberRole).toDouble(),
               stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").q);
     EXPECT_TRUE(row.siblingAtColumn(MemoryModel::Change).data().toString().startsWith("▲"));
-    EXPECT_THAT(text_of("item_page"), HasSubstr("Moved by  bias_gelu #2"));
+    EXPECT_THAT(text_of("item_page"),
+                AllOf(HasSubstr("Moved by  bias_gelu #2"), HasSubstr("Helped  bias_gelu"),
+                      HasSubstr("Value by context"), HasSubstr("For bias_gelu on ascend-emu")));
+    EXPECT_FALSE(part<Bars>("value_spread").bars().empty());
+    show("curve");
     const auto best_line = part<Chart>("curve").curves().front().points;
     EXPECT_LT(best_line.back().y(), best_line.front().y());
 
     show("why");
+    EXPECT_THAT(text_of("explanation"), AllOf(HasSubstr("was picked because it was pinned"),
+                                              HasSubstr("as fast"), Not(HasSubstr("Reward"))));
+    const auto& funnel = part<Bars>("funnel").bars();
+    ASSERT_EQ(funnel.size(), 5);
+    EXPECT_TRUE(std::ranges::is_sorted(funnel, std::greater(), &Bars::Bar::amount));
+    trigger("arithmetic");
     EXPECT_THAT(text_of("explanation"), HasSubstr("It started from #1"));
     EXPECT_EQ(select_row("pool", "Fuse neighbouring").siblingAtColumn(1).data().toString().toStdString(),
               "banned");
@@ -75,7 +87,7 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     select_row("pool", "Spread tiles");
     EXPECT_THAT(text_of("explanation"),
                 AllOf(HasSubstr("because it was pinned"), HasSubstr("Its recipe added `vectorise *; bind *`"),
-                      HasSubstr("Q2 there went from")));
+                      HasSubstr("refining value there went from")));
 
     select_row("pool", "Double-buffer");
     expect_attempt([&] { trigger("redo_without"); });
@@ -85,6 +97,7 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_EQ(git({"rev-parse", QString::fromStdString(redo.commit + "^")}), steered.parent);
     EXPECT_EQ(stored().memory().values().of("ascend/all-cores", Stage::Refining, "ascend-emu").visits,
               std::ranges::count(steered.updates, "ascend/all-cores", &ValueUpdate::item));
+    show("verdict");
     EXPECT_THAT(text_of("verdict"), HasSubstr("This is #2 again without"));
 
     show("memory");
@@ -106,6 +119,8 @@ TEST_F(Window, SteeringChangesTheNextKernelAndThePoolSaysWhy) {
     EXPECT_THAT(text_of("context"),
                 AllOf(HasSubstr("bias_gelu on ascend-emu #4"), HasSubstr("features=1024")));
     show("report");
+    select_row("report", "Commit");
+    choose("report_table", "Tasks");
     EXPECT_EQ(select_row("report", "Attempts").siblingAtColumn(1).data().toString().toStdString(), "4");
 }
 

@@ -50,6 +50,8 @@ void Window::open(const std::string& generator) {
         EngineOptions{.workspace = folder.path(), .generator = generator.empty() ? "builtin" : generator},
         !generator.empty());
     auto& window = workbench->window();
+    window.showNormal();
+    window.resize(1366, 768);
     test_new_models();
     wait_until([&] {
         return window.isActiveWindow() && session().memory().size() > 0 &&
@@ -59,7 +61,8 @@ void Window::open(const std::string& generator) {
 
 void Window::test_new_models() const {
     for (auto* view : workbench->window().findChildren<QAbstractItemView*>()) {
-        if (!view->objectName().isEmpty() && view->findChild<QAbstractItemModelTester*>() == nullptr)
+        if (!view->objectName().isEmpty() && !view->inherits("QListWidget") &&
+            view->findChild<QAbstractItemModelTester*>() == nullptr)
             new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
                                          view);
     }
@@ -82,6 +85,41 @@ void Window::add_bare_attempt(const std::string& source, const Verdict& verdict)
                    {});
 }
 
+void Window::add_task(const std::string& name, const std::string& text, const TaskOptions& options) const {
+    const auto file = folder.path() / "own" / (name + ".py");
+    const auto before = session().problems().size();
+    write_file(file, text);
+    session().selection.await_task();
+    session().post(commands::AddTask{file, options});
+    wait_until([&] { return session().problems().size() > before; });
+}
+
+void Window::write(const std::string& source) const {
+    editor().view().replace_source(source);
+    settle();
+}
+
+void Window::try_edit() const {
+    trigger("try");
+    wait_for_text("edit_status", "Tried");
+}
+
+void Window::choose(const QString& box, const QString& text) const {
+    auto& choice = child<QComboBox>(box);
+    const int row = choice.findText(text, Qt::MatchContains);
+    if (row < 0) throw std::runtime_error(box.toStdString() + " does not offer " + text.toStdString());
+    choice.setCurrentIndex(row);
+    emit choice.activated(row);
+    settle();
+}
+
+void Window::wait_for_text(const QString& name, const std::string& text) const try {
+    wait_until([&] { return contains(text_of(name), text); });
+} catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("{} says `{}`, and {}", name.toStdString(), text_of(name), error.what()));
+}
+
 std::string Window::git(const QStringList& arguments) const {
     QProcess process;
     process.start(
@@ -91,7 +129,7 @@ std::string Window::git(const QStringList& arguments) const {
 }
 
 void Window::wait_until(const std::function<bool()>& condition) const {
-    if (!QTest::qWaitFor(condition, 300000))
+    if (!QTest::qWaitFor(condition, qEnvironmentVariableIsSet("HURRY") ? 60000 : 300000))
         throw std::runtime_error("the window never got there. Its log:\n" + text_of("log"));
     settle();
 }
@@ -158,7 +196,15 @@ QModelIndex Window::select_row(const QString& table, const QString& text) const 
 }  // namespace evokernel::ui
 
 int main(int count, char** words) {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const auto folder = evokernel::testing::scratch_folder();
+    const auto screen = folder.path() / "screen.json";
+    evokernel::write_file(screen, R"({"screens": [{"width": 1920, "height": 1080, "logicalDpi": 96}]})");
+    qputenv("QT_QPA_PLATFORM", "offscreen:configfile=" + QByteArray(screen.c_str()));
+    // That platform remarks on each thing that it cannot do.
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& message) {
+        if (!message.startsWith("This plugin does not support"))
+            fmt::print(stderr, "{}\n", message.toStdString());
+    });
     const QApplication application(count, words);
     ::testing::InitGoogleTest(&count, words);
     return RUN_ALL_TESTS();

@@ -6,7 +6,7 @@
 
 #include "core/records/records.h"
 #include "tests/support/environment.h"
-#include "ui/widgets/widgets.h"
+#include "ui/editor/editor.h"
 #include "ui/window/workbench.h"
 
 namespace evokernel::ui {
@@ -35,6 +35,20 @@ protected:
 
     /// Before `open`: an attempt at that problem which was never really verified.
     void add_bare_attempt(const std::string& source, const Verdict& verdict = {}) const;
+
+    /// After `open`: adds a task of this text, and selects it.
+    void add_task(const std::string& name, const std::string& text, const TaskOptions& options) const;
+
+    Editor& editor() const { return workbench->window().editor(); }
+
+    /// Types over the kernel.
+    void write(const std::string& source) const;
+
+    /// Triggers Try, and waits for its verdict.
+    void try_edit() const;
+
+    /// As a user does, so that it is activated.
+    void choose(const QString& box, const QString& text) const;
 
     Session& session() const { return workbench->session(); }
     const std::vector<Attempt>& attempts() const { return session().problems().front().attempts; }
@@ -69,6 +83,8 @@ protected:
 
     /// The text of a label, a line or a page.
     std::string text_of(const QString& name) const;
+
+    void wait_for_text(const QString& name, const std::string& text) const;
 
     /// Makes current the row whose first cell has `text` in it.
     QModelIndex select_row(const QString& table, const QString& text) const;

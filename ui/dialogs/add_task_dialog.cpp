@@ -4,13 +4,11 @@
 #include <QProcess>
 #include <QTabWidget>
 
-#include "core/backend/target.h"
 #include "core/base/environment.h"
-#include "core/domain/varying.h"
 #include "core/llm/models.h"
 #include "core/task/task_files.h"
 #include "ui/dialogs/dialogs.h"
-#include "ui/dialogs/form_dialog.h"
+#include "ui/dialogs/task_fields.h"
 
 namespace evokernel::ui {
 namespace {
@@ -23,17 +21,6 @@ OfferedTask offered_in(const QDropEvent& drop) {
     }
     if (offered.paths.isEmpty() && data.text().contains("class Model")) offered.source = data.text();
     return offered;
-}
-
-Sizes sizes_in(const QString& typed) {
-    Sizes sizes;
-    for (const auto& setting : parts_of(typed, ", ")) {
-        const auto value = qt(setting).section('=', 1).toLongLong();
-        if (value < 1 || setting.starts_with('='))
-            throw InputError("'{}': set a size as NAME=N, with a whole number from 1", setting);
-        sizes[setting.substr(0, setting.find('='))] = value;
-    }
-    return sizes;
 }
 
 std::string existing(const QString& typed) {
@@ -84,15 +71,8 @@ public:
         source_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
         source_->setMinimumHeight(6 * fontMetrics().height());
 
-        for (auto* choice : {target_, dtype_}) choice->setMinimumContentsLength(14);
-        eval_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-
         form().addRow(ways_);
-        form().addRow("&Target", make_row({target_, chip_}, 0));
-        form().addRow("Type", make_row({dtype_, eval_}, 0));
-        form().addRow("&Fit sizes to", fit_);
-        form().addRow("&Set sizes", set_);
-        form().addRow("&Vary sizes", vary_);
+        fields_.add_to(form());
         form().addRow("&Pass in", passed_);
         form().addRow("Start from &my kernel",
                       with_browsing(start_, start_,
@@ -102,12 +82,6 @@ public:
         form().addRow("", starts_);
         starts_->setObjectName("start_at_once");
         starts_->setChecked(session.problems().empty());
-        const auto refresh = [this] {
-            allow_unless(*chip_, because(!target_->currentText().toStdString().ends_with(kEmulatedSuffix),
-                                         "Only the emulator models a chip of your choice."));
-        };
-        connect(target_, &QComboBox::currentTextChanged, this, refresh);
-        refresh();
     }
 
 private:
@@ -126,14 +100,7 @@ private:
     }
 
     void submit() override {
-        TaskOptions options{.target = target_->currentText().toStdString(),
-                            .overrides = sizes_in(set_->text()),
-                            .eval = eval_->isChecked()};
-        if (fit_->currentIndex() > 0) options.fit = parse_name<Fit>(fit_->currentText().toStdString());
-        if (dtype_->currentIndex() > 0)
-            options.dtype = parse_name<DType>(dtype_->currentText().toStdString());
-        if (chip_->isEnabled()) options.chip = chip_->text().trimmed().toStdString();
-        for (const auto& setting : parts_of(vary_->text(), ";")) add_varying(setting, options.varying);
+        auto options = fields_.options();
         options.passed = passed_in(passed_->text());
         options.start = existing(start_->text());
         if (const auto rival = existing(rival_->text()); !rival.empty()) options.baselines.push_back(rival);
@@ -166,13 +133,7 @@ private:
     QComboBox* task_ = make_choice("task", qt(sample_names()), "softmax");
     QLineEdit* name_ = make_line("task_name", "pasted");
     QPlainTextEdit* source_ = make_text_box("task_source", "class Model(nn.Module): …");
-    QComboBox* target_ = make_choice("target", qt(target_names()), qt(session_.target()));
-    QLineEdit* chip_ = make_line("chip", "Chip: 910B2");
-    QComboBox* fit_ = make_choice("fit", QStringList{"the target's default"} + qt(names_of<Fit>()));
-    QComboBox* dtype_ = make_choice("dtype", {"the task's own", "float32", "float16", "bfloat16", "float64"});
-    QCheckBox* eval_ = new QCheckBox("&Evaluation mode");
-    QLineEdit* set_ = make_line("sizes", "Optional; such as rows=1024, columns=512");
-    QLineEdit* vary_ = make_line("varying", "Optional; such as tokens=1,128,8192; batch=1,8");
+    TaskFields fields_{{.target = session_.target()}};
     QLineEdit* passed_ = make_line("passed", "Optional; such as --file cfg.json --env SCALE=3 --hide DEBUG");
     QLineEdit* start_ = make_line("first_kernel", "Optional; it is only read");
     QLineEdit* rival_ = make_line("rival", "Optional; a file that defines ModelNew");

@@ -16,6 +16,14 @@ struct OfferedTask {
 void open_add_task_dialog(Session& session, const OfferedTask& offered, QWidget* parent);
 void open_settings_dialog(Session& session, QWidget* parent);
 void open_export_dialog(Session& session, QWidget* parent);
+void open_export_several_dialog(Session& session, QWidget* parent);
+void open_documents_dialog(Session& session, QWidget* parent);
+void open_import_dialog(Session& session, QWidget* parent);
+void open_pack_dialog(Session& session, QWidget* parent);
+
+// These are for the selected problem.
+void open_edit_task_dialog(Session& session, QWidget* parent);
+void open_wishes_dialog(Session& session, QWidget* parent);
 
 /// Has files or PyTorch that are dropped on `window` open the dialog that adds a task.
 void accept_dropped_tasks(Session& session, QWidget& window);

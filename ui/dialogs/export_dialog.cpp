@@ -1,5 +1,8 @@
 #include <QCheckBox>
 #include <QDir>
+#include <QListWidget>
+
+#include <set>
 
 #include "core/base/environment.h"
 #include "core/domain/shrinking.h"
@@ -78,7 +81,58 @@ private:
     QCheckBox* falls_back_ = new QCheckBox("&Use the original model for other inputs");
 };
 
+/// The best kernel of each task that is ticked, in a folder of its own.
+class ExportSeveralDialog : public FormDialog {
+public:
+    ExportSeveralDialog(Session& session, QWidget* parent)
+        : FormDialog("export_several_dialog", "Export several tasks", "Export", parent), session_(session) {
+        tasks_->setObjectName("export_tasks");
+        for (const auto& record : session.problems()) {
+            const auto* best = record.best();
+            if (best == nullptr || session.wishes(record.problem.id).is_archived) continue;
+            const auto& problem = record.problem;
+            (new QListWidgetItem(qformat("{}: {}  ·  {}", problem.label(), describe_result(best->verdict),
+                                         problem.describe_sizes()),
+                                 tasks_))
+                ->setCheckState(Qt::Checked);
+            bests_.push_back(*best);
+        }
+        folder_->setText(QDir::home().filePath("kernels"));
+        form().addRow("&Tasks", tasks_);
+        form().addRow("A&s", form_);
+        form().addRow("&Into", with_browsing(folder_, folder_, "", true));
+        form().addRow("", as_found_);
+    }
+
+private:
+    void submit() override {
+        if (folder_->text().trimmed().isEmpty()) throw InputError("name a folder to write into");
+        std::set<std::string> names;
+        for (int row = 0; row < tasks_->count(); ++row) {
+            if (tasks_->item(row)->checkState() != Qt::Checked) continue;
+            const auto& best = bests_[row];
+            auto name = identifier_from(best.task + "_" + best.target);
+            if (!names.insert(name).second) name += "_" + best.problem.substr(0, 6);
+            session_.post(commands::Export{best.commit, form_->currentText().toStdString(),
+                                           expand_home(folder_->text().trimmed().toStdString()) / name,
+                                           as_found_->isChecked()});
+        }
+        if (names.empty()) throw InputError("tick at least one task");
+    }
+
+    Session& session_;
+    std::vector<Attempt> bests_;
+    QListWidget* tasks_ = new QListWidget;
+    QComboBox* form_ = make_choice("export_form", qt(names_of<ExportForm>()), "torch");
+    QLineEdit* folder_ = make_line("export_folder");
+    QCheckBox* as_found_ = new QCheckBox("&Keep any shrunken sizes");
+};
+
 }  // namespace
+
+void open_export_several_dialog(Session& session, QWidget* parent) {
+    (new ExportSeveralDialog(session, parent))->open();
+}
 
 void open_export_dialog(Session& session, QWidget* parent) {
     requests::Attempts offered{{*session.selection.problem()->best()}};

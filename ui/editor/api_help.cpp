@@ -3,6 +3,8 @@
 #include <Qsci/qsciabstractapis.h>
 #include <Qsci/qscilexercpp.h>
 
+#include <QRegularExpression>
+
 #include "ui/editor/code_view.h"
 #include "ui/session/session.h"
 #include "ui/widgets/widgets.h"
@@ -39,10 +41,11 @@ QString help_on(const MemoryItem& item, const QString& word) {
 
 class Completions : public QsciAbstractAPIs {
 public:
-    Completions(QsciLexer* lexer, const Session& session) : QsciAbstractAPIs(lexer), session_(session) {}
+    Completions(const CodeView& view, const Session& session)
+        : QsciAbstractAPIs(view.findChild<QsciLexerCPP*>()), view_(view), session_(session) {}
 
     void updateAutoCompletionList(const QStringList& context, QStringList& list) override {
-        if (context.isEmpty() || context.back().isEmpty()) return;
+        if (context.isEmpty() || context.back().isEmpty() || !view_.can_pop_up()) return;
         for_each_name(session_, [&](std::string_view name, const MemoryItem&) {
             if (qt(name).startsWith(context.back()) && !list.contains(qt(name))) list.append(qt(name));
         });
@@ -53,23 +56,39 @@ public:
     }
 
 private:
+    const CodeView& view_;
     const Session& session_;
 };
 
 }  // namespace
 
+QStringList documented_calls(const Session& session, const QString& name) {
+    const auto* item = template_for(session, name);
+    if (item == nullptr) return {};
+    const QRegularExpression call("\\b" + QRegularExpression::escape(name) +
+                                  R"((<[^()\n]*>)?(\((?:[^()]|(?2))*\)))");
+    QStringList calls;
+    for (const auto& match : call.globalMatch(qt(item->text))) calls.append(match.captured().simplified());
+    calls.removeDuplicates();
+    return calls;
+}
+
+QString word_at_cursor(const CodeView& view) {
+    int line = 0;
+    int column = 0;
+    view.getCursorPosition(&line, &column);
+    return view.wordAtLineIndex(line, column);
+}
+
 void add_api_help(CodeView& view, Session& session) {
-    new Completions(view.findChild<QsciLexerCPP*>(), session);
+    new Completions(view, session);
     view.setAutoCompletionSource(QsciScintilla::AcsAPIs);
     view.setAutoCompletionThreshold(3);
     view.setCallTipsStyle(QsciScintilla::CallTipsNone);
     make_action(view, "complete", "Complete", "Ctrl+Space", "", [&view] { view.autoCompleteFromAll(); });
     make_action(view, "api_help", "Help on this name", "F1", "", [&view, &session] {
-        int line = 0;
-        int column = 0;
-        view.getCursorPosition(&line, &column);
-        const auto* item = template_for(session, view.wordAtLineIndex(line, column));
-        if (item == nullptr) return;
+        const auto* item = template_for(session, word_at_cursor(view));
+        if (item == nullptr) return session.publish(PanelWanted{"help"});
         session.selection.open_item(item->id);
     });
     set_tool_tips(*view.viewport(), [&view, &session](QPoint position) {

@@ -4,14 +4,16 @@
 #include <Qsci/qscilexercpp.h>
 #include <Qsci/qscilexerpython.h>
 
+#include <QGuiApplication>
 #include <QRegularExpression>
 
+#include "core/compiler/schedule/step.h"
 #include "ui/widgets/widgets.h"
 
 namespace evokernel::ui {
 namespace {
 
-enum Margin { kNumbers, kSymbols, kCosts };
+enum Margin { kNumbers, kSymbols, kCosts, kFolds };
 
 // Beyond the styles that the lexers use.
 constexpr int kErrorStyle = 200;
@@ -35,6 +37,12 @@ constexpr auto kCudaWords =
     "__global__ __device__ __host__ __shared__ __constant__ __forceinline__ __launch_bounds__ __syncthreads "
     "__syncwarp __shfl_sync __shfl_down_sync __shfl_xor_sync __ldg threadIdx blockIdx blockDim gridDim "
     "warpSize dim3 float2 float4 int4 half half2 __half __nv_bfloat16 cudaStream_t atomicAdd";
+
+std::string schedule_words() {
+    std::string words = "part without";
+    for (const auto& word : compiler::all_words()) words += fmt::format(" {}", word.name);
+    return words;
+}
 
 void paint_cpp(QsciLexer& lexer) {
     using L = QsciLexerCPP;
@@ -65,6 +73,7 @@ void paint_python(QsciLexer& lexer) {
 
 Language language_of(std::string_view file, std::string_view target) {
     if (file.ends_with(".py")) return Language::Python;
+    if (file.ends_with(".json") || file.ends_with(".md") || file.ends_with(".txt")) return Language::Plain;
     return target.starts_with("ascend") ? Language::AscendC
            : target == "cuda"           ? Language::Cuda
                                         : Language::Cpp;
@@ -83,18 +92,27 @@ CodeView::CodeView() : cpp_(new QsciLexerCPP(this)), python_(new QsciLexerPython
     setAcceptDrops(false);  // a dropped file is a task for the window
     setMarginLineNumbers(kNumbers, true);
     setMarginWidth(kSymbols, fontMetrics().height());
-    setMarginMarkerMask(kSymbols, 1 << ErrorMark | 1 << WarningMark);
+    setMarginMarkerMask(
+        kSymbols, 1 << ErrorMark | 1 << WarningMark | 1 << Breakpoint | 1 << PausedMark | 1 << PartLine);
     setMarginType(kCosts, TextMarginRightJustified);
     setMarginMarkerMask(kCosts, 0);
     setAnnotationDisplay(AnnotationStandard);
-    markerDefine(Circle, ErrorMark);
+    markerDefine(Rectangle, ErrorMark);
+    markerDefine(Circle, Breakpoint);
+    markerDefine(RightArrow, PausedMark);
+    markerDefine(LeftRectangle, PartLine);
     markerDefine(RightTriangle, WarningMark);
-    for (const int marker : {AddedLine, RemovedLine, FillerLine}) markerDefine(Background, marker);
+    for (const int marker : {AddedLine, RemovedLine, FillerLine, PausedLine})
+        markerDefine(Background, marker);
     SendScintilla(SCI_SETPASTECONVERTENDINGS, 1);
     // Or these keys would go to the window, and redo a change of memory.
     standardCommands()
         ->find(QsciCommand::Redo)
         ->setAlternateKey(QKeySequence("Ctrl+Shift+Z")[0].toCombined());
+    // The window has its own uses for these.
+    for (const auto* keys : {"Ctrl+L", "Ctrl+T", "Ctrl+/", "Ctrl+\\"}) {
+        if (auto* bound = standardCommands()->boundTo(QKeySequence(keys)[0].toCombined())) bound->setKey(0);
+    }
     connect(this, &CodeView::linesChanged, this, [this] {
         if (lines() > 999) setMarginWidth(kNumbers, "000000");
     });
@@ -103,7 +121,8 @@ CodeView::CodeView() : cpp_(new QsciLexerCPP(this)), python_(new QsciLexerPython
 
 void CodeView::paint_theme() {
     const auto& all = colours();
-    auto* lexer = language_ == Language::Python ? python_ : cpp_;
+    const bool is_cpp = language_ < Language::Python;
+    auto* lexer = is_cpp ? cpp_ : python_;
     setLexer(nullptr);
     lexer->setDefaultFont(code_font());
     lexer->setDefaultColor(all.text);
@@ -111,9 +130,13 @@ void CodeView::paint_theme() {
     lexer->setFont(code_font());
     lexer->setColor(all.text);
     lexer->setPaper(all.paper);
-    (lexer == cpp_ ? paint_cpp : paint_python)(*lexer);
+    if (language_ != Language::Plain) (is_cpp ? paint_cpp : paint_python)(*lexer);
     setLexer(lexer);
-    if (lexer == cpp_) {
+    if (language_ == Language::Schedule)
+        SendScintilla(SCI_SETKEYWORDS, std::uintptr_t{0}, schedule_words().c_str());
+    if (is_cpp) {
+        SendScintilla(SCI_SETPROPERTY, "fold.compact", "0");
+        SendScintilla(SCI_SETPROPERTY, "fold.preprocessor", "0");
         // The lexer cannot know which #if branches hold, and would grey out the wrong ones.
         SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
         const auto words = std::string(kTypes) + (language_ == Language::AscendC ? kAscendWords
@@ -151,22 +174,110 @@ void CodeView::paint_theme() {
         setIndicatorOutlineColor(Qt::transparent, kFirstIndicator + marker);
     }
     setMarkerBackgroundColor(all.tint(all.text, 0.06), FillerLine);
+    setMarkerBackgroundColor(all.tint(all.warning, 0.25), PausedLine);
+    for (const auto& [marker, colour] : {std::pair{PartLine, all.accent}, std::pair{Breakpoint, all.bad},
+                                         std::pair{PausedMark, all.warning}}) {
+        setMarkerBackgroundColor(colour, marker);
+        setMarkerForegroundColor(colour, marker);
+    }
+    setFoldMarginColors(all.paper, all.paper);
+    for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
+        SendScintilla(SCI_MARKERSETFORE, marker, all.muted);
+        SendScintilla(SCI_MARKERSETBACK, marker, all.muted);
+    }
+    setCallTipsBackgroundColor(all.window);
+    setCallTipsForegroundColor(all.muted);
+    setCallTipsHighlightColor(all.accent);
 }
 
 bool CodeView::show_source(const std::string& source, Language language) {
     if (std::exchange(language_, language) != language) paint_theme();
     clear_marks();
     if (source == this->source()) return false;
+    markerDeleteAll();
     setText(qt(source));
     setScrollWidth(1);
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     return true;
 }
 
+void CodeView::replace_source(const std::string& source) {
+    if (source == this->source()) return;
+    const int line = top_line();
+    selectAll();
+    replaceSelectedText(qt(source));
+    go_to_line(line, 0);
+}
+
+void CodeView::allow_folding() {
+    setFolding(PlainFoldStyle, kFolds);
+    paint_theme();
+}
+
+int CodeView::cursor_line() const {
+    return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(SCI_GETCURRENTPOS)));
+}
+
+bool CodeView::can_pop_up() const {
+    const auto cursor = SendScintilla(SCI_GETCURRENTPOS);
+    const QPoint caret(static_cast<int>(SendScintilla(SCI_POINTXFROMPOSITION, 0UL, cursor)),
+                       static_cast<int>(SendScintilla(SCI_POINTYFROMPOSITION, 0UL, cursor)));
+    return QGuiApplication::screenAt(mapToGlobal(caret)) != nullptr &&
+           QGuiApplication::screenAt(mapToGlobal(QPoint(0, caret.y()))) != nullptr;
+}
+
+void CodeView::toggle_comment() {
+    const QString sign = language_ < Language::Python ? "//" : "#";
+    const auto line_of = [this](long position) {
+        return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, position));
+    };
+    const long start = SendScintilla(SCI_GETSELECTIONSTART);
+    const int last = line_of(std::max(start, SendScintilla(SCI_GETSELECTIONEND) - 1));
+    std::vector<int> written;
+    bool are_comments = true;
+    int column = INT_MAX;
+    const auto indent_of = [this](int line) {
+        return static_cast<int>(SendScintilla(SCI_GETLINEINDENTPOSITION, line) -
+                                SendScintilla(SCI_POSITIONFROMLINE, line));
+    };
+    for (int line = line_of(start); line <= last; ++line) {
+        if (text(line).trimmed().isEmpty()) continue;
+        written.push_back(line);
+        are_comments = are_comments && text(line).trimmed().startsWith(sign);
+        column = std::min(column, indent_of(line));
+    }
+    beginUndoAction();
+    for (const int line : written) {
+        const long first =
+            SendScintilla(SCI_POSITIONFROMLINE, line) + (are_comments ? indent_of(line) : column);
+        const long old_length =
+            !are_comments ? 0 : sign.size() + (text(line).trimmed().startsWith(sign + " ") ? 1 : 0);
+        const auto written_sign = are_comments ? QByteArray() : (sign + " ").toUtf8();
+        // By a target, since an insertion would drop the selection.
+        SendScintilla(SCI_SETTARGETRANGE, first, first + old_length);
+        SendScintilla(SCI_REPLACETARGET, static_cast<std::uintptr_t>(written_sign.size()),
+                      written_sign.constData());
+    }
+    endUndoAction();
+}
+
+void CodeView::mark_only(Marker marker, const std::vector<int>& lines) {
+    markerDeleteAll(marker);
+    for (const int line : lines) markerAdd(line - 1, marker);
+}
+
+std::vector<int> CodeView::lines_with(Marker marker) const {
+    std::vector<int> marked;
+    for (int line = markerFindNext(0, 1U << marker); line >= 0; line = markerFindNext(line + 1, 1U << marker))
+        marked.push_back(line + 1);
+    return marked;
+}
+
 void CodeView::clear_marks() {
     clearAnnotations();
     clearMarginText();
-    markerDeleteAll();
+    for (const int marker : {ErrorMark, WarningMark, AddedLine, RemovedLine, FillerLine})
+        markerDeleteAll(marker);
     for (const int marker : {AddedLine, RemovedLine})
         clearIndicatorRange(0, 0, lines(), 0, kFirstIndicator + marker);
     setMarginWidth(kCosts, 0);
@@ -177,7 +288,7 @@ void CodeView::mark(const Finding& finding) {
     markerAdd(line, finding.is_warning ? WarningMark : ErrorMark);
     // An annotation does not wrap by itself.
     const auto room =
-        std::max<qsizetype>(48, viewport()->width() / QFontMetrics(code_font()).horizontalAdvance('0') - 14);
+        std::max<qsizetype>(28, viewport()->width() / QFontMetrics(code_font()).horizontalAdvance('0') - 14);
     auto note = annotation(line);
     qsizetype used = room;
     for (const auto& word : qt(abridge(finding.message, 600)).simplified().split(' ')) {
@@ -222,8 +333,16 @@ void CodeView::scroll_to(int line) {
 }
 
 void CodeView::go_to_line(int line, int lines_above) {
+    ensureLineVisible(line);
     setCursorPosition(line, 0);
     scroll_to(line - lines_above);
+}
+
+void CodeView::reveal_line(int line) {
+    const auto row = SendScintilla(SCI_VISIBLEFROMDOCLINE, line) - firstVisibleLine();
+    const int top = top_line();
+    go_to_line(line);
+    if (row >= 0 && row < SendScintilla(SCI_LINESONSCREEN) - 2) scroll_to(top);
 }
 
 void CodeView::reveal_column(int column) {

@@ -6,7 +6,7 @@
 
 namespace evokernel::ui {
 
-enum class Language { Cpp, AscendC, Cuda, Python };
+enum class Language { Cpp, AscendC, Cuda, Python, Schedule, Plain };
 
 /// By a file's name, or else by the target that it is for.
 Language language_of(std::string_view file, std::string_view target);
@@ -14,7 +14,17 @@ Language language_of(std::string_view file, std::string_view target);
 /// Highlighted source in the window's theme, with marks on its lines.
 class CodeView : public QsciScintilla {
 public:
-    enum Marker { ErrorMark, WarningMark, AddedLine, RemovedLine, FillerLine };
+    enum Marker {
+        ErrorMark,
+        WarningMark,
+        AddedLine,
+        RemovedLine,
+        FillerLine,
+        PartLine,
+        Breakpoint,
+        PausedLine,
+        PausedMark
+    };
 
     CodeView();
 
@@ -22,6 +32,25 @@ public:
     bool show_source(const std::string& source, Language language);
     std::string source() const { return text().toStdString(); }
 
+    /// Replaces the text in a way that can be undone, and stays where it is.
+    void replace_source(const std::string& source);
+
+    void allow_folding();
+
+    Language language() const { return language_; }
+    int cursor_line() const;
+
+    /// QScintilla crashes if it opens a list at a point that is on no screen.
+    bool can_pop_up() const;
+
+    /// Comments the selected lines out, or back in.
+    void toggle_comment();
+
+    /// Puts `marker` on these lines, counted from 1, and on no other.
+    void mark_only(Marker marker, const std::vector<int>& lines);
+    std::vector<int> lines_with(Marker marker) const;
+
+    /// Those of findings, costs and differences.
     void clear_marks();
     void mark(const Finding& finding);
 
@@ -43,6 +72,9 @@ public:
 
     /// Moves the cursor to a line, counted from 0, and scrolls so that it is near the top.
     void go_to_line(int line, int lines_above = 4);
+    /// The same, but it scrolls only if it must.
+    void reveal_line(int line);
+
     /// Scrolls sideways, if need be, so that a column and what follows it can be read.
     void reveal_column(int column);
 

@@ -96,9 +96,8 @@ public:
         setFocusProxy(after_);
 
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
-        session.on<Selected>(this, stale);
+        session.on<Selected, SizeChosen, SourceReplaced, EditChanged>(this, stale);
         connect(against_, &QComboBox::activated, this, stale);
-        observe(*this, {QEvent::Show}, stale);  // the text may have been edited
     }
 
 private:
@@ -109,7 +108,8 @@ private:
         against_->addItem("Against the best", kBest);
         for (auto attempt = record.attempts.end() - std::min(std::ssize(record.attempts), kMostListed);
              attempt != record.attempts.end(); ++attempt)
-            against_->addItem(qformat("Against #{}, {}", attempt->number, describe_result(attempt->verdict)),
+            against_->addItem(qformat("Against #{}, {}", attempt->number,
+                                      session_.selection.describe_result(attempt->verdict)),
                               attempt->number - 1);
         against_->setCurrentIndex(std::max(against_->findData(chosen), 0));
     }
@@ -124,14 +124,14 @@ private:
 
     void refresh() {
         const auto* attempt = session_.selection.attempt();
-        against_->setEnabled(attempt != nullptr);
+        allow_unless(*against_, because(attempt == nullptr, "Select an attempt first."));
         if (attempt == nullptr) {
             compare("", "");
             return summary_->setText("Select an attempt to compare it with another.");
         }
         list_choices(*session_.selection.problem());
-        const auto edit = session_.edit(attempt->commit);
-        const auto place = other_place(*attempt, edit.has_value());
+        const bool is_edited = session_.work.is_edited();
+        const auto place = other_place(*attempt, is_edited);
         if (place.attempt < 0) other_ = {};
         if (place.attempt >= 0 && session_.outline(place).commit != other_.commit) {
             return session_.ask(requests::Attempts{{session_.outline(place)}}, this, [this](auto& read) {
@@ -139,12 +139,12 @@ private:
                 refresh();
             });
         }
-        compare(other_.candidate.source.text(), edit.value_or(attempt->candidate.source.text()));
-        const auto name = [](const Attempt& each) {
-            return fmt::format("#{} ({})", each.number, describe_result(each.verdict));
+        compare(other_.candidate.source.text(), session_.work.source().text());
+        const auto name = [this](const Attempt& each) {
+            return fmt::format("#{} ({})", each.number, session_.selection.describe_result(each.verdict));
         };
         summary_->setText(qformat("{} → {}: {} change{}", place.attempt < 0 ? "Nothing" : name(other_),
-                                  edit ? "your edit" : name(*attempt), changes_.size(),
+                                  is_edited ? "your edit" : name(*attempt), changes_.size(),
                                   changes_.size() == 1 ? "" : "s"));
     }
 

@@ -1,43 +1,20 @@
 #include "ui/editor/editor.h"
 
-#include <QRegularExpression>
 #include <QScopedValueRollback>
 
+#include <numeric>
+
 #include "core/backend/target.h"
+#include "core/backend/task_header.h"
 #include "core/domain/verdict_text.h"
+#include "ui/dialogs/form_dialog.h"
 #include "ui/editor/api_help.h"
+#include "ui/models/findings.h"
 
 namespace evokernel::ui {
 namespace {
 
 constexpr int kFindingMarks = 1 << CodeView::ErrorMark | 1 << CodeView::WarningMark;
-
-/// A verdict's own findings, and the compiler's errors and warnings that name a line.
-std::vector<Finding> findings_in(const Verdict& verdict) {
-    static const QRegularExpression diagnostic(R"((?:^|: )([\w./-]+\.\w+):(\d+):(?:\d+:)? (?!note:| )(.*)$)",
-                                               QRegularExpression::MultilineOption);
-    auto findings = verdict.findings;
-    for (const auto& match : diagnostic.globalMatch(qt(verdict.feedback()))) {
-        Finding finding{.file = match.captured(1).toStdString(),
-                        .line = match.captured(2).toInt(),
-                        .message = match.captured(3).toStdString()};
-        finding.is_warning = finding.message.starts_with("warning");
-        const auto is_same = [&](const Finding& known) {
-            return known.line == finding.line && contains(finding.message, known.message);
-        };
-        if (std::ranges::none_of(findings, is_same)) findings.push_back(std::move(finding));
-    }
-    std::erase_if(findings, [](const Finding& finding) { return finding.line <= 0; });
-    return findings;
-}
-
-/// Whether a finding's or a profile's name for a file means this file of the candidate.
-bool names_file(std::string_view name, std::string_view file) {
-    const auto ends_with_path = [](std::string_view whole, std::string_view tail) {
-        return whole == tail || (whole.ends_with(tail) && whole[whole.size() - tail.size() - 1] == '/');
-    };
-    return ends_with_path(name, file) || ends_with_path(file, name);
-}
 
 QString count_of(const std::vector<Finding>& findings) {
     if (findings.empty()) return "";
@@ -58,175 +35,239 @@ std::map<int, double> costs_in(const Profile& profile, std::string_view file) {
     return shares;
 }
 
+std::string task_file_of(const Problem& problem) { return problem.task.name + ".py"; }
+
 }  // namespace
 
 Editor::Editor(Session& session)
     : session_(session),
-      tabs_(new QTabWidget),
+      tabs_(new SourceTabs([this](CodeView& view) { equip(view); })),
+      navigation_(session, *tabs_),
       find_bar_(new FindBar([this] { return &view(); })),
       status_(make_label("edit_status")),
+      name_(make_line("edit_name", "Name this edit")),
       revert_(make_action(*this, "revert", "Revert", "",
                           "Go back to the attempt's own text. Ctrl+Z brings the edit back",
                           [this] { revert(); })),
-      footer_(make_row({status_, make_button(revert_)})) {
+      skeleton_(make_button(make_action(*this, "skeleton_here", "Write a kernel", "",
+                                        "Start from a skeleton that names every tensor",
+                                        [this] { work_.begin_skeleton(); }))),
+      edit_controls_(make_row({name_, make_button(revert_)}, 0)),
+      footer_(make_row({status_, skeleton_, edit_controls_})) {
     setObjectName("editor");
-    tabs_->setDocumentMode(true);
-    tabs_->setTabBarAutoHide(true);
+    name_->setMaxLength(100);
+    name_->setFixedWidth(16 * fontMetrics().horizontalAdvance('0'));
+    status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    static_cast<QBoxLayout*>(footer_->layout())->setStretch(0, 1);
     stack(*this, {tabs_, find_bar_, footer_}, tabs_);
     connect(tabs_, &QTabWidget::currentChanged, this, [this] { setFocusProxy(tabs_->currentWidget()); });
-    session.on<Selected>(this, [this] { show_selection(); });
-    session.on<events::AttemptRecorded>(this,
-                                        [this](const auto& recorded) { follow_hand_edit(recorded.attempt); });
+    connect(name_, &QLineEdit::returnPressed, this, &Editor::verify);
+
+    session.on<Selected>(this, [this] { name_->clear(); });
+    session.on<Selected, SourceReplaced>(this, [this] { show_copy(); });
+    session.on<EditChanged>(this, [this] { show_edit_status(); });
+    session.on<PartSelected>(this, [this] { show_part(true); });
+    session.on<PartsRead>(this, [this] { show_part(false); });
+    session.on<DebuggingChanged>(this, [this] { show_pause(); });
+    session.on<EditSent>(this, [this](const auto& sent) {
+        show_status(sent.doing + "…");
+        is_waiting_ = true;
+    });
+    session.on<EditVerified>(this, [this](const auto& made) {
+        if (!made.has_typed_on) return show_result(qformat("#{}", made.number), work_.shown()->verdict);
+        show_status(qformat("#{} is the text as it was verified. You have typed on since.", made.number));
+    });
+    session.on<VerdictShown>(this, [this] {
+        if (!work_.shows_try()) return;
+        if (work_.shown()->candidate.source == work_.source()) show_verdict(work_.shown()->verdict);
+        show_result("Tried, and not recorded", work_.shown()->verdict);
+    });
     session.on<events::Compiled>(this, [this](const auto& result) { follow_compile(result); });
     session.on<PanelWanted>(this, [this](const auto& wanted) {
-        if (wanted.name == objectName() && wanted.line > 0) view().go_to_line(wanted.line - 1);
+        auto* wanted_view = tabs_->view_of(wanted.file);
+        if (wanted.name != objectName() || wanted.line <= 0 || wanted_view == nullptr) return;
+        tabs_->setCurrentWidget(wanted_view);
+        wanted_view->reveal_line(wanted.line - 1);
     });
     // A stop or a fault drops what was asked for.
     session.on<events::Failure>(this, [this] {
-        if (is_waiting_) note_edit();
+        if (is_waiting_) show_edit_status();
     });
     session.on<events::StateChanged>(this, [this](const auto& changed) {
-        if (is_waiting_ && changed.state == events::RunState::Idle) note_edit();
+        if (is_waiting_ && changed.state == events::RunState::Idle) show_edit_status();
     });
-    show_selection();
+    tabs_->show_references({{"task.py", ""}}, "");
+    show_edit_status();
 }
 
-bool Editor::is_being_edited() const { return revert_->isEnabled() && isAncestorOf(window()->focusWidget()); }
-
-CodeView& Editor::view_at(int tab) const { return *static_cast<CodeView*>(tabs_->widget(tab)); }
-
-CodeView& Editor::view() const { return view_at(tabs_->currentIndex()); }
-
-Source Editor::source() const {
-    ProjectFiles files;
-    for (int tab = 0; const auto& file : files_) files[file] = view_at(tab++).source();
-    return shown_.with_files(files);
+void Editor::equip(CodeView& view) {
+    add_api_help(view, session_);
+    navigation_.equip(view);
+    view.allow_folding();
+    view.setMarginSensitivity(1, true);
+    connect(&view, &CodeView::marginClicked, this, [this](int, int line) { toggle_breakpoint(line); });
+    connect(&view, &CodeView::textChanged, this, &Editor::note_typing);
+    connect(&view, &CodeView::modificationAttempted, this, [this, &view] {
+        session_.publish(Hint{tabs_->file_of(view).empty()
+                                  ? "This file is only to be read. Task, Edit changes the task."
+                                  : "This is a preview of your schedule. Verify or revert that first."});
+    });
 }
 
-void Editor::show_files(const ProjectFiles& files, bool is_editable) {
+bool Editor::is_being_edited() const { return work_.is_edited() && isAncestorOf(window()->focusWidget()); }
+
+void Editor::show_references(const Problem& problem) {
+    const bool is_project = work_.source().project() != nullptr;
+    const auto key = fmt::format("{} {} {}", problem.id, is_project, work_.exists());
+    if (std::exchange(referred_to_, key) == key) return;
+    auto files = work_.exists() ? ProjectFiles() : problem.task.modules;
+    if (!is_project)
+        files.insert({{task_file_of(problem), problem.task.text}, {"task.h", task_header(problem)}});
+    tabs_->show_references(files, problem.target);
+    if (!work_.exists()) tabs_->setCurrentWidget(tabs_->view_of(task_file_of(problem)));
+}
+
+void Editor::show_copy() {
     const QScopedValueRollback loading(is_loading_, true);
-    const auto showing = files_.empty() ? "" : files_[tabs_->currentIndex()];
-    while (tabs_->count() > std::ssize(files)) delete tabs_->widget(tabs_->count() - 1);
-    while (tabs_->count() < std::ssize(files)) {
-        auto* added = new CodeView;
-        added->setAccessibleName("source");
-        add_api_help(*added, session_);
-        connect(added, &CodeView::textChanged, this, &Editor::note_edit);
-        tabs_->addTab(added, "");
-    }
-    files_.clear();
-    for (int tab = 0; const auto& [file, text] : files) {
-        files_.push_back(file);
-        tabs_->setTabText(tab, caption(qt(fs::path(file).filename().string())));
-        tabs_->setTabToolTip(tab, tool_tip(qt(file)));
-        if (file == showing || (!files.contains(showing) && file.starts_with("op_kernel/")))
-            tabs_->setCurrentIndex(tab);
-        auto& shown = view_at(tab++);
-        const int top = shown.top_line();
-        if (shown.show_source(text, language_of(file, session_.target())))
-            shown.go_to_line(shown.first_line_of_interest(), 0);
-        else
-            shown.scroll_to(top);
-        shown.setReadOnly(!is_editable);
-    }
-}
-
-void Editor::show_selection() {
-    const auto* record = session_.selection.problem();
-    const auto* attempt = session_.selection.attempt();
-    shown_ = {};
-    if (attempt == nullptr) {
-        auto files = record == nullptr ? ProjectFiles{} : record->problem.task.modules;
-        const auto task = record == nullptr ? "task.py" : record->problem.task.name + ".py";
-        files[task] = record == nullptr ? "" : record->problem.task.text;
-        show_files(files, false);
-        tabs_->setCurrentIndex(static_cast<int>(std::distance(files.begin(), files.find(task))));
-        return show_status("");
-    }
-    const auto edit = session_.edit(attempt->commit);
-    shown_ = edit ? Source::from_text(*edit) : attempt->candidate.source;
-    show_files(shown_.files(find_target(attempt->target).candidate_file()), true);
-    show_status(edit ? "Your edit of this attempt is not verified yet."
-                     : count_of(findings_in(attempt->verdict)));
-    if (!edit) show_verdict(attempt->verdict);
+    const auto& problem = session_.selection.problem()->problem;
+    const auto files =
+        work_.exists() ? work_.source().files(find_target(problem.target).candidate_file()) : ProjectFiles();
+    const bool is_preview = work_.edited_steps().has_value();
+    const int top = tabs_->kernel().empty() ? 0 : tabs_->view_of("")->top_line();
+    const bool stays = is_preview && !tabs_->kernel().empty() && tabs_->view_of("")->isReadOnly();
+    tabs_->show_kernel(work_.name() + (is_preview ? " previewed" : ""), files, problem.target);
+    show_references(problem);
+    for (const auto& file : tabs_->kernel()) file.view->setReadOnly(is_preview);
+    show_edit_status();
+    show_part(!stays && session_.selection.attempt() != nullptr && !work_.has_edited_source());
+    if (stays) tabs_->view_of("")->scroll_to(top);
+    note_breakpoints();
+    if (work_.is_edited() || work_.shown() == nullptr) return;
+    show_verdict(work_.shown()->verdict);
+    show_status(count_of(findings_in(work_.shown()->verdict)));
 }
 
 void Editor::show_verdict(const Verdict& verdict) {
     auto findings = findings_in(verdict);
-    for (int tab = 0; const auto& file : files_) {
-        auto& shown = view_at(tab++);
-        const int top = shown.top_line();
-        shown.clear_marks();
-        if (verdict.latency) shown.show_costs(costs_in(verdict.latency->profile, file));
+    for (const auto& [file, shown] : tabs_->kernel()) {
+        const int top = shown->top_line();
+        shown->clear_marks();
+        if (verdict.latency) shown->show_costs(costs_in(verdict.latency->profile, file));
         for (const auto& finding : findings) {
-            if (names_file(finding.file, file)) shown.mark(finding);
+            if (names_file(finding.file, file)) shown->mark(finding);
         }
-        shown.scroll_to(top);
+        shown->scroll_to(top);
     }
     if (verdict.feasible()) return;
     std::ranges::stable_partition(findings, std::not_fn(&Finding::is_warning));
     for (const auto& finding : findings) {
-        const auto file = std::ranges::find_if(files_, std::bind_front(names_file, finding.file));
-        if (file == files_.end()) continue;
-        tabs_->setCurrentIndex(static_cast<int>(file - files_.begin()));
-        return view().go_to_line(finding.line - 1);
+        auto* shown = tabs_->view_of(finding.file);
+        if (shown == nullptr || tabs_->file_of(*shown).empty()) continue;
+        tabs_->setCurrentWidget(shown);
+        return shown->go_to_line(finding.line - 1);
+    }
+}
+
+void Editor::show_part(bool goes_there) {
+    const auto* part = session_.parts.selected();
+    if (auto* task = tabs_->view_of(task_file_of(session_.selection.problem()->problem))) {
+        task->mark_only(CodeView::PartLine, part == nullptr ? std::vector<int>() : part->lines);
+        if (part != nullptr && !part->lines.empty()) task->reveal_line(part->lines.front() - 1);
+    }
+    auto* kernel = tabs_->view_of("");
+    if (kernel == nullptr) return;
+    const auto [first, last] = lines_of_part(work_.source().text(), session_.parts.selected_name());
+    std::vector<int> lines(first == 0 ? 0 : last - first + 1);
+    std::iota(lines.begin(), lines.end(), first);
+    kernel->mark_only(CodeView::PartLine, lines);
+    if (goes_there && first > 0) kernel->go_to_line(first - 1, 0);
+}
+
+void Editor::show_pause() {
+    const auto* state = session_.debugging.state();
+    for (const auto& [file, shown] : tabs_->kernel()) {
+        const bool is_here = state != nullptr && names_file(state->line.file, file);
+        for (const auto marker : {CodeView::PausedLine, CodeView::PausedMark})
+            shown->mark_only(marker, is_here ? std::vector{state->line.line} : std::vector<int>());
     }
 }
 
 void Editor::show_status(const QString& text, GateStatus status) {
-    const auto* attempt = session_.selection.attempt();
-    is_waiting_ = text.endsWith("…") && status == GateStatus::Skipped;
+    is_waiting_ = false;
     status_->setText(status == GateStatus::Skipped ? text : symbol_of(status) + " " + text);
     set_colour(*status_, role_of(status));
-    revert_->setEnabled(attempt != nullptr && session_.edit(attempt->commit));
+    revert_->setEnabled(work_.is_edited());
+    edit_controls_->setVisible(work_.is_edited());
+    skeleton_->setVisible(!work_.exists() && !session_.obstacle_to_writing());
     footer_->setVisible(!text.isEmpty());
 }
 
-void Editor::note_edit() {
-    const auto* attempt = session_.selection.attempt();
-    if (is_loading_ || attempt == nullptr) return;
-    session_.selection.set_following(false);
-    auto edited = source().text();
-    const bool differs = edited != attempt->candidate.source.text();
-    session_.keep_edit(attempt->commit, differs ? std::optional(std::move(edited)) : std::nullopt);
-    show_status(differs ? "Edited, and not verified yet." : "");
+void Editor::show_edit_status() {
+    const bool is_task = !work_.exists() && session_.selection.problem() != nullptr;
+    show_status(work_.edited_steps() ? "A preview of your schedule. Ctrl+T tries it, and F5 records it."
+                : work_.has_edited_source()
+                    ? "Edited, and not verified yet. Ctrl+T tries it, and F5 records it."
+                : is_task ? "This is the task. Start drafts a kernel for it, or write your own."
+                          : "");
 }
 
-void Editor::verify() {
-    const auto* attempt = session_.selection.attempt();
-    if (attempt == nullptr) return;
-    session_.selection.set_following(false);
-    session_.post(commands::VerifyEdit{attempt->problem, attempt->commit, source()});
-    show_status("Verifying…");
+void Editor::show_result(const QString& name, const Verdict& verdict) {
+    show_status(name +
+                    qformat(": {}{}. ", describe_result(verdict),
+                            verdict.feasible() ? ", " + describe_standing(verdict) : "") +
+                    count_of(findings_in(verdict)),
+                verdict.feasible() ? GateStatus::Passed : GateStatus::Failed);
 }
 
-void Editor::compile() {
-    if (session_.selection.attempt() == nullptr) return;
-    session_.selection.set_following(false);
-    session_.post(commands::Compile{session_.selection.attempt()->problem, source()});
-    show_status("Compiling…");
+void Editor::note_typing() {
+    if (is_loading_ || !work_.exists()) return;
+    ProjectFiles files;
+    for (const auto& [file, shown] : tabs_->kernel()) files[file] = shown->source();
+    if (auto typed = work_.source().with_files(files); typed != work_.source())
+        work_.edit_source(std::move(typed));
+    note_breakpoints();
 }
+
+/// The views keep them, and move them with their lines.
+void Editor::note_breakpoints() {
+    auto& breakpoints = session_.debugging.breakpoints;
+    breakpoints.clear();
+    for (const auto& [file, shown] : tabs_->kernel()) {
+        for (const int line : shown->lines_with(CodeView::Breakpoint)) breakpoints.push_back({file, line});
+    }
+}
+
+void Editor::toggle_breakpoint(int line) {
+    auto& shown = view();
+    if (tabs_->file_of(shown).empty())
+        return session_.publish(Hint{"A breakpoint goes on a line of the kernel."});
+    if (find_target(session_.target()).emulator == nullptr)
+        return session_.publish(Hint{session_.debugging.obstacle_to_starting().value_or("")});
+    if ((shown.markersAtLine(line) & 1U << CodeView::Breakpoint) != 0)
+        shown.markerDelete(line, CodeView::Breakpoint);
+    else
+        shown.markerAdd(line, CodeView::Breakpoint);
+    session_.selection.set_following(false);
+    note_breakpoints();
+}
+
+void Editor::verify() { work_.verify(name_->text().toStdString()); }
 
 void Editor::revert() {
-    auto files = session_.selection.attempt()->candidate.source.files(files_.front());
+    const auto* attempt = session_.selection.attempt();
+    if (attempt == nullptr || work_.edited_steps()) return work_.discard();
+    auto files = attempt->candidate.source.files(tabs_->kernel().front().name);
     // By replacing the text, and not loading it, so that the editor's own undo still has the edit.
-    for (int tab = 0; const auto& file : files_) {
-        auto& shown = view_at(tab++);
-        const int line = shown.top_line();
-        shown.selectAll();
-        shown.replaceSelectedText(qt(files[file]));
-        shown.go_to_line(line, 0);
-    }
-    show_verdict(session_.selection.attempt()->verdict);
+    for (const auto& [file, shown] : tabs_->kernel()) shown->replace_source(files[file]);
+    show_verdict(attempt->verdict);
 }
 
 void Editor::go_to_finding(bool forwards) {
     const int tabs = tabs_->count();
-    int line = 0;
-    int column = 0;
-    view().getCursorPosition(&line, &column);
+    const int line = view().cursor_line();
     for (int turn = 0; turn <= tabs; ++turn) {
-        auto& shown = view_at((tabs_->currentIndex() + (forwards ? turn : tabs - turn)) % tabs);
+        auto& shown = *static_cast<CodeView*>(
+            tabs_->widget((tabs_->currentIndex() + (forwards ? turn : tabs - turn)) % tabs));
         const int found =
             forwards ? shown.markerFindNext(turn == 0 ? line + 1 : 0, kFindingMarks)
                      : shown.markerFindPrevious(turn == 0 ? line - 1 : shown.lines() - 1, kFindingMarks);
@@ -235,26 +276,7 @@ void Editor::go_to_finding(bool forwards) {
         shown.setFocus();
         return shown.go_to_line(found);
     }
-}
-
-void Editor::follow_hand_edit(const Attempt& attempt) {
-    if (!attempt.by_hand()) return;
-    const auto* selected = session_.selection.attempt();
-    const bool is_showing_parent = selected != nullptr && selected->commit == attempt.parent;
-    if (const auto edit = session_.edit(attempt.parent); edit && *edit != attempt.candidate.source.text()) {
-        if (is_showing_parent)
-            show_status(
-                qformat("#{} is the text as it was verified. You have typed on since.", attempt.number));
-        return;
-    }
-    if (!attempt.parent.empty()) session_.keep_edit(attempt.parent, std::nullopt);
-    if (!is_showing_parent) return;
-    session_.selection.select(attempt);
-    const auto& verdict = attempt.verdict;
-    show_status(qformat("#{}: {}{}. ", attempt.number, describe_result(verdict),
-                        verdict.feasible() ? ", " + describe_standing(verdict) : "") +
-                    count_of(findings_in(verdict)),
-                verdict.feasible() ? GateStatus::Passed : GateStatus::Failed);
+    session_.publish(Hint{"No error or warning is marked."});
 }
 
 void Editor::follow_compile(const events::Compiled& result) {
@@ -263,7 +285,7 @@ void Editor::follow_compile(const events::Compiled& result) {
         verdict.compile.status == GateStatus::Passed && verdict.anti_hack.status != GateStatus::Failed;
     const auto complaint = verdict.feedback().empty() ? verdict.compile.message : verdict.feedback();
     session_.publish(events::Note{has_passed ? "It compiles." : complaint});
-    if (session_.selection.attempt() == nullptr || result.source != source()) return;
+    if (result.source != work_.source()) return;
     show_verdict(verdict);
     const auto findings = findings_in(verdict);
     const auto first = findings.empty()

@@ -1,158 +1,250 @@
-#include <QMouseEvent>
-#include <QPainter>
+#include <QTabWidget>
 
+#include "core/backend/target.h"
+#include "core/domain/varying.h"
+#include "ui/inspection/assembly_view.h"
+#include "ui/inspection/breakdown_view.h"
+#include "ui/inspection/timeline_view.h"
 #include "ui/panels/panels.h"
-#include "ui/widgets/chart.h"
 
 namespace evokernel::ui {
 namespace {
 
-double share_of(const Profile& profile, const std::string& name) {
-    return profile.shares.contains(name) ? profile.shares.at(name) : 0;
-}
+constexpr std::size_t kMostCompared = 200;
 
-/// Each roof is what the kernel would reach if that resource were all in use.
-void draw_roofline(Chart& chart, const Latency& latency) {
-    const auto& profile = latency.profile;
-    const double microseconds =
-        latency.by_size.empty() ? latency.microseconds : latency.by_size.back().microseconds;
-    const double memory = share_of(profile, "memory");
-    const double compute =
-        std::max({share_of(profile, "compute"), share_of(profile, "vector"), share_of(profile, "cube")});
-    chart.setVisible(profile.flops > 0 && profile.bytes > 0 && memory > 0 && compute > 0);
-    if (chart.isHidden()) return;
-    const QPointF kernel(profile.flops / profile.bytes, profile.flops / microseconds / 1e3);
-    const double peak = kernel.y() / compute;
-    const double bandwidth = kernel.y() / kernel.x() / memory;
-    const double ridge = peak / bandwidth;
-    const double least = std::min(ridge, kernel.x()) / 4;
-    const auto label = [](double value) {
-        return value >= 1000 ? qformat("{:g}k", value / 1000) : qformat("{:g}", value);
-    };
-    chart.draw({{qformat("{} roofline, by FLOP per byte", name_of(latency.kind)),
-                 Chart::Style::Line,
-                 colours().muted,
-                 {{least, least * bandwidth}, {ridge, peak}, {4 * std::max(ridge, kernel.x()), peak}}},
-                {"", Chart::Style::Dots, colours().accent, {kernel}}},
-               {"", true, false, label}, {"GFLOP/s", true, false, label});
-}
-
-/// A row for each resource: its share of the time, and on the emulator when its pipe was busy.
-class Pipes : public QWidget {
+/// One kernel's profile at one size: from its verdict if that has all of it, and otherwise from a run.
+class ProfiledKernel : public QObject {
 public:
-    explicit Pipes(Session& session) {
-        setObjectName("pipes");
-        set_tool_tips(*this, [this](QPoint position) {
-            const auto* span = span_at(position);
-            return span == nullptr ? ""
-                                   : qformat("{}: {} modelled, at {}", span->pipe,
-                                             format_duration(span->end_us - span->start_us), span->place);
-        });
-        intercept(*this, QEvent::MouseButtonPress, [this, &session](QEvent& event) {
-            if (const auto* span = span_at(static_cast<QMouseEvent&>(event).position()))
-                session.publish(PanelWanted{"editor", qt(span->place).section(':', -1).toInt()});
-            return false;
-        });
-    }
+    ProfiledKernel(Session& session, Act changed) : session_(session), changed_(std::move(changed)) {}
 
-    void show_profile(const Profile& profile) {
-        profile_ = profile;
-        end_us_ = 0;
-        for (const auto& span : profile.timeline) end_us_ = std::max(end_us_, span.end_us);
-        start_us_ = profile.timeline.empty() ? 0 : profile.timeline.front().start_us;
-        names_.clear();
-        for (const auto& [name, share] : profile.shares) names_.push_back(name);
-        std::ranges::stable_partition(names_, [this](const std::string& name) { return has_timeline(name); });
-        update();
-    }
-
-protected:
-    void paintEvent(QPaintEvent*) override {
-        QPainter painter(this);
-        painter.fillRect(rect(), colours().paper);
-        for (const auto& name : names_) {
-            const auto track = track_of(name);
-            const double share = profile_.shares.at(name);
-            painter.setPen(colours().text);
-            const QRectF label(6, track.top() - 3, track.left() - 12, track.height() + 6);
-            painter.drawText(label, Qt::AlignVCenter, qt(name));
-            painter.drawText(label, Qt::AlignVCenter | Qt::AlignRight, qformat("{:.0f}%", 100 * share));
-            painter.fillRect(track, colours().tint(colours().text, 0.06));
-            if (!has_timeline(name))
-                painter.fillRect(
-                    QRectF(track.topLeft(), QSizeF(track.width() * std::min(share, 1.0), track.height())),
-                    colours().tint(colours().muted, 0.6));
+    /// `attempt` is whole, or null. Without `may_run` it makes do with the verdict.
+    void follow(const Attempt* attempt, bool may_run) {
+        const bool is_timed =
+            attempt != nullptr && attempt->verdict.latency && !attempt->verdict.awaits_timing();
+        const auto& sizes = session_.selection.sizes();
+        const auto key =
+            is_timed ? attempt->problem + format_sizes(sizes) + attempt->candidate.source.text() : "";
+        if (std::exchange(key_, key) != key) {
+            session_.forget(this);
+            profile.reset();
+            failure.clear();
+            is_running = lacks_run = false;
+            if (is_timed) take_recorded(*attempt->verdict.latency, sizes);
         }
-        for (const auto& span : profile_.timeline)
-            painter.fillRect(box_of(span), span.pipe.starts_with("copy") ? colours().teal
-                                           : span.pipe == "scalar"       ? colours().warning
-                                                                         : colours().accent);
-        if (profile_.timeline.empty()) return;
-        painter.setPen(colours().muted);
-        painter.drawText(rect().adjusted(6, 0, -8, -2), Qt::AlignBottom | Qt::AlignRight,
-                         qformat("one core's first {}, modelled", format_duration(end_us_ - start_us_)));
+        if (!lacks_run || !may_run || std::exchange(is_running, true)) return;
+        session_.ask(requests::Profiling{{session_.selection.problem()->problem, attempt->candidate.source,
+                                          sizes, "", attempt->verdict.settings}},
+                     this, [this](requests::Profiling& made) {
+                         if (made.profile) profile = made.profile;
+                         failure = made.failure;
+                         is_running = lacks_run = false;
+                         changed_();
+                     });
+    }
+
+    double end_us() const {
+        return has_timeline() ? std::ranges::max(profile->run.launches, {}, &WholeRun::Launch::end_us).end_us
+                              : 0;
+    }
+    bool has_timeline() const { return profile && !profile->run.launches.empty(); }
+
+    std::shared_ptr<const CallProfile> profile;
+    std::string failure;
+    bool lacks_run = false;
+    bool is_running = false;
+
+private:
+    void take_recorded(Latency latency, const Sizes& sizes) {
+        const bool is_of_size =
+            sizes.empty() || latency.by_size.empty() || latency.by_size.back().sizes == sizes;
+        lacks_run = !is_of_size || latency.kind == LatencyKind::Modelled;
+        if (!latency.by_size.empty()) latency.microseconds = latency.by_size.back().microseconds;
+        if (is_of_size) profile = std::make_shared<const CallProfile>(CallProfile{std::move(latency)});
+    }
+
+    Session& session_;
+    Act changed_;
+    std::string key_;
+};
+
+QString key_of_pipes() {
+    QString key;
+    for (const auto* pipe : {"copy_in", "vector", "scalar", "copy_out"})
+        key += QString("<b style='color:%1'>■</b>&nbsp;%2 &nbsp;")
+                   .arg(colour_of_pipe(pipe).name(), pipe == std::string_view("vector") ? "compute" : pipe);
+    return key + QString("<b style='color:%1'>━</b>&nbsp;stall").arg(colours().bad.name());
+}
+
+class ProfilePage : public QWidget {
+public:
+    explicit ProfilePage(Session& session) : session_(session) {
+        tabs_->setObjectName("profile_tabs");
+        tabs_->setDocumentMode(true);
+        tabs_->setTabPosition(QTabWidget::South);
+        tabs_->addTab(make_timelines(), "Timeline");
+        tabs_->addTab(breakdown_, "Parts and resources");
+        tabs_->addTab(make_assembly_view(session), "Assembly");
+        against_->setMinimumContentsLength(18);
+        heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        auto* top = make_row({heading_, run_, against_});
+        static_cast<QBoxLayout*>(top->layout())->setStretch(0, 1);
+        stack(*this, {top, tabs_}, tabs_);
+        session.on<VerdictShown, SizeChosen, events::StateChanged>(this, stale_);
+        session.on<PartSelected>(this, [this] { show_part(true); });
+        connect(against_, &QComboBox::activated, this, stale_);
     }
 
 private:
-    bool has_timeline(const std::string& pipe) const {
-        return std::ranges::count(profile_.timeline, pipe, &PipeSpan::pipe) > 0;
+    enum Tab { kTimeline, kBreakdown, kAssembly };
+
+    QWidget* make_timelines() {
+        auto* page = new QWidget;
+        const auto button = [&](const QString& name, const QString& text, const QString& keys,
+                                const QString& meaning, const Act& act) {
+            return make_button(make_action(*page, name, text, keys, meaning, act));
+        };
+        auto* both = make_splitter(Qt::Vertical, timeline_, other_timeline_, {100, 100});
+        key_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        auto* tools = make_row(
+            {key_,
+             button("zoom_in", "+", "+", "Zoom in. Or drag across a stretch, or turn the wheel with Ctrl",
+                    [this] { timeline_->zoom(2); }),
+             button("zoom_out", "−", "-", "Zoom out", [this] { timeline_->zoom(0.5); }),
+             button("zoom_all", "All", "Home", "Show the whole call",
+                    [this] { timeline_->show_times(0, HUGE_VAL); })},
+            2);
+        static_cast<QBoxLayout*>(tools->layout())->setStretch(0, 1);
+        stack(*page, {both, tools}, both);
+        timeline_->on_click = [this](const SourceLine& place) {
+            session_.publish(PanelWanted{"editor", place.line, place.file});
+        };
+        for (const auto& [one, other] :
+             {std::pair{timeline_, other_timeline_}, std::pair{other_timeline_, timeline_}}) {
+            one->on_moved = [this, one = one, other = other] {
+                if (std::exchange(is_aligning_, true)) return;
+                other->show_times(one->shown_times().first, one->shown_times().second);
+                is_aligning_ = false;
+            };
+        }
+        return page;
     }
 
-    QRectF track_of(const std::string& name) const {
-        const double line = fontMetrics().height();
-        const double pitch = std::min(
-            1.7 * line, (height() - line - 6) / static_cast<double>(std::max<std::size_t>(names_.size(), 1)));
-        const double left = fontMetrics().horizontalAdvance("copy_out  100%") + 12;
-        const auto row = static_cast<double>(std::ranges::find(names_, name) - names_.begin());
-        return {left, 5 + row * pitch, width() - left - 8, pitch - 4};
+    void list_rivals(const ProblemRecord& record) {
+        const auto chosen = against_->currentData();
+        against_->clear();
+        against_->addItem("Compare with…", "");
+        for (auto i = record.attempts.size(); i-- > 0 && std::cmp_less(against_->count(), kMostCompared);) {
+            const auto& attempt = record.attempts[i];
+            if (attempt.verdict.latency && !attempt.verdict.awaits_timing())
+                against_->addItem(
+                    qformat("#{}, {}", attempt.number,
+                            format_duration(session_.selection.microseconds_of(*attempt.verdict.latency))),
+                    qt(attempt.commit));
+        }
+        against_->setCurrentIndex(std::max(against_->findData(chosen), 0));
     }
 
-    QRectF box_of(const PipeSpan& span) const {
-        const auto track = track_of(span.pipe);
-        const double scale = track.width() / std::max(end_us_ - start_us_, 1e-9);
-        return {track.left() + (span.start_us - start_us_) * scale, track.top(),
-                std::max((span.end_us - span.start_us) * scale - 0.5, 1.0), track.height()};
+    void refresh(bool is_asked_to_run) {
+        const auto* record = session_.selection.problem();
+        if (record != nullptr && !against_->view()->isVisible()) list_rivals(*record);
+        const auto rival = against_->currentData().toString().toStdString();
+        if (rival.empty()) rival_.reset();
+        if (!rival.empty() && (!rival_ || rival_->commit != rival)) {
+            return session_.ask(requests::Attempts{{session_.outline(*session_.find(rival))}}, this,
+                                [this](auto& read) {
+                                    rival_ = std::move(read.attempts.front());
+                                    stale_();
+                                });
+        }
+        // A run of its own would disturb the search's timings.
+        const auto state = session_.state();
+        const bool may_run =
+            is_asked_to_run || state == events::RunState::Idle || state == events::RunState::Paused;
+        own_.follow(session_.work.shown(), may_run);
+        other_.follow(rival_ ? &*rival_ : nullptr, may_run);
+        show_profiles();
     }
 
-    const PipeSpan* span_at(QPointF position) const {
-        const auto found = std::ranges::find_if(profile_.timeline, [&](const PipeSpan& span) {
-            return box_of(span).adjusted(-1, 0, 1, 0).contains(position);
-        });
-        return found == profile_.timeline.end() ? nullptr : &*found;
+    QString describe() const {
+        if (!own_.profile && !own_.lacks_run && own_.failure.empty())
+            return "Select a feasible attempt to see where its time goes.";
+        QString text;
+        if (own_.profile) {
+            const auto& latency = own_.profile->latency;
+            const auto& problem = session_.selection.problem()->problem;
+            const auto sizes =
+                session_.selection.sizes().empty() ? call_sizes(problem) : session_.selection.sizes();
+            text = qformat("{} {} on {}{}. The bottleneck is {}.", format_duration(latency.microseconds),
+                           name_of(latency.kind), latency.device,
+                           sizes.empty() ? "" : ", at " + format_sizes(sizes), latency.profile.bottleneck);
+        }
+        if (other_.profile)
+            text += qformat(" #{} takes {}{}.", rival_->number,
+                            format_duration(other_.profile->latency.microseconds),
+                            other_.has_timeline() ? ", and is the lower timeline" : "");
+        if (own_.is_running || other_.is_running) return text + " Running it for the rest…";
+        if (own_.lacks_run || other_.lacks_run) return text + " The rest waits until the search rests.";
+        const auto& failure = own_.failure.empty() ? other_.failure : own_.failure;
+        return failure.empty() ? text : text + " It could not be run: " + qt(abridge(failure, 300));
     }
 
-    Profile profile_;
-    std::vector<std::string> names_;  ///< by row
-    double start_us_ = 0;
-    double end_us_ = 0;
+    void show_profiles() {
+        const auto& target = find_target(session_.target());
+        const bool had_timeline = tabs_->isTabVisible(kTimeline);
+        tabs_->setTabVisible(kTimeline, target.emulator != nullptr);
+        tabs_->setTabVisible(kAssembly, target.runs_on_processors());
+        if (had_timeline != tabs_->isTabVisible(kTimeline))
+            tabs_->setCurrentIndex(had_timeline ? kBreakdown : kTimeline);
+        heading_->setText(describe());
+        key_->setText(key_of_pipes());
+        run_->setVisible((own_.lacks_run && !own_.is_running) || (other_.lacks_run && !other_.is_running));
+        allow_unless(*against_, because(against_->count() < 2, "This task has no kernel that was timed."));
+        const double whole = std::max(own_.end_us(), other_.end_us());
+        other_timeline_->setVisible(other_.has_timeline());
+        other_timeline_->show_run(other_.profile, whole);
+        timeline_->show_run(own_.profile, whole);
+        breakdown_->show_latency(own_.profile ? &own_.profile->latency : nullptr,
+                                 other_.profile ? &other_.profile->latency : nullptr,
+                                 rival_ ? qformat("#{}", rival_->number) : "");
+        show_part(false);
+    }
+
+    void show_part(bool zooms) {
+        const auto lines_in = [this](const Attempt* attempt) {
+            return attempt == nullptr
+                       ? std::pair(0, 0)
+                       : lines_of_part(attempt->candidate.source.text(), session_.parts.selected_name());
+        };
+        timeline_->pick_lines(lines_in(session_.work.shown()));
+        other_timeline_->pick_lines(lines_in(rival_ ? &*rival_ : nullptr));
+        if (!zooms) return;
+        const auto [start, end] = timeline_->times_of_picked();
+        const auto [shown_start, shown_end] = timeline_->shown_times();
+        const bool is_easily_seen =
+            shown_start <= start && end <= shown_end && end - start > (shown_end - shown_start) / 25;
+        if (end > start && !is_easily_seen) timeline_->show_times(2 * start - end, 2 * end - start);
+    }
+
+    Session& session_;
+    std::optional<Attempt> rival_;
+    bool is_aligning_ = false;
+    QLabel* heading_ = make_label("profile_heading");
+    QLabel* key_ = new QLabel;
+    QComboBox* against_ = make_choice("profile_against", {});
+    QToolButton* run_ =
+        make_button(make_action(*this, "profile_now", "Run it now", "",
+                                "This may disturb a timing that is under way", [this] { refresh(true); }));
+    QTabWidget* tabs_ = new QTabWidget;
+    TimelineView* timeline_ = new TimelineView("timeline");
+    TimelineView* other_timeline_ = new TimelineView("other_timeline");
+    BreakdownView* breakdown_ = new BreakdownView(session_);
+    Act stale_ = refresh_lazily(*this, [this] { refresh(false); });
+    ProfiledKernel own_{session_, stale_};
+    ProfiledKernel other_{session_, stale_};
 };
 
 }  // namespace
 
-QWidget* make_profile_panel(Session& session) {
-    auto* panel = new QWidget;
-    auto* heading = make_remark("profile_heading");
-    auto* roofline = new Chart("roofline");
-    auto* pipes = new Pipes(session);
-    auto* parts = make_splitter(Qt::Horizontal, pipes, roofline, {340, 280});
-    stack(*panel, {heading, parts}, parts);
-    const auto stale = refresh_lazily(*panel, [=, &session] {
-        const auto* attempt = session.selection.attempt();
-        const auto latency =
-            attempt == nullptr || attempt->verdict.awaits_timing() ? std::nullopt : attempt->verdict.latency;
-        auto text =
-            latency ? qformat("{} {} on {}. The bottleneck is {}.", format_duration(latency->microseconds),
-                              name_of(latency->kind), latency->device, latency->profile.bottleneck)
-                    : "Select a feasible attempt to see where its time goes.";
-        const auto shown = latency.value_or(Latency{});
-        for (const auto& [name, figure] : shown.profile.figures)
-            text += qformat("  {}: {:.4g}.", name, figure);
-        heading->setText(text);
-        pipes->show_profile(shown.profile);
-        draw_roofline(*roofline, shown);
-    });
-    session.on<Selected>(panel, stale);
-    return panel;
-}
+QWidget* make_profile_page(Session& session) { return new ProfilePage(session); }
 
 }  // namespace evokernel::ui

@@ -9,7 +9,11 @@ namespace evokernel::ui {
 /// Problems, each with its attempts.
 class AttemptsModel : public QAbstractItemModel {
 public:
-    enum Column { Name, AntiHack, Compile, Correctness, Latency, Columns };
+    enum Column { Name, Result, Columns };
+
+    /// Of a task: a line on how it stands, and the share of its budget that is spent.
+    static constexpr int kStandingRole = Qt::UserRole;
+    static constexpr int kProgressRole = Qt::UserRole + 1;
 
     AttemptsModel(const Session& session, QObject* parent);
 
@@ -29,6 +33,9 @@ public:
 
 private:
     void refresh(int problem);
+    QVariant problem_data(int problem, int column, int role) const;
+    QString distinction_of(const Problem& problem) const;
+    QString standing_of(int problem) const;
 
     const Session& session_;
     std::vector<int> listed_;  ///< how many attempts the views know of, for each problem that they know

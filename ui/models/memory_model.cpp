@@ -74,12 +74,16 @@ bool MemoryModel::admits(const MemoryBank::Row& row) const {
     const auto is_mentioned = [&](const std::string& word) {
         return std::strstr(row.searched.c_str(), word.c_str()) != nullptr;
     };
+    if (filter_.found && !ranks_.contains(row.item.id)) return false;
     return std::ranges::all_of(words_, is_mentioned) && is_in(filter_.scope, row) &&
            bank_.stands_for(row, filter_.target);
 }
 
 MemoryModel::Entry MemoryModel::entry_for(int position) const {
     const auto& row = bank_.at(position);
+    if (filter_.found && sorted_column_ < 0)
+        return {static_cast<double>(order_ == Qt::AscendingOrder ? 1 : -1) * ranks_.at(row.item.id),
+                position};
     switch (sorted_column_) {
         case Title:
             return {key_of_letters(row.item.title, 0), position, key_of_letters(row.item.title, kKeyLetters)};
@@ -107,6 +111,9 @@ void MemoryModel::show(Filter filter) {
     filter_ = std::move(filter);
     words_.clear();
     for (const auto word : split(filter_.search, ' ')) words_.push_back(lower_case(word));
+    ranks_.clear();
+    for (const auto& item : filter_.found.value_or(std::vector<std::string>()))
+        ranks_.emplace(item, ranks_.size());
     shown_.clear();
     for (int position = 0; position < bank_.size(); ++position) {
         if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
@@ -186,11 +193,11 @@ QVariant MemoryModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant MemoryModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    static const QStringList names{"Item", "Kind", "Q1", "Q2", "Visits", "Last", "State"};
+    static const QStringList names{"Item", "Kind", "Drafting", "Refining", "Visits", "Last", "State"};
     static const QStringList meanings{"",
                                       "",
-                                      "Does it lead to a correct kernel?",
-                                      "Does it lead to a faster one?",
+                                      "Does it lead to a correct kernel? This is the paper's Q1",
+                                      "Does it lead to a faster one? This is the paper's Q2",
                                       "The attempts that it has earned credit for",
                                       "What the last attempt moved (▲, ▼) or added (●)",
                                       "Pinned, banned or retired"};

@@ -17,7 +17,8 @@ public:
     struct Filter {
         std::string target;
         Scope scope = Scope::Valued;
-        std::string search;  ///< words that must all occur
+        std::string search;                             ///< words that must all occur
+        std::optional<std::vector<std::string>> found;  ///< the only items to show, the best first
 
         bool operator==(const Filter&) const = default;
     };
@@ -52,6 +53,7 @@ private:
 
     const MemoryBank& bank_;
     Filter filter_;
+    std::unordered_map<std::string, int> ranks_;  ///< of the items that were found
     std::vector<std::string> words_;
     std::vector<Entry> shown_;
     int sorted_column_ = Visits;

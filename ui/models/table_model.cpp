@@ -48,6 +48,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
         case Qt::FontRole: return row.is_bold && index.column() == 0 ? bold_font() : QVariant();
         case Qt::ForegroundRole: return row.is_muted ? colours().muted : QVariant();
         case kNumberRole: return cell.number ? *cell.number : QVariant();
+        case kSpreadRole: return cell.spread;
         default: return {};
     }
 }

@@ -15,6 +15,7 @@ public:
         QString text;
         std::optional<double> number;  ///< to sort by, and to draw as a bar
         QString tip;                   ///< the text itself if empty
+        double spread = 0;
     };
 
     struct Row {

@@ -8,10 +8,10 @@ enum class ReachChoice { Everywhere, Target, Task };
 }  // namespace
 
 ItemActions::ItemActions(QWidget& view, Session& session, std::function<std::string()> current)
-    : pin(make_toggle(view, "Pin", Steering::Pinned,
-                      "Use this item wherever it applies, from the next attempt on")),
-      ban(make_toggle(view, "Ban", Steering::Banned,
-                      "Never retrieve this item, and take its steps out, from the next attempt on")),
+    : pin(make_steering(view, "Pin", Steering::Pinned,
+                        "Use this item wherever it applies, from the next attempt on")),
+      ban(make_steering(view, "Ban", Steering::Banned,
+                        "Never retrieve this item, and take its steps out, from the next attempt on")),
       reach(make_choice(view.objectName() + "_reach", {"everywhere", "on this target", "for this task"})),
       session_(session),
       current_(std::move(current)) {
@@ -23,8 +23,8 @@ ItemActions::ItemActions(QWidget& view, Session& session, std::function<std::str
     ban->setEnabled(false);
 }
 
-QAction* ItemActions::make_toggle(QWidget& view, const QString& text, Steering steering,
-                                  const QString& meaning) {
+QAction* ItemActions::make_steering(QWidget& view, const QString& text, Steering steering,
+                                    const QString& meaning) {
     auto* action =
         make_action(view, view.objectName() + "_" + text.toLower(), text, text.front(), meaning,
                     [this, steering] { session_.memory_edits.toggle(current_(), steering, chosen_reach()); });

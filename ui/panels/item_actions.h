@@ -19,7 +19,7 @@ public:
     QComboBox* const reach;
 
 private:
-    QAction* make_toggle(QWidget& view, const QString& text, Steering steering, const QString& meaning);
+    QAction* make_steering(QWidget& view, const QString& text, Steering steering, const QString& meaning);
 
     Reach chosen_reach() const;
 

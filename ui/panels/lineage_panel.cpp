@@ -27,9 +27,10 @@ void draw_lineage(GraphView& view, Session& session) {
                               : attempt.by_hand() ? "✎"
                                                   : "#",
                               attempt.number,
-                              !latency                ? "✗"
-                              : latency->is_disturbed ? "not timed"
-                                                      : format_duration(latency->microseconds)),
+                              !latency ? "✗"
+                              : latency->is_disturbed
+                                  ? "not timed"
+                                  : format_duration(session.selection.microseconds_of(*latency))),
              .tip = qformat("{}\n{}", attempt.candidate.summary, describe_result(attempt.verdict)),
              .colour = !latency                        ? colours().bad
                        : attempt.verdict.is_new_best() ? colours().good
@@ -51,9 +52,11 @@ void draw_lineage(GraphView& view, Session& session) {
     }
     const auto* best = record->best();
     view.draw(std::move(nodes), std::move(edges),
-              best == nullptr ? "No kernel is feasible yet."
-                              : qformat("Times are {}. Green beat the best so far.",
-                                        name_of(best->verdict.latency->kind)));
+              best == nullptr
+                  ? "No kernel is feasible yet."
+                  : qformat("Times are {}. Green beat the best so far.",
+                            trim(fmt::format("{} {}", name_of(best->verdict.latency->kind),
+                                             session.selection.describe_sizes(*best->verdict.latency)))));
 }
 
 }  // namespace
@@ -61,7 +64,7 @@ void draw_lineage(GraphView& view, Session& session) {
 QWidget* make_lineage_panel(Session& session) {
     auto* view = new GraphView("lineage");
     const auto stale = refresh_lazily(*view, [view, &session] { draw_lineage(*view, session); });
-    session.on<Selected, events::AttemptRecorded>(view, stale);
+    session.on<Selected, SizeChosen, events::AttemptRecorded>(view, stale);
     return view;
 }
 

@@ -28,7 +28,8 @@ public:
         table_->horizontalHeader()->setResizeContentsPrecision(20);
         connect(table_choice_, &QComboBox::activated, this, &ReportPage::show_table);
         connect(plot_choice_, &QComboBox::activated, this, &ReportPage::show_plot);
-        session.on<events::Opened, events::AttemptRecorded, events::BaselineMeasured>(this, stale_);
+        session.on<events::Opened, events::AttemptRecorded, events::BaselineMeasured, events::Wished>(this,
+                                                                                                      stale_);
     }
 
 private:
@@ -42,8 +43,12 @@ private:
             is_computing_ = false;
             if (std::exchange(has_missed_news_, false)) stale_();
         };
+        std::vector<std::reference_wrapper<const ProblemRecord>> records;
+        for (const auto& record : session_.problems()) {
+            if (!session_.wishes(record.problem.id).is_archived) records.emplace_back(record);
+        }
         job_.start(
-            [this, finish, arm = report::Arm{session_.workspace().filename(), {run_of(session_.problems())}}](
+            [this, finish, arm = report::Arm{session_.workspace().filename(), {run_of(records)}}](
                 const Job::Tell& tell, const std::stop_token&) {
                 auto made = std::make_shared<const report::Report>(report::make_report({arm}, {}));
                 tell([this, finish, made] {
@@ -69,7 +74,7 @@ private:
             choice.addItems(titles);
             choice.setCurrentText(chosen);
         };
-        list(*table_choice_, tables_, "Tasks");
+        list(*table_choice_, tables_, "Kernels");
         list(*plot_choice_, plots_, "Speed-up over the first draft");
         allow_unless(*save_, because(tables_.empty(), "There is nothing to report yet."));
         show_table();
@@ -84,7 +89,7 @@ private:
                 "Rates, speed-ups and costs appear here once a generator has made an attempt.");
         auto table = tables_[table_choice_->currentIndex()];
         // The first column names this workspace, and is worth its room only if it also tells targets apart.
-        if (report_->summaries.size() == 1) {
+        if (report_->summaries.size() == 1 || table.title == "Kernels") {
             for (auto& row : table.rows) row.erase(row.begin());
         }
         const auto columns = table.rows.front().size();

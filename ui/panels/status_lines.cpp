@@ -1,12 +1,14 @@
 #include <QStatusBar>
 
+#include "core/domain/varying.h"
 #include "core/service/explanation.h"
 #include "ui/panels/panels.h"
 
 namespace evokernel::ui {
 namespace {
 
-constexpr int kContextWidth = 800;
+constexpr int kContextWidth = 760;
+constexpr int kHintMilliseconds = 8000;
 
 QString describe_state(const Session& session) {
     if (session.waits_for_user()) return "● Waiting for you, in Prompt";
@@ -37,6 +39,29 @@ QWidget* make_context(Session& session, int height) {
         context->setToolTip(tool_tip(text));
     });
     return context;
+}
+
+QComboBox* make_size_choice(Session& session) {
+    auto* choice = make_choice("size", {});
+    choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    choice->setToolTip("The size that the verdict, the plot, the profile and comparisons show");
+    const auto listed = [&session] { return listed_sizes(session.selection.problem()->problem.varying); };
+    session.on<Selected, SizeChosen>(choice, [=, &session] {
+        const auto sizes = listed();
+        choice->clear();
+        if (sizes.size() < 2) return;
+        const bool is_weighted = std::ranges::any_of(session.selection.problem()->problem.varying,
+                                                     [](const auto& size) { return !size.weights.empty(); });
+        choice->addItem(qformat("{} of {} sizes", is_weighted ? "Weighted mean" : "Mean", sizes.size()));
+        for (const auto& each : sizes) {
+            choice->addItem(qt(format_sizes(each)));
+            if (each == session.selection.sizes()) choice->setCurrentIndex(choice->count() - 1);
+        }
+    });
+    QObject::connect(choice, &QComboBox::activated, choice, [=, &session](int row) {
+        session.selection.choose_sizes(row == 0 ? Sizes() : listed().at(row - 1));
+    });
+    return choice;
 }
 
 QWidget* make_banner(Session& session) {
@@ -81,6 +106,9 @@ QStatusBar* make_status_bar(Session& session) {
     }
     activity->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     session.on<events::Opened, events::Failure>(bar, [=] { activity->clear(); });
+    session.on<Hint>(bar, [=](const auto& hint) {
+        bar->showMessage(hint.text.isEmpty() ? "" : " " + hint.text, kHintMilliseconds);
+    });
     const auto ending = std::make_shared<QString>();
     session.on<events::ProblemStopped>(bar, [=, &session](const auto& stopped) {
         if (!session.is_failure(stopped))

@@ -28,16 +28,15 @@ public:
         hold_->setObjectName("hold_prompts");
         hold_->setToolTip("Each prompt waits in the Prompt page, where you can edit it, until you send it");
 
-        auto* form = new QFormLayout(this);
-        form->setContentsMargins(6, 4, 6, 4);
-        form->setVerticalSpacing(3);
-        form->addRow("Generator", generator_);
-        form->addRow("Budget", make_row({budget_, new QLabel(" Lambda"), lambda_}, 0));
-        form->addRow("Epsilon", make_row({epsilon_start_, new QLabel(" falling to"), epsilon_end_}, 0));
-        form->addRow("Next start", start_);
-        form->addRow("Note", note_);
-        form->addRow(hold_);
-        form->addRow(remark_);
+        form_->setContentsMargins(6, 4, 6, 4);
+        form_->setVerticalSpacing(3);
+        form_->addRow("Generator", generator_);
+        form_->addRow("Budget", make_row({budget_, new QLabel(" Candidates"), lambda_}, 0));
+        form_->addRow("Explore", exploring_);
+        form_->addRow("Next start", start_);
+        form_->addRow("Note", note_);
+        form_->addRow(hold_);
+        form_->addRow(remark_);
         remark_->setWordWrap(false);
         remark_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         setFocusProxy(generator_);
@@ -165,10 +164,12 @@ private:
                                                         ? "The strategy pass-at-k never refines."
                                                         : "There is no feasible kernel to start from yet."));
         allow_unless(*lambda_, no_memory);
-        for (auto* box : {epsilon_start_, epsilon_end_})
-            allow_unless(*box, strategy == Strategy::EvoKernel
-                                   ? "This strategy explores by doubt, and not by chance."
-                                   : no_memory);
+        for (auto* box : {epsilon_start_, epsilon_end_}) allow_unless(*box, no_memory);
+        // The default strategy explores by doubt, and not by chance.
+        form_->setRowVisible(exploring_, strategy != Strategy::EvoKernel);
+        const bool has_prompts = configuration.drafts_by_prompt || configuration.refines_by_prompt;
+        for (auto* row : std::initializer_list<QWidget*>{note_, hold_, remark_})
+            form_->setRowVisible(row, has_prompts);
         note_->setPlaceholderText(note_->isEnabled() ? "For the next prompt" : "");
         set_colour(*remark_, &Colours::muted);
         const bool is_noted = std::ranges::any_of(session_.calls(), [&](const Call& call) {
@@ -187,15 +188,18 @@ private:
 
     QComboBox* generator_ = make_choice("generator", {});
     QSpinBox* budget_ =
-        make_number<QSpinBox>("budget", &Method::budget, 1, 1000000, "The attempts that each task gets");
+        make_number<QSpinBox>("budget", &Method::budget, 1, 1000000,
+                              "The attempts that each task gets, unless it has a budget of its own");
     QSpinBox* lambda_ =
         make_number<QSpinBox>("lambda", &Method::lambda, 1, 1000,
-                              "How many items similarity puts in the pool, for each that is chosen");
-    QDoubleSpinBox* epsilon_start_ =
-        make_number<QDoubleSpinBox>("epsilon_start", &Method::epsilon_start, 0.0, 1.0,
-                                    "The chance of exploring, at a task's first attempt");
+                              "How many similar items compete for each slot: the paper's lambda");
+    QDoubleSpinBox* epsilon_start_ = make_number<QDoubleSpinBox>(
+        "epsilon_start", &Method::epsilon_start, 0.0, 1.0,
+        "The chance of a random pick at a task's first attempt: the paper's epsilon");
     QDoubleSpinBox* epsilon_end_ = make_number<QDoubleSpinBox>("epsilon_end", &Method::epsilon_end, 0.0, 1.0,
                                                                "The chance of exploring, at its last");
+    QWidget* exploring_ = make_row({epsilon_start_, new QLabel(" falling to"), epsilon_end_}, 0);
+    QFormLayout* form_ = new QFormLayout(this);
     QComboBox* start_ = make_choice("next_start", {});
     QLineEdit* note_ = new QLineEdit;
     QCheckBox* hold_ = new QCheckBox("Hold each prompt for editing");

@@ -21,7 +21,7 @@ public:
         gates_ = make_row({cells_.begin(), cells_.end()});
         stack(*this, {gates_, &page_}, &page_);
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
-        session.on<Selected>(this, stale);
+        session.on<VerdictShown, SizeChosen, TaskChanged>(this, stale);
         session.on<events::BaselineMeasured>(this, [this, stale](const auto& timed) {
             if (session_.row_of(timed.baseline.problem) == session_.selection.place().problem) stale();
         });
@@ -30,7 +30,7 @@ public:
 private:
     void refresh() {
         const auto* record = session_.selection.problem();
-        const auto* attempt = session_.selection.attempt();
+        const auto* attempt = session_.work.shown();
         gates_->setVisible(attempt != nullptr);
         page_.begin();
         if (attempt != nullptr) {
@@ -53,18 +53,25 @@ private:
         for (std::size_t i = 0; const auto& cell : gates_of(verdict)) {
             const auto colour = colour_of(cell.gate.status);
             const bool is_timed = cell.name == "Latency" && verdict.latency && !verdict.awaits_timing();
+            const bool is_mean =
+                is_timed && !verdict.latency->by_size.empty() && session_.selection.sizes().empty();
             QPalette palette;
             palette.setColor(QPalette::Window, colours().tint(colour, 0.14));
             palette.setColor(QPalette::WindowText, colour);
             cells_[i]->setPalette(palette);
-            cells_[i++]->setText(symbol_of(cell.gate.status) + " " +
-                                 (is_timed ? qt(format_duration(verdict.latency->microseconds)) : cell.name) +
-                                 "\n" + (is_timed ? qt(name_of(verdict.latency->kind)) : cell.standing()));
+            cells_[i++]->setText(
+                symbol_of(cell.gate.status) + " " +
+                (is_timed ? qt(format_duration(session_.selection.microseconds_of(*verdict.latency)))
+                          : cell.name) +
+                "\n" +
+                (is_timed ? qt(name_of(verdict.latency->kind)) + (is_mean ? " mean" : "") : cell.standing()));
         }
     }
 
     void describe_problem(const Problem& problem) {
         page_.add(qt(problem.label()), "Sizes: " + qt(problem.describe_sizes()));
+        if (const auto remark = session_.remark_on(session_.selection.place().problem); !remark.empty())
+            page_.add("", sentence(remark.starts_with("cannot") ? "it " + remark : remark));
         for (const auto& [side, tensors] :
              {std::pair{"in", &problem.inputs}, std::pair{"out", &problem.outputs}}) {
             for (int position = 0; const auto& tensor : *tensors)
@@ -78,7 +85,7 @@ private:
 
     void describe_attempt(const Attempt& attempt, const ProblemRecord& record) {
         const auto& verdict = attempt.verdict;
-        page_.add(qformat("#{}: {}", attempt.number,
+        page_.add(qformat("{}: {}", session_.work.shows_try() ? "Tried" : fmt::format("#{}", attempt.number),
                           verdict.feasible() ? describe_standing(verdict)
                                              : std::string(name_of(verdict.outcome()))),
                   qt(attempt.candidate.summary));
@@ -92,21 +99,38 @@ private:
             page_.add("", qformat("It repeats #{}, and shares its verdict.", attempt.repeats));
         describe_failure(verdict);
         for (const auto& warning : verdict.warnings) page_.add("⚠", qt(warning), colours().warning);
-        if (verdict.latency) page_.add("Latency", qt(describe_latency(*verdict.latency)));
+        if (verdict.latency) describe_time(*verdict.latency);
         if (verdict.modelled)
             page_.add("On the emulator",
                       qformat("{} modelled", format_duration(verdict.modelled->microseconds)));
         if (!verdict.audit.model.empty()) page_.add("Audit", qt(describe_audit(verdict.audit)));
 
         const auto usage = describe_usage(attempt.usage);
-        page_.add_aside(qformat("By {}{}, under the {} check{}. {}Commit {}. ", attempt.author.name,
-                                usage.empty() ? "" : " (" + usage + ")", name_of(verdict.settings.check),
-                                verdict.host.empty() ? "" : " on " + verdict.host,
-                                verdict.feasible() ? verdict.correctness.message + ". " : "",
-                                attempt.short_commit()));
+        page_.add_aside(
+            qformat("By {}{}, under the {} check{}. {}{}. ", attempt.author.name,
+                    usage.empty() ? "" : " (" + usage + ")", name_of(verdict.settings.check),
+                    verdict.host.empty() ? "" : " on " + verdict.host,
+                    verdict.feasible() ? verdict.correctness.message + ". " : "",
+                    session_.work.shows_try() ? "It is on no record" : "Commit " + attempt.short_commit()));
         if (const auto parent = session_.find(attempt.parent))
             page_.append_link(qformat("Its parent is #{}.", parent->attempt + 1),
                               [this, parent] { session_.selection.go_to(*parent); });
+    }
+
+    /// The rest of its profile has a page of its own.
+    void describe_time(const Latency& latency) {
+        page_.add("Latency", qt(describe_timing(latency)));
+        if (latency.is_disturbed) return;
+        const auto& profile = latency.profile;
+        page_.add("Bottleneck", sentence(profile.bottleneck) + " " + qt(profile.diagnosis) + " ");
+        page_.append_link("See the profile.", [this] { session_.publish(PanelWanted{"profile"}); });
+        if (latency.bound_us > 0)
+            page_.add("Bound",
+                      qformat("It takes {:.1f}x the {} that its bytes and arithmetic need.",
+                              latency.microseconds / latency.bound_us, format_duration(latency.bound_us)));
+        if (const auto& once = latency.preparation)
+            page_.add("Once", qformat("Preparing {} of weights takes {}.", format_bytes(once->bytes),
+                                      format_duration(once->microseconds)));
     }
 
     void describe_failure(const Verdict& verdict) {
@@ -118,8 +142,14 @@ private:
             if (is_output) page_.add_code(cell.gate.message);
         }
         if (!verdict.mismatch) return;
-        page_.append_text(" ");
-        page_.append_link("Show where.", [this] { session_.publish(PanelWanted{"mismatch"}); });
+        page_.add("→", "");
+        page_.append_link(verdict.wrong_part.empty()
+                              ? "See its tensors beside PyTorch's"
+                              : qformat("See the tensors of {}, the first wrong part", verdict.wrong_part),
+                          [this, part = verdict.wrong_part] {
+                              session_.parts.select(part);
+                              session_.publish(PanelWanted{"tensors"});
+                          });
     }
 
     Session& session_;

@@ -67,4 +67,11 @@ int MemoryBank::put(MemoryRow row, bool is_news) {
     return *place;
 }
 
+std::vector<int> MemoryBank::remove(const std::string& item) {
+    auto positions = positions_of(item);
+    positions_.erase(item);
+    for (const int position : positions) rows_[position].item.targets.clear();
+    return positions;
+}
+
 }  // namespace evokernel::ui

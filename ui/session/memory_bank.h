@@ -41,6 +41,9 @@ public:
     /// Adds or replaces a row, and gives its position.
     int put(MemoryRow row, bool is_news);
 
+    /// Gives the positions of the item's rows, which now stand for no target.
+    std::vector<int> remove(const std::string& item);
+
 private:
     std::deque<Row> rows_;
     std::unordered_map<std::string, std::vector<int>> positions_;

@@ -1,12 +1,17 @@
 #include "ui/session/selection.h"
 
+#include "core/domain/varying.h"
+#include "core/domain/verdict_text.h"
 #include "ui/session/session.h"
 
 namespace evokernel::ui {
 
 Selection::Selection(Session& session) : session_(session) {
     session.on<events::Opened>(this, [this] {
-        if (!session_.problems().empty()) select(session_.best_of(0));
+        const auto& problems = session_.problems();
+        const auto first = std::ranges::find_if(
+            problems, [&](const auto& record) { return !session_.wishes(record.problem.id).is_archived; });
+        if (first != problems.end()) select(session_.best_of(static_cast<int>(first - problems.begin())));
     });
     session.on<events::ProblemAdded>(this, [this](const auto& added) {
         if (!std::exchange(awaits_task_, false) && wanted_.problem >= 0) return;
@@ -42,6 +47,7 @@ void Selection::select(Place place) {
 void Selection::select(const Attempt& whole) { show(*session_.find(whole.commit), whole); }
 
 void Selection::show(Place place, std::optional<Attempt> attempt) {
+    if (place.problem != place_.problem) sizes_.clear();
     if (wanted_ = place; std::exchange(place_, place) == place) return;
     attempt_ = std::move(attempt);
     session_.publish(Selected{});
@@ -56,6 +62,28 @@ void Selection::move_by(int attempts) {
     if (wanted_.problem < 0) return;
     const int last = static_cast<int>(session_.problems()[wanted_.problem].attempts.size()) - 1;
     go_to({wanted_.problem, std::clamp(wanted_.attempt + attempts, -1, last)});
+}
+
+void Selection::choose_sizes(Sizes sizes) {
+    sizes_ = std::move(sizes);
+    session_.publish(SizeChosen{});
+}
+
+double Selection::microseconds_of(const Latency& latency) const {
+    const auto found = std::ranges::find(latency.by_size, sizes_, &SizeLatency::sizes);
+    return found == latency.by_size.end() ? latency.microseconds : found->microseconds;
+}
+
+std::string Selection::describe_sizes(const Latency& latency) const {
+    if (latency.by_size.empty()) return "";
+    return sizes_.empty() ? "as the " + describe_mean(latency) : "at " + format_sizes(sizes_);
+}
+
+std::string Selection::describe_result(const Verdict& verdict) const {
+    if (sizes_.empty() || !verdict.latency || verdict.awaits_timing())
+        return evokernel::describe_result(verdict);
+    return fmt::format("{} {} {}", format_duration(microseconds_of(*verdict.latency)),
+                       name_of(verdict.latency->kind), describe_sizes(*verdict.latency));
 }
 
 void Selection::open_item(const std::string& item) {

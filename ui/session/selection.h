@@ -20,6 +20,7 @@ struct Place {
 struct Selected {};
 struct ItemSelected {};
 struct FollowingChanged {};
+struct SizeChosen {};
 
 /// The problem, attempt and memory item that every panel shows. It moves to an attempt once that has been
 /// read, so what it gives is always whole.
@@ -31,6 +32,17 @@ public:
     const ProblemRecord* problem() const;
     const Attempt* attempt() const { return attempt_ ? &*attempt_ : nullptr; }
     const std::string& item() const { return item_; }
+
+    /// One of the problem's listed sizes, or none for their mean.
+    const Sizes& sizes() const { return sizes_; }
+    void choose_sizes(Sizes sizes);
+
+    /// A latency at that size, and what it is: "at tokens=8", "as the mean of 3 sizes", or nothing.
+    double microseconds_of(const Latency& latency) const;
+    std::string describe_sizes(const Latency& latency) const;
+
+    /// As `describe_result`, at that size.
+    std::string describe_result(const Verdict& verdict) const;
 
     void select(const Attempt& whole);
 
@@ -58,6 +70,7 @@ private:
     Place wanted_;  ///< differs while its attempt is being read
     std::optional<Attempt> attempt_;
     std::string item_;
+    Sizes sizes_;
     bool is_following_ = true;
     bool awaits_task_ = false;
     bool awaits_attempt_ = false;

@@ -30,6 +30,12 @@ void Session::post(EngineCommand command) {
         [&](commands::Configure& change) { expect(configuration_.settings, change.settings); },
         [&](commands::ChooseGenerators& choice) { expect(configuration_.options, choice.options); },
         [&](commands::HoldPrompts& hold) { expect(configuration_.holds_prompts, hold.holds); },
+        [&](commands::SetWishes& set) {
+            wishes_[set.problem] = set.wishes;
+            ++unconfirmed_wishes_[set.problem];
+            publish(TaskChanged{row_of(set.problem)});
+        },
+        [&](commands::Stop&) { debugging.end(); },
         [&](commands::Steer& steer) {
             if (memory_.find(steer.item) == nullptr) return;
             MemoryRow row = *memory_.find(steer.item);
@@ -38,6 +44,13 @@ void Session::post(EngineCommand command) {
         },
         [](auto&) {}};
     std::visit(anticipate, command);
+}
+
+void Session::forget(const QObject* asker) {
+    std::erase_if(awaited_, [&](const auto& each) {
+        if (each.second.asker == asker) service_.forget(each.first);
+        return each.second.asker == asker;
+    });
 }
 
 /// The one member that is called on the service's threads.
@@ -74,12 +87,26 @@ void Session::take(Event event) try {
             is_open_ = true;
             is_read_only_ = opened.is_read_only;
             for (auto& record : std::exchange(opened.problems, {})) keep(std::move(record));
+            look_for_obstacles();
+        },
+        [&](Wished& wished) {
+            auto& unconfirmed = unconfirmed_wishes_[wished.problem];
+            unconfirmed = std::max(unconfirmed - 1, 0);
+            if (unconfirmed == 0) wishes_[wished.problem] = wished.wishes;
+            if (rows_.contains(wished.problem)) publish(TaskChanged{row_of(wished.problem)});
+        },
+        [&](ProblemStopped& stopped) {
+            stop_reasons_[stopped.problem] = stopped.reason;
+            publish(TaskChanged{row_of(stopped.problem)});
         },
         [&](EditsLoaded& loaded) { edits_ = loaded.edits; },
-        [&](ProblemAdded& added) { keep(added.record); },
+        [&](ProblemAdded& added) {
+            keep(added.record);
+            look_for_obstacles();
+        },
         [&](AttemptRecorded& recorded) { keep(recorded.attempt); },
         [&](BaselineMeasured& timed) { problems_[row_of(timed.baseline.problem)].baseline = timed.baseline; },
-        [&](MemoryChanged& changed) { keep(std::exchange(changed.rows, {}), changed.is_news); },
+        [&](MemoryChanged& changed) { keep(changed); },
         [&](Guided& guided) { guidance_[guided.problem] = guided; },
         [&](Configured& configured) {
             // It is stale if the user has asked for another change since.
@@ -125,18 +152,65 @@ void Session::keep(ProblemRecord record) {
 
 void Session::keep(const Attempt& attempt) {
     const int row = row_of(attempt.problem);
+    stop_reasons_.erase(attempt.problem);
     problems_[row].attempts.push_back(outline_of(attempt));
     places_[attempt.commit] = {row, attempt.number - 1};
     if (const auto* best = problems_[row].best()) best_[row] = best->number - 1;
 }
 
-void Session::keep(std::vector<MemoryRow> rows, bool is_news) {
+void Session::keep(events::MemoryChanged& changed) {
     memory_.begin_news();
-    for (auto& row : rows) {
-        const auto& item = memory_.at(memory_.put(std::move(row), is_news)).item;
-        if (!is_news) continue;
+    for (auto& row : std::exchange(changed.rows, {})) {
+        const auto& item = memory_.at(memory_.put(std::move(row), changed.is_news)).item;
+        if (!changed.is_news) continue;
         for (const int position : memory_.positions_of(item.id)) publish(MemoryRowChanged{position});
     }
+    for (const auto& item : changed.removed) {
+        for (const int position : memory_.remove(item)) publish(MemoryRowChanged{position});
+    }
+}
+
+void Session::look_for_obstacles() {
+    requests::DraftObstacles request;
+    std::vector<std::string> asked;
+    for (std::size_t row = 0; row < problems_.size(); ++row) {
+        const auto& problem = problems_[row].problem;
+        if (best_[row] >= 0 || draft_obstacles_.contains(problem.id)) continue;
+        request.problems.push_back(problem);
+        asked.push_back(problem.id);
+    }
+    if (asked.empty()) return;
+    ask(std::move(request), this, [this, asked](requests::DraftObstacles& found) {
+        for (const auto& problem : asked) {
+            draft_obstacles_[problem] = found.obstacles[problem];
+            publish(TaskChanged{row_of(problem)});
+        }
+    });
+}
+
+const TaskWishes& Session::wishes(const std::string& problem) const {
+    static const TaskWishes none;
+    const auto found = wishes_.find(problem);
+    return found == wishes_.end() ? none : found->second;
+}
+
+int Session::budget_of(const std::string& problem) const {
+    return wishes(problem).budget.value_or(configuration_.settings.method.budget);
+}
+
+void Session::wish(const std::string& problem, const std::function<void(TaskWishes&)>& change) {
+    auto changed = wishes(problem);
+    change(changed);
+    if (changed != wishes(problem)) post(commands::SetWishes{problem, std::move(changed)});
+}
+
+std::string Session::remark_on(int problem) const {
+    const auto& id = problems_[problem].problem.id;
+    const auto obstacle = draft_obstacles_.find(id);
+    if (best_[problem] < 0 && !configuration_.drafts_by_prompt && obstacle != draft_obstacles_.end() &&
+        !obstacle->second.empty())
+        return "cannot be drafted: " + obstacle->second;
+    return stop_reasons_.contains(id) ? stop_reasons_.at(id) : "";
 }
 
 std::optional<QString> Session::obstacle_to_writing() const {

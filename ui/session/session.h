@@ -3,10 +3,13 @@
 #include <QPointer>
 
 #include "core/service/service.h"
+#include "ui/session/debugging.h"
 #include "ui/session/event_bus.h"
+#include "ui/session/kernel_parts.h"
 #include "ui/session/memory_bank.h"
 #include "ui/session/memory_edits.h"
 #include "ui/session/selection.h"
+#include "ui/session/working_copy.h"
 #include "ui/widgets/text.h"
 
 namespace evokernel::ui {
@@ -15,6 +18,17 @@ namespace evokernel::ui {
 struct PanelWanted {
     QString name;
     int line = 0;
+    std::string file;  ///< of the kernel, or of the manual
+};
+
+/// Why a control did nothing.
+struct Hint {
+    QString text;
+};
+
+/// What a task's row says has changed.
+struct TaskChanged {
+    int problem = 0;
 };
 
 /// One for each row of an events::MemoryChanged that is news, ahead of that event.
@@ -41,10 +55,11 @@ public:
     /// Calls `then` with the answer, unless `asker` has gone or asked again by then.
     template <class Request, class Then>
     void ask(Request request, const QObject* asker, const Then& then) {
-        std::erase_if(awaited_, [=](const auto& each) { return each.second.asker == asker; });
+        forget(asker);
         awaited_[++tickets_] = {asker, [then](requests::Any& answer) { then(std::get<Request>(answer)); }};
         service_.ask(tickets_, std::move(request));
     }
+    void forget(const QObject* asker);
     bool awaits_answer() const { return !awaited_.empty(); }
 
     void fail(const QString& message) { publish(events::Failure{message.toStdString()}); }
@@ -70,6 +85,15 @@ public:
     Place best_of(int problem) const { return {problem, best_[problem]}; }
     const events::Guided& guidance(const std::string& problem) { return guidance_[problem]; }
 
+    const TaskWishes& wishes(const std::string& problem) const;
+    int budget_of(const std::string& problem) const;
+
+    /// Posts the problem's wishes as `change` leaves them.
+    void wish(const std::string& problem, const std::function<void(TaskWishes&)>& change);
+
+    /// Why the built-in generator cannot draft a problem that has no kernel, or else why its last run ended.
+    std::string remark_on(int problem) const;
+
     /// Whether the user is left without what they asked for.
     bool is_failure(const events::ProblemStopped& stopped) const;
 
@@ -78,9 +102,13 @@ public:
 
     /// Text that is not verified or sent yet, by the commit or the prompt that was edited. No text drops it.
     std::optional<std::string> edit(const std::string& name) const;
+    bool has_edit(const std::string& name) const { return edits_.contains(name); }
     void keep_edit(const std::string& name, std::optional<std::string> text);
 
     Selection selection{*this};
+    KernelParts parts{*this};
+    WorkingCopy work{*this};
+    Debugging debugging{*this};
     MemoryEdits memory_edits{*this};
 
 private:
@@ -94,7 +122,8 @@ private:
     void take(Event event);
     void keep(ProblemRecord record);
     void keep(const Attempt& attempt);
-    void keep(std::vector<MemoryRow> rows, bool is_news);
+    void keep(events::MemoryChanged& changed);
+    void look_for_obstacles();
 
     fs::path workspace_;
     bool is_open_ = false;
@@ -109,6 +138,10 @@ private:
     std::unordered_map<std::string, int> rows_;
     std::unordered_map<std::string, Place> places_;
     std::map<std::string, events::Guided> guidance_;
+    std::map<std::string, TaskWishes> wishes_;
+    std::map<std::string, int> unconfirmed_wishes_;
+    std::map<std::string, std::string> draft_obstacles_;  ///< empty for a problem that has none
+    std::map<std::string, std::string> stop_reasons_;
     std::map<std::string, std::string> edits_;
     MemoryBank memory_;
 

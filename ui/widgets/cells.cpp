@@ -19,17 +19,39 @@ public:
                const QModelIndex& index) const override {
         QStyledItemDelegate::paint(painter, option, index);
         const double value = std::clamp(index.data(kNumberRole).toDouble(), -1.0, 1.0);
-        if (value == 0) return;
+        const double spread = index.data(kSpreadRole).toDouble();
+        if (value == 0 && spread == 0) return;
         const QRectF track(option.rect.left() + 3, option.rect.bottom() - 4, option.rect.width() - 6, 4);
         const QRectF bar(track.center().x(), track.top(), value * track.width() / 2, track.height());
         painter->fillRect(track, colours().tint(colours().text, 0.1));
         painter->fillRect(bar.normalized(), value < 0 ? colours().bad : colours().good);
+        if (spread == 0) return;
+        const auto at = [&](double end) {
+            return track.center().x() + std::clamp(end, -1.0, 1.0) * track.width() / 2;
+        };
+        const auto [low, high] = std::pair(at(value - spread), at(value + spread));
+        painter->fillRect(QRectF(low, track.center().y() - 0.5, high - low, 1), colours().text);
+        for (const double end : {low, high})
+            painter->fillRect(QRectF(end - 0.5, track.top() - 1, 1, track.height() + 2), colours().text);
     }
 
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
         QStyledItemDelegate::initStyleOption(option, index);
         option->displayAlignment = Qt::AlignHCenter | Qt::AlignTop;
+    }
+};
+
+class ShareBar : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        QRectF bar = option.rect.adjusted(5 * option.fontMetrics.horizontalAdvance('0'), 5, -4, -5);
+        bar.setWidth(bar.width() * std::clamp(index.data(kNumberRole).toDouble(), 0.0, 1.0));
+        painter->fillRect(bar, colours().tint(colours().accent, 0.7));
     }
 };
 
@@ -72,6 +94,10 @@ private:
 
 void add_signed_bars(QTableView& table, const std::vector<int>& columns) {
     for (const int column : columns) table.setItemDelegateForColumn(column, new SignedBar(&table));
+}
+
+void add_share_bars(QTableView& table, int column) {
+    table.setItemDelegateForColumn(column, new ShareBar(&table));
 }
 
 void move_to_second_line(QTableView& table, const std::vector<int>& columns) {

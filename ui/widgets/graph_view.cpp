@@ -23,10 +23,7 @@ GraphView::GraphView(const QString& name) : caption_(make_remark(name + "_captio
     setWidget(new QWidget);
     caption_->setParent(this);
     caption_->setAlignment(Qt::AlignTop);
-    observe(*this, {QEvent::Resize, QEvent::LayoutRequest}, [this] {
-        caption_->resize(width(), caption_->heightForWidth(width()));
-        setViewportMargins(0, caption_->height(), 0, 0);
-    });
+    observe(*this, {QEvent::Resize, QEvent::LayoutRequest}, [this] { fit_caption(); });
     intercept(*widget(), QEvent::Paint, [this](QEvent& event) {
         paint(static_cast<QPaintEvent&>(event).rect());
         return true;
@@ -45,11 +42,18 @@ void GraphView::draw(std::vector<Node> nodes, std::vector<Edge> edges, const QSt
     nodes_ = std::move(nodes);
     edges_ = std::move(edges);
     caption_->setText(caption);
+    caption_->setVisible(!caption.isEmpty());
+    fit_caption();
     set_colour(*caption_, &Colours::muted);
-    const auto longest =
-        std::ranges::max_element(nodes_, {}, [](const Node& node) { return node.label.size(); });
-    const int width = longest == nodes_.end() ? 0 : fontMetrics().horizontalAdvance(longest->label);
-    box_ = QSizeF(std::min(width, kWidestLabel) + 18, fontMetrics().height() + 6);
+    QString longest;
+    qsizetype lines = 1;
+    for (const auto& node : nodes_) {
+        lines = std::max(lines, 1 + node.details.size());
+        for (const auto& line : node.details + QStringList{node.label})
+            longest = line.size() > longest.size() ? line : longest;
+    }
+    box_ = QSizeF(std::min(fontMetrics().horizontalAdvance(longest), kWidestLabel) + 18,
+                  static_cast<double>(lines * fontMetrics().height() + (lines > 1 ? 12 : 6)));
     QRectF bounds(0, 0, 1, 1);
     for (const auto& node : nodes_) bounds |= box_of(node).adjusted(0, 0, kMargin, kMargin);
     widget()->setMinimumSize(bounds.size().toSize());
@@ -59,6 +63,11 @@ void GraphView::draw(std::vector<Node> nodes, std::vector<Edge> edges, const QSt
         const auto centre = box_of(*selected).center().toPoint();
         ensureVisible(centre.x(), centre.y(), qRound(box_.width()), qRound(box_.height()));
     }
+}
+
+void GraphView::fit_caption() {
+    caption_->resize(width(), caption_->text().isEmpty() ? 0 : caption_->heightForWidth(width()));
+    setViewportMargins(0, caption_->height(), 0, 0);
 }
 
 QRectF GraphView::box_of(const Node& node) const {
@@ -103,9 +112,18 @@ void GraphView::paint(const QRect& dirty) const {
         painter.setPen(node.is_selected ? QPen(colours().text, 2) : QPen(node.colour, 1));
         painter.setBrush(colours().tint(node.colour));
         painter.drawRoundedRect(box, 4, 4);
-        painter.setPen(colours().text);
-        painter.drawText(box, Qt::AlignCenter,
-                         fontMetrics().elidedText(node.label, Qt::ElideMiddle, qRound(box.width()) - 6));
+        QRectF line(box.left() + 3, box.top() + 3, box.width() - 6, fontMetrics().height());
+        for (const auto& text : QStringList{node.label} + node.details) {
+            painter.setPen(line.top() < box.top() + 4 || node.is_selected ? colours().text : colours().muted);
+            painter.drawText(line, Qt::AlignCenter,
+                             fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(line.width())));
+            line.translate(0, line.height());
+        }
+        if (!node.share) continue;
+        QRectF bar(box.left() + 6, box.bottom() - 7, box.width() - 12, 4);
+        painter.fillRect(bar, colours().tint(node.colour, 0.3));
+        bar.setWidth(bar.width() * std::clamp(*node.share, 0.0, 1.0));
+        painter.fillRect(bar, node.colour);
     }
 }
 

@@ -17,6 +17,8 @@ public:
         QColor colour;
         bool is_selected = false;
         Act open;
+        QStringList details;          ///< smaller lines under the label
+        std::optional<double> share;  ///< a bar along the bottom, which is full at 1
     };
 
     struct Edge {
@@ -36,6 +38,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    void fit_caption();
     QRectF box_of(const Node& node) const;
     const Node* node_at(QPointF position) const;
     void paint(const QRect& dirty) const;

@@ -56,6 +56,13 @@ void Page::add(const QString& heading, const QString& text, const QColor& colour
     append_text(text);
 }
 
+void Page::add_lead(const QString& text) {
+    start_paragraph();
+    QTextCharFormat format;
+    format.setFontPointSize(font().pointSizeF() * 1.1);
+    cursor_.insertText(text, format);
+}
+
 void Page::add_aside(const QString& text) {
     if (text.isEmpty()) return;
     start_paragraph();
@@ -74,6 +81,13 @@ void Page::add_code(std::string_view code) {
 
 void Page::append_text(const QString& text) {
     cursor_.insertText(QString(text).replace('\n', QChar::LineSeparator), QTextCharFormat());
+}
+
+void Page::append_code(const QString& text) {
+    QTextCharFormat format;
+    format.setFont(code_font());
+    format.setForeground(colours().muted);
+    cursor_.insertText(text, format);
 }
 
 void Page::append_link(const QString& text, Act follow) {

@@ -17,11 +17,13 @@ public:
 
     /// Starts a paragraph. Nothing is added if both are empty.
     void add(const QString& heading, const QString& text, const QColor& colour = {});
+    void add_lead(const QString& text);
     void add_aside(const QString& text);
     void add_code(std::string_view code);
 
     /// These continue the paragraph.
     void append_text(const QString& text);
+    void append_code(const QString& text);
     void append_link(const QString& text, Act follow);
 
 private:

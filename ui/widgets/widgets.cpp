@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QHelpEvent>
+#include <QMenu>
 #include <QScrollArea>
 #include <QTimer>
 #include <QToolTip>
@@ -13,6 +14,7 @@ namespace evokernel::ui {
 namespace {
 
 constexpr auto kMeaning = "meaning";
+constexpr auto kObstacle = "obstacle";
 
 class Interceptor : public QObject {
 public:
@@ -154,12 +156,38 @@ QToolButton* make_button(QAction* action) {
     return button;
 }
 
+QAction* make_toggle(QWidget& owner, const QString& name, const QString& text, const QString& meaning,
+                     const std::function<void(bool)>& act) {
+    auto* action = make_action(owner, name, text, "", meaning, [] {});
+    action->setCheckable(true);
+    QObject::connect(action, &QAction::triggered, &owner, act);
+    return action;
+}
+
+QToolButton* make_menu_button(const QString& text, const QList<QAction*>& actions) {
+    auto* button = new QToolButton;
+    button->setText(text + " ");
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setMenu(new QMenu(button));
+    button->menu()->addActions(actions);
+    button->menu()->setToolTipsVisible(true);
+    return button;
+}
+
+void on_opened(QTableView& table, const std::function<void(int)>& act) {
+    for (const auto signal : {&QTableView::clicked, &QTableView::activated})
+        QObject::connect(&table, signal, &table, [act](const QModelIndex& index) { act(index.row()); });
+}
+
+QString obstacle_to(const QObject& control) { return control.property(kObstacle).toString(); }
+
 void allow_unless(QObject& control, const std::optional<QString>& obstacle) {
     if (!control.property(kMeaning).isValid()) control.setProperty(kMeaning, control.property("toolTip"));
     auto meaning = control.property(kMeaning).toString();
     if (const auto* action = qobject_cast<QAction*>(&control);
         action != nullptr && !action->shortcut().isEmpty())
         meaning += " (" + action->shortcut().toString(QKeySequence::NativeText) + ")";
+    control.setProperty(kObstacle, obstacle.value_or(""));
     control.setProperty("enabled", !obstacle);
     control.setProperty("toolTip", tool_tip(obstacle.value_or(meaning)));
 }

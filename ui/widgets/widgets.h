@@ -43,10 +43,31 @@ QAction* make_action(QWidget& owner, const QString& name, const QString& text, c
                      const QString& meaning, const Act& act);
 QToolButton* make_button(QAction* action);
 
+/// One that stays down. `act` is told which way it went.
+QAction* make_toggle(QWidget& owner, const QString& name, const QString& text, const QString& meaning,
+                     const std::function<void(bool)>& act);
+
+/// A button that drops a menu of `actions`.
+QToolButton* make_menu_button(const QString& text, const QList<QAction*>& actions);
+
+/// Calls `act` with a table's row when it is clicked, or Return is pressed on it.
+void on_opened(QTableView& table, const std::function<void(int)>& act);
+
+/// The reason that `allow_unless` was given, while the control is disabled.
+QString obstacle_to(const QObject& control);
+
 /// Enables an action or a widget, or disables it and has its tool tip say why.
 void allow_unless(QObject& control, const std::optional<QString>& obstacle);
 inline std::optional<QString> because(bool holds, const QString& obstacle) {
     return holds ? std::optional(obstacle) : std::nullopt;
+}
+
+/// The first of some obstacles that holds.
+inline std::optional<QString> first_of(std::initializer_list<std::optional<QString>> obstacles) {
+    for (const auto& obstacle : obstacles) {
+        if (obstacle) return obstacle;
+    }
+    return std::nullopt;
 }
 
 /// A null widget stands for a stretch.

@@ -18,6 +18,9 @@ struct Command {
 /// Puts a command in a menu, with keys that work anywhere in `window`.
 QAction* add_command(QWidget& window, QMenu& menu, const Command& command);
 
+/// Has a disabled control of `window` say why, when it is clicked or its keys are pressed.
+void explain_idle_controls(QWidget& window, const std::function<void(const QString&)>& tell);
+
 QList<QAction*> commands_of(const QWidget& window);
 QString name_of_command(const QAction& action);
 QKeySequence default_keys_of(const QAction& action);

@@ -1,8 +1,7 @@
 #include "ui/window/main_window.h"
 
-#include <QApplication>
+#include <QActionGroup>
 #include <QCloseEvent>
-#include <QDockWidget>
 #include <QMenuBar>
 #include <QScreen>
 #include <QStackedWidget>
@@ -19,31 +18,45 @@
 namespace evokernel::ui {
 namespace {
 
-/// A saved layout of another version has other docks.
-constexpr int kLayoutVersion = 2;
-constexpr int kWideWindow = 1700;
+constexpr QSize kLargestFirstWindow(1920, 1080);
+
+/// Room for a window manager's frame, which is not known until the window shows.
+constexpr QSize kFrameRoom(16, 64);
+
+/// A page that is not showing must not keep the window from fitting a small screen.
+constexpr QSize kSmallestPage(280, 160);
 
 }  // namespace
 
 MainWindow::MainWindow(Session& session, const OpenWorkspace& open_workspace)
-    : session_(session), editor_(new Editor(session)), pages_(new QTabWidget) {
+    : session_(session),
+      editor_(new Editor(session)),
+      tabs_(new QTabWidget),
+      middle_(new QSplitter),
+      docks_(new Docks(*this, session)) {
     setWindowTitle("EvoKernel Workbench");
     accept_dropped_tasks(session, *this);
     add_pages();
-    add_docks();
     add_menus(*this, session, open_workspace);
     menuBar()->setCornerWidget(make_context(session, menuBar()->sizeHint().height()));
     setStatusBar(make_status_bar(session));
 
     const Preferences preferences;
-    if (!restoreGeometry(preferences.value("geometry").toByteArray()))
-        resize(screen()->availableSize().boundedTo({1920, 1080}).expandedTo({1366, 700}));
-    arrange_docks();
+    if (!restoreGeometry(preferences.value("geometry").toByteArray())) fit_screen();
+    if (!docks_->restore()) docks_->arrange(Purpose::Steer);
+    layouts_.at(static_cast<int>(docks_->purpose()))->setChecked(true);
+    split_->setChecked(preferences.value("split").toBool());
     editor_->setFocus();
-    restoreState(preferences.value("layout").toByteArray(), kLayoutVersion);
+
     session.on<PanelWanted>(this, [this](const auto& wanted) { reveal(wanted.name); });
     session.on<events::Opened>(
         this, [this] { setWindowTitle(qt(session_.workspace().string()) + " – EvoKernel Workbench"); });
+}
+
+void MainWindow::fit_screen() {
+    const auto room = screen()->availableSize();
+    resize((room - kFrameRoom).boundedTo(kLargestFirstWindow));
+    if (room.boundedTo(kLargestFirstWindow) == room) setWindowState(Qt::WindowMaximized);
 }
 
 void MainWindow::add_pages() {
@@ -54,148 +67,127 @@ void MainWindow::add_pages() {
         kernel->setCurrentIndex(session_.problems().empty() ? 1 : 0);
         kernel->setFocusProxy(kernel->currentWidget());
     });
-    panels_ = {{"editor", "Kernel", "Ctrl+1", kernel},
-               {"diff", "Diff", "Ctrl+2", make_diff_page(session_)},
-               {"prompt", "Prompt", "Ctrl+3", make_prompt_page(session_)},
-               {"memory", "Memory", "Ctrl+4", make_memory_page(session_)},
-               {"report", "Report", "Ctrl+5", make_report_page(session_)}};
-    pages_->setDocumentMode(true);
-    for (const auto& page : panels_) pages_->addTab(page.widget, page.title);
+    pages_ = {{"editor", "Kernel", "Ctrl+1", kernel},
+              {"diff", "Diff", "Ctrl+2", make_diff_page(session_)},
+              {"prompt", "Prompt", "Ctrl+3", make_prompt_page(session_)},
+              {"memory", "Memory", "Ctrl+4", make_memory_page(session_)},
+              {"report", "Report", "Ctrl+5", make_report_page(session_)},
+              {"profile", "Profile", "Alt+8", make_profile_page(session_)},
+              {"tensors", "Tensors", "Ctrl+6", make_tensors_page(session_)},
+              {"history", "History", "Ctrl+7", make_history_page(session_)},
+              {"help", "Help", "", make_help_page(session_)}};
+    tabs_->setDocumentMode(true);
+    for (const auto& each : pages_) {
+        each.widget->setMinimumSize(kSmallestPage);
+        tabs_->addTab(each.widget, each.title);
+    }
+    tabs_->setTabVisible(tabs_->indexOf(page("help")), false);
+    connect(
+        tabs_, &QTabWidget::currentChanged, this,
+        [this] {
+            if (tabs_->currentWidget() != page("help"))
+                tabs_->setTabVisible(tabs_->indexOf(page("help")), false);
+        },
+        Qt::QueuedConnection);
     session_.on<events::Prompted, events::CallEnded, events::StateChanged>(this,
                                                                            [this] { mark_waiting_prompt(); });
+    middle_->addWidget(tabs_);
+    middle_->setChildrenCollapsible(false);
     setCentralWidget(new QWidget);
-    stack(*centralWidget(), {make_banner(session_), pages_}, pages_);
+    stack(*centralWidget(), {make_banner(session_), middle_}, middle_);
+}
+
+QWidget* MainWindow::page(const QString& name) const {
+    const auto found = std::ranges::find(pages_, name, &Panel::name);
+    return found == pages_.end() ? nullptr : found->widget;
 }
 
 /// A prompt that waits comes forward, unless it would take the keys that are meant for the editor.
 void MainWindow::mark_waiting_prompt() {
-    const int tab = pages_->indexOf(panel("prompt"));
-    const bool was_waiting = pages_->tabText(tab) != "Prompt";
+    const int tab = tabs_->indexOf(page("prompt"));
+    const bool was_waiting = tabs_->tabText(tab) != "Prompt";
     const bool is_waiting = session_.waits_for_user();
-    pages_->setTabText(tab, is_waiting ? "● Prompt" : "Prompt");
-    if (is_waiting && !was_waiting && !editor_->is_being_edited()) pages_->setCurrentIndex(tab);
+    tabs_->setTabText(tab, is_waiting ? "● Prompt" : "Prompt");
+    if (is_waiting && !was_waiting && !editor_->is_being_edited()) tabs_->setCurrentIndex(tab);
 }
 
-void MainWindow::add_docks() {
-    const std::vector<Panel> docked{
-        {"attempts", "Tasks and attempts", "Alt+1", make_attempts_panel(session_)},
-        {"steering", "Steer the next attempt", "Alt+2", make_steering_panel(session_)},
-        {"verdict", "Verdict", "Alt+3", make_verdict_panel(session_)},
-        {"why", "Why these items?", "Alt+4", make_retrieval_panel(session_)},
-        {"item", "Item", "Alt+5", make_item_panel(session_)},
-        {"curve", "Latency", "Alt+6", make_curve_panel(session_)},
-        {"lineage", "Lineage", "Alt+7", make_lineage_panel(session_)},
-        {"profile", "Profile", "Alt+8", make_profile_panel(session_)},
-        {"mismatch", "Mismatch", "Alt+9", make_mismatch_panel(session_)},
-        {"transfer", "Transfer", "", make_transfer_panel(session_)},
-        {"log", "Log", "Alt+0", make_log_panel(session_)}};
-    const auto tidy = debounce(*this, 0, [this] { tidy_dock_titles(); });
-    for (const auto& each : docked) {
-        auto* holder = new QDockWidget(each.title, this);
-        holder->setObjectName(each.name + "_dock");
-        holder->setWidget(each.widget);
-        holder->setFocusProxy(each.widget);
-        connect(holder, &QDockWidget::dockLocationChanged, this, tidy);
-        connect(holder, &QDockWidget::topLevelChanged, this, tidy);
-        connect(holder, &QDockWidget::visibilityChanged, this, tidy);
-        connect(holder, &QDockWidget::visibilityChanged, each.widget,
-                [widget = each.widget] { QApplication::postEvent(widget, new QEvent(kUncovered)); });
-        panels_.push_back({each.name, each.title, each.keys, holder});
-    }
-    setDockOptions(AllowTabbedDocks | AllowNestedDocks | GroupedDragging);
-    setDocumentMode(true);
-    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+void MainWindow::keep_kernel_in_view(bool keeps) {
+    auto* kernel = page("editor");
+    if (!keeps) return tabs_->setCurrentIndex(tabs_->insertTab(0, kernel, "Kernel"));
+    if (tabs_->currentWidget() == kernel) tabs_->setCurrentWidget(page("memory"));
+    middle_->insertWidget(0, kernel);
+    kernel->show();
+    middle_->setSizes({width(), width()});
 }
 
-void MainWindow::arrange_docks() {
-    const auto dock = [this](const QString& name) { return static_cast<QDockWidget*>(panel(name)); };
-    const auto place = [&](Qt::DockWidgetArea area, const QStringList& names) {
-        for (const auto& name : names) {
-            dock(name)->setFloating(false);
-            addDockWidget(area, dock(name));
-            dock(name)->show();
-            if (name != names.front()) tabifyDockWidget(dock(names.front()), dock(name));
-        }
-        dock(names.front())->raise();
-    };
-    const bool is_wide = width() >= kWideWindow;
-    QStringList below{"curve", "lineage", "profile", "mismatch", "transfer"};
-    if (!is_wide) below.append("log");
-    place(Qt::LeftDockWidgetArea, {"attempts"});
-    place(Qt::LeftDockWidgetArea, {"steering"});
-    place(Qt::RightDockWidgetArea, {"verdict"});
-    place(Qt::RightDockWidgetArea, {"why", "item"});
-    place(Qt::BottomDockWidgetArea, below);
-    if (is_wide) place(Qt::BottomDockWidgetArea, {"log"});
-    resizeDocks({dock("attempts"), dock("verdict")},
-                {width() * (is_wide ? 21 : 23) / 100, width() * (is_wide ? 28 : 31) / 100}, Qt::Horizontal);
-    resizeDocks({dock("verdict"), dock("why")}, {height() * 29 / 100, height() * 60 / 100}, Qt::Vertical);
-    resizeDocks({dock("curve")}, {height() * 28 / 100}, Qt::Vertical);
-    if (is_wide)
-        resizeDocks({dock("curve"), dock("log")}, {width() * 33 / 100, width() * 17 / 100}, Qt::Horizontal);
-}
-
-/// A dock that has a tab needs no title bar as well.
-void MainWindow::tidy_dock_titles() {
-    for (auto* each : findChildren<QDockWidget*>()) {
-        const bool has_tab = !each->isFloating() &&
-                             std::ranges::any_of(tabifiedDockWidgets(each),
-                                                 [](const QDockWidget* other) { return !other->isHidden(); });
-        auto* bar = each->titleBarWidget();
-        if (has_tab == (bar != nullptr)) continue;
-        each->setTitleBarWidget(has_tab ? new QWidget : nullptr);
-        delete bar;
-    }
-}
-
-void MainWindow::widen_page(bool widens) {
-    if (!widens) {
-        restoreState(narrow_layout_, kLayoutVersion);
-        return;
-    }
-    narrow_layout_ = saveState(kLayoutVersion);
-    for (auto* each : findChildren<QDockWidget*>()) each->hide();
+void MainWindow::arrange(Purpose purpose) {
+    widen_->setChecked(false);
+    docks_->arrange(purpose);
+    // There is room for two pages only on a wide screen.
+    const bool has_room = width() >= kLargestFirstWindow.width() - 200;
+    split_->setChecked(purpose == Purpose::Explain && has_room);
+    reveal(split_->isChecked() ? "memory" : "editor");
 }
 
 void MainWindow::reveal(const QString& name) {
-    auto* widget = panel(name);
-    if (pages_->indexOf(widget) >= 0) return pages_->setCurrentWidget(widget);
+    if (auto* widget = page(name)) {
+        if (tabs_->indexOf(widget) < 0) return;
+        tabs_->setTabVisible(tabs_->indexOf(widget), true);
+        return tabs_->setCurrentWidget(widget);
+    }
     if (widen_->isChecked() && name == "item") return;  // which follows each row of the memory
     widen_->setChecked(false);
-    widget->show();
-    widget->raise();
+    docks_->reveal(name);
 }
 
-void MainWindow::add_layout_commands(QMenu& menu) {
+QList<QAction*> MainWindow::add_layout_commands(QMenu& menu) {
     const auto add = [&](const Command& command) { return add_command(*this, menu, command); };
-    for (const auto& each : panels_) {
-        add({"show_" + each.name, each.title, each.keys, "", [this, each] {
-                 reveal(each.name);
-                 each.widget->setFocus();
-             }});
+    layouts_ = {add({"layout_steer", "Steer", "Ctrl+Alt+1",
+                     "Lay the window out for steering: parts, the schedule and the next attempt",
+                     [this] { arrange(Purpose::Steer); }}),
+                add({"layout_explain", "Explain", "Ctrl+Alt+2",
+                     "Lay the window out for asking why an item was retrieved",
+                     [this] { arrange(Purpose::Explain); }}),
+                add({"layout_debug", "Debug", "Ctrl+Alt+3",
+                     "Lay the window out for editing: findings, output and the debugger",
+                     [this] { arrange(Purpose::Debug); }})};
+    auto* group = new QActionGroup(this);
+    for (auto* layout : layouts_) {
+        group->addAction(layout)->setCheckable(true);
+        layout->setIconText(layout->text());
+        layout->setText("Layout: " + layout->text());
     }
     menu.addSeparator();
+    for (const auto& [title, panels] :
+         {std::pair{"P&ages", &std::as_const(pages_)}, std::pair{"Pane&ls", &docks_->panels()}}) {
+        auto& list = *menu.addMenu(title);
+        for (const auto& each : *panels) {
+            add_command(*this, list, {"show_" + each.name, each.title, each.keys, "", [this, each] {
+                                          reveal(each.name);
+                                          each.widget->setFocus();
+                                      }});
+        }
+    }
+    split_ = add(
+        {"split", "&Keep the kernel in view", "Ctrl+\\", "Show the other pages beside the kernel", [] {}});
     widen_ = add(
         {"widen", "&Widen the page", "F11", "Hide the panels around the page, or bring them back", [] {}});
-    widen_->setCheckable(true);
+    split_->setIconText("Split");
     widen_->setIconText("Widen");
-    connect(widen_, &QAction::toggled, this, &MainWindow::widen_page);
-    auto* corner = make_button(widen_);
-    corner->setAutoRaise(true);
-    pages_->setCornerWidget(corner);
-    connect(pages_, &QTabWidget::tabBarDoubleClicked, widen_, &QAction::toggle);
-    add({"reset_layout", "&Reset the layout", "", "Put every panel back where it began", [this] {
-             widen_->setChecked(false);
-             arrange_docks();
-         }});
+    connect(split_, &QAction::toggled, this, &MainWindow::keep_kernel_in_view);
+    connect(widen_, &QAction::toggled, docks_, &Docks::put_away);
+    for (auto* action : {split_, widen_}) action->setCheckable(true);
+    connect(tabs_, &QTabWidget::tabBarDoubleClicked, widen_, &QAction::toggle);
+    add({"reset_layout", "&Reset the layout", "", "Put every panel back where it began",
+         [this] { arrange(docks_->purpose()); }});
+    return layouts_ + QList{split_, widen_};
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     Preferences preferences;
     preferences.setValue("geometry", saveGeometry());
-    preferences.setValue("layout", widen_->isChecked() ? narrow_layout_ : saveState(kLayoutVersion));
+    preferences.setValue("split", split_->isChecked());
+    docks_->save();
     QMainWindow::closeEvent(event);
 }
 

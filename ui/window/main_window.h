@@ -1,8 +1,6 @@
 #pragma once
 
-#include <QMainWindow>
-
-#include "ui/session/session.h"
+#include "ui/window/docks.h"
 
 class QTabWidget;
 
@@ -23,36 +21,32 @@ public:
     /// Brings a page or a dock forward.
     void reveal(const QString& name);
 
-    /// One for each panel, and those that widen the page and reset the layout.
-    void add_layout_commands(QMenu& menu);
+    /// One for each layout and each panel, and those that widen and split the page. Gives those that are for
+    /// the toolbar.
+    QList<QAction*> add_layout_commands(QMenu& menu);
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    struct Panel {
-        QString name;
-        QString title;
-        QString keys;
-        QWidget* widget;  ///< the page or the dock
-    };
-
     void add_pages();
-    void add_docks();
-    void arrange_docks();
-    void tidy_dock_titles();
-    void widen_page(bool widens);
+    void fit_screen();
+    void arrange(Purpose purpose);
+    void keep_kernel_in_view(bool keeps);
     void mark_waiting_prompt();
-    QWidget* panel(const QString& name) const {
-        return std::ranges::find(panels_, name, &Panel::name)->widget;
-    }
+
+    /// Null for a dock.
+    QWidget* page(const QString& name) const;
 
     Session& session_;
     Editor* editor_;
-    QTabWidget* pages_;
-    std::vector<Panel> panels_;
+    QTabWidget* tabs_;
+    QSplitter* middle_;
+    Docks* docks_;
+    std::vector<Panel> pages_;
     QAction* widen_ = nullptr;
-    QByteArray narrow_layout_;  ///< while the page has the whole window
+    QAction* split_ = nullptr;
+    QList<QAction*> layouts_;
 };
 
 }  // namespace evokernel::ui

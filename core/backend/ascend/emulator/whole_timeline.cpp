@@ -60,7 +60,7 @@ void WholeTimeline::report_launch(std::size_t launch, double zero_us, double us_
                       << (end > start ? std::min(std::round(100 * filled / (end - start)) / 100, 1.0) : 1)
                       << ' ' << number_of(site) << ' ';
             }
-            report("spans", text_of(lane.is_cube ? "cube core " : "vector core ", lane.core),
+            report("spans", text_of(lane.is_cube ? "cube core " : "core ", lane.core),
                    names[index_of(lane.pipe)], lane.cause == kBusy ? "" : names[lane.cause], spans.str());
         }
     }
