@@ -10,10 +10,13 @@
 
 #include <ctime>
 
+#include "core/backend/language/language.h"
+#include "core/records/records.h"
 #include "core/workspace/attempt_commit.h"
 #include "core/workspace/tables.h"
-#include "tests/support/environment.h"
+#include "tests/support/lab.h"
 #include "tests/support/large_workspace.h"
+#include "ui/editor/editor.h"
 #include "ui/models/memory_model.h"
 #include "ui/preferences.h"
 #include "ui/widgets/widgets.h"
@@ -76,6 +79,60 @@ void fill(const fs::path& folder, std::size_t items, std::size_t attempts) {
     tables::write(database, last);
 }
 
+void report_longest(TimingApplication& application, const Session& session, const QString& during) {
+    wait_until([&] { return !session.awaits_answer(); });
+    QTest::qWait(300);
+    const auto longest = std::exchange(application.longest, {});
+    fmt::print("longest event {}: {:.1f} ms, {:.1f} ms of it on a core\n", during.toStdString(),
+               longest.elapsed, longest.busy);
+}
+
+/// A real kernel with made-up times, since verifying it would take minutes.
+void add_many_parts(const fs::path& folder) {
+    const auto problem = testing::lab().load(
+        testing::task_text("x: __import__('functools').reduce(lambda y, i: y.softmax(i % 2), range(300), x)",
+                           "torch.randn(64, 64)"),
+        {.target = "ascend-emu"});
+    const Gate passed{GateStatus::Passed};
+    Attempt attempt{
+        .problem = problem.id,
+        .task = problem.task.name,
+        .target = problem.target,
+        .number = 1,
+        .author = {"builtin"},
+        .candidate = compiler_for(problem).candidate_for({"vectorise *"}),
+        .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed, .latency = Latency{900}}};
+    for (const auto& part : attempt.candidate.parts)
+        attempt.verdict.latency->profile.parts.push_back({part.name, 3});
+    fmt::print("a kernel of {} parts and {} lines\n", attempt.candidate.parts.size(),
+               split(attempt.candidate.source.text(), '\n').size());
+    Records records(folder, Workspace::Access::Write);
+    records.add(problem);
+    records.add(attempt, {});
+}
+
+void measure_many_parts(TimingApplication& application) {
+    const auto folder = testing::scratch_folder();
+    add_many_parts(folder.path());
+    Preferences().clear();
+    const Workbench workbench({.workspace = folder.path()}, false);
+    auto& session = workbench.session();
+    auto& window = workbench.window();
+    const auto time = [&](const QString& during, const Act& act) {
+        QTimer::singleShot(0, &window, act);
+        QTest::qWait(400);
+        report_longest(application, session, during);
+    };
+    wait_until([&] { return !session.parts.all().empty(); });
+    report_longest(application, session, "opening it");
+    time("selecting its last part", [&] { session.parts.select(session.parts.all().back().name); });
+    time("previewing a step",
+         [&] { window.findChild<QsciScintilla*>("schedule")->append("part *; pipeline *\n"); });
+    time("reverting", [&] { session.work.discard(); });
+    time("typing in its source", [&] { window.editor().view().insert(" "); });
+    time("outlining it", [&] { window.editor().navigation().show_outline(); });
+}
+
 void measure(TimingApplication& application, std::size_t items, std::size_t attempts) {
     const auto folder = testing::scratch_folder();
     fill(folder.path(), items, attempts);
@@ -83,11 +140,7 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
     fmt::print("{} items, {} attempts\n", items, attempts);
     std::optional<Workbench> workbench;
     const auto report = [&](const QString& during) {
-        wait_until([&] { return !workbench->session().awaits_answer(); });
-        QTest::qWait(300);
-        const auto longest = std::exchange(application.longest, {});
-        fmt::print("longest event {}: {:.1f} ms, {:.1f} ms of it on a core\n", during.toStdString(),
-                   longest.elapsed, longest.busy);
+        report_longest(application, workbench->session(), during);
     };
 
     QElapsedTimer timer;
@@ -133,6 +186,9 @@ void measure(TimingApplication& application, std::size_t items, std::size_t atte
         report("of an attempt with those showing");
     }
 
+    for (const auto* page : {"README.md#glossary", "docs/tutorial.md", "docs/benchmarks.md"})
+        in_an_event([&] { session.publish(PanelWanted{"help", 0, page}); });
+    report("reading the manual");
     for (const auto* layout : {"layout_explain", "layout_debug", "layout_steer"})
         in_an_event([&] { window.findChild<QAction*>(layout)->trigger(); });
     report("changing the layout");
@@ -177,6 +233,7 @@ int main(int count, char** words) try {
     evokernel::ui::TimingApplication application(count, words);
     evokernel::ui::measure(application, count > 1 ? std::stoul(words[1]) : 100000,
                            count > 2 ? std::stoul(words[2]) : 10000);
+    evokernel::ui::measure_many_parts(application);
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

@@ -35,7 +35,7 @@ TEST_F(Window, TheEditorGoesToLinesAndDefinitionsAndTogglesComments) {
     open();
     select({0, 0});
     const auto pick = [&](const QString& typed) {
-        settle();
+        wait_until([&] { return workbench->window().findChild<QLineEdit*>("picker_text") != nullptr; });
         QTest::keyClicks(&child<QLineEdit>("picker_text"), typed + "\r");
         settle();
         workbench->window().activateWindow();

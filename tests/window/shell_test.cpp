@@ -222,13 +222,13 @@ TEST_F(Window, AControlThatDoesNothingSaysWhy) {
 TEST_F(Window, HelpHasTheManualAndTheGlossary) {
     open();
     trigger("open_manual");
-    EXPECT_THAT(text_of("manual"), ::testing::StartsWith("The workbench"));
+    wait_for_text("manual", "Pages and panels");
     auto& manual = child<QTextBrowser>("manual");
     emit manual.anchorClicked(QUrl("memory.md#pins-and-bans"));
-    settle();
-    EXPECT_EQ(manual.textCursor().block().text().toStdString(), "Pins and bans");
+    wait_until([&] { return manual.textCursor().block().text() == "Pins and bans"; });
+    EXPECT_LT(std::abs(manual.cursorRect().top()), 40);
     trigger("open_glossary");
-    EXPECT_EQ(manual.textCursor().block().text().toStdString(), "Glossary");
+    wait_until([&] { return manual.textCursor().block().text() == "Glossary"; });
 }
 
 TEST_F(Window, SaysWhyAWorkspaceWillNotOpen) {

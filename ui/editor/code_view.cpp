@@ -19,6 +19,7 @@ enum Margin { kNumbers, kSymbols, kCosts, kFolds };
 constexpr int kErrorStyle = 200;
 constexpr int kWarningStyle = 201;
 constexpr int kFirstIndicator = 8;
+constexpr int kLongestPreamble = 3000;
 
 constexpr auto kKeywords =
     "alignas alignof auto bool break case catch char class concept const const_cast constexpr continue "
@@ -105,6 +106,8 @@ CodeView::CodeView() : cpp_(new QsciLexerCPP(this)), python_(new QsciLexerPython
     for (const int marker : {AddedLine, RemovedLine, FillerLine, PausedLine})
         markerDefine(Background, marker);
     SendScintilla(SCI_SETPASTECONVERTENDINGS, 1);
+    // Or a jump to the end of a long kernel would wait for all of it to be coloured.
+    SendScintilla(SCI_SETIDLESTYLING, SC_IDLESTYLING_TOVISIBLE);
     // Or these keys would go to the window, and redo a change of memory.
     standardCommands()
         ->find(QsciCommand::Redo)
@@ -192,13 +195,22 @@ void CodeView::paint_theme() {
 
 bool CodeView::show_source(const std::string& source, Language language) {
     if (std::exchange(language_, language) != language) paint_theme();
+    const bool is_new = source != this->source();
+    SendScintilla(SCI_SETUNDOCOLLECTION, 0L);
+    if (is_new) clear();  // first, since clearing marks takes time for each line
     clear_marks();
-    if (source == this->source()) return false;
-    markerDeleteAll();
-    setText(qt(source));
+    if (is_new) markerDeleteAll();
+    if (is_new) setText(qt(source));
+    SendScintilla(SCI_SETUNDOCOLLECTION, 1L);
+    if (!is_new) return false;
     setScrollWidth(1);
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     return true;
+}
+
+std::string CodeView::source() const {
+    return {static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER)),
+            static_cast<std::size_t>(length())};
 }
 
 void CodeView::replace_source(const std::string& source) {
@@ -274,6 +286,7 @@ std::vector<int> CodeView::lines_with(Marker marker) const {
 }
 
 void CodeView::clear_marks() {
+    if (!std::exchange(has_marks_, false)) return;
     clearAnnotations();
     clearMarginText();
     for (const int marker : {ErrorMark, WarningMark, AddedLine, RemovedLine, FillerLine})
@@ -285,6 +298,7 @@ void CodeView::clear_marks() {
 
 void CodeView::mark(const Finding& finding) {
     const int line = std::clamp(finding.line, 1, lines()) - 1;
+    has_marks_ = true;
     markerAdd(line, finding.is_warning ? WarningMark : ErrorMark);
     // An annotation does not wrap by itself.
     const auto room =
@@ -302,6 +316,7 @@ void CodeView::mark(const Finding& finding) {
 void CodeView::show_costs(const std::map<int, double>& shares) {
     for (const auto& [line, share] : shares) {
         if (share < 0.005) continue;
+        has_marks_ = true;
         setMarginWidth(kCosts, "100% ");
         setMarginText(line - 1, qformat("{:.0f}% ", 100 * share),
                       share >= 0.1 ? kWarningStyle : STYLE_LINENUMBER);
@@ -310,6 +325,7 @@ void CodeView::show_costs(const std::map<int, double>& shares) {
 
 void CodeView::label_line(int line, const QString& label) {
     if (marginType(kNumbers) != TextMarginRightJustified) setMarginType(kNumbers, TextMarginRightJustified);
+    has_marks_ = true;
     setMarginText(line, label, STYLE_LINENUMBER);
 }
 
@@ -318,10 +334,11 @@ void CodeView::highlight(int line, int from, int to, Marker kind) {
 }
 
 int CodeView::first_line_of_interest() const {
-    static const QRegularExpression kernel(R"(^(\[\[gnu::flatten\]\]|extern "C"|__global__))",
-                                           QRegularExpression::MultilineOption);
-    const auto all = text();
-    return static_cast<int>(all.left(std::max<qsizetype>(all.indexOf(kernel), 0)).count('\n'));
+    static const QRegularExpression kernel(R"(^(\[\[gnu::flatten\]\]|extern "C"|__global__))");
+    for (int line = 0; line < std::min(lines(), kLongestPreamble); ++line) {
+        if (text(line).contains(kernel)) return line;
+    }
+    return 0;
 }
 
 int CodeView::top_line() const {

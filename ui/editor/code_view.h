@@ -30,7 +30,7 @@ public:
 
     /// Clears the marks. Unless the text is the same, replaces it and its undo history, and gives true.
     bool show_source(const std::string& source, Language language);
-    std::string source() const { return text().toStdString(); }
+    std::string source() const;
 
     /// Replaces the text in a way that can be undone, and stays where it is.
     void replace_source(const std::string& source);
@@ -82,6 +82,7 @@ private:
     void paint_theme();
 
     Language language_ = Language::Cpp;
+    bool has_marks_ = false;
     QsciLexer* cpp_;
     QsciLexer* python_;
 };

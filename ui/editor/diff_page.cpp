@@ -34,7 +34,7 @@ public:
         view.show_source(text, language);
         const auto sign = marker_ == CodeView::AddedLine ? '+' : '-';
         for (int position = 0; const auto& [line, is_changed] : rows_) {
-            if (line >= 0) view.label_line(position, qformat("{}{}", line + 1, is_changed ? sign : ' '));
+            view.label_line(position, line < 0 ? "" : qformat("{}{}", line + 1, is_changed ? sign : ' '));
             if (is_changed) view.markerAdd(position, line < 0 ? CodeView::FillerLine : marker_);
             ++position;
         }

@@ -11,6 +11,7 @@ namespace evokernel::ui {
 namespace {
 
 constexpr qsizetype kMostSignatures = 4;
+constexpr int kMostOutlined = 400;
 constexpr long kLongestCall = 1500;
 
 std::optional<OpenCall> call_at_cursor(const CodeView& view) {
@@ -75,15 +76,36 @@ void Navigation::ask_for_line() {
                 });
 }
 
+template <class Read, class Then>
+void Navigation::by_tokens(Read read, Then then) {
+    Texts texts{{"", tabs_.view().source()}};
+    auto others = tabs_.kernel();
+    if (auto* header = tabs_.view_of("task.h")) others.push_back({"task.h", header});
+    for (const auto& [file, view] : others) {
+        if (view != &tabs_.view()) texts.emplace_back(file, view->source());
+    }
+    job_.start(
+        [=, this, texts = std::move(texts), kernel = session_.work.name()](const Job::Tell& tell,
+                                                                           const std::stop_token&) {
+            tell([=, this, found = read(texts)] {
+                if (kernel == session_.work.name()) then(found);
+            });
+        },
+        [this](const QString& message) { session_.fail(message); });
+}
+
 void Navigation::show_outline() {
-    open_picker(tabs_.window(), "Outline", "A part, a class or a function",
-                [this, symbols = symbols_in(tabs_.view().source())](Offers& offers) {
-                    offers.allow(400);
-                    for (const auto& symbol : symbols)
-                        offers.add_if_named(
-                            qformat("{}{}", symbol.name.empty() ? "" : "    ", symbol.heading),
-                            [this, line = symbol.line] { jump_to({"", line}); });
-                });
+    const auto offer = [this](const std::vector<Symbol>& symbols, Offers& offers) {
+        offers.allow(kMostOutlined);
+        for (const auto& symbol : symbols)
+            offers.add_if_named(qformat("{}{}", symbol.name.empty() ? "" : "    ", symbol.heading),
+                                [this, line = symbol.line] { jump_to({"", line}); });
+    };
+    by_tokens([](const Texts& texts) { return symbols_in(texts.front().second); },
+              [=, this](const auto& symbols) {
+                  open_picker(tabs_.window(), "Outline", "A part, a class or a function",
+                              std::bind_front(offer, symbols));
+              });
 }
 
 std::optional<Clangd::Question> Navigation::question() const {
@@ -93,18 +115,6 @@ std::optional<Clangd::Question> Navigation::question() const {
     Clangd::Question question{session_.selection.problem()->problem, view.source()};
     view.getCursorPosition(&question.line, &question.column);
     return question;
-}
-
-SourceLine Navigation::declaration_by_tokens(const std::string& name) const {
-    const auto& showing = tabs_.view();
-    if (const auto line = declaration_of(showing.source(), name, showing.cursor_line() + 1))
-        return {"", *line};
-    auto files = tabs_.kernel();
-    if (auto* header = tabs_.view_of("task.h")) files.push_back({"task.h", header});
-    for (const auto& [file, view] : files) {
-        if (const auto line = declaration_of(view->source(), name, 0)) return {file, *line};
-    }
-    return {};
 }
 
 /// No file stands for the one that is showing.
@@ -122,11 +132,20 @@ void Navigation::jump_to(const SourceLine& place) try {
 void Navigation::go_to_definition() {
     const auto name = word_at_cursor(tabs_.view());
     if (name.isEmpty()) return session_.publish(Hint{"Put the cursor on a name first."});
-    const auto go = [this, name, kernel = session_.work.name()](SourceLine place) {
-        if (kernel != session_.work.name()) return;
-        if (place.line == 0) place = declaration_by_tokens(name.toStdString());
+    const auto arrive = [this, name](const SourceLine& place) {
         session_.publish(Hint{place.line == 0 ? "No definition of " + name + " was found." : ""});
         if (place.line > 0) jump_to(place);
+    };
+    const auto search = [word = name.toStdString(),
+                         from = tabs_.view().cursor_line() + 1](const Texts& texts) {
+        for (const auto& [file, text] : texts) {
+            if (const auto line = declaration_of(text, word, file.empty() ? from : 0))
+                return SourceLine{file, *line};
+        }
+        return SourceLine();
+    };
+    const auto go = [=, this, kernel = session_.work.name()](const SourceLine& place) {
+        if (kernel == session_.work.name()) place.line > 0 ? arrive(place) : by_tokens(search, arrive);
     };
     const auto asked = question();
     if (!asked) return go({});
@@ -142,17 +161,6 @@ void Navigation::go_back() {
     jumps_.pop_back();
 }
 
-QStringList Navigation::signatures_by_tokens(const std::string& name) const {
-    QStringList signatures;
-    for (const auto& file : tabs_.kernel()) {
-        for (const auto& symbol : symbols_in(file.view->source())) {
-            if (symbol.name == name) signatures.append(qt(symbol.heading));
-        }
-    }
-    return signatures.isEmpty() ? documented_calls(session_, qt(name)) : signatures;
-}
-
-/// What the tokens give shows at once, until clangd has answered.
 void Navigation::show_signature() {
     const auto call = call_at_cursor(tabs_.view());
     if (!call) return void(tabs_.view().SendScintilla(CodeView::SCI_CALLTIPCANCEL));
@@ -162,8 +170,21 @@ void Navigation::show_signature() {
             tabs_.view().can_pop_up())
             show_call_tip(tabs_.view(), signatures, now->argument);
     };
-    show(signatures_by_tokens(call->name));
-    if (const auto asked = question()) clangd_.find_signatures(*asked, show);
+    const auto search = [name = call->name](const Texts& texts) {
+        QStringList signatures;
+        for (const auto& [file, text] : texts) {
+            for (const auto& symbol : symbols_in(text)) {
+                if (symbol.name == name) signatures.append(qt(symbol.heading));
+            }
+        }
+        return signatures;
+    };
+    // What is known shows until clangd has answered.
+    const auto show_known = [=, this, name = qt(call->name)](const QStringList& own) {
+        show(own.isEmpty() ? documented_calls(session_, name) : own);
+        if (const auto asked = question()) clangd_.find_signatures(*asked, show);
+    };
+    by_tokens(search, show_known);
 }
 
 }  // namespace evokernel::ui

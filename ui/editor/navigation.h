@@ -3,6 +3,7 @@
 #include "ui/editor/clangd.h"
 #include "ui/editor/source_tabs.h"
 #include "ui/session/session.h"
+#include "ui/widgets/job.h"
 
 namespace evokernel::ui {
 
@@ -22,14 +23,20 @@ public:
 
 private:
     std::optional<Clangd::Question> question() const;
-    SourceLine declaration_by_tokens(const std::string& name) const;
-    QStringList signatures_by_tokens(const std::string& name) const;
+
+    /// Tokens are read on another thread, since a kernel may have megabytes. `read` gets the showing file
+    /// first, with no name, and then the kernel's others and task.h.
+    using Texts = std::vector<std::pair<std::string, std::string>>;
+    template <class Read, class Then>
+    void by_tokens(Read read, Then then);
+
     void jump_to(const SourceLine& place);
 
     Session& session_;
     SourceTabs& tabs_;
     Clangd clangd_;
     std::vector<std::pair<QPointer<CodeView>, int>> jumps_;  ///< where each began
+    Job job_{*this};
 };
 
 }  // namespace evokernel::ui

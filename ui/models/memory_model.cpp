@@ -1,5 +1,7 @@
 #include "ui/models/memory_model.h"
 
+#include <QTimer>
+
 #include <cstring>
 
 #include "core/base/text.h"
@@ -106,29 +108,44 @@ bool MemoryModel::comes_before(const Entry& a, const Entry& b) const {
     return order == 0 ? a.position < b.position : (order < 0) == (order_ == Qt::AscendingOrder);
 }
 
-void MemoryModel::show(Filter filter) {
+std::vector<MemoryModel::Entry> MemoryModel::admitted() const {
+    std::vector<Entry> entries;
+    // Reading the rows in the bank's order is quicker than reading only the shown ones.
+    for (int position = 0; position < bank_.size(); ++position) {
+        if (admits(bank_.at(position))) entries.push_back(entry_for(position));
+    }
+    return entries;
+}
+
+void MemoryModel::show_in_order(std::vector<Entry> entries) {
     beginResetModel();
+    ++changes_;
+    shown_ = std::move(entries);
+    std::ranges::sort(shown_, [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
+    endResetModel();
+}
+
+void MemoryModel::show(Filter filter) {
     filter_ = std::move(filter);
     words_.clear();
     for (const auto word : split(filter_.search, ' ')) words_.push_back(lower_case(word));
     ranks_.clear();
     for (const auto& item : filter_.found.value_or(std::vector<std::string>()))
         ranks_.emplace(item, ranks_.size());
-    shown_.clear();
-    for (int position = 0; position < bank_.size(); ++position) {
-        if (admits(bank_.at(position))) shown_.push_back(entry_for(position));
-    }
-    std::ranges::sort(shown_, [this](const Entry& a, const Entry& b) { return comes_before(a, b); });
-    endResetModel();
+    show_in_order(admitted());
 }
 
+/// In two events, since 100,000 items in one would hold the window up.
 void MemoryModel::sort(int column, Qt::SortOrder order) {
     sorted_column_ = column;
     order_ = order;
-    show(filter_);  // reading the rows in the bank's order is quicker than reading only the shown ones
+    QTimer::singleShot(0, this, [this, entries = admitted(), before = ++changes_]() mutable {
+        show_in_order(changes_ == before ? std::move(entries) : admitted());
+    });
 }
 
 void MemoryModel::place(int position) {
+    ++changes_;
     const auto from =
         static_cast<int>(std::ranges::find(shown_, position, &Entry::position) - shown_.begin());
     const bool is_shown = from < rowCount();

@@ -49,6 +49,8 @@ private:
     bool admits(const MemoryBank::Row& row) const;
     Entry entry_for(int position) const;
     bool comes_before(const Entry& a, const Entry& b) const;
+    std::vector<Entry> admitted() const;
+    void show_in_order(std::vector<Entry> entries);
     void place(int position);
 
     const MemoryBank& bank_;
@@ -56,6 +58,7 @@ private:
     std::unordered_map<std::string, int> ranks_;  ///< of the items that were found
     std::vector<std::string> words_;
     std::vector<Entry> shown_;
+    int changes_ = 0;
     int sorted_column_ = Visits;
     Qt::SortOrder order_ = Qt::DescendingOrder;
 };

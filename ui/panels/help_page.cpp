@@ -1,3 +1,5 @@
+#include <QAbstractTextDocumentLayout>
+#include <QApplication>
 #include <QDesktopServices>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -6,6 +8,7 @@
 
 #include "core/base/paths.h"
 #include "ui/panels/panels.h"
+#include "ui/widgets/job.h"
 
 namespace evokernel::ui {
 namespace {
@@ -18,6 +21,34 @@ QString anchor_of(const QString& heading) {
     return heading.toLower().remove(other).replace(' ', '-');
 }
 
+fs::path manual_file(const QUrl& page) { return paths::manual() / page.path().mid(1).toStdString(); }
+
+/// With room round its headings, and its pictures shrunk to `width`.
+std::shared_ptr<QTextDocument> read_page(const QUrl& page, int width) {
+    const std::shared_ptr<QTextDocument> document(new QTextDocument,
+                                                  [](QTextDocument* spent) { spent->deleteLater(); });
+    document->setUndoRedoEnabled(false);
+    document->setDocumentMargin(14);
+    document->setMarkdown(qt(read_file(manual_file(page))));
+    for (auto block = document->begin(); block.isValid(); block = block.next()) {
+        auto format = block.blockFormat();
+        if (format.headingLevel() == 0) continue;
+        format.setTopMargin(14);
+        format.setBottomMargin(6);
+        QTextCursor(block).setBlockFormat(format);
+    }
+    for (const auto& format : document->allFormats()) {
+        if (!format.isImageFormat()) continue;
+        const QUrl name(format.toImageFormat().name());
+        const QImage picture(qt(manual_file(page.resolved(name)).string()));
+        document->addResource(
+            QTextDocument::ImageResource, name,
+            picture.width() > width ? picture.scaledToWidth(width, Qt::SmoothTransformation) : picture);
+    }
+    document->moveToThread(qApp->thread());
+    return document;
+}
+
 /// The manual, from the Markdown files that are installed with the program.
 class Manual : public QTextBrowser {
 public:
@@ -25,7 +56,6 @@ public:
         setObjectName("manual");
         setFrameShape(QFrame::NoFrame);
         setOpenLinks(false);
-        document()->setDocumentMargin(14);
         connect(
             this, &QTextBrowser::anchorClicked, this,
             [this](const QUrl& link) {
@@ -45,44 +75,39 @@ public:
         show_page();
     }
 
-    void show_page() try {
+    void show_page() {
         if (visited_.isEmpty()) visited_.append(QUrl(QString("/") + kFirstPage));
-        setMarkdown(qt(read_file(file_of(visited_.back()))));
-        polish();
-    } catch (const std::runtime_error& error) {
-        setPlainText("The manual cannot be read: " + qt(error.what()));
+        job_.start(
+            [this, page = visited_.back(), width = std::max(viewport()->width() - 50, 200)](
+                const Job::Tell& tell, const std::stop_token&) {
+                tell([this, read = read_page(page, width)] {
+                    setDocument(read.get());
+                    page_ = read;
+                    go_to_heading_();
+                });
+            },
+            [this](const QString& message) { setPlainText("The manual cannot be read. " + message); });
     }
 
-    /// Pictures are shrunk to the page.
-    QVariant loadResource(int, const QUrl& name) override {
-        const QImage picture(qt(file_of(visited_.back().resolved(name)).string()));
-        const int room = std::max(viewport()->width() - 50, 200);
-        return picture.width() > room ? picture.scaledToWidth(room, Qt::SmoothTransformation) : picture;
-    }
+    ~Manual() override { setDocument(nullptr); }
 
 private:
-    static fs::path file_of(const QUrl& page) { return paths::manual() / page.path().mid(1).toStdString(); }
-
-    /// Gives the headings room, and goes to the one that is wanted.
-    void polish() {
-        QTextCursor cursor(document());
-        cursor.beginEditBlock();
-        int wanted = 0;
+    void go_to_heading() {
         for (auto block = document()->begin(); block.isValid(); block = block.next()) {
-            auto format = block.blockFormat();
-            if (format.headingLevel() == 0) continue;
-            format.setTopMargin(14);
-            format.setBottomMargin(6);
-            QTextCursor(block).setBlockFormat(format);
-            if (anchor_of(block.text()) == visited_.back().fragment()) wanted = block.position();
+            if (block.blockFormat().headingLevel() == 0 ||
+                anchor_of(block.text()) != visited_.back().fragment())
+                continue;
+            // A page is laid out bit by bit, and cannot scroll further than that has come.
+            const auto top = document()->documentLayout()->blockBoundingRect(block).top();
+            verticalScrollBar()->setMaximum(std::max(qRound(top), verticalScrollBar()->maximum()));
+            setTextCursor(QTextCursor(block));
+            return verticalScrollBar()->setValue(qRound(top));
         }
-        cursor.endEditBlock();
-        if (wanted == 0) return;
-        cursor.setPosition(wanted);
-        setTextCursor(cursor);
-        verticalScrollBar()->setValue(verticalScrollBar()->value() + cursorRect().top());
     }
 
+    std::shared_ptr<QTextDocument> page_;
+    Act go_to_heading_ = debounce(*this, 0, [this] { go_to_heading(); });
+    Job job_{*this};
     QList<QUrl> visited_;  ///< each from the manual's folder
 };
 
