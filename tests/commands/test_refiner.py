@@ -109,7 +109,7 @@ def test_only_steps_are_asked_for_and_a_mistyped_one_is_told(evokernel, task):
 
 
 def test_the_model_drafts_what_the_compiler_cannot_and_memory_is_searched_by_its_words(evokernel, tmp_path):
-    branching = RELU.replace("return x.relu()", "return x.cumsum(1) if x.sum() > 0 else x.cumsum(1)")
+    branching = RELU.replace("return x.relu()", "return x.cumsum(int(x.isnan().sum() * 0 + 1))")
     (tmp_path / "op.py").write_text('"""Prefix totals for a zeppelin."""\n' + branching)
     note = evokernel("memory", "add", "--note", "A zeppelin wants long rows.")["results"][0]["items"][0]
     evokernel("run", tmp_path / "op.py", "--refiner", scripted(tmp_path, "No."), "--budget", 1, status=1)

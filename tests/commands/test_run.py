@@ -113,11 +113,11 @@ def test_bans_leave_the_generator_nothing_to_try(evokernel):
 def test_a_batch_goes_on_past_tasks_that_cannot_be_done(evokernel, tmp_path):
     model = "import torch\nclass Model(torch.nn.Module):\n  def forward(self, x): return {}\n"
     inputs = "def get_inputs(): return [torch.rand(64)]\n"
-    (tmp_path / "2_sort.py").write_text(model.format("x.sort()[0]") + inputs)
+    (tmp_path / "2_median.py").write_text(model.format("x.median(-1)[0]") + inputs)
     (tmp_path / "10_fine.py").write_text(model.format("x.exp()") + inputs)
-    sort, fine = evokernel("run", tmp_path, "--budget", 1, status=1)["tasks"]
-    assert (sort["solved"], sort["best_us"], fine["solved"]) == (False, None, True)
-    assert "aten.sort" in sort["stop_reason"]
+    median, fine = evokernel("run", tmp_path, "--budget", 1, status=1)["tasks"]
+    assert (median["solved"], median["best_us"], fine["solved"]) == (False, None, True)
+    assert "aten.median" in median["stop_reason"]
 
     (tmp_path / "1_broken.py").write_text("def (")
     broken, _, fine = evokernel("run", tmp_path, "--budget", 1, status=2)["tasks"]

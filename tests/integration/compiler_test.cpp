@@ -130,7 +130,7 @@ TEST(Unsupported, OperatorsAreNamed) {
         return message_of<compiler::Unsupported>(
             [&] { source_for(lab().load(task_text(forward, "torch.randn(1, 2, 9)")), {}); });
     };
-    EXPECT_THAT(refusal("x: x.sort(2)[0].atan()"), HasSubstr("cannot lower aten.sort, aten.atan"));
+    EXPECT_THAT(refusal("x: x.median(2)[0].atan()"), HasSubstr("cannot lower aten.median, aten.atan"));
     EXPECT_THAT(refusal("x: F.adaptive_max_pool1d(x, 2, return_indices=True)"),
                 HasSubstr("result 2 of this aten.adaptive_max_pool2d"));
 }

@@ -40,6 +40,63 @@ TEST(Lowering, Reductions) {
         "torch.randn(6, 50, 70)"));
 }
 
+TEST(Lowering, SortsAndTopK) {
+    expect_agreement(
+        task_text(R"(x, n: x.topk(3), x.topk(2, dim=0, largest=False), x.topk(40), x.sort(stable=True),
+        x.sort(dim=1, descending=True, stable=True), n.argsort(stable=True), n.topk(4).values, n.topk(4, largest=False).values)",
+                  "torch.randn(5, 7, 50), torch.randint(-9, 9, (3, 70))"));
+}
+
+TEST(Lowering, EightBitProductsAreExactAtAnyDepth) {
+    expect_agreement(
+        task_text("a, b: torch._int_mm(a, b), torch._int_mm(a[:, :40], b[:40]), torch._int_mm(-a, b) * 0.5",
+                  "torch.randint(100, 128, (19, 2501), dtype=torch.int8), torch.randint(-128, "
+                  "-99, (2501, 24), dtype=torch.int8)"));
+}
+
+/// `body` is that of a `forward(self, x)`.
+std::string branching_task(const std::string& body) {
+    return "n = 6\n" + task_text("x: body(x)", "torch.randn(n, 40)") + "\ndef body(x):\n" + body;
+}
+
+TEST(Lowering, ValuesThatFollowFromTheSizesCostNothing) {
+    const auto text = branching_task(R"(
+    mask = torch.zeros(x.shape, dtype=torch.bool)
+    if mask.any():
+        return x.atan()
+    mask[:, ::3] = True
+    for _ in range(int(mask[0, :7].sum())):
+        x = x * 2
+    return x.masked_fill(mask, 0) if mask.any() else x.atan()
+)");
+    expect_agreement(text);
+    EXPECT_EQ(std::ranges::count(lab().load(text).graph.value().nodes, "mul", &Node::op), 3);
+}
+
+TEST(Lowering, BothSidesOfABranchOnDataAreThere) {
+    const auto text = branching_task(R"(
+    assert not x[0, 2] > 1e30
+    y = x.tanh()
+    marks = torch.zeros(2)
+    marks[1:] += x[0, 0]
+    if marks.sum() > 0:
+        y = y + 1 if x[0, 1] > 0 else y * 3
+    return y / max(x.abs().max().item(), 0.5)
+)");
+    expect_agreement(text);
+    expect_agreement(text, {"cpu"}, {.varying = {{"n", {2, 9}}}});
+    const auto problem = lab().load(text);
+    EXPECT_EQ(std::ranges::count(problem.graph.value().nodes, "tanh", &Node::op), 1);
+    EXPECT_GT(problem.flops, 3 * 240);
+}
+
+TEST(Lowering, ALoopOnDataSaysSo) {
+    const auto problem =
+        lab().load(branching_task("    while x.abs().max() > 1: x = x.tanh()\n    return x\n"));
+    EXPECT_EQ(problem.export_failure, "NotImplementedError: it loops for as long as its data says");
+    EXPECT_GT(problem.flops, 0);
+}
+
 TEST(Lowering, Norms) {
     const auto text =
         task_text("x: [norm(x) for norm in self.norms]", "torch.randn(50, 6, 5, 9) + 3",

@@ -24,6 +24,8 @@ public:
     View allocate(std::string_view purpose, const Extents& shape, const Axes& order = {}) {
         return allocate(purpose, type_, shape, order);
     }
+    View allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order = {});
+
     void store(const View& destination, const Expr& value);
     View map(std::string_view purpose, const Extents& shape, const Expr& value, const Axes& order = {});
 
@@ -48,7 +50,6 @@ public:
                 const Axes& order = {});
 
 private:
-    View allocate(std::string_view purpose, DType type, const Extents& shape, const Axes& order);
     DType type_of(const Expr& value) const { return value.has_type() ? value.type() : type_; }
 
     /// Adds `stage`, with the `own` axes last.

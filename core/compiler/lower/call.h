@@ -38,6 +38,7 @@ public:
     Extents shape_of(std::size_t result) const { return scope_.shape_of(node_.results.at(result)); }
     DType dtype() const { return node_.results.front().dtype; }
     bool wants(std::size_t result) const;
+    bool is_read_as_float() const { return scope_.rounding.is_read_as_float(node_.results.front().name); }
     bool feeds_jump() const { return scope_.rounding.feeds_jump(node_.results.front().name); }
 
     bool has(const std::string& name) const;
@@ -109,6 +110,7 @@ Rules indexing_rules();
 Rules logic_rules();
 Rules making_rules();
 Rules norm_rules();
+Rules ordering_rules();
 Rules pooling_rules();
 Rules product_rules();
 Rules reduction_rules();

@@ -8,9 +8,9 @@ namespace {
 const Rules& all_rules() {
     static const Rules rules = [] {
         Rules all;
-        for (const auto family :
-             {arithmetic_rules, convolution_rules, function_rules, indexing_rules, logic_rules, making_rules,
-              norm_rules, pooling_rules, product_rules, reduction_rules, resampling_rules, view_rules}) {
+        for (const auto family : {arithmetic_rules, convolution_rules, function_rules, indexing_rules,
+                                  logic_rules, making_rules, norm_rules, ordering_rules, pooling_rules,
+                                  product_rules, reduction_rules, resampling_rules, view_rules}) {
             all.merge(family());
         }
         return all;
@@ -69,7 +69,9 @@ void lower_node(Program& program, const Node& node, Scope& scope) {
                               node.op);
         const auto& spec = node.results[i];
         auto& view = results[i];
-        if (view.type != arithmetic_of(spec.dtype))
+        const bool stays_float = view.type == DType::Float32 && spec.dtype == DType::Int32 &&
+                                 scope.rounding.is_read_as_float(spec.name) && node.op == "_int_mm";
+        if (view.type != arithmetic_of(spec.dtype) && !stays_float)
             view = call.map(node.op, view.shape, view.each().as(arithmetic_of(spec.dtype)));
         if (scope.rounding.must_round(spec.name)) {
             const auto op = spec.dtype == DType::Float16 ? Op::RoundToFloat16 : Op::RoundToBFloat16;

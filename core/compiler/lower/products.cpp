@@ -8,6 +8,9 @@ namespace {
 
 constexpr std::int64_t kColumnsWorthACopy = 128;
 
+/// So many products of 8-bit integers add up exactly in float32.
+constexpr std::int64_t kExactDepth = 1024;
+
 /// `left[..., rows, depth]` times `right[..., depth, columns]`, whose leading axes broadcast to `left`'s.
 View product(Call& call, std::string_view purpose, View left, const View& right) {
     const auto rank = left.rank();
@@ -21,7 +24,7 @@ View product(Call& call, std::string_view purpose, View left, const View& right)
     shape.back() = right.shape.back();
     auto space = shape;
     space.push_back(left.shape.back());
-    auto result = call.allocate(purpose, shape);
+    auto result = call.allocate(purpose, left.type, shape);
     const auto columns = right.moved(right.rank() - 1, right.rank() - 2).with_axis(right.rank() - 2);
     call.reduce_into(result.with_axis(rank), space, {rank}, Reduction::Sum,
                      left.with_axis(rank - 1).at(space) * columns.at(space));
@@ -29,6 +32,31 @@ View product(Call& call, std::string_view purpose, View left, const View& right)
 }
 
 Views matmul(Call& call) { return {product(call, "product", call.tensor("self"), call.tensor("mat2"))}; }
+
+/// In float32, which every target multiplies fast, over stretches of the depth that stay exact.
+Views integer_matmul(Call& call) {
+    const auto depth = call.tensor("self").shape.back().fixed();
+    const auto stretches = std::max<std::int64_t>((depth + kExactDepth - 1) / kExactDepth, 1);
+    const auto length = (depth + stretches - 1) / stretches;
+    const auto in_stretches = [&](const std::string& name, std::size_t axis) {
+        const auto given = call.tensor(name);
+        auto shape = given.shape;
+        shape[axis] = stretches * length;
+        const auto widened =
+            call.map(axis == 0 ? "right" : "left", given.shape, given.each().as(DType::Float32));
+        return call.padded(widened, {0, 0}, shape, Expr(0.0).as(DType::Float32))
+            .split(axis, length)
+            .moved(axis, 0);
+    };
+    const auto left = in_stretches("self", 1);
+    const auto sums = product(call, "product", left, in_stretches("mat2", 0));
+    // Whole numbers this large get no vector code.
+    const auto type = call.is_read_as_float() ? DType::Float32 : DType::Int32;
+    const auto stretch = [&](std::int64_t place) { return sums.narrowed(0, place, 1).each().as(type); };
+    auto total = stretch(0);
+    for (std::int64_t place = 1; place < stretches; ++place) total = total + stretch(place);
+    return {call.reshape(call.map("sum", sums.narrowed(0, 0, 1).shape, total), call.shape())};
+}
 
 Views matmul_and_add(Call& call) {
     auto sum =
@@ -93,6 +121,7 @@ Views attention(Call& call) {
 Rules product_rules() {
     return {{"mm", matmul},
             {"bmm", matmul},
+            {"_int_mm", integer_matmul},
             {"addmm", matmul_and_add},
             {"scaled_dot_product_attention", attention}};
 }

@@ -35,7 +35,11 @@ Rounding::Rounding(const Problem& problem, const std::vector<const Node*>& nodes
     }
     for (const auto* node : nodes) {
         for (const auto& result : node->results) dtypes_[result.name] = result.dtype;
+        static const std::set<std::string_view> kPromoting{"_to_copy", "add", "sub", "mul", "div"};
+        if (!kPromoting.contains(node->op) || node->results.front().dtype != DType::Float32)
+            std::ranges::copy(tensors_of(*node), std::inserter(read_whole_, read_whole_.end()));
     }
+    read_whole_.insert(problem.graph->outputs.begin(), problem.graph->outputs.end());
     for (const auto* node : std::views::reverse(nodes)) {
         if (jumps(*node) ||
             ((is_repeatable(*node) || only_moves(*node)) && feeds_jump(node->results.front().name)))
@@ -66,9 +70,9 @@ bool Rounding::is_written_cast(const Node& node) const {
 }
 
 bool Rounding::jumps(const Node& node) const {
-    static const std::set<std::string_view> kJumps{"floor", "ceil",  "trunc",  "round",  "remainder", "fmod",
-                                                   "sign",  "lt",    "le",     "gt",     "ge",        "eq",
-                                                   "ne",    "isinf", "argmax", "argmin", "max",       "min"};
+    static const std::set<std::string_view> kJumps{
+        "floor", "ceil", "trunc", "round", "remainder", "fmod",   "sign", "lt",  "le",   "gt",
+        "ge",    "eq",   "ne",    "isinf", "argmax",    "argmin", "max",  "min", "topk", "sort"};
     const auto mode = node.operands.find("rounding_mode");
     return kJumps.contains(node.op) || is_written_cast(node) ||
            (mode != node.operands.end() && !mode->second.word.empty());

@@ -24,6 +24,9 @@ public:
     bool must_round(const std::string& value) const { return rounded_.contains(value); }
     bool is_finer(const std::string& value) const { return finer_.contains(value); }
 
+    /// For a whole number: whether all that read it first make a float32 of it.
+    bool is_read_as_float(const std::string& value) const { return !read_whole_.contains(value); }
+
 private:
     bool is_written_cast(const Node& node) const;
     bool jumps(const Node& node) const;
@@ -32,6 +35,7 @@ private:
     std::set<std::string> before_jumps_;
     std::set<std::string> rounded_;
     std::set<std::string> finer_;
+    std::set<std::string> read_whole_;
 };
 
 }  // namespace evokernel::compiler

@@ -1,6 +1,7 @@
 """Counts a task's bytes and arithmetic without allocating its tensors."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from evokernel_runtime.tensors import tensors_in
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.flop_counter import flop_registry
 
+from .branches import Branches
 from .instance import Instance
 from .task import Task
 
@@ -19,7 +21,7 @@ _COPIES = {"clone", "_unsafe_view", "_to_copy", "copy_"}
 class Cost:
     bytes: int  # inputs, weights and outputs together, or the largest intermediate if that is more
     flops: int
-    complete: bool  # False if `forward` needs real values, so that only its inputs were counted
+    complete: bool  # False if `forward` needs real values, so that this is only a guess
 
 
 def _bytes_of(tensors: Iterable[torch.Tensor]) -> int:
@@ -40,11 +42,24 @@ class _Counter(TorchDispatchMode):
         self.operators[func.overloadpacket.__name__] = None
         touched = tensors_in((args, result))
         self.largest = max([self.largest, *(_bytes_of([tensor]) for tensor in touched)])
-        if formula := flop_registry.get(func.overloadpacket):
+        if func is torch.ops.aten._scaled_dot_product_flash_attention_for_cpu.default:
+            query, key, _ = args[:3]
+            self.flops += 2 * (query.numel() + result[0].numel()) * key.shape[-2]
+        elif func is torch.ops.aten._int_mm.default:
+            self.flops += 2 * result.numel() * args[0].shape[-1]
+        elif formula := flop_registry.get(func.overloadpacket):
             self.flops += formula(*args, **(kwargs or {}), out_val=result)
         elif func.overloadpacket.__name__ not in _COPIES:
             self.flops += max((tensor.numel() for tensor in touched), default=0)
         return result
+
+
+def _guess(instance: Instance) -> Cost:
+    """By one path through its branches, as far as that goes without values."""
+    with torch.device("meta"), _Counter() as counter, suppress(Exception):
+        Branches(instance).run_one_path(instance.tensors)
+    held = _bytes_of(instance.tensors) + _bytes_of(instance.arguments[:1])
+    return Cost(max(held, counter.largest), counter.flops, complete=False)
 
 
 def measure(task: Task) -> Cost | None:
@@ -57,8 +72,20 @@ def measure(task: Task) -> Cost | None:
         with torch.device("meta"), _Counter() as counter:
             outputs = instance.run(instance.tensors)
     except Exception:
-        return Cost(_bytes_of(instance.tensors) + _bytes_of(instance.arguments[:1]), 0, complete=False)
+        return _guess(instance)
     return Cost(max(_bytes_of(instance.tensors + outputs), counter.largest), counter.flops, complete=True)
+
+
+def reads_values(task: Task) -> bool:
+    cost = measure(task)
+    return cost is None or not cost.complete
+
+
+def counted_flops(instance: Instance) -> int:
+    """Of one real call."""
+    with torch.device(instance.device), _Counter() as counter:
+        instance.run(instance.tensors)
+    return counter.flops
 
 
 def traced_operators(instance: Instance) -> list[str]:

@@ -12,7 +12,7 @@ from evokernel_runtime.sizes import Sizes, written_sizes
 from evokernel_runtime.tensors import dtype_name
 
 from .channel import Message
-from .cost import Cost, measure, traced_operators
+from .cost import Cost, counted_flops, measure, traced_operators
 from .errors import TaskError, cause_of, raise_if_passing
 from .fit import LIMITS, fit
 from .formulas import text_of
@@ -133,7 +133,9 @@ def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> V
         if any(extent.free_symbols for extent in shape):
             spec["formulas"] = list(map(text_of, shape))
     costs = [measure(task.at(task.sizes | sizes)) for sizes in listed(task)]
-    problem["listed_flops"] = [each.flops if each else 0 for each in costs]
+    flops = [each.flops if each else 0 for each in costs]
+    # Guesses are scaled to the real count at the greatest sizes.
+    problem["listed_flops"] = [each * problem["flops"] // max(flops[-1], 1) for each in flops]
     return variation
 
 
@@ -147,7 +149,7 @@ def describe(task: Task, request: Message) -> Message:
         "sizes": task.sizes,
         "written_sizes": written_sizes(ast.parse(task.text, task.file)),
         "runnable": {"name": "", "text": ast.unparse(task.tree()), "modules": task.runnable_modules()},
-        "flops": cost.flops if cost else 0,
+        "flops": cost.flops if cost and cost.complete else counted_flops(instance),
         "warnings": warnings,
     }
     variation = _add_variation(problem, instance, cost) if task.varying else None

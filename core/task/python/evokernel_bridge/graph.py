@@ -8,7 +8,9 @@ import torch
 from evokernel_runtime.tensors import dtype_name
 from torch import Tensor, fx, nn
 
+from .branches import Branches
 from .channel import Message
+from .cost import reads_values
 from .instance import Instance
 from .symbols import SYMBOLIC, Symbols
 from .varying import Variation
@@ -122,10 +124,25 @@ def _literal(name: str, tensor: Tensor, symbols: Symbols) -> Message:
     return {"op": op, "operands": operands, "results": [tensor_spec(name, tensor)]}
 
 
+def _merge_repeats(graph: fx.Graph) -> None:
+    """Each path of a branch has computed all that comes before it."""
+    first: dict[str, fx.Node] = {}
+    for node in list(graph.nodes):
+        if node.op != "call_function" or graph.output_node() in node.users:
+            continue
+        if (earlier := first.setdefault(repr((node.target, node.args, node.kwargs)), node)) is not node:
+            node.replace_all_uses_with(earlier)
+            graph.erase_node(node)
+
+
 def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.ExportedProgram:
+    branches = Branches(instance) if reads_values(instance.task) else None
+    if branches and not varying_axes:
+        branches.survey()
+
     class Flat(nn.Module):
         def forward(self, *tensors: Tensor) -> list[Tensor]:
-            return instance.run(tensors)
+            return (branches or instance).run(tensors)
 
     distinct = tuple(tensor.clone() for tensor in instance.tensors)
     dynamic: Any = torch.export.ShapesCollection()  # export takes one, though its annotation does not say so
@@ -139,6 +156,8 @@ def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.
         if (whole := getattr(torch.ops.aten, name).default) in decompositions:
             del decompositions[whole]
     decomposed: torch.export.ExportedProgram = program.run_decompositions(decompositions)
+    if branches:
+        _merge_repeats(decomposed.graph)
     return decomposed
 
 
