@@ -189,7 +189,8 @@ void Progress::follow(const Event& event) {
 
 Descriptor borrow_workspace(const Arguments& arguments) {
     return borrow_writer_lock(arguments.engine.workspace, arguments.stop, [] {
-        Progress().note("waiting for the window to finish the attempt in hand");
+        Progress().note(
+            "waiting for the window to finish the attempt in hand, which may need a reply from you");
     });
 }
 

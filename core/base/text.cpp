@@ -54,7 +54,12 @@ std::string identifier_from(std::string_view text) {
 
 std::string format_duration(double microseconds) {
     const auto with_unit = [](double value, std::string_view unit) {
-        return fmt::format("{:.{}f} {}", value, value < 10 ? 2 : value < 100 ? 1 : 0, unit);
+        return fmt::format("{:.{}f} {}", value,
+                           value > 0 && value < 0.1 ? 4
+                           : value < 10             ? 2
+                           : value < 100            ? 1
+                                                    : 0,
+                           unit);
     };
     if (microseconds < 1e3) return with_unit(microseconds, "us");
     if (microseconds < 1e6) return with_unit(microseconds / 1e3, "ms");

@@ -48,8 +48,9 @@ Table kernels(const Report& report) {
     Table table{
         "Kernels",
         "The best kernel of each task. Its bound is the least time that the task's bytes and arithmetic "
-        "need on that chip. Means are geometric, and a modelled time has not been measured on a device.",
-        {heading({"Workspace", "Task", "Chip", "Types", "Sizes", "Time", "Latency", "Bound", "Over its bound",
+        "need on that chip. The ratio over PyTorch is from a timing of its own, side by side and called from "
+        "Python. Means are geometric, and a modelled time has not been measured on a device.",
+        {heading({"Workspace", "Task", "Chip", "Types", "Sizes", "Time", "Time is", "Bound", "Over its bound",
                   "Over PyTorch", "Commit"})},
         2,
         std::ranges::any_of(report.summaries, is_one_of_many)};

@@ -56,9 +56,16 @@ std::string outcome_of(const Attempt& attempt, const Attempt* parent) {
                                                        : "the kernel " + describe_result(verdict);
     const auto& before = parent == nullptr ? std::nullopt : parent->verdict.latency;
     const auto gain = before && verdict.latency ? speedup_of(*verdict.latency, *before) : std::nullopt;
-    if (!gain)
+    if (verdict.comparison && verdict.latency->kind == LatencyKind::Measured &&
+        verdict.comparison->standing != Standing::Undecided)
+        return fmt::format("the kernel, timed beside the best so far, ran at {} its speed{}",
+                           as_factor(verdict.comparison->speedup),
+                           verdict.is_new_best()                           ? ", a new best"
+                           : verdict.comparison->standing == Standing::Tie ? ", a tie"
+                                                                           : "");
+    if (!gain || before->kind == LatencyKind::Measured)
         return fmt::format("the kernel passed at {}{}", describe_result(verdict), against_best(verdict));
-    const bool has_ratio = before->kind == LatencyKind::Modelled && std::abs(*gain - 1) >= 0.005;
+    const bool has_ratio = std::abs(*gain - 1) >= 0.005;
     return fmt::format("the kernel went from {} (#{}) to {}{}{}", format_duration(before->microseconds),
                        parent->number, describe_result(verdict),
                        !has_ratio  ? ""

@@ -149,6 +149,8 @@ void BackgroundEngine::browse(bool is_first, const std::stop_token& stop) {
     while (const auto command = next_command(stop)) {
         if (const auto* order = std::get_if<Export>(&*command))
             reporting_failure(sink_, [&] { deliver(records, *order, stop); });
+        else if (const auto* several = std::get_if<ExportSeveral>(&*command))
+            deliver(records, *several, stop);
         else if (const auto* pack = std::get_if<ExportPack>(&*command))
             reporting_failure(sink_, [&] { run_errand(*pack, records, sink_); });
         else if (const auto* ask = std::get_if<Ask>(&*command))
@@ -222,11 +224,15 @@ void BackgroundEngine::make_way(Engine& engine) {
 /// Returns when it is to make way, and can. Otherwise it ends by throwing Cancelled.
 void BackgroundEngine::work(Engine& engine, const std::stop_token& stop) {
     engine.runner().pause();
-    while (!stop.stop_requested()) {
+    for (bool has_told = false; !stop.stop_requested();) {
         save_pending(engine);
         if (must_make_way()) {
             resumes_ = resumes_ || state_ == RunState::Running;
             if (engine.runner().wind_down() || !has_work_) return;
+            if (!std::exchange(has_told, true))
+                sink_(events::Note{
+                    "A change of memory waits for the attempts in hand. Answer any prompt, or press Stop.",
+                    true});
         } else if (std::exchange(resumes_, false)) {
             carry_out(engine, commands::Start{alone_}, stop);
         }
@@ -325,6 +331,7 @@ void BackgroundEngine::carry_out(Engine& engine, const EngineCommand& command, c
         [&](const ExportPack& pack) { run_errand(pack, engine.records(), sink_); },
         [&](const Ask& ask) { answer(ask, engine.records(), &engine); },
         [&](const Export& order) { deliver(engine.records(), order, stop); },
+        [&](const ExportSeveral& several) { deliver(engine.records(), several, stop); },
         [&](const Promote& promote) {
             const auto& attempt = engine.promote(promote.problem);
             sink_(events::Note{fmt::format("{} on {} #{}: {}", attempt.task, attempt.target, attempt.number,
@@ -391,6 +398,28 @@ void BackgroundEngine::deliver(const Records& records, const commands::Export& o
     };
     const auto exported = export_attempt(records.problem(attempt.problem), attempt, options, progress, stop);
     sink_(events::Note{exported.summary(), true});
+}
+
+void BackgroundEngine::deliver(const Records& records, const commands::ExportSeveral& several,
+                               const std::stop_token& stop) const {
+    std::vector<std::string> folders;
+    std::string failures;
+    for (const auto& order : several.orders) {
+        const auto name = order.folder.filename().string();
+        const auto note = [&](const Event& event) {
+            failures += fmt::format("\n{}: {}", name, std::get<events::Failure>(event).message);
+        };
+        reporting_failure(note, [&] {
+            deliver(records, order, stop);
+            folders.push_back(name);
+        });
+    }
+    const auto done = fmt::format("{} of {} tasks were exported", folders.size(), several.orders.size());
+    if (!failures.empty()) return sink_(events::Failure{done + ". These were not:" + failures});
+    if (folders.empty()) return;
+    sink_(events::Note{fmt::format("{} into {}: {}", done,
+                                   several.orders.front().folder.parent_path().string(), join(folders, ", ")),
+                       true});
 }
 
 void BackgroundEngine::set_state(RunState state) {

@@ -43,6 +43,8 @@ private:
     void add_task(Engine& engine, const commands::AddTask& add);
     void choose_generators(Engine& engine, const commands::ChooseGenerators& choice);
     void deliver(const Records& records, const commands::Export& order, const std::stop_token& stop) const;
+    void deliver(const Records& records, const commands::ExportSeveral& several,
+                 const std::stop_token& stop) const;
     void set_state(events::RunState state);
 
     EventSink sink_;

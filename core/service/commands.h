@@ -156,6 +156,11 @@ struct Export {
     bool falls_back = true;
 };
 
+/// One that fails does not stop the others.
+struct ExportSeveral {
+    std::vector<Export> orders;
+};
+
 /// Takes an emulated problem's best kernel to the real device.
 struct Promote {
     std::string problem;
@@ -172,6 +177,6 @@ using EngineCommand =
                  commands::RewritePrompt, commands::PasteReply, commands::RedoWithout, commands::VerifyEdit,
                  commands::Compile, commands::Export, commands::Promote, commands::ReviseTask,
                  commands::SetWishes, commands::HandToModel, commands::AddDocuments, commands::ImportPack,
-                 commands::ExportPack, commands::Ask, commands::TryEdit>;
+                 commands::ExportPack, commands::Ask, commands::TryEdit, commands::ExportSeveral>;
 
 }  // namespace evokernel

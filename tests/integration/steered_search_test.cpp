@@ -119,6 +119,19 @@ void expect_true_of(const Attempt& attempt, const Attempt* parent, const PoolEnt
     }
 }
 
+TEST(Headline, OfAMeasuredKernelGivesOnlyTheRatioThatDecided) {
+    const Gate passed{GateStatus::Passed};
+    Attempt parent{
+        .number = 1,
+        .author = kHandEdit,
+        .verdict = {.anti_hack = passed, .compile = passed, .correctness = passed, .latency = Latency{5.9}}};
+    auto child = parent;
+    child.verdict.latency = Latency{15.1};
+    child.verdict.comparison = Comparison{Standing::Tie, 0.95};
+    EXPECT_THAT(headline_of(child, &parent),
+                ::testing::EndsWith("timed beside the best so far, ran at 0.95x its speed, a tie."));
+}
+
 TEST_F(SteeredSearch, EveryExplanationAgreesWithTheRecord) {
     const auto modelled = [](const Problem& task, const Source& source, const std::optional<Rival>& rival) {
         auto verdict = faster_by_its_steps(task, source, rival);

@@ -84,6 +84,20 @@ TEST_F(TwoParts, AScheduleIsPreviewedRefusedAndVerifiedUnderAName) {
     EXPECT_THAT(schedule.annotation(0).toStdString(), HasSubstr("nowhere"));
     EXPECT_EQ(editor().view().source(), before);
 
+    trigger("revert");
+    schedule.undo();
+    wait_for_text("schedule_status", "Line 1 cannot apply");
+    const int height = child<QWidget>("schedule_dock").height();
+    for (int turn = 0; turn < 3; ++turn) {
+        select({0});
+        select({0, 0});
+    }
+    EXPECT_NEAR(child<QWidget>("schedule_dock").height(), height, 12);
+    EXPECT_GT(child<QWidget>("parts_dock").x(), 0) << "it is in front again";
+    ASSERT_EQ(&child<CodeView>("schedule"), &schedule);
+    EXPECT_TRUE(schedule.isUndoAvailable());
+    EXPECT_THAT(schedule.annotation(0).toStdString(), HasSubstr("nowhere"));
+
     schedule.replace_source("");
     QTest::keyClicks(&schedule, "vect");
     QTest::keyClick(&schedule, Qt::Key_Tab);
@@ -127,6 +141,9 @@ TEST_F(TwoParts, TheForecastIsTheNextAttemptAndAFrozenPartStays) {
     trigger("hand_to_model");
     wait_until([&] { return session().waits_for_user(); });
     EXPECT_THAT(session().calls().front().text, HasSubstr("part_" + session().parts.selected_name()));
+    QTest::keyClicks(&child<QPlainTextEdit>("reply_text"), "Half a reply");
+    open();
+    wait_for_text("reply_text", "Half a reply");
 }
 
 }  // namespace

@@ -74,12 +74,12 @@ TEST_F(WholeJob, AnEditedTaskKeepsItsKernelAndSeveralAreExported) {
     step();
     trigger("edit_task");
     child<CodeView>("task_text").replace_source(scaling("2 +"));
+    child<QLineEdit>("varying").setText("n=8:3,128");
     accept("edit_task_dialog");
     wait_for_text("banner", "⚠");
     trigger("edit_task");
     EXPECT_EQ(child<CodeView>("task_text").source(), scaling("2 +")) << "a slip costs no typing";
     child<CodeView>("task_text").replace_source(scaling("5"));
-    child<QLineEdit>("varying").setText("n=8:3,128");
     accept("edit_task_dialog");
     wait_until([&] { return session().problems().size() == 2 && attempts_at(1) == 1; });
     const auto carried = last_stored();
@@ -109,9 +109,10 @@ TEST_F(WholeJob, AnEditedTaskKeepsItsKernelAndSeveralAreExported) {
     EXPECT_EQ(child<QListWidget>("export_tasks").count(), 2);
     child<QComboBox>("export_form").setCurrentText("source");
     child<QLineEdit>("export_folder").setText(qt((folder.path() / "out").string()));
+    write_file(folder.path() / "out" / "scale_ascend_emu", "in the way");
     accept("export_several_dialog");
-    wait_for_text("banner", carried.problem.substr(0, 6));
-    EXPECT_EQ(std::distance(fs::directory_iterator(folder.path() / "out"), {}), 2);
+    wait_for_text("banner", "⚠ 1 of 2 tasks were exported. These were not:\nscale_ascend_emu: ");
+    EXPECT_FALSE(fs::is_empty(folder.path() / "out" / ("scale_ascend_emu_" + carried.problem.substr(0, 6))));
 }
 
 TEST_F(WholeJob, MemoryTakesDocumentsPacksAndCommandsWhileTheWindowIsOpen) {

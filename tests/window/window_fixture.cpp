@@ -91,6 +91,7 @@ void Window::add_task(const std::string& name, const std::string& text, const Ta
     write_file(file, text);
     session().selection.await_task();
     session().post(commands::AddTask{file, options});
+    EXPECT_FALSE(child<QAction>("step").isEnabled()) << "it would be for the task that is still selected";
     wait_until([&] { return session().problems().size() > before; });
 }
 

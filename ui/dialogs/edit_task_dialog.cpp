@@ -32,6 +32,10 @@ public:
         form().addRow("Sizes now",
                       make_label("", problem.sizes.empty() ? "as written" : qt(problem.describe_sizes())));
         form().addRow("", make_row({carries_, archives_, nullptr}, 0));
+        if (session.wishes(problem.id).confines())
+            form().addRow("", make_label("",
+                                         "Its budget and notes go with it. Frozen parts and its aim do not, "
+                                         "since the parts may change."));
         resize(96 * fontMetrics().horizontalAdvance('0'), 36 * fontMetrics().height());
     }
 
@@ -40,6 +44,7 @@ private:
 
     void reject() override {
         session_.keep_edit(kept_name(), std::nullopt);
+        session_.revisions.erase(record_.problem.id);
         FormDialog::reject();
     }
 
@@ -60,9 +65,11 @@ private:
                                               if (added.record.problem.task.text != revision.text) return;
                                               if (session.edit(kept) == revision.text)
                                                   session.keep_edit(kept, std::nullopt);
+                                              session.revisions.erase(revision.problem);
                                               listener->deleteLater();
                                           });
         session_.selection.await_task();
+        session_.revisions[revision.problem] = revision;
         session_.post(revision);
     }
 
@@ -70,7 +77,9 @@ private:
     const ProblemRecord& record_ = *session_.selection.problem();
     QLineEdit* name_ = make_line("task_name", "", qt(record_.problem.task.name));
     CodeView* text_ = new CodeView;
-    TaskFields fields_{options_of(record_.problem)};
+    TaskFields fields_{session_.revisions.contains(record_.problem.id)
+                           ? session_.revisions.at(record_.problem.id).options
+                           : options_of(record_.problem)};
     QCheckBox* carries_ = new QCheckBox("&Carry the best kernel over");
     QCheckBox* archives_ = new QCheckBox("&Archive the task as it was");
 };

@@ -108,16 +108,18 @@ private:
     void submit() override {
         if (folder_->text().trimmed().isEmpty()) throw InputError("name a folder to write into");
         std::set<std::string> names;
+        commands::ExportSeveral several;
         for (int row = 0; row < tasks_->count(); ++row) {
             if (tasks_->item(row)->checkState() != Qt::Checked) continue;
             const auto& best = bests_[row];
             auto name = identifier_from(best.task + "_" + best.target);
             if (!names.insert(name).second) name += "_" + best.problem.substr(0, 6);
-            session_.post(commands::Export{best.commit, form_->currentText().toStdString(),
-                                           expand_home(folder_->text().trimmed().toStdString()) / name,
-                                           as_found_->isChecked()});
+            several.orders.push_back({best.commit, form_->currentText().toStdString(),
+                                      expand_home(folder_->text().trimmed().toStdString()) / name,
+                                      as_found_->isChecked()});
         }
         if (names.empty()) throw InputError("tick at least one task");
+        session_.post(std::move(several));
     }
 
     Session& session_;

@@ -53,6 +53,7 @@ void open_documents_dialog(Session& session, QWidget* parent) {
                                                     : std::vector{target->currentText().toStdString()},
              .origin = "user"}};
     };
+    dialog->path->setFocus();
     dialog->open();
 }
 
@@ -60,6 +61,7 @@ void open_import_dialog(Session& session, QWidget* parent) {
     auto* dialog = new PathDialog(session, "Import a pack", "Import", parent);
     dialog->form().addRow("&From", with_browsing(dialog->path, dialog->path, "All files (*)", false));
     dialog->command_for = [](const fs::path& path) { return commands::ImportPack{path}; };
+    dialog->path->setFocus();
     dialog->open();
 }
 
@@ -67,10 +69,15 @@ void open_pack_dialog(Session& session, QWidget* parent) {
     auto* dialog = new PathDialog(session, "Export a pack", "Export", parent);
     dialog->must_exist = false;
     dialog->path->setText(QDir::home().filePath("memory.pack"));
-    dialog->form().addRow("&Into", dialog->path);
+    dialog->form().addRow("&Into", with_browsing(dialog->path, dialog->path, "", true));
     dialog->form().addRow(
-        "", make_label("", "A pack has every item and its values, with the kernels of your traces."));
-    dialog->command_for = [](const fs::path& path) { return commands::ExportPack{path}; };
+        "", make_label("",
+                       "A pack has the items that this workspace added, with the kernels of your traces, and "
+                       "all that it learned of their values and of the seed memory's."));
+    dialog->command_for = [](const fs::path& path) {
+        return commands::ExportPack{fs::is_directory(path) ? path / "memory.pack" : path};
+    };
+    dialog->path->setFocus();
     dialog->open();
 }
 

@@ -28,7 +28,8 @@ public:
         for (const auto& attempt : record_.attempts) spent += attempt.usage;
         const auto usage = describe_usage(spent);
         form().addRow("&Budget", budget_);
-        form().addRow("Spent", make_label("own_spend", qformat("{} attempts{}", record_.generated(),
+        form().addRow("Spent", make_label("own_spend", qformat("{} attempt{}{}", record_.generated(),
+                                                               record_.generated() == 1 ? "" : "s",
                                                                usage.empty() ? "" : ", " + usage)));
         form().addRow("Standing &notes", notes_);
         form().addRow("&Rules", rules_);

@@ -74,6 +74,7 @@ void paint_python(QsciLexer& lexer) {
 
 Language language_of(std::string_view file, std::string_view target) {
     if (file.ends_with(".py")) return Language::Python;
+    if (file.ends_with(".schedule")) return Language::Schedule;
     if (file.ends_with(".json") || file.ends_with(".md") || file.ends_with(".txt")) return Language::Plain;
     return target.starts_with("ascend") ? Language::AscendC
            : target == "cuda"           ? Language::Cuda

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/backend/language/skeleton.h"
 #include "core/backend/target.h"
 #include "core/backend/task_header.h"
 #include "core/domain/verdict_text.h"
@@ -134,7 +135,8 @@ void Editor::show_copy() {
         work_.exists() ? work_.source().files(find_target(problem.target).candidate_file()) : ProjectFiles();
     const bool is_preview = work_.edited_steps().has_value();
     const int top = tabs_->kernel().empty() ? 0 : tabs_->view_of("")->top_line();
-    const bool stays = is_preview && !tabs_->kernel().empty() && tabs_->view_of("")->isReadOnly();
+    const bool stays = std::exchange(name_shown_, work_.name()) == work_.name() && !tabs_->kernel().empty() &&
+                       work_.exists();
     tabs_->show_kernel(work_.name() + (is_preview ? " previewed" : ""), files, problem.target);
     show_references(problem);
     for (const auto& file : tabs_->kernel()) file.view->setReadOnly(is_preview);
@@ -187,6 +189,7 @@ void Editor::show_pause() {
     const auto* state = session_.debugging.state();
     for (const auto& [file, shown] : tabs_->kernel()) {
         const bool is_here = state != nullptr && names_file(state->line.file, file);
+        shown->setCaretLineVisible(!is_here);  // which would cover the paused line's colour
         for (const auto marker : {CodeView::PausedLine, CodeView::PausedMark})
             shown->mark_only(marker, is_here ? std::vector{state->line.line} : std::vector<int>());
     }
@@ -207,7 +210,7 @@ void Editor::show_edit_status() {
     show_status(work_.edited_steps() ? "A preview of your schedule. Ctrl+T tries it, and F5 records it."
                 : work_.has_edited_source()
                     ? "Edited, and not verified yet. Ctrl+T tries it, and F5 records it."
-                : is_task ? "This is the task. Start drafts a kernel for it, or write your own."
+                : is_task ? "This is the task. Start has kernels written for it, or you can write your own."
                           : "");
 }
 
@@ -255,11 +258,14 @@ void Editor::verify() { work_.verify(name_->text().toStdString()); }
 
 void Editor::revert() {
     const auto* attempt = session_.selection.attempt();
-    if (attempt == nullptr || work_.edited_steps()) return work_.discard();
-    auto files = attempt->candidate.source.files(tabs_->kernel().front().name);
+    const auto original = attempt != nullptr
+                              ? attempt->candidate.source
+                              : Source(NativeFile{skeleton_for(session_.selection.problem()->problem)});
+    if (work_.edited_steps() || original == work_.source()) return work_.discard();
+    auto files = original.files(tabs_->kernel().front().name);
     // By replacing the text, and not loading it, so that the editor's own undo still has the edit.
     for (const auto& [file, shown] : tabs_->kernel()) shown->replace_source(files[file]);
-    show_verdict(attempt->verdict);
+    if (attempt != nullptr) show_verdict(attempt->verdict);
 }
 
 void Editor::go_to_finding(bool forwards) {

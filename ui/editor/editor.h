@@ -49,6 +49,7 @@ private:
     QToolButton* skeleton_;
     QWidget* edit_controls_;
     QWidget* footer_;
+    std::string name_shown_;
     std::string referred_to_;  ///< what the tabs after the kernel's were filled for
     bool is_loading_ = false;
     bool is_waiting_ = false;  ///< for the engine to verify or compile

@@ -65,14 +65,18 @@ void Navigation::equip(CodeView& view) {
     });
 }
 
-void Navigation::ask_for_line() {
-    const int lines = tabs_.view().lines();
-    open_picker(tabs_.window(), "Go to line", qformat("A line from 1 to {}", lines),
+void Navigation::ask_for_line(CodeView& view) {
+    const QPointer<CodeView> shown = &view;
+    open_picker(tabs_.window(), "Go to line", qformat("A line from 1 to {}", view.lines()),
                 [=, this](Offers& offers) {
-                    const int line = std::min(offers.typed().toInt(), lines);
-                    if (line > 0)
-                        offers.add(qformat("Line {}: ", line) + tabs_.view().text(line - 1).trimmed(),
-                                   [=, this] { jump_to({"", line}); });
+                    const int line = shown ? std::min(offers.typed().toInt(), shown->lines()) : 0;
+                    if (line <= 0) return;
+                    offers.add(qformat("Line {}: ", line) + shown->text(line - 1).trimmed(), [=, this] {
+                        if (!shown) return;
+                        jumps_.emplace_back(shown, shown->cursor_line());
+                        shown->go_to_line(line - 1);
+                        shown->setFocus();
+                    });
                 });
 }
 

@@ -15,7 +15,7 @@ public:
     /// Gives a view Ctrl+click, and signature help as a call is typed.
     void equip(CodeView& view);
 
-    void ask_for_line();
+    void ask_for_line(CodeView& view);
     void show_outline();
     void go_to_definition();
     void go_back();

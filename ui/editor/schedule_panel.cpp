@@ -4,7 +4,7 @@
 #include <QScopedValueRollback>
 
 #include "core/compiler/schedule/step.h"
-#include "ui/editor/code_view.h"
+#include "ui/editor/source_tabs.h"
 #include "ui/panels/panels.h"
 
 namespace evokernel::ui {
@@ -79,40 +79,61 @@ private:
 class SchedulePanel : public QWidget {
 public:
     explicit SchedulePanel(Session& session) : session_(session) {
-        view_->setObjectName("schedule");
-        view_->setAccessibleName("schedule");
-        new StepCompletions(*view_, session.parts);
-        view_->setAutoCompletionSource(QsciScintilla::AcsAPIs);
-        view_->setAutoCompletionThreshold(2);
-        view_->setCallTipsStyle(QsciScintilla::CallTipsNone);
         status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        stack(*this, {view_, status_}, view_);
-        make_action(*view_, "complete_step", "Complete", "Ctrl+Space", "",
-                    [this] { view_->autoCompleteFromAll(); });
-        set_tool_tips(*view_->viewport(), [this](QPoint position) {
-            const auto* step = step_named(view_->wordAtPoint(position));
-            return step == nullptr ? "" : usage_of(*step);
-        });
-
-        const auto send_soon = debounce(*this, kPreviewDelayMilliseconds, [this] { send(); });
-        connect(view_, &CodeView::textChanged, this, [this, send_soon] {
-            if (is_loading_) return;
-            session_.selection.set_following(false);
-            session_.work.edit_steps(typed_steps());
-            send_soon();
-        });
-        connect(view_, &CodeView::cursorPositionChanged, this, [this] { show_status(); });
-        connect(view_, &CodeView::modificationAttempted, this,
-                [this] { session_.publish(Hint{obstacle()}); });
-
+        stack(*this, {tabs_, status_}, tabs_);
+        show_text("", "");
         const auto stale = refresh_lazily(*this, [this] { refresh(); });
         session.on<Selected>(this, [this] { view_->setReadOnly(true); });  // until it holds that attempt's
         session.on<Selected, PartsRead, EditChanged>(this, stale);
         session.on<PartSelected>(this, [this] { show_part(); });
-        session.on<SchedulePreviewed>(this, [this](const auto& made) { show_remarks(made); });
+        session.on<Selected>(this, [this] { previewed_ = {}; });
+        session.on<SchedulePreviewed>(this, [this, stale](const auto& made) {
+            previewed_ = made;
+            stale();
+        });
     }
 
 private:
+    void equip(CodeView& view) {
+        new StepCompletions(view, session_.parts);
+        view.setAutoCompletionSource(QsciScintilla::AcsAPIs);
+        view.setAutoCompletionThreshold(2);
+        view.setCallTipsStyle(QsciScintilla::CallTipsNone);
+        make_action(view, "complete_step", "Complete", "Ctrl+Space", "",
+                    [&view] { view.autoCompleteFromAll(); });
+        set_tool_tips(*view.viewport(), [&view](QPoint position) {
+            const auto* step = step_named(view.wordAtPoint(position));
+            return step == nullptr ? "" : usage_of(*step);
+        });
+        connect(&view, &CodeView::textChanged, this, [this] {
+            if (is_loading_) return;
+            previewed_ = {};
+            session_.work.edit_steps(typed_steps());
+            send_soon_();
+        });
+        connect(&view, &CodeView::cursorPositionChanged, this, [this] {
+            if (!is_loading_) show_status();
+        });
+        connect(&view, &CodeView::modificationAttempted, this,
+                [this] { session_.publish(Hint{obstacle()}); });
+    }
+
+    /// Other text for the same kernel comes of a revert, which can then be undone.
+    void show_text(const std::string& kernel, const std::string& text) {
+        const QScopedValueRollback loading(is_loading_, true);
+        if (view_ != nullptr) view_->setObjectName("");
+        if (std::exchange(kernel_, kernel) == kernel && view_ != nullptr) {
+            view_->setReadOnly(false);
+            view_->replace_source(text);
+        } else {
+            tabs_->show_kernel(kernel, {{"steps.schedule", text}}, "");
+        }
+        view_ = &tabs_->view();
+        view_->setObjectName("schedule");
+        view_->setAccessibleName("schedule");
+        setFocusProxy(view_);
+    }
+
     std::optional<std::string> typed_steps() const {
         const auto typed = view_->source();
         return typed == session_.parts.steps() ? std::nullopt : std::optional(typed);
@@ -132,12 +153,11 @@ private:
 
     void refresh() {
         if (!session_.parts.are_read()) return;
-        const QScopedValueRollback loading(is_loading_, true);
         const auto edit = session_.work.edited_steps();
-        if (!edit) failure_.clear();
-        const auto text = edit.value_or(session_.parts.steps());
-        if (text != view_->source() || !edit || view_->language() != Language::Schedule)
-            view_->show_source(text, Language::Schedule);
+        if (!edit) previewed_ = {};
+        show_text(session_.work.name(), edit.value_or(session_.parts.steps()));
+        view_->clear_marks();
+        for (const auto& remark : previewed_.remarks) view_->mark(remark);
         view_->setReadOnly(!obstacle().isEmpty());
         if (!edit) show_part();
         show_status();
@@ -156,30 +176,28 @@ private:
         if (!lines.empty() && !view_->hasFocus()) view_->go_to_line(lines.front() - 1, 1);
     }
 
-    void show_remarks(const SchedulePreviewed& made) {
-        view_->clear_marks();
-        for (const auto& remark : made.remarks) view_->mark(remark);
-        failure_ = made.failure.empty()   ? ""
-                   : made.remarks.empty() ? sentence(made.failure)
-                                          : qformat("Line {} cannot apply, so the preview stays as it was.",
-                                                    made.remarks.back().line);
-        show_status();
-    }
-
     void show_status() {
+        const auto& [remarks, cause] = previewed_;
+        const auto failure =
+            cause.empty() || remarks.empty()
+                ? sentence(cause)
+                : qformat("Line {} cannot apply, so the preview stays as it was.", remarks.back().line);
         const auto* step = step_named(view_->text(view_->cursor_line()).simplified().section(' ', 0, 0));
         status_->setText(!obstacle().isEmpty() ? obstacle()
-                         : !failure_.isEmpty() ? "✗ " + failure_
+                         : !failure.isEmpty()  ? "✗ " + failure
                          : step != nullptr && view_->hasFocus()
                              ? usage_of(*step)
                              : "Change a step, and the kernel follows. Ctrl+Space completes.");
-        set_colour(*status_, failure_.isEmpty() ? &Colours::muted : &Colours::bad);
+        set_colour(*status_, failure.isEmpty() ? &Colours::muted : &Colours::bad);
     }
 
     Session& session_;
-    CodeView* view_ = new CodeView;
+    SourceTabs* tabs_ = new SourceTabs([this](CodeView& view) { equip(view); });
+    CodeView* view_ = nullptr;
+    std::string kernel_;
     QLabel* status_ = make_remark("schedule_status");
-    QString failure_;
+    SchedulePreviewed previewed_;
+    Act send_soon_ = debounce(*this, kPreviewDelayMilliseconds, [this] { send(); });
     bool is_loading_ = false;
 };
 

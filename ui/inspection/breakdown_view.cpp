@@ -71,8 +71,11 @@ std::vector<TableModel::Row> share_rows(const Profile& profile, const Latency* o
         rows.push_back({{{qt(name)}, share_cell(share)}});
         if (other != nullptr) rows.back().cells.push_back(share_cell(share_of(other->profile, name)));
     }
-    for (const auto& [name, figure] : profile.figures)
+    for (const auto& [name, figure] : profile.figures) {
         rows.push_back({{{qt(name)}, {qformat("{:.4g}", figure)}}});
+        if (other != nullptr && other->profile.figures.contains(name))
+            rows.back().cells.push_back({qformat("{:.4g}", other->profile.figures.at(name))});
+    }
     return rows;
 }
 
@@ -80,7 +83,7 @@ std::vector<TableModel::Row> share_rows(const Profile& profile, const Latency* o
 
 BreakdownView::BreakdownView(Session& session) : QSplitter(Qt::Vertical), session_(session) {
     addWidget(parts_);
-    addWidget(make_splitter(Qt::Horizontal, shares_, roofline_, {300, 300}));
+    addWidget(make_splitter(Qt::Horizontal, shares_, roofline_, {380, 260}));
     setSizes({200, 260});
     add_share_bars(*parts_, 2);
     for (const int column : {1, 2}) add_share_bars(*shares_, column);
@@ -103,7 +106,7 @@ void BreakdownView::show_latency(const Latency* latency, const Latency* other, c
     set_column_widths(*parts_->horizontalHeader(),
                       other == nullptr ? std::vector{24, 11, 0} : std::vector{20, 11, 0, 11, 16});
     set_column_widths(*shares_->horizontalHeader(),
-                      other == nullptr ? std::vector{11, 0} : std::vector{11, 0, 0});
+                      other == nullptr ? std::vector{0, 14} : std::vector{0, 11, 11});
     draw_roofline(*roofline_, latency == nullptr ? Latency() : *latency);
     show_selected_part();
 }

@@ -47,6 +47,12 @@ public:
     QTableView* const view;
 };
 
+/// The first argument of the call that made it.
+std::string name_of_buffer(const std::string& source) {
+    const auto name = qt(source).section("InitBuffer(", 1).section(',', 0, 0);
+    return name.isEmpty() ? source : name.toStdString();
+}
+
 /// Where the kernel is paused, and what its core holds.
 class DebuggerPanel : public QWidget {
 public:
@@ -134,11 +140,11 @@ private:
         const auto chosen = buffer_->currentData();
         buffer_->clear();
         for (const auto& [space, start, bytes, line] : state.buffers) {
-            buffer_->addItem(line.line == 0 ? qformat("All of {}", space)
-                                            : qformat("{} of {}, line {}: {}",
-                                                      format_bytes(static_cast<std::int64_t>(bytes)), space,
-                                                      line.line, source_at(line)),
-                             line.line == 0 && buffer_->count() == 0 ? "" : qformat("{} {}", start, bytes));
+            buffer_->addItem(line.line == 0
+                                 ? qformat("All of {}", space)
+                                 : qformat("{}, line {}: {} of {}", name_of_buffer(source_at(line)),
+                                           line.line, format_bytes(static_cast<std::int64_t>(bytes)), space),
+                             qformat("{} {}", start, bytes));
         }
         buffer_->setCurrentIndex(std::max(buffer_->findData(chosen), 0));
         show_values();

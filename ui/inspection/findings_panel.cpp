@@ -32,7 +32,9 @@ private:
 
     void describe(const Finding& finding) {
         const auto kind = !finding.rule.empty() ? finding.rule : finding.is_warning ? "warning" : "error";
-        add((finding.is_warning ? "⚠ " : "✗ ") + qt(kind), qt(abridge(finding.message, 1200)),
+        add((finding.is_warning ? "⚠ " : "✗ ") + qt(kind),
+            qt(abridge(finding.message.substr(finding.message.starts_with(kind + ": ") ? kind.size() + 2 : 0),
+                       1200)),
             finding.is_warning ? colours().warning : colours().bad);
         list_frames("at", {finding.file, finding.line}, finding.stack);
         if (finding.other_stack.empty()) return;

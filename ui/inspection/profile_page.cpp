@@ -135,7 +135,8 @@ private:
         against_->addItem("Compare with…", "");
         for (auto i = record.attempts.size(); i-- > 0 && std::cmp_less(against_->count(), kMostCompared);) {
             const auto& attempt = record.attempts[i];
-            if (attempt.verdict.latency && !attempt.verdict.awaits_timing())
+            if (attempt.verdict.latency && !attempt.verdict.awaits_timing() &&
+                (session_.work.shows_try() || std::cmp_not_equal(i, session_.selection.place().attempt)))
                 against_->addItem(
                     qformat("#{}, {}", attempt.number,
                             format_duration(session_.selection.microseconds_of(*attempt.verdict.latency))),
@@ -179,9 +180,11 @@ private:
                            sizes.empty() ? "" : ", at " + format_sizes(sizes), latency.profile.bottleneck);
         }
         if (other_.profile)
-            text += qformat(" #{} takes {}{}.", rival_->number,
-                            format_duration(other_.profile->latency.microseconds),
-                            other_.has_timeline() ? ", and is the lower timeline" : "");
+            text += qformat(
+                " #{} takes {}{}.", rival_->number, format_duration(other_.profile->latency.microseconds),
+                other_.has_timeline()                                   ? ", and is the lower timeline"
+                : other_.profile->latency.kind == LatencyKind::Measured ? ", but was timed at another moment"
+                                                                        : "");
         if (own_.is_running || other_.is_running) return text + " Running it for the rest…";
         if (own_.lacks_run || other_.lacks_run) return text + " The rest waits until the search rests.";
         const auto& failure = own_.failure.empty() ? other_.failure : own_.failure;
@@ -198,11 +201,15 @@ private:
         heading_->setText(describe());
         key_->setText(key_of_pipes());
         run_->setVisible((own_.lacks_run && !own_.is_running) || (other_.lacks_run && !other_.is_running));
-        allow_unless(*against_, because(against_->count() < 2, "This task has no kernel that was timed."));
+        allow_unless(*against_,
+                     because(against_->count() < 2, "This task has no other kernel that was timed."));
         const double whole = std::max(own_.end_us(), other_.end_us());
         other_timeline_->setVisible(other_.has_timeline());
+        is_aligning_ = true;
         other_timeline_->show_run(other_.profile, whole);
+        is_aligning_ = false;
         timeline_->show_run(own_.profile, whole);
+        timeline_->on_moved();
         breakdown_->show_latency(own_.profile ? &own_.profile->latency : nullptr,
                                  other_.profile ? &other_.profile->latency : nullptr,
                                  rival_ ? qformat("#{}", rival_->number) : "");

@@ -48,10 +48,11 @@ TimelineView::TimelineView(const QString& name) {
 }
 
 void TimelineView::show_run(std::shared_ptr<const CallProfile> profile, double whole_us) {
-    const bool is_new = profile != profile_ || whole_us != whole_us_;
+    const bool is_new = profile != profile_;
+    const bool is_zoomed = end_us_ - start_us_ < whole_us_;
     profile_ = std::move(profile);
     whole_us_ = std::max(whole_us, kShortestView);
-    if (!is_new) return viewport()->update();
+    if (!is_new) return show_times(start_us_, is_zoomed ? end_us_ : whole_us_);
     open_cores_.clear();
     lay_out();
     // One core of each kind starts open.

@@ -54,7 +54,8 @@ QVariant change_data(double change, int role) {
     if (role == Qt::ForegroundRole)
         return change > 0 ? colours().good : change < 0 ? colours().bad : colours().accent;
     if (role != Qt::DisplayRole) return {};
-    return change == 0 ? "●" : qformat("{} {:.2f}", change > 0 ? "▲" : "▼", std::abs(change));
+    const QString sign = change == 0 ? "●" : change > 0 ? "▲" : "▼";
+    return std::abs(change) < 0.005 ? sign : sign + qformat(" {:.2f}", std::abs(change));
 }
 
 }  // namespace

@@ -30,7 +30,8 @@ private:
         const auto state = session_.state();
         session_.forget(this);
         if (state == events::RunState::Running || state == events::RunState::Pausing)
-            return say("An attempt is in hand, and the next depends on it. Pause to see what would follow.");
+            return say(QString("An attempt is in hand, and the next depends on it.") +
+                       (state == events::RunState::Running ? " Pause to see what would follow." : ""));
         if (is_new) say("Planning…");
         session_.ask(requests::NextAttempt{problem_}, this, [this](const auto& plan) { show_plan(plan); });
     }

@@ -44,6 +44,11 @@ public:
         add_signed_bars(*table_, {MemoryModel::Drafting, MemoryModel::Refining});
         table_->horizontalHeader()->setSortIndicator(MemoryModel::Visits, Qt::DescendingOrder);
         table_->setSortingEnabled(true);
+        observe(*table_, {QEvent::Resize}, [this] {
+            const bool is_narrow = table_->width() < 76 * fontMetrics().horizontalAdvance('0');
+            for (const int column : {MemoryModel::Kind, MemoryModel::Visits})
+                table_->setColumnHidden(column, is_narrow);
+        });
         search_->setObjectName("memory_search");
         search_->setClearButtonEnabled(true);
         scope_->setSizeAdjustPolicy(QComboBox::AdjustToContents);

@@ -1,3 +1,4 @@
+#include "core/domain/varying.h"
 #include "ui/panels/panels.h"
 #include "ui/widgets/bars.h"
 #include "ui/widgets/graph_view.h"
@@ -73,7 +74,10 @@ private:
         graph_->draw(std::move(nodes), std::move(edges),
                      !session_.parts.failure().empty() ? sentence(session_.parts.failure())
                      : parts.empty()                   ? "Only a kernel that the compiler wrote has parts."
-                                                       : "");
+                     : problem().varying.empty()
+                         ? ""
+                         : qformat("At {}. The profile has the parts at the size that you choose.",
+                                   format_sizes(call_sizes(problem()))));
         allow_actions();
     }
 

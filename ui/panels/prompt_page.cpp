@@ -15,9 +15,9 @@ namespace evokernel::ui {
 namespace {
 
 /// The name under which what the user types for a call is kept: its prompt while that is held, and then its
-/// reply.
+/// reply, which outlasts a prompt that is written anew on opening.
 std::string typing_for(const Call& call) {
-    return fmt::format("{}-{}", call.is_held ? "prompt" : "reply", content_hash({call.call, call.text}));
+    return call.is_held ? "prompt-" + content_hash({call.call, call.text}) : "reply-" + call.problem;
 }
 
 /// A call's prompt and reply: live, or as the selected attempt recorded them.

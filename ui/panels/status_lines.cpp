@@ -83,6 +83,7 @@ QWidget* make_banner(Session& session) {
         message->setText(shown.size() < text.trimmed().size() ? shown + "… The log has the rest." : shown);
         banner->show();
     };
+    session.on<CommandPosted, EditChanged>(banner, [banner] { banner->hide(); });
     session.on<events::Failure>(banner, [=](const auto& failure) { show(failure.message); });
     session.on<events::Halted>(banner, [=](const auto& halt) { show("The run is paused: " + halt.cause); });
     session.on<events::Note>(banner, [=](const auto& note) {

@@ -124,10 +124,14 @@ private:
         const auto& profile = latency.profile;
         page_.add("Bottleneck", sentence(profile.bottleneck) + " " + qt(profile.diagnosis) + " ");
         page_.append_link("See the profile.", [this] { session_.publish(PanelWanted{"profile"}); });
-        if (latency.bound_us > 0)
-            page_.add("Bound",
-                      qformat("It takes {:.1f}x the {} that its bytes and arithmetic need.",
-                              latency.microseconds / latency.bound_us, format_duration(latency.bound_us)));
+        const auto at = std::ranges::find(latency.by_size, session_.selection.sizes(), &SizeLatency::sizes);
+        const double bound = at == latency.by_size.end() ? latency.bound_us : at->bound_us;
+        const double distance = session_.selection.microseconds_of(latency) / bound;
+        if (bound > 0)
+            page_.add("Bound", qformat("Its bytes and arithmetic need about {}{}{}, and it takes {}.",
+                                       format_duration(bound), latency.by_size.empty() ? "" : " ",
+                                       session_.selection.describe_sizes(latency),
+                                       distance < 1.05 ? "no more" : fmt::format("{:.1f}x that", distance)));
         if (const auto& once = latency.preparation)
             page_.add("Once", qformat("Preparing {} of weights takes {}.", format_bytes(once->bytes),
                                       format_duration(once->microseconds)));

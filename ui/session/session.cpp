@@ -12,6 +12,9 @@ namespace {
 /// After this many milliseconds of events, the window gets a turn.
 constexpr int kLongestDelivery = 8;
 
+/// Among the edits: the part whose prompt awaits the user's reply.
+constexpr auto kHandedPart = "handed-part";
+
 }  // namespace
 
 Session::Session(const EngineOptions& options)
@@ -35,7 +38,13 @@ void Session::post(EngineCommand command) {
             ++unconfirmed_wishes_[set.problem];
             publish(TaskChanged{row_of(set.problem)});
         },
-        [&](commands::Stop&) { debugging.end(); },
+        [&](commands::Stop&) {
+            is_adding_task_ = false;
+            debugging.end();
+        },
+        [&](commands::AddTask&) { is_adding_task_ = true; },
+        [&](commands::ReviseTask&) { is_adding_task_ = true; },
+        [&](commands::HandToModel& hand) { keep_edit(kHandedPart, hand.commit + " " + hand.part); },
         [&](commands::Steer& steer) {
             if (memory_.find(steer.item) == nullptr) return;
             MemoryRow row = *memory_.find(steer.item);
@@ -44,6 +53,7 @@ void Session::post(EngineCommand command) {
         },
         [](auto&) {}};
     std::visit(anticipate, command);
+    publish(CommandPosted{});
 }
 
 void Session::forget(const QObject* asker) {
@@ -88,6 +98,7 @@ void Session::take(Event event) try {
             is_read_only_ = opened.is_read_only;
             for (auto& record : std::exchange(opened.problems, {})) keep(std::move(record));
             look_for_obstacles();
+            if (unconfirmed_configurations_ <= 0) hand_part_again();
         },
         [&](Wished& wished) {
             auto& unconfirmed = unconfirmed_wishes_[wished.problem];
@@ -99,8 +110,10 @@ void Session::take(Event event) try {
             stop_reasons_[stopped.problem] = stopped.reason;
             publish(TaskChanged{row_of(stopped.problem)});
         },
+        [&](Failure&) { is_adding_task_ = false; },
         [&](EditsLoaded& loaded) { edits_ = loaded.edits; },
         [&](ProblemAdded& added) {
+            is_adding_task_ = false;
             keep(added.record);
             look_for_obstacles();
         },
@@ -111,11 +124,13 @@ void Session::take(Event event) try {
         [&](Configured& configured) {
             // It is stale if the user has asked for another change since.
             if (--unconfirmed_configurations_ <= 0) configuration_ = configured;
+            if (is_open_ && unconfirmed_configurations_ == 0) hand_part_again();
             if (!is_open_) configuration_.settings = configured.settings;
         },
         [&](StateChanged& changed) {
             state_ = changed.state;
             if (state_ == RunState::Idle) calls_.clear();
+            if (state_ == RunState::Idle || state_ == RunState::Paused) keep_edit(kHandedPart, std::nullopt);
         },
         [&](Prompted& prompted) {
             const auto call = call_named(prompted.call);
@@ -126,6 +141,7 @@ void Session::take(Event event) try {
         },
         [&](CallEnded& ended) {
             usage_ += ended.usage;
+            keep_edit(kHandedPart, std::nullopt);
             if (const auto call = call_named(ended.call); call != calls_.end()) calls_.erase(call);
         },
         [&](Answered& answered) {
@@ -168,6 +184,17 @@ void Session::keep(events::MemoryChanged& changed) {
     for (const auto& item : changed.removed) {
         for (const int position : memory_.remove(item)) publish(MemoryRowChanged{position});
     }
+}
+
+/// Once, on opening, and only where that calls no model.
+void Session::hand_part_again() {
+    if (std::exchange(has_looked_for_handed_part_, true) || is_read_only_) return;
+    const auto handed = qt(edit(kHandedPart).value_or(""));
+    const bool asks_user = !configuration_.refines_by_prompt ? !configuration_.drafts_by_prompt
+                                                             : configuration_.refiner == "exchange";
+    if (!handed.isEmpty() && asks_user && !configuration_.holds_prompts)
+        post(commands::HandToModel{handed.section(' ', 0, 0).toStdString(),
+                                   handed.section(' ', 1).toStdString()});
 }
 
 void Session::look_for_obstacles() {

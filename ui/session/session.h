@@ -21,6 +21,9 @@ struct PanelWanted {
     std::string file;  ///< of the kernel, or of the manual
 };
 
+/// The user has asked the engine for something.
+struct CommandPosted {};
+
 /// Why a control did nothing.
 struct Hint {
     QString text;
@@ -65,6 +68,7 @@ public:
     void fail(const QString& message) { publish(events::Failure{message.toStdString()}); }
     void announce(const QString& result) { publish(events::Note{result.toStdString(), true}); }
 
+    bool is_adding_task() const { return is_adding_task_; }
     bool is_open() const { return is_open_; }
     std::optional<QString> obstacle_to_writing() const;
     const fs::path& workspace() const { return workspace_; }
@@ -105,6 +109,9 @@ public:
     bool has_edit(const std::string& name) const { return edits_.contains(name); }
     void keep_edit(const std::string& name, std::optional<std::string> text);
 
+    /// What was last asked for in the dialog that edits a task, by its problem, until that has loaded.
+    std::map<std::string, commands::ReviseTask> revisions;
+
     Selection selection{*this};
     KernelParts parts{*this};
     WorkingCopy work{*this};
@@ -124,9 +131,12 @@ private:
     void keep(const Attempt& attempt);
     void keep(events::MemoryChanged& changed);
     void look_for_obstacles();
+    void hand_part_again();
 
     fs::path workspace_;
     bool is_open_ = false;
+    bool is_adding_task_ = false;
+    bool has_looked_for_handed_part_ = false;
     bool is_read_only_ = false;
     events::Configured configuration_;
     int unconfirmed_configurations_ = 1;  ///< the first comes with the opening

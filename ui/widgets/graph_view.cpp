@@ -46,13 +46,15 @@ void GraphView::draw(std::vector<Node> nodes, std::vector<Edge> edges, const QSt
     fit_caption();
     set_colour(*caption_, &Colours::muted);
     QString longest;
+    int widest = 0;
     qsizetype lines = 1;
     for (const auto& node : nodes_) {
         lines = std::max(lines, 1 + node.details.size());
+        if (!node.details.isEmpty()) widest = std::max(widest, fontMetrics().horizontalAdvance(node.label));
         for (const auto& line : node.details + QStringList{node.label})
             longest = line.size() > longest.size() ? line : longest;
     }
-    box_ = QSizeF(std::min(fontMetrics().horizontalAdvance(longest), kWidestLabel) + 18,
+    box_ = QSizeF(std::min(std::max(widest, fontMetrics().horizontalAdvance(longest)), kWidestLabel) + 18,
                   static_cast<double>(lines * fontMetrics().height() + (lines > 1 ? 12 : 6)));
     QRectF bounds(0, 0, 1, 1);
     for (const auto& node : nodes_) bounds |= box_of(node).adjusted(0, 0, kMargin, kMargin);

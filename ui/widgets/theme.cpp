@@ -2,14 +2,35 @@
 
 #include <QApplication>
 #include <QFontDatabase>
+#include <QPainter>
 #include <QPalette>
-#include <QStyle>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace evokernel::ui {
 namespace {
 
 Theme theme_in_use = Theme::Light;
+
+/// Fusion outlines a check box in a shade of the window, which is lost on a dark one.
+class OutlinedFusion : public QProxyStyle {
+public:
+    OutlinedFusion() : QProxyStyle("fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (theme_in_use != Theme::Dark ||
+            (element != PE_IndicatorCheckBox && element != PE_IndicatorItemViewItemCheck))
+            return;
+        painter->save();
+        painter->setPen(colours().muted);
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+};
 
 QPalette palette_of(const Colours& of, bool is_dark) {
     const auto button = is_dark ? of.window.lighter(125) : of.window.lighter(102);
@@ -52,7 +73,8 @@ const Colours& colours() {
 void apply_theme(Theme theme) {
     theme_in_use = theme;
     // Native styles ignore much of a palette.
-    if (QApplication::style()->name() != "fusion") QApplication::setStyle("fusion");
+    if (dynamic_cast<OutlinedFusion*>(QApplication::style()) == nullptr)
+        QApplication::setStyle(new OutlinedFusion);
     const auto palette = palette_of(colours(), theme == Theme::Dark);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QDockWidget>
+#include <QTabBar>
 
 #include "ui/models/findings.h"
 #include "ui/panels/panels.h"
@@ -105,7 +106,7 @@ Docks::Docks(QMainWindow& window, Session& session) : QObject(&window), window_(
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-    session.on<Selected>(this, [this] { revealed_.clear(); });
+    session.on<VerdictShown>(this, [this] { revealed_.clear(); });
     session.on<DebuggingChanged>(this, [this] { revealed_.erase("debugger"); });
     session.on<VerdictShown, ItemSelected, DebuggingChanged, events::ProblemAdded, events::AttemptRecorded>(
         this, show_soon_);
@@ -136,6 +137,7 @@ void Docks::arrange(Purpose purpose) {
     wanted_.clear();
     revealed_.clear();
     unsized_.clear();
+    left_.clear();
     for (const auto& panel : panels_) {
         dock(panel.name)->setFloating(false);
         window_.removeDockWidget(dock(panel.name));
@@ -155,16 +157,60 @@ void Docks::arrange(Purpose purpose) {
     show_wanted();
 }
 
+Docks::AsLeft Docks::as_it_is(const QDockWidget& one) const {
+    // A dock behind another's tab has been moved out of the window.
+    const auto is_in_front = [this](const QWidget& each) {
+        return each.isVisible() && window_.rect().intersects(each.geometry());
+    };
+    AsLeft state{is_in_front(one), one.width()};
+    for (const auto& panel : panels_) {
+        if (!state.was_in_front || !is_in_front(*panel.widget) || panel.widget->x() != one.x()) continue;
+        state.column.append(dock(panel.name));
+        // Qt counts a row of tabs into the size that it is given.
+        const bool has_tabs = dock(panel.name)->titleBarWidget() != nullptr;
+        state.heights.append(panel.widget->height() +
+                             (has_tabs ? window_.findChild<QTabBar*>()->sizeHint().height() : 0));
+    }
+    return state;
+}
+
+/// Qt forgets the size of a place that is empty, and which of its tabs was in front.
 void Docks::show_wanted() {
     if (put_away_) return;
-    for (const auto& [name, title, keys, widget] : panels_) {
-        const bool shows = wanted_.contains(name) && (revealed_.contains(name) || has_content_.at(name)());
-        if (shows == widget->isHidden()) widget->setVisible(shows);
+    QList<QDockWidget*> returning;
+    std::vector<QDockWidget*> leaving;
+    for (const auto& panel : panels_) {
+        const bool shows =
+            wanted_.contains(panel.name) && (revealed_.contains(panel.name) || has_content_.at(panel.name)());
+        if (shows == panel.widget->isHidden())
+            shows ? returning.append(dock(panel.name)) : leaving.push_back(dock(panel.name));
+    }
+    const auto tabs_beside = [this](QDockWidget* each) {
+        auto others = window_.tabifiedDockWidgets(each);
+        others.removeIf([](const QDockWidget* other) { return other->isHidden(); });
+        return others;
+    };
+    for (auto* each : leaving) {
+        if (each->isVisible()) left_[each] = as_it_is(*each);
+    }
+    for (auto* each : leaving) each->hide();
+    for (auto* each : leaving) {
+        if (const auto others = tabs_beside(each); left_[each].was_in_front && !others.isEmpty())
+            others.front()->raise();
+    }
+    for (auto* each : returning) {
+        const auto as_left = std::exchange(left_[each], {});
+        const bool was_empty = tabs_beside(each).isEmpty();
+        each->show();
+        if (as_left.was_in_front) each->raise();
+        if (!was_empty || as_left.column.isEmpty()) continue;
+        window_.resizeDocks({each}, {as_left.width}, Qt::Horizontal);
+        window_.resizeDocks(as_left.column, as_left.heights, Qt::Vertical);
     }
     fit_sizes();
 }
 
-/// Qt keeps no size for a place that is empty, so each gets its own when it first has something to show.
+/// Each place gets its size when it first has something to show.
 void Docks::fit_sizes() {
     const auto groups = groups_for(purpose_, window_.width() >= kWideWindow);
     const auto first_shown = [this](const Group& group) -> QDockWidget* {
@@ -200,6 +246,7 @@ void Docks::reveal(const QString& name) {
 /// What a person's own edit printed, or what is wrong with it, comes forward.
 void Docks::follow_own_verdict() {
     if (put_away_) return;
+    if (!session_.debugging.is_active()) reveal("verdict");
     const auto* attempt = session_.work.shown();
     const bool has_failed = attempt != nullptr && !attempt->verdict.feasible();
     for (const QString name : {"output", "findings", "mismatch"}) {
@@ -235,7 +282,13 @@ void Docks::save() const {
     preferences.setValue("layout", put_away_.value_or(window_.saveState(kLayoutVersion)));
     preferences.setValue("purpose", qt(name_of(purpose_)));
     preferences.setValue("panels", QStringList(wanted_.begin(), wanted_.end()));
-    preferences.setValue("unsized", QStringList(unsized_.begin(), unsized_.end()));
+    QStringList unsized(unsized_.begin(), unsized_.end());
+    for (const auto& group : groups_for(purpose_, false)) {
+        const auto is_hidden = [this](const QString& name) { return dock(name)->isHidden(); };
+        if (!put_away_ && !group.shown.isEmpty() && std::ranges::all_of(group.shown, is_hidden))
+            unsized.append(group.shown.front());
+    }
+    preferences.setValue("unsized", unsized);
 }
 
 bool Docks::restore() {

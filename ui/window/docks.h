@@ -47,8 +47,17 @@ public:
 private:
     using Predicate = std::function<bool()>;
 
+    /// A dock as it was when it had last something to show.
+    struct AsLeft {
+        bool was_in_front = false;
+        int width = 0;
+        QList<QDockWidget*> column;  ///< it and those above and below it
+        QList<int> heights;
+    };
+
     void add(const Panel& panel, Predicate has_content);
     QDockWidget* dock(const QString& name) const;
+    AsLeft as_it_is(const QDockWidget& one) const;
     void show_wanted();
     void fit_sizes();
     void tidy_titles();
@@ -62,6 +71,7 @@ private:
     std::set<QString> wanted_;
     std::set<QString> revealed_;
     std::set<QString> unsized_;  ///< the first docks of groups that have yet to show
+    std::map<QDockWidget*, AsLeft> left_;
     std::optional<QByteArray> put_away_;
     Act show_soon_ = debounce(*this, 0, [this] { show_wanted(); });
     Act tidy_soon_ = debounce(*this, 0, [this] { tidy_titles(); });

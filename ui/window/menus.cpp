@@ -40,7 +40,8 @@ public:
             if (std::exchange(is_busy_, !activity.text.empty()) == activity.text.empty()) refresh();
         });
         session.on<events::Opened, events::Configured, events::StateChanged, events::AttemptRecorded,
-                   VerdictShown, TaskChanged, DebuggingChanged>(this, [this] { refresh(); });
+                   VerdictShown, TaskChanged, DebuggingChanged, CommandPosted, events::ProblemAdded,
+                   events::Failure>(this, [this] { refresh(); });
         refresh();
     }
 
@@ -120,6 +121,10 @@ private:
             window_.reveal("editor");
             return window_.editor();
         };
+        const auto in_focus = [=]() -> CodeView& {
+            auto* focused = dynamic_cast<CodeView*>(QApplication::focusWidget());
+            return focused != nullptr ? *focused : editor().view();
+        };
         add({"find", "&Find and replace", "Ctrl+F", "In the editor", [=] { editor().find_bar().open(); }});
         add({"find_next", "Find &next", "F3", "", [=] { editor().find_bar().find(true); }});
         add({"find_previous", "Find &previous", "Shift+F3", "", [=] { editor().find_bar().find(false); }});
@@ -127,7 +132,8 @@ private:
         add({"previous_finding", "Previous error or &warning", "Shift+F6", "",
              [=] { editor().go_to_finding(false); }});
         menu_->addSeparator();
-        add({"go_to_line", "Go to &line…", "Ctrl+L", "", [=] { editor().navigation().ask_for_line(); }});
+        add({"go_to_line", "Go to &line…", "Ctrl+L", "",
+             [=, this] { window_.editor().navigation().ask_for_line(in_focus()); }});
         add({"go_to_definition", "Go to &definition", "F12",
              "Of the name at the cursor. Ctrl+click does the same",
              [=] { editor().navigation().go_to_definition(); }});
@@ -139,10 +145,7 @@ private:
              [=] { editor().navigation().show_signature(); }});
         add({"fold", "Fold or unfold &all", "Ctrl+Shift+[", "A click in the margin folds one block",
              [=] { editor().view().foldAll(); }});
-        add({"comment", "Toggle &comment", "Ctrl+/", "", [=] {
-                 auto* focused = dynamic_cast<CodeView*>(QApplication::focusWidget());
-                 (focused != nullptr ? *focused : editor().view()).toggle_comment();
-             }});
+        add({"comment", "Toggle &comment", "Ctrl+/", "", [=] { in_focus().toggle_comment(); }});
         menu_->addSeparator();
         add({"locate", "&Go to…", "Ctrl+K", "Find a task, an attempt, an item or a command",
              [this] { open_locator(session_, &window_); }});
@@ -182,7 +185,9 @@ private:
                       session_.post(commands::Step{selection_.problem()->problem.id});
                   }},
                  [=, this] {
-                     return is(RunState::Running, RunState::Pausing) ? "An attempt is in hand." : no_task();
+                     return is(RunState::Running, RunState::Pausing) ? "An attempt is in hand."
+                            : session_.is_adding_task()              ? "A task is still being added."
+                                                                     : no_task();
                  });
         add_tool("■ ",
                  {"stop", "St&op", "Shift+F5", "Drop the work in hand at once",

@@ -34,6 +34,10 @@ std::string stall_of(const Totals& totals) {
               "that are read back, from the inner loop."
             : "Each step is short beside the time that it takes to arrive: use larger tiles, or start copies "
               "earlier.";
+    if (*longest < 0.02 * totals.elapsed)
+        return text_of(
+            "No pipe is busy for long, nor does the busiest, ", kPipeNames[kind][pipe],
+            ", wait on another. The pipes take turns: let one launch's work overlap with the next's.");
     return text_of("No pipe is busy for long. The busiest, ", kPipeNames[kind][pipe], ", waits ",
                    percent(*longest / totals.elapsed), " of the time for ", kPipeNames[kind][cause], ". ",
                    cure);
