@@ -13,6 +13,7 @@ struct NestJob : Site {
     const Loops& loops;
     std::string name;                ///< for its function
     std::optional<BufferId> packed;  ///< where it `prepacks`
+    bool shares_launch = false;
 };
 
 /// In a part's function, each buffer is a pointer of its own name, and each symbol a number.
@@ -49,6 +50,9 @@ struct Dialect {
     /// Steps without which a kernel would be too slow even to check. It is asked before and after
     /// restructuring, and the second time is told what each nest is asked.
     std::string_view (*needed_steps)(const Plan& plan, const std::vector<Tiling>& asked) = nullptr;
+
+    /// As `print`, for neighbours that are to share a launch. Needed if it `joins_launches`.
+    std::vector<NestCode> (*print_joined)(std::span<const NestJob> jobs, Helpers& helpers) = nullptr;
 
     /// Has at most so many `threads` share the loop that comes next, and returns the number of one.
     std::string (*share_slices)(Code& code, std::int64_t threads, Helpers& helpers) = nullptr;

@@ -17,6 +17,7 @@ struct Traits {
     /// A copy engine brings tiles to its cores, and is slow for single elements.
     bool copies_tiles = false;
 
+    bool joins_launches = false;  ///< all its cores can wait for each other within a launch
     bool has_quick_erf = true;
     std::int64_t elements_on_core = 32768;  ///< that a core can read again from its own memory
     int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory

@@ -118,7 +118,8 @@ struct DebugState {
     std::vector<Queue> queues;
     std::vector<Flag> flags;
     std::string memory;
-    char unwritten = 0;  ///< what memory holds before it is written
+    std::optional<std::uint64_t> source;  ///< the byte of it that this call copies to a watched element
+    char unwritten = 0;                   ///< what memory holds before it is written
 };
 
 /// Where a paused kernel is to go.

@@ -11,6 +11,7 @@ std::string as_factor(double factor) {
     return fmt::format("{:.{}f}x", factor, factor < 10 ? 2 : factor < 100 ? 1 : 0);
 }
 std::string as_count(double count) { return fmt::format("{:.0f}", count); }
+std::string as_microseconds(double time) { return fmt::format("{:.{}f}", time, time < 10 ? 2 : 1); }
 std::string as_mean(double mean) { return fmt::format("{:.1f}", mean); }
 std::string as_cost(double cost) { return fmt::format("{:.4f}", cost); }
 std::string as_value(double q) { return fmt::format("{:+.3f}", q); }
@@ -219,8 +220,8 @@ Table tasks(const Report& report) {
                      {run.task},
                      count(run.steps.size()),
                      {std::string(run.kind ? name_of(*run.kind) : "-")},
-                     cell(run.first_us, as_mean),
-                     cell(run.best_us(), as_mean),
+                     cell(run.first_us, as_microseconds),
+                     cell(run.best_us(), as_microseconds),
                      cell(run.over_draft(), as_factor),
                      cell(run.over_pytorch, as_factor),
                      run.usage.tokens() > 0 ? count(static_cast<std::size_t>(run.usage.tokens())) : Cell{"-"},

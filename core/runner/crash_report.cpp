@@ -38,8 +38,8 @@ void describe_stack(Message& message) {
         const auto address = _Unwind_GetIPInfo(context, &is_exact);
         // A return address may already belong to the next line.
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const auto offset =
-            offset_in_candidate(reinterpret_cast<const char*>(address) - (is_exact != 0 ? 0 : 1));
+        const auto* place = reinterpret_cast<const char*>(address);
+        const auto offset = offset_in_candidate(place - (is_exact != 0 ? 0 : 1));
         if (offset == 0) return _URC_NO_REASON;
         const auto used = std::strlen(text.data());
         std::snprintf(text.data() + used, text.size() - used, "%s%zu", frames == 0 ? kAtOffset : ",", offset);

@@ -36,7 +36,8 @@
 //   inspect timeline      started START_US RUNNING_US END_US PLACE, for each launch
 //                         spans CORE PIPE WAITS_FOR {START_US END_US BUSY_SHARE PLACE}...
 //   inspect survey REGION BYTE
-//                         visit LAUNCH CORE FIRST_CALL LAST_CALL | wrote CALL, for that byte
+//                         visit LAUNCH CORE FIRST_CALL LAST_CALL | wrote CALL, for that byte,
+//                         and then from BYTE of its core's memory, if it was plainly copied
 //   inspect debug LINE... with the source line of each PLACE. It pauses before the first call, and says:
 //                         call NUMBER NAME PLACE PREVIOUS_CALL PASS VISIT | pipe NAME MICROSECONDS
 //                         space NAME START BYTES UNWRITTEN_BYTE | memory START HEX

@@ -225,8 +225,9 @@ const std::vector<std::string>& Search::tags(const std::string& problem) {
     return tags_.at(problem);
 }
 
-Search::Search(Records& records, Roles roles, SearchOptions options) : records_(records), options_(options) {
-    reconfigure(std::move(roles), options.method);
+Search::Search(Records& records, Roles roles, SearchOptions options)
+    : records_(records), options_(std::move(options)) {
+    reconfigure(std::move(roles), Method(options_.method));
 }
 
 void Search::reconfigure(Roles roles, const Method& method) {

@@ -12,7 +12,7 @@ class Service::Lane {
 public:
     /// The desk is made, used and ended on that thread.
     template <class MakeDesk>
-    Lane(const EventSink& sink, MakeDesk make_desk)
+    Lane(const EventSink& sink, const MakeDesk& make_desk)
         : thread_([=, this](const std::stop_token& closing) { serve(make_desk(), sink, closing); }) {}
 
     void add(events::Answered request) {

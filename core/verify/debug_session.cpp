@@ -171,10 +171,12 @@ DebugState DebugSession::move(const DebugMove& move) {
 DebugState DebugSession::go_to_writer(const TensorByte& byte) {
     begin(fmt::format("survey {} {}", byte.tensor, byte.byte));
     std::uint64_t writer = 0;
+    std::optional<std::uint64_t> source;
     for (std::size_t part = 0; part <= byte.after_part.value_or(0); ++part) {
         for (const auto& fields :
              process_->converse(byte.after_part ? fmt::format("part {}", part) : "call").said) {
-            if (fields.kind() == "wrote") writer = fields.whole(1);
+            if (fields.kind() == "wrote") std::tie(writer, source) = std::pair(fields.whole(1), std::nullopt);
+            if (fields.kind() == "from") source = fields.whole(1);
         }
     }
     process_.reset();
@@ -182,7 +184,9 @@ DebugState DebugSession::go_to_writer(const TensorByte& byte) {
         throw InputError("no call writes that element. Look at the bounds of the loops and copies");
     run_to(writer);
     state_.remark = "This call is the last to write that element.";
-    return state_;
+    auto state = state_;
+    state.source = source;
+    return state;
 }
 
 }  // namespace evokernel

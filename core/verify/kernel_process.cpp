@@ -22,7 +22,7 @@ std::string with_place(std::string_view fault, SourceLines& lines, std::vector<F
     lines.resolve({site.begin(), site.end()});
     const auto stack = lines.stack_at(site);
     const auto own = lines.own_line(stack);
-    const std::string message(fault.substr(0, at));
+    std::string message(fault.substr(0, at));
     if (stack.empty()) return message;
     findings.push_back(
         {.file = own.file, .line = own.line, .rule = "crash", .message = message, .stack = stack});

@@ -21,7 +21,8 @@ class Model(nn.Module):
         scores, chosen = self.router(x).topk(2)
         inner = functional.silu((self.up[chosen] * x[:, None, None]).sum(-1))
         results = (self.down[chosen] * inner.unsqueeze(2)).sum(-1)
-        return (scores.softmax(-1).unsqueeze(-1) * results).sum(1)
+        mixed: Tensor = (scores.softmax(-1).unsqueeze(-1) * results).sum(1)
+        return mixed
 
 
 def get_inputs() -> list[Tensor]:

@@ -22,6 +22,30 @@ std::string checked_source(const std::string& task, TaskOptions options = {}) {
     return source;
 }
 
+TEST(AscendGenerator, JoinsNestsIntoOneLaunch) {
+    const auto launches_in = [](const std::string& source) {
+        return split(replace_all(source, "<<<", "\1"), '\1').size() - 1;
+    };
+    const auto joined = tuned_schedule("keep *; join *");
+    const auto expect_one = [&](const std::string& forward, const std::string& kind,
+                                const TaskOptions& options) {
+        const auto problem = lab().load(
+            "n = 70\n" + task_text(forward, "torch.randn(n, 96)", "self.linear = nn.Linear(96, 48)"),
+            options);
+        const auto source = source_for(problem, joined);
+        EXPECT_GT(launches_in(source_for(problem, kBest)), 1) << forward;
+        EXPECT_EQ(launches_in(source), 1) << forward;
+        EXPECT_THAT(source, HasSubstr(kind)) << forward;
+        const auto verdict = lab().verify(problem, source);
+        EXPECT_TRUE(verdict.feasible()) << forward << verdict.feedback();
+        EXPECT_THAT(verdict.findings, ::testing::IsEmpty()) << forward;
+    };
+    expect_one("x: x.softmax(1).softmax(0)", "MIX_AIV_1_0", {.target = "ascend-emu"});
+    expect_one("x: x[x.argmax(0)].softmax(0)", "forget_cached_numbers();", {.target = "ascend-emu"});
+    expect_one("x: self.linear(x.softmax(1)).softmax(0)", "MIX_AIC_1_2",
+               {.target = "ascend-emu", .varying = {{"n", {3, 300}}}});
+}
+
 TEST(AscendGenerator, TakesEveryType) {
     const auto task = task_text(
         "x, keep, n: self.linear(x), self.linear(x * 2).softmax(-1), x * keep + n, x > 0, x.T.contiguous(), "

@@ -52,6 +52,15 @@ TEST(EmulatorCosts, PassesAreCheaperOverSlicesThatStayInL2) {
               microseconds_of(fmt::format(kPasses, 3 << 20)));
 }
 
+TEST(EmulatorCosts, WorkAfterAllCoresHaveMetHidesNoTrafficBeforeThat) {
+    const std::string copies =
+        "for (int at = 0; at < 3 << 20; at += 65536) DataCopy(tile, x[core * (3 << 20) + at], 65536);";
+    const std::string sums = "for (int i = 0; i < 3000; ++i) twice(tile, 16000);";
+    EXPECT_NEAR(
+        microseconds_of(copies + "SyncAll();" + sums) / (microseconds_of(copies) + microseconds_of(sums)), 1,
+        0.02);
+}
+
 TEST(EmulatorCosts, CoresQueueForOneAddress) {
     constexpr auto kReads = "for (int i = 0; i < 192; ++i) DataCopy(tile, x[(i + {}) % 192 * 8192], 8192);";
     EXPECT_LT(1.3 * microseconds_of(fmt::format(kReads, "4 * core")),

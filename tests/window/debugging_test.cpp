@@ -73,13 +73,14 @@ TEST_F(Debugged, AWrongElementLeadsToItsCorePassAndLine) {
     wait_for_text("tensors_heading", "64 of 512 elements are wrong");
     EXPECT_THAT(text_of("tensors_detail"), HasSubstr("[6, 0] is"));
     EXPECT_NEAR(std::stod(cell("tensor_actual", 6, 0)) / std::stod(cell("tensor_expected", 6, 0)), 1.5, 1e-3);
-    const auto wrong = cell("tensor_actual", 6, 0);
+    QTest::keyClicks(&child<QLineEdit>("tensors_index"), "6, 21\r");
+    const auto wrong = cell("tensor_actual", 6, 21);
     trigger("go_to_writer");
     EXPECT_THAT(text_of("paused_at"),
                 HasSubstr("Before DataCopy at line 21, in pass 3 of that line on block 1"));
     EXPECT_EQ(editor().view().lines_with(CodeView::PausedMark), std::vector{21});
-    choose("debug_buffer", "line 11");
-    EXPECT_EQ(cell("buffer_values", 0, 0), wrong);
+    EXPECT_THAT(child<QComboBox>("debug_buffer").currentText().toStdString(), HasSubstr("outbound, line 11"));
+    EXPECT_EQ(child<QTableView>("buffer_values").currentIndex().data().toString().toStdString(), wrong);
 }
 
 TEST_F(Debugged, ItPausesAtBreakpointsStepsAndShowsTheCore) {

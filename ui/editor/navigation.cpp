@@ -81,7 +81,7 @@ void Navigation::ask_for_line(CodeView& view) {
 }
 
 template <class Read, class Then>
-void Navigation::by_tokens(Read read, Then then) {
+void Navigation::by_tokens(const Read& read, const Then& then) {
     Texts texts{{"", tabs_.view().source()}};
     auto others = tabs_.kernel();
     if (auto* header = tabs_.view_of("task.h")) others.push_back({"task.h", header});

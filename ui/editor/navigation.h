@@ -28,7 +28,7 @@ private:
     /// first, with no name, and then the kernel's others and task.h.
     using Texts = std::vector<std::pair<std::string, std::string>>;
     template <class Read, class Then>
-    void by_tokens(Read read, Then then);
+    void by_tokens(const Read& read, const Then& then);
 
     void jump_to(const SourceLine& place);
 

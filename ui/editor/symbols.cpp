@@ -76,7 +76,7 @@ std::vector<Symbol> symbols_in(std::string_view source) {
 std::optional<int> declaration_of(std::string_view source, std::string_view name, int from) {
     const auto tokens = tokenise(source);
     std::optional<int> found;
-    for (std::size_t i = 0; i < tokens.size() && !(found && tokens[i].line > from); ++i) {
+    for (std::size_t i = 0; i < tokens.size() && (!found || tokens[i].line <= from); ++i) {
         if (tokens[i].text == name && is_declared_at(tokens, i)) found = tokens[i].line;
     }
     return found;

@@ -3,7 +3,6 @@
 #include <QFloat16>
 
 #include <bit>
-#include <cstring>
 
 #include "ui/widgets/text.h"
 #include "ui/widgets/theme.h"
@@ -16,7 +15,7 @@ constexpr int kBlockBytes = 32;
 template <class Number>
 Number number_in(std::string_view bytes) {
     Number number{};
-    std::memcpy(&number, bytes.data(), sizeof number);
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
 }
 
@@ -55,6 +54,11 @@ void BufferModel::show_buffer(const DebugState& state, const DebugState::Buffer*
     unwritten_ = state.unwritten;
     type_ = parse_name<DType>(type.toStdString());
     endResetModel();
+}
+
+QModelIndex BufferModel::index_of(std::uint64_t byte) const {
+    return index(static_cast<int>(byte / kBlockBytes),
+                 static_cast<int>(byte % kBlockBytes / element_bytes(type_)));
 }
 
 int BufferModel::rowCount(const QModelIndex& parent) const {

@@ -14,6 +14,8 @@ public:
     /// What differs from the same buffer at the last call stands out.
     void show_buffer(const DebugState& state, const DebugState::Buffer* buffer, const QString& type);
 
+    QModelIndex index_of(std::uint64_t byte) const;
+
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;

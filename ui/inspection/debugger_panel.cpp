@@ -80,6 +80,10 @@ public:
         });
         for (auto* choice : {buffer_, type_})
             connect(choice, &QComboBox::activated, this, &DebuggerPanel::show_values);
+        session.on<Selected>(this, [this] {
+            const auto& outputs = session_.selection.problem()->problem.outputs;
+            if (!outputs.empty()) type_->setCurrentText(qt(name_of(outputs.front().dtype)));
+        });
         session.on<DebuggingChanged>(this, refresh_lazily(*this, [this] { refresh(); }));
     }
 
@@ -110,7 +114,7 @@ private:
         list_cores(state);
         list_buffers(state);
         for (const auto& [from, to, depth, states, line] : state.queues)
-            queues_.add(line, {from + " → " + to, std::to_string(depth), states});
+            queues_.add(line, {fmt::format("{} → {}", from, to), std::to_string(depth), states});
         for (const auto& [what, line] : state.flags) flags_.add(line, {what});
         for (const auto& [pipe, microseconds] : state.pipes)
             pipes_.add({}, {pipe, fmt::format("{:.3f} us", microseconds)});
@@ -146,17 +150,30 @@ private:
                                            line.line, format_bytes(static_cast<std::int64_t>(bytes)), space),
                              qformat("{} {}", start, bytes));
         }
-        buffer_->setCurrentIndex(std::max(buffer_->findData(chosen), 0));
+        const auto source = std::ranges::find_if(state.buffers, [&](const DebugState::Buffer& buffer) {
+            return state.source && buffer.start <= *state.source &&
+                   *state.source < buffer.start + buffer.bytes;
+        });
+        const bool has_source = source != state.buffers.end();
+        buffer_->setCurrentIndex(has_source ? static_cast<int>(source - state.buffers.begin())
+                                            : std::max(buffer_->findData(chosen), 0));
         show_values();
+        if (!has_source) return;
+        values_->setCurrentIndex(values_model_->index_of(*state.source - source->start));
+        values_->scrollTo(values_->currentIndex(), QAbstractItemView::PositionAtCenter);
     }
 
     void show_values() {
         const auto* state = debugging_.state();
-        const int top = values_->verticalScrollBar()->value();
+        const auto top =
+            std::pair(values_->horizontalScrollBar()->value(), values_->verticalScrollBar()->value());
+        const auto current = std::pair(values_->currentIndex().row(), values_->currentIndex().column());
         if (state == nullptr || buffer_->currentIndex() < 0)
             return values_model_->show_buffer({}, nullptr, type_->currentText());
         values_model_->show_buffer(*state, &state->buffers.at(buffer_->currentIndex()), type_->currentText());
-        values_->verticalScrollBar()->setValue(top);
+        values_->setCurrentIndex(values_model_->index(current.first, current.second));
+        values_->horizontalScrollBar()->setValue(top.first);
+        values_->verticalScrollBar()->setValue(top.second);
     }
 
     Session& session_;

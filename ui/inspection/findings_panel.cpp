@@ -59,8 +59,8 @@ private:
         list_frame(word, own);
         const auto place = std::ranges::find(stack, own);
         for (auto inner = place; inner != stack.begin();) list_frame("    which calls", *--inner);
-        for (auto outer = place; outer != stack.end() && ++outer != stack.end();)
-            list_frame("    called from", *outer);
+        if (place == stack.end()) return;
+        for (auto outer = place + 1; outer != stack.end(); ++outer) list_frame("    called from", *outer);
     }
 
     void list_frame(const QString& word, const SourceLine& frame) {

@@ -42,6 +42,7 @@ struct Nest {
     Extents rows;
     std::vector<Stage> stages;
     std::optional<Stream> stream;
+    bool joins = false;    ///< it runs in the launch of the nest before it, once all cores have ended that
     std::size_t part = 0;  ///< once there are parts; for a prepared nest, the first that needs it
 
     /// That of the stage by which a schedule is best told of it.

@@ -69,4 +69,7 @@ inline bool is_atomic(const Nest& nest) {
 /// `prepare`, for the nests that a backend has added.
 void prepare_weights(Plan& plan, Requests& requests);
 
+/// Marks the nests that are to run in the launch of the one before.
+void join_launches(Plan& plan, Requests& requests, const Traits& traits);
+
 }  // namespace evokernel::compiler

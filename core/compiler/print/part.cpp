@@ -1,5 +1,7 @@
 #include "core/compiler/print/part.h"
 
+#include <deque>
+
 #include "core/compiler/passes/passes.h"
 #include "core/compiler/print/arena.h"
 #include "core/compiler/print/instructions.h"
@@ -215,24 +217,29 @@ PartNests print_nests(const Scheduled& scheduled, const PlannedPart& part, const
                       Helpers& helpers) {
     const auto& plan = scheduled.plan;
     PartNests nests;
-    for (const auto* positions : {&part.preparations, &part.nests}) {
-        for (const auto position : *positions) {
-            const auto& nest = plan.nests[position];
-            const auto& tiling = scheduled.tilings[position];
-            const auto loops = loops_of(plan, nest, tiling);
-            const auto packed = scheduled.packed.find(position);
-            // A prepared nest may be printed in several parts.
-            const auto name =
-                fmt::format("{}_{}", nest.name(), plan.is_prepared(nest) ? "for_" + part.name : "nest");
-            need_for_addresses(nest, helpers);
-            const auto& code = nests.codes[position] = setting.dialect.print(
-                {{plan, nest, setting.hardware},
-                 tiling,
-                 loops,
-                 name,
-                 packed == scheduled.packed.end() ? std::nullopt : std::optional(packed->second)},
-                helpers);
-            if (positions == &part.nests) nests.touched.insert(code.arguments.begin(), code.arguments.end());
+    std::deque<Loops> loops;
+    const auto job_for = [&](std::size_t position) -> NestJob {
+        const auto& nest = plan.nests[position];
+        const auto& tiling = scheduled.tilings[position];
+        const auto packed = scheduled.packed.find(position);
+        need_for_addresses(nest, helpers);
+        // A prepared nest may be printed in several parts.
+        return {{plan, nest, setting.hardware},
+                tiling,
+                loops.emplace_back(loops_of(plan, nest, tiling)),
+                fmt::format("{}_{}", nest.name(), plan.is_prepared(nest) ? "for_" + part.name : "nest"),
+                packed == scheduled.packed.end() ? std::nullopt : std::optional(packed->second)};
+    };
+    for (const auto position : part.preparations)
+        nests.codes[position] = setting.dialect.print(job_for(position), helpers);
+    for (auto next = part.nests.begin(); next != part.nests.end();) {
+        std::vector<NestJob> jobs{job_for(*next)};
+        for (auto later = next + 1; later != part.nests.end() && plan.nests[*later].joins; ++later)
+            jobs.push_back(job_for(*later));
+        for (auto& code : jobs.size() == 1 ? std::vector{setting.dialect.print(jobs.front(), helpers)}
+                                           : setting.dialect.print_joined(jobs, helpers)) {
+            nests.touched.insert(code.arguments.begin(), code.arguments.end());
+            nests.codes[*next++] = std::move(code);
         }
     }
     return nests;

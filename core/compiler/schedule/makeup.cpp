@@ -9,6 +9,8 @@
 namespace evokernel::compiler {
 namespace {
 
+/// Waiting for all cores takes about this share of the time that starting them does.
+constexpr double kJoinedShareOfLaunch = 0.25;
 // These need be right only within a small factor.
 constexpr double kTranscendentalCost = 8;
 constexpr double kLaunchCycles = 3000;
@@ -89,8 +91,8 @@ void add_amounts(const Site& site, const Tiling& tiling, const Traits& traits, M
     const double cores = tiling.bind == Wish::No ? 1 : hardware.cores;
     const double busiest = cycles / cores / filled_share(slices > 1 ? slices : tiles, cores);
     // A device launches every nest, and a processor only wakes its threads for some.
-    const bool is_launched = !traits.works_from_cache || (cores > 1 && slices == 1);
-    amounts["launches"] += 1;
+    const bool is_launched = !nest.joins && (!traits.works_from_cache || (cores > 1 && slices == 1));
+    amounts["launches"] += nest.joins ? kJoinedShareOfLaunch : 1;
     amounts["tiles"] += tiles * slices;
     amounts["work on one core"] += cycles;
     amounts[std::string(kRoughTime)] += makeup.rough_times[nest.name()] =

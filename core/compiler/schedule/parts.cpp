@@ -1,6 +1,8 @@
 #include "core/compiler/schedule/parts.h"
 
+#include "core/base/hash.h"
 #include "core/base/mapped.h"
+#include "core/base/text.h"
 #include "core/compiler/schedule/stage_key.h"
 
 namespace evokernel::compiler {
@@ -34,7 +36,7 @@ std::vector<bool> ties_of(const Plan& plan, const std::vector<std::size_t>& posi
         const auto loops = loops_round(nest);
         const bool shares_loop = !loops.empty() && std::ranges::count(loops_round(before), loops.front()) > 0;
         open += changes[i];
-        ties[i] = (open > 0 || shares_loop) && !before.is_body() && !nest.is_body();
+        ties[i] = (open > 0 || shares_loop || nest.joins) && !before.is_body() && !nest.is_body();
     }
     return ties;
 }
@@ -45,7 +47,10 @@ void set_key(const Plan& plan, PlannedPart& part) {
         const auto& nest = plan.nests[position];
         for (const auto& stage : nest.stages) key.add(plan, stage, nest.rows.size());
     }
-    part.key = key.hash();
+    std::string joins;
+    for (const auto position : part.nests) joins += plan.nests[position].joins ? '+' : ' ';
+    part.key =
+        contains(joins, "+") ? content_hash({key.hash(), joins}).substr(0, key.hash().size()) : key.hash();
     part.names = key.names();
 }
 

@@ -44,7 +44,11 @@ void restructure(Scheduled& result, const Dialect& dialect, Requests& requests) 
             auto others =
                 nest.is_body() ? std::vector<Nest>{} : dialect.restructure(plan, nest, asked_of(nest));
             if (others.empty()) others.push_back(nest);
-            for (auto& each : others) nests.emplace_back(std::move(each)).part = part;
+            const bool is_in_joined = nest.joins || (&nest != &plan.nests.back() && (&nest)[1].joins);
+            for (auto& each : others) {
+                each.joins = &each == others.data() ? nest.joins : is_in_joined;
+                nests.emplace_back(std::move(each)).part = part;
+            }
         }
         plan.nests = std::move(nests);
         plan.count_readers();
@@ -60,7 +64,7 @@ std::vector<Step> condensed(const std::vector<Step>& steps) {
     constexpr std::size_t kMostTargets = 8;
     std::vector<Step> lines;
     for (const auto& step : steps) {
-        const bool is_list = step.word == "inline" || step.word == "prepare";
+        const bool is_list = step.word == "inline" || step.word == "prepare" || step.word == "join";
         if (is_list && !lines.empty() && lines.back().word == step.word &&
             lines.back().arguments == step.arguments && lines.back().targets.size() < kMostTargets)
             lines.back().targets.push_back(step.targets.front());
@@ -152,6 +156,8 @@ Scheduled scheduled(Program program, const Setting& setting, const std::vector<B
     keep_old_values(plan);
     stream_reductions(plan, requests, traits, setting.hardware);
     settle("stream");
+    join_launches(plan, requests, traits);
+    settle("join");
     plan.count_readers();
 
     result.parts = form_parts(plan, bodies);

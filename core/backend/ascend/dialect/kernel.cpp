@@ -41,8 +41,8 @@ void open_turns(const NestJob& job, Code& code) {
         code.line("const int64_t {}_tiles = {};", index_of(loop), count.substr(1, count.size() - 2));
         return index_of(loop) + "_tiles";
     });
-    code.open("for (int64_t item = GetBlockIdx(); item < {}; item += GetBlockNum())",
-              turns.empty() ? "1" : join(turns, " * "));
+    code.open("for (int64_t item = GetBlockIdx(); item < {}; item += {})",
+              turns.empty() ? "1" : join(turns, " * "), job.shares_launch ? "sharers" : "GetBlockNum()");
     for (std::size_t i = 0; i < loops.size(); ++i) {
         std::string start = "item";
         if (const std::vector inner(turns.begin() + static_cast<std::ptrdiff_t>(i) + 1, turns.end());

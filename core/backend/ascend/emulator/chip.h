@@ -18,7 +18,7 @@ constexpr std::uint32_t kUsableBufferBytes = kUnifiedBufferBytes - 8 * 1024 - 25
 constexpr std::uint32_t kFractalBytes = 512;
 
 /// Raise it when modelled times change, so that a resumed run models its kernels again.
-constexpr auto kCostModel = "cost model 2";
+constexpr auto kCostModel = "cost model 3";
 
 /// The costs that a chip's file may set, and that the generator plans with. They are in one core's cycles.
 struct CoreCosts {

@@ -34,6 +34,13 @@ struct Goal {
     }
 };
 
+/// Some bytes that a call read or wrote at once.
+struct Stretch {
+    std::uint64_t call = 0;
+    std::uint64_t first = 0;
+    std::uint64_t bytes = 0;
+};
+
 struct Debugger {
     std::uint64_t calls = 0;
     int launches = 0;
@@ -42,7 +49,9 @@ struct Debugger {
 
     std::size_t watched_region = SIZE_MAX;
     std::uint64_t watched_byte = 0;
-    std::uint64_t writer = 0;
+    Stretch last_read;  ///< of a core's own memory
+    Stretch written;    ///< with the watched byte
+    Stretch source;     ///< of that
 
     evokernel::runner::Listen listen = nullptr;  ///< null in a survey
     std::vector<std::int64_t> lines;             ///< by place
@@ -81,15 +90,26 @@ void report_survey() {
         const auto& [launch, core, first_call, last_call] = debugger.visits[next];
         report("visit", launch, core.name(), first_call, last_call);
     }
-    if (debugger.writer != 0) report("wrote", std::exchange(debugger.writer, 0));
+    const auto written = std::exchange(debugger.written, {});
+    const auto& source = debugger.source;
+    if (written.call == 0) return;
+    report("wrote", written.call);
+    if (source.call == written.call && source.bytes == written.bytes)
+        report("from", source.first + debugger.watched_byte - written.first);
 }
 
 void note_launch() { ++debugger.launches; }
 
+void note_local_read(std::uint64_t offset, std::uint64_t bytes) {
+    debugger.last_read = {core().progress.last_call, offset, bytes};
+}
+
 void note_write(const Tensor& tensor, std::uint64_t first, std::uint64_t end) {
     const auto region = static_cast<std::size_t>(&tensor - global_memory.tensors.data());
-    if (region == debugger.watched_region && first <= debugger.watched_byte && debugger.watched_byte < end)
-        debugger.writer = core().progress.last_call;
+    if (region != debugger.watched_region || debugger.watched_byte < first || debugger.watched_byte >= end)
+        return;
+    debugger.written = {core().progress.last_call, first, end - first};
+    debugger.source = debugger.last_read;
 }
 
 void count_call(const char* name) {

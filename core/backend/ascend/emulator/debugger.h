@@ -21,6 +21,7 @@ void report_survey();
 
 void note_launch();
 [[gnu::cold]] void count_call(const char* name);
+[[gnu::cold]] void note_local_read(std::uint64_t offset, std::uint64_t bytes);
 [[gnu::cold]] void note_write(const Tensor& tensor, std::uint64_t first, std::uint64_t end);
 
 /// The running core is about to make this call.

@@ -16,6 +16,7 @@ namespace evokernel_emu {
 namespace {
 
 constexpr std::uint32_t kMostBlocks = 65535;
+constexpr std::size_t kMostPhases = 256;  // the last has all the rest
 constexpr double kTaken = std::numeric_limits<double>::max();
 
 /// One core's run of a block.
@@ -24,6 +25,9 @@ struct Worker {
 
     Core core;
     Fiber fiber;
+    double weight = 1;  ///< how many cores it stands for
+    std::size_t phase = 0;
+    double copied_before = 0;                         ///< the cycles of its copies in earlier phases
     const std::function<bool()>* is_ready = nullptr;  ///< while it is paused
     const std::function<Finding()>* why_not = nullptr;
 };
@@ -86,6 +90,14 @@ public:
         current_->fiber.pause();
     }
 
+    void end_phase() {
+        if (current_->phase + 1 == kMostPhases) return;
+        hand_in_traffic();
+        meetings_.resize(usage_.phases.size());
+        auto& time = meetings_[current_->phase++];
+        time = std::max(time, current_->core.timeline.now(Pipe::Scalar));
+    }
+
     /// With no cube half, the vector half stands in for it on a cube core.
     std::int64_t cores_of(bool are_cubes) const {
         const bool is_cube_only = type_ == KernelType::Cube || type_ == KernelType::MixedCube;
@@ -127,6 +139,9 @@ private:
         if (idle.empty()) idle.push_back(std::make_unique<Worker>(is_cube));
         auto& worker = *block.workers.emplace_back(std::move(idle.back()));
         idle.pop_back();
+        worker.weight = block.weight;
+        worker.phase = 0;
+        worker.copied_before = 0;
         auto& core = worker.core;
         static_cast<Settings&>(core) = {};
         core.block = index;
@@ -165,8 +180,17 @@ private:
         const double end = core.timeline.now(Pipe::Scalar);
         block.end = std::max(block.end, end);
         core.data_cache.flush(nullptr, end);
+        hand_in_traffic();
+    }
+
+    void hand_in_traffic() {
+        auto& [core, fiber, weight, place, copied_before, is_ready, why_not] = *current_;
+        usage_.phases.resize(std::max(usage_.phases.size(), place + 1));
+        auto& phase = usage_.phases[place];
+        const double copied = core.timeline.busy(Pipe::CopyIn);
+        phase.copying_in[core.is_cube ? 1 : 0] += weight * (copied - std::exchange(copied_before, copied));
         core.traffic.reuse.close();
-        usage_.traffic.push_back({std::move(core.traffic), block.weight, core.is_cube});
+        phase.traffic.push_back({std::exchange(core.traffic, {}), weight, core.is_cube});
     }
 
     void close(std::list<Block>::iterator block) {
@@ -226,6 +250,15 @@ private:
             const auto total = std::exchange(kind.pipes, {});
             if (kind.cores > 0) kind.pipes.add(total, 1.0 / kind.cores);
         }
+        for (std::size_t i = 0; i < usage_.phases.size(); ++i) {
+            auto& phase = usage_.phases[i];
+            const double start = i == 0 ? 0 : meetings_[i - 1];
+            const bool is_last = i + 1 == usage_.phases.size();
+            phase.slowest_core = (is_last ? usage_.slowest_core : meetings_[i]) - start;
+            phase.average_core = is_last ? usage_.average_core - start : phase.slowest_core;
+            for (std::size_t kind = 0; kind < 2; ++kind)
+                phase.copying_in[kind] /= std::max(usage_.kinds[kind].cores, 1);
+        }
         return std::move(usage_);
     }
 
@@ -234,6 +267,7 @@ private:
     bool is_declared_ = false;
     std::vector<std::int64_t> chosen_;
     std::vector<double> free_at_;
+    std::vector<double> meetings_;  ///< when each phase ended
     std::list<Block> open_;
     Worker* current_ = nullptr;
     std::vector<std::pair<std::int64_t, double>> cycles_;  ///< by block
@@ -269,6 +303,7 @@ int64_t cores_per_block() { return scheduler().cores_of(core().is_cube); }
 std::int64_t running_block() { return block_index() / cores_per_block(); }
 void declare_type(KernelType type) { scheduler().declare(type); }
 void serve_vector_cores() { scheduler().serve(); }
+void end_phase() { scheduler().end_phase(); }
 bool is_declared_unmixed() { return scheduler().is_declared_unmixed(); }
 
 std::vector<CoreId> running_cores(bool are_cubes, std::int64_t block) {

@@ -35,13 +35,21 @@ struct SampledTraffic {
     bool is_cube = false;
 };
 
+/// A launch's work from one meeting of all its cores to the next. Nothing overlaps across those.
+struct Phase {
+    double slowest_core = 0;
+    double average_core = 0;
+    std::array<double, 2> copying_in{};  ///< of an average core of each kind
+    std::vector<SampledTraffic> traffic;
+};
+
 struct LaunchUsage {
     Site site = nullptr;
     std::array<CoreUsage, 2> kinds;  ///< vector, then cube
     double share_of_cores = 0;
     double slowest_core = 0;
     double average_core = 0;
-    std::vector<SampledTraffic> traffic;
+    std::vector<Phase> phases;
     std::int64_t blocks = 0;
     std::int64_t blocks_run = 0;
     std::int64_t blocks_at_once = 0;
@@ -57,6 +65,9 @@ std::vector<CoreId> running_cores(bool are_cubes, std::int64_t block = -1);
 
 /// The launch's block that the running core works on.
 std::int64_t running_block();
+
+/// The running core has met all others.
+void end_phase();
 
 /// Whether the kernel declares a type that gets no signals between cores.
 bool is_declared_unmixed();

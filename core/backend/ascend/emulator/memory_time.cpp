@@ -20,10 +20,10 @@ double sum_of(const std::vector<double>& values) {
     return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-/// The distinct bytes that a launch passes through L2.
+/// The distinct bytes that a phase passes through L2.
 struct Footprint {
-    explicit Footprint(const LaunchUsage& launch) : by_tensor(global_memory.tensors.size()) {
-        for (const auto& [traffic, weight, is_cube] : launch.traffic) {
+    explicit Footprint(const Phase& phase) : by_tensor(global_memory.tensors.size()) {
+        for (const auto& [traffic, weight, is_cube] : phase.traffic) {
             for (std::size_t tensor = 0; tensor < traffic.reuse.distinct.size(); ++tensor)
                 by_tensor[tensor] += weight * traffic.reuse.distinct[tensor];
             cores += weight;
@@ -42,14 +42,14 @@ struct Footprint {
 };
 
 /// A core's second use of a place misses if all cores together have filled L2 since its first.
-double missed_again(const LaunchUsage& launch, const Footprint& footprint) {
+double missed_again(const LaunchUsage& launch, const Phase& phase, const Footprint& footprint) {
     if (footprint.whole <= l2_bytes()) return 0;
     const double unshared = footprint.whole / footprint.apart;
     const double at_once =
         footprint.cores * static_cast<double>(launch.blocks_at_once) / static_cast<double>(launch.blocks);
     const double growth = std::max(1.0, at_once * unshared);
     double bytes = 0;
-    for (const auto& [traffic, weight, is_cube] : launch.traffic) {
+    for (const auto& [traffic, weight, is_cube] : phase.traffic) {
         for (std::size_t each = 0; each < ReuseHistory::kClasses; ++each)
             bytes += ReuseHistory::distance_of(each) * growth > l2_bytes()
                          ? weight * traffic.reuse.again[each]
@@ -58,7 +58,7 @@ double missed_again(const LaunchUsage& launch, const Footprint& footprint) {
     return bytes * unshared;
 }
 
-/// What the launch before has left in L2 for this one.
+/// What the phase before has left in L2 for this one.
 double inherited(const Footprint& before, const Footprint& now) {
     double common = 0;
     for (std::size_t tensor = 0; tensor < now.by_tensor.size(); ++tensor)
@@ -67,17 +67,17 @@ double inherited(const Footprint& before, const Footprint& now) {
 }
 
 /// Cores that make the same copy at the same point of their runs queue for its address.
-double crowded_cycles(const LaunchUsage& launch, bool of_cubes) {
+double crowded_cycles(const LaunchUsage& launch, const Phase& phase, bool of_cubes) {
     std::unordered_map<std::uint64_t, double> makers;
     double run = 0;
-    for (const auto& [traffic, weight, is_cube] : launch.traffic) {
+    for (const auto& [traffic, weight, is_cube] : phase.traffic) {
         if (is_cube != of_cubes) continue;
         ++run;
         for (const auto& read : traffic.reads) ++makers[read.key];
     }
     const double cores = launch.kinds[of_cubes ? 1 : 0].cores;
     double cycles = 0;
-    for (const auto& [traffic, weight, is_cube] : launch.traffic) {
+    for (const auto& [traffic, weight, is_cube] : phase.traffic) {
         if (is_cube != of_cubes || run < 2) continue;
         for (const auto& read : traffic.reads)
             cycles += weight * read.cycles *
@@ -89,7 +89,14 @@ double crowded_cycles(const LaunchUsage& launch, bool of_cubes) {
 }  // namespace
 
 std::vector<MemoryTime> memory_times(std::span<const LaunchUsage> launches) {
-    const std::vector<Footprint> footprints(launches.begin(), launches.end());
+    std::vector<std::pair<const LaunchUsage&, const Phase&>> phases;
+    std::vector<Footprint> footprints;
+    for (const auto& launch : launches) {
+        for (const auto& phase : launch.phases) {
+            phases.emplace_back(launch, phase);
+            footprints.emplace_back(phase);
+        }
+    }
     double of_call = 0;
     for (std::size_t tensor = 0; tensor < global_memory.tensors.size(); ++tensor) {
         double bytes = 0;
@@ -97,13 +104,13 @@ std::vector<MemoryTime> memory_times(std::span<const LaunchUsage> launches) {
         of_call += bytes;
     }
     std::vector<MemoryTime> times;
-    for (std::size_t index = 0; index < launches.size(); ++index) {
-        const auto& launch = launches[index];
+    for (std::size_t index = 0; index < phases.size(); ++index) {
+        const auto& [launch, phase] = phases[index];
         const auto& footprint = footprints[index];
         double cached = 0;
         double bypassing = 0;
         double misaligned = 0;
-        for (const auto& [traffic, weight, is_cube] : launch.traffic) {
+        for (const auto& [traffic, weight, is_cube] : phase.traffic) {
             cached += weight * traffic.cached;
             bypassing += weight * traffic.bypassing;
             misaligned += weight * traffic.misaligned;
@@ -112,13 +119,14 @@ std::vector<MemoryTime> memory_times(std::span<const LaunchUsage> launches) {
         const double first_uses =
             fits ? 0 : footprint.whole - (index == 0 ? 0 : inherited(footprints[index - 1], footprint));
         const double missed =
-            bypassing + std::min(cached, fits ? 0 : first_uses + missed_again(launch, footprint));
+            bypassing + std::min(cached, fits ? 0 : first_uses + missed_again(launch, phase, footprint));
         const double waste = 1 + misaligned / std::max(cached + bypassing, 1.0);
-        times.push_back({.in_memory = in_memory(missed * waste),
-                         .in_l2 = in_l2(cached * waste),
-                         .least = in_memory(bypassing + std::min(cached, first_uses)),
-                         .missed_bytes = missed,
-                         .crowded = {crowded_cycles(launch, false), crowded_cycles(launch, true)}});
+        times.push_back(
+            {.in_memory = in_memory(missed * waste),
+             .in_l2 = in_l2(cached * waste),
+             .least = in_memory(bypassing + std::min(cached, first_uses)),
+             .missed_bytes = missed,
+             .crowded = {crowded_cycles(launch, phase, false), crowded_cycles(launch, phase, true)}});
     }
     return times;
 }

@@ -6,7 +6,7 @@
 
 namespace evokernel_emu {
 
-/// What a launch's traffic alone would take, in cycles.
+/// What a phase's traffic alone would take, in cycles.
 struct MemoryTime {
     double in_memory = 0;
     double in_l2 = 0;
@@ -16,7 +16,8 @@ struct MemoryTime {
         crowded{};  ///< what reads of one place at one moment add to a core's copies, by its kind
 };
 
-/// One for each of a call's launches. A call is timed when it has run before, so data that fits L2 is there.
+/// One for each phase of a call's launches. A call is timed when it has run before, so data that fits L2 is
+/// there.
 std::vector<MemoryTime> memory_times(std::span<const LaunchUsage> launches);
 
 }  // namespace evokernel_emu

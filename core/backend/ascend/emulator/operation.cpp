@@ -23,6 +23,8 @@ char* Operation::touch(const char* operand, const Local& tensor, std::uint64_t o
     check_local_bounds(access, tensor, offset, bytes);
     const Blocks blocks(static_cast<std::uint64_t>(core.offset_of(tensor.data)) + offset, bytes);
     core.races.access(access, pipe_, blocks, core.timeline);
+    if (is_debugging && !writes)
+        note_local_read(static_cast<std::uint64_t>(core.offset_of(tensor.data)) + offset, bytes);
     if (writes)
         core.unwritten.write(blocks);
     else if (!core.is_cube || tensor.space == Space::L0A || tensor.space == Space::L0B)

@@ -20,20 +20,27 @@ double microseconds(double cycles) { return cycles / chip.megahertz; }
 
 /// One launch's time, in cycles.
 struct LaunchTime {
-    LaunchTime(const LaunchUsage& launch, const MemoryTime& memory)
+    LaunchTime(const LaunchUsage& launch, std::span<const MemoryTime> by_phase)
         : start_up(costs::kLaunchMicroseconds * chip.megahertz +
                    chip.costs.launch_of_core * std::max(launch.kinds[0].cores, launch.kinds[1].cores)) {
+        for (std::size_t i = 0; i < by_phase.size(); ++i) add(launch.phases[i], by_phase[i]);
+        stretch = running / launch.slowest_core;
+    }
+
+    void add(const Phase& phase, const MemoryTime& memory) {
         // Longer copies hold a core up as far as it is busy with them.
-        for (std::size_t kind = 0; kind < 2; ++kind)
-            crowded = std::max(crowded, memory.crowded[kind] *
-                                            launch.kinds[kind].pipes.busy[index_of(Pipe::CopyIn)] /
-                                            launch.average_core);
+        const double queueing =
+            std::max(memory.crowded[0] * phase.copying_in[0], memory.crowded[1] * phase.copying_in[1]) /
+            std::max(phase.average_core, 1.0);
         // Cores queue for memory at random, so the limits blend where they are close.
         const auto cube = [](double limit) { return limit * limit * limit; };
-        running =
-            std::cbrt(cube(launch.slowest_core + crowded) + cube(memory.in_memory) + cube(memory.in_l2)) +
+        running +=
+            std::cbrt(cube(phase.slowest_core + queueing) + cube(memory.in_memory) + cube(memory.in_l2)) +
             costs::kExposedShareOfMisses * memory.in_memory;
-        stretch = running / launch.slowest_core;
+        crowded += queueing;
+        moving += std::max(memory.in_memory, memory.in_l2);
+        least_moving += memory.least;
+        missed_bytes += memory.missed_bytes;
     }
 
     double whole() const { return start_up + running; }
@@ -41,6 +48,9 @@ struct LaunchTime {
     double start_up;
     double crowded = 0;
     double running = 0;
+    double moving = 0;
+    double least_moving = 0;
+    double missed_bytes = 0;
     double stretch = 1;
 };
 
@@ -63,11 +73,11 @@ void report_whole(const LaunchUsage& launch, std::size_t index, const LaunchTime
     whole_timeline.report_launch(index, running_from, microseconds(time.stretch));
 }
 
-void add_launch(const LaunchUsage& launch, const MemoryTime& memory, const LaunchTime& time, Totals& totals) {
+void add_launch(const LaunchUsage& launch, const LaunchTime& time, Totals& totals) {
     totals.elapsed += time.whole();
     totals.start_up += time.start_up;
     totals.crowded += time.crowded;
-    totals.memory += std::max(memory.in_memory, memory.in_l2);
+    totals.memory += time.moving;
     totals.cores += time.whole() * launch.share_of_cores * launch.average_core / launch.slowest_core;
     for (std::size_t kind = 0; kind < 2; ++kind) {
         auto use = launch.kinds[kind].pipes;
@@ -78,13 +88,13 @@ void add_launch(const LaunchUsage& launch, const MemoryTime& memory, const Launc
 }
 
 /// The arithmetic that it does, on all of the chip's cores, or the bytes that it must take from main memory.
-double least_cycles(const LaunchUsage& launch, const MemoryTime& memory) {
+double least_cycles(const LaunchUsage& launch, const LaunchTime& time) {
     const auto& [vector, cube] = launch.kinds;
     const auto work = [](const CoreUsage& kind, Pipe pipe) {
         return kind.pipes.busy[index_of(pipe)] * kind.cores;
     };
     return std::max(
-        {memory.least, work(vector, Pipe::Vector) / chip.vector_cores,
+        {time.least_moving, work(vector, Pipe::Vector) / chip.vector_cores,
          (vector.pipes.multiplying * vector.cores + cube.pipes.multiplying * cube.cores) / chip.cube_cores});
 }
 
@@ -111,7 +121,8 @@ void report_pipes(const Totals& totals) {
 }  // namespace
 
 double report_profile(std::span<const LaunchUsage> launches) {
-    const auto memory = memory_times(launches);
+    const auto by_phase = memory_times(launches);
+    std::span memory(by_phase);
     Totals totals;
     std::map<Site, double> elapsed_by_site;
     std::map<std::string, double> figures{{"lower bound (us)", costs::kLaunchMicroseconds}};
@@ -119,15 +130,16 @@ double report_profile(std::span<const LaunchUsage> launches) {
     std::int64_t blocks_run = 0;
     for (std::size_t index = 0; index < launches.size(); ++index) {
         const auto& launch = launches[index];
-        const LaunchTime time(launch, memory[index]);
+        const LaunchTime time(launch, memory.first(launch.phases.size()));
+        memory = memory.subspan(launch.phases.size());
         if (index < kLaunchesShown) report_spans(launch, time, totals.elapsed);
         if (whole_timeline.is_wanted) report_whole(launch, index, time, totals.elapsed);
-        add_launch(launch, memory[index], time, totals);
+        add_launch(launch, time, totals);
         elapsed_by_site[launch.site] += time.whole();
-        figures["lower bound (us)"] += microseconds(least_cycles(launch, memory[index]));
+        figures["lower bound (us)"] += microseconds(least_cycles(launch, time));
         figures["slowest core (us)"] += microseconds(time.running);
         figures["average core (us)"] += microseconds(launch.average_core * time.stretch);
-        if (memory[index].missed_bytes > 0) figures["main memory (MB)"] += memory[index].missed_bytes / 1e6;
+        if (time.missed_bytes > 0) figures["main memory (MB)"] += time.missed_bytes / 1e6;
         blocks += launch.blocks;
         blocks_run += launch.blocks_run;
     }

@@ -129,6 +129,7 @@ void wait_for_cores(int count, bool of_both_kinds) {
                                meeting.senders.size(), " blocks reach it"),
                        "Let every block call it, even those that have no work", site};
     });
+    if (count == 0 && (of_both_kinds || running_cores(!is_cube, 0).empty())) end_phase();
 }
 
 void set_cross_core_flag(int mode, Pipe pipe, int flag) {

@@ -75,6 +75,7 @@ public:
     /// For this block the cube is another core, which `wait_for_all` does not order.
     void set_cube_apart() { is_cube_apart_ = true; }
 
+    double busy(Pipe pipe) const { return use_.busy[index_of(pipe)]; }
     double now(Pipe pipe) const { return pipes_[index_of(pipe)].time; }
     /// How many of `other`'s operations end before `pipe`'s next. Operations count from 1.
     std::uint32_t done(Pipe pipe, Pipe other) const { return pipes_[index_of(pipe)].done[index_of(other)]; }

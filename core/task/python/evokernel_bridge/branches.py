@@ -23,7 +23,16 @@ MOST_BRANCHES_IN_A_PATH = 64
 
 _TESTS = {Tensor.__bool__, Tensor.is_nonzero, torch.is_nonzero}
 _READS = _TESTS | {Tensor.item, Tensor.tolist, Tensor.__int__, Tensor.__index__, Tensor.__float__}
-_FROM_SHAPE = {"empty_like", "full_like", "ones_like", "zeros_like", "new_empty", "new_full", "new_ones", "new_zeros"}
+_FROM_SHAPE = {
+    "empty_like",
+    "full_like",
+    "ones_like",
+    "zeros_like",
+    "new_empty",
+    "new_full",
+    "new_ones",
+    "new_zeros",
+}
 
 Path = tuple[bool, ...]  # the side that is taken at each branch on data
 Answers = dict[int, Any]  # the values that follow from the sizes, by their places among a path's reads
@@ -49,7 +58,9 @@ class _Provenance(DispatchMode):
         # Once data has become a number in Python, it may be in any tensor that is made later.
         self._has_leaked |= not is_constant and isinstance(result, bool | int | float)
         is_constant &= not self._has_leaked and torch.Tag.nondeterministic_seeded not in func.tags
-        written = [each for each, formal in zip(args, func._schema.arguments, strict=False) if formal.is_write]
+        written = [
+            each for each, formal in zip(args, func._schema.arguments, strict=False) if formal.is_write
+        ]
         for tensor in tensors_in((result, written)):
             self._constant[tensor.untyped_storage()] = is_constant
         return result
@@ -100,7 +111,9 @@ def _is_guard(error: Exception, files: Collection[str]) -> bool:
     return code.co_code[place.tb_lasti] == dis.opmap["RAISE_VARARGS"]
 
 
-def _chosen(condition: Tensor, first: list[Tensor] | None, second: list[Tensor] | None) -> list[Tensor] | None:
+def _chosen(
+    condition: Tensor, first: list[Tensor] | None, second: list[Tensor] | None
+) -> list[Tensor] | None:
     if first is None or second is None:
         return second if first is None else first
     if [(a.shape, a.dtype) for a in first] != [(b.shape, b.dtype) for b in second]:
@@ -137,7 +150,10 @@ class Branches:
 
     def _follow(self, path: Path, tensors: Sequence[Tensor]) -> tuple[list[Tensor] | None, _Reads]:
         provenance = _Provenance() if self._is_surveying else None
-        reads, instance = _Reads(path, self._answers.setdefault(path, {}), provenance), copy.copy(self._instance)
+        reads, instance = (
+            _Reads(path, self._answers.setdefault(path, {}), provenance),
+            copy.copy(self._instance),
+        )
         try:
             with provenance or nullcontext(), reads:
                 outputs = instance.run(tensors)

@@ -85,7 +85,7 @@ def counted_flops(instance: Instance) -> int:
     """Of one real call."""
     with torch.device(instance.device), _Counter() as counter:
         instance.run(instance.tensors)
-    return counter.flops
+    return int(counter.flops)
 
 
 def traced_operators(instance: Instance) -> list[str]:
