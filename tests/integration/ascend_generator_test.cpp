@@ -46,6 +46,18 @@ TEST(AscendGenerator, JoinsNestsIntoOneLaunch) {
                {.target = "ascend-emu", .varying = {{"n", {3, 300}}}});
 }
 
+TEST(AscendGenerator, NormalisesLongRowsOneByOneWhereTheirTensorOverflowsL2) {
+    const auto nests_with = [](int rows) {
+        const auto task =
+            task_text("x: F.layer_norm(x, x.shape[1:])", fmt::format("torch.randn({}, 1 << 17)", rows));
+        const auto problem =
+            lab().oracle.outline({"norm", task}, {.target = "ascend-emu", .fit = Fit::None}, true);
+        return split(replace_all(source_for(problem, kBest), "<<<", "\1"), '\1').size() - 1;
+    };
+    EXPECT_EQ(nests_with(256), 1);
+    EXPECT_GT(nests_with(8), 1);
+}
+
 TEST(AscendGenerator, TakesEveryType) {
     const auto task = task_text(
         "x, keep, n: self.linear(x), self.linear(x * 2).softmax(-1), x * keep + n, x > 0, x.T.contiguous(), "

@@ -7,6 +7,11 @@ namespace {
 constexpr std::int64_t kLongestPart = 4096;
 constexpr std::int64_t kShortestPart = 64;
 
+// Of a cache that all cores share: the elements that overflow it, and the longest rows that it holds one of
+// for each.
+constexpr std::int64_t kBeyondSharedCache = 1 << 25;
+constexpr std::int64_t kLongestCachedRow = 1 << 18;
+
 /// Whether a core can read so many elements again from its own memory.
 bool stays_on_core(const Call& call, const Size& elements) {
     return elements <= call.traits().elements_on_core;
@@ -25,11 +30,19 @@ Views normalise(const Reducer& r, const Moments& moments, const Extents& affine_
     return r.result(call.map("normalised", r.source.shape, y));
 }
 
+/// Whether only a row by itself can be read again from that cache, and a second pass over all of them cannot.
+bool only_rows_stay_cached(const Call& call, const Size& elements, const Size& length) {
+    return call.traits().copies_tiles && elements.largest() >= kBeyondSharedCache &&
+           length.largest() <= kLongestCachedRow;
+}
+
 Views layer_norm(Call& call) {
     const auto input = call.tensor("input");
     const auto inner = call.sizes("normalized_shape");
     const auto length = element_count(inner);
-    for (auto part = kLongestPart; !stays_on_core(call, length) && part >= kShortestPart; --part) {
+    const bool is_by_rows =
+        stays_on_core(call, length) || only_rows_stay_cached(call, element_count(input.shape), length);
+    for (auto part = kLongestPart; !is_by_rows && part >= kShortestPart; --part) {
         if (length % part != 0) continue;
         const Extents parted{element_count(input.shape) / length, length / part, part};
         const Reducer r{call, call.reshape(input, parted), {1, 2}};

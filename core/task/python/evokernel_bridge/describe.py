@@ -26,6 +26,8 @@ EXPORT_SECONDS = 60
 # Checking holds several sets of inputs, their float64 copies and the intermediates.
 MEMORY_PER_TASK_BYTE = 16
 PYTORCH_BYTES = 2 << 30
+# Above this, a task that nothing is checked against is not run: in 16 bits, that can take a processor hours.
+MOST_FLOPS_UNCHECKED = 10**10
 
 
 @contextmanager
@@ -145,14 +147,16 @@ def describe(task: Task, request: Message) -> Message:
     fits = cost is not None and cost.bytes * MEMORY_PER_TASK_BYTE <= request["memory_bytes"]
     needs_values = request["checks"] or not (cost and cost.complete) or (request["exports"] and fits)
     instance = Instance(task, "cpu" if needs_values else "meta")
-    problem: Message = _signature(instance) | {
+    is_spared = cost is not None and cost.complete and cost.flops > MOST_FLOPS_UNCHECKED and not request["checks"]
+    called = Instance(task, "meta") if is_spared else instance
+    problem: Message = _signature(called) | {
         "sizes": task.sizes,
         "written_sizes": written_sizes(ast.parse(task.text, task.file)),
         "runnable": {"name": "", "text": ast.unparse(task.tree()), "modules": task.runnable_modules()},
         "flops": cost.flops if cost and cost.complete else counted_flops(instance),
         "warnings": warnings,
     }
-    variation = _add_variation(problem, instance, cost) if task.varying else None
+    variation = _add_variation(problem, called, cost) if task.varying else None
     if not request["exports"]:
         return problem
     try:
