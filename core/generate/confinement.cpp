@@ -30,9 +30,8 @@ bool changes_only_open_parts(ScheduleSpace& space, const Schedule& from, const S
     if (!wishes.confines()) return true;
     const auto open = open_parts(space, from, wishes);
     return std::ranges::all_of(changes_between(space, from, to), [&](const Change& change) {
-        const auto& parts = change.old_parts;
-        return std::ranges::find_first_of(parts, open) != parts.end() &&
-               std::ranges::none_of(parts, [&](const auto& part) { return wishes.is_frozen(part); });
+        return std::ranges::all_of(change.old_parts,
+                                   [&](const auto& part) { return std::ranges::count(open, part) > 0; });
     });
 }
 

@@ -14,7 +14,7 @@ const FrozenPart* broken_by(const Candidate& candidate, const TaskWishes& wishes
 /// The parts of `schedule` that may change. An aim at a part that it does not have is no limit.
 std::vector<std::string> open_parts(ScheduleSpace& space, const Schedule& schedule, const TaskWishes& wishes);
 
-/// The part that is aimed at may also be fused with others.
+/// Fusing or joining an open part with another changes that one too.
 bool changes_only_open_parts(ScheduleSpace& space, const Schedule& from, const Schedule& to,
                              const TaskWishes& wishes);
 

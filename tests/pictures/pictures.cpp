@@ -1,4 +1,6 @@
 // Follows the tutorial in the real window, and saves the manual's pictures of it in the current folder.
+#include <QRegularExpression>
+
 #include "tests/window/window_fixture.h"
 #include "ui/widgets/graph_view.h"
 
@@ -30,16 +32,25 @@ TEST_F(Pictures, OfTheManual) {
     open();
     add_sample("feed_forward");
     trigger("layout_steer");
-    for (int attempt = 0; attempt < 4; ++attempt) step();
-    select(session().best_of(0));
+    step();
+    auto& schedule = child<CodeView>("schedule");
+    schedule.replace_source(schedule.text().remove(QRegularExpression("join .*\n")).toStdString());
+    expect_attempt([&] { trigger("verify"); });
     const auto& parts = part<GraphView>("parts").nodes();
+    ASSERT_EQ(parts.size(), 3);
     Act(std::ranges::max(parts, {}, &GraphView::Node::share).open)();
+    settle();
+    trigger("aim_at_part");
+    trigger("start_here");
     show("next");
     save("workbench.png");
 
+    step();
+    EXPECT_EQ(last_stored().candidate.parts.size(), 3);
     session().parts.select("");
     show("verdict");
     show("profile");
+    choose("profile_against", "#1");
     save("workbench-profile.png");
 
     trigger("layout_explain");

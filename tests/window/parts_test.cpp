@@ -115,6 +115,17 @@ TEST_F(TwoParts, AScheduleIsPreviewedRefusedAndVerifiedUnderAName) {
     EXPECT_FALSE(editor().view().isReadOnly());
 }
 
+TEST_F(TwoParts, AnAimLeavesTheOtherPartAloneThoughFusingThemWouldPay) {
+    const auto first = last_stored();
+    select_part(0);
+    trigger("aim_at_part");
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        step();
+        ASSERT_EQ(last_stored().candidate.parts.size(), 2);
+        EXPECT_EQ(last_stored().candidate.parts.back(), first.candidate.parts.back());
+    }
+}
+
 TEST_F(TwoParts, TheForecastIsTheNextAttemptAndAFrozenPartStays) {
     select_part(0);
     trigger("freeze_part");

@@ -130,7 +130,7 @@ std::string Window::git(const QStringList& arguments) const {
 }
 
 void Window::wait_until(const std::function<bool()>& condition) const {
-    if (!QTest::qWaitFor(condition, qEnvironmentVariableIsSet("HURRY") ? 60000 : 300000))
+    if (!QTest::qWaitFor(condition, 300000))
         throw std::runtime_error("the window never got there. Its log:\n" + text_of("log"));
     settle();
 }

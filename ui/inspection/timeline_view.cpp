@@ -24,9 +24,9 @@ auto first_span_after(const WholeRun::Lane& lane, double microseconds) {
     return found;
 }
 
-/// "core 9" comes before "core 10".
+/// By number, so that cores of both kinds are in view together, and then by kind.
 auto order_of_core(const std::string& core) {
-    return std::tuple(core.substr(0, core.rfind(' ')), core.size(), core);
+    return std::tuple(qt(core).section(' ', -1).toInt(), core.substr(0, core.rfind(' ')), core);
 }
 
 }  // namespace
@@ -56,9 +56,8 @@ void TimelineView::show_run(std::shared_ptr<const CallProfile> profile, double w
     open_cores_.clear();
     lay_out();
     // One core of each kind starts open.
-    for (std::string kind; const auto& row : rows_) {
-        if (const auto own = std::get<0>(order_of_core(row.core)); std::exchange(kind, own) != own)
-            open_cores_.insert(row.core);
+    for (std::set<std::string> kinds; const auto& row : rows_) {
+        if (kinds.insert(std::get<1>(order_of_core(row.core))).second) open_cores_.insert(row.core);
     }
     lay_out();
     show_times(0, whole_us_);
