@@ -44,6 +44,9 @@ struct Dialect {
 
     // The rest may be null.
 
+    /// Changes the types of temporaries for a nest, before any is restructured.
+    void (*retype)(Plan& plan, const Nest& nest, const Tiling& asked) = nullptr;
+
     /// The nests that must take the place of one, for it to be done as `asked`; none if it can stay.
     std::vector<Nest> (*restructure)(Plan& plan, const Nest& nest, const Tiling& asked) = nullptr;
 

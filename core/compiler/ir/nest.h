@@ -16,6 +16,7 @@ struct Length {
 struct Limit {
     Access position;  ///< it counts, over the nest's rows
     bool is_end = true;
+    std::optional<Access> load;  ///< of a whole number, which is added to that
 };
 
 /// One walk over the terms of several reductions, a piece at a time. Each has an accumulator, which stages

@@ -40,8 +40,13 @@ struct Buffer {
     bool is_weight = false;           ///< an input that stays the same from call to call
     std::optional<GraphValue> value;  ///< if PyTorch also has it
     int writers = 0;                  ///< as last counted
+    bool holds_bytes = false;         ///< PyTorch has it in 8-bit integers, whatever its type here
 
-    std::int64_t most_bytes() const { return elements.upper_bound() * element_bytes(dtype); }
+    /// The elements that it has room for, if only some tiles of it are ever in memory.
+    std::optional<Size> in_flight;
+
+    const Size& stored_elements() const { return in_flight ? *in_flight : elements; }
+    std::int64_t most_bytes() const { return stored_elements().upper_bound() * element_bytes(dtype); }
     std::string stem() const { return name.substr(name.find('_') + 1); }
 };
 

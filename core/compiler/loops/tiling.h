@@ -67,6 +67,7 @@ struct Tiling {
     bool is_tensorised = false;
     bool uses_tensor_cores = false;
     bool uses_warpgroups = false;
+    bool uses_fractals = false;
     bool shifts_taps = false;
     Operand packed = Operand::Any;
     bool prepacks = false;
@@ -78,6 +79,7 @@ struct Tiling {
     // Only a backend sets the rest.
     std::optional<Contraction> product;  ///< with the axes that it does not block among the batch
     std::int64_t packed_floats = 0;      ///< for `prepacks`
+    std::map<BufferId, Size> slots;  ///< the room for buffers that only pass tiles from one core to another
     std::vector<OfStage> stages;
     double cycles = 0;  ///< of the busiest core, if it has an estimate
 

@@ -33,8 +33,17 @@ View product(Call& call, std::string_view purpose, View left, const View& right)
 
 Views matmul(Call& call) { return {product(call, "product", call.tensor("self"), call.tensor("mat2"))}; }
 
-/// In float32, which every target multiplies fast, over stretches of the depth that stay exact.
+/// In float32, which every target multiplies fast, over stretches of the depth that stay exact. A
+/// matrix unit that takes bytes needs none, where the sums become floats anyway.
 Views integer_matmul(Call& call) {
+    if (call.traits().multiplies_bytes && call.is_read_as_float()) {
+        const auto as_floats = [&](const std::string& name) {
+            auto view = call.tensor(name);
+            view.type = DType::Float32;
+            return view;
+        };
+        return {product(call, "product", as_floats("self"), as_floats("mat2"))};
+    }
     const auto depth = call.tensor("self").shape.back().fixed();
     const auto stretches = std::max<std::int64_t>((depth + kExactDepth - 1) / kExactDepth, 1);
     const auto length = (depth + stretches - 1) / stretches;

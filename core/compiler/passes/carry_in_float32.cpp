@@ -111,6 +111,7 @@ public:
         for (std::size_t position = 0; position < program_.stages.size(); ++position) {
             auto& stage = program_.stages[position];
             auto& buffer = program_.buffers[stage.store.buffer];
+            buffer.holds_bytes |= buffer.dtype == DType::Int8;
             if (buffer.storage == Storage::Temporary && (contents_[stage.store.buffer]->is_unchanged ||
                                                          !wanted_exactly_.contains(stage.store.buffer)))
                 buffer.dtype = kFloat;

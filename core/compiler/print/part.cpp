@@ -12,7 +12,9 @@ namespace {
 // Slices have room for at least this many threads, since an exported kernel may land on a larger machine.
 constexpr int kLeastThreadRoom = 8;
 
-Size bytes_of(const Buffer& buffer) { return buffer.elements.at_most() * element_bytes(buffer.dtype); }
+Size bytes_of(const Buffer& buffer) {
+    return buffer.stored_elements().at_most() * element_bytes(buffer.dtype);
+}
 
 class PartPrinter {
 public:

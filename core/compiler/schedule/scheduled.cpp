@@ -37,6 +37,9 @@ void restructure(Scheduled& result, const Dialect& dialect, Requests& requests) 
         return tiling_asked(requests, nest, result.parts[nest.part].name);
     };
     if (dialect.needed_steps != nullptr) requests.imply(dialect.needed_steps(plan, {}));
+    for (const auto& nest : plan.nests) {
+        if (dialect.retype != nullptr && !nest.is_body()) dialect.retype(plan, nest, asked_of(nest));
+    }
     if (dialect.restructure != nullptr) {
         std::vector<Nest> nests;
         for (const auto& nest : plan.nests) {
@@ -87,6 +90,7 @@ void choose_tilings(Scheduled& result, const Setting& setting, Requests& request
                 plan.add_temporary(nest.name() + "_panels", chosen.tiling.packed_floats);
             plan.buffers.back().storage = Storage::Prepared;
         }
+        for (const auto& [id, elements] : chosen.tiling.slots) plan.buffers[id].in_flight = elements;
         result.tilings.push_back(std::move(chosen.tiling));
         for (auto& step : chosen.steps) {
             step.part = part.name;

@@ -198,7 +198,7 @@ const std::vector<Word>& all_words() {
         {"fuse", true, {""}, "fuse loops"},
         {"stream", true, {"", "N", "RANK"}, "stream reductions"},
         {"join", true, {""}, "join launches into one"},
-        {"tensorise", false, {"", "tensor_cores", "warpgroups"}, "tile products"},
+        {"tensorise", false, {"", "tensor_cores", "warpgroups", "fractals"}, "tile products"},
         {"shift", false, {""}, "shift a convolution's matrix"},
         {"pack", false, {"left", "right", "smaller"}, "choose what to pack"},
         {"prepack", false, {""}, "pack weights once"},

@@ -82,8 +82,9 @@ private:
             tiling.*found->second = true;
         } else if (step.word == "tensorise") {
             tiling.is_tensorised = true;
-            tiling.uses_tensor_cores |= !step.arguments.empty();
+            tiling.uses_tensor_cores |= step.has("tensor_cores") || step.has("warpgroups");
             if (!step.arguments.empty()) tiling.uses_warpgroups = step.has("warpgroups");
+            if (!step.arguments.empty()) tiling.uses_fractals = step.has("fractals");
         } else if (step.word == "pack") {
             using enum Tiling::Operand;
             tiling.packed = step.has("left") ? Left : step.has("right") ? Right : Smaller;
@@ -153,6 +154,7 @@ std::vector<Step> steps_of(const Nest& nest, const Tiling& tiling) {
     add(tiling.product.has_value(), "tensorise",
         {tiling.uses_warpgroups     ? "warpgroups"
          : tiling.uses_tensor_cores ? "tensor_cores"
+         : tiling.uses_fractals     ? "fractals"
                                     : ""});
     add(tiling.packed != Tiling::Operand::Any, "pack",
         {tiling.packed == Tiling::Operand::Left ? "left" : "right"});

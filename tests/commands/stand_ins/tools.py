@@ -3,7 +3,6 @@
 plays its documented output. A file in the toolkit's `play` folder makes one of them misbehave."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -30,10 +29,11 @@ def next_load():
     return loads[0]
 
 
-def compile_as(name, source, *options):
+def compile_as(name, source, *options, output=("-shared", "-o", "kernel.so")):
     Path("plain.cpp").write_text(f'#line 1 "{name}"\n{source}')
-    flags = ["-std=c++20", "-fPIC", "-shared", "-fno-exceptions", "-w", "-I.", "-o", "kernel.so"]
-    os.execv("/usr/bin/g++", ["/usr/bin/g++", *flags, "plain.cpp", *map(str, options)])
+    flags = ["-std=c++20", "-fPIC", "-fno-exceptions", "-w", "-I.", *output]
+    if status := subprocess.run(["/usr/bin/g++", *flags, "plain.cpp", *options], check=False).returncode:
+        sys.exit(status)
 
 
 def nvcc():
@@ -84,13 +84,15 @@ def bisheng():
     launch = r"::evokernel_emu::launch([](auto... given) { \1(given...); }, \2)"
     source = re.sub(LAUNCH, launch, Path("kernel.asc").read_text(), flags=re.S)
     fail = r'([] { extern void fail(int) asm("stand_in_exception"); fail(\1); })();'
-    compile_as(
-        "kernel.asc",
-        re.sub(r"// It fails here with (\d+)\.", fail, source),
-        f"-I{ROOT}/emulator",
-        ROOT / "lib64/libascendcl.so",
-        played("emulator"),
-    )
+    source = re.sub(r"// It fails here with (\d+)\.", fail, source)
+    options = [f"-I{ROOT}/emulator"]
+    if re.search(r"\b(Mmad|ASCEND_IS_AIC)\b", source):  # it is built once for each kind of core
+        options += ["-DEMU_UNDECLARED_TYPE=OneToTwo", "-fno-gnu-unique"]
+        compile_as("kernel.asc", source, *options, "-DEMU_CUBE_HALF", output=("-c", "-o", "cube.o"))
+        hide = ["--remove-section=.group", "--keep-global-symbol=none"]
+        subprocess.run(["/usr/bin/objcopy", *hide, "cube.o"], check=True)
+        options.append("cube.o")
+    compile_as("kernel.asc", source, *options, ROOT / "lib64/libascendcl.so", played("emulator"))
 
 
 def npu_smi():

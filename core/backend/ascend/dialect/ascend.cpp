@@ -1,6 +1,7 @@
 // Ascend C.
 #include "core/backend/ascend/ascend.h"
 
+#include "core/backend/ascend/dialect/chain_tilings.h"
 #include "core/backend/ascend/dialect/costs.h"
 #include "core/backend/ascend/dialect/cube.h"
 #include "core/backend/ascend/dialect/launches.h"
@@ -20,6 +21,7 @@ std::string_view needed_steps(const Plan& plan, const std::vector<Tiling>& asked
     std::int64_t products = 0;
     std::int64_t off_cube = 0;
     for (std::size_t i = 0; i < plan.nests.size(); ++i) {
+        if (plan.nests[i].is_chain()) continue;
         for (const auto& stage : plan.nests[i].stages) {
             products += asked.empty() && as_contraction(stage) ? stage.iterations().largest() : 0;
             off_cube += asked.empty() || (asked[i].is_tensorised && suits_cube(stage))
@@ -32,9 +34,18 @@ std::string_view needed_steps(const Plan& plan, const std::vector<Tiling>& asked
                                               : "";
 }
 
+void retype(Plan& plan, const Nest& nest, const Tiling& asked) {
+    if (nest.is_chain() || (asked.uses_fractals && suits_cube(nest.stages.front())))
+        narrow_operands(plan, nest);
+}
+
+std::int64_t widest_chain(const Hardware& /*hardware*/) { return 1024; }
+
 std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
     const auto unordered = asked.is_atomic ? in_any_order(plan, nest) : std::nullopt;
     if (unordered && !layouts_of(plan, *unordered, false).empty()) return {*unordered};
+    if (nest.is_chain()) return with_chain_of_matrices(plan, nest);
+    if (asked.uses_fractals) return with_fractal_product(plan, nest, asked.shifts_taps);
     return asked.is_tensorised ? with_matrices_packed(plan, nest, asked.shifts_taps) : std::vector<Nest>{};
 }
 
@@ -57,14 +68,18 @@ evokernel::Language evokernel::ascend_language() {
             .dialect = std::make_shared<compiler::Dialect>(
                 compiler::Dialect{.traits = {.copies_tiles = true,
                                              .joins_launches = true,
+                                             .multiplies_bytes = true,
                                              .has_quick_erf = false,
                                              .elements_on_core = 10240,
                                              .float64_refusal = "on Ascend: an AI core has no such type",
+                                             .widest_chain = widest_chain,
+                                             .chain_cycles = chain_cycles,
                                              .piece_lengths = {4096, 2048, 8192}},
                                   .tilings = tilings,
                                   .print = print_launch,
                                   .need_basics = need_basics,
                                   .pointee = pointee,
+                                  .retype = retype,
                                   .restructure = restructure,
                                   .needed_steps = needed_steps,
                                   .print_joined = print_joined}),

@@ -194,6 +194,7 @@ TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector
     };
     if (!is_high_level(op)) release_spent();
     auto result = destination.empty() ? scratch(spread) : TileValue{destination, spread};
+    uses_mask_ |= is_choice(op) || op == Op::Remainder;
     if (is_choice(op)) {
         write_choice(op, result, x);
     } else if (is_high_level(op)) {

@@ -44,6 +44,7 @@ public:
     void give_back(const std::string& tile);
     bool is_scratch(const TileValue& value) const;
     const std::vector<Tensor>& tensors() const { return tensors_; }
+    bool uses_mask() const { return uses_mask_; }
 
     /// One operation, after which the `spent` operands are free. A tensor result goes to `destination`, if
     /// one is named.
@@ -76,6 +77,7 @@ private:
     Arithmetic& arithmetic_;
     std::vector<Tensor> tensors_;
     int numbers_ = 0;
+    bool uses_mask_ = false;
 };
 
 /// The high-level maths needs room to work in, and may not write over its source.

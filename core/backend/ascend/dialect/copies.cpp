@@ -64,7 +64,7 @@ void TileCopies::write_copy_in(const Stage& stage, const Access& load, const std
         code_.open("for (int32_t line = 0; line < lines; ++line)");
         code_.call(
             "copy_in",
-            {name + "[line * kWidth]", tensor(load),
+            {name + "[line * span.pitch]", tensor(load),
              place(moved_along(load, layout_.line_axis(stage), variable("line"))), "0", "one_line(width)"},
             ";");
         code_.close();
@@ -127,6 +127,7 @@ TileValue TileCopies::counted(const Stage& stage, const Access& load) {
 
 TileValue TileCopies::turned(const Footprint& footprint, const std::string& name) {
     arithmetic_.need("ascend/turn.h");
+    turns_ = true;
     auto result = calls_.scratch(Spread::Whole);
     const bool casts = footprint.type != DType::Float32;
     if (casts) {
@@ -135,7 +136,7 @@ TileValue TileCopies::turned(const Footprint& footprint, const std::string& name
     }
     const auto floats = as_floats(footprint, name);
     if (casts) code_.close();
-    code_.line("turn({}, kWidth, {}, {});", result.text, floats.text, kTurnedSpan);
+    code_.line("turn({}, span.pitch, {}, {});", result.text, floats.text, kTurnedSpan);
     calls_.release(floats);
     return result;
 }
@@ -203,7 +204,7 @@ TileValue TileCopies::filled_by_scalars(const Stage& stage, const Access& load) 
         element = moved_along(element, layout_.lane_axis(stage), variable("lane"));
     }
     code_.call(result.text + ".SetValue",
-               {spread == Spread::Whole  ? "line * kWidth + lane"
+               {spread == Spread::Whole  ? "line * span.pitch + lane"
                 : spread == Spread::Line ? "lane"
                                          : "line",
                 number(element)},
@@ -229,6 +230,7 @@ void TileCopies::store(const Stage& stage, const TileValue& value, std::string r
         calls_.cast_to(type, result, calls_.widened(value, spread, spent));
     } else if (route == Route::Turned) {
         arithmetic_.need("ascend/turn.h");
+        turns_ = true;
         const auto whole = calls_.widened(value, spread, spent);
         if (type != DType::Float32) spent.push_back(calls_.scratch(spread));
         code_.line("turn({}, kLines, {}, span);", type == DType::Float32 ? result : spent.back().text,
@@ -268,7 +270,7 @@ void TileCopies::write_copy_out(const Stage& stage, const std::string& name) {
         code_.open("for (int32_t line = 0; line < lines; ++line)");
         code_.call("copy_out",
                    {to, place(moved_along(stage.store, layout_.line_axis(stage), variable("line"))), "0",
-                    name + "[line * kWidth]", "one_line(width)"},
+                    name + "[line * span.pitch]", "one_line(width)"},
                    ";");
         code_.close();
         code_.line("SetAtomicNone();");

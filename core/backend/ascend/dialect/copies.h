@@ -32,6 +32,9 @@ public:
     const std::vector<Room>& batches() const { return batches_; }
     const std::vector<Room>& results() const { return results_; }
 
+    /// Whether some tile is transposed, which takes 16 lines at a time.
+    bool turns() const { return turns_; }
+
     /// The tables that Gather needs, with the bytes between their offsets.
     const std::map<std::string, std::int64_t>& offset_tables() const { return offset_tables_; }
 
@@ -66,6 +69,7 @@ private:
     std::vector<Room> results_;
     std::map<std::string, std::int64_t> offset_tables_;
     int tiles_ = 0;
+    bool turns_ = false;
 };
 
 }  // namespace evokernel::compiler::ascend

@@ -13,10 +13,8 @@ namespace {
 using Walk = Layout::Walk;
 
 constexpr std::int64_t kPlainTile = 256;
-constexpr std::int64_t kLargestTile = 255L * 64;  // a call has at most 255 repeats
 constexpr std::int64_t kMostLines = 240;
 constexpr std::int64_t kLongestSerialSum = 1 << 16;
-constexpr std::int64_t kSpareBytes = 1024;
 
 // What the generated loops reach, with their bookkeeping and their conflicts of banks.
 constexpr double kLanesPerCycle = 40;
@@ -54,7 +52,8 @@ bool has_vector_form(const Layout& layout, const Stage& stage) {
     });
 }
 
-/// The vector calls for `value`, but for those of the terms in `done`, which its own then join.
+}  // namespace
+
 double calls_in(const Expr& value, std::vector<Instruction>& done) {
     double calls = 0;
     std::vector<std::size_t> positions;
@@ -67,8 +66,6 @@ double calls_in(const Expr& value, std::vector<Instruction>& done) {
     }
     return calls;
 }
-
-}  // namespace
 
 std::vector<Layout> layouts_of(const Plan& plan, const Nest& nest, bool may_keep_rows) {
     if (nest.stages.front().kind == StageKind::Scatter) return {};

@@ -8,6 +8,9 @@ namespace evokernel::compiler::ascend {
 /// The layouts in which `nest` has a vector form.
 std::vector<Layout> layouts_of(const Plan& plan, const Nest& nest, bool may_keep_rows);
 
+/// The vector calls for `value`, but for those of the terms in `done`, which its own then join.
+double calls_in(const Expr& value, std::vector<Instruction>& done);
+
 /// Sizes a layout's tiles, by a rough count of the cycles that each pipe spends on them.
 class TileCosts {
 public:

@@ -25,6 +25,17 @@ bool is_matrix(const Access& access, const Size& first_extent, std::size_t first
 
 std::optional<CubeProduct> as_cube_product(const Plan& plan, const Nest& nest);
 
+/// Which of a convolution's taps are a shift of its image's matrix, and no part of a copy of it.
+enum class Shift { None, Outermost, All };
+
+/// Adds to `nests` those that copy what is no matrix of that `type`, and one that multiplies. Returns the map
+/// that takes the sums to their place, if the cube cannot put them there.
+std::optional<Stage> pack_matrices(Plan& plan, std::vector<Nest>& nests, const Stage& product, DType type,
+                                   Shift shift);
+
+/// The nests for what follows `nest`'s product. Where they can, they read the sums where the cube left them.
+std::vector<Nest> epilogue_of(Plan& plan, const Nest& nest, const std::optional<Stage>& unpacking);
+
 /// Gives a product that suits the cube a nest of its own, and copies its operands into matrices where they
 /// are not. For a convolution, that is im2col. No nests if it is as Matmul needs it.
 std::vector<Nest> with_matrices_packed(Plan& plan, const Nest& nest, bool shifts_taps);

@@ -2,6 +2,7 @@
 
 #include "core/backend/ascend/chips.h"
 #include "core/backend/ascend/dialect/cube.h"
+#include "core/backend/ascend/dialect/cube_costs.h"
 #include "core/backend/ascend/dialect/tilings.h"
 
 namespace evokernel::compiler::ascend {
@@ -35,7 +36,6 @@ struct Sizes {
 /// Rough cycles for the busiest core: a call, the slowest of its pipes, and the results' way out.
 std::int64_t cycles_of(const Blocking& block, const Sizes& sizes, std::int64_t cores) {
     const auto& chip = sizes.chip;
-    const auto real = [](std::int64_t count) { return static_cast<double>(count); };
     const auto depth = round_up(sizes.depth, kFractal);
     const auto bases = block.rows / block.base_rows * (block.columns / block.base_columns);
     const auto load = [&](std::int64_t lines, std::int64_t length) {

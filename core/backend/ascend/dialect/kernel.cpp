@@ -42,7 +42,7 @@ void open_turns(const NestJob& job, Code& code) {
         return index_of(loop) + "_tiles";
     });
     code.open("for (int64_t item = GetBlockIdx(); item < {}; item += {})",
-              turns.empty() ? "1" : join(turns, " * "), job.shares_launch ? "sharers" : "GetBlockNum()");
+              turns.empty() ? "1" : join(turns, " * "), sharers_of(job));
     for (std::size_t i = 0; i < loops.size(); ++i) {
         std::string start = "item";
         if (const std::vector inner(turns.begin() + static_cast<std::ptrdiff_t>(i) + 1, turns.end());
@@ -52,6 +52,15 @@ void open_turns(const NestJob& job, Code& code) {
         code.line("const int64_t {} = {}{};", index_of(loops[i]), start,
                   loops[i].is_over_tiles() ? " * " + loops[i].step_name : "");
     }
+}
+
+void name_indices(const Nest& nest, const Axes& axes, std::string_view flat, Code& code) {
+    const auto extents = pick(nest.rows, axes);
+    const auto strides = dense_strides(extents);
+    for (std::size_t i = 0; i < axes.size(); ++i)
+        code.line("[[maybe_unused]] const int64_t {} = {}{}{};", index_name(nest, axes[i]), flat,
+                  strides[i] == 1 ? "" : fmt::format(" / ({})", strides[i].text()),
+                  i == 0 ? "" : fmt::format(" % ({})", extents[i].text()));
 }
 
 std::string blocks_of(const NestJob& job) {

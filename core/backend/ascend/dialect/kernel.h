@@ -6,7 +6,7 @@ namespace evokernel::compiler::ascend {
 
 /// The body of one nest's kernel. Each buffer in `arguments` is a GlobalTensor of its own name.
 struct AscendKernel : NestBody {
-    std::string tiling;  ///< for the cube cores only: the host's expression for its TCubeTiling
+    std::string tiling;  ///< for Matmul only: the host's expression for its TCubeTiling
 
     /// Makes `buffer` an argument, and returns its name.
     const std::string& tensor(const Plan& plan, BufferId buffer);
@@ -23,6 +23,14 @@ void open_turns(const NestJob& job, Code& code);
 /// The host's expression for how many blocks share those turns.
 std::string blocks_of(const NestJob& job);
 
+/// The kernel's own word for that.
+inline std::string_view sharers_of(const NestJob& job) {
+    return job.shares_launch ? "sharers" : "GetBlockNum()";
+}
+
+/// Names the indices of some of a nest's rows, through which `flat` counts.
+void name_indices(const Nest& nest, const Axes& axes, std::string_view flat, Code& code);
+
 /// The type of a tensor's elements. Truth values are bytes, since no vector call takes bool.
 std::string_view ascend_type(DType type);
 
@@ -32,6 +40,11 @@ AscendKernel scalar_kernel(const NestJob& job, Helpers& helpers);
 /// Vector calls on tiles copied through queues.
 AscendKernel vector_kernel(const NestJob& job, Helpers& helpers);
 
+/// Through Matmul.
 AscendKernel cube_kernel(const NestJob& job, Helpers& helpers);
+
+/// With the cube's own instructions.
+AscendKernel fractal_kernel(const NestJob& job, Helpers& helpers);
+AscendKernel chain_kernel(const NestJob& job, Helpers& helpers);
 
 }  // namespace evokernel::compiler::ascend

@@ -7,10 +7,20 @@
 namespace evokernel::compiler::ascend {
 namespace {
 
+enum class Cores { Vector, Cube, Both };
+
+Cores cores_of(const NestJob& job) {
+    if (!job.tiling.product) return Cores::Vector;
+    return job.tiling.uses_fractals && job.nest.stages.size() > 1 ? Cores::Both : Cores::Cube;
+}
+
 AscendKernel body_of(const NestJob& job, Helpers& helpers) {
-    return job.tiling.product                       ? cube_kernel(job, helpers)
-           : job.tiling.form == Tiling::Form::Tiles ? vector_kernel(job, helpers)
-                                                    : scalar_kernel(job, helpers);
+    switch (job.tiling.form) {
+        case Tiling::Form::Elements: return scalar_kernel(job, helpers);
+        case Tiling::Form::Tiles: return vector_kernel(job, helpers);
+        case Tiling::Form::Chain: return chain_kernel(job, helpers);
+        default: return job.tiling.uses_fractals ? fractal_kernel(job, helpers) : cube_kernel(job, helpers);
+    }
 }
 
 /// The buffers and then the sizes, each with a prefix.
@@ -34,7 +44,7 @@ void define(const NestJob& job, const AscendKernel& kernel, Code& code) {
     const auto scope = write_sizes(code, job.name, "int32_t", job.loops, constants);
 
     auto parameters = listed(plan, kernel.arguments, "GM_ADDR gm_", "int64_t ");
-    if (job.tiling.product)
+    if (!kernel.tiling.empty())
         parameters.emplace_back(job.shares_launch ? "TCubeTiling& tiling" : "TCubeTiling tiling");
     if (job.shares_launch) parameters.emplace_back("int64_t sharers");
     code.line("// {}", kernel.summary);
@@ -42,9 +52,12 @@ void define(const NestJob& job, const AscendKernel& kernel, Code& code) {
         (job.shares_launch ? "INLINE void " : "extern \"C\" __global__ __aicore__ void ") + job.name,
         parameters);
     if (job.shares_launch)
-        code.line("if (GetBlockIdx() >= sharers) return;");
+        code.line("if ({} >= sharers) return;",
+                  cores_of(job) == Cores::Both ? "mixed_block()" : "GetBlockIdx()");
     else
-        code.line("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{}_ONLY);", job.tiling.product ? "AIC" : "AIV");
+        code.line(
+            "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_{});",
+            std::array{"AIV_ONLY", "AIC_ONLY", "MIX_AIC_1_2"}.at(static_cast<std::size_t>(cores_of(job))));
     if (!scope.empty()) code.line("using namespace {};", scope);
     const auto bypassing = job.tiling.bypasses ? passing_once(job) : std::set<BufferId>{};
     for (const auto id : kernel.arguments) {
@@ -52,7 +65,7 @@ void define(const NestJob& job, const AscendKernel& kernel, Code& code) {
         const auto type = ascend_type(buffer.dtype);
         code.line("GlobalTensor<{}> {};", type, buffer.name);
         code.line("{0}.SetGlobalBuffer((__gm__ {1}*)gm_{0}, {2});", buffer.name, type,
-                  buffer.elements.text());
+                  buffer.stored_elements().text());
         if (bypassing.contains(id))
             code.line("{}.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);", buffer.name);
     }
@@ -97,11 +110,13 @@ public:
             if (reads_through_cache(job, kernel)) calls_.line("forget_cached_numbers();");
         }
         auto arguments = listed(plan_, kernel.arguments, "gm_", "");
-        if (job.tiling.product) arguments.push_back(pass("TCubeTiling", job.name + "_tiling", kernel.tiling));
+        if (!kernel.tiling.empty())
+            arguments.push_back(pass("TCubeTiling", job.name + "_tiling", kernel.tiling));
         arguments.push_back(pass("uint32_t", job.name + "_blocks", blocks_of(job)));
-        if (is_mixed_) calls_.open("if ASCEND_IS_{}", job.tiling.product ? "AIC" : "AIV");
+        const bool is_for_one_kind = is_mixed_ && cores_of(job) != Cores::Both;
+        if (is_for_one_kind) calls_.open("if ASCEND_IS_{}", job.tiling.product ? "AIC" : "AIV");
         calls_.call(job.name, arguments, ";");
-        if (is_mixed_) calls_.close();
+        if (is_for_one_kind) calls_.close();
         // A mixed block has two vector cores.
         needs_.push_back(is_mixed_ && !job.tiling.product ? fmt::format("({} + 1) / 2", blocks_of(job))
                                                           : blocks_of(job));
@@ -155,7 +170,7 @@ NestCode print_launch(const NestJob& job, Helpers& helpers) {
     NestCode result{.arguments = kernel.arguments};
     define(job, kernel, result.definition);
     auto arguments = listed(job.plan, kernel.arguments, "", "");
-    if (job.tiling.product) arguments.push_back(kernel.tiling);
+    if (!kernel.tiling.empty()) arguments.push_back(kernel.tiling);
     result.call.call(fmt::format("{}<<<{}, nullptr, stream>>>", job.name, blocks_of(job)), arguments, ";");
     return result;
 }

@@ -13,6 +13,7 @@ constexpr std::int64_t kMostWaste = 2;
 constexpr std::int64_t kShortSide = 128;
 constexpr std::int64_t kLongSide = 512;
 constexpr std::int64_t kFewCalls = 96;
+constexpr std::int64_t kShortestDepth = 16;  // of one tap
 
 /// The last of `axes` and those before it that run on into it.
 Axes trailing_run(const Access& access, const Extents& extents, const Axes& axes) {
@@ -34,15 +35,14 @@ public:
         simplify_axes(stage_);
     }
 
-    /// Returns the map that takes the sums to their place, if the cube cannot put them there.
-    std::optional<Stage> pack(bool shifts_taps) {
+    std::optional<Stage> pack(DType type, Shift shift) {
         auto product = *as_contraction(stage_);
-        const auto type =
-            type_of(product.left) == type_of(product.right) && is_floating(type_of(product.left))
-                ? type_of(product.left)
-                : DType::Float32;
         std::optional<Stage> unpacking;
-        if (needs_own_sums(product, type)) {
+        const bool shifts_planes =
+            shift == Shift::All && plane_of(product.right, product.columns).size() > 1 &&
+            std::ranges::any_of(product.depth,
+                                [&](std::size_t axis) { return count({axis}) >= kShortestDepth; });
+        if (shifts_planes || needs_own_sums(product, type)) {
             unpacking = redirect_sums(product);
             product = *as_contraction(stage_);
         }
@@ -51,9 +51,10 @@ public:
         depth_ = product.depth;
         const auto unfolded =
             stage_.iterations().largest() / std::min(count(product.rows), count(product.columns));
-        if ((shifts_taps || unfolded > kMostUnfoldedElements) && type_of(stage_.store) == DType::Float32) {
-            find_shifted_tap(product.right, columns.front());
-            if (!tap_) find_shifted_tap(product.left, rows.front());
+        if (shift == Shift::All || ((shift != Shift::None || unfolded > kMostUnfoldedElements) &&
+                                    type_of(stage_.store) == DType::Float32)) {
+            find_shifted_taps(product.right, columns.front(), shift);
+            if (taps_.empty()) find_shifted_taps(product.left, rows.front(), shift);
         }
         const auto left = as_matrix("left", product.left, rows, type);
         stage_.value = Expr(left) * Expr(as_matrix("right", product.right, columns, type));
@@ -63,7 +64,7 @@ public:
         std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) {
             return stage_.store.strides[axis].magnitude().largest();
         });
-        if (tap_) order.push_back(*tap_);
+        order = followed_by(order, taps_);
         order.push_back(depth_.back());
         stage_.extents[depth_.back()] = element_count(pick(stage_.extents, depth_));
         for (const auto* group : {&rows, &columns}) {
@@ -168,17 +169,20 @@ private:
 
     /// A tap that only moves the window along `position` needs no copy of its own: the same matrix serves,
     /// shifted.
-    void find_shifted_tap(const Access& image, std::size_t position) {
+    void find_shifted_taps(const Access& image, std::size_t position, Shift shift) {
         const auto& unit = image.strides[position];
-        const auto found = std::ranges::find_if(depth_, [&](std::size_t axis) {
-            const auto& stride = image.strides[axis];
-            return unit > 0 && stride > 0 && stride % unit == 0 && (stride / unit).is_fixed() &&
-                   stride / unit * (stage_.extents[axis] - 1) < stage_.extents[position];
-        });
-        if (found == depth_.end() || depth_.size() == 1) return;
-        tap_ = *found;
         position_ = position;
-        depth_.erase(found);
+        for (const auto axis : Axes(depth_)) {
+            const auto& stride = image.strides[axis];
+            const bool shifts = unit > 0 && stride > 0 && stride % unit == 0 && (stride / unit).is_fixed() &&
+                                stride / unit * (stage_.extents[axis] - 1) < stage_.extents[position];
+            if (!shifts || depth_.size() == 1) continue;
+            const bool is_worth_it =
+                shift == Shift::All ? count(depth_) / count({axis}) >= kShortestDepth : taps_.empty();
+            if (!is_worth_it) return;
+            taps_.push_back(axis);
+            std::erase(depth_, axis);
+        }
     }
 
     /// `operand` as a matrix of `side` and the depth, copied if it is none.
@@ -190,9 +194,10 @@ private:
                       element_count(pick(extents, depth_)), depth_.back())) {
             return operand;
         }
-        const bool slides = tap_ && side.front() == position_;
-        const auto shift = slides ? operand.strides[*tap_] / operand.strides[position_] : 0;
-        if (slides) extents[position_] += shift * (std::exchange(extents[*tap_], 1) - 1);
+        const auto sliding = side.front() == position_ ? taps_ : Axes{};
+        const auto shift = [&](std::size_t tap) { return operand.strides[tap] / operand.strides[position_]; };
+        for (const auto tap : sliding)
+            extents[position_] += shift(tap) * (std::exchange(extents[tap], 1) - 1);
         const auto run = element_count(pick(extents, trailing_run(operand, extents, depth_)));
         const bool runs_along_depth = operand.strides[side.back()] != 1 &&
                                       operand.strides[depth_.back()] == 1 && run >= kShortestCopiedLine;
@@ -207,7 +212,7 @@ private:
         }
         auto matrix = dense(purpose, type, extents, followed_by(outer, inner));
         add(frame_.named(map_over(extents, operand, matrix), stage_));
-        if (slides) matrix.strides[*tap_] = matrix.strides[position_] * shift;
+        for (const auto tap : sliding) matrix.strides[tap] = matrix.strides[position_] * shift(tap);
         return matrix;
     }
 
@@ -215,11 +220,17 @@ private:
     std::vector<Nest>& nests_;
     Stage stage_;
     Axes depth_;
-    std::optional<std::size_t> tap_;
+    Axes taps_;
     std::size_t position_ = 0;
 };
 
-/// The nests for what follows `nest`'s product. Where they can, they read the sums where the cube left them.
+}  // namespace
+
+std::optional<Stage> pack_matrices(Plan& plan, std::vector<Nest>& nests, const Stage& product, DType type,
+                                   Shift shift) {
+    return Packer(plan, nests, product).pack(type, shift);
+}
+
 std::vector<Nest> epilogue_of(Plan& plan, const Nest& nest, const std::optional<Stage>& unpacking) {
     Program program;
     if (unpacking) program.stages.push_back(*unpacking);
@@ -239,14 +250,16 @@ std::vector<Nest> epilogue_of(Plan& plan, const Nest& nest, const std::optional<
     return nests;
 }
 
-}  // namespace
-
 std::vector<Nest> with_matrices_packed(Plan& plan, const Nest& nest, bool shifts_taps) {
     const auto& first = nest.stages.front();
     const bool is_plain = first.extents.size() == first.kept + 1 && first.kept == 2;
     if (!suits_cube(first) || (is_plain && as_cube_product(plan, nest))) return {};
     std::vector<Nest> nests;
-    const auto unpacking = Packer(plan, nests, first).pack(shifts_taps);
+    const auto product = as_contraction(first).value();
+    const auto type = plan.buffers[product.left.buffer].dtype;
+    const bool is_shared = type == plan.buffers[product.right.buffer].dtype && is_floating(type);
+    const auto unpacking = pack_matrices(plan, nests, first, is_shared ? type : DType::Float32,
+                                         shifts_taps ? Shift::Outermost : Shift::None);
     std::ranges::move(epilogue_of(plan, nest, unpacking), std::back_inserter(nests));
     return nests;
 }

@@ -1,5 +1,6 @@
 #include "core/backend/ascend/dialect/tilings.h"
 
+#include "core/backend/ascend/dialect/chain_tilings.h"
 #include "core/backend/ascend/dialect/costs.h"
 #include "core/backend/ascend/dialect/cube.h"
 #include "core/compiler/passes/passes.h"
@@ -104,7 +105,12 @@ std::vector<Tiling> vector_tilings(const Site& site, const Tiling& asked, bool a
 
 std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     const auto& nest = site.nest;
-    auto found = asked.is_tensorised ? cube_tilings(site, asked, all) : std::vector<Tiling>{};
+    auto found = nest.is_chain()       ? chain_tilings(site, asked)
+                 : asked.uses_fractals ? fractal_tilings(site, asked, all)
+                                       : std::vector<Tiling>{};
+    if (found.empty() && nest.is_chain())
+        throw Unsupported("the stream of `{}` does not fit the unified buffer", nest.name());
+    if (found.empty() && asked.is_tensorised) found = cube_tilings(site, asked, all);
     const bool wants_vectors = asked.is_vectorised || is_atomic(nest);
     if (found.empty() && wants_vectors && !nest.is_exact()) found = vector_tilings(site, asked, all);
     if (found.empty()) {

@@ -55,7 +55,7 @@ private:
         elements_.unflatten("row", chain_.rows, nest_.rows);
         std::string begin = "0";
         auto end = stream_.extent.text();
-        for (const auto& [position, is_end] : stream_.limits) {
+        for (const auto& [position, is_end, load] : stream_.limits) {
             auto& side = is_end ? end : begin;
             side = fmt::format("{}({}, {})", is_end ? "least" : "greatest", side, address(nest_, position));
         }

@@ -1,7 +1,9 @@
 #include "core/backend/cuda/dialect/operands.h"
 
 #include "core/backend/cuda/dialect/tilings.h"
+#include "core/base/mapped.h"
 #include "core/compiler/ir/axes.h"
+#include "core/compiler/passes/operand_types.h"
 #include "core/compiler/print/words.h"
 
 namespace evokernel::compiler::cuda {
@@ -36,6 +38,12 @@ Operand operand_of(const Plan& plan, const Stage& reader, Extents extents, const
             aligned_width(plan, {{access.buffer, access.offset, access.strides}}, axis, extents[axis])
                 .value_or(1);
     return operand;
+}
+
+std::vector<Factor> factors_of(const std::vector<Operand>& operands) {
+    return mapped(operands, [](const Operand& each) {
+        return Factor{each.access.buffer, each.kind == Operand::Kind::Computed};
+    });
 }
 
 }  // namespace
@@ -105,37 +113,11 @@ bool is_bulk_matrix(const Plan& plan, const Operand& operand, const Axes& batch,
 }
 
 DType multiplied_in(const Plan& plan, const std::vector<Operand>& operands) {
-    std::set<DType> types;
-    for (const auto& operand : operands) {
-        const auto& own = plan.buffers[operand.access.buffer];
-        if (own.storage < Storage::Temporary && operand.kind != Operand::Kind::Computed) {
-            types.insert(own.dtype);
-            continue;
-        }
-        for (const auto& buffer : plan.buffers) {
-            if (buffer.storage == Storage::Input && is_floating(buffer.dtype) && buffer.elements != 1)
-                types.insert(buffer.dtype);
-        }
-    }
-    return types.size() == 1 && has_sixteen_bit_floats(*types.begin()) ? *types.begin() : DType::Float32;
+    return compiler::multiplied_in(plan, factors_of(operands));
 }
 
 void narrow_temporaries(Plan& plan, const std::vector<Operand>& operands) {
-    const auto type = multiplied_in(plan, operands);
-    for (const auto& operand : operands) {
-        const auto id = operand.access.buffer;
-        auto& buffer = plan.buffers[id];
-        if (type == DType::Float32 || buffer.storage < Storage::Temporary || buffer.dtype != DType::Float32 ||
-            buffer.overwrites)
-            continue;
-        const auto would_notice = [&](const Stage& stage) {
-            if (stage.writes(id)) return stage.kind != StageKind::Plain || !stage.store.lookups.empty();
-            return stage.reads(id) && !as_contraction(stage);
-        };
-        if (std::ranges::none_of(
-                plan.nests, [&](const Nest& nest) { return std::ranges::any_of(nest.stages, would_notice); }))
-            buffer.dtype = type;
-    }
+    compiler::narrow_temporaries(plan, factors_of(operands), multiplied_in(plan, operands));
 }
 
 }  // namespace evokernel::compiler::cuda

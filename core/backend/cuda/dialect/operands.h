@@ -34,11 +34,8 @@ Axes planes_of(const Operand& operand, const Axes& batch);
 /// Whether a bulk copy can bring tiles of it to tensor cores that multiply in `type`.
 bool is_bulk_matrix(const Plan& plan, const Operand& operand, const Axes& batch, DType type);
 
-/// The type in which tensor cores would multiply these. Temporaries are float32, but in a task whose inputs
-/// all have one 16-bit type, PyTorch would have rounded them to it too.
+/// As in operand_types.h, for tensor cores.
 DType multiplied_in(const Plan& plan, const std::vector<Operand>& operands);
-
-/// Keeps in 16 bits each temporary that tensor cores would round to them anyway.
 void narrow_temporaries(Plan& plan, const std::vector<Operand>& operands);
 
 /// Merges each of `axes` into the next where all of `stages` run on, which spares divisions and allows wider

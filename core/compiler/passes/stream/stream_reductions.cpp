@@ -153,6 +153,7 @@ public:
         : plan_(plan),
           requests_(requests),
           traits_(traits),
+          hardware_(hardware),
           cores_(hardware.cores),
           widest_chain_(traits.widest_chain == nullptr ? 0 : traits.widest_chain(hardware)),
           readers_(plan.buffers.size()) {
@@ -210,7 +211,8 @@ private:
         std::string reason;
         if (const auto product = product_after(plan_, first.nest)) {
             const bool chains = widest_chain_ > 0 && product_before(plan_, first.nest);
-            if (chains && !asked.is_singled_out() && element_count(nest.rows) < cores_ * kChainUnit)
+            if (chains && traits_.chain_cycles == nullptr && !asked.is_singled_out() &&
+                element_count(nest.rows) < cores_ * kChainUnit)
                 reason = fmt::format(
                     "one launch for both products pays from {} rows. Name its stages to have it anyway",
                     cores_ * kChainUnit);
@@ -295,7 +297,32 @@ private:
         requests_.record(std::move(taken));
     }
 
+    /// By the backend's estimate, if it can run such a chain.
+    std::optional<double> cycles_of_chain(const Region& region, std::int64_t piece) const {
+        auto trial = plan_;
+        const auto whole = streamed(trial, region, piece, true).front();
+        require_chain(trial, whole, widest_chain_);
+        const auto place = trial.nests.begin() + static_cast<std::ptrdiff_t>(region.first.nest);
+        *place = whole;
+        trial.nests.erase(place + 1, trial.nests.begin() + static_cast<std::ptrdiff_t>(region.last.nest + 1));
+        return traits_.chain_cycles(trial, region.first.nest, hardware_);
+    }
+
+    std::vector<std::int64_t> fastest_pieces(const Region& region) const {
+        const auto terms = round_up(region.extent.upper_bound(), kChainUnit);
+        std::multimap<double, std::int64_t> by_cycles;
+        for (auto piece = widest_chain_; piece >= widest_chain_ / 8; piece /= 2) {
+            if (piece / 2 >= terms && piece > widest_chain_ / 8) continue;
+            const auto length = std::min(piece, terms);
+            if (const auto cycles = cycles_of_chain(region, length)) by_cycles.emplace(*cycles, length);
+        }
+        if (by_cycles.empty())
+            throw Obstacle{"the stages between its products have no form that fits a core"};
+        return mapped(by_cycles, [](const auto& each) { return each.second; });
+    }
+
     std::vector<std::int64_t> proposed_for_chain(const Region& region) const {
+        if (traits_.chain_cycles != nullptr) return fastest_pieces(region);
         const auto is_half = [](const Buffer& buffer) { return has_sixteen_bit_floats(buffer.dtype); };
         std::vector pieces{widest_chain_ / 2, widest_chain_, widest_chain_ / 4};
         if (std::ranges::any_of(plan_.buffers, is_half) && region.extent > pieces[0])
@@ -327,6 +354,9 @@ private:
             if (piece % kChainUnit != 0 || piece > widest_chain_)
                 throw Obstacle{fmt::format("between two products, a piece is a multiple of {}, up to {}",
                                            kChainUnit, widest_chain_)};
+            if (traits_.chain_cycles != nullptr && std::ranges::count(proposed, piece) == 0 &&
+                !cycles_of_chain(region, piece))
+                throw Obstacle{fmt::format("pieces of {} terms do not fit a core", piece)};
             auto taken = spelled_out(region, region.members.front().stage, piece, proposed);
             auto whole = streamed(plan_, region, piece, true);
             require_chain(plan_, whole.front(), widest_chain_);
@@ -360,6 +390,7 @@ private:
     Plan& plan_;
     Requests& requests_;
     const Traits& traits_;
+    const Hardware& hardware_;
     int cores_;
     std::int64_t widest_chain_;
     Place next_;

@@ -90,7 +90,7 @@ public:
     EMU_CALL TPipe() { Init(); }
     EMU_CALL void Init() { evokernel_emu::open_pipe(this); }
     EMU_CALL void Reset() { evokernel_emu::reset_pipe(); }
-    EMU_CALL void Destroy() { evokernel_emu::wait_for_all_pipes(); }
+    EMU_CALL void Destroy() { evokernel_emu::reset_pipe(); }
 
     template <HardEvent evt>
     EMU_CALL TEventID FetchEventID() {
