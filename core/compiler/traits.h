@@ -22,6 +22,8 @@ struct Traits {
 
     bool joins_launches = false;    ///< all its cores can wait for each other within a launch
     bool multiplies_bytes = false;  ///< its matrix unit takes 8-bit integers
+    bool reads_pages =
+        false;  ///< its products can follow a table to their operands, and a length to their end
     bool has_quick_erf = true;
     std::int64_t elements_on_core = 32768;  ///< that a core can read again from its own memory
     int parts_per_core = 1;                 ///< that a core needs at once, to hide the latency of memory

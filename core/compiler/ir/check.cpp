@@ -92,6 +92,10 @@ std::optional<std::string> fault_in(const Plan& plan) {
     StageChecker checker(plan);
     for (const auto& nest : plan.nests) {
         for (const auto& stage : nest.stages) {
+            for (const auto id : stage.buffers_read()) {
+                if (auto fault = plan.paged.contains(id) ? checker.fault_in(plan.paged.at(id)) : std::nullopt)
+                    return fault;
+            }
             if (auto fault = checker.fault_in(stage)) return fault;
             if (const auto fault = fault_in_rows(nest, stage))
                 return fmt::format("`{}` {}", stage.name, *fault);

@@ -80,6 +80,9 @@ struct Plan : Frame {
     std::vector<Nest> nests;
     std::vector<int> reading_nests;  ///< for each buffer, as last counted
 
+    /// Buffers that are never filled, with the gathers that would fill them.
+    std::map<BufferId, Stage> paged;
+
     void count_readers();
 
     bool is_prepared(const Nest& nest) const {

@@ -5,16 +5,18 @@
 namespace evokernel::compiler {
 
 bool Stage::reads(BufferId buffer) const {
-    return value.reads(buffer) || std::ranges::any_of(store.lookups, [&](const Lookup& lookup) {
-               return lookup.index.buffer == buffer;
-           });
+    return value.reads(buffer) || std::ranges::count(also_reads, buffer) > 0 ||
+           std::ranges::any_of(store.lookups,
+                               [&](const Lookup& lookup) { return lookup.index.buffer == buffer; });
 }
 
 std::vector<BufferId> Stage::buffers_read() const {
     auto all = value.buffers();
-    for (const auto& lookup : store.lookups) {
-        if (std::ranges::count(all, lookup.index.buffer) == 0) all.push_back(lookup.index.buffer);
-    }
+    const auto add = [&](BufferId id) {
+        if (std::ranges::count(all, id) == 0) all.push_back(id);
+    };
+    for (const auto& lookup : store.lookups) add(lookup.index.buffer);
+    std::ranges::for_each(also_reads, add);
     std::erase(all, kCounting);
     return all;
 }

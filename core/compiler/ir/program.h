@@ -75,6 +75,7 @@ struct Stage {
     bool is_product = false;             ///< it stays one, although an operand is more than a load
     bool is_streamed = false;            ///< it runs within its nest's stream
     std::vector<BufferId> also_writes;   ///< for a body
+    std::vector<BufferId> also_reads;    ///< the pages and the table of a paged operand
 
     /// Whether it needs arithmetic other than float32's, which only plain scalar code has.
     bool is_exact() const { return !value.is_all_float32(); }

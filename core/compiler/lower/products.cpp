@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -67,6 +68,68 @@ Views integer_matmul(Call& call) {
     return {call.reshape(call.map("sum", sums.narrowed(0, 0, 1).shape, total), call.shape())};
 }
 
+/// At each index of `over`, an element of that entry of `table` which `index` names there.
+Expr picked(const View& table, const View& index, const Extents& over) {
+    auto access = table.narrowed(0, 0, 1).access(over);
+    access.lookups.push_back({index.access(over), table.strides.front(), table.shape.front(), Index::Given});
+    return Expr(access);
+}
+
+/// Rows in groups, each with a matrix of its own. They are dealt into blocks of one group each, which makes
+/// this a batch of products whose size is known.
+Views grouped_matmul(Call& call) {
+    const auto rows = call.tensor("self");
+    const auto matrices = call.tensor("mat2");
+    if (call.has("bias") || matrices.rank() != 3)
+        throw Unsupported(
+            "the built-in generator lowers aten._grouped_mm only with a matrix for each group, and no bias");
+    if (rows.rank() == 3) return matmul(call);
+    const auto count = rows.shape.front().fixed();
+    const auto groups = matrices.shape.front().fixed();
+    const auto block =
+        std::clamp<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count / groups)), 16, 128);
+    const auto blocks = std::min(count / block + groups, count);
+    const auto real = [](std::int64_t number) { return static_cast<double>(number); };
+    const auto position = [](std::size_t axis, const Extents& over) {
+        return position_along(axis, over).as(DType::Float32);
+    };
+
+    const auto ends = call.map("ends", {groups}, call.tensor("offs").each().as(DType::Float32));
+    const Extents pairs{groups, groups};
+    const auto starts =
+        call.reshape(call.reduce("starts", pairs, {1}, Reduction::Max,
+                                 less(position(1, pairs), position(0, pairs)) * ends.at(pairs)),
+                     {groups});
+    const auto taken = call.map(
+        "blocks", {groups}, round_down((ends.each() - starts.each() + real(block - 1)) * (1 / real(block))));
+    const auto block_ends = call.scan("block_ends", {groups}, 0, Reduction::Sum, taken.each());
+    const auto shift =
+        call.map("shift", {groups}, (block_ends.each() - taken.each()) * real(block) - starts.each());
+    // A column, of how many groups have ended by each place.
+    const auto group_of = [&](std::string_view purpose, const View& limits, std::int64_t places) {
+        const Extents over{places, groups};
+        return call.reduce(purpose, over, {1}, Reduction::Sum,
+                           less_equal(limits.at(over), position(0, over)));
+    };
+    const auto group = group_of("group_of_block", block_ends, blocks);
+    const Extents lines{blocks, block};
+    const auto source = call.map(
+        "source", lines, position(0, lines) * real(block) + position(1, lines) - picked(shift, group, lines));
+    const Extents column{count, 1};
+    const auto place = call.map(
+        "place", column, position(0, column) + picked(shift, group_of("group_of_row", ends, count), column));
+
+    const Extents dealt{blocks, block, rows.shape.back()};
+    const Extents chosen{blocks, matrices.shape[1], matrices.shape[2]};
+    const auto order = matrices.strides[1] == 1 ? Axes{0, 2, 1} : Axes{};
+    const auto left = call.map("dealt", dealt, picked(rows, source.with_axis(2), dealt));
+    const auto sums =
+        product(call, "product", left,
+                call.map("chosen", chosen, picked(matrices, group.with_axis(2), chosen), order));
+    return {call.map("grouped", call.shape(),
+                     picked(call.reshape(sums, {blocks * block, chosen.back()}), place, call.shape()))};
+}
+
 Views matmul_and_add(Call& call) {
     auto sum =
         product(call, "product", call.tensor("mat1"), call.tensor("mat2")).each() * call.element("alpha");
@@ -131,6 +194,7 @@ Rules product_rules() {
     return {{"mm", matmul},
             {"bmm", matmul},
             {"_int_mm", integer_matmul},
+            {"_grouped_mm", grouped_matmul},
             {"addmm", matmul_and_add},
             {"scaled_dot_product_attention", attention}};
 }

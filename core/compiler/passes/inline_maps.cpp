@@ -36,6 +36,16 @@ bool rounds_a_product(const Expr& value) {
     });
 }
 
+/// Whether it compares a position with one number for each row. Within a stream, that says where to stop.
+bool is_mask_of_lengths(const Stage& stage) {
+    const auto loads = loads_of(stage.value);
+    return is_choice(stage.value.op()) && !stage.extents.empty() &&
+           varies_along(stage.value, stage.extents.size() - 1) &&
+           std::ranges::all_of(loads, [&](const Access& load) {
+               return load.counts() || (load.is_plain() && !load.varies_along(stage.extents.size() - 1));
+           });
+}
+
 bool is_padding(const Stage& stage) {
     return stage.is_map() && stage.value.op() == Op::Load && !stage.value.access().bounds.empty();
 }
@@ -173,7 +183,8 @@ private:
     std::vector<Asked> asked_;
     const Stage& producer_ = program_.stages[position_];
     bool is_free_ =
-        is_cheap(producer_.value) && std::ranges::all_of(loads_of(producer_.value), &Access::counts);
+        is_cheap(producer_.value) &&
+        (std::ranges::all_of(loads_of(producer_.value), &Access::counts) || is_mask_of_lengths(producer_));
     bool must_repeat_exactly_ = false;
 };
 

@@ -69,6 +69,9 @@ inline bool is_atomic(const Nest& nest) {
 /// `prepare`, for the nests that a backend has added.
 void prepare_weights(Plan& plan, Requests& requests);
 
+/// `page`: has a product read a gather of whole pages where they lie, through its table.
+void page_gathers(Plan& plan, Requests& requests, const Traits& traits);
+
 /// Marks the nests that are to run in the launch of the one before.
 void join_launches(Plan& plan, Requests& requests, const Traits& traits);
 

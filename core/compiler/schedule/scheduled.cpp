@@ -160,6 +160,8 @@ Scheduled scheduled(Program program, const Setting& setting, const std::vector<B
     keep_old_values(plan);
     stream_reductions(plan, requests, traits, setting.hardware);
     settle("stream");
+    page_gathers(plan, requests, traits);
+    settle("page");
     join_launches(plan, requests, traits);
     settle("join");
     plan.count_readers();

@@ -197,6 +197,7 @@ const std::vector<Word>& all_words() {
         {"slice", true, {"", "N%", "AXIS N"}, "work slice by slice"},
         {"fuse", true, {""}, "fuse loops"},
         {"stream", true, {"", "N", "RANK"}, "stream reductions"},
+        {"page", true, {""}, "read pages where they lie"},
         {"join", true, {""}, "join launches into one"},
         {"tensorise", false, {"", "tensor_cores", "warpgroups", "fractals"}, "tile products"},
         {"shift", false, {""}, "shift a convolution's matrix"},

@@ -13,12 +13,17 @@ INLINE constexpr int32_t padded_to(int32_t length, int32_t unit) {
 
 // One operand of a product. Its side is the product's rows or columns, and its lines lie `pitch` apart.
 template <class T, bool kAlongDepth> struct Operand {
+    static constexpr bool kIsAlongDepth = kAlongDepth;
     GlobalTensor<T> data;
     int64_t pitch;
 
     __aicore__ inline Operand from(int64_t side, int64_t depth) const {
         return Operand{data[kAlongDepth ? side * pitch + depth : depth * pitch + side], pitch};
     }
+    __aicore__ inline GlobalTensor<T> line(int64_t number) const { return data[number * pitch]; }
+
+    // How many lines from that one on lie evenly apart.
+    __aicore__ inline int64_t lines_with(int64_t) const { return 65535; }
 };
 template <class T> INLINE Operand<T, true> along_depth(const GlobalTensor<T>& data, int64_t pitch) {
     return Operand<T, true>{data, pitch};
@@ -38,12 +43,14 @@ template <class T, bool kAlongDepth> struct Slab {
         : panels(place),
           lines(kAlongDepth ? padded_to(side, 16) : padded_to(depth, sizeof(T) == 1 ? 32 : 16)) {}
 
-    __aicore__ inline void fill(const Operand<T, kAlongDepth>& from, int32_t side, int32_t depth) const {
+    template <class From> __aicore__ inline void fill(const From& from, int32_t side, int32_t depth) const {
         const int32_t count = kAlongDepth ? side : depth, length = kAlongDepth ? depth : side;
-        const int32_t at_once = from.pitch <= 65535 ? count : 1;
-        for (int32_t line = 0; line < count; line += at_once)
-            DataCopy(panels[line * kAcross], from.data[line * from.pitch],
+        for (int32_t line = 0; line < count;) {
+            const int32_t at_once = from.pitch > 65535 ? 1 : least(count - line, from.lines_with(line));
+            DataCopy(panels[line * kAcross], from.line(line),
                      Nd2NzParams(1, at_once, length, 0, at_once > 1 ? from.pitch : length, lines, 1, 0));
+            line += at_once;
+        }
     }
 
     // L0A wants the fractals of a row one after another, and L0B those of one depth.

@@ -67,19 +67,18 @@ public:
     }
 
     // Adds a product to the block's sums. With `has_left`, that operand is still in L1 from the last call.
-    template <class Shape, bool kLeftAlong, bool kRightAlong>
-    __aicore__ inline void add(const Shape& block, const Operand<T, kLeftAlong>& left,
-                               const Operand<T, kRightAlong>& right, int64_t depth, bool is_first = true,
-                               bool is_last = true, bool has_left = false) {
+    template <class Shape, class Left, class Right>
+    __aicore__ inline void add(const Shape& block, const Left& left, const Right& right, int64_t depth,
+                               bool is_first = true, bool is_last = true, bool has_left = false) {
         static_assert(Shape::kSlab % 32 == 0 && Shape::kSlab * Shape::kLongestSide * sizeof(T) <= kSlabBytes);
         constexpr int32_t kUnit = sizeof(T) == 1 ? 32 : 16;
         constexpr int32_t kStep = kStepBytes / sizeof(T) / Shape::kLongestBase / kUnit * kUnit;
         for (int64_t done = 0; done < depth; done += Shape::kSlab) {
             const int32_t length = least(Shape::kSlab, depth - done);
-            const Slab<T, kLeftAlong> a(has_left ? left_slabs_.current() : left_slabs_.next(), block.rows,
-                                        length);
+            const Slab<T, Left::kIsAlongDepth> a(has_left ? left_slabs_.current() : left_slabs_.next(),
+                                                 block.rows, length);
             if (!has_left) a.fill(left.from(0, done), block.rows, length);
-            const Slab<T, kRightAlong> b(right_slabs_.next(), block.columns, length);
+            const Slab<T, Right::kIsAlongDepth> b(right_slabs_.next(), block.columns, length);
             b.fill(right.from(0, done), block.columns, length);
             pass_on<HardEvent::MTE2_MTE1>(right_slabs_.turn);
             for (int32_t start = 0; start < length; start += kStep) {

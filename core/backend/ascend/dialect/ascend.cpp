@@ -41,12 +41,20 @@ void retype(Plan& plan, const Nest& nest, const Tiling& asked) {
 
 std::int64_t widest_chain(const Hardware& /*hardware*/) { return 1024; }
 
-std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
+std::vector<Nest> rewritten(Plan& plan, const Nest& nest, const Tiling& asked) {
     const auto unordered = asked.is_atomic ? in_any_order(plan, nest) : std::nullopt;
     if (unordered && !layouts_of(plan, *unordered, false).empty()) return {*unordered};
     if (nest.is_chain()) return with_chain_of_matrices(plan, nest);
     if (asked.uses_fractals) return with_fractal_product(plan, nest, asked.shifts_taps);
     return asked.is_tensorised ? with_matrices_packed(plan, nest, asked.shifts_taps) : std::vector<Nest>{};
+}
+
+std::vector<Nest> restructure(Plan& plan, const Nest& nest, const Tiling& asked) {
+    auto nests = gathers_after_all(plan, nest, asked.uses_fractals);
+    auto own = rewritten(plan, nest, asked);
+    if (own.empty()) own.push_back(nest);
+    std::ranges::move(own, std::back_inserter(nests));
+    return nests;
 }
 
 /// The vendor's headers must know from the start whether the cube is used.
@@ -69,6 +77,7 @@ evokernel::Language evokernel::ascend_language() {
                 compiler::Dialect{.traits = {.copies_tiles = true,
                                              .joins_launches = true,
                                              .multiplies_bytes = true,
+                                             .reads_pages = true,
                                              .has_quick_erf = false,
                                              .elements_on_core = 10240,
                                              .float64_refusal = "on Ascend: an AI core has no such type",
@@ -87,5 +96,5 @@ evokernel::Language evokernel::ascend_language() {
             .projects = ProjectFormat{"contract-ascend-project", "op_host/", "op_kernel/", read_project,
                                       six_string_project, six_string_text, departure_from_project,
                                       project_from_native, project_export},
-            .steps = {"shift", "atomic", "pipeline", "bypass", "join"}};
+            .steps = {"shift", "atomic", "pipeline", "bypass", "join", "page"}};
 }

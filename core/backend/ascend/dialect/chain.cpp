@@ -8,7 +8,7 @@ namespace {
 class ChainWriter {
 public:
     ChainWriter(const NestJob& job, Helpers& helpers)
-        : job_(job), vectors_(job, job.tiling.pipelines ? 2 : 1, helpers, kernel_) {
+        : job_(job), helpers_(helpers), vectors_(job, job.tiling.pipelines ? 2 : 1, helpers, kernel_) {
         helpers.need("ascend/chain.h");
         helpers.need("ascend/strips.h");
         helpers.need("ascend/clear.h");
@@ -52,7 +52,7 @@ private:
                    job_.tiling.pipelines ? 2 : 1);
         PassWriter::declare_capacities(sizes, std::to_string(std::max(tiles.term_lines * tiles.strip,
                                                                       tiles.column_lines * tiles.pitch)));
-        sizes.line("static_assert(kRows <= 2 * kShare && {} + 16 <= kWidth + 15);", stream_.piece.name);
+        sizes.line("static_assert(kRows <= 2 * kShare && {} <= kWidth);", stream_.piece.name);
     }
 
     /// Where the terms of the row in hand begin or end, by all the limits.
@@ -92,7 +92,7 @@ private:
     void write_cube() {
         const auto own = nest_.rows.size();
         const auto matrix = [&](const Expr& value, std::size_t side) {
-            return Matrix::of(value, side, own + 1).value().text(plan_, nest_, kernel_);
+            return Matrix::of(value, side, own + 1).value().text(plan_, nest_, kernel_, helpers_);
         };
         const auto slot = [&](BufferId buffer, std::string_view pitch) {
             return fmt::format("{}[walk.first_line(piece) * {}]", kernel_.tensor(plan_, buffer), pitch);
@@ -200,6 +200,7 @@ private:
     }
 
     const NestJob& job_;
+    Helpers& helpers_;
     const Plan& plan_ = job_.plan;
     const Nest& nest_ = job_.nest;
     const Stream& stream_ = *nest_.stream;

@@ -107,8 +107,8 @@ private:
                    product_.type == DType::Int8 ? ", int32_t" : "");
         open_blocks(is_mixed);
         code_.line("const int64_t {} = top;", row_);
-        std::vector<std::string> arguments{"block", product_.left.text(plan_, nest_, kernel_),
-                                           product_.right.text(plan_, nest_, kernel_),
+        std::vector<std::string> arguments{"block", product_.left.text(plan_, nest_, kernel_, helpers_),
+                                           product_.right.text(plan_, nest_, kernel_, helpers_),
                                            first_.extents.back().text()};
         Size tap = 0;
         for (const auto axis : product_.taps) {
@@ -180,6 +180,22 @@ std::vector<std::int64_t> sides_for(std::int64_t extent, std::int64_t asked) {
     return sides;
 }
 
+std::vector<CubeBlock> blocks_for(std::int64_t rows, std::int64_t columns, DType type, const Tiling& asked) {
+    std::vector<CubeBlock> blocks;
+    for (const auto down : sides_for(rows, asked.rows.block)) {
+        for (const auto across : sides_for(columns, asked.columns.block)) {
+            const auto block = CubeBlock::of(down, across, type, asked.depth.block);
+            if (!block) continue;
+            blocks.push_back(*block);
+            // The cube can start sooner on a shorter slab, and a narrow block loses less on a longer one.
+            for (const auto slab : {block->slab / 2, block->slab * 2}) {
+                if (asked.depth.block == 0) blocks.push_back(CubeBlock::of(down, across, type, slab).value());
+            }
+        }
+    }
+    return blocks;
+}
+
 /// The blocks that can be had, by their cycles.
 std::multimap<double, CubeBlock> fastest_blocks(const Site& site, const FractalProduct& product,
                                                 const Tiling& asked, std::int64_t cores) {
@@ -195,30 +211,27 @@ std::multimap<double, CubeBlock> fastest_blocks(const Site& site, const FractalP
     if (site.nest.stages.size() > 1) epilogue.emplace(site, product, none, unused);
 
     std::multimap<double, CubeBlock> found;
-    for (const auto down : sides_for(rows, asked.rows.block)) {
-        for (const auto across : sides_for(columns, asked.columns.block)) {
-            const auto block = CubeBlock::of(down, across, product.type, asked.depth.block);
-            if (!block) continue;
-            auto work = costs.work(*block, first.extents.back().largest(), product.left.is_along_depth(),
-                                   product.right.is_along_depth(),
-                                   element_bytes(site.plan.buffers[first.store.buffer].dtype), taps);
-            if (epilogue) {
-                const auto size = epilogue->size_for(*block);
-                if (size.lines == 0) continue;
-                const auto elements = static_cast<double>(down * across);
-                const auto cycles = costs.vector_cycles(epilogue->stages(), 0, elements / 2,
-                                                        static_cast<double>(size.lines * size.pitch));
-                work.end += costs.handing_over() + std::min(cycles, work.cycles);
-                work.cycles = std::max(work.cycles, cycles);
-                work.bytes += 8 * elements;
-            }
-            const auto items = batches * divide_up(rows, down) * divide_up(columns, across);
-            const double busiest =
-                work.start + static_cast<double>(divide_up(items, cores)) * work.cycles + work.end;
-            found.emplace(
-                costs.launch(busiest, static_cast<double>(items) * work.bytes, std::min(items, cores)),
-                *block);
+    for (const auto& block : blocks_for(rows, columns, product.type, asked)) {
+        const auto down = block.rows;
+        const auto across = block.columns;
+        auto work = costs.work(block, first.extents.back().largest(), product.left.is_along_depth(),
+                               product.right.is_along_depth(),
+                               element_bytes(site.plan.buffers[first.store.buffer].dtype), taps);
+        if (epilogue) {
+            const auto size = epilogue->size_for(block);
+            if (size.lines == 0) continue;
+            const auto elements = static_cast<double>(down * across);
+            const auto cycles = costs.vector_cycles(epilogue->stages(), 0, elements / 2,
+                                                    static_cast<double>(size.lines * size.pitch));
+            work.end += costs.handing_over() + std::min(cycles, work.cycles);
+            work.cycles = std::max(work.cycles, cycles);
+            work.bytes += 8 * elements;
         }
+        const auto items = batches * divide_up(rows, down) * divide_up(columns, across);
+        const double busiest =
+            work.start + static_cast<double>(divide_up(items, cores)) * work.cycles + work.end;
+        found.emplace(costs.launch(busiest, static_cast<double>(items) * work.bytes, std::min(items, cores)),
+                      block);
     }
     return found;
 }
@@ -239,6 +252,10 @@ std::vector<Tiling> fractal_tilings(const Site& site, const Tiling& asked, bool 
     if (blocks.empty()) blocks = fastest_blocks(site, *product, {}, cores);
     std::vector<Tiling> found;
     for (const auto& [cycles, block] : blocks) {
+        const auto is_alike = [&](const Tiling& other) {
+            return other.rows.block == block.rows && other.columns.block == block.columns;
+        };
+        if (std::ranges::any_of(found, is_alike)) continue;
         auto& tiling = found.emplace_back(Tiling{
             .form = Tiling::Form::Product,
             .is_vectorised = is_mixed,

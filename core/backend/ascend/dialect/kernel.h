@@ -6,7 +6,8 @@ namespace evokernel::compiler::ascend {
 
 /// The body of one nest's kernel. Each buffer in `arguments` is a GlobalTensor of its own name.
 struct AscendKernel : NestBody {
-    std::string tiling;  ///< for Matmul only: the host's expression for its TCubeTiling
+    std::string tiling;         ///< for Matmul only: the host's expression for its TCubeTiling
+    std::set<BufferId> tables;  ///< from which a helper reads single numbers
 
     /// Makes `buffer` an argument, and returns its name.
     const std::string& tensor(const Plan& plan, BufferId buffer);

@@ -86,7 +86,8 @@ bool reads_through_cache(const NestJob& job, const AscendKernel& kernel) {
     const auto text = kernel.code.text();
     return std::ranges::any_of(kernel.arguments, [&](BufferId id) {
         const auto& buffer = job.plan.buffers[id];
-        return buffer.storage != Storage::Input && contains(text, buffer.name + ".GetValue(");
+        return buffer.storage != Storage::Input &&
+               (kernel.tables.contains(id) || contains(text, buffer.name + ".GetValue("));
     });
 }
 

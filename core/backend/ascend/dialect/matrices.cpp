@@ -22,6 +22,13 @@ std::vector<Factor> factors_of(const Nest& nest) {
     return {left(product), right(product)};
 }
 
+bool has_plain_axes(const Stage& stage, const Contraction& product) {
+    const auto is_one_side = [&](const Axes& axes) {
+        return axes.size() == 1 || stage.extents[axes.back()] >= kFillingSide;
+    };
+    return product.depth.size() == 1 && is_one_side(product.rows) && is_one_side(product.columns);
+}
+
 /// The one that Fixpipe leaves, where it does not narrow.
 DType type_of_sums(DType operands) { return operands == DType::Int8 ? DType::Int32 : DType::Float32; }
 
@@ -113,13 +120,25 @@ std::optional<Matrix> Matrix::of(const Expr& value, std::size_t side, std::size_
                : std::nullopt;
 }
 
-std::string Matrix::text(const Plan& plan, const Nest& nest, AscendKernel& kernel) const {
+std::string Matrix::text(const Plan& plan, const Nest& nest, AscendKernel& kernel, Helpers& helpers) const {
     auto start = access;
     start.strides[depth] = 0;
     if (side >= nest.rows.size()) start.strides[side] = 0;
-    return fmt::format("{}_depth({}[{}], {})", is_along_depth() ? "along" : "across",
-                       kernel.tensor(plan, access.buffer), kernel.place(plan, nest, start),
-                       access.strides[is_along_depth() ? side : depth].text());
+    const auto* way = is_along_depth() ? "along_depth" : "across_depth";
+    const auto pitch = access.strides[is_along_depth() ? side : depth].text();
+    const auto paged = plan.paged.find(access.buffer);
+    if (paged == plan.paged.end())
+        return fmt::format("{}({}[{}], {})", way, kernel.tensor(plan, access.buffer), address(nest, start),
+                           pitch);
+    helpers.need("ascend/pages.h");
+    const auto& pages = paged->second.value.access();
+    const auto& [index, apart, count, kind] = pages.lookups.front();
+    kernel.tables.insert(index.buffer);
+    return fmt::format("paged({}({}[{}], {}), {}[{}], Paging{{{}, {}, {}, {}}}, {})", way,
+                       kernel.tensor(plan, pages.buffer), pages.offset.text(), pitch,
+                       kernel.tensor(plan, index.buffer), index.offset.text(),
+                       paged->second.extents.back().text(), apart.text(), count.text(),
+                       index.strides.front().text(), address(nest, start));
 }
 
 std::optional<FractalProduct> as_fractal_product(const Plan& plan, const Nest& nest) {
@@ -153,17 +172,33 @@ void narrow_operands(Plan& plan, const Nest& nest) {
     narrow_temporaries(plan, factors_of(nest), type_on_cube(plan, nest));
 }
 
+std::vector<Nest> gathers_after_all(Plan& plan, const Nest& nest, bool uses_fractals) {
+    const auto& first = nest.stages.front();
+    const bool can_page = nest.is_chain() || (uses_fractals && suits_cube(first) &&
+                                              has_plain_axes(first, as_contraction(first).value()));
+    std::vector<Nest> nests;
+    for (const auto id : nest.buffers_read()) {
+        const auto found = plan.paged.find(id);
+        if (found == plan.paged.end()) continue;
+        const auto& gather = found->second;
+        const auto type = plan.buffers[id].dtype;
+        if (can_page && type == type_on_cube(plan, nest) &&
+            type == plan.buffers[gather.value.access().buffer].dtype)
+            continue;
+        nests.push_back({gather.extents, {gather}});
+        plan.paged.erase(found);
+    }
+    return nests;
+}
+
 std::vector<Nest> with_fractal_product(Plan& plan, const Nest& nest, bool shifts_taps) {
     auto first = nest.stages.front();
     if (!suits_cube(first)) return {};
     const auto product = as_contraction(first).value();
     const auto type = type_on_cube(plan, nest);
-    const auto is_one_side = [&](const Axes& axes) {
-        return axes.size() == 1 || first.extents[axes.back()] >= kFillingSide;
-    };
     std::vector<Nest> nests;
     std::vector<Nest> after;
-    if (product.depth.size() == 1 && is_one_side(product.rows) && is_one_side(product.columns)) {
+    if (has_plain_axes(first, product)) {
         const auto left =
             as_matrix(plan, nests, first, "left", product.left_value(), product.rows.back(), type);
         first.value = left * as_matrix(plan, nests, first, "right", product.right_value(),
@@ -178,7 +213,13 @@ std::vector<Nest> with_fractal_product(Plan& plan, const Nest& nest, bool shifts
         after = epilogue_of(plan, nest, unpacking);
     }
     plan.reading_nests.resize(plan.buffers.size(), 1);
-    give_own_sums(plan, nests.back(), type);
+    auto& own = nests.back();
+    give_own_sums(plan, own, type);
+    if (own.stages.size() == 2 &&
+        !has_plain_epilogue(plan, own, as_contraction(own.stages.front()).value())) {
+        after.insert(after.begin(), {own.rows, {own.stages.back()}});
+        own.stages.pop_back();
+    }
     std::ranges::move(after, std::back_inserter(nests));
     return nests;
 }

@@ -19,7 +19,7 @@ struct Matrix {
     }
 
     /// As resources/kernels/ascend/fractals.h has it, from the row and column in hand.
-    std::string text(const Plan& plan, const Nest& nest, AscendKernel& kernel) const;
+    std::string text(const Plan& plan, const Nest& nest, AscendKernel& kernel, Helpers& helpers) const;
 };
 
 /// A nest that starts with such a product. Its other stages, if it has any, are for the vector cores.
@@ -37,6 +37,9 @@ DType type_on_cube(const Plan& plan, const Nest& nest);
 
 /// Gives that type to those of their operands that no other stage would notice it in.
 void narrow_operands(Plan& plan, const Nest& nest);
+
+/// The gathers of those paged operands that the cube will not read as they are, which are then paged no more.
+std::vector<Nest> gathers_after_all(Plan& plan, const Nest& nest, bool uses_fractals);
 
 /// Nests that copy what is no matrix, and then one that is a FractalProduct. Stages that cannot follow it
 /// there come after.

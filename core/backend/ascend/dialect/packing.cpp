@@ -43,7 +43,7 @@ public:
             std::ranges::any_of(product.depth,
                                 [&](std::size_t axis) { return count({axis}) >= kShortestDepth; });
         if (shifts_planes || needs_own_sums(product, type)) {
-            unpacking = redirect_sums(product);
+            unpacking = redirect_sums(product, shifts_planes ? kShortSide : kLongSide);
             product = *as_contraction(stage_);
         }
         const auto rows = trailing_run(stage_.store, stage_.extents, product.rows);
@@ -115,7 +115,7 @@ private:
     }
 
     /// Sends the sums to large, dense matrices, and returns the map that takes them on from there.
-    Stage redirect_sums(const Contraction& product) {
+    Stage redirect_sums(const Contraction& product, std::int64_t long_side) {
         const auto results = stage_.kept_extents();
         const std::array sides{std::pair(product.left, product.rows),
                                std::pair(product.right, product.columns)};
@@ -128,7 +128,7 @@ private:
                         (std::exchange(stage_.extents[axis], 1) - 1) * operand.strides[axis];
             }
             auto first = side.end() - 1;
-            while (first != side.begin() && count({first, side.end()}) < kLongSide) --first;
+            while (first != side.begin() && count({first, side.end()}) < long_side) --first;
             outer.insert(outer.end(), side.begin(), first);
             inner.insert(inner.end(), first, side.end());
         }

@@ -108,8 +108,9 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
     auto found = nest.is_chain()       ? chain_tilings(site, asked)
                  : asked.uses_fractals ? fractal_tilings(site, asked, all)
                                        : std::vector<Tiling>{};
-    if (found.empty() && nest.is_chain())
-        throw Unsupported("the stream of `{}` does not fit the unified buffer", nest.name());
+    const auto is_paged = [&](BufferId id) { return site.plan.paged.contains(id); };
+    if (found.empty() && (nest.is_chain() || std::ranges::any_of(nest.buffers_read(), is_paged)))
+        throw Unsupported("the stages after `{}` do not fit the unified buffer", nest.name());
     if (found.empty() && asked.is_tensorised) found = cube_tilings(site, asked, all);
     const bool wants_vectors = asked.is_vectorised || is_atomic(nest);
     if (found.empty() && wants_vectors && !nest.is_exact()) found = vector_tilings(site, asked, all);

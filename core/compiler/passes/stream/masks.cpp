@@ -161,6 +161,15 @@ void each_flip(const Region& region,
     }
 }
 
+const Limit* limit_at(const std::vector<Limit>& limits, Flip flip, std::size_t rows) {
+    if (flip.load && flip.load->varies_along(rows)) return nullptr;
+    flip.position.strides.resize(rows);
+    if (flip.load) flip.load->strides.resize(rows);
+    const auto found = std::ranges::find_if(
+        limits, [&](const Limit& each) { return each.position == flip.position && each.load == flip.load; });
+    return found == limits.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 std::optional<Length> unmasked_terms(const Plan& plan, const Region& region) {
@@ -172,16 +181,21 @@ std::optional<Length> unmasked_terms(const Plan& plan, const Region& region) {
     return found;
 }
 
-std::vector<Limit> limits_of(const Region& region, std::size_t rows) {
+std::vector<Limit> limits_of(const Plan& plan, const Region& region, std::size_t rows, bool loads) {
     std::vector<Limit> limits;
+    const auto can_read = [&](const Access& load) {
+        return loads && !load.varies_along(rows) && !is_floating(plan.buffers[load.buffer].dtype) &&
+               region.writer_of(load.buffer) == nullptr;
+    };
     each_flip(region, [&](const Member& member, const Expr& choice, Flip flip) {
-        flip.position.strides.resize(rows);
-        if (flip.load || member.axis != rows ||
-            std::ranges::count(limits, flip.position, &Limit::position) > 0)
+        if (member.axis != rows || (flip.load && !can_read(*flip.load)) ||
+            limit_at(limits, flip, rows) != nullptr)
             return;
+        flip.position.strides.resize(rows);
+        if (flip.load) flip.load->strides.resize(rows);
         for (const bool is_end : {true, false}) {
             if (masks_every_accumulator(region, {choice, flip.holds_beyond == is_end}))
-                return limits.push_back({flip.position, is_end});
+                return limits.push_back({flip.position, is_end, flip.load});
         }
     });
     return limits;
@@ -191,11 +205,9 @@ Expr within_limits(const Stage& stage, std::size_t axis, const std::vector<Limit
     std::unordered_map<const void*, Expr> seen;
     return fold(stage.value, seen, [&](const Expr& term, const std::vector<Expr>& x) {
         if (x.empty()) return term;
-        auto flip = as_flip(term, stage, axis);
-        if (!flip || flip->load) return term.with(x);
-        flip->position.strides.resize(axis);
-        const auto limit = std::ranges::find(limits, flip->position, &Limit::position);
-        return limit == limits.end() ? term.with(x) : x[flip->holds_beyond == limit->is_end ? 3 : 2];
+        const auto flip = as_flip(term, stage, axis);
+        const auto* limit = flip ? limit_at(limits, *flip, axis) : nullptr;
+        return limit == nullptr ? term.with(x) : x[flip->holds_beyond == limit->is_end ? 3 : 2];
     });
 }
 

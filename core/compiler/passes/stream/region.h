@@ -49,8 +49,9 @@ Expr seen_from(const Member& reader, const Access& load, const Member& writer, c
 /// How many terms count, if a mask makes all later ones change no accumulator.
 std::optional<Length> unmasked_terms(const Plan& plan, const Region& region);
 
-/// Where masks begin and end each row's terms, in a region whose nests have the same first `rows` axes.
-std::vector<Limit> limits_of(const Region& region, std::size_t rows);
+/// Where masks begin and end each row's terms, in a region whose nests have the same first `rows` axes. With
+/// `loads`, a limit may be read from a tensor.
+std::vector<Limit> limits_of(const Plan& plan, const Region& region, std::size_t rows, bool loads);
 
 /// What `stage`, whose terms lie along `axis`, computes within `limits`.
 Expr within_limits(const Stage& stage, std::size_t axis, const std::vector<Limit>& limits);

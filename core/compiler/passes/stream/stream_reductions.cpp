@@ -97,8 +97,9 @@ void append(std::vector<Stage>& stages, std::span<const Stage> more) {
     stages.insert(stages.end(), more.begin(), more.end());
 }
 
-/// The nests that take the place of the region's.
-std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece, bool is_chain) {
+/// The nests that take the place of the region's: a chain, if there is a backend that `chains` them.
+std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece, const Traits* chains) {
+    const bool is_chain = chains != nullptr;
     auto stream = stream_over(region, piece);
     auto rewritten = with_accumulators(plan, region, stream);
     Narrower narrower(plan, region, stream);
@@ -108,7 +109,7 @@ std::vector<Nest> streamed(Plan& plan, const Region& region, std::int64_t piece,
     if (is_chain) {
         stream.is_chain = true;
         stream.spans_nests = false;
-        stream.limits = limits_of(region, own);
+        stream.limits = limits_of(plan, region, own, chains->reads_pages);
     } else {
         stream.unmasked = unmasked_terms(plan, region);
     }
@@ -293,14 +294,14 @@ private:
         if (opening->reduces() && !as_contraction(*opening))
             opening = &plan_.nests[first.nest].stages[first.stage];
         auto taken = spelled_out(region, opening, length, proposed);
-        replace(region.first.nest, region.last.nest + 1, streamed(plan_, region, length, false));
+        replace(region.first.nest, region.last.nest + 1, streamed(plan_, region, length, nullptr));
         requests_.record(std::move(taken));
     }
 
     /// By the backend's estimate, if it can run such a chain.
     std::optional<double> cycles_of_chain(const Region& region, std::int64_t piece) const {
         auto trial = plan_;
-        const auto whole = streamed(trial, region, piece, true).front();
+        const auto whole = streamed(trial, region, piece, &traits_).front();
         require_chain(trial, whole, widest_chain_);
         const auto place = trial.nests.begin() + static_cast<std::ptrdiff_t>(region.first.nest);
         *place = whole;
@@ -358,7 +359,7 @@ private:
                 !cycles_of_chain(region, piece))
                 throw Obstacle{fmt::format("pieces of {} terms do not fit a core", piece)};
             auto taken = spelled_out(region, region.members.front().stage, piece, proposed);
-            auto whole = streamed(plan_, region, piece, true);
+            auto whole = streamed(plan_, region, piece, &traits_);
             require_chain(plan_, whole.front(), widest_chain_);
             replace(head, end(), std::move(whole));
             requests_.record(std::move(taken));

@@ -45,7 +45,7 @@ class _Counter(TorchDispatchMode):
         if func is torch.ops.aten._scaled_dot_product_flash_attention_for_cpu.default:
             query, key, _ = args[:3]
             self.flops += 2 * (query.numel() + result[0].numel()) * key.shape[-2]
-        elif func is torch.ops.aten._int_mm.default:
+        elif func in (torch.ops.aten._int_mm.default, torch.ops.aten._grouped_mm.default):
             self.flops += 2 * result.numel() * args[0].shape[-1]
         elif formula := flop_registry.get(func.overloadpacket):
             self.flops += formula(*args, **(kwargs or {}), out_val=result)
