@@ -87,10 +87,6 @@ add_executable(evokernel-emulator-bench bench/emulator_bench.cpp)
 target_link_libraries(evokernel-emulator-bench PRIVATE evokernel_test_support)
 target_compile_options(evokernel-emulator-bench PRIVATE -O0)
 
-add_executable(evokernel-roofline-bench bench/roofline_bench.cpp)
-target_link_libraries(evokernel-roofline-bench PRIVATE evokernel_test_support)
-target_compile_options(evokernel-roofline-bench PRIVATE -O0)
-
 add_executable(evokernel-bandwidth-bench bench/bandwidth_bench.cpp)
 target_link_libraries(evokernel-bandwidth-bench PRIVATE evokernel_test_support)
 target_compile_options(evokernel-bandwidth-bench PRIVATE -O0)

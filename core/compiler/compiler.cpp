@@ -66,7 +66,9 @@ struct Compiler::State {
     std::vector<std::string> traits;
 
     Program lowered_for(Requests& requests) const {
-        return requests.has("layout") || requests.has("winograd") ? lowered(setting, requests) : plain;
+        return requests.has("layout") || requests.has("winograd") || requests.has("narrow")
+                   ? lowered(setting, requests)
+                   : plain;
     }
 
     Scheduled under(const Schedule& schedule, bool with_proposals = false) const {

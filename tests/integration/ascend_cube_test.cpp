@@ -135,12 +135,13 @@ TEST(AscendChain, ReadsPagesWhereTheyLieAndStopsAtEachLength) {
         load(task_text("q, k, v, pages, lengths: F.scaled_dot_product_attention(q, *(x[pages].flatten(1, "
                        "2).transpose(1, 2) "
                        "for x in (k, v)), torch.arange(120) < lengths.view(-1, 1, 1, 1))",
-                       "torch.randn(4, 2, 3, 32), torch.randn(23, 24, 2, 32), torch.randn(23, 24, 2, 32), "
+                       "torch.randn(4, 2, 7, 32), torch.randn(23, 24, 2, 32), torch.randn(23, 24, 2, 32), "
                        "torch.randint(-23, 23, (4, 5)), torch.tensor([0, 1, 77, 120])"),
              {.dtype = DType::Float16});
     const auto source = checked(problem, "stream * 64");
     EXPECT_THAT(source, AllOf(HasSubstr("paged("), HasSubstr("in_lengths.GetValue(")));
     EXPECT_EQ(count_of(source, "<<<"), 1);
+    EXPECT_EQ(count_of(checked(problem, "without stream"), "paged(a"), 2);
     // Without a chain or fractals, the pages are gathered after all.
     EXPECT_THAT(checked(problem, "without stream; without tensorise"), Not(HasSubstr("paged(")));
 }

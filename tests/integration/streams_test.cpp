@@ -70,6 +70,16 @@ TEST(Streams, FindAnExtremeWithItsPosition) {
     }
 }
 
+TEST(Extremes, AreFoundInTheirStretchFirst) {
+    // Ties and NaN lie in several stretches, and the prime length makes those overlap.
+    const auto task = task_text(
+        "x, y: x.round().argmax(1), *x.round().min(1), y.log().argmax(0), (y * 0).argmin(0), y.argmax(0)",
+        "torch.randn(3, 2053), torch.randn(1024) + 2.5");
+    for (const auto* target : {"cpu", "ascend-emu"})
+        expect_right(target, lab().load(task, {.target = target}),
+                     tuned_schedule("keep *; narrow arg*, min"));
+}
+
 TEST(Streams, FollowSizesThatVary) {
     TaskOptions options;
     add_varying("n=1,33,200", options.varying);

@@ -5,14 +5,63 @@
 namespace evokernel::compiler {
 namespace {
 
-/// The first position at which `extreme` occurs, counted in row-major order over the reduced axes.
-View position_of(const Reducer& r, const View& extreme) {
+constexpr std::int64_t kShortestStretch = 256;
+constexpr std::int64_t kLongestStretch = 1024;
+constexpr std::int64_t kElementsWorthNarrowing = 1 << 22;
+
+/// The first position at which `extreme` occurs in `x`, counted in row-major order over the reduced axes.
+View position_of(const Reducer& r, const Expr& x, const View& extreme) {
     Extents reduced(r.source.rank(), 1);
     for (const auto axis : r.axes) reduced[axis] = r.source.shape[axis];
     const auto position = r.at(View::counting(reduced));
     const auto never = number_of(r.count(), r.source.shape, DType::Int64);
-    const auto if_nan = where(equal(r.x(), r.x()), never, position);
-    return r.reduce("position", Reduction::Min, where(equal(r.x(), r.at(extreme)), position, if_nan));
+    const auto if_nan = where(equal(x, x), never, position);
+    return r.reduce("position", Reduction::Min, where(equal(x, r.at(extreme)), position, if_nan));
+}
+
+/// How far apart stretches start, so that they overlap least and are whole repeats where they can be.
+std::int64_t stride_of_stretches(std::int64_t length) {
+    const auto waste = [&](std::int64_t stride) {
+        return std::tuple(length % stride, stride % 64 != 0, -stride);
+    };
+    auto best = kShortestStretch;
+    for (auto stride = best; stride <= std::clamp(length / 32, kShortestStretch + 64, kLongestStretch);
+         ++stride)
+        best = waste(stride) < waste(best) ? stride : best;
+    return best;
+}
+
+/// `narrow`: the extreme and its position, which is sought only in the first stretch that has the extreme.
+std::optional<std::pair<View, View>> by_stretches(const Reducer& r, Reduction reduction) {
+    auto& call = r.call;
+    const auto asked = call.requests().on("narrow", call.name());
+    if (asked.empty()) return std::nullopt;
+    if (r.axes.size() != 1 || r.type != DType::Float32 || r.source.strides[r.axes.front()] != 1 ||
+        !r.count().is_fixed() || r.count() < 4 * kShortestStretch) {
+        asked.decline(
+            "it needs a row of at least 1024 floating-point numbers side by side, whose length is fixed");
+        return std::nullopt;
+    }
+    if (!asked.is_singled_out() && element_count(r.source.shape) < kElementsWorthNarrowing) {
+        asked.decline("its further launches would cost more");
+        return std::nullopt;
+    }
+    asked.grant({});
+    const auto axis = r.axes.front();
+    const auto length = r.count().fixed();
+    const auto stride = stride_of_stretches(length);
+    const Reducer all{
+        call, r.source.windows(axis, length / stride, stride, stride + length % stride), {axis + 1}, r.type};
+    const Reducer among{call, all.reduce("extremes", reduction, all.x()), {axis}, r.type};
+    const auto extreme = among.reduce("extreme", reduction, among.x());
+    const auto which = position_of(among, among.x(), extreme);
+    const Reducer one{call, all.source.narrowed(axis, 0, 1), {axis + 1}, r.type};
+    auto chosen = one.source.access(one.source.shape);
+    chosen.lookups.push_back({which.access(one.source.shape), stride, length / stride, Index::Given});
+    const auto within = position_of(one, Expr(chosen).as(r.type), extreme);
+    return std::pair(
+        extreme, call.map("place", which.shape,
+                          which.each() * Expr(static_cast<Number>(stride), DType::Int64) + within.each()));
 }
 
 Rule plain(Reduction reduction) {
@@ -20,11 +69,13 @@ Rule plain(Reduction reduction) {
         const auto r = Reducer::over_dim(call);
         const bool gives_truth = call.dtype() == DType::Bool || call.op() == "any";
         if (call.op() == "any" && r.count() == 0) return Views{call.map("any", call.shape(), 0.0)};
+        if (const auto found = call.wants(1) ? by_stretches(r, reduction) : std::nullopt)
+            return Views{r.result(found->first).front(), r.result(found->second).front()};
         const auto value =
             r.reduce(call.op(), gives_truth && reduction == Reduction::Sum ? Reduction::Max : reduction,
                      gives_truth ? truth(r.source.each()) : r.x());
         auto results = r.result(value);
-        if (call.wants(1)) results.push_back(r.result(position_of(r, value)).front());
+        if (call.wants(1)) results.push_back(r.result(position_of(r, r.x(), value)).front());
         return results;
     };
 }
@@ -33,7 +84,8 @@ Rule arg_reduction(Reduction reduction) {
     return [reduction](Call& call) {
         auto r = Reducer::over_dim(call);
         r.type = r.source.type;
-        return r.result(position_of(r, r.reduce("extreme", reduction, r.x())));
+        if (const auto found = by_stretches(r, reduction)) return r.result(found->second);
+        return r.result(position_of(r, r.x(), r.reduce("extreme", reduction, r.x())));
     };
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/mapped.h"
 #include "core/compiler/ir/axes.h"
 #include "core/compiler/ir/contraction.h"
 #include "core/compiler/passes/passes.h"
@@ -11,6 +12,7 @@ namespace evokernel::compiler {
 namespace {
 
 constexpr int kMostCheapOperations = 4;
+constexpr std::int64_t kLongRow = 10240;
 
 // Beyond this a loop body spills its registers, and takes long to compile.
 constexpr std::size_t kLargestBody = 200;
@@ -155,7 +157,18 @@ private:
             return false;
         // A change of layout is made for its readers' sake, so only another map may take it over.
         if (transposed_axis(producer_)) return readers_.size() == 1 && reader.is_map();
-        return readers_meet_ || is_cheap(producer_.value) || step.has("costly");
+        return readers_meet_ || is_cheap(producer_.value) || step.has("costly") ||
+               (step.has("long") && is_in_long_rows());
+    }
+
+    /// Such a row does not stay on a core, so to store it would cost more than to compute it again.
+    bool is_in_long_rows() const {
+        const auto stages =
+            mapped(readers_, [&](std::size_t position) { return &program_.stages[position]; });
+        return std::ranges::none_of(stages,
+                                    [](const Stage* each) { return as_contraction(*each).has_value(); }) &&
+               std::ranges::any_of(
+                   stages, [](const Stage* each) { return each->reduces() && each->terms() > kLongRow; });
     }
 
     bool unpacks() const {

@@ -107,7 +107,7 @@ void choose_tilings(Scheduled& result, const Setting& setting, Requests& request
 Program lowered(const Setting& setting, Requests& requests) {
     const auto& traits = setting.dialect.traits;
     auto program = lower(setting.problem, traits, requests);
-    for (const auto* word : {"layout", "winograd"})
+    for (const auto* word : {"layout", "winograd", "narrow"})
         requests.settle(word, [&] { return mapped(program.operators, &Operator::name); });
     carry_in_float32(program);
     const auto uses_float64 = [&](const Stage& stage) {

@@ -189,7 +189,11 @@ const std::vector<Word>& all_words() {
     static const std::vector<Word> words{
         {"layout", true, {"channels_last"}, "keep channels innermost"},
         {"winograd", true, {"", "N"}, "convolve by Winograd's method"},
-        {"inline", true, {"", "costly", "unpacking", "into STAGE"}, "compute values where they are read"},
+        {"narrow", true, {""}, "find an extreme's stretch before its position"},
+        {"inline",
+         true,
+         {"", "costly", "long", "unpacking", "into STAGE"},
+         "compute values where they are read"},
         {"factor", true, {""}, "sum before multiplying"},
         {"fold", true, {""}, "fold scales into weights"},
         {"prepare", true, {""}, "prepare weights once"},

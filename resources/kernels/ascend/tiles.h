@@ -15,6 +15,10 @@ INLINE int32_t whole_repeats(int32_t count) {
 }
 INLINE Span one_line(int32_t width) { return Span{1, width, whole_repeats(width)}; }
 
+INLINE void invert(const LocalTensor<uint8_t>& mask, int32_t count) {
+    Not(mask.ReinterpretCast<uint16_t>(), mask.ReinterpretCast<uint16_t>(), whole_repeats(count) / 16);
+}
+
 template <class T>
 INLINE LocalTensor<T> reserve(TPipe& pipe, TBuf<TPosition::VECCALC>& buffer, int32_t count) {
     pipe.InitBuffer(buffer, count * sizeof(T));

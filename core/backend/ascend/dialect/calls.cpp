@@ -128,10 +128,20 @@ void VectorCalls::write_binary(Op op, const TileValue& result, const TileValue& 
     }
 }
 
-void VectorCalls::write_choice(Op op, const TileValue& result, const std::vector<TileValue>& x) {
+void VectorCalls::write_choice(Op op, const TileValue& result, std::vector<TileValue> x) {
     const auto count = count_of(result.spread);
+    // Each call takes a number only in its second place.
+    auto mode = call_name(op);
+    if (!x[0].is_tensor()) {
+        std::swap(x[0], x[1]);
+        mode = op == Op::IfLess ? "GT" : op == Op::IfLessEqual ? "GE" : mode;
+    }
     code_.line("Compare{}(mask, {}, {}, CMPMODE::{}, whole_repeats({}));", x[1].is_tensor() ? "" : "Scalar",
-               x[0].text, x[1].text, call_name(op), count);
+               x[0].text, x[1].text, mode, count);
+    if (!x[2].is_tensor()) {
+        std::swap(x[2], x[3]);
+        code_.line("invert(mask, {});", count);
+    }
     code_.line("Select({}, mask, {}, {}, SELMODE::VSEL_TENSOR_{}_MODE, {});", result.text, x[2].text,
                x[3].text, x[3].is_tensor() ? "TENSOR" : "SCALAR", count);
 }
@@ -184,8 +194,8 @@ TileValue VectorCalls::apply(Op op, std::vector<TileValue> operands, std::vector
         return rounded(op == Op::RoundToFloat16 ? DType::Float16 : DType::BFloat16, x[0], spent, destination);
     if (commutes(op) && !x[0].is_tensor()) std::swap(x[0], x[1]);
     for (std::size_t i = 0; i < x.size(); ++i) {
-        const bool may_be_number =
-            is_choice(op) ? i % 2 == 1 : spread == Spread::Whole || (i == 1 && op != Op::Divide);
+        const bool may_be_number = is_choice(op) ? i % 2 == 1 || x[i + 1].is_tensor()
+                                                 : spread == Spread::Whole || (i == 1 && op != Op::Divide);
         if (is_high_level(op) || (x[i].is_tensor() ? is_choice(op) : !may_be_number))
             x[i] = widened(x[i], spread, spent);
     }

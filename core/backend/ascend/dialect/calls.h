@@ -66,7 +66,7 @@ private:
     TileValue series_work(Spread spread);
 
     void write_binary(Op op, const TileValue& result, const TileValue& a, const TileValue& b);
-    void write_choice(Op op, const TileValue& result, const std::vector<TileValue>& x);
+    void write_choice(Op op, const TileValue& result, std::vector<TileValue> x);
     void write_function(Op op, const TileValue& result, const std::vector<TileValue>& x,
                         std::vector<TileValue>& spent);
     TileValue rounded(DType type, const TileValue& x, const std::vector<TileValue>& spent,

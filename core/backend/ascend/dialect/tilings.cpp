@@ -9,6 +9,17 @@ namespace evokernel::compiler::ascend {
 namespace {
 
 constexpr std::size_t kSizesProposed = 3;
+constexpr std::int64_t kWideRow = 1024;
+
+bool is_given(const Buffer& buffer) {
+    return buffer.storage == Storage::Input || buffer.storage == Storage::Output;
+}
+
+bool exceeds_l2(const Site& site) {
+    std::int64_t bytes = 0;
+    for (const auto& buffer : site.plan.buffers) bytes += is_given(buffer) ? buffer.most_bytes() : 0;
+    return bytes > site.hardware.shared_cache_bytes;
+}
 
 Tiling tiling_of(const Layout& layout, const TileSize& size, const Tiling& asked, std::int64_t cores) {
     Tiling tiling{.form = Tiling::Form::Tiles,
@@ -63,7 +74,7 @@ std::vector<TileCosts::Choice> sizes_that_fit(const Site& site, const Layout& la
 }
 
 /// In how many ways a layout is not what was asked for.
-int misses(const Layout& layout, const Tiling& asked) {
+int misses(const Layout& layout, const Tiling& asked, bool is_large) {
     // A stream saves traffic only if its pieces are kept, and the estimates know nothing of the shared memory
     // bus.
     const bool must_keep = asked.keep == Wish::Must || (asked.keep == Wish::May && layout.nest.stream);
@@ -72,6 +83,9 @@ int misses(const Layout& layout, const Tiling& asked) {
     };
     return (asked.lanes && (asked.lanes != layout.lanes() || asked.lines != layout.lines()) ? 4 : 0) +
            (must_keep && !layout.keeps_rows ? 2 : 0) +
+           (is_large && asked.keep == Wish::May && !(layout.keeps_rows && layout.walk == Layout::Walk::Along)
+                ? 1
+                : 0) +
            (std::ranges::all_of(asked.splits, is_spanned) ? 0 : 1);
 }
 
@@ -79,15 +93,20 @@ std::vector<Tiling> vector_tilings(const Site& site, const Tiling& asked, bool a
     const auto layouts = layouts_of(site.plan, site.nest, asked.keep != Wish::No);
     auto by_speed = std::multimap<std::pair<int, double>, const Layout*>{};
     const bool is_named = asked.lanes && !all;
+    // Rows that are walked twice, and come from main memory.
+    const auto is_wide = [&](const Stage& stage) {
+        return site.nest.has_own_axes(stage) && stage.extents.back() >= kWideRow;
+    };
+    const bool is_large = exceeds_l2(site) && std::ranges::count_if(site.nest.stages, is_wide) > 1;
     for (const auto& layout : layouts) {
         // A layout that was named needs no estimate.
         if (is_named) {
-            by_speed.emplace(std::pair(misses(layout, asked), 0), &layout);
+            by_speed.emplace(std::pair(misses(layout, asked, is_large), 0), &layout);
             continue;
         }
         const TileCosts costs(layout, asked, site.hardware);
         if (const auto choices = costs.choices(costs.likely_room()); !choices.empty())
-            by_speed.emplace(std::pair(misses(layout, asked), choices.front().cycles), &layout);
+            by_speed.emplace(std::pair(misses(layout, asked, is_large), choices.front().cycles), &layout);
     }
     std::vector<Tiling> found;
     for (const auto& [rank, layout] : by_speed) {
@@ -136,13 +155,8 @@ std::vector<Tiling> tilings(const Site& site, const Tiling& asked, bool all) {
 }
 
 std::set<BufferId> passing_once(const Site& site) {
-    const auto& [plan, nest, hardware] = site;
-    const auto is_given = [](const Buffer& buffer) {
-        return buffer.storage == Storage::Input || buffer.storage == Storage::Output;
-    };
-    std::int64_t bytes = 0;
-    for (const auto& buffer : plan.buffers) bytes += is_given(buffer) ? buffer.most_bytes() : 0;
-    if (bytes <= hardware.shared_cache_bytes) return {};
+    const auto& nest = site.nest;
+    if (!exceeds_l2(site)) return {};
     auto passing = nest.buffers_read();
     passing.merge(nest.buffers_written());
     std::erase_if(passing, [&](BufferId id) {

@@ -144,7 +144,14 @@ private:
             copies_.request(*node.stage, load);
             copies_.arrive();
             const auto value = copies_.fetch(*node.stage, load);
-            const auto line = calls_.lasting(name, Spread::Line);
+            // A choice takes only whole tiles.
+            const auto position = static_cast<std::size_t>(&node - pass.nodes.data());
+            const bool is_only_chosen = std::ranges::all_of(pass.nodes, [&](const Pass::Node& user) {
+                return is_choice(user.instruction.op) ||
+                       std::ranges::count(user.instruction.operands, position) == 0;
+            });
+            if (is_only_chosen) code_.line("const Span span{{kLines, width, kWidth}};");
+            const auto line = calls_.lasting(name, is_only_chosen ? Spread::Whole : Spread::Line);
             calls_.assign(line, value);
             writer_.share(load, line);
             calls_.release(value);
