@@ -80,6 +80,20 @@ TEST(Extremes, AreFoundInTheirStretchFirst) {
                      tuned_schedule("keep *; narrow arg*, min"));
 }
 
+TEST(SmallMatrices, AreUnravelledIntoOneNest) {
+    const auto task =
+        "n = 70\n" + task_text(
+                         "x, w: (lambda m: (m / m.sum(-2, True), m.amax(-1) @ torch.eye(3)))((lambda m: m / "
+                         "m.sum(-1, True))"
+                         "((lambda m: m / m.sum(-2, True))((x * w).softmax(-1) + x[:, :1].abs())))",
+                         "torch.randn(n, 3, 5), torch.randn(3, 5)");
+    const auto schedule = tuned_schedule("unravel *");
+    expect_agreement(task, {"cpu", "ascend-emu"}, {}, {schedule});
+    const auto problem = lab().load(task, {.target = "ascend-emu", .varying = {{"n", {1, 300}}}});
+    expect_right("ascend-emu", problem, schedule);
+    EXPECT_THAT(source_for(problem, schedule), ::testing::HasSubstr("_planes"));
+}
+
 TEST(Streams, FollowSizesThatVary) {
     TaskOptions options;
     add_varying("n=1,33,200", options.varying);

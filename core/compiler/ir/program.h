@@ -74,8 +74,9 @@ struct Stage {
     std::vector<std::size_t> operators;  ///< that it came from, in order; the last is its own
     bool is_product = false;             ///< it stays one, although an operand is more than a load
     bool is_streamed = false;            ///< it runs within its nest's stream
-    std::vector<BufferId> also_writes;   ///< for a body
-    std::vector<BufferId> also_reads;    ///< the pages and the table of a paged operand
+    int unravelling = 0;  ///< unless 0, it shares a nest with its neighbours of that number, and no others
+    std::vector<BufferId> also_writes;  ///< for a body
+    std::vector<BufferId> also_reads;   ///< the pages and the table of a paged operand
 
     /// Whether it needs arithmetic other than float32's, which only plain scalar code has.
     bool is_exact() const { return !value.is_all_float32(); }

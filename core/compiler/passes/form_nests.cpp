@@ -125,6 +125,7 @@ std::string_view what_parts(const Stage& first, const Stage& stage, const Progra
     if (is_prepared(first) != is_prepared(stage)) return "only one of them is prepared";
     if (stage.kind != StageKind::Plain || first.kind != StageKind::Plain)
         return "a scan, a scatter or a body is alone in its nest";
+    if (first.unravelling != 0 || stage.unravelling != 0) return "unravelled stages have a nest of their own";
     if (as_contraction(stage)) return "a product must be the first stage of its nest";
     if (first.is_exact() || stage.is_exact()) return "a stage that is not in float32 is alone in its nest";
     if (program.patches(first) || program.patches(stage))
@@ -262,6 +263,12 @@ std::vector<Nest> form_nests(const Program& program, std::vector<Stage> stages, 
     std::set<const Step*> begun;
     std::set<const Step*> in_hand;  // the steps that name a stage of the last nest
     for (auto& stage : stages) {
+        if (stage.unravelling != 0 && !nests.empty() &&
+            nests.back().stages.back().unravelling == stage.unravelling &&
+            nests.back().slices() == stage.slices && nests.back().rows == stage.extents) {
+            nests.back().stages.push_back(std::move(stage));
+            continue;
+        }
         const auto asked = requests.on("fuse", stage.name).each();
         const bool is_named = std::ranges::any_of(asked, [&](const Asked& each) {
             return each.is_singled_out() && in_hand.contains(&each.last());
@@ -285,7 +292,8 @@ std::vector<Nest> form_nests(const Program& program, std::vector<Stage> stages, 
     }
     for (auto& nest : nests) {
         if (nest.rows.empty()) add_row_axis(nest);
-        if (nest.stages.size() > 1) requests.record({"fuse", mapped(nest.stages, &Stage::name)});
+        if (nest.stages.size() > 1 && nest.stages.front().unravelling == 0)
+            requests.record({"fuse", mapped(nest.stages, &Stage::name)});
     }
     return nests;
 }

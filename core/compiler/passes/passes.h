@@ -39,6 +39,10 @@ void prepare_weights(Program& program, Requests& requests);
 /// Drops a rounding to 16 bits that the store repeats.
 void leave_rounding_to_stores(Program& program);
 
+/// `unravel`: where each row has only a small matrix, gives each of its elements a stage of its own over the
+/// rows. Any chain of them can then be one nest, whose vectors lie along the rows.
+void unravel_small_axes(Program& program, Requests& requests);
+
 /// `spread`: gives a reduction with few results a first stage with more, so that `cores` can share it.
 void split_reductions(Program& program, Requests& requests, const Traits& traits, int cores);
 

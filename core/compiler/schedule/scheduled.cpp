@@ -138,6 +138,8 @@ void rewrite_stages(Program& program, const Setting& setting, const std::vector<
     settle("fold");
     prepare_weights(program, requests);
     leave_rounding_to_stores(program);
+    unravel_small_axes(program, requests);
+    settle("unravel");
     split_reductions(program, requests, traits, setting.hardware.cores);
     settle("spread");
     if (traits.works_from_cache) slice_program(program, requests, setting.hardware.local_bytes, cores);

@@ -197,6 +197,7 @@ const std::vector<Word>& all_words() {
         {"factor", true, {""}, "sum before multiplying"},
         {"fold", true, {""}, "fold scales into weights"},
         {"prepare", true, {""}, "prepare weights once"},
+        {"unravel", true, {""}, "unravel small matrices"},
         {"spread", true, {"", "N"}, "spread long reductions"},
         {"slice", true, {"", "N%", "AXIS N"}, "work slice by slice"},
         {"fuse", true, {""}, "fuse loops"},

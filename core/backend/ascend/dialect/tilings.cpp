@@ -105,7 +105,10 @@ std::vector<Tiling> vector_tilings(const Site& site, const Tiling& asked, bool a
             continue;
         }
         const TileCosts costs(layout, asked, site.hardware);
-        if (const auto choices = costs.choices(costs.likely_room()); !choices.empty())
+        auto choices = costs.choices(costs.likely_room());
+        // A row that is kept may need no scratch tile.
+        if (choices.empty() && layout.keeps_rows) choices = sizes_that_fit(site, layout, costs, asked);
+        if (!choices.empty())
             by_speed.emplace(std::pair(misses(layout, asked, is_large), choices.front().cycles), &layout);
     }
     std::vector<Tiling> found;
