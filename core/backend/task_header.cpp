@@ -17,17 +17,6 @@ std::string_view storage_type(DType type) {
     return kTypes.at(static_cast<std::size_t>(type));
 }
 
-/// "2*tokens+1" as "2*sizes[0]+1".
-std::string in_cpp(std::string_view formula, const std::vector<VaryingSize>& varying) {
-    std::string text;
-    for (const auto& token : tokenise(formula)) {
-        const auto size = std::ranges::find(
-            varying, token.text, [](const VaryingSize& each) { return identifier_from(each.name); });
-        text += size == varying.end() ? token.text : fmt::format("sizes[{}]", size - varying.begin());
-    }
-    return text;
-}
-
 /// A tensor that varies has no constant `shape`, so that code written for fixed sizes does not compile.
 std::string describe_extents(const TensorSpec& tensor, const std::vector<VaryingSize>& varying) {
     auto text = fmt::format(
@@ -37,7 +26,7 @@ std::string describe_extents(const TensorSpec& tensor, const std::vector<Varying
         fmt::join(tensor.shape, ", "), element_count(tensor.shape));
     if (tensor.formulas.empty()) return text;
     const auto extents =
-        mapped(tensor.formulas, [&](const auto& formula) { return in_cpp(formula, varying); });
+        mapped(tensor.formulas, [&](const auto& formula) { return formula_in_cpp(formula, varying); });
     return text + fmt::format(
                       "    static constexpr int64_t extent(const int64_t* sizes, int axis) {{  // {}\n"
                       "        const int64_t shape[] = {{{}}};\n"
@@ -85,6 +74,16 @@ std::string describe_tensors(std::string_view side, const std::vector<TensorSpec
 }
 
 }  // namespace
+
+std::string formula_in_cpp(std::string_view formula, const std::vector<VaryingSize>& varying) {
+    std::string text;
+    for (const auto& token : tokenise(formula)) {
+        const auto size = std::ranges::find(
+            varying, token.text, [](const VaryingSize& each) { return identifier_from(each.name); });
+        text += size == varying.end() ? token.text : fmt::format("sizes[{}]", size - varying.begin());
+    }
+    return text;
+}
 
 std::string task_header(const Problem& problem) {
     std::string text = "#pragma once\n\n#include <stddef.h>\n#include <stdint.h>\n\nnamespace task {\n\n";

@@ -120,9 +120,6 @@ std::string export_obstacle(const Problem& problem, const Attempt& attempt, Expo
     if (find_target(problem.target).build_project == nullptr)
         return fmt::format("an operator project is {}, and this kernel is for {}",
                            language_with_projects().name, problem.target);
-    if (!is_project && !problem.varying.empty())
-        return "a native kernel becomes an operator project only at fixed sizes; use --as torch, or --as "
-               "source";
     return "";
 }
 

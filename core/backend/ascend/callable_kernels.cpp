@@ -2,70 +2,14 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
+#include "core/backend/ascend/declarations.h"
 #include "core/backend/ascend/launch_syntax.h"
 #include "core/backend/file_scope.h"
-#include "core/backend/tokens.h"
 #include "core/base/text.h"
 
 namespace evokernel {
 namespace {
-
-using TokenSpan = std::span<const Token>;
-
-/// Something declared outside any class or function.
-struct Declaration {
-    TokenSpan whole;
-    TokenSpan head;  ///< up to its body
-};
-
-std::size_t end_of(const Token& token) { return token.offset + token.text.size(); }
-bool has(TokenSpan tokens, std::string_view word) {
-    return std::ranges::find(tokens, word, &Token::text) != tokens.end();
-}
-
-std::vector<Token> without_directives(std::vector<Token> tokens) {
-    std::vector<Token> code;
-    bool is_directive = false;
-    for (auto& token : tokens) {
-        if (token.starts_line) is_directive = token.text == "#";
-        if (!is_directive) code.push_back(std::move(token));
-    }
-    return code;
-}
-
-/// The bracket that closes the one at `open`, or the last token.
-std::size_t closing(TokenSpan tokens, std::size_t open, std::string_view close) {
-    int depth = 0;
-    for (auto at = open; at < tokens.size(); ++at) {
-        depth += tokens[at].text == tokens[open].text ? 1 : tokens[at].text == close ? -1 : 0;
-        if (depth == 0) return at;
-    }
-    return tokens.size() - 1;
-}
-
-std::vector<Declaration> declarations_in(TokenSpan tokens) {
-    std::vector<Declaration> found;
-    for (std::size_t start = 0, at = 0; at < tokens.size(); ++at) {
-        const auto& text = tokens[at].text;
-        if (text == "(") at = closing(tokens, at, ")");
-        if (text != ";" && text != "{" && text != "}") continue;
-        const auto head = tokens.subspan(start, at - start);
-        const bool opens_scope = has(head, "namespace") || (head.size() == 2 && head[0].text == "extern");
-        if (text == "{" && !opens_scope) at = closing(tokens, at, "}");
-        if (!head.empty() && !opens_scope) found.push_back({tokens.subspan(start, at + 1 - start), head});
-        start = at + 1;
-    }
-    return found;
-}
-
-std::string function_name(TokenSpan head) {
-    for (std::size_t at = 0; at + 1 < head.size(); ++at) {
-        if (head[at + 1].text == "(" && !head[at].text.starts_with("__")) return head[at].text;
-    }
-    return "";
-}
 
 bool is_host_code(const Declaration& declaration) {
     const auto name = function_name(declaration.head);
@@ -81,6 +25,7 @@ bool serves_parts(const Declaration& declaration, std::set<std::string>& known) 
     const auto& type = declaration.head.front().text;
     const bool is_own = (type == "void" || type == "size_t") && is_part_function(name);
     const auto is_known = [&](const Token& token) { return known.contains(token.text); };
+    if (type == "using" && has(declaration.head, "namespace")) return false;
     if (has(declaration.head, "__aicore__") || (!is_own && std::ranges::none_of(declaration.whole, is_known)))
         return false;
     const auto value = std::ranges::find(declaration.head, "=", &Token::text);

@@ -4,6 +4,7 @@
 
 #include "core/backend/ascend/callable_kernels.h"
 #include "core/backend/ascend/format/format.h"
+#include "core/backend/ascend/format/planning.h"
 #include "core/backend/ascend/format/recording.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/language/blanks.h"
@@ -80,22 +81,29 @@ public:
         std::vector<std::string> names;
         for (const auto& tensor : tensors()) names.push_back(tensor.name);
         names.emplace_back(kScratch);
-        auto recording = record_launches(tools, problem, source, names);
+        if (!problem.varying.empty()) planner_ = plan_launches(tools, problem, source);
+        auto recording = planner_ ? planner_->sites : record_launches(tools, problem, source, names);
         // An operator's own workspace does not last from one step to the next.
         if (recording.workspace_bytes > 0)
             outputs_.push_back({kScratch, DType::UInt8, {recording.workspace_bytes}});
         launches_ = std::move(recording.launches);
         for (auto& launch : launches_) {
             if (recording.workspace_bytes == 0) std::ranges::replace(launch.arguments, kScratch, "nullptr");
-            if (std::ranges::count(kinds_, kind_of(launch)) == 0) kinds_.push_back(kind_of(launch));
+            if (!launch.kernel.empty() && std::ranges::count(kinds_, kind_of(launch)) == 0)
+                kinds_.push_back(kind_of(launch));
         }
     }
 
     ProjectFiles files() const {
-        return {
-            {stem_ + ".json", description()},        {"op_host/" + stem_ + "_tiling.h", fill("tiling.h", {})},
+        ProjectFiles files{
+            {stem_ + ".json", description()},        {"op_host/" + stem_ + "_tiling.h", tiling_header()},
             {"op_host/" + stem_ + ".cpp", host()},   {"op_kernel/" + stem_ + ".cpp", kernel()},
             {"CppExtension/csrc/op.cpp", binding()}, {"model_new.py", model()}};
+        // The operator and the binding are built apart, so each has a copy.
+        for (const std::string folder : {"op_host/", "CppExtension/csrc/"}) {
+            if (planner_) files[folder + stem_ + "_plan.h"] = planner_->header;
+        }
+        return files;
     }
 
 private:
@@ -122,6 +130,7 @@ private:
 
     /// The device's tools build the kernel once for each key, and each build has one type.
     std::ptrdiff_t key_of(const RecordedLaunch& launch) const {
+        if (launch.kernel.empty()) return 0;
         return std::ranges::find(kinds_, kind_of(launch)) - kinds_.begin() + 1;
     }
 
@@ -146,6 +155,13 @@ private:
         return dump(Json::array({whole}), 2) + "\n";
     }
 
+    std::string tiling_header() const {
+        const auto fields = planner_ ? planner_->fields : "";
+        return fill("tiling.h",
+                    {{"includes", contains(fields, "_STRUCT") ? "#include \"tiling/tiling_api.h\"\n" : ""},
+                     {"fields", fields}});
+    }
+
     std::string host() const {
         std::string definitions;
         for (const auto* side : {&inputs_, &outputs_}) {
@@ -158,26 +174,42 @@ private:
         }
         const bool uses_library =
             contains(device_.source, "REGIST_MATMUL_OBJ") || contains(device_.source, "SyncAll");
+        const std::string system_workspace =
+            uses_library
+                ? "platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize()"
+                : "0";
+        const auto type = [](const auto& tensor) {
+            return fmt::format("ge::{}", names_for(tensor.dtype).graph);
+        };
+        return fill("host.cpp", {{"includes", planner_ ? fmt::format("#include \"{}_plan.h\"\n", stem_) : ""},
+                                 {"functions", planner_ ? planned_tiling(system_workspace)
+                                                        : fixed_tiling(system_workspace)},
+                                 {"definitions", definitions},
+                                 {"output_types", listed(outputs_, type)}});
+    }
+
+    std::string fixed_tiling(const std::string& system_workspace) const {
         return fill(
-            "host.cpp",
-            {{"definitions", definitions},
-             {"input_elements",
+            "fixed/functions.cpp",
+            {{"input_elements",
               listed(inputs_,
                      [](const auto& tensor) { return std::to_string(element_count(tensor.shape)); })},
              {"output_shapes",
               listed(outputs_, [](const auto& tensor) { return "std::vector<int64_t>" + braced(tensor); })},
-             {"output_types", listed(outputs_,
-                                     [](const auto& tensor) {
-                                         return fmt::format("ge::{}", names_for(tensor.dtype).graph);
-                                     })},
              {"steps", listed(launches_,
                               [&](const RecordedLaunch& launch) {
                                   return fmt::format("{{{}, {}}}", launch.blocks, key_of(launch));
                               })},
-             {"system_workspace",
-              uses_library
-                  ? "platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize()"
-                  : "0"}});
+             {"system_workspace", system_workspace}});
+    }
+
+    std::string planned_tiling(const std::string& system_workspace) const {
+        return fill(
+            "varying/functions.cpp",
+            {{"keys", listed(launches_, [&](const auto& site) { return std::to_string(key_of(site)); })},
+             {"copiers", planner_->copiers},
+             {"copies", planner_->copies},
+             {"system_workspace", system_workspace}});
     }
 
     std::string kernel() const {
@@ -200,12 +232,21 @@ private:
         return fill("kernel.cpp",
                     {{"device_code", replace_all(replace_all(device_.source, "#include <task.h>", header),
                                                  "#include \"task.h\"", header)},
-                     {"helpers", contains(branches, "Recorded") ? fill("recorded.cpp", {}) : ""},
+                     {"helpers", planner_                         ? fill("varying/arguments.cpp", {})
+                                 : contains(branches, "Recorded") ? fill("fixed/arguments.cpp", {})
+                                                                  : ""},
                      {"parameters",
                       listed(
                           tensors(), [](const auto& tensor) { return "GM_ADDR " + tensor.name + ", "; }, "")},
                      {"kernel_types", kinds},
-                     {"branches", branches + "    }\n"}});
+                     {"branches", (planner_ ? tensor_table() : "") + branches + "    }\n"}});
+    }
+
+    /// In the order in which a plan numbers them. The workspace has a number even if there is none.
+    std::string tensor_table() const {
+        return fmt::format("    GM_ADDR tensors[] = {{{}{}}};\n",
+                           listed(tensors(), [](const auto& tensor) { return tensor.name; }),
+                           outputs_.size() > problem_.outputs.size() ? "" : ", nullptr");
     }
 
     std::string binding() const {
@@ -215,18 +256,21 @@ private:
                 const auto input = problem_.input_under(problem_.outputs.at(&tensor - outputs_.data()));
                 return fmt::format("    at::Tensor {} = {};\n", tensor.name, inputs_.at(*input).name);
             }
-            return fmt::format(
-                "    at::Tensor {} = at::empty(std::vector<int64_t>{}, {}.options().dtype(at::{}));\n",
-                tensor.name, braced(tensor), inputs_.front().name, names_for(tensor.dtype).binding);
+            const auto shape = planner_ ? fmt::format("plan.output_shapes[{}]", &tensor - outputs_.data())
+                                        : "std::vector<int64_t>" + braced(tensor);
+            return fmt::format("    at::Tensor {} = at::empty({}, {}.options().dtype(at::{}));\n",
+                               tensor.name, shape, inputs_.front().name, names_for(tensor.dtype).binding);
         };
         const std::vector results(outputs_.begin(), outputs_.begin() + std::ssize(problem_.outputs));
-        return fill("binding.cpp",
-                    {{"parameters",
-                      listed(inputs_, [](const auto& tensor) { return "const at::Tensor& " + tensor.name; })},
-                     {"allocations", listed(outputs_, allocation, "")},
-                     {"steps", std::to_string(launches_.size())},
-                     {"arguments", listed(inputs_, name) + ", step, " + listed(outputs_, name)},
-                     {"results", listed(results, name)}});
+        return fill(
+            planner_ ? "varying/binding.cpp" : "fixed/binding.cpp",
+            {{"parameters",
+              listed(inputs_, [](const auto& tensor) { return "const at::Tensor& " + tensor.name; })},
+             {"allocations", listed(outputs_, allocation, "")},
+             {"steps", std::to_string(launches_.size())},
+             {"shapes", listed(inputs_, [](const auto& tensor) { return tensor.name + ".sizes().vec()"; })},
+             {"arguments", listed(inputs_, name) + ", step, " + listed(outputs_, name)},
+             {"results", listed(results, name)}});
     }
 
     std::string model() const {
@@ -248,14 +292,12 @@ private:
             changes += fmt::format("        tensors[{}].copy_(results[{}])\n",
                                    argument - problem_.inputs.begin(), i);
         }
-        return fill(
-            "model.py",
-            {{"task", problem_.runnable.text},
-             {"weights", dump(weights)},
-             {"shapes",
-              "[" + listed(inputs_, [](const auto& tensor) { return format_shape(tensor.shape); }) + "]"},
-             {"changes", changes},
-             {"result_form", problem_.result_form}});
+        const auto shapes = listed(inputs_, [](const auto& tensor) { return format_shape(tensor.shape); });
+        return fill("model.py", {{"task", problem_.runnable.text},
+                                 {"weights", dump(weights)},
+                                 {"check", planner_ ? "" : fill("fixed/check.py", {{"shapes", shapes}})},
+                                 {"changes", changes},
+                                 {"result_form", problem_.result_form}});
     }
 
     const Problem& problem_;
@@ -264,6 +306,7 @@ private:
     std::vector<TensorSpec> outputs_;
     std::string type_ = operator_type(problem_);
     std::string stem_ = snake_case(type_);
+    std::optional<LaunchPlanner> planner_;  ///< if sizes vary
     std::vector<RecordedLaunch> launches_;
     std::vector<std::string> kinds_;  ///< the kernel type of each tiling key, from 1
 };

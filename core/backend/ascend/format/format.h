@@ -16,7 +16,7 @@ ProjectFiles project_export(const OperatorProject& project, const std::string& s
 std::string six_string_text(const OperatorProject& project);
 
 /// An operator has one kernel, so the file's kernels become its steps, and the binding calls it once for each
-/// launch that `run` makes.
+/// launch that `run` makes. At fixed sizes the launches are recorded, and otherwise planned in each call.
 ProjectFiles project_from_native(const Tools& tools, const Problem& problem, const std::string& source);
 
 }  // namespace evokernel

@@ -44,24 +44,20 @@ LaunchRecording record_launches(const Tools& tools, const Problem& problem, cons
     const Blanks blanks{{"names", "\"" + join(names, "\", \"") + "\""},
                         {"inputs", std::to_string(problem.inputs.size())}};
     for (const std::string name : {"recorder.h", "recorder.cpp"})
-        write_file(folder / name, fill_blanks("project/" + name, blanks));
+        write_file(folder / name, fill_blanks("project/fixed/" + name, blanks));
     write_file(folder / "task.h", task_header(problem));
     write_file(folder / "native.cpp", replace_launches(source, recorded_launch));
 
+    return run_recorder(tools, folder, {"-std=c++20", "-include", "recorder.h", "native.cpp", "recorder.cpp"},
+                        {paths::shared("emulator")});
+}
+
+LaunchRecording run_recorder(const Tools& tools, const fs::path& folder, const Words& options,
+                             const std::vector<fs::path>& includes) {
     // Nothing calls the kernels now, so the linker drops them, and with them the need for the emulator.
-    const Words options{"-std=c++20",
-                        "-w",
-                        "-fno-exceptions",
-                        "-ffunction-sections",
-                        "-fdata-sections",
-                        "-Wl,--gc-sections",
-                        "-include",
-                        "recorder.h",
-                        "native.cpp",
-                        "recorder.cpp",
-                        "-o",
-                        "recorder"};
-    const auto done = tools.compile(folder, options, {paths::shared("emulator")}).and_then([&] {
+    const Words common{"-w", "-fno-exceptions", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections",
+                       "-o", "recorder"};
+    const auto done = tools.compile(folder, options + common, includes).and_then([&] {
         return tools.run(folder, {folder / "recorder"}, {});
     });
     if (!done) throw InputError("its launches cannot be made into an operator project: {}", done.error());

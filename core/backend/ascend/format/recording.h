@@ -27,4 +27,9 @@ struct LaunchRecording {
 LaunchRecording record_launches(const Tools& tools, const Problem& problem, const std::string& source,
                                 const std::vector<std::string>& names);
 
+/// Builds and runs a program in `folder`, and reads the file `launches` that it writes: the bytes of the
+/// workspace, then a line for each launch, with tabs between its kernel, blocks and arguments.
+LaunchRecording run_recorder(const Tools& tools, const fs::path& folder, const Words& options,
+                             const std::vector<fs::path>& includes);
+
 }  // namespace evokernel
