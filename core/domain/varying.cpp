@@ -6,6 +6,8 @@
 #include <map>
 #include <numeric>
 
+#include "core/domain/formula.h"
+
 namespace evokernel {
 namespace {
 
@@ -24,14 +26,6 @@ std::optional<double> weight_in(std::string_view text) {
     const auto* end = std::from_chars(text.data(), text.data() + text.size(), weight).ptr;
     const bool fits = end == text.data() + text.size() && weight > 0 && weight <= kGreatestWeight;
     return fits ? std::optional(weight) : std::nullopt;
-}
-
-std::int64_t factor_value(std::string_view factor, const Sizes& sizes) {
-    if (const auto number = whole_number(factor)) return *number;
-    for (const auto& [name, value] : sizes) {
-        if (identifier_from(name) == factor) return value;
-    }
-    throw InputError("a shape names `{}`, which is no size that varies", factor);
 }
 
 }  // namespace
@@ -132,20 +126,13 @@ Sizes call_sizes(const Problem& problem) {
 }
 
 std::int64_t evaluate_formula(std::string_view formula, const Sizes& sizes) {
-    if (const auto end = formula.find(")/"); formula.starts_with('(') && end != std::string_view::npos) {
-        return evaluate_formula(formula.substr(1, end - 1), sizes) /
-               std::max<std::int64_t>(factor_value(formula.substr(end + 2), sizes), 1);
-    }
-    std::int64_t sum = 0;
-    while (!formula.empty()) {
-        std::int64_t product = formula.starts_with('-') ? -1 : 1;
-        if (formula.find_first_of("+-") == 0) formula.remove_prefix(1);
-        const auto term = formula.substr(0, formula.find_first_of("+-"));
-        for (const auto factor : split(term, '*')) product *= factor_value(factor, sizes);
-        sum += product;
-        formula.remove_prefix(term.size());
-    }
-    return sum;
+    const auto value = read_formula<std::int64_t>(formula, [&](std::string_view word) {
+        const auto size =
+            std::ranges::find(sizes, word, [](const auto& each) { return identifier_from(each.first); });
+        return size == sizes.end() ? std::nullopt : std::optional(size->second);
+    });
+    if (!value) throw InputError("a shape has `{}`, which is no formula of the sizes that vary", formula);
+    return *value;
 }
 
 std::string format_sizes(const Sizes& sizes) {

@@ -1,10 +1,12 @@
 """--vary and --baseline."""
 
 import math
+import subprocess
 import sys
 
 import operator_project
 import pytest
+from conftest import ENVIRONMENT, python_with_torch
 
 TASK = """
 import torch
@@ -28,6 +30,14 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
     for (int64_t i = 0; i < rows * width; ++i) spare[i] = x[i] * weight[i % width];
     for (int64_t i = 0; i < rows * width; ++i) y[i] = spare[i];
 }
+"""
+STRIDED = """
+import torch
+from fast import ModelNew
+model = ModelNew()
+with torch.no_grad():
+    for x in (torch.randn(tokens, 8) for tokens in range(1, 9)):
+        torch.testing.assert_close(model(x), x[::3].flatten())
 """
 VARY = ("--vary", "tokens=1,4,200")
 
@@ -89,6 +99,7 @@ def test_a_size_that_cannot_vary_is_refused_with_the_reason(evokernel, write, fo
 
 def test_shapes_are_formulas_even_where_the_graph_is_lost(evokernel, write):
     text = TASK.replace("x * self.weight", "x[::2], torch.cat([x, x[:1], x]), (x @ x.T).flatten()")
+    text = text.replace("flatten()", "flatten() * x.shape[0] ** -0.5")
     problem = evokernel("inspect", write("scale.py", text), "--vary", "tokens=1,12")
     assert [output["formulas"] for output in problem["outputs"]] == [
         ["(tokens+1)/2", "8"],
@@ -97,6 +108,25 @@ def test_shapes_are_formulas_even_where_the_graph_is_lost(evokernel, write):
     ]
     assert "{(sizes[0]+1)/2, 8}" in problem["header"]
     assert "cannot draft" in problem["warnings"][-1]
+
+
+def test_long_strides_and_flattened_ones_have_formulas_and_a_graph(evokernel, write):
+    text = TASK.replace("x * self.weight", "x[5::20], x[::3].flatten(), x[::2] @ x[::2].T")
+    problem = evokernel("inspect", write("scale.py", text), "--vary", "tokens=6,300")
+    assert [output["formulas"] for output in problem["outputs"]] == [
+        ["(tokens+14)/20", "8"],
+        ["8*((tokens+2)/3)"],
+        ["(tokens+1)/2", "(tokens+1)/2"],
+    ]
+    assert problem["warnings"] == []
+
+
+def test_a_package_serves_every_size_of_a_strided_axis(evokernel, write, tmp_path):
+    task = write("scale.py", TASK.replace("x * self.weight", "(x[::3] * self.weight).flatten()"))
+    flags = ("-t", "cpu", "--vary", "tokens=1,8")
+    evokernel("verify", task, write("k.schedule", "inline *"), *flags)
+    evokernel("export", task, *flags, "--as", "torch", "--no-fallback", "-o", tmp_path / "fast")
+    subprocess.run([python_with_torch(), "-B", "-c", STRIDED], cwd=tmp_path, env=ENVIRONMENT, check=True)
 
 
 def test_a_projects_tiling_is_run_for_each_size(evokernel, write):

@@ -208,6 +208,27 @@ TEST(Lowering, SizesThatVary) {
         {"cpu", "ascend-emu"}, {.varying = {{"n", {1, 70}}}});
 }
 
+TEST(Lowering, SlicesThatStrideAlongAVaryingSize) {
+    expect_agreement(
+        "n = 9\n" +
+            task_text(
+                R"(x: x[:, ::2] * 2, x.exp()[:, 1::3].softmax(1), x.unfold(1, 3, 2).sum(2), x.flatten()[::4] + 1,
+        x[:, ::2][:, ::3].flip(1), x.chunk(2, 1)[1].sum(1), F.pad(x, (0, -x.shape[1] % 4)) + 1)",
+                "torch.randn(3, n)"),
+        {"cpu", "ascend-emu"}, {.varying = {{"n", {3, 41}}}});
+}
+
+TEST(Lowering, WindowsThatStrideAlongAVaryingSize) {
+    expect_agreement(
+        "n = 9\n" +
+            task_text(
+                R"(x: self.down(self.down(x).relu()), self.up(x), F.max_pool1d(x, 2), F.max_pool1d(x, 3, 2, 1, return_indices=True)[1],
+        F.avg_pool1d(x, 3, 2, 1, count_include_pad=False), F.avg_pool1d(x, 2, ceil_mode=True))",
+                "torch.randn(2, 8, n)",
+                "self.down, self.up = nn.Conv1d(8, 8, 3, 2, 1), nn.ConvTranspose1d(8, 4, 3, 2)"),
+        {"cpu", "ascend-emu"}, {.varying = {{"n", {2, 40}}}});
+}
+
 TEST(Lowering, Attention) {
     expect_agreement(task_text(
         R"(q, k, mask: F.scaled_dot_product_attention(q, q, q * 2, is_causal=True), F.scaled_dot_product_attention(q, k, k, mask, enable_gqa=True),

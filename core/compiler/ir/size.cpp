@@ -1,12 +1,12 @@
 #include "core/compiler/ir/size.h"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 #include "core/base/mapped.h"
 #include "core/base/text.h"
 #include "core/compiler/ir/unsupported.h"
+#include "core/domain/formula.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -20,24 +20,12 @@ std::int64_t product_of(const std::vector<Symbol>& symbols, std::int64_t Symbol:
 }  // namespace
 
 Size Size::parse(std::string_view formula, const std::map<std::string, Symbol, std::less<>>& symbols) {
-    Size sum;
-    const auto terms = replace_all(std::string(formula), "-", "+-1*");
-    for (const auto term : split(terms, '+')) {
-        if (term.empty()) continue;
-        Size product = 1;
-        for (const auto factor : split(term, '*')) {
-            std::int64_t number = 0;
-            if (const auto symbol = symbols.find(factor); symbol != symbols.end()) {
-                product *= Size(symbol->second);
-            } else if (std::from_chars(factor.begin(), factor.end(), number).ptr == factor.end()) {
-                product *= number;
-            } else {
-                throw Unsupported("the built-in generator cannot read the size `{}`", formula);
-            }
-        }
-        sum += product;
-    }
-    return sum;
+    auto size = read_formula<Size>(formula, [&](std::string_view name) {
+        const auto symbol = symbols.find(name);
+        return symbol == symbols.end() ? std::nullopt : std::optional(Size(symbol->second));
+    });
+    if (!size) throw Unsupported("the built-in generator cannot read the size `{}`", formula);
+    return std::move(*size);
 }
 
 std::int64_t Size::fixed() const {
@@ -57,7 +45,30 @@ std::int64_t Size::lower_bound() const {
     auto value = constant_;
     for (const auto& [symbols, coefficient] : terms_)
         value += coefficient * product_of(symbols, coefficient > 0 ? &Symbol::least : &Symbol::most);
-    return value;
+    return std::max(value, bound_through_dividend().value_or(value));
+}
+
+/// A quotient follows its dividend: `n - 2 * (n / 2)` is 0 or 1, however far apart the ends of `n` are.
+std::optional<std::int64_t> Size::bound_through_dividend() const {
+    const Symbol* found = nullptr;
+    for (const auto& [symbols, coefficient] : terms_) {
+        for (const auto& symbol : symbols) {
+            if (symbol.dividend) found = &symbol;
+        }
+    }
+    if (found == nullptr) return std::nullopt;
+    const auto divisor = found->divisor;
+    Size multiple = constant_ * divisor;  // at most `divisor` times this size
+    for (const auto& [symbols, coefficient] : terms_) {
+        auto others = symbols;
+        if (const auto place = std::ranges::find(others, *found); place != others.end()) {
+            others.erase(place);
+            multiple += term(others, coefficient) * (*found->dividend - (coefficient > 0 ? divisor - 1 : 0));
+        } else {
+            multiple += term(symbols, coefficient * divisor);
+        }
+    }
+    return -evokernel::divide_down(-multiple.lower_bound(), divisor);
 }
 
 Size Size::at_most() const {
@@ -152,6 +163,34 @@ Size Size::quotient(const Size& divisor) const {
         }
     }
     return result;
+}
+
+/// Equal quotients should be one symbol however they were reached, so the dividend is made as small as it can
+/// be.
+Size Size::rounded_down(std::int64_t divisor) const {
+    Size whole = evokernel::divide_down(constant_, divisor);
+    for (const auto& [symbols, coefficient] : terms_)
+        whole += term(symbols, evokernel::divide_down(coefficient, divisor));
+    const auto rest = *this - whole * divisor;
+    if (rest.is_fixed()) return whole;
+
+    auto common = divisor;
+    for (const auto& [symbols, coefficient] : rest.terms_) common = std::gcd(common, coefficient);
+    if (common > 1)
+        return whole +
+               ((rest - rest.constant_) / common + rest.constant_ / common).rounded_down(divisor / common);
+
+    for (const auto& [symbols, coefficient] : rest.terms_) {
+        const auto& inner = symbols.front();
+        if (symbols.size() == 1 && coefficient == 1 && inner.dividend)
+            return whole + (*inner.dividend + (rest - Size(inner)) * inner.divisor)
+                               .rounded_down(inner.divisor * divisor);
+    }
+    return whole + Size(Symbol{.name = fmt::format("({} / {})", rest, divisor),
+                               .least = rest.lower_bound() / divisor,
+                               .most = rest.largest() / divisor,
+                               .dividend = std::make_shared<const Size>(rest),
+                               .divisor = divisor});
 }
 
 Size element_count(std::span<const Size> extents) {

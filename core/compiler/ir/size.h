@@ -5,21 +5,32 @@
 #include <concepts>
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace evokernel::compiler {
 
-/// A whole number that a kernel learns only as it runs: a size that varies, or the index of a slice.
+class Size;
+
+/// A whole number that a kernel learns only as it runs: a size that varies, the index of a slice, or a
+/// quotient of those.
 struct Symbol {
-    std::string name;  ///< of its variable in the kernel
+    std::string name;  ///< of its variable in the kernel; a quotient's is the C++ that works it out
     std::int64_t least = 0;
     std::int64_t most = 0;
     std::int64_t unit = 1;     ///< of which it is always a multiple
     bool is_constant = false;  ///< the kernel's source gives it a name, so that it is written once
 
-    auto operator<=>(const Symbol&) const = default;
+    std::shared_ptr<const Size> dividend;  ///< of a quotient, which is rounded down; it is never negative
+    std::int64_t divisor = 1;
+
+    auto key() const { return std::tie(name, least, most, unit, is_constant); }
+    bool operator==(const Symbol& other) const { return key() == other.key(); }
+    auto operator<=>(const Symbol& other) const { return key() <=> other.key(); }
 };
 
 /// An extent, stride or offset: a polynomial in symbols, and most often just a constant.
@@ -29,7 +40,7 @@ public:
     Size(std::integral auto value) : constant_(static_cast<std::int64_t>(value)) {}
     explicit Size(const Symbol& symbol) : terms_{{{symbol}, 1}} {}
 
-    /// Reads a tensor's formula, such as "2*tokens+1".
+    /// Reads a tensor's formula, such as "2*tokens+1" or "(tokens+1)/2".
     static Size parse(std::string_view formula, const std::map<std::string, Symbol, std::less<>>& symbols);
 
     bool is_fixed() const { return terms_.empty(); }
@@ -66,6 +77,9 @@ public:
     friend Size operator/(const Size& a, const Size& b) { return a.quotient(b); }
     friend Size operator%(const Size& a, const Size& b) { return a - a / b * b; }
 
+    /// Rounded down at each value of the symbols. What `divisor` does not divide becomes a new symbol.
+    friend Size divide_down(const Size& amount, std::int64_t divisor) { return amount.rounded_down(divisor); }
+
     /// Equality holds for all values of the symbols. Order is that at the largest, so it proves nothing.
     friend bool operator==(const Size&, const Size&) = default;
     friend std::weak_ordering operator<=>(const Size& a, const Size& b) {
@@ -78,6 +92,8 @@ private:
     static Size term(const Monomial& monomial, std::int64_t coefficient);
     std::pair<Monomial, std::int64_t> leading_term() const;
     Size quotient(const Size& divisor) const;
+    Size rounded_down(std::int64_t divisor) const;
+    std::optional<std::int64_t> bound_through_dividend() const;
 
     std::int64_t constant_ = 0;
     std::map<Monomial, std::int64_t> terms_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/compiler/ir/unsupported.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -106,8 +107,11 @@ View Builder::padded(const View& view, const Extents& before, const Extents& sha
     auto inside = view;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         const auto cropped = std::max<std::int64_t>(-before[axis].fixed(), 0);
-        const auto overhang = (before[axis] + view.shape[axis] - shape[axis]).fixed();
-        const auto length = view.shape[axis] - cropped - std::max<Size>(overhang, 0);
+        const auto overhang = before[axis] + view.shape[axis] - shape[axis];
+        if (overhang.lower_bound() < 0 && overhang.upper_bound() > 0)
+            throw Unsupported(
+                "the built-in generator cannot pad an axis at some sizes and crop it at others");
+        const auto length = view.shape[axis] - cropped - (overhang.upper_bound() > 0 ? overhang : 0);
         inside = inside.narrowed(axis, cropped, std::max<Size>(length, 0));
     }
     const bool has_border = inside.shape != shape;

@@ -15,12 +15,13 @@ void pad_input(Call& call, std::vector<Correlation>& parts) {
     auto shape = input.shape;
     for (std::size_t axis = 0; axis < parts.front().positions.size(); ++axis) {
         auto& lead = before[kFirstSpatial + axis];
-        Size end = input.shape[kFirstSpatial + axis];
+        const auto& length = input.shape[kFirstSpatial + axis];
+        std::int64_t trail = 0;
         for (const auto& part : parts) {
             lead = std::max<Size>(lead, part.padding[axis]);
-            end = std::max(end, part.reach(axis) - part.padding[axis]);
+            trail = std::max(trail, (part.reach(axis) - part.padding[axis] - length).upper_bound());
         }
-        shape[kFirstSpatial + axis] = lead + end;
+        shape[kFirstSpatial + axis] = lead + length + trail;
     }
     auto padded = call.padded(input, before, shape, 0.0);
     if (call.traits().works_from_cache && has_sixteen_bit_floats(call.dtype_of(padded)))
@@ -69,7 +70,7 @@ Correlation phase_of(Correlation part, std::size_t axis, std::int64_t remainder)
     part.weight = part.weight.narrowed(kFirstSpatial + axis, last_tap, taps, -tap_step);
     part.dilation[axis] = tap_step * dilation / stride;
     part.padding[axis] = (last_tap * dilation - shift) / stride;
-    if (stride != 1) part.positions[axis] = divide_up(part.positions[axis].fixed() - remainder, stride);
+    part.positions[axis] = divide_down(part.positions[axis] - remainder + stride - 1, stride);
     return part;
 }
 

@@ -22,7 +22,10 @@ public:
         auto shape = source.shape;
         for (std::size_t axis = 0; axis < taps_.size(); ++axis) {
             before[first_ + axis] = padding_[axis];
-            shape[first_ + axis] = reach(axis);
+            // Where the last window ends may depend on a size, and then there is room for the furthest.
+            const auto trail = reach(axis) - padding_[axis] - shape[first_ + axis];
+            shape[first_ + axis] +=
+                padding_[axis] + (trail.is_fixed() ? trail : std::max<std::int64_t>(trail.upper_bound(), 0));
         }
         return call_.padded(source, before, shape, fill);
     }
@@ -68,7 +71,8 @@ public:
         Expr count = 1.0;
         for (std::size_t axis = 0; axis < taps_.size(); ++axis) {
             const auto margin = counts_padding ? padding_[axis] : 0;
-            if (margin == padding_[axis] && reach(axis) <= source_shape[first_ + axis] + 2 * margin) {
+            if (margin == padding_[axis] &&
+                (reach(axis) - source_shape[first_ + axis]).upper_bound() <= 2 * margin) {
                 count = count * static_cast<double>(taps_[axis]);
             } else {
                 shape[first_ + axis] = positions(axis);

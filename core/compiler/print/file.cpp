@@ -11,7 +11,7 @@ namespace {
 /// As a tensor's formulas are written.
 std::vector<std::string> formulas_of(const Extents& sizes) {
     return mapped(sizes, [](const Size& size) {
-        auto text = " " + size.text();
+        auto text = " " + replace_all(size.text(), "(", "( ");
         return replace_all(replace_all(std::move(text), " size_", ""), " ", "");
     });
 }

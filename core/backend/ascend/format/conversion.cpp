@@ -68,7 +68,9 @@ std::string call_of(const RecordedLaunch& launch) {
         const auto statements = replace_all(std::exchange(arguments[i], name), "argument", name);
         text += kLine + replace_all(statements, std::string(1, kStatementBreak), kLine);
     }
-    return fmt::format("{}{}{}({});", text, kLine, launch.kernel, join(arguments, ", "));
+    constexpr std::size_t kLongestList = 200;
+    const auto separator = join(arguments, ", ").size() > kLongestList ? fmt::format(",{}    ", kLine) : ", ";
+    return fmt::format("{}{}{}({});", text, kLine, launch.kernel, join(arguments, separator));
 }
 
 class Conversion {

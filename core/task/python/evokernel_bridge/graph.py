@@ -1,5 +1,6 @@
 """Exports a task as a graph of core ATen operators."""
 
+import contextlib
 import operator
 import re
 from typing import Any
@@ -12,6 +13,7 @@ from .branches import Branches
 from .channel import Message
 from .cost import reads_values
 from .instance import Instance
+from .pooling import SymbolicPooling
 from .symbols import SYMBOLIC, Symbols
 from .varying import Variation
 
@@ -142,7 +144,8 @@ def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.
 
     class Flat(nn.Module):
         def forward(self, *tensors: Tensor) -> list[Tensor]:
-            return (branches or instance).run(tensors)
+            with SymbolicPooling() if varying_axes else contextlib.nullcontext():
+                return (branches or instance).run(tensors)
 
     distinct = tuple(tensor.clone() for tensor in instance.tensors)
     dynamic: Any = torch.export.ShapesCollection()  # export takes one, though its annotation does not say so

@@ -7,11 +7,19 @@ import sympy
 import torch
 from evokernel_runtime.sizes import Sizes
 from torch import Tensor
+from torch.utils._sympy.functions import FloorDiv, Mod, PythonMod
 
-from .formulas import polynomial_text, value_at
+from .formulas import text_of, value_at
 from .varying import Variation
 
 SYMBOLIC = torch.SymInt | torch.SymFloat | torch.SymBool
+
+
+def _with_floors(expression: sympy.Expr) -> sympy.Expr:
+    """PyTorch has functions of its own for `//` and `%`."""
+    for remainder in (Mod, PythonMod):
+        expression = expression.replace(remainder, lambda a, b: a - b * sympy.floor(a / b))
+    return expression.replace(FloorDiv, lambda a, b: sympy.floor(a / b))
 
 
 class Symbols:
@@ -59,9 +67,9 @@ class Symbols:
     def _formula(self, number: Any) -> str:
         expression = self._expression(number)
         known = not isinstance(number, torch.SymBool) and value_at(expression, self.greatest).is_Integer
-        if text := known and polynomial_text(expression):
+        if text := known and text_of(_with_floors(expression)):
             return text
-        raise NotImplementedError(f"its graph needs {expression}, which is no polynomial of the sizes")
+        raise NotImplementedError(f"its graph needs {expression}, which is no sum, product or quotient of the sizes")
 
     def formulas(self, numbers: Sequence[Any]) -> list[str]:
         """None at all, unless one of `numbers` varies."""

@@ -10,7 +10,7 @@ import torch
 from evokernel_runtime.sizes import Sizes
 
 from .errors import TaskError, cause_of, locate
-from .formulas import GREATEST_DIVISOR, formula_through, symbol_of
+from .formulas import GREATEST_DIVISOR, formula_in_steps, formula_through, step_count, symbol_of
 from .instance import Instance, seed_everything
 from .task import Task
 
@@ -70,6 +70,18 @@ def _tensors_at(greatest: Instance, sizes: Sizes, device: str) -> list[torch.Ten
     return tensors
 
 
+def _step_counts(greatest: Instance, device: str, place: int, axis: int) -> dict[str, sympy.Expr]:
+    """For one axis of one tensor, with the other sizes at their greatest."""
+
+    def extent_at(name: str, size: int) -> int:
+        return _tensors_at(greatest, {name: size}, device)[place].shape[axis]
+
+    return {
+        name: step_count(name, values[0], values[-1], functools.partial(extent_at, name))
+        for name, values in greatest.task.varying.items()
+    }
+
+
 def _require_one_model(task: Task, sizes: Sizes) -> None:
     """A model that divides by the global `tokens` runs on any input, and is right on only one."""
     shared = Instance(task.at(task.sizes | sizes))
@@ -99,13 +111,19 @@ def study(greatest: Instance, names: list[str], device: str) -> Variation:
                 task, f"its tensors differ in number, rank or type at {_text(samples[0])} and {_text(sizes)}"
             )
 
-    @functools.cache
-    def formula(extents: tuple[int, ...]) -> sympy.Expr | None:
-        return formula_through(samples, extents)
+    known: dict[tuple[int, ...], sympy.Expr | None] = {}
+
+    def formula(place: int, axis: int) -> sympy.Expr | None:
+        extents = tuple(tensors[place].shape[axis] for tensors in seen)
+        if extents not in known:
+            known[extents] = formula_through(samples, extents)
+        if known[extents] is None:
+            known[extents] = formula_in_steps(samples, extents, _step_counts(greatest, device, place, axis))
+        return known[extents]
 
     shapes = []
-    for name, versions in zip(names, zip(*seen, strict=True), strict=True):
-        shapes.append([formula(extents) for extents in zip(*(t.shape for t in versions), strict=True)])
+    for place, (name, tensor) in enumerate(zip(names, seen[0], strict=True)):
+        shapes.append([formula(place, axis) for axis in range(tensor.dim())])
         if None in shapes[-1]:
             raise _refusal(task, f"the shape of `{name}` follows it by no sum, product or quotient")
     extents = [sympy.sympify(extent) for shape in shapes[: len(greatest.arguments)] for extent in shape]

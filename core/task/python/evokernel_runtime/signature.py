@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,8 +13,8 @@ from torch import Tensor
 from .manifest import DEVICE, MANIFEST, Entry
 from .sizes import Sizes
 
-# A sum of terms, each a number times some varying sizes; and what the sum is divided by.
-Formula = tuple[tuple[tuple[int, tuple[str, ...]], ...], int]
+# A sum of terms, each a number times some varying sizes or formulas; and what the sum is divided by.
+Formula = tuple[tuple[tuple[int, tuple["str | Formula", ...]], ...], int]
 
 RANGES = {size["name"]: (size["values"][0], size["values"][-1]) for size in MANIFEST["varying"]}
 _NAMES = {size["symbol"]: size["name"] for size in MANIFEST["varying"]}
@@ -26,20 +27,25 @@ def listed_sizes() -> list[Sizes]:
 
 
 def _parsed(text: str) -> Formula:
+    named: dict[str, str | Formula] = dict(_NAMES)
+    for quotient in set(re.findall(r"\(((?:\([^()]*\)|\w+)/\d+)\)", text)):
+        key = f"#{len(named)}"
+        named[key] = _parsed(quotient)
+        text = text.replace(f"({quotient})", key)
     total, _, divisor = text.partition("/")
     terms = []
     for term in filter(None, total.strip("()").replace("-", "+-1*").split("+")):
         factors = term.split("*")
-        number = math.prod(int(factor) for factor in factors if factor not in _NAMES)
-        terms.append((number, tuple(_NAMES[factor] for factor in factors if factor in _NAMES)))
+        number = math.prod(int(factor) for factor in factors if factor not in named)
+        terms.append((number, tuple(named[factor] for factor in factors if factor in named)))
     return tuple(terms), int(divisor or 1)
 
 
 def _value(formula: Formula, sizes: Sizes) -> int:
     total = 0
-    for term, names in formula[0]:
-        for name in names:
-            term = term * sizes[name]
+    for term, factors in formula[0]:
+        for factor in factors:
+            term = term * (sizes[factor] if isinstance(factor, str) else _value(factor, sizes))
         total = total + term
     return total // formula[1]
 
