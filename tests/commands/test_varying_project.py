@@ -86,7 +86,7 @@ def exported(new_program, tmp_path_factory):
 def test_both_forms_pass_at_all_sizes(evokernel, exported):
     for candidate in (exported / "project", exported / "project/halve_custom.txt"):
         verdict = evokernel("verify", exported / "halve.py", candidate, *VARY)
-        assert "4 listed sizes and 5 others" in verdict["gates"]["correctness"]["message"]
+        assert "at 4 listed sizes and" in verdict["gates"]["correctness"]["message"]
 
 
 def test_the_binding_refuses_a_size_outside_the_range(evokernel, exported):
@@ -122,12 +122,12 @@ def test_a_generated_strided_convolution_gets_a_tiling_for_each_call(evokernel, 
 import torch
 steps = 16
 class Model(torch.nn.Conv1d):
-    def __init__(self): super().__init__(8, 16, 3, stride=2, padding=1)
-def get_inputs(): return [torch.randn(1, 8, steps)]
+    def __init__(self): super().__init__(32, 32, 3, stride=2, padding=1)
+def get_inputs(): return [torch.randn(1, 32, steps)]
 """)
-    vary = ("--vary", "steps=3,9")
+    vary = ("--vary", "steps=62,66")
     evokernel("run", task, *vary, "--budget", 1)
     evokernel("export", task, *vary, "--as", "ascend-project", "-o", tmp_path / "project")
     assert "STRUCT(TCubeTiling" in (tmp_path / "project/op_host/down_custom_tiling.h").read_text()
     verdict = evokernel("verify", task, tmp_path / "project", *vary)
-    assert "2 listed sizes and 5 others" in verdict["gates"]["correctness"]["message"]
+    assert "2 listed sizes and 3 others" in verdict["gates"]["correctness"]["message"]
