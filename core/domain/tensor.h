@@ -45,8 +45,7 @@ struct TensorSpec {
 
     /// Empty unless an extent varies. Then each extent as a sum of products of whole numbers and varying
     /// sizes, such as "2*tokens+1" or "4096", and `shape` is what those come to at the largest sizes.
-    /// Only in a problem with no graph may an extent also be such a sum divided and rounded down:
-    /// "(tokens+1)/2".
+    /// A division by a whole number is rounded down: "(tokens+1)/2", or "8*((tokens+1)/2)".
     std::vector<std::string> formulas;
 
     std::int64_t bytes() const { return element_count(shape) * element_bytes(dtype); }

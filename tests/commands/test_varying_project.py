@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import prepared_kernels
 import pytest
 
 TASK = """
@@ -65,6 +66,12 @@ extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, voi
     device::row<false><<<batch * kept, nullptr, stream>>>((float*)work, (GM_ADDR)out[0], all, 0, (GM_ADDR)0);
 }
 """
+ROW_BY_ROW = """
+extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, void*, void* stream) {
+    for (int64_t at = 0; at < 4 * task::in_x::count(sizes); at += 4 * task::in_w::count)
+        add<<<kBlocks, nullptr, stream>>>((GM_ADDR)in[0] + at, (GM_ADDR)in[2], (GM_ADDR)out[0] + at);
+}
+"""
 VARY = ("--vary", "batch=1,3", "--vary", "rows=2,4")
 
 
@@ -114,6 +121,16 @@ def test_host_code_that_needs_the_devices_headers_is_refused(evokernel, tmp_path
     kernel = KERNEL.replace("static_cast<int>(Tile::kOne)", "AscendC::DEFAULT_BLK_STRIDE")
     error = export(evokernel, tmp_path, kernel, status=2)["error"]
     assert "cannot be made into an operator project" in error and "DEFAULT_BLK_STRIDE" in error
+
+
+def test_the_launches_of_prepare_come_first_at_every_size(evokernel, tmp_path):
+    task, kernel, flags = tmp_path / "shift.py", tmp_path / "shift.asc", ("--eval", "--vary", "rows=1,3")
+    task.write_text(prepared_kernels.TASK)
+    start = prepared_kernels.for_device(".asc").partition('extern "C" void run')[0]
+    kernel.write_text(start.replace("in_x::count", "in_w::count") + ROW_BY_ROW)
+    evokernel("verify", task, kernel, *flags)
+    exported = evokernel("export", task, *flags, "--as", "ascend-project", "-o", tmp_path / "project")
+    assert "prepares its weights in each" in exported["notes"][0]
 
 
 def test_a_generated_strided_convolution_gets_a_tiling_for_each_call(evokernel, tmp_path):

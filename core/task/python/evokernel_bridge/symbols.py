@@ -69,7 +69,9 @@ class Symbols:
         known = not isinstance(number, torch.SymBool) and value_at(expression, self.greatest).is_Integer
         if text := known and text_of(_with_floors(expression)):
             return text
-        raise NotImplementedError(f"its graph needs {expression}, which is no sum, product or quotient of the sizes")
+        raise NotImplementedError(
+            f"its graph needs {expression}, which is no sum, product or quotient of the sizes"
+        )
 
     def formulas(self, numbers: Sequence[Any]) -> list[str]:
         """None at all, unless one of `numbers` varies."""
