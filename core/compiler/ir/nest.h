@@ -16,6 +16,7 @@ struct Length {
 struct Limit {
     Access position;  ///< it counts, over the nest's rows
     bool is_end = true;
+    std::optional<Access> load;  ///< of a whole number, which is added to that
 };
 
 /// One walk over the terms of several reductions, a piece at a time. Each has an accumulator, which stages
@@ -78,6 +79,9 @@ struct Nest {
 struct Plan : Frame {
     std::vector<Nest> nests;
     std::vector<int> reading_nests;  ///< for each buffer, as last counted
+
+    /// Buffers that are never filled, with the gathers that would fill them.
+    std::map<BufferId, Stage> paged;
 
     void count_readers();
 
