@@ -28,6 +28,12 @@ namespace device {
 using Row = LocalTensor<float>;
 constexpr TPosition kPlace = TPosition::VECCALC;
 ON_DEVICE void settle() { PipeBarrier<PIPE_ALL>(); }
+template <int kStep> class Pace {
+    int first_, last_;
+public:
+    ON_DEVICE Pace() : first_{0}, last_{kStep} { settle(); }
+    static constexpr int16_t kRows = kStep;
+};
 template <bool kScales>
 __global__ __vector__ __aicore__ void row(__gm__ float* x, GM_ADDR y, Walk walk, float scale, GM_ADDR none) {
     GlobalTensor<float> from, to;
@@ -58,7 +64,7 @@ size_t workspace_bytes(const int64_t* sizes) { return task::out_result::count(si
 extern "C" void run(void* const* in, void* const* out, const int64_t* sizes, void* work, void* stream) {
     const int64_t batch = sizes[task::vary_batch::index], kept = Call{sizes}.kept();
     for (int32_t i = 0; i < batch; ++i) {
-        const Walk walk{int32_t(i * task::in_x::extent(sizes, 1)), 2};
+        const Walk walk{int32_t(i * task::in_x::extent(sizes, 1)), device::Pace<2>::kRows};
         GM_ADDR to = (GM_ADDR)work + BYTES(i * kept);
         device::row<true><<<kept, nullptr, stream>>>((float*)in[0], to, walk, 1.5f, nullptr);
     }

@@ -6,6 +6,7 @@
 #include "core/backend/ascend/format/format.h"
 #include "core/backend/ascend/format/planning.h"
 #include "core/backend/ascend/format/recording.h"
+#include "core/backend/ascend/halves.h"
 #include "core/backend/ascend/project/names.h"
 #include "core/backend/language/blanks.h"
 #include "core/backend/self_inclusion.h"
@@ -215,8 +216,11 @@ private:
     }
 
     std::string kernel() const {
-        std::string kinds = fmt::format("    KERNEL_TASK_TYPE_DEFAULT({});\n",
-                                        kinds_.size() == 1 ? kinds_[0] : "KERNEL_TYPE_AIV_ONLY");
+        // The emulator meets the default before a key's own type, and stops a core that it leaves out.
+        const std::string widest =
+            may_have_cube_half(device_.source) ? "KERNEL_TYPE_MIX_AIC_1_2" : "KERNEL_TYPE_AIV_ONLY";
+        auto kinds =
+            fmt::format("    KERNEL_TASK_TYPE_DEFAULT({});\n", kinds_.size() == 1 ? kinds_[0] : widest);
         std::string branches;
         for (std::ptrdiff_t key = 1; key <= std::ssize(kinds_); ++key) {
             if (kinds_.size() > 1)

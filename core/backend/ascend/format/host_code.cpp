@@ -3,6 +3,7 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <utility>
 
 #include "core/backend/ascend/declarations.h"
 #include "core/base/text.h"
@@ -30,7 +31,8 @@ std::vector<TokenSpan> directives_in(TokenSpan tokens) {
     return directives;
 }
 
-/// With what follows a closing brace: the `;` of a structure, or the further names of `int a{1}, b{2};`.
+/// With what follows a closing brace: the `;` of a structure, the further names of `int a{1}, b{2};`, or the
+/// body of a constructor.
 std::vector<Declaration> whole_declarations(TokenSpan tokens) {
     std::vector<Declaration> joined;
     const auto extend_to = [&](const Token& last) {
@@ -42,7 +44,11 @@ std::vector<Declaration> whole_declarations(TokenSpan tokens) {
             extend_to(declaration.whole.back());
         else
             joined.push_back(std::move(declaration));
-        const auto next = static_cast<std::size_t>(&joined.back().whole.back() - tokens.data()) + 1;
+        auto next = static_cast<std::size_t>(&joined.back().whole.back() - tokens.data()) + 1;
+        if (is_at(tokens, next, "{")) {
+            next = closing(tokens, next, "}");
+            extend_to(tokens[next++]);
+        }
         if (is_at(tokens, next, ";")) extend_to(tokens[next]);
     }
     return joined;
@@ -63,7 +69,12 @@ NameSet names_given_by(const Declaration& declaration) {
         const auto& next = tokens[at + 1].text;
         if (text == "(" || text == "[") at = closing(tokens, at, text == "(" ? ")" : "]");
         if (text == "{" && !has(declaration.head, "enum")) at = closing(tokens, at, "}");
-        is_value = text == "=" || (is_value && text != ",");
+        if (text == "<" && !is_value) at = closing(tokens, at, ">");
+        // A comma in a value may be between a template's arguments.
+        const bool starts_name =
+            text == "," && (has(declaration.head, "enum") || is_at(tokens, at + 2, "=") ||
+                            is_at(tokens, at + 2, "[") || is_at(tokens, at + 2, "{"));
+        is_value = text == "=" || (is_value && !starts_name);
         if (is_value || tokens[at].kind != Token::Kind::Word || text.starts_with("__")) continue;
         if (text == "operator") {
             for (const auto& token : declaration.head) {
@@ -114,6 +125,7 @@ public:
             const bool is_known_import =
                 is_import(declaration) && namespaces_.contains(declaration.head.back().text);
             if (!needed_.contains(&declaration) && !is_known_import) drop(declaration.whole);
+            if (needed_.contains(&declaration)) std::ranges::for_each(device_members_of(declaration), drop);
         }
         // Several operators share one library, so none may have a C name.
         for (std::size_t at = 0; at + 2 < code_.size(); ++at) {
@@ -145,6 +157,22 @@ private:
                !has(declaration.head, "host");
     }
 
+    /// The host may need a class for its constants alone, and cannot build the functions that are the
+    /// device's.
+    std::vector<TokenSpan> device_members_of(const Declaration& declaration) const {
+        const auto head = without_template_head(declaration.head);
+        if (!is_at(head, 0, "struct") && !is_at(head, 0, "class")) return {};
+        const auto open = declaration.head.size();
+        if (!is_at(declaration.whole, open, "{")) return {};
+        const auto close = std::max(closing(declaration.whole, open, "}"), open + 1);
+        std::vector<TokenSpan> members;
+        for (const auto& member : whole_declarations(declaration.whole.subspan(open + 1, close - open - 1))) {
+            const bool has_label = is_at(member.head, 1, ":") && !is_at(member.head, 2, ":");
+            if (is_for_device(member)) members.push_back(member.whole.subspan(has_label ? 2 : 0));
+        }
+        return members;
+    }
+
     /// `name` as it is found in one of the namespaces `within`.
     void need(const std::string& name, const NameSet& within) {
         for (auto [giver, end] = givers_.equal_range(name); giver != end; ++giver) {
@@ -154,8 +182,12 @@ private:
             for (const auto& each : declaration.namespaces) {
                 if (!each.empty()) seen.insert(home = each);
             }
-            if (within.contains(home) && needed_.insert(&declaration).second)
-                need_all(declaration.whole, seen);
+            if (!within.contains(home) || !needed_.insert(&declaration).second) continue;
+            const auto* start = declaration.whole.data();
+            for (const auto& member : device_members_of(declaration)) {
+                need_all({std::exchange(start, &member.back() + 1), member.data()}, seen);
+            }
+            need_all({start, &declaration.whole.back() + 1}, seen);
         }
     }
 

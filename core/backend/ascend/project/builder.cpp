@@ -250,7 +250,7 @@ void ProjectBuilder::build_kernel(const fs::path& folder, const Words& options) 
 BuiltKernel ProjectBuilder::kernel(const KernelChoice& choice) const {
     auto includes = target_.include_folders;
     includes.push_back(stand_ins("launch/include"));
-    const auto identity = build_identity(target_.compile_flags, includes) +
+    const auto identity = build_identity(target_.compile_flags + kKernelOptions, includes) +
                           kernel_prelude(host_, choice, false) + kernel_entry(host_, choice, "", "") +
                           host_.operators.at(choice.operator_index).type;
     const auto made = cached(layout_.files_of(Part::Device), identity, [&](const fs::path& folder) {

@@ -7,7 +7,6 @@
 namespace evokernel {
 namespace {
 
-const Words kKernelOptions{"-fPIC", "-fno-exceptions", "-fno-rtti", "-w"};
 // What the target's flags ask of GCC.
 const Words kClangOptions{"-std=c++20",
                           "-O2",

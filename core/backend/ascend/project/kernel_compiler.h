@@ -5,6 +5,10 @@
 
 namespace evokernel {
 
+/// Besides the target's. The builds for several keys are linked together, and objcopy cannot make a unique
+/// symbol local.
+inline const Words kKernelOptions{"-fPIC", "-fno-exceptions", "-fno-rtti", "-fno-gnu-unique", "-w"};
+
 constexpr auto kPrecompiled = "evokernel_precompiled.h";
 constexpr auto kEntry = "evokernel_entry.cpp";
 

@@ -103,7 +103,7 @@ def step_count(name: str, least: int, greatest: int, extent_at: Callable[[int], 
 def formula_in_steps(
     samples: Sequence[Sizes], extents: Sequence[int], counts: dict[str, sympy.Expr]
 ) -> sympy.Expr | None:
-    """A polynomial of each size's `step_count`: what long strides give, and strided axes that are flattened."""
+    """A polynomial of each size's `step_count`: what long strides and flattened ones give."""
     counted = [{name: int(value_at(count, sizes)) for name, count in counts.items()} for sizes in samples]
     for degree in range(1, MOST_DEGREE + 1):
         if (found := _polynomial(counted, extents, degree)) is not None:
