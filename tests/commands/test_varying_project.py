@@ -154,3 +154,13 @@ def get_inputs(): return [torch.randn(1, 32, steps)]
     assert "STRUCT(TCubeTiling" in (tmp_path / "project/op_host/down_custom_tiling.h").read_text()
     verdict = evokernel("verify", task, tmp_path / "project", *vary)
     assert "2 listed sizes and 3 others" in verdict["gates"]["correctness"]["message"]
+
+
+def test_a_mixed_launch_and_a_vector_one_share_an_operator(evokernel, tmp_path):
+    schedule = tmp_path / "mixed.schedule"
+    schedule.write_text("inline *\nfuse *\nvectorise *\nbind *\ntensorise * fractals\n")
+    task = ("feed_forward", "--vary", "tokens=1,3", "--set", "features=32")
+    evokernel("verify", task[0], schedule, *task[1:])
+    evokernel("export", *task, "--as", "ascend-project", "-o", tmp_path / "project")
+    kernel = (tmp_path / "project/op_kernel/feed_forward_custom.cpp").read_text()
+    assert re.findall(r"KERNEL_TASK_TYPE\(\d, KERNEL_TYPE_(\w+)", kernel) == ["AIV_ONLY", "MIX_AIC_1_2"]
