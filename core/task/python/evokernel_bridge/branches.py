@@ -5,110 +5,27 @@ A value that follows from the sizes alone is worked out beforehand. At a branch 
 """
 
 import copy
-import dis
-from collections.abc import Collection, Sequence
-from contextlib import nullcontext
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from unittest import mock
 
 import torch
-from evokernel_runtime.tensors import DispatchMode, tensors_in
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
-from torch.utils.weak import WeakIdKeyDictionary
+from torch._subclasses.fake_tensor import FakeTensor
+from torch.utils._python_dispatch import _disable_current_modes
 
 from .instance import Instance
-
-MOST_PATHS = 16
-MOST_BRANCHES_IN_A_PATH = 64
-
-_TESTS = {Tensor.__bool__, Tensor.is_nonzero, torch.is_nonzero}
-_READS = _TESTS | {Tensor.item, Tensor.tolist, Tensor.__int__, Tensor.__index__, Tensor.__float__}
-_FROM_SHAPE = {
-    "empty_like",
-    "full_like",
-    "ones_like",
-    "zeros_like",
-    "new_empty",
-    "new_full",
-    "new_ones",
-    "new_zeros",
-}
+from .loop_rewriting import for_tracing
+from .loops import Restart
+from .masked_shapes import in_shape
+from .paths import MOST_PATHS, Fork, Untraceable, forks
+from .provenance import Provenance
+from .reading import Reading
+from .selections import selections_of
+from .tracer import Answers, Site, Tracer
 
 Path = tuple[bool, ...]  # the side that is taken at each branch on data
-Answers = dict[int, Any]  # the values that follow from the sizes, by their places among a path's reads
-
-
-class _Provenance(DispatchMode):
-    """Knows which memory holds nothing of the inputs and weights."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._constant = WeakIdKeyDictionary()
-        self._has_leaked = False
-
-    def is_constant(self, tensor: Tensor) -> bool:
-        return bool(self._constant.get(tensor.untyped_storage(), False))
-
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = func(*args, **(kwargs or {}))
-        name, given = func.overloadpacket.__name__, tensors_in((args, kwargs))
-        if func.is_view and name != "lift_fresh":
-            return result
-        is_constant = name in _FROM_SHAPE or name == "lift_fresh" or all(map(self.is_constant, given))
-        # Once data has become a number in Python, it may be in any tensor that is made later.
-        self._has_leaked |= not is_constant and isinstance(result, bool | int | float)
-        is_constant &= not self._has_leaked and torch.Tag.nondeterministic_seeded not in func.tags
-        written = [
-            each for each, formal in zip(args, func._schema.arguments, strict=False) if formal.is_write
-        ]
-        for tensor in tensors_in((result, written)):
-            self._constant[tensor.untyped_storage()] = is_constant
-        return result
-
-
-class _Reads(TorchFunctionMode):
-    """Answers each read of a value along one path. Past the end of `path`, it takes each first side."""
-
-    def __init__(self, path: Path, answers: Answers, provenance: _Provenance | None) -> None:
-        super().__init__()
-        self.path, self.conditions = path, list[Tensor]()
-        self._answers, self._provenance, self._count = answers, provenance, 0
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func not in _READS:
-            return func(*args, **(kwargs or {}))
-        tensor = args[0]
-        self._count += 1
-        if self._provenance and self._provenance.is_constant(tensor):
-            self._answers[self._count] = func(tensor)
-        if self._count in self._answers:
-            return copy.deepcopy(self._answers[self._count])
-        if func in _TESTS:
-            return self._branch(tensor)
-        if func is Tensor.item:
-            # As wide as Python's own numbers, or as near to that as every target has.
-            is_whole = not tensor.is_floating_point() and tensor.dtype != torch.bool
-            wide = torch.int64 if is_whole else torch.promote_types(tensor.dtype, torch.float32)
-            return tensor.reshape(()).to(tensor.dtype if tensor.dtype == torch.bool else wide, copy=True)
-        raise NotImplementedError("a length, an index or a number for Python is read from a tensor's data")
-
-    def _branch(self, tensor: Tensor) -> bool:
-        if len(self.conditions) == MOST_BRANCHES_IN_A_PATH:
-            raise NotImplementedError("it loops for as long as its data says")
-        self.conditions.append(tensor.reshape(()) != 0)
-        if len(self.path) < len(self.conditions):
-            self.path += (True,)
-        return self.path[len(self.conditions) - 1]
-
-
-def _is_guard(error: Exception, files: Collection[str]) -> bool:
-    """Whether the task's own `raise` or `assert` refuses this path."""
-    place = error.__traceback__
-    while place and place.tb_next:
-        place = place.tb_next
-    if place is None or (code := place.tb_frame.f_code).co_filename not in files:
-        return False
-    return code.co_code[place.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+_DRAWS_FOR_SHAPES = 4
 
 
 def _chosen(
@@ -117,7 +34,7 @@ def _chosen(
     if first is None or second is None:
         return second if first is None else first
     if [(a.shape, a.dtype) for a in first] != [(b.shape, b.dtype) for b in second]:
-        raise NotImplementedError("the shapes or types of its results depend on its data")
+        raise Untraceable("the shapes or types of its results depend on its data")
     return [torch.where(condition, a, b) for a, b in zip(first, second, strict=True)]
 
 
@@ -126,54 +43,83 @@ class Branches:
 
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
+        self._rewritten = Instance(replace(instance.task, rewrite=for_tracing), instance.device)
+        self._rewritten.changed, self._rewritten.changed_buffers = instance.changed, instance.changed_buffers
         self._answers: dict[Path, Answers] = {}
+        self._plain_loops: dict[Site, str] = {}
+        self._result_shapes: list[torch.Size] | None = None
+        self._provenance: Provenance | None = None
         self._finished = 0
-        self._is_surveying = False
 
-    def survey(self) -> None:
-        """Learns what follows from the sizes, by running on real values. So it holds at those sizes only."""
-        self._is_surveying = True
+    def survey(self) -> int:
+        """Learns what follows from the sizes, by running on real values. So it holds at those sizes only.
+
+        Returns how many operators all the paths run.
+        """
+        self._provenance = Provenance()
         try:
-            self.run(self._instance.tensors)
+            with self._provenance:
+                self.run(self._instance.tensors)
+            return self._provenance.count
         finally:
-            self._is_surveying = False
+            self._provenance = None
 
-    def run(self, tensors: Sequence[Tensor]) -> list[Tensor]:
-        self._finished = 0
-        outputs = self._from((), tensors, wants_all=True)
-        if outputs is None:
-            raise NotImplementedError("every path through it raises an error")
-        return outputs
+    def run(self, tensors: Sequence[Tensor], wants_all: bool = True) -> list[Tensor]:
+        while True:
+            self._finished = 0
+            try:
+                outputs = self._from((), tensors, wants_all)
+            except Restart:
+                self._answers.clear()
+                continue
+            if outputs is None:
+                raise Untraceable("every path through it raises an error")
+            return outputs
 
-    def run_one_path(self, tensors: Sequence[Tensor]) -> list[Tensor] | None:
-        return self._from((), tensors, wants_all=False)
+    def _fixed_shapes(self) -> list[torch.Size]:
+        """Those of the results, if the task's own inputs always give the same."""
+        if self._result_shapes is None and self._provenance:
+            instance = copy.copy(self._instance)
+            with _disable_current_modes():
+                draws = [instance.arguments, *(instance.draw_arguments() for _ in range(_DRAWS_FOR_SHAPES))]
+                seen = [[result.shape for result in instance.run(each + instance.weights)] for each in draws]
+            if all(shapes == seen[0] for shapes in seen):
+                self._result_shapes = seen[0]
+        if self._result_shapes is None:
+            raise Untraceable("the shapes of its results depend on its data")
+        return self._result_shapes
 
-    def _follow(self, path: Path, tensors: Sequence[Tensor]) -> tuple[list[Tensor] | None, _Reads]:
-        provenance = _Provenance() if self._is_surveying else None
-        reads, instance = (
-            _Reads(path, self._answers.setdefault(path, {}), provenance),
-            copy.copy(self._instance),
-        )
+    def _follow(self, path: Path, tensors: Sequence[Tensor]) -> tuple[list[Tensor] | None, Fork]:
+        instance, fork = copy.copy(self._rewritten), Fork(path)
+        answers, is_constant = self._answers.setdefault(path, {}), self._provenance and self._provenance.is_constant
+        tracer = Tracer.current = Tracer(instance.task.files, tensors, answers, self._plain_loops, is_constant)
+        forks[:] = [fork]
         try:
-            with provenance or nullcontext(), reads:
-                outputs = instance.run(tensors)
+            # The export's own tensors would read a list element by element.
+            with Reading(tracer), mock.patch.object(FakeTensor, "tolist", Tensor.tolist):
+                outputs = instance.run(tensors, looks_at_values=False)
         except Exception as error:
-            if reads.conditions and _is_guard(error, instance.task.files):
-                return None, reads
+            if fork.conditions and tracer.is_guard(error):
+                return None, fork
             raise
+        finally:
+            forks.clear()
+        tracer.memories.check(outputs)
+        if any(map(selections_of, outputs)):
+            outputs = list(map(in_shape, outputs, self._fixed_shapes()))
         self._finished += 1
         if self._finished > MOST_PATHS:
-            raise NotImplementedError(f"its branches on data make over {MOST_PATHS} paths")
+            raise Untraceable(f"its branches on data make over {MOST_PATHS} paths")
         changes = instance.changed, instance.changed_buffers
         if changes != (self._instance.changed, self._instance.changed_buffers):
-            raise NotImplementedError("whether it writes to an argument or a buffer depends on its data")
-        return outputs, reads
+            raise Untraceable("whether it writes to an argument or a buffer depends on its data")
+        return outputs, fork
 
     def _from(self, path: Path, tensors: Sequence[Tensor], wants_all: bool) -> list[Tensor] | None:
         """Of the paths that start with `path`. None if the task refuses them all."""
-        outputs, reads = self._follow(path, tensors)
-        for branch in reversed(range(len(path), len(reads.conditions))):
+        outputs, fork = self._follow(path, tensors)
+        for branch in reversed(range(len(path), len(fork.conditions))):
             if outputs is None or wants_all:
-                others = self._from((*reads.path[:branch], False), tensors, wants_all)
-                outputs = _chosen(reads.conditions[branch], outputs, others)
+                others = self._from((*fork.sides[:branch], False), tensors, wants_all)
+                outputs = _chosen(fork.conditions[branch].tensor, outputs, others)
         return outputs

@@ -1,7 +1,6 @@
 """Counts a task's bytes and arithmetic without allocating its tensors."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,8 @@ from torch.utils.flop_counter import flop_registry
 
 from .branches import Branches
 from .instance import Instance
+from .paths import Endless, Untraceable
+from .result_shapes import ResultShapes
 from .task import Task
 
 _COPIES = {"clone", "_unsafe_view", "_to_copy", "copy_"}
@@ -22,6 +23,7 @@ class Cost:
     bytes: int  # inputs, weights and outputs together, or the largest intermediate if that is more
     flops: int
     complete: bool  # False if `forward` needs real values, so that this is only a guess
+    operators: int  # that one call runs, other than views
 
 
 def _bytes_of(tensors: Iterable[torch.Tensor]) -> int:
@@ -34,13 +36,21 @@ class _Counter(TorchDispatchMode):
         self.flops = 0
         self.largest = 0
         self.operators: dict[str, None] = {}  # in order of first use
+        self.count = 0
+        self._shapes = ResultShapes()
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = func(*args, **(kwargs or {}))
+        kwargs = kwargs or {}
         if func.is_view:
-            return result
+            return func(*args, **kwargs)
+        given = tensors_in(args)
+        if given and all(t.is_meta for t in given) and not func._schema.is_mutable and "device" not in kwargs:
+            result = self._shapes.unwritten_results(func, args, kwargs, "meta")
+        else:
+            result = func(*args, **kwargs)
+        self.count += 1
         self.operators[func.overloadpacket.__name__] = None
-        touched = tensors_in((args, result))
+        touched = given + tensors_in(result)
         self.largest = max([self.largest, *(_bytes_of([tensor]) for tensor in touched)])
         if func is torch.ops.aten._scaled_dot_product_flash_attention_for_cpu.default:
             query, key, _ = args[:3]
@@ -48,7 +58,7 @@ class _Counter(TorchDispatchMode):
         elif func is torch.ops.aten._int_mm.default:
             self.flops += 2 * result.numel() * args[0].shape[-1]
         elif formula := flop_registry.get(func.overloadpacket):
-            self.flops += formula(*args, **(kwargs or {}), out_val=result)
+            self.flops += formula(*args, **kwargs, out_val=result)
         elif func.overloadpacket.__name__ not in _COPIES:
             self.flops += max((tensor.numel() for tensor in touched), default=0)
         return result
@@ -56,10 +66,17 @@ class _Counter(TorchDispatchMode):
 
 def _guess(instance: Instance) -> Cost:
     """By one path through its branches, as far as that goes without values."""
-    with torch.device("meta"), _Counter() as counter, suppress(Exception):
-        Branches(instance).run_one_path(instance.tensors)
+    counter = _Counter()
+    try:
+        branches = Branches(instance)
+        with torch.device("meta"), counter:
+            branches.run(instance.tensors, wants_all=False)
+    except Endless:
+        counter = _Counter()  # its count may yet follow from the sizes
+    except (Exception, Untraceable):
+        pass
     held = _bytes_of(instance.tensors) + _bytes_of(instance.arguments[:1])
-    return Cost(max(held, counter.largest), counter.flops, complete=False)
+    return Cost(max(held, counter.largest), counter.flops, False, counter.count)
 
 
 def measure(task: Task) -> Cost | None:
@@ -73,12 +90,8 @@ def measure(task: Task) -> Cost | None:
             outputs = instance.run(instance.tensors)
     except Exception:
         return _guess(instance)
-    return Cost(max(_bytes_of(instance.tensors + outputs), counter.largest), counter.flops, complete=True)
-
-
-def reads_values(task: Task) -> bool:
-    cost = measure(task)
-    return cost is None or not cost.complete
+    held = _bytes_of(instance.tensors + outputs)
+    return Cost(max(held, counter.largest), counter.flops, True, counter.count)
 
 
 def counted_flops(instance: Instance) -> int:

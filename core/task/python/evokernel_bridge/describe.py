@@ -13,7 +13,7 @@ from evokernel_runtime.tensors import dtype_name
 
 from .channel import Message
 from .cost import Cost, counted_flops, measure, traced_operators
-from .errors import TaskError, cause_of, raise_if_passing
+from .errors import TaskError, cause_of, locate, raise_if_passing
 from .fit import LIMITS, fit
 from .formulas import text_of
 from .graph import export_graph, tensor_spec
@@ -166,6 +166,6 @@ def describe(task: Task, request: Message) -> Message:
             raise NotImplementedError("an intermediate is of a type that kernels do not have")
     except Exception as error:
         raise_if_passing(error)
-        problem["graph"], problem["export_failure"] = None, cause_of(error)
+        problem["graph"], problem["export_failure"] = None, locate(error, task.files) or cause_of(error)
         problem["traced_operators"] = traced_operators(instance)
     return problem

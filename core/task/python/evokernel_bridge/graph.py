@@ -1,7 +1,9 @@
 """Exports a task as a graph of core ATen operators."""
 
+import functools
 import operator
 import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -10,20 +12,19 @@ from torch import Tensor, fx, nn
 
 from .branches import Branches
 from .channel import Message
-from .cost import reads_values
+from .cost import measure
 from .instance import Instance
+from .paths import MOST_OPERATORS, TooLong, Untraceable
+from .recording import recorded
+from .reference import in_plain_operators
 from .symbols import SYMBOLIC, Symbols
+from .tidying import merge_repeats, tidy_loops
+from .traced import Traced, core_decompositions
 from .varying import Variation
 
-# Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
-_KEPT_WHOLE = (
-    "scaled_dot_product_attention",
-    "mish",
-    "instance_norm",
-    "unfold",
-    "diagonal",
-    "select_scatter",
-)
+MOST_OPERATORS_IF_SIZES_VARY = 2_000
+# Past this many operators, the quicker tracer takes over.
+MOST_OPERATORS_TO_EXPORT = 600
 _LONGEST_LITERAL = 64
 _CASTS = ("aten::to", "aten::_to_copy", "aten::type_as", "aten::copy", "aten::copy_")
 
@@ -124,25 +125,12 @@ def _literal(name: str, tensor: Tensor, symbols: Symbols) -> Message:
     return {"op": op, "operands": operands, "results": [tensor_spec(name, tensor)]}
 
 
-def _merge_repeats(graph: fx.Graph) -> None:
-    """Each path of a branch has computed all that comes before it."""
-    first: dict[str, fx.Node] = {}
-    for node in list(graph.nodes):
-        if node.op != "call_function" or graph.output_node() in node.users:
-            continue
-        if (earlier := first.setdefault(repr((node.target, node.args, node.kwargs)), node)) is not node:
-            node.replace_all_uses_with(earlier)
-            graph.erase_node(node)
-
-
-def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.ExportedProgram:
-    branches = Branches(instance) if reads_values(instance.task) else None
-    if branches and not varying_axes:
-        branches.survey()
-
+def _by_export(
+    run: Callable[[Sequence[Tensor]], list[Tensor]], instance: Instance, varying_axes: list[list[int]]
+) -> Traced:
     class Flat(nn.Module):
         def forward(self, *tensors: Tensor) -> list[Tensor]:
-            return (branches or instance).run(tensors)
+            return run(tensors)
 
     distinct = tuple(tensor.clone() for tensor in instance.tensors)
     dynamic: Any = torch.export.ShapesCollection()  # export takes one, though its annotation does not say so
@@ -150,39 +138,65 @@ def exported(instance: Instance, varying_axes: list[list[int]]) -> torch.export.
         dynamic[tensor] = dict.fromkeys(axes, torch.export.Dim.AUTO)
     program = torch.export.export(
         Flat(), distinct, dynamic_shapes=dynamic if varying_axes else None, strict=False
-    )
-    decompositions = torch.export.default_decompositions()
-    for name in _KEPT_WHOLE:
-        if (whole := getattr(torch.ops.aten, name).default) in decompositions:
-            del decompositions[whole]
-    decomposed: torch.export.ExportedProgram = program.run_decompositions(decompositions)
+    ).run_decompositions(core_decompositions())
+    signature, nodes = program.graph_signature, {node.name: node for node in program.graph.nodes}
+    for node in nodes.values():
+        node.meta["line"] = _line_in(instance.task.file, node)
+    constants = {
+        name: constant
+        for name, target in signature.inputs_to_lifted_tensor_constants.items()
+        if isinstance(constant := program.constants[target], Tensor)
+    }
+    outputs = [nodes[str(name)] for name in signature.user_outputs]
+    return Traced(program.graph, list(map(str, signature.user_inputs)), constants, outputs)
+
+
+def _traced(instance: Instance, varying_axes: list[list[int]]) -> Traced:
+    cost = measure(instance.task)
+    branches = None if cost and cost.complete else Branches(instance)
+    operators = branches.survey() if branches and not varying_axes else cost.operators if cost else 0
+    run = branches.run if branches else functools.partial(instance.run, looks_at_values=False)
+    if operators > MOST_OPERATORS:
+        raise TooLong
+    if varying_axes and operators > MOST_OPERATORS_IF_SIZES_VARY:
+        raise Untraceable(f"it runs over {MOST_OPERATORS_IF_SIZES_VARY:,} operators, too many for sizes that vary")
+    if varying_axes and instance.takes_gradients:
+        raise Untraceable("it takes gradients, which are traced only at fixed sizes")
+    is_recorded = not varying_axes and (instance.takes_gradients or operators > MOST_OPERATORS_TO_EXPORT)
+    if is_recorded:
+        with in_plain_operators(instance.model):
+            traced = recorded(run, instance.tensors, instance.task.file, instance.takes_gradients)
+    else:
+        traced = _by_export(run, instance, varying_axes)
+    if is_recorded or (branches and not varying_axes):
+        tidy_loops(traced.graph)
     if branches:
-        _merge_repeats(decomposed.graph)
-    return decomposed
+        merge_repeats(traced.graph)
+    return traced
+
+
+def exported(instance: Instance, varying_axes: list[list[int]]) -> Traced:
+    try:
+        return _traced(instance, varying_axes)
+    except Untraceable as error:
+        raise NotImplementedError(error).with_traceback(error.__traceback__) from None
 
 
 def export_graph(instance: Instance, variation: Variation | None = None) -> Message:
     shapes = variation.shapes if variation else []
-    program = exported(instance, [[axis for axis, e in enumerate(each) if e.free_symbols] for each in shapes])
-    signature = program.graph_signature
+    traced = exported(instance, [[axis for axis, e in enumerate(each) if e.free_symbols] for each in shapes])
     symbols = Symbols(instance.task.sizes)
     if variation:
-        values = {node.name: node.meta.get("val") for node in program.graph.nodes}
-        symbols.learn(values, list(map(str, signature.user_inputs)), variation)
-    nodes = [
-        _literal(name, constant, symbols)
-        for name, target in signature.inputs_to_lifted_tensor_constants.items()
-        if isinstance(constant := program.constants[target], Tensor)
-    ]
+        values = {node.name: node.meta.get("val") for node in traced.graph.nodes}
+        symbols.learn(values, traced.inputs, variation)
+    nodes = [_literal(name, constant, symbols) for name, constant in traced.constants.items()]
     nodes += [
-        _call(node, symbols) | {"line": _line_in(instance.task.file, node)}
-        for node in program.graph.nodes
+        _call(node, symbols) | {"line": node.meta["line"]}
+        for node in traced.graph.nodes
         if node.op == "call_function"
         and node.target is not operator.getitem
         and node.users
         and not _is_alias(node)
         and not _computes_size(node)
     ]
-    returned = {node.name: _value_name(node) for node in program.graph.output_node().all_input_nodes}
-    outputs = [returned[str(name)] for name in signature.user_outputs]
-    return {"inputs": list(signature.user_inputs), "nodes": nodes, "outputs": outputs}
+    return {"inputs": traced.inputs, "nodes": nodes, "outputs": list(map(_value_name, traced.outputs))}

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from torch.utils import _pytree as pytree
 
 from .errors import TaskError, blaming_task
+from .gradients import switch_on_gradients, takes_gradients
 from .hollow import Hollow
 from .task import Task
 
@@ -121,6 +122,9 @@ class Instance:
         plain = [(name, leaf.item() if isinstance(leaf, numpy.generic) else leaf) for name, leaf in named]
         self.scalars = {name: leaf for name, leaf in plain if isinstance(leaf, bool | int | float)}
         self.slots = weight_slots(self.model)
+        self.takes_gradients = takes_gradients([task.text, *task.modules.values()])
+        if self.takes_gradients:
+            switch_on_gradients(self.model, arguments, [(slot.store, slot.key) for slot in self.slots])
         self.argument_names = [name for name, leaf in named if isinstance(leaf, Tensor)]
         self.arguments = self._tensors_of(arguments)
         self.weights = self._tensors_of([slot.store[slot.key] for slot in self.slots])
@@ -176,7 +180,7 @@ class Instance:
 
     def _written_unseen(self, given: Sequence[Tensor], copies: Sequence[Tensor]) -> set[int]:
         """A write through `.data` shows only in the values. It is looked for once."""
-        if self._has_run or any(type(copy) is not Tensor or copy.is_meta for copy in copies):
+        if self._has_run or any(copy.is_meta for copy in copies):
             return set()
         self._has_run = True
         keys = [""] * len(self.arguments) + [slot.key for slot in self.slots]
@@ -198,7 +202,7 @@ class Instance:
         in_place = {i for i in own if count + i in written and kept[i] is copies[count + i]}
         self.changed_buffers = sorted({*self.changed_buffers, *(rebound & own), *in_place})
 
-    def run(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+    def run(self, tensors: Sequence[Tensor], looks_at_values: bool = True) -> list[Tensor]:
         """The results, then the new value of each changed argument and buffer. `tensors` stay as they are."""
         copies = [tensor.clone() for tensor in tensors]
         arguments, weights = copies[: len(self.arguments)], copies[len(self.arguments) :]
@@ -212,7 +216,8 @@ class Instance:
         finally:
             self._put_weights(originals)
         written = {i for i, copy in enumerate(copies) if copy._version != versions[i]}
-        self._note_changes(written | self._written_unseen(tensors, copies), copies, kept)
+        unseen = self._written_unseen(tensors, copies) if looks_at_values else set()
+        self._note_changes(written | unseen, copies, kept)
         results = tensors_in(returned)
         positions = (Position(i) for i in range(len(results)))
         self.returned = pytree.tree_map_only(Tensor, lambda _: next(positions), returned)

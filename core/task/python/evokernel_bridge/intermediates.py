@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, fx
-from torch.export import ExportedProgram
 
 from .channel import Message
 from .errors import raise_if_passing
@@ -15,6 +14,7 @@ from .reference import Expectation, Oracle, expectation_of
 from .rounding import PRECISIONS
 from .shadowing import Shadowing
 from .task import Task
+from .traced import Evaluator, Traced
 from .trial_list import write_trial
 
 
@@ -45,11 +45,11 @@ def _as_stored(expected: Expectation, native: torch.dtype, stored: torch.dtype, 
     return expected
 
 
-class _Evaluation(fx.Interpreter):
+class _Evaluation(Evaluator):
     """Takes each wanted value as it is made, so that the others can be freed."""
 
-    def __init__(self, program: ExportedProgram, shadowing: Shadowing, request: Message) -> None:
-        super().__init__(program.graph_module)
+    def __init__(self, traced: Traced, shadowing: Shadowing, request: Message) -> None:
+        super().__init__(traced)
         self.shadowing, self.request = shadowing, request
         self.places: dict[str, list[int]] = {}
         for place, spec in enumerate(request["wanted"]):
@@ -76,17 +76,12 @@ class _Evaluation(fx.Interpreter):
 
 def _expectations(instance: Instance, request: Message) -> dict[int, Expectation]:
     shadowing = Oracle(instance).shadowing()
-    program = exported(instance, request["varying_axes"])
-    names = {name for n in program.graph.nodes for name in named_results(n, n.meta.get("val"))}
+    traced = exported(instance, request["varying_axes"])
+    names = {name for n in traced.graph.nodes for name in named_results(n, n.meta.get("val"))}
     if not names.issuperset(request["names"]):  # another PyTorch exported the kernel's graph
         return {}
-    supply = iter(_read_inputs(request["inputs"]))
-    arguments = [
-        next(supply) if spec.target is None else program.constants[spec.target]
-        for spec in program.graph_signature.input_specs
-    ]
-    evaluation = _Evaluation(program, shadowing, request)
-    evaluation.run(*arguments)
+    evaluation = _Evaluation(traced, shadowing, request)
+    evaluation.results(_read_inputs(request["inputs"]))
     return evaluation.found
 
 

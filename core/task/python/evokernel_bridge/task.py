@@ -8,7 +8,9 @@ import os
 import sys
 import tokenize
 import types
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import torch
 from evokernel_runtime.sizes import Sizes, set_sizes
@@ -17,11 +19,19 @@ from .channel import Message
 from .errors import TaskError
 from .portable import portable_tree
 
+# Is given a module's tree, and the namespace that it will run in.
+Rewrite = Callable[[ast.Module, dict[str, Any]], ast.Module]
+
+
+def _run(tree: ast.Module, file: str, module: types.ModuleType, rewrite: Rewrite | None) -> None:
+    exec(compile(rewrite(tree, vars(module)) if rewrite else tree, file, "exec"), vars(module))
+
 
 class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Serves the modules beside the task from their text, since the sandbox does not show their files."""
 
-    def __init__(self, modules: dict[str, str], device: str, folder: str = "") -> None:
+    def __init__(self, modules: dict[str, str], device: str, folder: str = "", rewrite: Rewrite | None = None) -> None:
+        self.rewrite = rewrite
         self.modules = modules
         self.folder = folder  # where a package's other modules are, if it can be seen
         self.device = device
@@ -43,7 +53,7 @@ class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.loaded.append(module.__name__)
         module.__file__ = os.path.abspath(file)
         tree = portable_tree(self.modules.get(file, ""), file, self.device)
-        exec(compile(tree, file, "exec"), module.__dict__)
+        _run(tree, file, module, self.rewrite)
 
     def install(self) -> None:
         for earlier in [finder for finder in sys.meta_path if isinstance(finder, _Neighbours)]:
@@ -65,6 +75,7 @@ class Task:
     evaluation_mode: bool = False
     # The listed values of each size that varies; `sizes` has a call's.
     varying: dict[str, list[int]] = field(default_factory=dict)
+    rewrite: Rewrite | None = None
 
     @staticmethod
     def from_request(request: Message) -> "Task":
@@ -108,10 +119,10 @@ class Task:
         _Neighbours(whole, device, folder).install()
 
     def load(self, device: str = "cpu") -> types.ModuleType:
-        _Neighbours(self.modules, device).install()
+        _Neighbours(self.modules, device, rewrite=self.rewrite).install()
         module = sys.modules["evokernel_task"] = types.ModuleType("evokernel_task")
         module.__file__ = os.path.abspath(self.file)
-        exec(compile(self.tree(device), self.file, "exec"), module.__dict__)
+        _run(self.tree(device), self.file, module, self.rewrite)
         for name, kind in (("Model", "class"), ("get_inputs", "function")):
             if not callable(getattr(module, name, None)):
                 raise TaskError(f"it defines no {kind} `{name}`")

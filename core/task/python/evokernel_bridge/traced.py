@@ -1,0 +1,51 @@
+"""A task's graph, as either tracer gives it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, fx, nn
+
+# Lowered whole, these take fewer passes or fewer functions than the operators that they decompose into.
+_KEPT_WHOLE = (
+    "scaled_dot_product_attention",
+    "mish",
+    "instance_norm",
+    "unfold",
+    "diagonal",
+    "select_scatter",
+)
+
+
+@dataclass(frozen=True)
+class Traced:
+    """Each node's `meta` has its `val` and its `line` in the task's file, or 0."""
+
+    graph: fx.Graph
+    inputs: list[str]
+    constants: dict[str, Tensor]  # the other placeholders
+    outputs: list[fx.Node]
+
+
+class Evaluator(fx.Interpreter):
+    def __init__(self, traced: Traced) -> None:
+        super().__init__(nn.Module(), graph=traced.graph)
+        self._traced = traced
+
+    def results(self, tensors: Sequence[Tensor]) -> Any:
+        given = dict(zip(self._traced.inputs, tensors, strict=True)) | self._traced.constants
+        return self.run(*(given[node.name] for node in self.graph.nodes if node.op == "placeholder"))
+
+    def call_function(self, target: Any, args: Any, kwargs: Any) -> Any:
+        # The graph leaves out the copies that only change a layout.
+        is_view = target in (torch.ops.aten.view.default, torch.ops.aten._unsafe_view.default)
+        return (torch.reshape if is_view else target)(*args, **kwargs)
+
+
+def core_decompositions() -> Any:
+    decompositions = torch.export.default_decompositions()
+    for name in _KEPT_WHOLE:
+        if (whole := getattr(torch.ops.aten, name).default) in decompositions:
+            del decompositions[whole]
+    return decompositions
