@@ -17,6 +17,9 @@
 namespace evokernel {
 namespace {
 
+/// Starting a compiler takes several times as long as compiling one part of an unrolled loop.
+constexpr std::size_t kMostPieces = 200;
+
 struct ReadSection {
     std::string name;
     SourceSection lines;
@@ -152,7 +155,7 @@ private:
 
 std::optional<Pieces> Pieces::of(std::string_view source) {
     const auto parted = PartedSource::read(source);
-    if (!parted || parted->parts.size() < 2) return std::nullopt;
+    if (!parted || parted->parts.size() < 2 || parted->parts.size() > kMostPieces) return std::nullopt;
     const PieceCutter cutter(source, *parted);
     if (!cutter.are_independent() || !cutter.has_the_tokens_of(source)) return std::nullopt;
     return cutter.pieces();

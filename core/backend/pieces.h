@@ -16,7 +16,7 @@ struct Pieces {
     std::map<std::string, int> first_lines;  ///< in the file, by those names
     std::string opening;  ///< the headers with which every unit starts, which are worth compiling once
 
-    /// Nothing for a single part, or where one section might bear on another's meaning.
+    /// Nothing for a single part or hundreds, or where one section might bear on another's meaning.
     static std::optional<Pieces> of(std::string_view source);
 };
 

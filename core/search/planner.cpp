@@ -29,6 +29,9 @@ constexpr std::size_t kShortestProseWord = 5;
 constexpr double kWidestGap = 0.2;
 constexpr std::size_t kMostStarts = 3;
 
+/// To weigh a recipe is to compile the task, which for an unrolled loop would delay its draft by minutes.
+constexpr std::size_t kMostNodesForBoldDraft = 1000;
+
 /// The best parts together get an attempt of their own if they are known to gain this much.
 constexpr double kSureGain = 0.05;
 
@@ -370,8 +373,10 @@ void Planner::add_to_draft(Context& context) {
     const bool has_failed = std::ranges::any_of(context.history, [](const Attempt* attempt) {
         return attempt->candidate.schedule && !attempt->verdict.feasible();
     });
+    const auto& graph = record_.problem.graph;
+    const bool is_long = graph && graph->nodes.size() > kMostNodesForBoldDraft;
     const bool is_bold = method.strategy == Strategy::EvoKernel && method.draft_items > 1 &&
-                         !context.items.empty() && !has_failed;
+                         !context.items.empty() && !has_failed && !is_long;
     auto query = query_for(context, Stage::Refining);
     query.admits = [&](const MemoryItem& item) {
         // A draft beside other people's kernels is there to show what the compiler can do.

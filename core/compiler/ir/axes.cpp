@@ -74,6 +74,7 @@ void split_axis(Stage& stage, std::size_t axis, const Size& inner) {
 }
 
 void arrange_axes(Stage& stage, const Axes& order) {
+    if (order == axis_range(0, stage.extents.size())) return;
     stage.change_accesses([&](Access& access) { access.strides = pick(access.strides, order); });
     stage.extents = pick(stage.extents, order);
 }

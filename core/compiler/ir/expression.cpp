@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <unordered_set>
 
 namespace evokernel::compiler {
 namespace {
@@ -148,9 +149,14 @@ std::vector<Instruction> linearise(const Expr& expression) {
 
 std::vector<Access> loads_of(const Expr& expression) {
     std::vector<Access> loads;
-    for (auto& instruction : linearise(expression)) {
-        if (instruction.op == Op::Load) loads.push_back(std::move(instruction.access));
-    }
+    std::unordered_set<const void*> seen;
+    const auto visit = [&](const auto& self, const Expr& term) -> void {
+        if (term.op() == Op::Load && std::ranges::count(loads, term.access()) == 0)
+            loads.push_back(term.access());
+        if (term.operands().empty() || !seen.insert(term.identity()).second) return;
+        for (const auto& operand : term.operands()) self(self, operand);
+    };
+    visit(visit, expression);
     return loads;
 }
 

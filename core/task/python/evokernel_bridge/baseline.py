@@ -21,9 +21,13 @@ from torch import nn
 
 from . import channel, user_baseline
 from .channel import Message
+from .cost import measure
 from .errors import cause_of
 from .instance import Instance
 from .task import Task
+
+# Inductor unrolls loops too, and takes a minute for each thousand.
+_MOST_OPERATORS_TO_COMPILE = 1000
 
 
 def _keep_folders_whole() -> None:
@@ -67,6 +71,11 @@ def _compile(
     return compiled, f"{note}, with freezing" if freezes else note
 
 
+def _is_too_long_to_compile(task: Task) -> bool:
+    cost = measure(task)
+    return cost is not None and cost.complete and cost.operators > _MOST_OPERATORS_TO_COMPILE
+
+
 def _give_weights(instance: Instance, device: str) -> None:
     """In the task's type, and as parameters where a user's model has those."""
     given: dict[int, torch.Tensor] = {}
@@ -82,6 +91,7 @@ def serve(task: Task, request: Message) -> Message:
     device = request.get("device", "cpu")
     if cause := devices.open_device(device):
         return {"unusable": cause}
+    is_too_long = request["compile"] and _is_too_long_to_compile(task)
     instance = Instance(task, device)
     others = [user_baseline.load(source, instance, device) for source in request["others"]]
     draws = [instance.draw_arguments() for _ in range(CALLS_PER_TURN)]
@@ -92,7 +102,9 @@ def serve(task: Task, request: Message) -> Message:
         freeze_statistics(module)  # as the kernel's model must
     models: dict[str, Any] = {name: (module, Weights(module)) for name, module in modules.items()}
     compiled, note = None, "not run"
-    if request["compile"]:
+    if is_too_long:
+        note = f"not run, since the task has over {_MOST_OPERATORS_TO_COMPILE:,} operators"
+    elif request["compile"]:
         _keep_folders_whole()
         compiled, note = _compile(instance.model, timer.arguments, device, request["freezes"])
     if compiled is not None:
