@@ -15,6 +15,19 @@ namespace {
 
 using compiler::Unsupported;
 
+// An unrolled loop with more parts than these would not be built within the time limit.
+constexpr std::size_t kMostParts = 7000;
+constexpr std::size_t kMostEmulatedParts = 2000;
+
+void refuse_if_too_long(const compiler::Outline& outline, const Problem& problem) {
+    const auto most = find_target(problem.target).emulator != nullptr ? kMostEmulatedParts : kMostParts;
+    if (outline.parts.size() > most)
+        throw Unsupported(
+            "its kernel would have {} parts, and at most {} can be built for {}. Each turn of a loop is "
+            "compiled apart, so use --set for fewer turns",
+            outline.parts.size(), most, problem.target);
+}
+
 std::vector<std::string> lines_of(const std::string& steps) {
     return mapped(compiler::read_steps(steps), &compiler::Step::text);
 }
@@ -286,6 +299,7 @@ Proposal BuiltinGenerator::revise(const Context& context) {
         if (!items.empty()) items.pop_back();
     }
     const auto revision = revised_by_fewest(context, all);
+    refuse_if_too_long(program.outline(revision.schedule()), context.problem);
     // A carried schedule may have steps that do nothing here, and would surprise a later refinement.
     Proposal proposal{program.compiler().candidate_for(program.tidied(revision.schedule()))};
     auto titles = mapped(revision.edits, &Revision::Edit::title);

@@ -93,7 +93,8 @@ TEST(Lowering, BothSidesOfABranchOnDataAreThere) {
 TEST(Lowering, ALoopOnDataSaysSo) {
     const auto problem =
         lab().load(branching_task("    while x.abs().max() > 1: x = x.tanh()\n    return x\n"));
-    EXPECT_EQ(problem.export_failure, "NotImplementedError: it loops for as long as its data says");
+    EXPECT_TRUE(
+        problem.export_failure.ends_with("it loops for as long as its data says, and nothing bounds that"));
     EXPECT_GT(problem.flops, 0);
 }
 

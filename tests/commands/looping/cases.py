@@ -1,4 +1,4 @@
-"""Operators that read lengths, indices and counts from their tensors. Each function is the `forward` of a task.
+"""Operators that read lengths, indices and counts from their tensors. Each function is a `forward`.
 
 The names of its arguments choose its inputs. Whatever lies past a length is NaN, or an index out of range.
 """
@@ -16,9 +16,13 @@ LONGEST = PAGES * PAGE
 def inputs():
     lengths = torch.tensor([0, LONGEST, 1, *torch.randint(LONGEST, (3,))])[torch.randperm(6)[:BATCH]].int()
     is_past = torch.arange(LONGEST) >= lengths[:, None]
-    keys, values = torch.randn(2, BATCH, LONGEST, HEADS, WIDTH).masked_fill(is_past[..., None, None], math.nan)
+    keys, values = torch.randn(2, BATCH, LONGEST, HEADS, WIDTH).masked_fill(
+        is_past[..., None, None], math.nan
+    )
     table = torch.randperm(BATCH * PAGES).view(BATCH, PAGES)
-    key_pages, value_pages = (t.view(-1, PAGE, HEADS, WIDTH)[table.flatten().argsort()] for t in (keys, values))
+    key_pages, value_pages = (
+        t.view(-1, PAGE, HEADS, WIDTH)[table.flatten().argsort()] for t in (keys, values)
+    )
     return {
         "query": torch.randn(BATCH, HEADS, WIDTH),
         "keys": keys,
@@ -38,7 +42,9 @@ class Layers(nn.Module):
     def __init__(self):
         super().__init__()
         self.gate = nn.Linear(WIDTH, EXPERTS)
-        self.experts = nn.ModuleList(nn.Sequential(nn.Linear(WIDTH, 6), nn.SiLU(), nn.Linear(6, WIDTH)) for _ in range(EXPERTS))
+        self.experts = nn.ModuleList(
+            nn.Sequential(nn.Linear(WIDTH, 6), nn.SiLU(), nn.Linear(6, WIDTH)) for _ in range(EXPERTS)
+        )
 
 
 def attend(query, key, value):
@@ -120,7 +126,10 @@ def packed_attention(self, x, y, offsets):
     for b in range(len(offsets) - 1):
         start, end = offsets[b].item(), offsets[b + 1].item()
         length = end - start
-        query, key = x[start:end].view(length, HEADS, WIDTH // HEADS), y[start:end].view(length, HEADS, WIDTH // HEADS)
+        query, key = (
+            x[start:end].view(length, HEADS, WIDTH // HEADS),
+            y[start:end].view(length, HEADS, WIDTH // HEADS),
+        )
         scores = torch.einsum("qhd,khd->hqk", query, key)
         scores.masked_fill_(torch.triu(torch.ones(length, length), diagonal=1).bool(), -math.inf)
         out[start:end] = (scores.softmax(-1) @ key.transpose(0, 1)).transpose(0, 1).reshape(length, WIDTH)
@@ -140,7 +149,15 @@ def reductions(self, x, y, count):
     n = max(int(count), 2)
     part = x[-n:]
     return (
-        *(part.mean(0), part.var(0), part.amax(0), part.argmin(0), part.logsumexp(0), part.prod(0), part.norm()),
+        *(
+            part.mean(0),
+            part.var(0),
+            part.amax(0),
+            part.argmin(0),
+            part.logsumexp(0),
+            part.prod(0),
+            part.norm(),
+        ),
         *(part.cumsum(0)[-1], part[::2].sum(), (part * y[:n]).sum(0) / math.sqrt(n), (part > 0).all(0)),
         (x[: int(count) % 2 * (LONGEST - 1) + 1] + y).sum(0),  # a length of one broadcasts
     )
@@ -175,6 +192,20 @@ def written_cache(self, x, y, lengths):
     x[: lengths[0]].mul_(2)
     x[x[:, 0] > 1] = 0
     x[y[:, 0] > 0] = y[y[:, 0] > 0] + 1
+
+
+def recurrence_over_a_segment(self, x, offsets):
+    state = torch.zeros(WIDTH)
+    for t in range(offsets[1], offsets[2]):
+        state = state * 0.5 + x[t]
+    return state
+
+
+def ends_and_roundings(self, x, lengths):
+    start = n = int(lengths[0])
+    start -= 6
+    stop = int(lengths[1]) * 2 - 9
+    return x[start:stop].sum(0), x[start:][1:-1].sum(0), x[stop::3].sum(0) + n + int(start / 5) + -n % 5
 
 
 def route(self, x):
@@ -214,6 +245,28 @@ def experts_by_masks(self, x):
     return (out.view(*weights.shape, -1) * weights.unsqueeze(-1)).sum(dim=1)
 
 
+def experts_over_sorted_tokens(self, x):
+    weights, chosen = route(self, x)
+    order, counts = chosen.view(-1).argsort(), F.one_hot(chosen.view(-1), EXPERTS).sum(0).tolist()
+    parts = x[order // 2].split(counts)
+    joined = torch.cat([expert(part) for expert, part in zip(self.experts, parts, strict=True)])
+    out = torch.empty_like(joined)
+    out[order] = joined
+    return (out.view(*chosen.shape, -1) * weights[..., None]).sum(1)
+
+
+def gradients_of_weights(self, x, y):
+    F.mse_loss(self.experts[0](F.layer_norm(x, (WIDTH,))), y).backward()
+    return [weight.grad for weight in self.experts[0].parameters()]
+
+
+def gradients_of_masked_attention(self, x, y):
+    query, key = x.view(4, 3, WIDTH).requires_grad_(), y.view(2, 6, WIDTH).requires_grad_()
+    sees = torch.ones(3, 6).tril(-1).bool()
+    result = F.scaled_dot_product_attention(query, key, key * 2, sees, enable_gqa=True)
+    return torch.autograd.grad(result.square().sum(), (query, key))
+
+
 def early_return(self, x):
     for i in range(3):
         if x[i, 0] > 0:
@@ -239,8 +292,8 @@ def refused_operator(self, x, count):
     return x[:count].flip(0).sum(0)  # `flip` cannot take a length
 
 
-def refused_shape(self, x):
-    return x[x > 0]  # shapes of its results depend on its data
+def ragged_result(self, x):
+    return x[x > 0]
 
 
 def refused_side_effect(self, x, count):
@@ -254,6 +307,16 @@ def refused_stale_view(self, x, count):
     row = x[int(count) % 3]
     x.mul_(2)
     return row + 1  # what shares that memory
+
+
+def refused_handler(self, x, count):
+    total = torch.zeros(WIDTH)
+    try:
+        for i in range(count * 2):
+            total += x[i]  # it catches an error
+    except IndexError:
+        return -total
+    return total
 
 
 def refused_size(self, x, count):

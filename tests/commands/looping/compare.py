@@ -18,10 +18,8 @@ DRAWS = 25
 
 def task_text(name):
     arguments = list(inspect.signature(getattr(cases, name)).parameters)[1:]
-    return Path(cases.__file__).read_text() + (
-        f"class Model(Layers): forward = {name}\n"
-        f"def get_inputs(): return list(map(inputs().get, {arguments}))\n"
-    )
+    inputs = f"def get_inputs(): return list(map(inputs().get, {arguments}))\n"
+    return f"{Path(cases.__file__).read_text()}class Model(Layers): forward = {name}\n{inputs}"
 
 
 def fault(name):

@@ -58,7 +58,7 @@ def _first_that_holds(cases: Sequence[Case]) -> Any:
 
 
 class Either:
-    """The value of the first case that holds, or of the last. Most are never read, so the choice is put off."""
+    """The value of the first case that holds, or of the last. The choice waits until it is read."""
 
     def __init__(self, cases: list[Case]) -> None:
         self.cases = cases
@@ -89,11 +89,18 @@ class Either:
             if len(distinct) == 1:
                 self.cases = [((), _first_that_holds(self.cases))]
                 return self.cases[0][1]
-            which = _first_that_holds([(c, distinct.index(f)) for (c, _), f in zip(self.cases, forms, strict=True)])
+            which = _first_that_holds(
+                [(c, distinct.index(f)) for (c, _), f in zip(self.cases, forms, strict=True)]
+            )
             form = next((each for place, each in enumerate(distinct[:-1]) if which == place), distinct[-1])
             if form not in self._merged:
-                self._merged[form] = _first_that_holds([c for c, f in zip(self.cases, forms, strict=True) if f == form])
-                self.cases = [(c, self._merged[form] if f == form else v) for (c, v), f in zip(self.cases, forms, strict=True)]
+                self._merged[form] = _first_that_holds(
+                    [c for c, f in zip(self.cases, forms, strict=True) if f == form]
+                )
+                self.cases = [
+                    (c, self._merged[form] if f == form else v)
+                    for (c, v), f in zip(self.cases, forms, strict=True)
+                ]
             return self._merged[form]
 
 
@@ -128,7 +135,10 @@ class Items(list[Any]):
         self.append(entry.item)
 
     def take_from(self, start: int) -> list[Perhaps]:
-        taken = [Perhaps(item, self.conditions.pop(i, True)) for i, item in enumerate(list.copy(self)[start:], start)]
+        taken = [
+            Perhaps(item, self.conditions.pop(i, True))
+            for i, item in enumerate(list.copy(self)[start:], start)
+        ]
         list.__delitem__(self, slice(start, None))
         return taken
 
@@ -142,7 +152,9 @@ class Items(list[Any]):
 def _only_if_certain(name: str) -> Any:
     def method(self: Items, *args: Any, **kwargs: Any) -> Any:
         if self.is_uncertain:
-            raise Untraceable("a list whose length depends on data can only be joined, measured or looped over")
+            raise Untraceable(
+                "a list whose length depends on data can only be joined, measured or looped over"
+            )
         return getattr(list, name)(self, *args, **kwargs)
 
     return method

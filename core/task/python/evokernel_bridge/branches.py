@@ -91,8 +91,13 @@ class Branches:
 
     def _follow(self, path: Path, tensors: Sequence[Tensor]) -> tuple[list[Tensor] | None, Fork]:
         instance, fork = copy.copy(self._rewritten), Fork(path)
-        answers, is_constant = self._answers.setdefault(path, {}), self._provenance and self._provenance.is_constant
-        tracer = Tracer.current = Tracer(instance.task.files, tensors, answers, self._plain_loops, is_constant)
+        answers, is_constant = (
+            self._answers.setdefault(path, {}),
+            self._provenance.is_constant if self._provenance else None,
+        )
+        tracer = Tracer.current = Tracer(
+            instance.task.files, tensors, answers, self._plain_loops, is_constant
+        )
         forks[:] = [fork]
         try:
             # The export's own tensors would read a list element by element.

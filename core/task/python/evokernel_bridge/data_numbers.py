@@ -30,8 +30,9 @@ class Number(torch.SymInt):
     def __init__(self, tensor: Tensor, key: sympy.Expr, bounds: Bounds = UNBOUNDED) -> None:
         self.tensor, self.key = tensor, key
         self.kind: type = bool if tensor.dtype == torch.bool else float if tensor.is_floating_point() else int
-        self.low, self.high = (0, 1) if self.kind is bool else bounds
-        # Not every target has float64, so it is used only where a float made of whole numbers meets a threshold.
+        self.low: float = 0 if self.kind is bool else bounds[0]
+        self.high: float = 1 if self.kind is bool else bounds[1]
+        # In float64, if it is made of whole numbers. Not every target has that, so only thresholds read it.
         self.precise: Tensor | None = None
         self.quotient: tuple[Any, Any] | None = None  # the whole numbers that it is the quotient of
 
@@ -124,7 +125,9 @@ def _whole_bounds(function: Any, first: Any, second: Any) -> Bounds:
 def _arithmetic(function: Any, first: Any, second: Any) -> Any:
     kinds = {kind_of(first), kind_of(second)}
     if kinds == {bool} and function in (operator.and_, operator.or_, operator.xor):
-        return Number(function(operand(first), operand(second)), key_for(function, key_of(first), key_of(second)))
+        return Number(
+            function(operand(first), operand(second)), key_for(function, key_of(first), key_of(second))
+        )
     if function is operator.pow and float not in kinds and bounds_of(second)[0] < 0:
         second = second * 1.0
     result = computed(function, first, second)
@@ -176,10 +179,15 @@ def choice(condition: Any, first: Any, second: Any) -> Any:
         return first
     (a, b), (c, d) = bounds_of(first), bounds_of(second)
     key = key_for(choice, condition.key, key_of(first), key_of(second))
-    result = Number(torch.where(condition.tensor, operand(first), operand(second)), key, (min(a, c), max(b, d)))
+    result = Number(
+        torch.where(condition.tensor, operand(first), operand(second)), key, (min(a, c), max(b, d))
+    )
     if result.kind is float and _is_of_whole_numbers(first, second):
-        wide = [torch.full((), v, dtype=torch.float64) if not isinstance(v, Number) else v for v in (first, second)]
-        result.precise = torch.where(condition.tensor, *map(_precisely, wide))
+        wide = [
+            torch.full((), v, dtype=torch.float64) if not isinstance(v, Number) else v
+            for v in (first, second)
+        ]
+        result.precise = torch.where(condition.tensor, _precisely(wide[0]), _precisely(wide[1]))
     return result
 
 
@@ -199,7 +207,7 @@ def _extreme(pick: Any, takes_second: Any, first: Any, second: Any) -> Any:
 
 
 def negation(condition: Any) -> Any:
-    return condition ^ True if isinstance(condition, Number) else not condition
+    return operator.xor(condition, True) if isinstance(condition, Number) else not condition
 
 
 def conjunction(*conditions: Any) -> Any:
@@ -231,13 +239,28 @@ def _add_methods() -> None:
         "invert": lambda number: -1 - number,
         "abs": lambda number: computed(torch.abs, number, bounds=(0, max(-number.low, number.high))),
     }
-    for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"):
+    for name in (
+        "add",
+        "sub",
+        "mul",
+        "truediv",
+        "floordiv",
+        "mod",
+        "pow",
+        "and",
+        "or",
+        "xor",
+        "lshift",
+        "rshift",
+    ):
         function = getattr(operator, f"__{name}__")
         methods |= {name: _method(_arithmetic, function), f"r{name}": _method(_arithmetic, function, True)}
     for name in ("lt", "le", "gt", "ge", "eq", "ne"):
         methods[name] = _method(_comparison, getattr(operator, name))
     for name in ("floor", "ceil", "trunc", "round"):
-        methods[name] = functools.partialmethod(lambda n, how, *rest: _rounded(how, n, *rest), getattr(torch, name))
+        methods[name] = functools.partialmethod(
+            lambda n, how, *rest: _rounded(how, n, *rest), getattr(torch, name)
+        )
     for name, method in methods.items():
         setattr(Number, f"__{name}__", method)
 

@@ -147,7 +147,9 @@ def describe(task: Task, request: Message) -> Message:
     fits = cost is not None and cost.bytes * MEMORY_PER_TASK_BYTE <= request["memory_bytes"]
     needs_values = request["checks"] or not (cost and cost.complete) or (request["exports"] and fits)
     instance = Instance(task, "cpu" if needs_values else "meta")
-    is_spared = cost is not None and cost.complete and cost.flops > MOST_FLOPS_UNCHECKED and not request["checks"]
+    is_spared = (
+        cost is not None and cost.complete and cost.flops > MOST_FLOPS_UNCHECKED and not request["checks"]
+    )
     called = Instance(task, "meta") if is_spared else instance
     problem: Message = _signature(called) | {
         "sizes": task.sizes,

@@ -159,7 +159,9 @@ def _traced(instance: Instance, varying_axes: list[list[int]]) -> Traced:
     if operators > MOST_OPERATORS:
         raise TooLong
     if varying_axes and operators > MOST_OPERATORS_IF_SIZES_VARY:
-        raise Untraceable(f"it runs over {MOST_OPERATORS_IF_SIZES_VARY:,} operators, too many for sizes that vary")
+        raise Untraceable(
+            f"it runs over {MOST_OPERATORS_IF_SIZES_VARY:,} operators, too many for sizes that vary"
+        )
     if varying_axes and instance.takes_gradients:
         raise Untraceable("it takes gradients, which are traced only at fixed sizes")
     is_recorded = not varying_axes and (instance.takes_gradients or operators > MOST_OPERATORS_TO_EXPORT)

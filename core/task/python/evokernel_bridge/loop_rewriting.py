@@ -37,7 +37,11 @@ def _own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 def _assigned(loop: ast.For | ast.While) -> list[str]:
     nodes = list(_own_nodes([loop]))
     private = {id(n) for node in nodes if isinstance(node, ast.comprehension) for n in ast.walk(node.target)}
-    names = {n.id for n in nodes if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load) and id(n) not in private}
+    names = {
+        n.id
+        for n in nodes
+        if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load) and id(n) not in private
+    }
     return sorted(names | {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)})
 
 
@@ -86,7 +90,11 @@ class _Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
-        return _call("settled", node, node) if isinstance(node.ctx, ast.Load) and node.id in self._variables else node
+        return (
+            _call("settled", node, node)
+            if isinstance(node.ctx, ast.Load) and node.id in self._variables
+            else node
+        )
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         self.generic_visit(node)
@@ -119,7 +127,9 @@ class _Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if not self._rewrites_loops or any(isinstance(each, ast.NamedExpr) for each in ast.walk(node)):
             return node
-        build, given, line, variables = _parsed(f"lambda {PREFIX}all: 0, {PREFIX}all, {node.lineno}, locals()", node)[0].value.elts
+        build, given, line, variables = _parsed(
+            f"lambda {PREFIX}all: 0, {PREFIX}all, {node.lineno}, locals()", node
+        )[0].value.elts
         iterable, node.generators[0].iter, build.body = node.generators[0].iter, given, node
         return _call("collected", node, iterable, build, line, variables)
 
@@ -147,7 +157,9 @@ class _Rewriter(ast.NodeTransformer):
         if not self._rewrites_loops:
             return self.generic_visit(node)
         original, names, loop = copy.deepcopy(node), _assigned(node), f"{PREFIX}loop{node.lineno}"
-        text = _LOOP.format(loop=loop, runtime=_RUNTIME, names=names, variables=", ".join(names), line=node.lineno)
+        text = _LOOP.format(
+            loop=loop, runtime=_RUNTIME, names=names, variables=", ".join(names), line=node.lineno
+        )
         start, turns, _, ending = statements = _parsed(text, node)
         entered = turns.body[1].body[0]
         if isinstance(node, ast.For):

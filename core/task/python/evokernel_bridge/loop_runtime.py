@@ -51,7 +51,9 @@ def trying() -> Iterator[None]:
         Tracer.current.open_trys -= 1
 
 
-def collected(iterable: Any, build: Callable[[Any], list[Any]], line: int, variables: dict[str, Any]) -> list[Any]:
+def collected(
+    iterable: Any, build: Callable[[Any], list[Any]], line: int, variables: dict[str, Any]
+) -> list[Any]:
     """A list comprehension, which `build` runs over whatever it is given."""
     if not depends_on_data(iterable):
         return build(iterable)
@@ -107,7 +109,9 @@ def _extreme(builtin: Any, of_two: Any) -> Any:
 def _of_a_float(plain: Any, function: Any) -> Any:
     def call(value: Any, *rest: Any) -> Any:
         value = _number(value)
-        return computed(function, value * 1.0) if isinstance(value, Number) and not rest else plain(value, *rest)
+        return (
+            computed(function, value * 1.0) if isinstance(value, Number) and not rest else plain(value, *rest)
+        )
 
     return call
 
@@ -129,11 +133,14 @@ COUNTERPARTS: dict[str, Any] = {
     "max": _extreme(max, greatest),
     "ceil": lambda value: math.ceil(_number(value)),
     "floor": lambda value: math.floor(_number(value)),
-    **{name: _of_a_float(getattr(math, name), getattr(torch, name)) for name in ("sqrt", "exp", "log", "log2")},
+    **{
+        name: _of_a_float(getattr(math, name), getattr(torch, name))
+        for name in ("sqrt", "exp", "log", "log2")
+    },
 }
 
 
 def counterpart(function: Any, name: str) -> Any:
-    """One that takes numbers from data, if `function` is Python's own. `torch.export` replaces some of those."""
+    """One that takes numbers from data, if `function` is Python's own, which `torch.export` may replace."""
     is_pythons = function is getattr(builtins, name, None) or function is getattr(math, name, None)
     return COUNTERPARTS[name] if is_pythons and is_tracing() else function

@@ -5,15 +5,15 @@ A loop on data is unrolled until its count's bounds end it, or until a turn inde
 
 import itertools
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from types import TracebackType
 from typing import Any, NoReturn
 
 from torch import Tensor
 
 from .alternatives import UNSET, Either, Items, Perhaps, entries_of
-from .data_numbers import conjunction, negation
+from .data_numbers import Number, conjunction, negation
 from .masked_indexing import Listed
 from .memories import Journal, Writes
 from .paths import MOST_PATHS, Endless, Fork, Untraceable, forks
@@ -30,6 +30,13 @@ class Restart(BaseException):
 
 
 @dataclass
+class _Turn:
+    element: Any
+    is_reached: Any = True  # if not, the loop is over
+    is_there: Any = True  # if not, the loop goes on with the next
+
+
+@dataclass
 class Range:
     """A `range` with an end from data."""
 
@@ -41,18 +48,16 @@ class Range:
         count = -((self.start - self.stop) // self.step)
         return count * (count > 0)
 
+    def turns(self) -> Iterator[_Turn]:
+        for count in itertools.count():
+            value = self.start + count * self.step
+            yield _Turn(value, value < self.stop if self.step > 0 else value > self.stop)
+
     def __bool__(self) -> bool:
         return bool(self.length())
 
     def __iter__(self) -> NoReturn:
         raise Untraceable("a range from data can only be looped over, by `for` or in a list comprehension")
-
-
-@dataclass
-class _Turn:
-    element: Any
-    is_reached: Any = True  # if not, the loop is over
-    is_there: Any = True  # if not, the loop goes on with the next
 
 
 def _rows(tensor: Tensor, as_numbers: bool) -> Iterator[_Turn]:
@@ -71,8 +76,7 @@ def depends_on_data(iterable: Any) -> bool:
 
 def _turns(iterable: Any) -> Iterator[_Turn]:
     if isinstance(iterable, Range):
-        values = (iterable.start + count * iterable.step for count in itertools.count())
-        return (_Turn(v, v < iterable.stop if iterable.step > 0 else v > iterable.stop) for v in values)
+        return iterable.turns()
     if not depends_on_data(iterable):
         return map(_Turn, iterable)
     if isinstance(iterable, Items):
@@ -89,6 +93,7 @@ class _Outcome:
     ends_loop: bool
     writes: Writes
     additions: list[list[Perhaps]]
+    least_values: dict[Hashable, int]
 
 
 class Loop:
@@ -100,7 +105,8 @@ class Loop:
         self._obstacle = self._tracer.plain_loops.get(self._site)
         if self._obstacle and depends_on_data(iterable):
             raise Untraceable(f"a loop on data {self._obstacle}")
-        self._turns = _turns(iterable)
+        self._iterable = replace(iterable) if isinstance(iterable, Range) else iterable
+        self._turns = _turns(self._iterable)
         self.values: list[Any] = []
         self.has_broken: Any = False
         self._is_running: Any = True
@@ -123,7 +129,9 @@ class Loop:
         self._uncertain_turns += self._is_running is not True
         if self._uncertain_turns > MOST_TURNS:
             raise Endless
-        self._others = {n: v for n, v in variables.items() if n not in self._names and not n.startswith(PREFIX)}
+        self._others = {
+            n: v for n, v in variables.items() if n not in self._names and not n.startswith(PREFIX)
+        }
         modules = self._tracer.modules
         roots = [*self.values, *self._others.values(), turn.element, *map(sys.modules.get, modules)]
         self._state = PythonState([] if self._obstacle else roots, modules, self._names)
@@ -177,18 +185,22 @@ class Loop:
         assert self._fork
         values = [*(variables.get(name, UNSET) for name in self._names), self._breaks]
         if self._is_certain():
-            self._outcomes.append(_Outcome(True, values, self._ends_loop, [], []))
+            self._outcomes.append(_Outcome(True, values, self._ends_loop, [], [], {}))
             return True
         self._tracer.has_masked = True
         if self._state.has_changed() or any(variables.get(n) is not v for n, v in self._others.items()):
-            self._give_up("changes a Python object other than by appending to a list, or has an iterator at hand")
+            self._give_up(
+                "changes a Python object other than by appending to a list, or has an iterator at hand"
+            )
         if not self._journal.can_be_undone:
             self._give_up("changes a tensor's shape in place")
         writes, additions = self._tracer.memories.undo(self._journal), self._state.take_additions()
         if self._error is None:
             sides = zip(self._fork.conditions, self._fork.sides, strict=True)
             condition = conjunction(*(each if side else negation(each) for each, side in sides))
-            self._outcomes.append(_Outcome(condition, values, self._ends_loop, writes, additions))
+            self._outcomes.append(
+                _Outcome(condition, values, self._ends_loop, writes, additions, self._fork.least_values)
+            )
         self._paths += 1
         if self._paths > MOST_PATHS:
             raise Untraceable(f"its branches on data make over {MOST_PATHS} paths through a turn of a loop")
@@ -215,18 +227,31 @@ class Loop:
             if outcome.ends_loop:
                 self._is_running = conjunction(self._is_running, negation(outcome.condition))
         if going:
+            self._bound_start(going)
             self.values = _either([(outcome.condition, outcome.values) for outcome in going])[:-1]
         return bool(going)
+
+    def _bound_start(self, going: Sequence[_Outcome]) -> None:
+        """Once a range's start has been an index, its later values can be seen to pass the end of an axis."""
+        if isinstance(self._iterable, Range) and isinstance(start := self._iterable.start, Number):
+            least = min(outcome.least_values.get(start.key, start.low) for outcome in going)
+            if least > start.low:
+                self._iterable.start = Number(start.tensor, start.key, (least, start.high))
 
     def _add_to_lists(self, conditions: Sequence[Any]) -> None:
         all_additions = zip(*(outcome.additions for outcome in self._outcomes), strict=True)
         for (items, _), entries in zip(self._state.lists, all_additions, strict=False):
             if len(set(map(len, entries))) == 1 and all(e.is_there is True for each in entries for e in each):
-                cases = [(o.condition, [e.item for e in each]) for o, each in zip(self._outcomes, entries, strict=True)]
+                cases = [
+                    (o.condition, [e.item for e in each])
+                    for o, each in zip(self._outcomes, entries, strict=True)
+                ]
                 merged = _either(cases)
                 if all(each.has_one_form() for each in merged if isinstance(each, Either)):
                     for each in merged:
-                        items.add(Perhaps(each.settled() if isinstance(each, Either) else each, self._is_running))
+                        items.add(
+                            Perhaps(each.settled() if isinstance(each, Either) else each, self._is_running)
+                        )
                     continue
             for condition, added in zip(conditions, entries, strict=True):
                 for entry in added:

@@ -8,8 +8,8 @@ import torch
 from evokernel_runtime.tensors import tensors_in
 from torch import Tensor
 
-from .data_numbers import Number, choice, operand
-from .paths import Untraceable
+from .data_numbers import Number, bounds_of, choice, operand
+from .paths import Untraceable, forks
 from .selections import (
     Selection,
     Selections,
@@ -75,17 +75,30 @@ def is_basic(index: Any) -> bool:
 def _plain_item(item: Any) -> Any:
     number = Tracer.current.number
     if isinstance(item, slice):
-        return slice(*(number(end) if isinstance(end, Tensor) else end for end in (item.start, item.stop, item.step)))
+        return slice(
+            *(number(end) if isinstance(end, Tensor) else end for end in (item.start, item.stop, item.step))
+        )
     if isinstance(item, list | tuple | range):
         has_data = tensors_in(list(item)) or any(isinstance(each, Number) for each in item)
-        return torch.stack([torch.as_tensor(operand(each)) for each in item]) if has_data else torch.tensor(item)
-    if isinstance(item, bool) or (isinstance(item, Number) and item.kind is not int) or (_is_mask(item) and not item.dim()):
+        return (
+            torch.stack([torch.as_tensor(operand(each)) for each in item]) if has_data else torch.tensor(item)
+        )
+    if (
+        isinstance(item, bool)
+        or (isinstance(item, Number) and item.kind is not int)
+        or (_is_mask(item) and not item.dim())
+    ):
         raise Untraceable("a tensor is indexed by one truth value")
     return item.tensor if isinstance(item, Listed) else number(item) if is_whole_scalar(item) else item
 
 
 def _slice(tensor: Tensor, axis: int, item: slice) -> Tensor:
-    own, start, stop, step = selections_of(tensor), item.start, item.stop, 1 if item.step is None else item.step
+    own, start, stop, step = (
+        selections_of(tensor),
+        item.start,
+        item.stop,
+        1 if item.step is None else item.step,
+    )
     if isinstance(step, Number):
         raise Untraceable("a slice's step is read from data")
     if start is None and stop is None and step == 1:
@@ -93,9 +106,14 @@ def _slice(tensor: Tensor, axis: int, item: slice) -> Tensor:
     before = (slice(None),) * axis
     if axis not in own and not isinstance(start, Number) and not isinstance(stop, Number):
         return marked(tensor[(*before, item)], own)
-    if axis not in own and isinstance(stop, Number) and stop.low >= 0 and stop.high < tensor.shape[axis]:
-        if start is None or (start.low if isinstance(start, Number) else start) >= 0:
-            tensor = tensor.narrow(axis, 0, int(stop.high))
+    counts_from_the_start = all(end is None or bounds_of(end)[0] >= 0 for end in (start, stop))
+    if (
+        axis not in own
+        and counts_from_the_start
+        and isinstance(stop, Number)
+        and stop.high < tensor.shape[axis]
+    ):
+        tensor = tensor.narrow(axis, 0, int(stop.high))
     selection = sliced(own.get(axis, tensor.shape[axis]), start, stop, step)
     if axis not in own and isinstance(start, int) and start > 0 and step == 1:
         # What lies before a fixed start is left out, so that a loop over blocks ends with the axis.
@@ -109,11 +127,13 @@ def _slice(tensor: Tensor, axis: int, item: slice) -> Tensor:
 
 def _select(tensor: Tensor, axis: int, index: Any) -> Tensor:
     own, extent = selections_of(tensor), tensor.shape[axis]
-    low, high = (index.low, index.high) if isinstance(index, Number) else (index, index)
+    low, high = bounds_of(index)
     if low >= extent or high < -extent or extent == 0:
         if axis in own:
             own[axis].require_known()
         raise OutOfRange(f"index {index} is out of bounds for dimension {axis} with size {extent}")
+    if isinstance(index, Number) and axis not in own:
+        forks[-1].least_values[index.key] = -extent
     rest = without_axes(own, [axis])
     if axis in own:
         own[axis].require_known()
@@ -124,7 +144,10 @@ def _select(tensor: Tensor, axis: int, index: Any) -> Tensor:
             index = index + own[axis].start
     if not isinstance(index, Number | Tensor):
         return marked(tensor.select(axis, index), rest)
-    place, memories = (*(slice(None),) * axis, operand(index).clamp(-extent, extent - 1).reshape(1)), Tracer.current.memories
+    place, memories = (
+        (*(slice(None),) * axis, operand(index).clamp(-extent, extent - 1).reshape(1)),
+        Tracer.current.memories,
+    )
     part = tensor[place]
 
     def write_back() -> None:
@@ -192,14 +215,18 @@ class _Picking:
     def of(tensor: Tensor, given: Indices) -> "_Picking":
         whole = Indices()
         for axis, index in given.items():
-            whole |= dict(enumerate(nonzero(index, as_tuple=True), axis)) if _is_mask(index) else {axis: index}
+            whole |= (
+                dict(enumerate(nonzero(index, as_tuple=True), axis)) if _is_mask(index) else {axis: index}
+            )
         laid, found = aligned(*map(from_the_right, whole.values()))
         own, axes, rank = selections_of(tensor), list(whole), max(index.dim() for index in laid)
         indices = dict(zip(axes, laid, strict=True))
         for axis in own.keys() & indices.keys():
             own[axis].require_known()
             index = indices[axis]
-            indices[axis] = own[axis].places_of(torch.where(index < 0, index + operand(own[axis].length), index))
+            indices[axis] = own[axis].places_of(
+                torch.where(index < 0, index + operand(own[axis].length), index)
+            )
         place = axes[0] if axes[-1] - axes[0] + 1 == len(axes) else 0
         of_indices = by_labels(found, range(-rank, 0))
         others = with_new_axes(without_axes(own, axes), place, rank)
@@ -233,7 +260,11 @@ def _assigned(old: Tensor, value: Any) -> Tensor:
     """`old` with `value` in the places that count."""
     own = selections_of(old)
     value = operand(value)
-    new = laid_like(value, old.shape, own).to(old.dtype) if isinstance(value, Tensor) else old.new_full((), value)
+    new = (
+        laid_like(value, old.shape, own).to(old.dtype)
+        if isinstance(value, Tensor)
+        else old.new_full((), value)
+    )
     return torch.where(mask_of(own, old.dim()), new, old) if own else new
 
 

@@ -65,7 +65,11 @@ def _pointwise(func: Any, *args: Any, **kwargs: Any) -> Any:
 
     def given(leaf: Any) -> Any:
         if isinstance(leaf, Number):
-            return leaf.tensor if widest is None or widest.dtype == torch.bool else as_scalar_beside(leaf, widest)
+            return (
+                leaf.tensor
+                if widest is None or widest.dtype == torch.bool
+                else as_scalar_beside(leaf, widest)
+            )
         return next(supply) if isinstance(leaf, Tensor) else leaf
 
     args, kwargs = pytree.tree_unflatten(list(map(given, leaves)), structure)
@@ -92,7 +96,9 @@ def _each_marked(result: Any, selections: Selections) -> Any:
 
 def _reduced(result: Any, source: Tensor, axes: Sequence[int], keepdim: bool) -> Any:
     own = selections_of(source)
-    return _each_marked(result, {a: s for a, s in own.items() if a not in axes} if keepdim else without_axes(own, axes))
+    return _each_marked(
+        result, {a: s for a, s in own.items() if a not in axes} if keepdim else without_axes(own, axes)
+    )
 
 
 def _limit(tensor: Tensor, is_least: bool) -> float:
@@ -129,18 +135,28 @@ def _mean(tensor: Tensor, dim: Any = None, keepdim: bool = False, dtype: torch.d
 
 
 def _variance(
-    tensor: Tensor, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: float | None = None
+    tensor: Tensor,
+    dim: Any = None,
+    unbiased: bool = True,
+    keepdim: bool = False,
+    correction: float | None = None,
 ) -> Any:
     dim, unbiased = (None, dim) if isinstance(dim, bool) else (dim, unbiased)
     wide = marked(tensor.to(torch.promote_types(tensor.dtype, torch.float32)), selections_of(tensor))
     squares = _sum(marked((wide - _mean(wide, dim, True)).square(), selections_of(tensor)), dim, keepdim)
-    freedom = torch.as_tensor(operand(_count(tensor, dim))) - (int(unbiased) if correction is None else correction)
+    freedom = torch.as_tensor(operand(_count(tensor, dim))) - (
+        int(unbiased) if correction is None else correction
+    )
     return marked((squares / freedom.clamp(min=0)).to(tensor.dtype), selections_of(squares))
 
 
-def _norm(tensor: Tensor, p: Any = 2, dim: Any = None, keepdim: bool = False, dtype: Any = None, out: None = None) -> Any:
+def _norm(
+    tensor: Tensor, p: Any = 2, dim: Any = None, keepdim: bool = False, dtype: Any = None, out: None = None
+) -> Any:
     order, axes = 2 if p in ("fro", None) else p, _axes(tensor, dim)
-    norms = torch.linalg.vector_norm(filled(tensor, axes, 0 if order >= 0 else math.inf), order, axes, keepdim, dtype=dtype)
+    norms = torch.linalg.vector_norm(
+        filled(tensor, axes, 0 if order >= 0 else math.inf), order, axes, keepdim, dtype=dtype
+    )
     return _reduced(norms, tensor, axes, keepdim)
 
 
@@ -162,7 +178,13 @@ def _extreme(name: str) -> Rule:
         values, places = (torch.max if is_greatest else torch.min)(padded, axis, keepdim)
         # If every element is the fill, a place that does not count may come first.
         ranks = selection.ranks[places.reshape(-1)].reshape(places.shape).clamp(min=0)
-        result = ranks if name.startswith("arg") else values if dim is None else torch.return_types.max((values, ranks))
+        result = (
+            ranks
+            if name.startswith("arg")
+            else values
+            if dim is None
+            else torch.return_types.max((values, ranks))
+        )
         return _reduced(result, source, [axis], keepdim)
 
     return rule
@@ -182,7 +204,9 @@ def _across(function: Any, axes_of: Callable[..., Any], drops_axis: bool = False
     def rule(tensor: Tensor, *args: Any, **kwargs: Any) -> Any:
         axes = _axes(tensor, axes_of(*args, **kwargs))
         others = pytree.tree_leaves((args, kwargs))
-        if selections_of(tensor).keys() & axes or any(isinstance(o, Number) or selections_of(o) for o in others):
+        if selections_of(tensor).keys() & axes or any(
+            isinstance(o, Number) or selections_of(o) for o in others
+        ):
             raise Untraceable(f"`{function.__name__}` works along an axis whose length depends on data")
         return _reduced(function(tensor, *args, **kwargs), tensor, axes if drops_axis else [], not drops_axis)
 
@@ -206,7 +230,9 @@ def _gather(tensor: Tensor, dim: int, index: Tensor) -> Tensor:
         raise Untraceable("`gather` has other lengths from data in its tensor and its index")
     selections = selections_of(index)
     index = filled(index, range(index.dim()), 0)
-    return marked((packed(tensor, axis) if axis in selections_of(tensor) else tensor).gather(axis, index), selections)
+    return marked(
+        (packed(tensor, axis) if axis in selections_of(tensor) else tensor).gather(axis, index), selections
+    )
 
 
 def _triangle(is_lower: bool) -> Rule:
@@ -218,7 +244,9 @@ def _triangle(is_lower: bool) -> Rule:
     return rule
 
 
-def _contracted(function: Any, operands: Sequence[tuple[Tensor, Sequence[Any]]], result: Sequence[Any]) -> Tensor:
+def _contracted(
+    function: Any, operands: Sequence[tuple[Tensor, Sequence[Any]]], result: Sequence[Any]
+) -> Tensor:
     tensors, found = aligned(*operands)
     summed = [[axis for axis, label in enumerate(labels) if label not in result] for _, labels in operands]
     # Both sides are filled, since zero times NaN is NaN.
@@ -237,9 +265,9 @@ def _matmul(left: Tensor, right: Tensor) -> Tensor:
 
 
 def _linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
-    if weight.dim() == 2 and not selections_of(weight) and not selections_of(bias):
-        if input.dim() - 1 not in selections_of(input):
-            return marked(functional.linear(input, weight, bias), selections_of(input))
+    has_fixed_weights = weight.dim() == 2 and not selections_of(weight) and not selections_of(bias)
+    if has_fixed_weights and input.dim() - 1 not in selections_of(input):
+        return marked(functional.linear(input, weight, bias), selections_of(input))
     product = _matmul(input, shapes.transpose(weight, 0, -1))
     return product if bias is None else _pointwise(torch.add, product, bias)
 
@@ -255,7 +283,9 @@ def _einsum(equation: str, *given: Any) -> Tensor:
     operands = [(t, labels(term, t.dim())) for t, term in zip(tensors, terms.split(","), strict=True)]
     unnamed = max(sum(isinstance(label, int) for label in own) for _, own in operands)
     if not arrow:
-        written = "..." + "".join(sorted(letter for letter in string.ascii_letters if terms.count(letter) == 1))
+        written = "..." + "".join(
+            sorted(letter for letter in string.ascii_letters if terms.count(letter) == 1)
+        )
     result = labels(written, len(written.replace("...", "")) + unnamed)
     return _contracted(functools.partial(torch.einsum, equation), operands, result)
 
@@ -297,7 +327,9 @@ def _where(condition: Tensor, *args: Any, **kwargs: Any) -> Any:
     return indexing.nonzero(condition, as_tuple=True)
 
 
-def _embedding(input: Tensor, weight: Tensor, padding_idx: Any = None, max_norm: Any = None, **_: Any) -> Tensor:
+def _embedding(
+    input: Tensor, weight: Tensor, padding_idx: Any = None, max_norm: Any = None, **_: Any
+) -> Tensor:
     if max_norm is not None:
         raise Untraceable("an embedding with `max_norm` has a length that depends on data")
     return indexing.get_item(weight, input)
@@ -364,7 +396,9 @@ _RULES: dict[str, Rule] = SIZED | {
     "index_select": lambda tensor, dim, index: indexing.get_item(
         tensor, indexing.at_axis(tensor, dim, index if index.dim() else index.reshape(1))
     ),
-    "masked_select": lambda tensor, mask: indexing.get_item(tensor, shapes.expand(mask, shapes.shape_of(tensor))),
+    "masked_select": lambda tensor, mask: indexing.get_item(
+        tensor, shapes.expand(mask, shapes.shape_of(tensor))
+    ),
     "embedding": _embedding,
     "gather": _gather,
     "nonzero": indexing.nonzero,
@@ -444,4 +478,6 @@ def apply(func: Any, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
     except indexing.OutOfRange:
         raise
     except (IndexError, TypeError, AttributeError) as error:  # which must not pass for the task's own
-        raise Untraceable(f"this form of `{name}` cannot take a length that depends on data ({error})") from error
+        raise Untraceable(
+            f"this form of `{name}` cannot take a length that depends on data ({error})"
+        ) from error

@@ -45,7 +45,9 @@ def _sizes(given: Sequence[Any]) -> list[Any]:
 
 def _extents(given: Sequence[Any]) -> tuple[list[int], Selections]:
     sizes = _sizes(given)
-    selections = {a: Tracer.current.selection_as_long_as(n) for a, n in enumerate(sizes) if isinstance(n, Number)}
+    selections = {
+        a: Tracer.current.selection_as_long_as(n) for a, n in enumerate(sizes) if isinstance(n, Number)
+    }
     return [selections[a].extent if a in selections else n for a, n in enumerate(sizes)], selections
 
 
@@ -60,12 +62,16 @@ def full(size: Sequence[Any], fill_value: Any, **options: Any) -> Tensor:
 def arange(*ends: Any, dtype: torch.dtype | None = None, device: Any = None) -> Tensor:
     given = _sizes(ends)
     start, stop, step = (0, given[0], 1) if len(given) == 1 else (*given, 1)[:3]
-    if any(isinstance(each, float) or getattr(each, "kind", int) is not int for each in given) or not isinstance(step, int):
+    if any(
+        isinstance(each, float) or getattr(each, "kind", int) is not int for each in given
+    ) or not isinstance(step, int):
         raise Untraceable("`arange` takes a float or a step from data")
     count = stop - start if step == 1 else -((start - stop) // step)
     selection = Tracer.current.selection_as_long_as(count) if isinstance(count, Number) else None
     ranks = selection.ranks if selection else torch.arange(count, device=device)
-    return marked((ranks * step + operand(start)).to(dtype or torch.int64), {0: selection} if selection else {})
+    return marked(
+        (ranks * step + operand(start)).to(dtype or torch.int64), {0: selection} if selection else {}
+    )
 
 
 def tensor_of(data: Any, dtype: torch.dtype | None = None, device: Any = None) -> Tensor:
@@ -83,9 +89,11 @@ def expand(tensor: Tensor, *given: Any) -> Tensor:
     for axis, size in enumerate(sizes[extra:]):
         is_kept = not isinstance(size, Number) and size == -1
         if not is_kept and (axis in selections_of(tensor) or isinstance(size, Number)):
-            tensor = relaid(tensor, axis, Tracer.current.selection_as_long_as(size) if isinstance(size, Number) else size)
+            tensor = relaid(
+                tensor, axis, Tracer.current.selection_as_long_as(size) if isinstance(size, Number) else size
+            )
     extents, selections = _extents([sizes])
-    return marked(tensor.expand(extents), with_new_axes(selections_of(tensor), 0, extra) | selections)
+    return marked(tensor.expand(extents), selections | with_new_axes(selections_of(tensor), 0, extra))
 
 
 def repeat(tensor: Tensor, *given: Any) -> Tensor:
@@ -119,7 +127,11 @@ def unsqueeze(tensor: Tensor, dim: int) -> Tensor:
 
 def squeeze(tensor: Tensor, dim: int | None = None) -> Tensor:
     """Where the data decides whether an axis goes, that is a branch."""
-    axes = [a for a in (range(tensor.dim()) if dim is None else [dim % tensor.dim()]) if length_along(tensor, a) == 1]
+    axes = [
+        a
+        for a in (range(tensor.dim()) if dim is None else [dim % tensor.dim()])
+        if length_along(tensor, a) == 1
+    ]
     source = tensor
     for axis in selections_of(tensor).keys() & axes:
         tensor = relaid(tensor, axis, 1)
@@ -149,7 +161,9 @@ def _merged(tensor: Tensor, first: int, last: int) -> Selection:
     mask = torch.ones(extents, dtype=torch.bool)
     for axis, selection in own.items():
         mask = mask & selection.mask.reshape([-1] + [1] * (last - axis))
-    return Selection((str(extents), *((axis - first, each.key) for axis, each in own.items())), mask.flatten())
+    return Selection(
+        (str(extents), *((axis - first, each.key) for axis, each in own.items())), mask.flatten()
+    )
 
 
 def flatten(tensor: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
@@ -169,6 +183,15 @@ def _is_length_of(size: Number, selection: Selection) -> bool:
     return any(each is not None and key_of(each) == size.key for each in (selection.length, selection.asked))
 
 
+def _regrouped(flat: Tensor, before: int, after: int) -> Tensor:
+    """In the shape `(before, -1, after)`."""
+    source = selections_of(flat)[0]
+    source.require_known()
+    middle = Selection.window(0, source.length // (before * after), source.extent // (before * after))
+    rows = torch.arange(before)[:, None] * operand(middle.length) + middle.ranks
+    return marked(flat[source.places_of(rows[..., None] * after + torch.arange(after))], {1: middle})
+
+
 def reshape(tensor: Tensor, *given: Any, shape: Sequence[Any] = ()) -> Tensor:
     sizes, own = _sizes([shape] if shape else given), dict(sorted(selections_of(tensor).items()))
     varying = [axis for axis, size in enumerate(sizes) if isinstance(size, Number)]
@@ -178,12 +201,19 @@ def reshape(tensor: Tensor, *given: Any, shape: Sequence[Any] = ()) -> Tensor:
     if not varying and not free:
         return perhaps_a_view(relaid(flatten(tensor), 0, math.prod(sizes)).reshape(sizes), tensor, {})
     fixed = [math.prod(each) for each in _stretches(tensor.shape, list(own))]
-    if free and len(varying) == len(own) and all(map(_is_length_of, (sizes[a] for a in varying), own.values())):
+    if (
+        free
+        and len(varying) == len(own)
+        and all(map(_is_length_of, (sizes[a] for a in varying), own.values()))
+    ):
         rest = math.prod(size for axis, size in enumerate(sizes) if axis not in varying + free)
         sizes[free.pop()] = math.prod(fixed) // rest
     cuts = sorted(varying + free)
     wanted = [math.prod(each) for each in _stretches(sizes, cuts)]
-    if wanted == fixed and (len(cuts) == 1 or all(a in free or _is_length_of(sizes[a], s) for a, s in zip(cuts, own.values(), strict=True))):
+    if wanted == fixed and (
+        len(cuts) == 1
+        or all(a in free or _is_length_of(sizes[a], s) for a, s in zip(cuts, own.values(), strict=True))
+    ):
         selections = dict(zip(cuts, own.values(), strict=True))
     elif own and len(cuts) == 1 and fixed[0] % wanted[0] == 0 and fixed[-1] % wanted[1] == 0:
         axes = list(own)
@@ -192,6 +222,11 @@ def reshape(tensor: Tensor, *given: Any, shape: Sequence[Any] = ()) -> Tensor:
         first = 2 if parted.shape[1] == 1 else 1
         parted = marked(parted, {axis - axes[0] + 2: each for axis, each in own.items()})
         selections = {cuts[0]: _merged(parted, first, parted.dim() - 2)}
+    elif own and len(cuts) == 1:
+        regrouped = _regrouped(flatten(tensor), *wanted)
+        selections = {cuts[0]: selections_of(regrouped)[1]}
+        sizes[cuts[0]] = regrouped.shape[1]
+        return perhaps_a_view(regrouped.reshape(sizes), tensor, selections)
     else:
         raise Untraceable("a reshape splits an axis by a length that depends on data")
     extents = [selections[axis].extent if axis in selections else size for axis, size in enumerate(sizes)]

@@ -1,4 +1,4 @@
-"""Follows writes to tensors, so that a path can be undone and a copy never passes for the view that it replaces."""
+"""Follows writes to tensors, so that a path can be undone and no copy passes for the view it replaces."""
 
 import itertools
 import weakref
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from .data_numbers import UNBOUNDED, Bounds, Number
-from .paths import Untraceable
+from .paths import Untraceable, line_in
 
 _SEEN = "evokernel_seen"
 _serials = itertools.count()
@@ -26,7 +26,7 @@ def note_seen(tensor: Tensor) -> None:
 class Memory:
     contents: int = field(default_factory=_serials.__next__)  # another after each write
     bounds: Bounds = UNBOUNDED  # of its elements
-    is_stale: bool = False
+    stale_since: int | None = None  # the line of the write
     sources: list["Memory"] = field(default_factory=list)  # which PyTorch itself would share with it
     copies: list["Memory"] = field(default_factory=list)
     write_back: Callable[[], None] | None = None
@@ -57,7 +57,8 @@ class Journal:
 
 
 class Memories:
-    def __init__(self) -> None:
+    def __init__(self, files: set[str]) -> None:
+        self._files = files
         self._memories: weakref.WeakKeyDictionary[Any, Memory] = weakref.WeakKeyDictionary()
         self._has_stale = False
         self._writing: list[Memory] = []
@@ -68,13 +69,20 @@ class Memories:
 
     def identity(self, tensor: Tensor) -> Hashable:
         """Tensors with the same one have the same values."""
-        return self.of(tensor).contents, str((tensor.storage_offset(), tensor.shape, tensor.stride(), tensor.dtype))
+        return self.of(tensor).contents, str(
+            (tensor.storage_offset(), tensor.shape, tensor.stride(), tensor.dtype)
+        )
 
     def check(self, tensors: Iterable[Tensor]) -> None:
-        if self._has_stale and any(self.of(tensor).is_stale for tensor in tensors):
-            raise Untraceable("a tensor is written in place, and its data decides what shares that memory")
+        for tensor in tensors if self._has_stale else ():
+            if (line := self.of(tensor).stale_since) is not None:
+                raise Untraceable(
+                    f"line {line} writes in place, and the data decides what shares that memory"
+                )
 
-    def stand_in(self, copy: Tensor, sources: Iterable[Tensor], write_back: Callable[[], None] | None = None) -> None:
+    def stand_in(
+        self, copy: Tensor, sources: Iterable[Tensor], write_back: Callable[[], None] | None = None
+    ) -> None:
         """PyTorch itself would have a view of one of `sources` in the place of `copy`."""
         memory = self.of(copy)
         memory.sources, memory.write_back = list(map(self.of, sources)), write_back
@@ -92,8 +100,8 @@ class Memories:
                 rising += memory.sources
                 falling.append(memory)
         while falling:
-            if not (memory := falling.pop()).is_stale and memory not in spared:
-                memory.is_stale = self._has_stale = True
+            if (memory := falling.pop()).stale_since is None and memory not in spared:
+                memory.stale_since, self._has_stale = line_in(self._files), True
                 falling += memory.copies
 
     @contextmanager

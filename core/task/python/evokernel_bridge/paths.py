@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from types import FrameType
 from typing import Any
 
-MOST_OPERATORS = 100_000
+MOST_OPERATORS = 50_000
 MOST_PATHS = 16
 MOST_BRANCHES_IN_A_PATH = 64
 
@@ -21,7 +21,9 @@ class Endless(Untraceable):
 
 class TooLong(Untraceable):
     def __init__(self) -> None:
-        super().__init__(f"it runs over {MOST_OPERATORS:,} operators, and each turn of a loop is compiled apart")
+        super().__init__(
+            f"it runs over {MOST_OPERATORS:,} operators, and each turn of a loop is compiled apart"
+        )
 
 
 class Fork:
@@ -31,6 +33,7 @@ class Fork:
         self.sides = sides
         self.conditions: list[Any] = []
         self.taken: dict[Hashable, bool] = {}
+        self.least_values: dict[Hashable, int] = {}  # of the numbers that have been indices on this path
 
     def take(self, condition: Any) -> bool:
         if len(self.conditions) == MOST_BRANCHES_IN_A_PATH:

@@ -36,6 +36,8 @@ def attention(
     if attn_mask is None:
         weights = scores.softmax(-1)
     else:
-        scores = torch.where(attn_mask, scores, -math.inf) if attn_mask.dtype == torch.bool else scores + attn_mask
+        scores = (
+            torch.where(attn_mask, scores, -math.inf) if attn_mask.dtype == torch.bool else scores + attn_mask
+        )
         weights = torch.ops.aten._safe_softmax(scores, -1)  # a query that may attend to nothing gives zeros
     return weights.to(value.dtype) @ value

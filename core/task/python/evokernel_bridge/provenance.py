@@ -37,7 +37,7 @@ class Provenance(DispatchMode):
         return bool(self._constant.get(tensor.untyped_storage(), False))
 
     def _result(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-        """A path that the data does not take may index or divide by anything, and its values do not matter."""
+        """A path that the data does not take may index or divide by anything. Its values do not matter."""
         self.count += 1
         if self.count > MOST_OPERATORS:
             raise TooLong

@@ -47,7 +47,9 @@ class PythonState:
         if isinstance(value, types.FunctionType):
             cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
             held = gc.get_referents(*(cell for name, cell in cells if name not in self._variables))
-            return [value.__defaults__, value.__kwdefaults__, *held] if value.__module__ in self._modules else []
+            return (
+                [value.__defaults__, value.__kwdefaults__, *held] if value.__module__ in self._modules else []
+            )
         if isinstance(value, numpy.ndarray):
             return [value.tobytes()]
         if isinstance(value, Iterator):
@@ -63,7 +65,9 @@ class PythonState:
                 return first == second
             return len(first) == len(second) and all(map(operator.is_, first, second))
 
-        if self._has_iterator or not all(is_same(old, list.copy(items)[: len(old)]) for items, old in self.lists):
+        if self._has_iterator or not all(
+            is_same(old, list.copy(items)[: len(old)]) for items, old in self.lists
+        ):
             return True
         return not all(is_same(old, self._contents_of(value)) for value, old in self._contents)
 

@@ -22,7 +22,16 @@ from .tracer import Tracer, is_whole_scalar
 _TESTS = {"__bool__", "is_nonzero"}
 _CONVERSIONS = {"__int__": int, "__index__": int, "__float__": float}
 _FOLLOW_VALUES = {"nonzero", "argwhere", "masked_select"}
-_ESCAPES = {"numpy", "__array__", "__dlpack__", "equal", "allclose", "unique", "unique_consecutive", "bincount"}
+_ESCAPES = {
+    "numpy",
+    "__array__",
+    "__dlpack__",
+    "equal",
+    "allclose",
+    "unique",
+    "unique_consecutive",
+    "bincount",
+}
 _CHANGE_FORM = {"__set__", "squeeze_", "unsqueeze_", "transpose_", "t_", "resize_", "set_", "as_strided_"}
 _CHANGE_NO_VALUES = {"requires_grad_", "detach_"}
 
@@ -42,7 +51,9 @@ def _is_from_data(leaf: Any) -> bool:
 def _needs_rule(name: str, args: Any, leaves: list[Any]) -> bool:
     if name in ("__getitem__", "__setitem__") and indexing.needs_rule(args[1]):
         return True
-    if name in operators.SIZED and any(map(is_whole_scalar, leaves[name not in ("zeros", "ones", "empty", "full", "arange") :])):
+    if name in operators.SIZED and any(
+        map(is_whole_scalar, leaves[name not in ("zeros", "ones", "empty", "full", "arange") :])
+    ):
         return True
     if name in _FOLLOW_VALUES or (name == "where" and len(leaves) == 1):
         return True
@@ -52,7 +63,9 @@ def _needs_rule(name: str, args: Any, leaves: list[Any]) -> bool:
 def _written(name: str, args: Any, kwargs: dict[str, Any]) -> list[Tensor]:
     if name == "__setitem__":
         return [args[0][args[1]] if indexing.is_basic(args[1]) else args[0]]
-    is_in_place = kwargs.get("inplace") or (operators.name_out_of_place(name) and name not in _CHANGE_NO_VALUES)
+    is_in_place = kwargs.get("inplace") or (
+        operators.name_out_of_place(name) and name not in _CHANGE_NO_VALUES
+    )
     first = args[0] if args else kwargs.get("tensor")
     return [each for each in _leaves(first if is_in_place else kwargs.get("out")) if isinstance(each, Tensor)]
 
@@ -74,7 +87,9 @@ class Reading(TorchFunctionMode):
         if name in ("__repr__", "__format__"):
             return "<a tensor>"
         if name in _ESCAPES:
-            raise Untraceable(f"`{name}` hands a tensor's data to Python, or gives a shape that depends on it")
+            raise Untraceable(
+                f"`{name}` hands a tensor's data to Python, or gives a shape that depends on it"
+            )
         if name in ("grad", "backward") and tracer.has_masked:
             raise Untraceable("it takes a gradient through a loop or a length that depends on data")
         if name == "one_hot":
@@ -110,7 +125,9 @@ class Reading(TorchFunctionMode):
             known = self._tracer.known_value(tensor)
             return [self._read(name, row) for row in tensor.unbind()] if known is None else known
         number = self._tracer.number(tensor)
-        return bool(number) if name in _TESTS else _CONVERSIONS[name](number) if name in _CONVERSIONS else number
+        return (
+            bool(number) if name in _TESTS else _CONVERSIONS[name](number) if name in _CONVERSIONS else number
+        )
 
     def _note_bounds(self, name: str, args: Any, kwargs: dict[str, Any], result: Any) -> None:
         """They may be all that ends a loop."""

@@ -30,7 +30,7 @@ _LIBRARY = torch.library.Library("evokernel", "FRAGMENT")
 _LIBRARY.define(str(_ATTENTION._schema).replace("aten::scaled_dot_product_", ""))
 _WHOLE_ATTENTION = torch.ops.evokernel.attention.default
 # A gradient needs a norm's statistics, which the compiler's own norms do not give.
-_NORMS = [aten.native_layer_norm, aten.native_group_norm, aten.native_batch_norm]
+_NORMS = [aten.native_layer_norm, aten.native_group_norm, aten._native_batch_norm_legit.no_stats]
 _BACKWARD = [
     aten.native_layer_norm_backward,
     aten.native_group_norm_backward,
@@ -38,6 +38,15 @@ _BACKWARD = [
     aten.embedding_dense_backward,
 ]
 _SAME_VALUES = {aten.detach.default, aten.lift_fresh.default, aten.lift_fresh_copy.default}
+
+
+def _batch_norm(
+    input: Tensor, weight: Any, bias: Any, mean: Any, variance: Any, training: bool, *rest: Any
+) -> Any:
+    """A kernel does not keep up the running statistics."""
+    if training:
+        return aten._native_batch_norm_legit.no_stats(input, weight, bias, True, *rest)
+    return aten._native_batch_norm_legit_no_training(input, weight, bias, mean, variance, *rest)
 
 
 @functools.cache
@@ -51,7 +60,9 @@ class _Substitutes(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = func.__name__
         if name == "scaled_dot_product_attention":
-            needs_gradient = torch.is_grad_enabled() and any(t.requires_grad for t in tensors_in((args, kwargs)))
+            needs_gradient = torch.is_grad_enabled() and any(
+                t.requires_grad for t in tensors_in((args, kwargs))
+            )
             func = attention if needs_gradient else _WHOLE_ATTENTION
         elif name in ("__repr__", "__format__"):
             return "<a tensor>"
@@ -65,7 +76,10 @@ class _Recorder(DispatchMode):
         self._file, self._shapes = file, ResultShapes()
         self._nodes: dict[int, fx.Node] = {}  # by the tensor's id, which its node keeps alive
         self._origin: Any = None
-        self._decompositions = dict(core_decompositions().items())
+        self._decompositions = dict(core_decompositions().items()) | get_decompositions(
+            [aten.upsample_bicubic2d]
+        )
+        self._decompositions[aten._native_batch_norm_legit.default] = _batch_norm
         if takes_gradients:
             self._decompositions |= get_decompositions(_NORMS + _BACKWARD)
 
@@ -99,9 +113,9 @@ class _Recorder(DispatchMode):
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if (func in self._decompositions or _is_composite(func)) and func not in _SAME_VALUES:
-            if (decomposed := self._decomposed(func, args, kwargs)) is not NotImplemented:
-                return decomposed
+        has_parts = (func in self._decompositions or _is_composite(func)) and func not in _SAME_VALUES
+        if has_parts and (decomposed := self._decomposed(func, args, kwargs)) is not NotImplemented:
+            return decomposed
         if func._schema.is_mutable:
             raise NotImplementedError(f"its graph needs {func}, which changes a tensor")
         if torch.Tag.data_dependent_output in func.tags:
@@ -129,7 +143,10 @@ def _functionalised() -> Iterator[None]:
 
 
 def recorded(
-    run: Callable[[Sequence[Tensor]], list[Tensor]], tensors: Sequence[Tensor], file: str, takes_gradients: bool
+    run: Callable[[Sequence[Tensor]], list[Tensor]],
+    tensors: Sequence[Tensor],
+    file: str,
+    takes_gradients: bool,
 ) -> Traced:
     recorder = _Recorder(file, takes_gradients)
     blanks = [torch.empty(tensor.shape, dtype=tensor.dtype) for tensor in tensors]

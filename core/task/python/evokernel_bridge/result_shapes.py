@@ -21,7 +21,7 @@ class _Layout(NamedTuple):
         return torch.empty_strided(self.shape, self.strides, dtype=self.dtype, device=device)
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> tuple[Any, ...]:
     if isinstance(value, Tensor):
         return _Layout.of(value)
     return tuple(map(_key, value)) if isinstance(value, list | tuple) else (type(value), value)
@@ -44,7 +44,9 @@ class ResultShapes:
     def unwritten_results(self, func: Any, args: Any, kwargs: dict[str, Any], device: str) -> Any:
         key = func, _key(args), tuple(kwargs), _key(tuple(kwargs.values()))
         if key not in self._known:
-            args, kwargs = pytree.tree_map_only(Tensor, lambda t: _Layout.of(t).unwritten("meta"), (args, kwargs))
+            args, kwargs = pytree.tree_map_only(
+                Tensor, lambda t: _Layout.of(t).unwritten("meta"), (args, kwargs)
+            )
             if any(formal.name == "device" and formal.kwarg_only for formal in func._schema.arguments):
                 kwargs["device"] = "meta"
             self._known[key] = _mapped(func(*args, **kwargs), Tensor, _Layout.of)

@@ -30,7 +30,9 @@ class Selection:
     @staticmethod
     def window(start: Any, length: Any, extent: int) -> "Selection":
         places = torch.arange(extent) - operand(start)
-        selection = Selection((key_of(start), key_of(length), str(extent)), (places >= 0) & (places < operand(length)))
+        selection = Selection(
+            (key_of(start), key_of(length), str(extent)), (places >= 0) & (places < operand(length))
+        )
         selection.start, selection.length, selection.ranks = start, length, places
         return selection
 
@@ -55,7 +57,7 @@ class Selection:
 
     def places_of(self, ranks: Tensor) -> Tensor:
         if self.start is not None:
-            return (ranks + operand(self.start)).clamp(0, self.extent - 1)
+            return torch.clamp(ranks + operand(self.start), 0, self.extent - 1)
         return self._places[ranks.clamp(0, self.extent - 1).reshape(-1)].reshape(ranks.shape)
 
     def require_known(self) -> None:
@@ -140,12 +142,14 @@ def sliced(whole: Selection | int, start: Any, stop: Any, step: int) -> Selectio
         mask = (ranks >= 0) & (ranks < operand(length)) & (ranks % step == 0)
         key = getattr(whole, "key", str(extent)), key_of(first), key_of(last), step
         selection = Selection(key, mask & whole.mask if isinstance(whole, Selection) else mask)
-    selection.asked = (total if stop is None else stop) - (0 if start is None else start) if step == 1 else None
+    selection.asked = (
+        (total if stop is None else stop) - (0 if start is None else start) if step == 1 else None
+    )
     return selection
 
 
 def relaid(tensor: Tensor, axis: int, wanted: Selection | int) -> Tensor:
-    """With its elements along `axis` in the places of `wanted`. A lone element goes to all, as in broadcasting."""
+    """With its elements along `axis` in the places of `wanted`. A lone element is broadcast."""
     own = dict(selections_of(tensor))
     source = own.pop(axis, None)
     if source is None and (tensor.shape[axis] == 1 or not isinstance(wanted, Selection)):
@@ -153,7 +157,7 @@ def relaid(tensor: Tensor, axis: int, wanted: Selection | int) -> Tensor:
     if isinstance(wanted, Selection):
         own[axis] = wanted
         if source and source.key == wanted.key:
-            return marked(tensor, own)
+            return marked(tensor, own) if source.is_guessed else tensor
     ranks = wanted.ranks if isinstance(wanted, Selection) else torch.arange(wanted)
     if source is None:
         return marked(tensor.index_select(axis, ranks.clamp(0, tensor.shape[axis] - 1)), own)
@@ -190,7 +194,9 @@ def aligned(*operands: Labelled) -> tuple[list[Tensor], dict[Hashable, Selection
     """The operands with equal indices in equal places, and the selection that each label then has."""
     tensors, found = [tensor for tensor, _ in operands], dict[Hashable, Selection]()
     for label in dict.fromkeys(label for _, labels in operands for label in labels):
-        members = [(i, axis) for i, (_, own) in enumerate(operands) for axis, l in enumerate(own) if l == label]
+        members = [
+            (i, axis) for i, (_, own) in enumerate(operands) for axis, each in enumerate(own) if each == label
+        ]
         if (common := _common([(tensors[i], axis) for i, axis in members])) is None:
             continue
         for i, axis in members:

@@ -30,7 +30,9 @@ def _run(tree: ast.Module, file: str, module: types.ModuleType, rewrite: Rewrite
 class _Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Serves the modules beside the task from their text, since the sandbox does not show their files."""
 
-    def __init__(self, modules: dict[str, str], device: str, folder: str = "", rewrite: Rewrite | None = None) -> None:
+    def __init__(
+        self, modules: dict[str, str], device: str, folder: str = "", rewrite: Rewrite | None = None
+    ) -> None:
         self.rewrite = rewrite
         self.modules = modules
         self.folder = folder  # where a package's other modules are, if it can be seen

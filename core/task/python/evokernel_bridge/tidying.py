@@ -32,7 +32,10 @@ def _skip_copies(graph: fx.Graph) -> None:
     """So that what a copy overwrites is no longer read."""
     output = graph.output_node()
     for node in graph.nodes:
-        if node.target in (aten.copy.default, aten.clone.default, aten.alias.default) and output not in node.users:
+        if (
+            node.target in (aten.copy.default, aten.clone.default, aten.alias.default)
+            and output not in node.users
+        ):
             source = node.args[node.target is aten.copy.default]
             given, made = source.meta["val"], node.meta["val"]
             if (given.shape, given.dtype) == (made.shape, made.dtype):
@@ -73,7 +76,9 @@ def _stack_rows(graph: fx.Graph) -> None:
             if len((whole := whole.all_input_nodes[0]).users) > 1:
                 break
         value = last.meta["val"]
-        if len(rows) < value.shape[axis] or any(row.meta["val"].dtype != value.dtype for row in rows.values()):
+        if len(rows) < value.shape[axis] or any(
+            row.meta["val"].dtype != value.dtype for row in rows.values()
+        ):
             continue
         with graph.inserting_before(last):
             parts = [graph.call_function(aten.unsqueeze.default, (rows[i], axis)) for i in sorted(rows)]

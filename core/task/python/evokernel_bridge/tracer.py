@@ -31,10 +31,13 @@ class Tracer:
         plain_loops: dict[Site, str],
         is_constant: Callable[[Tensor], bool] | None,
     ) -> None:
-        self.files, self.memories = files, Memories()
+        self.files, self.memories = files, Memories(files)
         self.plain_loops = plain_loops  # those whose paths cannot meet after each turn, and why
         self.is_idle = False  # PyTorch's functions then do just what they always do
-        self.modules = {"evokernel_task", *(f.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for f in files)}
+        self.modules = {
+            "evokernel_task",
+            *(f.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for f in files),
+        }
         self.has_masked = self.has_read_data = False
         self.open_trys = 0
         self.lengths: dict[sympy.Expr, Selection] = {}  # the axes that these numbers are the lengths of
@@ -83,7 +86,9 @@ class Tracer:
         """Whether PyTorch too would stop on this path, so that no valid call takes it."""
         if self.open_trys or not isinstance(error, Exception):
             return False
-        if isinstance(error, IndexError) or (isinstance(error, TypeError | AttributeError) and "'NoneType'" in str(error)):
+        if isinstance(error, IndexError) or (
+            isinstance(error, TypeError | AttributeError) and "'NoneType'" in str(error)
+        ):
             return True
         place = error.__traceback__
         while place and place.tb_next:
@@ -94,4 +99,9 @@ class Tracer:
 
 
 def is_whole_scalar(value: Any) -> bool:
-    return isinstance(value, Tensor) and value.dim() == 0 and value.dtype != torch.bool and not value.is_floating_point()
+    return (
+        isinstance(value, Tensor)
+        and value.dim() == 0
+        and value.dtype != torch.bool
+        and not value.is_floating_point()
+    )
