@@ -90,6 +90,17 @@ TEST(Lowering, BothSidesOfABranchOnDataAreThere) {
     EXPECT_GT(problem.flops, 3 * 240);
 }
 
+TEST(Lowering, ALengthFromDataIsAMaskAtEverySize) {
+    const auto text = branching_task(R"(
+    start, count = int(x[0, 0] > 0), int((x[:, 1] > 0).sum())
+    out = torch.zeros_like(x)
+    out[start:count] = x[start:count].softmax(0)
+    return out + x[x[:, 2] > 0].sum(0)
+)");
+    expect_agreement(text);
+    expect_agreement(text, {"cpu"}, {.varying = {{"n", {2, 9}}}});
+}
+
 TEST(Lowering, ALoopOnDataSaysSo) {
     const auto problem =
         lab().load(branching_task("    while x.abs().max() > 1: x = x.tanh()\n    return x\n"));

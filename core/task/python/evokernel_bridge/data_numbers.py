@@ -57,12 +57,19 @@ class Number(torch.SymInt):
     __int__ = __index__ = __float__ = __hash__ = _refuse
 
 
+def lifted(value: Any) -> Any:
+    """A size that varies is known only to the kernel too."""
+    if type(value) is not torch.SymInt:
+        return value
+    return Number(torch.full((), value, dtype=torch.int64), key_for(str(value)))
+
+
 def kind_of(value: Any) -> type:
-    return value.kind if isinstance(value, Number) else type(value)
+    return value.kind if isinstance(value, Number) else int if type(value) is torch.SymInt else type(value)
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Number | int | float)
+    return isinstance(value, torch.SymInt | int | float)
 
 
 def key_of(value: Any) -> sympy.Expr:
@@ -72,6 +79,8 @@ def key_of(value: Any) -> sympy.Expr:
 
 
 def bounds_of(value: Any) -> Bounds:
+    if type(value) is torch.SymInt:
+        return UNBOUNDED
     return (value.low, value.high) if isinstance(value, Number) else (value, value)
 
 
@@ -153,6 +162,7 @@ def _comparison(function: Any, first: Any, second: Any) -> Any:
 
 def _method(apply: Any, function: Any, is_reflected: bool = False) -> Any:
     def method(self: Number, other: Any) -> Any:
+        other = lifted(other)
         if not is_number(other) and not isinstance(other, Tensor):
             if hasattr(other, "__float__"):
                 self._refuse()
@@ -175,6 +185,7 @@ def choice(condition: Any, first: Any, second: Any) -> Any:
     """`first if condition else second`, without a branch."""
     if not isinstance(condition, Number):
         return first if condition else second
+    first, second = lifted(first), lifted(second)
     if key_of(first) == key_of(second):
         return first
     (a, b), (c, d) = bounds_of(first), bounds_of(second)
@@ -192,10 +203,12 @@ def choice(condition: Any, first: Any, second: Any) -> Any:
 
 
 def least(first: Any, second: Any) -> Any:
+    first, second = lifted(first), lifted(second)
     return _extreme(min, second < first, first, second)
 
 
 def greatest(first: Any, second: Any) -> Any:
+    first, second = lifted(first), lifted(second)
     return _extreme(max, second > first, first, second)
 
 

@@ -2,12 +2,15 @@
 
 import ast
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree as pytree
+
+from .errors import raise_if_passing
 
 Place = tuple[dict[str, Any], str]  # where a model keeps a tensor
 
@@ -29,8 +32,30 @@ def _has_gradients(text: str) -> bool:
         return False
 
 
-def takes_gradients(texts: Iterable[str]) -> bool:
-    return any(map(_has_gradients, texts))
+class _Gradient(BaseException):
+    pass
+
+
+class _Probe(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in (torch.autograd.grad, torch.autograd.backward, Tensor.backward):
+            raise _Gradient
+        return func(*args, **(kwargs or {}))
+
+
+def takes_gradients(texts: Iterable[str], call: Callable[[], object] | None) -> bool:
+    """A task's text may also hold code for training, so a `call` decides, if one can be made."""
+    if not any(map(_has_gradients, texts)):
+        return False
+    if call is None:
+        return True
+    try:
+        with _Probe():
+            call()
+    except (_Gradient, Exception) as error:  # without autograd it may fail sooner, as in `retain_grad`
+        raise_if_passing(error)
+        return True
+    return False
 
 
 def _leaf(tensor: Tensor) -> Tensor:

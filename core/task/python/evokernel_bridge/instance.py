@@ -1,5 +1,7 @@
 """A task's model and inputs, seen as a candidate sees them: a function of a flat list of tensors."""
 
+import copy
+import functools
 import inspect
 import random
 from collections.abc import Sequence
@@ -122,9 +124,6 @@ class Instance:
         plain = [(name, leaf.item() if isinstance(leaf, numpy.generic) else leaf) for name, leaf in named]
         self.scalars = {name: leaf for name, leaf in plain if isinstance(leaf, bool | int | float)}
         self.slots = weight_slots(self.model)
-        self.takes_gradients = takes_gradients([task.text, *task.modules.values()])
-        if self.takes_gradients:
-            switch_on_gradients(self.model, arguments, [(slot.store, slot.key) for slot in self.slots])
         self.argument_names = [name for name, leaf in named if isinstance(leaf, Tensor)]
         self.arguments = self._tensors_of(arguments)
         self.weights = self._tensors_of([slot.store[slot.key] for slot in self.slots])
@@ -133,6 +132,13 @@ class Instance:
         self.changed: list[int] = []
         self.changed_buffers: list[int] = []
         self._has_run = False
+        probe = (
+            None if hollow else functools.partial(copy.copy(self).run, self.tensors, looks_at_values=False)
+        )
+        with torch.device(device):
+            self.takes_gradients = takes_gradients([task.text, *task.modules.values()], probe)
+        if self.takes_gradients:
+            switch_on_gradients(self.model, arguments, [(slot.store, slot.key) for slot in self.slots])
 
     def _draw(self) -> list[Any]:
         with blaming_task("calling `get_inputs`", self.task.files):
@@ -180,7 +186,7 @@ class Instance:
 
     def _written_unseen(self, given: Sequence[Tensor], copies: Sequence[Tensor]) -> set[int]:
         """A write through `.data` shows only in the values. It is looked for once."""
-        if self._has_run or any(copy.is_meta for copy in copies):
+        if self._has_run or any(each.is_meta for each in copies):
             return set()
         self._has_run = True
         keys = [""] * len(self.arguments) + [slot.key for slot in self.slots]
@@ -206,7 +212,7 @@ class Instance:
         """The results, then the new value of each changed argument and buffer. `tensors` stay as they are."""
         copies = [tensor.clone() for tensor in tensors]
         arguments, weights = copies[: len(self.arguments)], copies[len(self.arguments) :]
-        versions = [copy._version for copy in copies]
+        versions = [each._version for each in copies]
         originals = [slot.store[slot.key] for slot in self.slots]
         try:
             self._put_weights(weights)
@@ -215,7 +221,7 @@ class Instance:
             kept: list[Any] = [slot.store.get(slot.key) for slot in self.slots]
         finally:
             self._put_weights(originals)
-        written = {i for i, copy in enumerate(copies) if copy._version != versions[i]}
+        written = {i for i, each in enumerate(copies) if each._version != versions[i]}
         unseen = self._written_unseen(tensors, copies) if looks_at_values else set()
         self._note_changes(written | unseen, copies, kept)
         results = tensors_in(returned)

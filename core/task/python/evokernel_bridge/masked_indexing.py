@@ -111,7 +111,7 @@ def _slice(tensor: Tensor, axis: int, item: slice) -> Tensor:
         axis not in own
         and counts_from_the_start
         and isinstance(stop, Number)
-        and stop.high < tensor.shape[axis]
+        and stop.high < bounds_of(tensor.shape[axis])[0]
     ):
         tensor = tensor.narrow(axis, 0, int(stop.high))
     selection = sliced(own.get(axis, tensor.shape[axis]), start, stop, step)
@@ -128,11 +128,11 @@ def _slice(tensor: Tensor, axis: int, item: slice) -> Tensor:
 def _select(tensor: Tensor, axis: int, index: Any) -> Tensor:
     own, extent = selections_of(tensor), tensor.shape[axis]
     low, high = bounds_of(index)
-    if low >= extent or high < -extent or extent == 0:
+    if isinstance(extent, int) and (low >= extent or high < -extent or extent == 0):
         if axis in own:
             own[axis].require_known()
         raise OutOfRange(f"index {index} is out of bounds for dimension {axis} with size {extent}")
-    if isinstance(index, Number) and axis not in own:
+    if isinstance(index, Number) and isinstance(extent, int) and axis not in own:
         forks[-1].least_values[index.key] = -extent
     rest = without_axes(own, [axis])
     if axis in own:

@@ -30,8 +30,8 @@ _LIBRARY = torch.library.Library("evokernel", "FRAGMENT")
 _LIBRARY.define(str(_ATTENTION._schema).replace("aten::scaled_dot_product_", ""))
 _WHOLE_ATTENTION = torch.ops.evokernel.attention.default
 # A gradient needs a norm's statistics, which the compiler's own norms do not give.
-_NORMS = [aten.native_layer_norm, aten.native_group_norm, aten._native_batch_norm_legit.no_stats]
-_BACKWARD = [
+_NORMS: list[Any] = [aten.native_layer_norm, aten.native_group_norm, aten._native_batch_norm_legit.no_stats]
+_BACKWARD: list[Any] = [
     aten.native_layer_norm_backward,
     aten.native_group_norm_backward,
     aten.native_batch_norm_backward,

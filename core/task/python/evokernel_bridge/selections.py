@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .data_numbers import Number, choice, greatest, key_for, key_of, least, operand
+from .data_numbers import Number, bounds_of, choice, greatest, key_for, key_of, least, operand
 from .paths import Untraceable
 
 _ATTRIBUTE = "evokernel_selections"
@@ -43,7 +43,7 @@ class Selection:
 
     @cached_property
     def length(self) -> Any:
-        return Number(self.mask.sum(), key_for("length", self.key), (0, self.extent))
+        return Number(self.mask.sum(), key_for("length", self.key), (0, bounds_of(self.extent)[1]))
 
     @cached_property
     def ranks(self) -> Tensor:
@@ -161,7 +161,7 @@ def relaid(tensor: Tensor, axis: int, wanted: Selection | int) -> Tensor:
     ranks = wanted.ranks if isinstance(wanted, Selection) else torch.arange(wanted)
     if source is None:
         return marked(tensor.index_select(axis, ranks.clamp(0, tensor.shape[axis] - 1)), own)
-    if source.extent < len(ranks):
+    if source.is_guessed and source.extent < ranks.shape[0]:
         source.require_known()
     places = source.places_of(ranks * operand(choice(source.length == 1, 0, 1)))
     return marked(tensor.index_select(axis, places), own)
@@ -221,7 +221,12 @@ def laid_like(value: Tensor, shape: Sequence[int], selections: Selections) -> Te
     extra = len(shape) - value.dim()
     for axis in range(value.dim()):
         wanted, given = selections.get(axis + extra), selections_of(value).get(axis)
-        if wanted and wanted.extent < value.shape[axis] and not (given and given.is_guessed):
+        if (
+            wanted
+            and wanted.is_guessed
+            and wanted.extent < value.shape[axis]
+            and not (given and given.is_guessed)
+        ):
             wanted.require_known()
         value = relaid(value, axis, wanted or shape[axis + extra])
     return value

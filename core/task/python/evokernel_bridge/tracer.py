@@ -10,7 +10,7 @@ import sympy
 import torch
 from torch import Tensor
 
-from .data_numbers import Number, key_of, number_in
+from .data_numbers import Number, bounds_of, key_of, number_in
 from .memories import Memories
 from .paths import Untraceable, line_in
 from .selections import Selection, relaid, selections_of
@@ -78,7 +78,7 @@ class Tracer:
         if sliced := self.lengths.get(length.key):
             return sliced if key_of(sliced.length) == length.key else sliced.guessed(length)
         longest = max((extent for tensor in self._tensors for extent in tensor.shape), default=1)
-        if length.high <= longest:
+        if length.high <= bounds_of(longest)[0]:
             return Selection.window(0, length, int(max(length.high, 0)))
         return Selection.window(0, length, longest).guessed(length)
 
