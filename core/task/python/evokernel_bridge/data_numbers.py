@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Hashable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import sympy
 import torch
@@ -61,7 +61,7 @@ def lifted(value: Any) -> Any:
     """A size that varies is known only to the kernel too."""
     if type(value) is not torch.SymInt:
         return value
-    return Number(torch.full((), value, dtype=torch.int64), key_for(str(value)))
+    return Number(torch.full((), cast(int, value), dtype=torch.int64), key_for(str(value)))
 
 
 def kind_of(value: Any) -> type:
