@@ -13,7 +13,7 @@ from evokernel_runtime.tensors import dtype_name
 
 from .channel import Message
 from .cost import Cost, counted_flops, measure, traced_operators
-from .errors import TaskError, cause_of, raise_if_passing
+from .errors import TaskError, cause_of, locate, raise_if_passing
 from .fit import LIMITS, fit
 from .formulas import text_of
 from .graph import export_graph, tensor_spec
@@ -147,7 +147,9 @@ def describe(task: Task, request: Message) -> Message:
     fits = cost is not None and cost.bytes * MEMORY_PER_TASK_BYTE <= request["memory_bytes"]
     needs_values = request["checks"] or not (cost and cost.complete) or (request["exports"] and fits)
     instance = Instance(task, "cpu" if needs_values else "meta")
-    is_spared = cost is not None and cost.complete and cost.flops > MOST_FLOPS_UNCHECKED and not request["checks"]
+    is_spared = (
+        cost is not None and cost.complete and cost.flops > MOST_FLOPS_UNCHECKED and not request["checks"]
+    )
     called = Instance(task, "meta") if is_spared else instance
     problem: Message = _signature(called) | {
         "sizes": task.sizes,
@@ -166,6 +168,6 @@ def describe(task: Task, request: Message) -> Message:
             raise NotImplementedError("an intermediate is of a type that kernels do not have")
     except Exception as error:
         raise_if_passing(error)
-        problem["graph"], problem["export_failure"] = None, cause_of(error)
+        problem["graph"], problem["export_failure"] = None, locate(error, task.files) or cause_of(error)
         problem["traced_operators"] = traced_operators(instance)
     return problem
