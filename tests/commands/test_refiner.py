@@ -81,7 +81,9 @@ def test_a_models_body_makes_the_built_in_generator_faster_on_a_sibling(new_prog
     source = taught("compile", task_of("plain", "x.sum(0), y.relu()"), "--steps", steps)["text"]
     body = source.split("//// PART relu")[1].split("\n", 1)[1].split("////")[0]
     model = scripted(tmp_path, f"```cpp\n// Mine.\n{body}```")
+    taught("memory", "ban", "ascend/one-launch")  # which would make one part of the two
     taught("run", task_of("first", f"x.sum(0), {wasteful}"), "--refiner", model, "--budget", 2)
+    taught("memory", "free", "ascend/one-launch")
     assert {part["name"]: part["author"] for part in last(taught)["parts"]}["relu"] == "command"
 
     # Here the usual steps would fuse that work with what follows it.
