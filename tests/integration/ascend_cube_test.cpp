@@ -66,8 +66,8 @@ TEST(AscendCube, ConvolvesWithNoUnfoldedImage) {
                   "torch.randn(2, 24, 19, 21)",
                   "self.plain, self.dilated, self.strided, self.point = nn.Conv2d(24, 20, 3), "
                   "nn.Conv2d(24, 18, (2, 3), dilation=2), nn.Conv2d(24, 16, 3, 2, 1), nn.Conv2d(24, 40, 1)"));
-    EXPECT_THAT(checked(problem),
-                AllOf(HasSubstr("tap == 8"), HasSubstr("tap == 5"), Not(HasSubstr("tmp_convolution_right"))));
+    EXPECT_THAT(checked(problem), AllOf(HasSubstr("turn == 8"), HasSubstr("turn == 5"),
+                                        Not(HasSubstr("tmp_convolution_right"))));
 }
 
 TEST(AscendCube, SharesOutALongDepth) {

@@ -125,6 +125,16 @@ TEST(Numbers, CastsAreCarriedOut) {
                    0);
 }
 
+TEST(Numbers, AClampSparesACastItsWrapping) {
+    const auto quantised = "p: p.round().clamp(-128, 127).to(torch.int8), p.clamp(0, 255).to(torch.uint8)";
+    EXPECT_THAT(source_for(outline(task_text(quantised, "torch.randn(99)"), "cpu"), tuned_schedule()),
+                Not(HasSubstr("0.00390625")));
+    expect_numbers(task_on_edges(quantised + std::string(", p.clamp(-128, 128).to(torch.int8), "
+                                                         "p.clamp(0, 32767).half().to(torch.int16)"),
+                                 "pairs(torch.float32)"),
+                   0);
+}
+
 TEST(Numbers, FunctionsHoldOverTheWholeRange) {
     expect_numbers(
         task_on_edges(

@@ -167,6 +167,22 @@ TEST(Streams, TakeAttentionAsItIsWrittenOut) {
     expect_right("cpu", problem, schedule);
 }
 
+TEST(Streams, ZeroARowThatMayAttendToNothing) {
+    const auto task = task_text(
+        "q, k, v, seen, is_used: (lambda s: torch.where(s.amax(-1, True) == -torch.inf, 0, s.softmax(-1))"
+        ".where(is_used, 0) @ v)((q @ k.mT).masked_fill(~seen, -torch.inf))",
+        "torch.randn(3, 50, 16), torch.randn(3, 150, 16), torch.randn(3, 150, 20), "
+        "torch.arange(150) < torch.arange(-20, 130, 3)[:, None], torch.rand(3, 50, 1) > 0.3");
+    const auto schedule = tuned_schedule("stream * 64; tensorise * fractals");
+    for (const auto& target : kAllTargets) {
+        const auto problem = problem_on(target, task);
+        const Schedule named{schedule.text + "\nstream amax, total, product2 64"};
+        EXPECT_THAT(compiler_on(target, problem).text_of(Level::Nests, named),
+                    Not(HasSubstr("largest_piece")));
+        expect_right(target, problem, named);
+    }
+}
+
 TEST(Operands, ArePaddedWithNoCopy) {
     const auto task = task_text(
         "x: self.conv(x), self.depthwise(x), F.max_pool2d(x, 3, 2, 1)", "torch.randn(2, 6, 13, 21)",

@@ -56,9 +56,16 @@ std::optional<Expr> folded(Op op, const std::vector<Expr>& x) {
     return x[0].has_type() ? Expr(*result, x[0].type()) : Expr(*result);
 }
 
+bool is_whole(const Expr& x) {
+    if (x.op() == Op::Constant) return x.constant() == std::floor(x.constant());
+    const bool is_clamped = (x.op() == Op::Maximum || x.op() == Op::Minimum) && is_constant(x.operands()[1]);
+    return !is_floating(x.type()) || gives_whole_number(x.op()) ||
+           (is_clamped && std::ranges::all_of(x.operands(), is_whole));
+}
+
 std::optional<Expr> simplified(Op op, const std::vector<Expr>& x) {
     if (auto constant = folded(op, x)) return constant;
-    if (gives_whole_number(op) && (!is_floating(x[0].type()) || gives_whole_number(x[0].op()))) return x[0];
+    if (gives_whole_number(op) && is_whole(x[0])) return x[0];
     if ((op == Op::RoundToFloat16 || op == Op::RoundToBFloat16) && x[0].op() == op) return x[0];
     const bool commutes = op == Op::Add || op == Op::Multiply || op == Op::Maximum || op == Op::Minimum;
     if (commutes && x[0].op() == Op::Constant && x[1].op() != Op::Constant)

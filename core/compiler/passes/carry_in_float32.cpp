@@ -9,10 +9,19 @@ namespace {
 
 constexpr auto kFloat = DType::Float32;
 
+/// Bounds on a floating value that may still be NaN, as after a clamp.
+struct Limits {
+    Number low = -INFINITY;
+    Number high = INFINITY;
+
+    bool fit(DType type) const { return low >= least_of(type) && high <= greatest_of(type); }
+};
+
 /// What is known of a value, or of all that a buffer holds.
 struct Known {
     KnownRange range;
     bool is_unchanged = false;  ///< float32 holds it exactly
+    Limits limits;
 };
 
 /// What float32 can make of a value of any type.
@@ -34,11 +43,25 @@ Expr wrapped(const Expr& whole, DType type) {
     return whole - round_down(whole * (1 / count) + (least_of(type) < 0 ? 0.5 : 0.0)) * count;
 }
 
+Limits limits_of(const Expr& term, const std::vector<Carried>& x) {
+    const auto op = term.op();
+    if (term.type() != kFloat) return {};
+    if (op == Op::Constant) return {cast_to(kFloat, term.constant()), cast_to(kFloat, term.constant())};
+    const auto& [low, high] = x.front().limits;
+    if (op == Op::Maximum) return {std::max(low, x[1].limits.low), std::max(high, x[1].limits.high)};
+    if (op == Op::Minimum) return {std::min(low, x[1].limits.low), std::min(high, x[1].limits.high)};
+    if (gives_whole_number(op)) return {std::floor(low), std::ceil(high)};
+    if (op != Op::RoundToFloat16 && op != Op::RoundToBFloat16) return {};
+    const auto type = op == Op::RoundToFloat16 ? DType::Float16 : DType::BFloat16;
+    return {cast_to(type, low), cast_to(type, high)};
+}
+
 /// As `to_whole` in resources/kernels/exact/whole.h.
-Expr cast_to_whole(const Expr& x, DType type) {
+Expr cast_to_whole(const Expr& x, const Limits& limits, DType type) {
     const auto whole = truncated(x);
     const bool is_narrow = element_bytes(type) < 4;
     const auto least = static_cast<double>(least_of(is_narrow ? DType::Int32 : type));
+    if (is_narrow && limits.fit(type)) return where(equal(whole, whole), whole, 0);
     return where(less(absolute(whole), -least), is_narrow ? wrapped(whole, type) : whole,
                  is_narrow ? 0 : least);
 }
@@ -80,7 +103,8 @@ void find_nearest(Carried& result, const Expr& term, const std::vector<Carried>&
     } else if (op == Op::Convert && is_floating(first.type())) {
         if (!x.front().is_unchanged) return;
         const bool fits = unwrapped && unwrapped->fits(term.type());
-        result.nearest = fits ? truncated(floats.front()) : cast_to_whole(floats.front(), term.type());
+        result.nearest =
+            fits ? truncated(floats.front()) : cast_to_whole(floats.front(), x.front().limits, term.type());
         result.is_unchanged = true;
     } else if (term.type() == kFloat) {
         result.nearest = Expr::apply(op, floats);
@@ -128,6 +152,7 @@ private:
         if (!load.bounds.empty()) {
             result.range = hull(result.range, unwrapped_range(Expr(load.fill, load.type), {}));
             result.is_unchanged &= cast_to(kFloat, load.fill) == load.fill;
+            result.limits = {};
         }
         result.range = held_in(load.type, result.range);
         result.nearest = Expr(in_float32(load));
@@ -146,6 +171,7 @@ private:
             } else {
                 const auto unwrapped = unwrapped_range(term, mapped(x, &Carried::range));
                 result.range = held_in(term.type(), unwrapped);
+                result.limits = limits_of(term, x);
                 if (term.op() == Op::Constant) {
                     result.nearest = term.as(kFloat);
                     result.is_unchanged = !std::islessgreater(result.nearest->constant(), term.constant());
@@ -180,6 +206,8 @@ private:
         } else if (!stage.is_map() && stage.reduction <= Reduction::Product) {
             accumulate(reduced_range(stage.reduction, result.range, stage.terms()));
         }
+        // A store in 16 bits rounds once more.
+        if (!stage.is_map() || program_.buffers[stage.store.buffer].dtype != kFloat) result.limits = {};
         contents = contents ? Known{hull(contents->range, result.range),
                                     contents->is_unchanged && result.is_unchanged}
                             : Known(result);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kMostCheapOperations = 4;
 constexpr std::int64_t kLongRow = 10240;
+constexpr std::int64_t kColumnsInTile = 64;  // at the least, where terms lie that far apart
 
 // Beyond this a loop body spills its registers, and takes long to compile.
 constexpr std::size_t kLargestBody = 200;
@@ -167,8 +168,11 @@ private:
             mapped(readers_, [&](std::size_t position) { return &program_.stages[position]; });
         return std::ranges::none_of(stages,
                                     [](const Stage* each) { return as_contraction(*each).has_value(); }) &&
-               std::ranges::any_of(
-                   stages, [](const Stage* each) { return each->reduces() && each->terms() > kLongRow; });
+               std::ranges::any_of(stages, [](const Stage* each) {
+                   const auto load = each->reduces() ? main_load(each->value, each->extents) : std::nullopt;
+                   const bool is_column = load && load->strides.back() >= kColumnsInTile;
+                   return each->reduces() && each->terms() * (is_column ? kColumnsInTile : 1) > kLongRow;
+               });
     }
 
     bool unpacks() const {

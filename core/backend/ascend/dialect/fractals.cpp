@@ -110,18 +110,18 @@ private:
         std::vector<std::string> arguments{"block", product_.left.text(plan_, nest_, kernel_, helpers_),
                                            product_.right.text(plan_, nest_, kernel_, helpers_),
                                            first_.extents.back().text()};
-        Size tap = 0;
-        for (const auto axis : product_.taps) {
-            code_.open_loop(index_name(nest_, axis), first_.extents[axis].text());
-            tap = tap * first_.extents[axis] + variable(index_name(nest_, axis));
-        }
         if (!product_.taps.empty()) {
-            code_.line("const int64_t tap = {};", tap.text());
-            arguments.emplace_back("tap == 0");
-            arguments.push_back("tap == " + (element_count(pick(first_.extents, product_.taps)) - 1).text());
+            const auto taps = element_count(pick(first_.extents, product_.taps));
+            code_.open_loop("turn", taps.text());
+            code_.line(
+                "const int64_t tap = (item + turn) % {};  // so that cores do not queue for one weight",
+                taps.fixed());
+            name_indices(nest_, product_.taps, "tap", code_);
+            arguments.emplace_back("turn == 0");
+            arguments.push_back("turn == " + (taps - 1).text());
         }
         code_.call("cube.add", arguments, ";");
-        code_.close_blocks(product_.taps.size());
+        if (!product_.taps.empty()) code_.close();
         const auto& sums = kernel_.tensor(plan_, first_.store.buffer);
         if (is_mixed) {
             code_.line("if (item >= 2 * {}) CrossCoreWaitFlag(kIsEmptied);", sharers_of(job_));

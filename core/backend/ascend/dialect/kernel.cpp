@@ -55,7 +55,7 @@ void open_turns(const NestJob& job, Code& code) {
 }
 
 void name_indices(const Nest& nest, const Axes& axes, std::string_view flat, Code& code) {
-    const auto extents = pick(nest.rows, axes);
+    const auto extents = pick(nest.stages.front().extents, axes);
     const auto strides = dense_strides(extents);
     for (std::size_t i = 0; i < axes.size(); ++i)
         code.line("[[maybe_unused]] const int64_t {} = {}{}{};", index_name(nest, axes[i]), flat,

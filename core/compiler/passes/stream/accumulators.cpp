@@ -27,6 +27,7 @@ struct Dependence {
     Expr rescale = 1.0;    ///< for Scaled: what the sum so far is multiplied by, as r moves
     Expr factor = 1.0;     ///< likewise: what the result is multiplied by
     Expr otherwise = 0.0;  ///< for Matched
+    Expr is_kept = 1.0;    ///< for Scaled: unless this holds of the row, the result is zero
 };
 using Kind = Dependence::Kind;
 
@@ -169,7 +170,7 @@ private:
                                             : Dependence{Kind::None, running(load)};
         auto known = walkers_.at(load.buffer);
         known.value = term;
-        for (auto* each : {&known.row, &known.rescale, &known.factor})
+        for (auto* each : {&known.row, &known.rescale, &known.factor, &known.is_kept})
             *each = seen_from(*member_, load, *writer, *each);
         return known;
     }
@@ -206,6 +207,21 @@ private:
         return a;
     }
 
+    /// A choice for a whole row between its terms and zero, as for a query that may attend to nothing.
+    std::optional<Dependence> zeroed_row(const Expr& term, const std::vector<Dependence>& x) const {
+        if (!is_choice(term.op())) return std::nullopt;
+        const auto& operands = term.operands();
+        const bool keeps_first = x[2].kind == Kind::Scaled;
+        auto kept = x[keeps_first ? 2 : 3];
+        if (kept.kind != Kind::Scaled || !operands[keeps_first ? 3 : 2].is(0)) return std::nullopt;
+        for (const std::size_t side : {0, 1}) {
+            if (x[side].kind > Kind::Row || varies_along(operands[side], *member_->axis)) return std::nullopt;
+        }
+        kept.is_kept = term.with(
+            {operands[0], operands[1], keeps_first ? kept.is_kept : 0.0, keeps_first ? 0.0 : kept.is_kept});
+        return kept;
+    }
+
     bool rounds_to_an_inputs_type(Op op) const {
         const auto type = op == Op::RoundToFloat16 ? DType::Float16 : DType::BFloat16;
         return (op == Op::RoundToFloat16 || op == Op::RoundToBFloat16) &&
@@ -236,6 +252,7 @@ private:
         // rounding.
         if (are({Kind::Scaled}) && rounds_to_an_inputs_type(op)) return x[0];
         if (op == Op::Multiply || op == Op::Divide) return product_of(term, x[0], x[1]);
+        if (const auto zeroed = zeroed_row(term, x)) return *zeroed;
         if (op != Op::IfEqual || !are({Kind::None, Kind::Row, Kind::None, Kind::None}) ||
             x[1].row.op() != Op::Load)
             refuse();
@@ -269,17 +286,23 @@ private:
         out().loop.emplace_back(stage()).value = term.value;
     }
 
+    /// The same reduction, if this nest has made it already.
+    const RowValue* earlier(Reduction reduction, const Expr& term) const {
+        for (const auto& [buffer, known] : row_values_) {
+            const auto& writer = *region_.writer_of(buffer);
+            if (known.term && writer.nest == member_->nest && writer.stage->reduction == reduction &&
+                is_same(*known.term, term))
+                return &known;
+        }
+        return nullptr;
+    }
+
     /// Chan's way: each piece's squares about its own mean, and how far that lies from the mean so far.
     Expr sum_of_squares(const Dependence& term) {
         const auto& name = stage().name;
-        const auto summed = std::ranges::find_if(row_values_, [&](const auto& entry) {
-            const auto& writer = *region_.writer_of(entry.first);
-            return entry.second.term && writer.nest == member_->nest &&
-                   writer.stage->reduction == Reduction::Sum && is_same(*entry.second.term, term.value);
-        });
-        const auto sum = summed != row_values_.end()
-                             ? *summed->second.piece
-                             : reduce_piece(name + "_terms", Reduction::Sum, term.value);
+        const auto* summed = earlier(Reduction::Sum, term.value);
+        const auto sum =
+            summed != nullptr ? *summed->piece : reduce_piece(name + "_terms", Reduction::Sum, term.value);
         const auto count = number(stream_.length);
         const auto before = number(stream_.start);
         const auto centre = define(out().loop, name + "_centre", sum / count);
@@ -328,13 +351,17 @@ private:
             result = sum_of_squares(term);
         } else if (term.kind == Kind::Matched) {
             result = reduction_of_matches(term);
+        } else if (const auto* twin = is_free ? earlier(how, term.value) : nullptr) {
+            known = *twin;
+            result = *known.so_far;
         } else {
             known.piece = reduce_piece(name, how, term.value);
             std::tie(known.so_far, known.now) = carried(name, identity_of(how), [&](const Expr& old) {
                 return Expr::apply(combining(how), {old * in_row(term.rescale), *known.piece});
             });
             if (is_free) known.term = term.value;
-            result = (*known.so_far + in_row(term.row)) * in_row(term.factor);
+            result =
+                where(in_row(term.is_kept), (*known.so_far + in_row(term.row)) * in_row(term.factor), 0.0);
         }
         row_values_[stage().store.buffer] = known;
         out().results.push_back(row_stage(name + "_whole", result, stage().store));
