@@ -19,9 +19,9 @@ Expr exponential_minus_one(const Expr& x) {
     const auto series = x * (x * (x * (x * (1.0 / 24) + 1.0 / 6) + 0.5) + 1.0);
     return where(less(absolute(x), 0.1), series, exponential(x) - 1.0);
 }
-Expr logarithm_of_one_plus(const Expr& x) {
+Expr logarithm_of_one_plus(const Expr& x, const Expr& size) {
     if (x.type() == DType::Float64) return Expr::apply(Op::LogarithmOfOnePlus, {x});
-    return where(less(absolute(x), 0.02), x * (x * (x * (1.0 / 3) - 0.5) + 1.0), logarithm(x + 1.0));
+    return where(less(size, 0.02), x * (x * (x * (1.0 / 3) - 0.5) + 1.0), logarithm(x + 1.0));
 }
 
 // Both go through half of x, since e^x overflows before they do.
@@ -106,6 +106,16 @@ Expr mish(const Expr& x) {
     return x * (n / (n + 2.0));
 }
 
+Expr softplus(const Call& call) {
+    const auto x = call.element("self");
+    const auto scaled = x * call.element("beta");
+    const auto e = exponential(scaled);
+    // Below this, e alone is nearer than 16 bits can show, and above it so is the plain form.
+    const auto soft = has_sixteen_bit_floats(call.dtype()) ? where(less(e, 3.4e-4), e, logarithm(e + 1.0))
+                                                           : logarithm_of_one_plus(e, e);
+    return where(less(call.element("threshold"), scaled), x, soft / call.element("beta"));
+}
+
 }  // namespace
 
 Expr power(const Call& call) {
@@ -131,7 +141,7 @@ Rules function_rules() {
         {"log", unary(logarithm)},
         {"log2", element_rule([](C c) { return logarithm_to_base(c, 2); })},
         {"log10", element_rule([](C c) { return logarithm_to_base(c, 10); })},
-        {"log1p", unary(logarithm_of_one_plus)},
+        {"log1p", unary([](X x) { return logarithm_of_one_plus(x, absolute(x)); })},
         {"sin", unary(sine)},
         {"cos", unary(cosine)},
         {"tan", unary([](X x) { return sine(x) / cosine(x); })},
@@ -147,6 +157,7 @@ Rules function_rules() {
         {"elu", element_rule(elu)},
         {"gelu", element_rule(gelu)},
         {"mish", unary(mish)},
+        {"softplus", element_rule(softplus)},
     };
 }
 

@@ -11,6 +11,7 @@ from torch import Tensor, fx, nn
 _KEPT_WHOLE = (
     "scaled_dot_product_attention",
     "mish",
+    "softplus",
     "instance_norm",
     "unfold",
     "diagonal",
