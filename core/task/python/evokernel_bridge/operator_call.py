@@ -55,6 +55,13 @@ def _wide_type(leaf: Any) -> Any:
     return torch.complex128 if leaf.is_complex else torch.float64 if leaf.is_floating_point else leaf
 
 
+def _grouped_product(rows: Tensor, matrices: Tensor, ends: Tensor) -> Tensor:
+    """PyTorch's own has no float64."""
+    groups = rows.tensor_split(ends.tolist())
+    products = [group @ matrix for group, matrix in zip(groups[:-1], matrices, strict=True)]
+    return torch.cat([*products, rows.new_zeros(len(groups[-1]), matrices.shape[-1])])
+
+
 class OperatorCall:
     """Its `operands` and results are all real."""
 
@@ -89,6 +96,8 @@ class OperatorCall:
         args, kwargs = pytree.tree_unflatten(leaves, self._structure)
         if self.name in kinds.SEQUENCES:
             kwargs = kwargs | {"dtype": torch.float64}
+        if self.name == "_grouped_mm" and [each.dim() for each in own] == [2, 3, 1]:
+            return [widened(_grouped_product(*own))]
         results = tensors_in(self.func(*args, **kwargs)) or [own[place] for place in self.written]
         return [widened(as_real(result)) for result in results]
 

@@ -46,6 +46,7 @@ THRESHOLDS = {
 ATTENTION = "_scaled_dot_product_flash_attention_for_cpu"
 PRODUCTS = {
     "mm",
+    "_grouped_mm",
     "bmm",
     "addmm",
     "baddbmm",
