@@ -97,8 +97,10 @@ void note_matches(std::vector<PoolEntry>& pool, const Memory& memory, const Quer
 }
 
 std::string early_stop(double least_gain, const std::string& evidence) {
-    return fmt::format("nothing is likely to gain {:g}% ({}); to go on, step or set `least_gain = 0`",
-                       100 * least_gain, evidence);
+    return fmt::format(
+        "nothing is likely to gain {:g}% ({}); to go on, set `least_gain = 0` under `[method]` in "
+        "evokernel.toml",
+        100 * least_gain, evidence);
 }
 
 bool was_tried_in(const std::vector<const Attempt*>& history, const MemoryItem& item) {

@@ -8,13 +8,13 @@ ones. docs/benchmarks.md has the results.
 
 import argparse
 import dataclasses
-import json
+import functools
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 
 import tomllib
+from small_tasks import PROGRAM, answer_of, task_text
 
 ROOT = Path(__file__).parents[2]
 CHIP = tomllib.loads((ROOT / "resources/chips/910B2.toml").read_text())
@@ -22,26 +22,6 @@ SHARE_OF_MEMORY_PEAK = 0.89  # as in the emulator's costs.h
 SHARE_OF_L2_PEAK = 0.65
 LANES = 64
 MULTIPLY_ADDS = {"float32": 1024, "float16": 4096, "bfloat16": 4096, "int8": 8192}
-
-TASK = """import torch
-from torch import nn
-from torch.nn import functional as F
-
-{sizes}
-
-
-class Model(nn.Module):
-    def forward(self, {names}):
-        return {result}
-
-
-def get_inputs():
-    return [{inputs}]
-
-
-def get_init_inputs():
-    return []
-"""
 
 
 @dataclasses.dataclass
@@ -59,17 +39,17 @@ class Case:
     multiply_adds: str = "0"
 
     def text(self):
-        return TASK.format(
-            sizes="\n".join(f"{name} = {size}" for name, size in self.sizes.items()),
-            names=", ".join(self.shapes),
-            result=self.result,
-            inputs=", ".join(f"torch.randn({each}, dtype=torch.{self.dtype})" for each in self.shapes.values()),
-        )
+        inputs = {
+            name: f"torch.randn({each}, dtype=torch.{self.dtype})" for name, each in self.shapes.items()
+        }
+        return task_text(self.result, inputs, self.sizes)
 
     def limits(self, moved):
         """In microseconds."""
         fits = moved <= CHIP["l2_mib"] * 2**20
-        speed = CHIP["l2_tb_per_s"] * SHARE_OF_L2_PEAK if fits else CHIP["memory_tb_per_s"] * SHARE_OF_MEMORY_PEAK
+        speed = (
+            CHIP["l2_tb_per_s"] * SHARE_OF_L2_PEAK if fits else CHIP["memory_tb_per_s"] * SHARE_OF_MEMORY_PEAK
+        )
         elements, products = (eval(each, {}, self.sizes) for each in (self.elements, self.multiply_adds))
         return {
             "memory": moved / speed / 1e6,
@@ -111,10 +91,7 @@ def cases():
 
 
 def measure(case, options, folder):
-    def evokernel(*arguments):
-        command = [options.program, *map(str, arguments), "--workspace", folder / "workspace", "--json"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout)
-
+    evokernel = functools.partial(answer_of, options.program, folder / "workspace")
     task, kernel = folder / "task.py", folder / "kernel.asc"
     task.write_text(case.text())
     best = evokernel("run", task, "--budget", options.budget)["tasks"][0]["best_commit"]
@@ -130,10 +107,10 @@ def measure(case, options, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", default="")
     parser.add_argument("--budget", type=int, default=12)
-    parser.add_argument("--program", default=ROOT / "build/bin/evokernel")
+    parser.add_argument("--program", default=PROGRAM)
     options = parser.parse_args()
     for case in cases():
         if re.search(options.only, f"{case.family} {case.name} {case.dtype}"):

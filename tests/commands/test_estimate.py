@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from conftest import Program
 
 TASK = """import torch
@@ -52,3 +53,11 @@ def test_estimate_runs_at_the_written_sizes(evokernel: Program, tmp_path: Path) 
 
     evokernel.text("estimate", task, kernel, "--chip", "310P", status=2)
     assert "the chips are: 910B1" in evokernel.errors
+
+
+def test_a_task_too_large_to_allocate_may_make_tensors_of_its_own(evokernel, tmp_path):
+    task, schedule = tmp_path / "masked.py", tmp_path / "usual.schedule"
+    made = "x.view(-1, 4096) * torch.arange(4096) * torch.tensor([0.5]) + torch.ones(4096)"
+    task.write_text(TASK.replace("x.clone()", made).replace("1 << 29", "1 << 33"))
+    schedule.write_text("inline *; fuse *; vectorise *; bind *; pipeline *; split * 100%")
+    assert 2**36 / evokernel("estimate", task, schedule)["latency_us"] / 1e6 == pytest.approx(1.4, rel=0.3)

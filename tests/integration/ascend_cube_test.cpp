@@ -49,6 +49,20 @@ TEST(AscendCube, MultipliesBytesAsTheyAre) {
     checked(problem, "split * rows 48; split * columns 80; bind * 1");
 }
 
+TEST(AscendCube, TakesBytesThatWereCastToIntegers) {
+    const auto problem = load(
+        task_text("a, b: (a.int() @ b.T.int()).float(), a[0].long() @ b.long().T",
+                  "*[torch.randint(-128, 128, s, dtype=torch.int8) for s in ((2, 9, 2048), (24, 2048))]"));
+    EXPECT_EQ(count_of(checked(problem), "Cube<int8_t, int32_t> cube"), 1);
+}
+
+TEST(AscendCube, LeavesTinyMatricesAndTheirCastsToTheVectorUnit) {
+    const auto source = checked(load(task_text("m, x: (m @ x.float()).bfloat16()",
+                                               "torch.rand(33, 4, 4), torch.randn(33, 4, 200).bfloat16()")));
+    EXPECT_THAT(source, Not(HasSubstr("Cube<")));
+    EXPECT_EQ(count_of(source, "<<<"), 1);
+}
+
 TEST(AscendCube, HandsEachBlockToItsVectorCores) {
     const auto problem = load(
         task_text("x, r: self.down(F.gelu(self.up(x))) + r", "torch.randn(150, 72), torch.randn(150, 40)",

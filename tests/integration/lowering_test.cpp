@@ -40,6 +40,23 @@ TEST(Lowering, Reductions) {
         "torch.randn(6, 50, 70)"));
 }
 
+TEST(Lowering, SoftmaxesWithAShiftOrASink) {
+    const auto task = task_text(
+        R"(x, s: (lambda c: (c - c.max(-1, True).values).softmax(-1)[..., :-1])(torch.cat([x, s], -1)),
+        (x - x.amax(0, True)).softmax(1), torch.cat([x, s], -1).softmax(-1)[..., 1:], torch.cat([x, x], 0).softmax(0)[:9])",
+        "torch.randn(9, 70) * 3, torch.randn(9, 1) * 9");
+    expect_agreement(task);
+    const auto stages = compiler_on("cpu", lab().load(task)).text_of(compiler::Level::Lowered, {});
+    EXPECT_TRUE(stages.starts_with("largest: for i0 < 9, max j0 < 70")) << stages;
+}
+
+TEST(Lowering, MaskedScatter) {
+    expect_agreement(
+        task_text("x, y: x.masked_scatter(x[:, :1].expand_as(x) > 0, y), x.masked_scatter(x > 0, y), "
+                  "x.masked_scatter(x[0] > 0, y)",
+                  "torch.randn(9, 20), torch.randn(187)"));
+}
+
 TEST(Lowering, SortsAndTopK) {
     expect_agreement(
         task_text(R"(x, n: x.topk(3), x.topk(2, dim=0, largest=False), x.topk(40), x.sort(stable=True),

@@ -48,4 +48,11 @@ std::optional<Contraction> as_contraction(const Stage& stage) {
     return product.rows.back() < product.columns.back() ? product : product.swapped();
 }
 
+bool has_tiny_matrices(const Stage& stage) {
+    constexpr std::int64_t kFewTerms = 8;
+    const auto product = as_contraction(stage).value();
+    const auto count = [&](const Axes& axes) { return element_count(pick(stage.extents, axes)); };
+    return stage.terms() <= kFewTerms && std::min(count(product.rows), count(product.columns)) <= kFewTerms;
+}
+
 }  // namespace evokernel::compiler

@@ -28,4 +28,7 @@ struct Contraction {
 
 std::optional<Contraction> as_contraction(const Stage& stage);
 
+/// For a contraction: whether its depth and one side are so short that it is only a few scaled vectors.
+bool has_tiny_matrices(const Stage& stage);
+
 }  // namespace evokernel::compiler

@@ -68,6 +68,7 @@ struct Tiling {
     bool uses_tensor_cores = false;
     bool uses_warpgroups = false;
     bool uses_fractals = false;
+    bool uses_dots = false;
     bool shifts_taps = false;
     Operand packed = Operand::Any;
     bool prepacks = false;

@@ -1,6 +1,7 @@
 #include "core/compiler/lower/lower.h"
 
 #include "core/compiler/lower/call.h"
+#include "core/compiler/lower/simplify_graph.h"
 
 namespace evokernel::compiler {
 namespace {
@@ -69,8 +70,9 @@ void lower_node(Program& program, const Node& node, Scope& scope) {
                               node.op);
         const auto& spec = node.results[i];
         auto& view = results[i];
-        const bool stays_float = view.type == DType::Float32 && spec.dtype == DType::Int32 &&
-                                 scope.rounding.is_read_as_float(spec.name) && node.op == "_int_mm";
+        const bool stays_float = view.type == DType::Float32 && !is_floating(spec.dtype) &&
+                                 scope.rounding.is_read_as_float(spec.name) &&
+                                 (node.op == "_int_mm" || is_reshape(node));
         if (view.type != arithmetic_of(spec.dtype) && !stays_float)
             view = call.map(node.op, view.shape, view.each().as(arithmetic_of(spec.dtype)));
         if (scope.rounding.must_round(spec.name)) {
@@ -152,7 +154,8 @@ void lower_graph(Program& program, const Problem& problem, const std::vector<con
 Program lower(const Problem& problem, const Traits& traits, Requests& requests) {
     if (!problem.graph) throw Unsupported("PyTorch cannot export it ({})", problem.export_failure);
     std::set<std::string> wanted;
-    const auto nodes = live_nodes(*problem.graph, wanted);
+    const auto graph = simplified_graph(problem);
+    const auto nodes = live_nodes(graph, wanted);
     refuse_unknown_operators(nodes);
     const Rounding rounding(problem, nodes);
     for (std::set<std::string> copied;;) {

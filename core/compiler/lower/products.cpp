@@ -15,10 +15,9 @@ constexpr std::int64_t kExactDepth = 1024;
 /// `left[..., rows, depth]` times `right[..., depth, columns]`, whose leading axes broadcast to `left`'s.
 View product(Call& call, std::string_view purpose, View left, const View& right) {
     const auto rank = left.rank();
-    // A processor broadcasts the left operand from where it lies, so that should be float32 and run along the
-    // depth.
-    const bool is_awkward = (call.dtype_of(left) != DType::Float32 && right.shape.back() != 1) ||
-                            (left.strides.back() > 1 && right.shape.back() >= kColumnsWorthACopy);
+    // A processor broadcasts the left operand from where it lies, so that should run along the depth.
+    const auto columns_worth_it = call.dtype_of(left) == DType::Float32 ? kColumnsWorthACopy : 2;
+    const bool is_awkward = left.strides.back() > 1 && right.shape.back() >= columns_worth_it;
     if (call.traits().works_from_cache && left.type == DType::Float32 && is_awkward)
         left = call.map("left", left.shape, left.each(), axis_range(0, rank));
     auto shape = left.shape;

@@ -127,10 +127,14 @@ Views vector_norm(Call& call) {
 
 Views softmax(Call& call) {
     const auto r = Reducer::over_dim(call);
-    const auto largest = r.reduce("largest", Reduction::Max, r.x());
+    const auto beside = call.has("beside") ? std::optional(call.tensor("beside").each()) : std::nullopt;
+    auto largest = r.reduce("largest", Reduction::Max, r.x());
+    if (beside) largest = r.then("top", largest, [&](const Expr& own) { return maximum(own, *beside); });
     const auto weights = call.map("weights", call.shape(), exponential(r.x() - r.at(largest)));
-    const auto scale = r.then("scale", r.reduce("total", Reduction::Sum, r.at(weights)),
-                              [](const Expr& total) { return 1.0 / total; });
+    const auto scale =
+        r.then("scale", r.reduce("total", Reduction::Sum, r.at(weights)), [&](const Expr& total) {
+            return 1.0 / (beside ? total + exponential(*beside - largest.each()) : total);
+        });
     return {call.map("softmax", call.shape(), r.at(weights) * r.at(scale))};
 }
 

@@ -35,12 +35,14 @@ Rounding::Rounding(const Problem& problem, const std::vector<const Node*>& nodes
     }
     for (const auto* node : nodes) {
         for (const auto& result : node->results) dtypes_[result.name] = result.dtype;
-        static const std::set<std::string_view> kPromoting{"_to_copy", "add", "sub", "mul", "div"};
-        if (!kPromoting.contains(node->op) || node->results.front().dtype != DType::Float32)
-            std::ranges::copy(tensors_of(*node), std::inserter(read_whole_, read_whole_.end()));
     }
     read_whole_.insert(problem.graph->outputs.begin(), problem.graph->outputs.end());
     for (const auto* node : std::views::reverse(nodes)) {
+        static const std::set<std::string_view> kPromoting{"_to_copy", "add", "sub", "mul", "div"};
+        const auto& result = node->results.front();
+        if (is_reshape(*node) ? !is_read_as_float(result.name)
+                              : !kPromoting.contains(node->op) || result.dtype != DType::Float32)
+            std::ranges::copy(tensors_of(*node), std::inserter(read_whole_, read_whole_.end()));
         if (jumps(*node) ||
             ((is_repeatable(*node) || only_moves(*node)) && feeds_jump(node->results.front().name)))
             std::ranges::copy(tensors_of(*node), std::inserter(before_jumps_, before_jumps_.end()));

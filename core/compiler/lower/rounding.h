@@ -7,6 +7,8 @@
 
 namespace evokernel::compiler {
 
+inline bool is_reshape(const Node& node) { return node.op == "view" || node.op == "_unsafe_view"; }
+
 /// Where a graph's values must be rounded just as PyTorch rounds them. Elsewhere a kernel may be more exact
 /// than PyTorch, by keeping a 16-bit value in float32, or a last bit less so.
 class Rounding {

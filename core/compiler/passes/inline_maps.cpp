@@ -151,7 +151,8 @@ private:
         const auto& step = asked.last();
         if (step.has("into")) return step.arguments.back() == reader.name;
         if (asked.is_singled_out()) return true;
-        if (as_contraction(reader)) return step.has("unpacking") && unpacks();
+        if (as_contraction(reader))
+            return (step.has("unpacking") && unpacks()) || (is_cast() && has_tiny_matrices(reader));
         if (is_free_) return true;
         if (program_.buffers[producer_.store.buffer].storage == Storage::Output ||
             reader.iterations() > producer_.iterations())
@@ -173,6 +174,11 @@ private:
                    const bool is_column = load && load->strides.back() >= kColumnsInTile;
                    return each->reduces() && each->terms() * (is_column ? kColumnsInTile : 1) > kLongRow;
                });
+    }
+
+    bool is_cast() const {
+        return producer_.value.op() == Op::Load && producer_.value.access().is_plain() &&
+               !transposed_axis(producer_);
     }
 
     bool unpacks() const {

@@ -204,7 +204,7 @@ const std::vector<Word>& all_words() {
         {"stream", true, {"", "N", "RANK"}, "stream reductions"},
         {"page", true, {""}, "read pages where they lie"},
         {"join", true, {""}, "join launches into one"},
-        {"tensorise", false, {"", "tensor_cores", "warpgroups", "fractals"}, "tile products"},
+        {"tensorise", false, {"", "tensor_cores", "warpgroups", "fractals", "dots"}, "tile products"},
         {"shift", false, {""}, "shift a convolution's matrix"},
         {"pack", false, {"left", "right", "smaller"}, "choose what to pack"},
         {"prepack", false, {""}, "pack weights once"},

@@ -85,6 +85,7 @@ private:
             tiling.uses_tensor_cores |= step.has("tensor_cores") || step.has("warpgroups");
             if (!step.arguments.empty()) tiling.uses_warpgroups = step.has("warpgroups");
             if (!step.arguments.empty()) tiling.uses_fractals = step.has("fractals");
+            if (!step.arguments.empty()) tiling.uses_dots = step.has("dots");
         } else if (step.word == "pack") {
             using enum Tiling::Operand;
             tiling.packed = step.has("left") ? Left : step.has("right") ? Right : Smaller;
@@ -155,6 +156,7 @@ std::vector<Step> steps_of(const Nest& nest, const Tiling& tiling) {
         {tiling.uses_warpgroups     ? "warpgroups"
          : tiling.uses_tensor_cores ? "tensor_cores"
          : tiling.uses_fractals     ? "fractals"
+         : tiling.uses_dots         ? "dots"
                                     : ""});
     add(tiling.packed != Tiling::Operand::Any, "pack",
         {tiling.packed == Tiling::Operand::Left ? "left" : "right"});

@@ -11,6 +11,13 @@ constexpr int kLanes = 8;
 #else
 constexpr int kLanes = 4;
 #endif
+#if !defined(VECTOR_LANES) && !defined(__clang__)  // whose builtins take other types
+#if defined(__AVX512BW__) && defined(__AVX512VL__)
+#define AVX512_BUILTINS
+#elif defined(__AVX2__) && !defined(__AVX512F__)
+#define AVX2_BUILTINS
+#endif
+#endif
 using Vec [[gnu::vector_size(kLanes * 4)]] = float;
 using Bits [[gnu::vector_size(kLanes * 4)]] = int32_t;
 using Unaligned [[gnu::vector_size(kLanes * 4), gnu::aligned(4)]] = float;
@@ -72,6 +79,21 @@ INLINE Vec load(const T* from, Whole) {
         std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
     Narrow narrow;
     __builtin_memcpy(&narrow, from, sizeof narrow);
+#if defined(AVX512_BUILTINS)  // GCC would widen bytes one at a time
+    using Bytes [[gnu::vector_size(16)]] = char;
+    if constexpr (sizeof(T) == 1) {
+        return to_float(std::is_signed_v<T> ? __builtin_ia32_pmovsxbd512_mask((Bytes)narrow, Bits{}, -1)
+                                            : __builtin_ia32_pmovzxbd512_mask((Bytes)narrow, Bits{}, -1));
+    }
+#elif defined(AVX2_BUILTINS)
+    using Bytes [[gnu::vector_size(16)]] = char;
+    using Two [[gnu::vector_size(16)]] = int64_t;
+    if constexpr (sizeof(T) == 1) {
+        const auto bytes = (Bytes)Two{(int64_t)narrow};
+        return to_float(std::is_signed_v<T> ? __builtin_ia32_pmovsxbd256(bytes)
+                                            : __builtin_ia32_pmovzxbd256(bytes));
+    }
+#endif
     return to_float(__builtin_convertvector(narrow, Bits));
 }
 template <class T>
@@ -79,7 +101,16 @@ template <class T>
 INLINE void store(T* to, Vec x, Whole) {
     using Narrow [[gnu::vector_size(kLanes * sizeof(T))]] =
         std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-    const auto narrow = __builtin_convertvector(__builtin_convertvector(x, Bits), Narrow);
+    const Bits whole = __builtin_convertvector(x, Bits);
+#if defined(AVX512_BUILTINS)
+    using Bytes [[gnu::vector_size(16)]] = char;
+    if constexpr (sizeof(T) == 1) {
+        const Bytes bytes = __builtin_ia32_pmovdb512_mask(whole, Bytes{}, -1);
+        __builtin_memcpy(to, &bytes, sizeof bytes);
+        return;
+    }
+#endif
+    const auto narrow = __builtin_convertvector(whole, Narrow);
     __builtin_memcpy(to, &narrow, sizeof narrow);
 }
 #if defined(__AVX512F__) && !defined(VECTOR_LANES)

@@ -10,7 +10,6 @@ constexpr std::int64_t kLongestPlainPitch = 65535;
 
 // With fewer multiply-adds for each call, the call costs more than the vector unit would.
 constexpr std::int64_t kSmallestProduct = 4096;
-constexpr std::int64_t kFewTerms = 8;
 
 /// The bias, if all that the nest's second stage does is add one to each column.
 std::optional<Access> bias_of(const Plan& plan, const Nest& nest, DType operands) {
@@ -43,7 +42,7 @@ std::string_view why_not_on_cube(const Stage& stage) {
     if (product->computed_left || product->computed_right)
         return "the cube takes only matrices that lie in memory";
     const auto count = [&](const Axes& axes) { return element_count(pick(stage.extents, axes)); };
-    if (stage.terms() <= kFewTerms && std::min(count(product->rows), count(product->columns)) <= kFewTerms)
+    if (has_tiny_matrices(stage))
         return "it would fill so little of each fractal that the vector unit is faster";
     return count(product->rows) * count(product->columns) * stage.terms() >= kSmallestProduct
                ? ""

@@ -1,6 +1,7 @@
 // C++ with GCC's vector extensions and OpenMP, which calls no library.
 #include "core/backend/cpu/cpu.h"
 
+#include "core/backend/cpu/dialect/dots.h"
 #include "core/backend/cpu/dialect/lanes.h"
 #include "core/backend/language/language.h"
 #include "core/base/mapped.h"
@@ -136,15 +137,16 @@ std::string share_slices(Code& code, std::int64_t threads, Helpers& helpers) {
 
 evokernel::Language evokernel::cpu_language() {
     using namespace compiler::cpu;
-    return {
-        .extension = ".cpp",
-        .name = "C++",
-        .contract = "contract-cpu",
-        .dialect = std::make_shared<compiler::Dialect>(compiler::Dialect{.traits = {.works_from_cache = true},
-                                                                         .tilings = tilings,
-                                                                         .print = print,
-                                                                         .need_basics = need_basics,
-                                                                         .pointee = pointee,
-                                                                         .share_slices = share_slices}),
-        .steps = {"winograd", "slice", "pack", "prepack", "transpose", "unroll", "prefetch", "bypass"}};
+    return {.extension = ".cpp",
+            .name = "C++",
+            .contract = "contract-cpu",
+            .dialect = std::make_shared<compiler::Dialect>(
+                compiler::Dialect{.traits = {.works_from_cache = true, .multiplies_bytes = true},
+                                  .tilings = tilings,
+                                  .print = print,
+                                  .need_basics = need_basics,
+                                  .pointee = pointee,
+                                  .retype = narrow_for_dots,
+                                  .share_slices = share_slices}),
+            .steps = {"winograd", "slice", "pack", "prepack", "transpose", "unroll", "prefetch", "bypass"}};
 }

@@ -17,7 +17,7 @@ Access without(Access access, const Axes& axes) {
 class ProductPrinter {
 public:
     ProductPrinter(const NestJob& job, Helpers& helpers) : job_(job), lanes_(job, helpers, body_) {
-        lanes_.need("cpu/product.h");
+        lanes_.need(job.tiling.uses_dots ? "cpu/dots.h" : "cpu/product.h");
     }
 
     NestBody block() && {
@@ -93,6 +93,12 @@ private:
                    nest_.stream && depth == Size(nest_.stream->length) ? nest_.stream->piece.name
                                                                        : std::to_string(depth.upper_bound()),
                    is_turned(job_, product_), turns_right(), tiling.prefetches);
+        const auto& stride = product_.left.strides[product_.depth.front()];
+        sizes.line(".left_stride = {},", stride.is_fixed() ? stride.fixed() : 0);
+        if (tiling.uses_dots) {
+            const bool has_bytes = job_.plan.buffers[product_.left.buffer].dtype == DType::Int8;
+            sizes.line(".in_lane = vectors::{},", has_bytes ? "kBytesInLane" : "kBFloat16sInLane");
+        }
         sizes.close(";");
     }
 
@@ -177,8 +183,9 @@ private:
             // Unrolled whole, a short loop makes GCC load the panel again for each multiply-add.
             if (axis == product_.depth.back())
                 code_.line("#pragma GCC unroll {}", stage_.extents[axis] < kShortestUnrolledLoop ? 1 : 4);
-            code_.open("for (int64_t {0} = {1}; {0} < {2}; ++{0})", index_name(nest_, axis),
-                       is_first ? "first" : "0", is_first ? "end" : stage_.extents[axis].text());
+            code_.open("for (int64_t {0} = {1}; {0} < {2}; {0} += {3})", index_name(nest_, axis),
+                       is_first ? "first" : "0", is_first ? "end" : stage_.extents[axis].text(),
+                       is_first && job_.tiling.uses_dots ? "kBlocking.in_lane" : "1");
         }
         const auto place_in = [&](Access operand) {
             operand.offset = 0;

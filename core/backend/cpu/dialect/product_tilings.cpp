@@ -1,3 +1,4 @@
+#include "core/backend/cpu/dialect/dots.h"
 #include "core/backend/cpu/dialect/tilings.h"
 
 namespace evokernel::compiler::cpu {
@@ -24,6 +25,7 @@ struct ProductSizes {
     std::int64_t columns = 1;
     std::int64_t depth = 1;
     std::int64_t taps = 1;
+    std::int64_t in_lane = 1;  ///< steps of depth
 };
 
 /// The size of the fewest equal parts of `extent` that are at most about `most`, in multiples of `unit`.
@@ -54,8 +56,9 @@ void choose_blocks(Tiling& tiling, const ProductSizes& sizes, const Tiling& aske
     depth.block = asked.depth.block != 0
                       ? std::min({asked.depth.block, round_up(sizes.depth, 4), kMostTaps / sizes.taps})
                       : even_part(sizes.depth, kDeepestBlock / sizes.taps, sizes.taps == 1 ? 4 : 1);
+    depth.block = round_up(depth.block, sizes.in_lane);
     const auto percent = asked.column_percent != 0 ? asked.column_percent : kPlainCachePercent;
-    const auto fitting = hardware.local_bytes * percent / 100 / 4 / depth.block / sizes.taps;
+    const auto fitting = hardware.local_bytes * percent / 100 / 4 * sizes.in_lane / depth.block / sizes.taps;
     // A shallow product is bound by its stores, which want long runs.
     const auto widest = sizes.depth * sizes.taps <= kShallowDepth ? 4 * kWidestBlock : kWidestBlock;
     columns.block = asked.columns.block != 0 ? asked.columns.block
@@ -82,11 +85,12 @@ void choose_blocks(Tiling& tiling, const ProductSizes& sizes, const Tiling& aske
 }
 
 /// Why the right operand cannot be packed once; empty if it can.
-std::string_view why_not_prepacked(const Site& site, const Contraction& product) {
+std::string_view why_not_prepacked(const Site& site, const Contraction& product, bool wants_dots) {
     const auto& buffer = site.plan.buffers[product.right.buffer];
     if ((!buffer.is_weight && buffer.storage != Storage::Prepared) || site.plan.is_prepared(site.nest))
         return "the operand that it packs must be a weight or prepared, which needs --eval";
-    if (product.computed_right || buffer.dtype != DType::Float32)
+    const bool has_dots = wants_dots && why_not_in_dots(site, product).empty();
+    if (product.computed_right || (buffer.dtype != DType::Float32 && !has_dots))
         return "that would widen its weights in memory";
     const auto& stage = site.nest.stages.front();
     const auto is_fixed = [&](std::size_t axis) {
@@ -111,7 +115,7 @@ Tiling product_tiling(const Site& site, Contraction product, const Tiling& asked
                           product.rows.size() == 1;
     const bool prefers_left = asked.packed == Operand::Smaller &&
                               extent_of(product.rows) <= extent_of(product.columns) &&
-                              !(asked.prepacks && why_not_prepacked(site, product).empty());
+                              !(asked.prepacks && why_not_prepacked(site, product, asked.uses_dots).empty());
     const bool swaps = may_swap && (asked.packed == Operand::Left || prefers_left);
     if (swaps) product = product.swapped();
     const auto column_axis = product.columns.back();
@@ -121,12 +125,15 @@ Tiling product_tiling(const Site& site, Contraction product, const Tiling& asked
     Tiling tiling{.form = Tiling::Form::Product,
                   .is_vectorised = true,
                   .packed = swaps ? Operand::Left : Operand::Right};
+    if (asked.uses_dots) tiling.reasons["tensorise"] = why_not_in_dots(site, product);
+    tiling.uses_dots = asked.uses_dots && tiling.reasons["tensorise"].empty();
+    const auto in_lane = tiling.uses_dots ? terms_in_lane(site.plan.buffers[product.left.buffer].dtype) : 1;
     choose_blocks(tiling,
                   {extent_of(product.batch), extent_of(product.rows), extent_of(product.columns),
-                   extent_of({product.depth.front()}), taps_of(stage).fixed()},
+                   extent_of({product.depth.front()}), taps_of(stage).fixed(), in_lane},
                   asked, site.hardware, cores);
     tiling.reasons["pack"] = "the right operand can be read in place only if it runs along the depth";
-    tiling.reasons["prepack"] = why_not_prepacked(site, product);
+    tiling.reasons["prepack"] = why_not_prepacked(site, product, asked.uses_dots);
     tiling.prepacks = asked.prepacks && tiling.reasons["prepack"].empty();
     if (tiling.prepacks) {
         auto batch = product.batch;

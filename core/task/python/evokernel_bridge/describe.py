@@ -143,7 +143,7 @@ def _add_variation(problem: Message, instance: Instance, cost: Cost | None) -> V
 
 def describe(task: Task, request: Message) -> Message:
     task, cost, warnings = _choose_sizes(task, request)
-    # Tensors that `forward` makes are on the CPU, and an export cannot mix them with valueless ones.
+    # A module's own constants have values only if its tensors do.
     fits = cost is not None and cost.bytes * MEMORY_PER_TASK_BYTE <= request["memory_bytes"]
     needs_values = request["checks"] or not (cost and cost.complete) or (request["exports"] and fits)
     instance = Instance(task, "cpu" if needs_values else "meta")

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from evokernel_runtime.tensors import dtype_name
 from torch import Tensor, fx, nn
+from torch.overrides import TorchFunctionMode
 
 from .branches import Branches
 from .channel import Message
@@ -127,6 +128,21 @@ def _literal(name: str, tensor: Tensor, symbols: Symbols) -> Message:
     return {"op": op, "operands": operands, "results": [tensor_spec(name, tensor)]}
 
 
+class _KeepingLiterals(TorchFunctionMode):
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.tensor:
+            return func(*args, **(kwargs or {}) | {"device": "cpu"}).to("meta")
+        return func(*args, **kwargs or {})
+
+
+def _without_values(
+    run: Callable[[Sequence[Tensor]], list[Tensor]], tensors: Sequence[Tensor]
+) -> list[Tensor]:
+    """What `forward` makes must be on the device of its arguments."""
+    with torch.device("meta"), _KeepingLiterals():
+        return run(tensors)
+
+
 def _by_export(
     run: Callable[[Sequence[Tensor]], list[Tensor]], instance: Instance, varying_axes: list[list[int]]
 ) -> Traced:
@@ -159,6 +175,8 @@ def _traced(instance: Instance, varying_axes: list[list[int]]) -> Traced:
     branches = None if cost and cost.complete else Branches(instance)
     operators = branches.survey() if branches and not varying_axes else cost.operators if cost else 0
     run = branches.run if branches else functools.partial(instance.run, looks_at_values=False)
+    if instance.device == "meta":
+        run = functools.partial(_without_values, run)
     if operators > MOST_OPERATORS:
         raise TooLong
     if varying_axes and operators > MOST_OPERATORS_IF_SIZES_VARY:

@@ -1,5 +1,6 @@
 """A task's graph, as either tracer gives it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,8 +45,23 @@ class Evaluator(fx.Interpreter):
         return (torch.reshape if is_view else target)(*args, **kwargs)
 
 
+def _masked_scatter(self: Tensor, mask: Tensor, source: Tensor) -> Tensor:
+    """Counts whole rows, along the last axes that the mask only repeats itself over."""
+    self, mask = torch.broadcast_tensors(self, mask)
+    rank = mask.dim()
+    while rank > 0 and mask.stride(rank - 1) == 0:
+        rank -= 1
+    width = math.prod(self.shape[rank:])
+    if self.numel() == 0 or source.numel() < width:
+        return self.clone()
+    is_set = mask[(..., *[0] * (mask.dim() - rank))].flatten()
+    rows = source.flatten()[: source.numel() // width * width].view(-1, width)
+    return torch.where(mask, rows[(is_set.cumsum(0) - 1).clamp(min=0)].view(self.shape), self)
+
+
 def core_decompositions() -> Any:
     decompositions = torch.export.default_decompositions()
+    decompositions[torch.ops.aten.masked_scatter.default] = _masked_scatter
     for name in _KEPT_WHOLE:
         if (whole := getattr(torch.ops.aten, name).default) in decompositions:
             del decompositions[whole]

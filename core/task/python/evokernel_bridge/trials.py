@@ -114,7 +114,9 @@ def _strict_trials(instance: Instance, brief: bool) -> Message:
     if not brief:
         strict.add_scaled("small inputs", (0.01,), signed, distributions.random_weights(instance))
     if failure := strict.list.oracle.float64_failure:
-        strict.warnings.append(f"one of its operators has no float64 reference: {cause_of(failure)}")
+        strict.warnings.append(
+            f"one operator has no float64 reference, so PyTorch's own result stands in: {cause_of(failure)}"
+        )
     return {
         "trials": strict.list.trials,
         "warnings": strict.warnings,
