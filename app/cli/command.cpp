@@ -5,6 +5,7 @@
 #include <charconv>
 #include <ranges>
 
+#include "core/base/machine.h"
 #include "core/domain/varying.h"
 
 namespace evokernel::cli {
@@ -155,6 +156,9 @@ Command& Command::problem_flags() {
         .choice<Fit>("--fit", options.fit,
                      "Shrink a larger task to this limit (default: laptop; none on a real device)")
         .sandbox_flag()
+        .whole_number(
+            "--threads", 1, 1024, [](auto count) { keep_to_cores(static_cast<int>(count)); },
+            "Write and time cpu kernels for so many threads (default: one for each physical core)")
         .text("--chip", "NAME", options.chip, "The chip that ascend-emu models (default: 910B2)");
 }
 

@@ -6,11 +6,14 @@
 
 #include <algorithm>
 #include <fstream>
-#include <set>
+#include <map>
+#include <span>
 #include <sstream>
 
 #include "core/base/control_groups.h"
+#include "core/base/error.h"
 #include "core/base/hash.h"
+#include "core/base/mapped.h"
 #include "core/base/text.h"
 
 namespace evokernel {
@@ -33,16 +36,22 @@ std::string cpuinfo_field(std::initializer_list<std::string_view> names) {
     return "unknown";
 }
 
-int usable_cores(const Allowance& allowance) {
+/// The processors that this thread may run on, by physical core.
+std::map<std::string, std::vector<int>> allowed_cores() {
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
-    std::set<std::string> cores;
+    std::map<std::string, std::vector<int>> cores;
     for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
         if (!CPU_ISSET(cpu, &allowed)) continue;
         const auto siblings =
             first_line(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu));
-        cores.insert(siblings.empty() ? std::to_string(cpu) : siblings);
+        cores[siblings.empty() ? std::to_string(cpu) : siblings].push_back(cpu);
     }
+    return cores;
+}
+
+int usable_cores(const Allowance& allowance) {
+    const auto cores = allowed_cores();
     // More threads than a quota pays for would be stopped in the middle of every call.
     return static_cast<int>(
         std::max<std::int64_t>(1, std::min<std::int64_t>(std::ssize(cores), allowance.cores)));
@@ -78,6 +87,20 @@ Machine detect() {
 }
 
 }  // namespace
+
+void keep_to_cores(int count) {
+    auto cores = mapped(allowed_cores(), [](const auto& core) { return core.second; });
+    if (count > std::ssize(cores))
+        throw InputError("there can be only one thread for each physical core, and this program may use {}",
+                         cores.size());
+    std::ranges::sort(cores);  // neighbours share a cache
+    cpu_set_t kept;
+    CPU_ZERO(&kept);
+    for (const auto& core : std::span(cores).first(static_cast<std::size_t>(count))) {
+        for (const int cpu : core) CPU_SET(cpu, &kept);
+    }
+    sched_setaffinity(0, sizeof kept, &kept);
+}
 
 const Machine& this_machine() {
     static const Machine machine = detect();

@@ -18,6 +18,10 @@ struct Machine {
     std::string identity;  ///< differs on another computer, and with another share of this one
 };
 
+/// Confines this thread, and all that it starts, to so many physical cores. It must come before
+/// `this_machine`.
+void keep_to_cores(int count);
+
 const Machine& this_machine();
 
 }  // namespace evokernel

@@ -188,6 +188,14 @@ TEST(Numbers, SmallIntegersKeepVectorCode) {
     EXPECT_THAT(source_for(problem, tuned_schedule()), Not(HasSubstr("in the task's own types")));
 }
 
+TEST(Numbers, NibblesAreUnpackedInVectors) {
+    const auto nibbles = "u, s: [(b & 15, b >> 4, (b << 4) >> 4, b & 0, b >> 7) for b in (u, s)]";
+    const auto bytes = "torch.arange(256).to(torch.uint8), torch.arange(256).to(torch.int8)";
+    EXPECT_THAT(source_for(outline(task_text(nibbles, bytes), "cpu"), tuned_schedule()),
+                Not(HasSubstr("in the task's own types")));
+    expect_numbers(task_on_edges(nibbles, bytes), 0);
+}
+
 TEST(Numbers, ResamplingPicksPyTorchsElements) {
     expect_numbers(
         task_text(

@@ -1,6 +1,7 @@
 #include "core/compiler/ir/range.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace evokernel::compiler {
@@ -23,6 +24,11 @@ KnownRange of_two(Op op, DType type, const Range& a, const Range& b) {
         case Op::Minimum: return Range{std::min(a.low, b.low), std::min(a.high, b.high), is_whole};
         default: break;
     }
+    if (const auto unit = is_floating(type) ? std::nullopt : unit_of_bits(op, b)) {
+        if (op == Op::And) return Range{0, *unit - 1};
+        const auto factor = op == Op::ShiftLeft ? *unit : 1 / *unit;
+        return Range{std::floor(a.low * factor), std::floor(a.high * factor)};
+    }
     if (is_floating(type) || (b.low <= 0 && b.high >= 0)) return std::nullopt;
     if (op == Op::Divide) {
         const auto [low, high] =
@@ -34,6 +40,16 @@ KnownRange of_two(Op op, DType type, const Range& a, const Range& b) {
 }
 
 }  // namespace
+
+std::optional<Number> unit_of_bits(Op op, const Range& right) {
+    constexpr Number kLongestShift = 7;  // that every type has
+    if (right.low != right.high || right.low < 0) return std::nullopt;
+    if ((op == Op::ShiftLeft || op == Op::ShiftRight) && right.low <= kLongestShift)
+        return std::exp2(right.low);
+    const bool is_low_mask =
+        op == Op::And && right.is_small() && std::has_single_bit(static_cast<unsigned>(right.low) + 1);
+    return is_low_mask ? std::optional(right.low + 1) : std::nullopt;
+}
 
 KnownRange range_of(DType type) {
     return is_floating(type) ? KnownRange{} : Range{least_of(type), greatest_of(type)};

@@ -27,6 +27,9 @@ KnownRange hull(const KnownRange& a, const KnownRange& b);
 /// The positions that a load from `kCounting` gives over `extents`.
 KnownRange positions_of(const Access& load, const Extents& extents);
 
+/// For a shift by a few fixed bits, or a fixed mask of the lowest bits: two to the power of their number.
+std::optional<Number> unit_of_bits(Op op, const Range& right);
+
 /// What an operation on values in `x` comes to, before it wraps or is rounded. Not for a load.
 KnownRange unwrapped_range(const Expr& term, const std::vector<KnownRange>& x);
 

@@ -73,9 +73,16 @@ bool compares_alike(const Expr& left, const Carried& a, const Carried& b) {
 }
 
 /// Arithmetic on small whole numbers, whose result is small before it wraps.
-std::optional<Expr> whole_arithmetic(const Expr& term, const std::vector<Expr>& x, const Range& unwrapped) {
+std::optional<Expr> whole_arithmetic(const Expr& term, const std::vector<Expr>& x, const Range& last,
+                                     const Range& unwrapped) {
     auto result = x.front();
-    if (term.op() == Op::Divide) {
+    if (const auto unit = unit_of_bits(term.op(), last)) {
+        const auto factor = static_cast<double>(*unit);
+        const auto high = round_down(x[0] * (1 / factor));
+        result = term.op() == Op::And          ? x[0] - high * factor
+                 : term.op() == Op::ShiftRight ? high
+                                               : x[0] * factor;
+    } else if (term.op() == Op::Divide) {
         result = truncated(x[0] / x[1]);
     } else if (term.op() == Op::Remainder) {
         result = x[0] - truncated(x[0] / x[1]) * x[1];
@@ -109,7 +116,7 @@ void find_nearest(Carried& result, const Expr& term, const std::vector<Carried>&
     } else if (term.type() == kFloat) {
         result.nearest = Expr::apply(op, floats);
     } else if (std::ranges::all_of(x, &Carried::is_small) && unwrapped && unwrapped->is_small()) {
-        result.nearest = whole_arithmetic(term, floats, *unwrapped);
+        result.nearest = whole_arithmetic(term, floats, *x.back().range, *unwrapped);
     }
 }
 
