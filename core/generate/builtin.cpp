@@ -4,6 +4,7 @@
 #include "core/base/mapped.h"
 #include "core/base/random.h"
 #include "core/compiler/schedule/step.h"
+#include "core/domain/shrinking.h"
 #include "core/generate/bans.h"
 #include "core/generate/changes.h"
 #include "core/generate/confinement.h"
@@ -301,7 +302,8 @@ Proposal BuiltinGenerator::revise(const Context& context) {
     const auto revision = revised_by_fewest(context, all);
     refuse_if_too_long(program.outline(revision.schedule()), context.problem);
     // A carried schedule may have steps that do nothing here, and would surprise a later refinement.
-    Proposal proposal{program.compiler().candidate_for(program.tidied(revision.schedule()))};
+    const auto schedule = program.tidied(revision.schedule(), was_shrunk(context.problem));
+    Proposal proposal{program.compiler().candidate_for(schedule)};
     auto titles = mapped(revision.edits, &Revision::Edit::title);
     note_unused(context, all, proposal);
     const auto* before = &revision.base;

@@ -3,6 +3,7 @@
 #include "core/backend/file_scope.h"
 #include "core/backend/language/language.h"
 #include "core/base/hash.h"
+#include "core/compiler/schedule/requests.h"
 #include "core/compiler/schedule/step.h"
 #include "core/memory/words.h"
 
@@ -11,6 +12,11 @@ namespace {
 
 bool has_word(const std::string& steps, std::string_view word) {
     return std::ranges::count(compiler::read_steps(steps), word, &compiler::Step::word) > 0;
+}
+
+bool depends_on_sizes(const std::string& step) {
+    return std::ranges::any_of(std::array{"narrow", "unravel", "spread", "slice", "stream", "bind", "bypass"},
+                               [&](const char* word) { return has_word(step, word); });
 }
 
 std::string key_of(const Schedule& schedule) {
@@ -121,9 +127,10 @@ Schedule ScheduleSpace::with(Schedule schedule, const Body& body) {
     return schedule;
 }
 
-Schedule ScheduleSpace::tidied(Schedule schedule) {
+Schedule ScheduleSpace::tidied(Schedule schedule, bool is_for_larger_sizes) {
     if (!schedule.bodies.empty()) return schedule;
     for (const auto& [idle, reason] : std::vector(outline(schedule).idle)) {
+        if (is_for_larger_sizes && reason != compiler::kSuitsNoStage && depends_on_sizes(idle)) continue;
         auto steps = compiler::read_steps(schedule.text);
         std::erase_if(steps, [&, &text = idle](const compiler::Step& step) { return step.text() == text; });
         const auto shorter = with({compiler::text_of(steps), schedule.bodies}, "");

@@ -26,7 +26,8 @@ public:
     Schedule with(Schedule schedule, const Body& body);
 
     /// `schedule`, less the steps that do nothing. Beside a body all stay, for when that part loses it.
-    Schedule tidied(Schedule schedule);
+    /// If it `is_for_larger_sizes` too, so do those that only the sizes may keep from applying.
+    Schedule tidied(Schedule schedule, bool is_for_larger_sizes = false);
 
     /// The first of the recipe's needs that `schedule` and the task do not meet.
     std::optional<std::string> unmet_need(const Schedule& schedule, const Recipe& recipe);

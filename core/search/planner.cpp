@@ -382,8 +382,9 @@ void Planner::add_to_draft(Context& context) {
     auto query = query_for(context, Stage::Refining);
     query.admits = [&](const MemoryItem& item) {
         // A draft beside other people's kernels is there to show what the compiler can do.
+        // No usual step is dropped on a guess, since nothing would then show what it gains.
         return item.category != kDraftCategory && item.recipe && (is_drafting_ || !item.recipe->body) &&
-               (is_bold || context.is_pinned(&item));
+               ((is_bold && !item.recipe->takes_step_out) || context.is_pinned(&item));
     };
     auto policy = policy_;
     policy.fills_slots = false;

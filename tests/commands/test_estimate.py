@@ -61,3 +61,12 @@ def test_a_task_too_large_to_allocate_may_make_tensors_of_its_own(evokernel, tmp
     task.write_text(TASK.replace("x.clone()", made).replace("1 << 29", "1 << 33"))
     schedule.write_text("inline *; fuse *; vectorise *; bind *; pipeline *; split * 100%")
     assert 2**36 / evokernel("estimate", task, schedule)["latency_us"] / 1e6 == pytest.approx(1.4, rel=0.3)
+
+
+def test_a_kernel_from_shrunken_sizes_keeps_the_steps_that_the_written_ones_need(evokernel, tmp_path):
+    task = tmp_path / "long_rows.py"
+    task.write_text(
+        TASK.replace("x.clone()", "x.softmax(-1)").replace("(size)", "(size, size)").replace("29", "16")
+    )
+    best = evokernel("run", task, "--fit", "tiny", "--budget", 1)["tasks"][0]["best_commit"]
+    assert "stream *" in evokernel("show", best)["schedule"]

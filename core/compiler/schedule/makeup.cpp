@@ -36,6 +36,17 @@ double iterations_in_all(const Nest& nest, const Stage& stage) {
            (is_in_pieces ? std::ceil(amount(nest.stream->extent) / amount(Size(nest.stream->piece))) : 1);
 }
 
+/// At the most. A look-up may take only a little of its buffer.
+double elements_touched(const Nest& nest, BufferId buffer) {
+    double count = 0;
+    for (const auto& stage : nest.stages) {
+        if (!stage.touches(buffer)) continue;
+        const auto accesses = std::ranges::count(stage.accesses(), buffer, &Access::buffer);
+        count += iterations_in_all(nest, stage) * static_cast<double>(std::max<std::ptrdiff_t>(accesses, 1));
+    }
+    return count;
+}
+
 double cost_of_iteration(const Stage& stage) {
     double cost = 1;
     for (const auto& instruction : linearise(stage.value))
@@ -79,10 +90,12 @@ void add_amounts(const Site& site, const Tiling& tiling, const Traits& traits, M
     for (const auto id : buffers) {
         const auto& buffer = plan.buffers[id];
         if (buffer.slice_depth > 0 || (nest.writer_of(id) != nullptr && !plan.escapes(nest, id))) continue;
-        amounts["traffic"] += static_cast<double>(buffer.most_bytes());
+        const double bytes =
+            std::min(static_cast<double>(buffer.most_bytes()),
+                     elements_touched(nest, id) * static_cast<double>(element_bytes(buffer.dtype)));
+        amounts["traffic"] += bytes;
         // The cores' own caches may catch what passes between nests.
-        cycles += static_cast<double>(buffer.most_bytes()) / kBytesInCycle /
-                  (buffer.storage == Storage::Temporary ? 3 : 1);
+        cycles += bytes / kBytesInCycle / (buffer.storage == Storage::Temporary ? 3 : 1);
     }
     double tiles = 1;
     for (const auto& loop : loops_of(plan, nest, tiling).shared)

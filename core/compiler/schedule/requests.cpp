@@ -118,7 +118,7 @@ std::vector<std::pair<Step, std::string>> Requests::idle() const {
         const auto end = first + std::ssize(steps_[first->step].targets);
         if (std::none_of(first, end, [](const Entry& entry) { return entry.is_granted; }))
             found.emplace_back(steps_[first->step],
-                               first->reason.empty() ? "no stage suits it" : first->reason);
+                               first->reason.empty() ? std::string(kSuitsNoStage) : first->reason);
         first = end;
     }
     return found;

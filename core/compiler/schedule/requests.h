@@ -8,6 +8,9 @@
 
 namespace evokernel::compiler {
 
+/// Why a step is idle, if no stage gave a reason of its own.
+constexpr std::string_view kSuitsNoStage = "no stage suits it";
+
 class Requests;
 
 /// The steps of one word that are for one stage, in the schedule's order. A pass grants or declines them.
