@@ -63,6 +63,7 @@ public:
     void occupy(Pipe pipe, Site site, double cycles, double latency = 0);
 
     void note_multiplying(double cycles) { use_.multiplying += cycles; }
+    bool has_multiplied() const { return use_.multiplying > 0; }
 
     /// When all that `pipe` has been given so far is done.
     Stamp stamp(Pipe pipe);

@@ -131,9 +131,13 @@ void charge_product(const Operation& operation, const MatmulState& state, const 
                    steps / std::min(left.blocks_in_copy(), right.blocks_in_copy()) * chip.costs.copy_latency;
     const double computing =
         std::min(tiling.dbL0A, tiling.dbL0B) == 1 ? multiplying + staging : std::max(multiplying, staging);
-    // The core's own pipes overlap, so the slowest sets the pace.
+    // The core's own pipes overlap, so the slowest sets the pace, once its first copy has arrived.
+    const double copies = pieces(steps, std::max(left.blocks_in_copy(), right.blocks_in_copy()));
+    const double filling = core().timeline.has_multiplied()
+                               ? 0
+                               : chip.costs.copy_latency + std::min(computing, loading) / copies;
     const double cycles =
-        std::max({computing, loading, issuing}) + down * across * kTileCycles * scalar_share;
+        filling + std::max({computing, loading, issuing}) + down * across * kTileCycles * scalar_share;
     // The second vector core of a pair waits while their cube core serves the first.
     const auto turns = static_cast<double>(1 + block_index() % cores_per_block());
     operation.charge((is_own_call ? call_cycles() : 0) + turns * cycles,
