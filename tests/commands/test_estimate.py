@@ -70,3 +70,10 @@ def test_a_kernel_from_shrunken_sizes_keeps_the_steps_that_the_written_ones_need
     )
     best = evokernel("run", task, "--fit", "tiny", "--budget", 1)["tasks"][0]["best_commit"]
     assert "stream *" in evokernel("show", best)["schedule"]
+
+
+def test_a_draft_drops_no_usual_step_on_a_guess(evokernel, tmp_path):
+    task = tmp_path / "positions.py"
+    task.write_text(TASK.replace("x.clone()", "x.argmax(-1)").replace("(size)", "(2048, 2048)"))
+    best = evokernel("run", task, "--budget", 1, "--check", "paper")["tasks"][0]["best_commit"]
+    assert "narrow *" in evokernel("show", best)["schedule"]

@@ -85,8 +85,8 @@ Views grouped_matmul(Call& call) {
     if (rows.rank() == 3) return matmul(call);
     const auto count = rows.shape.front().fixed();
     const auto groups = matrices.shape.front().fixed();
-    const auto block =
-        std::clamp<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count / groups)), 16, 128);
+    const auto block = static_cast<std::int64_t>(
+        std::clamp<std::uint64_t>(std::bit_ceil(static_cast<std::uint64_t>(count / groups)), 16, 128));
     const auto blocks = std::min(count / block + groups, count);
     const auto real = [](std::int64_t number) { return static_cast<double>(number); };
     const auto position = [](std::size_t axis, const Extents& over) {

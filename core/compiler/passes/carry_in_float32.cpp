@@ -1,3 +1,5 @@
+#include <cmath>
+#include <limits>
 #include <set>
 
 #include "core/base/mapped.h"
@@ -11,8 +13,8 @@ constexpr auto kFloat = DType::Float32;
 
 /// Bounds on a floating value that may still be NaN, as after a clamp.
 struct Limits {
-    Number low = -INFINITY;
-    Number high = INFINITY;
+    Number low = -std::numeric_limits<Number>::infinity();
+    Number high = std::numeric_limits<Number>::infinity();
 
     bool fit(DType type) const { return low >= least_of(type) && high <= greatest_of(type); }
 };

@@ -149,7 +149,7 @@ std::optional<FractalProduct> as_fractal_product(const Plan& plan, const Nest& n
     const auto right = Matrix::of(product.right_value(), product.columns.back(), product.depth.back());
     const auto type = plan.buffers[product.left.buffer].dtype;
     if (!left || !right || plan.buffers[product.right.buffer].dtype != type ||
-        !(is_floating(type) || type == DType::Int8))
+        (!is_floating(type) && type != DType::Int8))
         return std::nullopt;
     if (nest.stages.size() == 1 ? !is_stored_by_cube(plan, stage, product, type)
                                 : plan.escapes(nest, stage.store.buffer) ||

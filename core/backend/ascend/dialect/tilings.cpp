@@ -83,7 +83,7 @@ int misses(const Layout& layout, const Tiling& asked, bool is_large) {
     };
     return (asked.lanes && (asked.lanes != layout.lanes() || asked.lines != layout.lines()) ? 4 : 0) +
            (must_keep && !layout.keeps_rows ? 2 : 0) +
-           (is_large && asked.keep == Wish::May && !(layout.keeps_rows && layout.walk == Layout::Walk::Along)
+           (is_large && asked.keep == Wish::May && (!layout.keeps_rows || layout.walk != Layout::Walk::Along)
                 ? 1
                 : 0) +
            (std::ranges::all_of(asked.splits, is_spanned) ? 0 : 1);

@@ -54,9 +54,11 @@ def _masked_scatter(self: Tensor, mask: Tensor, source: Tensor) -> Tensor:
     width = math.prod(self.shape[rank:])
     if self.numel() == 0 or source.numel() < width:
         return self.clone()
-    is_set = mask[(..., *[0] * (mask.dim() - rank))].flatten()
+    is_set = mask
+    while is_set.dim() > rank:
+        is_set = is_set.select(-1, 0)
     rows = source.flatten()[: source.numel() // width * width].view(-1, width)
-    return torch.where(mask, rows[(is_set.cumsum(0) - 1).clamp(min=0)].view(self.shape), self)
+    return torch.where(mask, rows[(is_set.flatten().cumsum(0) - 1).clamp(min=0)].view(self.shape), self)
 
 
 def core_decompositions() -> Any:
