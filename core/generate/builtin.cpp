@@ -16,17 +16,19 @@ namespace {
 
 using compiler::Unsupported;
 
-// An unrolled loop with more parts than these would not be built within the time limit.
-constexpr std::size_t kMostParts = 7000;
-constexpr std::size_t kMostEmulatedParts = 2000;
+// An unrolled loop with more nests than these would not be built within the time limit.
+constexpr std::size_t kMostNests = 7000;
+constexpr std::size_t kMostEmulatedNests = 2000;
 
 void refuse_if_too_long(const compiler::Outline& outline, const Problem& problem) {
-    const auto most = find_target(problem.target).emulator != nullptr ? kMostEmulatedParts : kMostParts;
-    if (outline.parts.size() > most)
+    const auto most = find_target(problem.target).emulator != nullptr ? kMostEmulatedNests : kMostNests;
+    std::size_t nests = 0;  // not parts, of which `join` makes fewer from the same code
+    for (const auto& makeup : outline.makeups) nests += makeup.rough_times.size();
+    if (nests > most)
         throw Unsupported(
-            "its kernel would have {} parts, and at most {} can be built for {}. Each turn of a loop is "
+            "its kernel would have {} nests, and at most {} can be built for {}. Each turn of a loop is "
             "compiled apart, so use --set for fewer turns",
-            outline.parts.size(), most, problem.target);
+            nests, most, problem.target);
 }
 
 std::vector<std::string> lines_of(const std::string& steps) {

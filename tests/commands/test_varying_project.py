@@ -149,7 +149,9 @@ class Model(torch.nn.Conv1d):
 def get_inputs(): return [torch.randn(1, 32, steps)]
 """)
     vary = ("--vary", "steps=62,66")
-    evokernel("run", task, *vary, "--budget", 1)
+    schedule = tmp_path / "matmul.schedule"
+    schedule.write_text("inline *; fuse *; tensorise *; vectorise *; bind *")
+    evokernel("verify", task, schedule, *vary)
     evokernel("export", task, *vary, "--as", "ascend-project", "-o", tmp_path / "project")
     assert "STRUCT(TCubeTiling" in (tmp_path / "project/op_host/down_custom_tiling.h").read_text()
     verdict = evokernel("verify", task, tmp_path / "project", *vary)

@@ -102,7 +102,7 @@ TEST(Tasks, MayHaveASmallOutputThatCancelsToZero) {
 }
 
 TEST(Tasks, ThatCannotBeExportedCanStillBeVerified) {
-    const auto problem = lab().load(task_text("x: x.roll(int(x.isnan().sum())) * 2", "torch.rand(8)"));
+    const auto problem = lab().load(task_text("x: x.roll(int(x.isnan().sum() * 0)) * 2", "torch.rand(8)"));
     EXPECT_FALSE(problem.graph);
     EXPECT_THAT(problem.warnings, ElementsAre(HasSubstr("cannot export")));
     EXPECT_EQ(

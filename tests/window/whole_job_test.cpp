@@ -41,7 +41,8 @@ protected:
 
 TEST_F(WholeJob, EachTaskHasItsOwnBudgetAndCanRunAloneOrRest) {
     open();
-    add_task("sorted", testing::task_text("x: x[x > 0].sum()", "torch.randn(64)"), {.target = "ascend-emu"});
+    add_task("sorted", testing::task_text("x: x.unique().sum()", "torch.randn(64)"),
+             {.target = "ascend-emu"});
     EXPECT_THAT(standing_of(0), HasSubstr("cannot be drafted: "));
     trigger("archive_task");
     EXPECT_TRUE(child<QTreeView>("attempts").isRowHidden(0, {}));
