@@ -311,9 +311,9 @@ def refused_stale_view(self, x, count):
 
 def refused_handler(self, x, count):
     total = torch.zeros(WIDTH)
-    try:
+    try:  # it catches an error
         for i in range(count * 2):
-            total += x[i]  # it catches an error
+            total += x[i]
     except IndexError:
         return -total
     return total
