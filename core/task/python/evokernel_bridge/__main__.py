@@ -63,7 +63,8 @@ def main() -> None:
         action = actions.prepare(request)
         gc.freeze()  # so that a child neither searches nor copies what it inherits
         # CUDA refuses the child of a process that has asked about it, as tracing does.
-        is_last = request.get("device", "cpu") != "cpu"
+        # And in a forked child, some of PyTorch's functions, such as log1p, have taken ten times as long.
+        is_last = request.get("device", "cpu") != "cpu" or request["action"] in actions.TIMINGS
         child = 0 if is_last else os.fork()
         if child == 0:
             try:

@@ -12,6 +12,7 @@ from .task import Task
 Action = Callable[[Task, Message], Message]
 
 FIRST_RUNS = {"describe", "parts"}  # they report what the task needs
+TIMINGS = {"baseline", "package"}
 _ACTIONS = {
     "describe": (".describe", "describe"),
     "trials": (".trials", "write_trials"),
